@@ -1,0 +1,1 @@
+"""Posture, joints and ergonomic scores from one depth camera."""

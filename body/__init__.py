@@ -1,0 +1,1 @@
+"""The K-SMPL body: its shape, its skeleton and its skin."""

@@ -1,0 +1,50 @@
+"""The ``ergodepth`` command. A verb's module is imported only when it runs, so that help is instant."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..core.errors import ErgodepthError
+
+VERBS = {
+    "demo": "watch a body follow a simulated work cycle",
+    "analyze": "track recordings and write their results and reports",
+    "replay": "review a recording or a result in the window",
+    "live": "analyse a RealSense camera as it runs",
+    "record": "record a RealSense camera, losslessly",
+    "convert": "rewrite any recording as .mcap or .npz",
+    "train": "train the posture classifier on your own labels",
+    "evaluate": "score a posture classifier against labels",
+    "template": "add a frame of your own recording to a model's posture templates",
+    "rescore": "score a stored result again, with a task file",
+    "whatif": "score a result with another load, work height or body",
+    "compare": "set two results side by side",
+    "export": "write a result as BVH, glTF, SMPL parameters, video or workbook",
+    "body": "make, fit and build K-SMPL bodies",
+    "skin": "give a character or a scan skin weights",
+    "doctor": "check the camera, its placement, OpenGL and the disk",
+}
+"""Each has a module of its name here, with ``add_arguments(parser)`` and ``run(options) -> exit status``."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser(
+        prog="ergodepth", description="Posture, joints and ergonomic scores from one depth camera."
+    )
+    verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
+    for name, purpose in VERBS.items():
+        verb = verbs.add_parser(name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".")
+        if list(arguments[:1]) == [name]:
+            module = import_module(f".{name}", __package__)
+            module.add_arguments(verb)
+            verb.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except (ErgodepthError, OSError) as error:
+        print(f"ergodepth: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""Value types, joint names and errors that every layer shares."""

@@ -1,0 +1,54 @@
+"""A pinhole depth camera and its frames. Camera frame: +X right, +Y down, +Z forward."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """In pixels, with the centre of the top left pixel at (0, 0)."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    columns: int
+    rows: int
+
+    def project(self, points_m: Floats) -> Floats:
+        """Return the (..., 2) column and row of (..., 3) camera-frame points."""
+        return np.asarray(points_m[..., :2] / points_m[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy))
+
+    def unproject(self, depth_m: Floats) -> Floats:
+        """Return the (rows, columns, 3) camera-frame points of a depth image."""
+        across = (np.arange(self.columns, dtype=np.float32) - self.cx) / self.fx
+        down = (np.arange(self.rows, dtype=np.float32)[:, None] - self.cy) / self.fy
+        return np.stack([across * depth_m, down * depth_m, depth_m], axis=-1)
+
+    def every(self, step: int) -> "Intrinsics":
+        """Return the intrinsics of ``image[::step, ::step]``."""
+        scaled = (value / step for value in (self.fx, self.fy, self.cx, self.cy))
+        return Intrinsics(*scaled, columns=-(-self.columns // step), rows=-(-self.rows // step))  # type: ignore[misc]
+
+
+@dataclass(frozen=True, eq=False)
+class DepthFrame:
+    """One image as the sensor gave it, so that recording it loses nothing."""
+
+    depth: NDArray[np.uint16] | NDArray[np.float32]
+    """(rows, columns) distance along camera +Z in ``depth_unit_m``; 0 where the sensor saw nothing."""
+    depth_unit_m: float
+    time_s: float
+    """Since the first frame of the session."""
+
+    @cached_property
+    def depth_m(self) -> NDArray[np.float32]:
+        """(rows, columns); NaN where the sensor saw nothing."""
+        metres = np.multiply(self.depth, self.depth_unit_m, dtype=np.float32)
+        metres[self.depth == 0] = np.nan
+        return metres

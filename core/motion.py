@@ -1,0 +1,49 @@
+"""What tracking makes of a recording. World frame: right-handed, +Y up, floor at zero."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Bytes, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where the camera stood from one frame on."""
+
+    first_frame: int
+    world_from_camera: Floats
+    """(4, 4)."""
+    floor_seen: bool
+    """False where no floor showed, so that floor and gravity were taken from the person."""
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """One person over the frames of one recording, lost frames included. Missing values are NaN."""
+
+    time_s: Floats
+    """(frames,)."""
+    rotvecs: Floats
+    """(frames, 24, 3) SMPL pose: each joint against its parent, the pelvis against the world."""
+    joints_m: Floats
+    """(frames, 24, 3) in the world; exactly the forward kinematics of ``rotvecs`` on the shaped body."""
+    sources: Bytes
+    """(frames, 24) values of ``Source``."""
+    confidence: Floats
+    """(frames, 24) estimated chance that the joint is within 10 cm of the truth; 0 where missing."""
+    unrepaired_rotvecs: Floats
+    """(frames, 24, 3) the pose before templates and interpolation, about the same pelvis position."""
+    posture: NDArray[np.str_]
+    """(frames,) a posture's name, ``unknown`` or ``none``."""
+    posture_confidence: Floats
+    """(frames,)."""
+    lost: NDArray[np.bool_]
+    """(frames,) whether the frame had no readings, or live skipped it."""
+    sex: str
+    """Which default body the shape belongs to: ``female`` or ``male``."""
+    betas: Floats
+    """(shape parameters,) of the body that was tracked."""
+    placements: tuple[Placement, ...]
+    """One for each stretch that the camera stood still; the first starts at frame 0."""

@@ -1,0 +1,1 @@
+"""Angles and ergonomic scores of a motion."""

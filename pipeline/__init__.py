@@ -1,0 +1,1 @@
+"""Frames in, motion out: live and offline."""

@@ -1,0 +1,1 @@
+"""Pictures of the body and the depth, with and without OpenGL."""

@@ -1,0 +1,1 @@
+"""Synthetic depth of our own bodies, with exact truth."""
