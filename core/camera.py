@@ -32,8 +32,8 @@ class Intrinsics:
 
     def every(self, step: int) -> "Intrinsics":
         """Return the intrinsics of ``image[::step, ::step]``."""
-        scaled = (value / step for value in (self.fx, self.fy, self.cx, self.cy))
-        return Intrinsics(*scaled, columns=-(-self.columns // step), rows=-(-self.rows // step))  # type: ignore[misc]
+        columns, rows = -(-self.columns // step), -(-self.rows // step)
+        return Intrinsics(self.fx / step, self.fy / step, self.cx / step, self.cy / step, columns, rows)
 
 
 @dataclass(frozen=True, eq=False)
