@@ -1,0 +1,34 @@
+"""The colours that the window, the pictures and the video share, as RGB from 0 to 1."""
+
+import numpy as np
+
+from ..core.arrays import Floats
+
+
+def _rgb(*codes: str) -> Floats:
+    return np.array([list(bytes.fromhex(code)) for code in codes], np.float32) / 255
+
+
+RISK = _rgb("b9d9ec", "f2d24b", "ee8a24", "c0341d", "5e1150")
+"""(5, 3) from negligible to very high. Each step is darker than the last, so the order needs no colour vision."""
+
+SOURCE = _rgb("ffffff", "56d0f5", "f58ad2", "777777")
+"""(4, 3) a skeleton's joints, by ``Source``."""
+
+PLAIN, PERSON, GHOST = _rgb("c4c8ce", "f5a94a", "59c7a6")
+"""A body with no score; the person in a depth image; a second body, for comparison."""
+
+# Okabe and Ito's palette, which stays distinct in the common kinds of colour blindness.
+_POSTURES = dict(
+    zip(
+        ("stand", "bend", "squat", "kneel", "crawl", "sit", "lie", "unknown", "none"),
+        _rgb("56b4e9", "e69f00", "009e73", "cc79a7", "d55e00", "0072b2", "f0e442", "8a8a8a", "2b2e33"),
+        strict=True,
+    )
+)
+_OWN_POSTURES = _rgb("b8a9f0", "ffffff", "a6761d", "99ddc8", "ffb3a7", "7a5cc0")
+
+
+def posture_colour(name: str) -> Floats:
+    """Return the (3,) colour of a posture. A user's own class keeps its colour from one run to the next."""
+    return _POSTURES.get(name, _OWN_POSTURES[sum(name.encode()) % len(_OWN_POSTURES)])

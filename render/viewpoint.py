@@ -1,0 +1,74 @@
+"""Where the scene is seen from: a level camera that orbits a target."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..body.kinematics import to_rotmats
+from ..core.arrays import Floats
+from ..core.camera import Intrinsics
+
+View: TypeAlias = Literal["front", "side", "top", "oblique"]
+
+# Turn from the person's front towards their left, and rise above the horizon, in degrees.
+_VIEWS_DEG: dict[View, tuple[float, float]] = {"front": (0, 6), "side": (90, 6), "top": (180, 89), "oblique": (50, 16)}
+_PITCH_RANGE = (np.radians(-5), np.radians(89))
+_DISTANCE_RANGE_M = (0.5, 25.0)
+FOCAL_LENGTH = 1.6
+"""In picture heights: a vertical field of 35 degrees."""
+
+
+@dataclass(frozen=True, eq=False)
+class Viewpoint:
+    target_m: Floats
+    """(3,) in the world."""
+    yaw: float
+    """Of the eye about +Y; at zero it looks from +Z."""
+    pitch: float
+    """Of the eye above the horizon."""
+    distance_m: float
+
+    @property
+    def camera_from_world(self) -> Floats:
+        """(4, 4), into a camera frame with +X right, +Y down and +Z forward."""
+        level = np.cos(self.pitch)
+        back = np.array([np.sin(self.yaw) * level, np.sin(self.pitch), np.cos(self.yaw) * level])
+        right = np.array([np.cos(self.yaw), 0.0, -np.sin(self.yaw)])
+        matrix = np.eye(4)
+        matrix[:3, :3] = right, np.cross(right, back), -back
+        matrix[:3, 3] = -matrix[:3, :3] @ (self.target_m + back * self.distance_m)
+        return matrix
+
+    def orbited(self, yaw: float, pitch: float) -> "Viewpoint":
+        return replace(self, yaw=self.yaw + yaw, pitch=float(np.clip(self.pitch + pitch, *_PITCH_RANGE)))
+
+    def zoomed(self, factor: float) -> "Viewpoint":
+        return replace(self, distance_m=float(np.clip(self.distance_m / factor, *_DISTANCE_RANGE_M)))
+
+    def panned(self, right: float, down: float) -> "Viewpoint":
+        """Slide the scene by shares of the picture's height."""
+        axes = self.camera_from_world[:2, :3]
+        return replace(self, target_m=self.target_m - (right, down) @ axes * self.distance_m / FOCAL_LENGTH)
+
+
+def lens(columns: int, rows: int) -> Intrinsics:
+    """Return the pinhole that every view of the scene uses."""
+    return Intrinsics(FOCAL_LENGTH * rows, FOCAL_LENGTH * rows, (columns - 1) / 2, (rows - 1) / 2, columns, rows)
+
+
+def heading(rotvecs: Floats) -> float:
+    """Return the yaw that a (24, 3) pose faces, from the hips' axis, which stays level in a bend or a crawl."""
+    left = to_rotmats(rotvecs[0])[:, 0]
+    return float(np.arctan2(-left[2], left[0]))
+
+
+def named_viewpoint(view: View, facing: float, target_m: Floats, distance_m: float) -> Viewpoint:
+    """Return a view of a person who faces the yaw ``facing``."""
+    yaw, pitch = np.radians(_VIEWS_DEG[view])
+    return Viewpoint(target_m, facing + yaw, pitch, distance_m)
+
+
+def transformed(matrix: Floats, points_m: Floats) -> Floats:
+    """Apply a (4, 4) rigid transform to (..., 3) points."""
+    return np.asarray(points_m @ matrix[:3, :3].T + matrix[:3, 3])
