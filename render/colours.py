@@ -15,8 +15,8 @@ RISK = _rgb("b9d9ec", "f2d24b", "ee8a24", "c0341d", "5e1150")
 SOURCE = _rgb("ffffff", "56d0f5", "f58ad2", "777777")
 """(4, 3) a skeleton's joints, by ``Source``."""
 
-PLAIN, PERSON, GHOST = _rgb("c4c8ce", "f5a94a", "59c7a6")
-"""A body with no score; the person in a depth image; a second body, for comparison."""
+PLAIN, PERSON, BACKDROP = _rgb("c4c8ce", "f5a94a", "dfe3e8")
+"""A body with no score; the person in a depth image; the scene's sky."""
 
 # Okabe and Ito's palette, which stays distinct in the common kinds of colour blindness.
 _POSTURES = dict(

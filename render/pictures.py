@@ -7,11 +7,11 @@ from ..body.kinematics import forward_kinematics
 from ..body.model import ShapedBody
 from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.camera import Intrinsics
+from ..core.gltf import vertex_normals
 from ..core.joints import JOINT_COUNT, PARENTS, Source
 from ..simulate.raster import rasterize
 from . import colours as palette
-from .surface import FLOOR_FROM_WORLD, vertex_normals
-from .viewpoint import FOCAL_LENGTH, View, heading, lens, named_viewpoint, transformed
+from .viewpoint import FLOOR_FROM_WORLD, FOCAL_LENGTH, View, heading, lens, named_viewpoint, transformed
 
 DEPTH_RANGE_M = (0.5, 7.0)
 """Drawn from lightest to darkest."""

@@ -18,6 +18,12 @@ _DISTANCE_RANGE_M = (0.5, 25.0)
 FOCAL_LENGTH = 1.6
 """In picture heights: a vertical field of 35 degrees."""
 
+LIGHT = np.array([0.35, 0.85, 0.4]) / np.linalg.norm([0.35, 0.85, 0.4])
+"""(3,) towards the lamp that casts the shadow, in the world."""
+FLOOR_FROM_WORLD = np.eye(4)
+"""(4, 4) drops a point along the light on to the floor."""
+FLOOR_FROM_WORLD[:3, 1] -= LIGHT / LIGHT[1]
+
 
 @dataclass(frozen=True, eq=False)
 class Viewpoint:
