@@ -1,0 +1,200 @@
+"""Inverse kinematics: Gauss-Newton steps within the joint limits.
+
+Every demand is a row that asks for one point of one bone to lie on a plane. Rows are summed into a 6x6 matrix for
+each bone and those up the tree, so a step costs little more for a thousand depth points than for a dozen joints.
+"""
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.jit import kernel
+from ..core.joints import JOINT_COUNT, PARENTS
+from .kinematics import fill_chain, fill_rotmat, fill_rotvec
+from .limits import LOWER, UPPER
+
+BONE, OFFSET, NORMAL, DISTANCE, WEIGHT, REACH = 0, 1, 4, 7, 8, 9
+ROW_LENGTH = 10
+"""A row: its bone, the point in that bone's frame (3), the plane's normal (3) and distance, a weight, and a reach."""
+ONE_SIDED = -1.0
+"""As a reach: the point need only be above the plane. A positive reach is the miss at which the row's pull halves."""
+
+_FREE_JOINT, _FREE_AXIS = np.nonzero(UPPER > LOWER)
+_UNKNOWNS = 3 + len(_FREE_JOINT)
+_DAMPING = 4.0
+_LONGEST_STEP = 0.6
+
+
+def plane_rows(
+    bones: Ints, offsets_m: Floats | float, normals: Floats, through_m: Floats, weights: Floats | float, reach_m: float
+) -> Floats:
+    """Return rows that put points of bones on the planes with these (..., 3) normals through these (..., 3) points."""
+    distances_m = (normals * through_m).sum(-1)
+    rows = np.empty((*np.broadcast_shapes(bones.shape, distances_m.shape), ROW_LENGTH))
+    rows[..., BONE], rows[..., OFFSET:NORMAL], rows[..., NORMAL:DISTANCE] = bones, offsets_m, normals
+    rows[..., DISTANCE], rows[..., WEIGHT], rows[..., REACH] = distances_m, weights, reach_m
+    return rows.reshape(-1, ROW_LENGTH)
+
+
+def point_rows(bones: Ints, offsets_m: Floats, targets_m: Floats, weights: Floats, reach_m: float = np.inf) -> Floats:
+    """Return rows that put (n, 3) points of (n,) bones on (n, 3) targets; weights are 1 / variance in metres."""
+    return plane_rows(bones[:, None], offsets_m[:, None], np.eye(3), targets_m[:, None], weights[:, None], reach_m)
+
+
+def solve_rows(
+    rest_joints_m: Floats,
+    rotvecs: Floats,
+    pelvis_m: Floats,
+    rows: Floats,
+    *,
+    preferred: Floats,
+    stiffness: Floats | float,
+    steps: int,
+) -> tuple[Floats, Floats]:
+    """Return the (24, 3) pose and (3,) pelvis, from those given on, that best meet the rows.
+
+    Each component is drawn to ``preferred`` with ``stiffness`` (1 / variance in radians); the pelvis only by the rows.
+    """
+    rotvecs, pelvis_m = np.array(rotvecs, np.float64, order="C"), np.array(pelvis_m, np.float64)
+    springs = np.empty((2, JOINT_COUNT, 3))
+    springs[0], springs[1] = preferred, stiffness
+    _descend(np.array(rest_joints_m, np.float64, order="C"), rotvecs, pelvis_m, rows, springs, steps)
+    return rotvecs, pelvis_m
+
+
+def solve_pose(
+    rest_joints_m: Floats, rotvecs: Floats, pelvis_m: Floats, targets_m: Floats, weights: Floats, steps: int = 20
+) -> tuple[Floats, Floats]:
+    """Return the pose and pelvis nearest to those given that put joints on (24, 3) targets.
+
+    Of the (24,) weights, 1 holds a joint within a few millimetres if it can reach, and 0 leaves it free.
+    """
+    joints = np.flatnonzero(weights > 0)
+    rows = point_rows(joints, np.zeros((len(joints), 3)), targets_m[joints], 1e5 * weights[joints])
+    return solve_rows(rest_joints_m, rotvecs, pelvis_m, rows, preferred=rotvecs, stiffness=20.0, steps=steps)
+
+
+@kernel
+def _descend(rest_m: Floats, rotvecs: Floats, pelvis_m: Floats, rows: Floats, springs: Floats, steps: int) -> None:
+    rotmats, turned = np.empty((JOINT_COUNT, 3, 3)), np.empty((JOINT_COUNT, 3, 3))
+    joints_m, sums = np.empty((JOINT_COUNT, 3)), np.empty((JOINT_COUNT, 6, 7))
+    twists, system = np.empty((_UNKNOWNS, 6)), np.empty((_UNKNOWNS, _UNKNOWNS + 1))
+    for _ in range(steps):
+        for joint in range(JOINT_COUNT):
+            fill_rotmat(rotvecs[joint, 0], rotvecs[joint, 1], rotvecs[joint, 2], rotmats[joint])
+        fill_chain(rotmats, rest_m, pelvis_m, turned, joints_m)
+        _sum_rows(rows, turned, joints_m, sums)
+        _fill_twists(rotvecs, turned, joints_m, twists)
+        _fill_system(sums, twists, rotvecs, springs, system)
+        _eliminate(system)
+        longest = _LONGEST_STEP
+        for unknown in range(3, _UNKNOWNS):
+            longest = max(longest, abs(system[unknown, _UNKNOWNS]))
+        scale = -_LONGEST_STEP / longest
+        for axis in range(3):
+            pelvis_m[axis] += scale * system[axis, _UNKNOWNS]
+        for free in range(_UNKNOWNS - 3):
+            joint, axis = _FREE_JOINT[free], _FREE_AXIS[free]
+            moved = rotvecs[joint, axis] + scale * system[3 + free, _UNKNOWNS]
+            rotvecs[joint, axis] = min(max(moved, LOWER[joint, axis]), UPPER[joint, axis])
+        # Keep the pelvis's vector within a half turn: at a whole turn its derivative is singular.
+        fill_rotmat(rotvecs[0, 0], rotvecs[0, 1], rotvecs[0, 2], rotmats[0])
+        fill_rotvec(rotmats[0], rotvecs[0])
+
+
+@kernel
+def _sum_rows(rows: Floats, turned: Floats, joints_m: Floats, sums: Floats) -> None:
+    """For each bone, the 6x6 normal matrix and the gradient of the rows on it and on all that hangs from it."""
+    sums.fill(0.0)
+    point, line = np.empty(3), np.empty(7)
+    for index in range(len(rows)):
+        bone, miss = int(rows[index, BONE]), -rows[index, DISTANCE]
+        for axis in range(3):
+            point[axis] = joints_m[bone, axis]
+            for inner in range(3):
+                point[axis] += turned[bone, axis, inner] * rows[index, OFFSET + inner]
+            line[3 + axis] = rows[index, NORMAL + axis]
+            miss += point[axis] * line[3 + axis]
+        for axis in range(3):
+            j, k = (axis + 1) % 3, (axis + 2) % 3
+            line[axis] = point[j] * line[3 + k] - point[k] * line[3 + j]
+        line[6], weight, reach = miss, rows[index, WEIGHT], rows[index, REACH]
+        weight = weight / (1 + (miss / reach) ** 2) if reach > 0 else weight if miss < 0 else 0.0
+        for i in range(6):
+            for j in range(7):
+                sums[bone, i, j] += weight * line[i] * line[j]
+    for bone in range(JOINT_COUNT - 1, 0, -1):
+        for i in range(6):
+            for j in range(7):
+                sums[PARENTS[bone], i, j] += sums[bone, i, j]
+
+
+@kernel
+def _fill_twists(rotvecs: Floats, turned: Floats, joints_m: Floats, twists: Floats) -> None:
+    """For each unknown, the angular and linear velocity that it gives to all that hangs from its joint."""
+    twists.fill(0.0)
+    for axis in range(3):
+        twists[axis, 3 + axis] = 1.0
+    for free in range(_UNKNOWNS - 3):
+        joint, i = _FREE_JOINT[free], _FREE_AXIS[free]
+        j, k = (i + 1) % 3, (i + 2) % 3
+        x, y, z = rotvecs[joint, i], rotvecs[joint, j], rotvecs[joint, k]
+        angle = max(np.sqrt(x * x + y * y + z * z), 1e-3)
+        a, b = (1 - np.cos(angle)) / angle**2, (angle - np.sin(angle)) / angle**3
+        along = (1 - b * (y * y + z * z), b * x * y - a * z, b * x * z + a * y)  # A column of SO(3)'s right Jacobian.
+        for axis in range(3):
+            twists[3 + free, axis] = (
+                turned[joint, axis, i] * along[0]
+                + turned[joint, axis, j] * along[1]
+                + turned[joint, axis, k] * along[2]
+            )
+        for axis in range(3):
+            j, k = (axis + 1) % 3, (axis + 2) % 3
+            twists[3 + free, 3 + axis] = (
+                joints_m[joint, j] * twists[3 + free, k] - joints_m[joint, k] * twists[3 + free, j]
+            )
+
+
+@kernel
+def _fill_system(sums: Floats, twists: Floats, rotvecs: Floats, springs: Floats, system: Floats) -> None:
+    """The upper triangle of the normal equations, with the gradient as the last column."""
+    system.fill(0.0)
+    force = np.empty(7)
+    for deep in range(_UNKNOWNS):
+        joint = _FREE_JOINT[max(deep - 3, 0)]
+        for j in range(7):
+            force[j] = 0.0
+            for i in range(6):
+                force[j] += twists[deep, i] * sums[joint, i, j]
+        ancestor = joint
+        for other in range(deep, -1, -1):
+            other_joint = _FREE_JOINT[max(other - 3, 0)]
+            while ancestor > other_joint:
+                ancestor = PARENTS[ancestor]
+            if ancestor == other_joint:
+                for i in range(6):
+                    system[other, deep] += twists[other, i] * force[i]
+        gradient, stiffness = force[6], _DAMPING
+        if joint > 0:
+            axis = _FREE_AXIS[deep - 3]
+            angle = rotvecs[joint, axis]
+            gradient += springs[1, joint, axis] * (angle - springs[0, joint, axis])
+            stiffness += springs[1, joint, axis]
+            if (angle <= LOWER[joint, axis] and gradient > 0) or (angle >= UPPER[joint, axis] and gradient < 0):
+                stiffness = 1e9  # Held at its limit, so that the other joints make up for it.
+        system[deep, deep] += stiffness
+        system[deep, _UNKNOWNS] = gradient
+
+
+@kernel
+def _eliminate(system: Floats) -> None:
+    """Solve in place, leaving the solution in the last column. LAPACK would take longer to call, and to compile."""
+    size = len(system)
+    for pivot in range(size):
+        for row in range(pivot + 1, size):
+            factor = system[pivot, row] / system[pivot, pivot]
+            for column in range(row, size + 1):
+                system[row, column] -= factor * system[pivot, column]
+    for row in range(size - 1, -1, -1):
+        for column in range(row + 1, size):
+            system[row, size] -= system[row, column] * system[column, size]
+        system[row, size] /= system[row, row]
