@@ -1,0 +1,108 @@
+"""What the user tells us about a camera whose files do not say."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.camera import Intrinsics
+from ..core.errors import InputError
+from .checks import require_frame_count, require_image_size
+
+
+@dataclass(frozen=True)
+class Preset:
+    modes: tuple[Intrinsics, ...]
+    """One for each shape of image; other sizes of that shape are scaled from it."""
+    depth_unit_m: float
+
+
+def _centred(focal: float, columns: int, rows: int) -> Intrinsics:
+    return Intrinsics(focal, focal, (columns - 1) / 2, (rows - 1) / 2, columns, rows)
+
+
+# Typical values: one unit differs from the next by a percent or two.
+_D435 = Preset((_centred(425.0, 848, 480), _centred(385.0, 640, 480), _centred(641.0, 1280, 720)), 0.001)
+PRESETS = {
+    "d415": Preset((_centred(620.0, 848, 480), _centred(620.0, 640, 480), _centred(930.0, 1280, 720)), 0.001),
+    "d435": _D435,
+    "d455": _D435,
+    "kinect-v1": Preset((_centred(580.0, 640, 480),), 0.001),
+    "kinect-v2": Preset((_centred(365.0, 512, 424),), 0.001),
+    "azure-kinect": Preset((_centred(504.0, 640, 576), _centred(504.0, 1024, 1024)), 0.001),
+    "tum": Preset((_centred(525.0, 640, 480),), 0.0002),
+}
+
+
+@dataclass(frozen=True)
+class CameraHints:
+    """A preset fills in what a file lacks; any other value given here replaces the file's."""
+
+    preset: str | None = None
+    intrinsics: tuple[float, float, float, float] | None = None
+    """fx, fy, cx, cy in pixels."""
+    depth_unit_m: float | None = None
+    fps: float | None = None
+    topic: str | None = None
+    """Which depth topic to read, where a bag has several."""
+
+    def __post_init__(self) -> None:
+        if self.preset is not None and self.preset not in PRESETS:
+            raise InputError(f"No camera preset named {self.preset!r}. Choose from: {', '.join(PRESETS)}.")
+        if self.fps is not None and not 0.2 <= self.fps <= 1000:
+            raise InputError(f"--fps must be 0.2 to 1000, not {self.fps:g}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    """What a file says about itself; None where it is silent."""
+
+    frames: int
+    rows: int
+    columns: int
+    intrinsics: tuple[float, ...] | None = None
+    depth_unit_m: float | None = None
+    time_s: Floats | None = None
+
+
+def resolve(path: Path, stated: Stated, hints: CameraHints) -> tuple[Intrinsics, float, Floats]:
+    """Return intrinsics, depth unit and times, or ask in one message for all that is unknown."""
+    require_frame_count(path, stated.frames)
+    require_image_size(path, stated.rows, stated.columns)
+    lens = stated.intrinsics if hints.intrinsics is None else hints.intrinsics
+    unit_m = stated.depth_unit_m if hints.depth_unit_m is None else hints.depth_unit_m
+    time_s = stated.time_s if hints.fps is None else np.arange(stated.frames) / hints.fps
+    if hints.preset is not None:
+        lens = _preset_lens(path, hints.preset, stated) if lens is None else lens
+        unit_m = PRESETS[hints.preset].depth_unit_m if unit_m is None else unit_m
+    if lens is None or unit_m is None or time_s is None:
+        asked = [
+            ("intrinsics", "--intrinsics FX FY CX CY", lens),
+            ("depth unit", "--depth-unit-m (0.001 for millimetres)", unit_m),
+            ("frame times", "--fps", time_s),
+        ]
+        lacking = {name: flag for name, flag, value in asked if value is None}
+        presets = f" --camera {'|'.join(PRESETS)} gives typical intrinsics and unit."
+        raise InputError(
+            f"{path} does not state its {' or '.join(lacking)}. Pass {' and '.join(lacking.values())}."
+            + (presets if lens is None or unit_m is None else "")
+        )
+    fx, fy, cx, cy = map(float, lens)
+    return Intrinsics(fx, fy, cx, cy, stated.columns, stated.rows), unit_m, time_s
+
+
+def _preset_lens(path: Path, preset: str, stated: Stated) -> tuple[float, ...]:
+    for mode in PRESETS[preset].modes:
+        if mode.columns * stated.rows == mode.rows * stated.columns:
+            return scaled_lens((mode.fx, mode.fy, mode.cx, mode.cy), stated.columns / mode.columns)
+    raise InputError(
+        f"{path} has {stated.columns} x {stated.rows} images, which is no mode of {preset}. "
+        "Pass --intrinsics FX FY CX CY."
+    )
+
+
+def scaled_lens(lens: tuple[float, ...], scale: float) -> tuple[float, ...]:
+    """Return fx, fy, cx, cy for the same view resized by ``scale``."""
+    fx, fy, cx, cy = lens
+    return lens if scale == 1 else (fx * scale, fy * scale, (cx + 0.5) * scale - 0.5, (cy + 0.5) * scale - 0.5)

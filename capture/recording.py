@@ -1,0 +1,100 @@
+"""What every recording offers, whatever file it came from."""
+
+import math
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.arrays import Floats
+from ..core.camera import DepthFrame, Intrinsics
+from ..core.errors import InputError
+from .checks import require_camera
+from .timing import checked_times, describe_gaps
+
+Depth: TypeAlias = NDArray[np.uint16] | NDArray[np.float32]
+_Self = TypeVar("_Self", bound="Recording")
+
+
+class Recording(ABC):
+    """Depth frames that are read one at a time, in any order and from any thread."""
+
+    background_m: NDArray[np.float32] | None = None
+    """(rows, columns) the scene without the person, +inf where nothing is there; None if the file has none."""
+    gravity: Floats | None = None
+    """(3,) unit vector pointing down, in the camera frame, where an accelerometer was recorded."""
+    clock_ns: int = 0
+    """What the recorder's clock read at ``time_s`` = 0."""
+
+    def __init__(self, path: Path, intrinsics: Intrinsics, depth_unit_m: float, time_s: Floats) -> None:
+        require_camera(path, intrinsics, depth_unit_m)
+        self.path = path
+        self.intrinsics = intrinsics
+        self.depth_unit_m = float(depth_unit_m)
+        self.time_s, repairs = checked_times(path, time_s)
+        """(frames,) strictly increasing."""
+        self.notes: tuple[str, ...] = (*repairs, *describe_gaps(self.time_s))
+        """What the user should know: a cut file, missing frames. Damage is added as reading meets it."""
+        self._reading = threading.Lock()
+
+    @abstractmethod
+    def _depth(self, index: int) -> Depth:
+        """Return the (rows, columns) image in ``depth_unit_m``, with 0 for no reading."""
+
+    def close(self) -> None:  # noqa: B027  Recordings in memory have nothing to close.
+        """Release the file."""
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    def frame(self, index: int) -> DepthFrame:
+        index = range(len(self))[index]
+        with self._reading:
+            return DepthFrame(self._depth(index), self.depth_unit_m, float(self.time_s[index]))
+
+    def frames(self, start: int = 0) -> Iterator[DepthFrame]:
+        return (self.frame(index) for index in range(start, len(self)))
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def as_depth(image: NDArray[np.generic]) -> Depth:
+    """Return any numeric image as native uint16 or float32, with 0 for NaN, infinite and negative readings."""
+    if image.dtype.kind == "u" and image.dtype.itemsize <= 2:
+        return np.ascontiguousarray(image, dtype=np.uint16)
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = np.array(image, dtype=np.float32, order="C")
+        values[~((values > 0) & (values < np.inf))] = 0
+    return values
+
+
+def background_in_metres(background: NDArray[np.generic], depth_unit_m: float) -> NDArray[np.float32]:
+    """Return a stored background, which has 0 where nothing is there, as ``Recording.background_m``."""
+    return np.nan_to_num(DepthFrame(as_depth(background), depth_unit_m, 0.0).depth_m, nan=np.inf, posinf=np.inf)
+
+
+def stored_background(recording: Recording) -> Depth | None:
+    """Return the background as files hold it: like a frame, with 0 where nothing is there."""
+    if recording.background_m is None:
+        return None
+    steps = as_depth(recording.background_m / recording.depth_unit_m)
+    return np.rint(steps.clip(0, 65535)).astype(np.uint16) if recording.frame(0).depth.dtype == np.uint16 else steps
+
+
+def unit_vector(vector: Floats) -> Floats | None:
+    """Return the (3,) direction of an accelerometer's reading, or None if it has none."""
+    length = math.hypot(*vector)
+    return np.asarray(vector, dtype=np.float64) / length if 1e-6 < length < math.inf else None
+
+
+def require_version(path: Path, version: int, newest: int) -> None:
+    if version > newest:
+        raise InputError(f"{path} has format version {version}, and this ergodepth reads up to {newest}. Update it.")
