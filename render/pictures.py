@@ -17,7 +17,8 @@ DEPTH_RANGE_M = (0.5, 7.0)
 """Drawn from lightest to darkest."""
 _SUPERSAMPLE = 2
 _NEAREST_M = 0.1
-_STRIPE_M = 0.05
+PATTERN_M = 0.06
+"""The pitch of the stripes and dots on limbs that were not measured."""
 
 
 def _depth_colours() -> Bytes:
@@ -115,7 +116,7 @@ def body_picture(
     vertices_m = transformed(camera_from_world, world_m)
     paint = (palette.PLAIN if colours is None else weights @ colours) * _lit(vertices_m, faces)
     unmeasured = np.zeros(JOINT_COUNT) if sources is None else part_sources(sources) != Source.MEASURED
-    stripe = body.vertices_m.sum(axis=1) / _STRIPE_M
+    stripe = body.vertices_m.sum(axis=1) / PATTERN_M
     face_ids = _covering_faces(vertices_m, faces, intrinsics)
     values = np.column_stack([paint, weights @ unmeasured, stripe])
     drawn = _interpolate(values, intrinsics.project(vertices_m), faces, face_ids)

@@ -1,0 +1,75 @@
+"""One figure's buffers on the GPU."""
+
+import moderngl
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.gltf import vertex_normals
+from ..core.joints import Source
+from .figure import Actor, Figure
+from .opengl import load_program, set_uniforms
+from .pictures import PATTERN_M, part_sources
+from .viewpoint import LIGHT
+
+_OUTLINE_CELL_M = 0.03
+"""The shadow is soft, so it is cast by a copy of the mesh with one vertex in each cell of this size."""
+
+
+def coarse_faces(vertices_m: Floats, faces: Ints, cell_m: float) -> Ints:
+    """Return fewer faces over the same vertices, by merging those that share a grid cell."""
+    cells = np.floor(vertices_m / cell_m).astype(np.int64) @ (1 << 40, 1 << 20, 1)
+    _, first, cell_of = np.unique(cells, return_index=True, return_inverse=True)
+    merged = first[cell_of][faces]
+    return np.asarray(merged[(merged != np.roll(merged, 1, axis=1)).all(axis=1)])
+
+
+class SkinnedFigure:
+    def __init__(self, context: moderngl.Context, figure: Figure) -> None:
+        self._context, self._figure = context, figure
+        self._mode = moderngl.TRIANGLES if len(figure.faces) else moderngl.POINTS
+        self._culling = moderngl.NOTHING if figure.corrected_m is None else moderngl.CULL_FACE
+        self._lit = load_program(context, "figure", BONES=len(figure.parts))
+        self._flat = load_program(context, "figure", BONES=len(figure.parts), SHADOW=1)
+        set_uniforms(self._lit, light=LIGHT, pattern_m=PATTERN_M)
+        self._bones = context.buffer(reserve=len(figure.parts) * 5 * 16, dynamic=True)
+        normals = vertex_normals(figure.rest_m, figure.faces)
+        floats = [figure.rest_m, figure.weights, normals, figure.colours]
+        rest, weights, normal, colour = (context.buffer(np.ascontiguousarray(part, np.float32)) for part in floats)
+        bones = context.buffer(np.ascontiguousarray(figure.bones, np.int32))
+        coarse = coarse_faces(figure.rest_m, figure.faces, _OUTLINE_CELL_M)
+        fine, rough = (context.buffer(f.astype(np.int32).tobytes()) if len(f) else None for f in (figure.faces, coarse))
+        skin = [(rest, "3f", "rest_m"), (bones, "4i", "joints"), (weights, "4f", "weights")]
+        self._surface = context.vertex_array(
+            self._lit, [*skin, (normal, "3f", "normal"), (colour, "3f", "colour")], fine
+        )
+        self._outline = context.vertex_array(self._flat, skin, rough)
+        self._rest = rest
+        self._owned = [rest, weights, normal, colour, bones, fine, rough]
+
+    def pose(self, actor: Actor) -> None:
+        figure = self._figure
+        rows = np.zeros((len(figure.parts), 5, 4), np.float32)
+        rows[:, :3] = figure.transforms(actor.rotvecs, actor.pelvis_m)
+        if actor.colours is not None:
+            rows[:, 3, :3], rows[:, 3, 3] = actor.colours[figure.parts], 1.0
+        sources = part_sources(actor.sources)[figure.parts]
+        rows[:, 4, 0], rows[:, 4, 1] = sources == Source.INTERPOLATED, sources >= Source.TEMPLATE
+        self._bones.write(rows)
+        self._bones.bind_to_uniform_block(0)
+        if figure.corrected_m is not None:
+            self._rest.write(np.ascontiguousarray(figure.corrected_m(actor.rotvecs), np.float32))
+
+    def draw(self, clip_from_world: Floats, to_eye: Floats) -> None:
+        set_uniforms(self._lit, clip_from_world=clip_from_world, to_eye=to_eye)
+        self._context.enable_only(moderngl.DEPTH_TEST | self._culling)
+        self._surface.render(self._mode)
+
+    def draw_outline(self, clip_from_world: Floats) -> None:
+        set_uniforms(self._flat, clip_from_world=clip_from_world)
+        self._context.enable_only(self._culling)
+        self._outline.render(self._mode)
+
+    def release(self) -> None:
+        for item in (self._surface, self._outline, self._lit, self._flat, self._bones, *self._owned):
+            if item is not None:
+                item.release()
