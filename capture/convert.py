@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.files import written_whole
-from .npz import write_npz
 from .recording import Recording
 
 
@@ -19,9 +18,14 @@ def write_recording(
 ) -> None:
     """Write ``.mcap`` or ``.npz``, keeping depth values, unit, intrinsics, times, background and gravity."""
     path = Path(path)
-    write = {".npz": write_npz}.get(path.suffix.lower())
-    if write is None:
+    if path.suffix.lower() == ".npz":
+        from .npz import write_npz as write
+    elif path.suffix.lower() == ".mcap":
+        from .mcap_writer import write_mcap as write
+    else:
         raise InputError(f"Cannot write {path}: a recording's name must end in .mcap or .npz.")
+    if path.exists() and recording.path.exists() and path.samefile(recording.path):
+        raise InputError(f"{path} is the recording being read. Write to another name.")
     written = count(1)
     with written_whole(path, overwrite=overwrite) as scratch:
         write(recording, scratch, lambda: progress(next(written), len(recording)) if progress else None)

@@ -142,16 +142,16 @@ class NpzRecording(Recording):
 
 
 def write_npz(recording: Recording, path: Path, frame_written: Callable[[], None]) -> None:
-    lens = recording.intrinsics
+    lens, first = recording.intrinsics, recording.frame(0)
     small = {
         "ergodepth_format_version": FORMAT_VERSION,
         "depth_unit_m": recording.depth_unit_m,
         "intrinsics": (lens.fx, lens.fy, lens.cx, lens.cy),
         "time_s": recording.time_s,
-        "background": stored_background(recording),
+        "background": stored_background(recording.background_m, first),
         "gravity": recording.gravity,
     }
-    dtype = recording.frame(0).depth.dtype
+    dtype = first.depth.dtype
     header = {"descr": dtype.str, "fortran_order": False, "shape": (len(recording), lens.rows, lens.columns)}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for key, value in small.items():

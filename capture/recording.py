@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from .checks import require_camera
 from .timing import checked_times, describe_gaps
 
 Depth: TypeAlias = NDArray[np.uint16] | NDArray[np.float32]
+_DAMAGE = "Frames that are damaged and count as lost:"
 _Self = TypeVar("_Self", bound="Recording")
 
 
@@ -39,11 +40,20 @@ class Recording(ABC):
         """(frames,) strictly increasing."""
         self.notes: tuple[str, ...] = (*repairs, *describe_gaps(self.time_s))
         """What the user should know: a cut file, missing frames. Damage is added as reading meets it."""
+        self._damaged: dict[int, str] = {}
         self._reading = threading.Lock()
 
     @abstractmethod
     def _depth(self, index: int) -> Depth:
         """Return the (rows, columns) image in ``depth_unit_m``, with 0 for no reading."""
+
+    def _lost(self, index: int, reason: object, like: np.dtype[Any]) -> Depth:
+        """Return an image with no readings in place of a damaged one, and say so."""
+        self._damaged.setdefault(index, str(reason)[:80])
+        first, count = min(self._damaged), len(self._damaged)
+        others = [note for note in self.notes if not note.startswith(_DAMAGE)]
+        self.notes = (*others, f"{_DAMAGE} {count}. The first is frame {first} ({self._damaged[first]}).")
+        return np.zeros((self.intrinsics.rows, self.intrinsics.columns), like)
 
     def close(self) -> None:  # noqa: B027  Recordings in memory have nothing to close.
         """Release the file."""
@@ -81,12 +91,16 @@ def background_in_metres(background: NDArray[np.generic], depth_unit_m: float) -
     return np.nan_to_num(DepthFrame(as_depth(background), depth_unit_m, 0.0).depth_m, nan=np.inf, posinf=np.inf)
 
 
-def stored_background(recording: Recording) -> Depth | None:
-    """Return the background as files hold it: like a frame, with 0 where nothing is there."""
-    if recording.background_m is None:
+def stored_background(background_m: NDArray[np.float32] | None, like: DepthFrame) -> Depth | None:
+    """Return a background as files hold it: like a frame, with 0 where nothing is there."""
+    if background_m is None:
         return None
-    steps = as_depth(recording.background_m / recording.depth_unit_m)
-    return np.rint(steps.clip(0, 65535)).astype(np.uint16) if recording.frame(0).depth.dtype == np.uint16 else steps
+    steps = as_depth(background_m / like.depth_unit_m)
+    return np.rint(steps.clip(0, 65535)).astype(np.uint16) if like.depth.dtype == np.uint16 else steps
+
+
+def cut_note(time_s: Floats) -> str:
+    return f"The file is cut short or damaged. Its first {len(time_s)} frames, up to {time_s[-1]:.2f} s, were read."
 
 
 def unit_vector(vector: Floats) -> Floats | None:
@@ -98,3 +112,8 @@ def unit_vector(vector: Floats) -> Floats | None:
 def require_version(path: Path, version: int, newest: int) -> None:
     if version > newest:
         raise InputError(f"{path} has format version {version}, and this ergodepth reads up to {newest}. Update it.")
+
+
+def as_written(value: float) -> float:
+    """Return the decimal that a driver's float32 stands for: 0.001, not 0.0010000000475."""
+    return float(str(np.float32(value))) if abs(value) < 1e30 else value
