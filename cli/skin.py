@@ -1,0 +1,29 @@
+"""``ergodepth skin``."""
+
+import argparse
+from pathlib import Path
+
+from ..skin.names import match_joints
+from ..skin.rigging import skin_file
+from ..skin.weights import METHODS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "character",
+        type=Path,
+        metavar="CHARACTER",
+        help="a .glb, .gltf, .obj or .ply mesh or point cloud: with a skeleton, or a person in a T- or A-pose",
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.glb", help="the skinned character")
+    parser.add_argument("--method", choices=METHODS, default=METHODS[0], help="default: %(default)s")
+    parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+
+
+def run(options: argparse.Namespace) -> int:
+    character = skin_file(options.character, options.out, method=options.method, overwrite=options.overwrite)
+    assert character.skeleton is not None
+    print(f"Wrote {options.out}: {len(character.vertices):,} vertices on {len(character.skeleton)} joints.")
+    if match_joints(character.skeleton):
+        print(f"To see it move: ergodepth replay RECORDING --avatar {options.out}")
+    return 0

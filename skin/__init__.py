@@ -1,0 +1,1 @@
+"""Skin weights for any character or scan, and avatars that follow a captured pose."""

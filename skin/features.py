@@ -1,0 +1,162 @@
+"""What the network is told about a character, its joints, and each point against its nearest joints."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..body.aiming import unit
+from ..core.arrays import Floats, Ints
+from .geodesic import NEAREST, Falloff, geodesic_weights
+from .layout import Layout
+
+OCTAVES = 4
+"""The paper's L."""
+_TINY = 2e-3
+"""Of the character's size: keeps logarithms of lengths finite."""
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    sdf: Floats
+    """(32, 32, 32)."""
+    joint_places: Floats
+    """(joints, 3)."""
+    joints: Floats
+    """(joints, features)."""
+    edges: Ints
+    """(2, edges) from and to: every bone both ways, and every joint to itself."""
+    places: Floats
+    """(points, 3)."""
+    nearest: Ints
+    """(points, NEAREST) joints."""
+    nearest_parents: Ints
+    """(points, NEAREST) the joint whose bone each of those continues."""
+    valid: Floats
+    """(points, NEAREST) 0 for padding, otherwise 1."""
+    pairs: Floats
+    """(points, NEAREST, features)."""
+
+
+def encoded(places: Floats) -> Floats:
+    """NeRF's positional encoding of (n, 3) places, as (n, 2 * OCTAVES * 3)."""
+    angles = (places[:, None] * (np.pi * 2.0 ** np.arange(OCTAVES))[:, None]).reshape(len(places), -1)
+    return np.hstack([np.sin(angles), np.cos(angles)]).astype(np.float32)
+
+
+def features_of(layout: Layout, rows: Ints | slice = slice(None)) -> Features:
+    """Describe the surface points in ``rows``."""
+    bones, nearest = layout.bones, layout.nearest
+    owned = geodesic_weights(nearest, Falloff(alpha=0.0, power=12.0))
+    shares = layout.surface.areas @ nearest.spread(owned, len(bones.heads)) + 1e-12
+    girths = layout.surface.areas @ nearest.spread(owned * nearest.distances.clip(max=1), len(bones.heads))
+    radii = np.where(shares > 1e-7, girths / shares, 0.03) + _TINY
+    columns = _bone_pairs(layout, rows, radii) + [column[rows] for column in _surface_pairs(layout, owned)]
+    children = np.flatnonzero(bones.parents >= 0)
+    links = np.stack([children, bones.parents[children]])
+    return Features(
+        sdf=layout.solid.sdf_grid(),
+        joint_places=bones.heads,
+        joints=_stacked(_joints(layout, shares / shares.sum(), radii)),
+        edges=np.hstack([links, links[::-1], np.tile(np.arange(len(radii)), (2, 1))]),
+        places=layout.surface.points[rows],
+        nearest=nearest.joints[rows],
+        nearest_parents=bones.parents[nearest.joints[rows]],
+        valid=np.isfinite(nearest.distances[rows]).astype(np.float32),
+        pairs=_stacked(columns),
+    )
+
+
+def _stacked(columns: list[Floats]) -> Floats:
+    return np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float32).clip(-6, 6)
+
+
+def _log_length(length: Floats) -> Floats:
+    return np.log((length + _TINY) / 0.05)
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...i->...", a, b))
+
+
+def _joints(layout: Layout, shares: Floats, radii: Floats) -> list[Floats]:
+    bones = layout.bones
+    has_parent = bones.parents >= 0
+    depths = layout.solid.signed_distance(bones.along(np.array([0, 0.5, 1])))
+    children = np.bincount(bones.parents[has_parent], minlength=len(radii))
+    gaps = np.linalg.norm(bones.heads - bones.tails[bones.parents], axis=1) * has_parent
+    flags = [has_parent, bones.open_ended, children == 0, children > 1, bones.deforming, gaps > 1e-3]
+    return [
+        *(flag.astype(float) for flag in flags),
+        *np.arcsinh(depths.T / 0.02),
+        *np.arcsinh(depths.T / radii),
+        layout.solid.contains(bones.along(np.linspace(0, 1, 8))).mean(axis=1),
+        _log_length(bones.lengths),
+        _log_length(radii),
+        np.log(shares * len(shares) + 0.01) / 2,
+        np.arcsinh(gaps / radii),
+        _dot(bones.directions, bones.directions[bones.parents]) * has_parent,
+        bones.directions[:, 1],
+        np.abs(bones.directions[:, 0]),
+    ]
+
+
+def _bone_pairs(layout: Layout, rows: Ints | slice, radii: Floats) -> list[Floats]:
+    """Where a point lies against each of its bones, mostly in units of the limb's own thickness."""
+    bones, joints = layout.bones, layout.nearest.joints[rows]
+    points, normals = layout.surface.points[rows], layout.surface.normals[rows, None]
+    geodesic = layout.nearest.distances[rows].clip(max=2) + _TINY
+    offsets = bones.offsets(points, joints)
+    straight = np.linalg.norm(offsets, axis=-1) + _TINY
+    facing = _dot(normals, unit(offsets))
+    outward = 1 if facing[:, 0].sum() >= 0 else -1
+    from_head, from_tail = points[:, None] - bones.heads[joints], points[:, None] - bones.tails[joints]
+    directions, radius, closest = bones.directions[joints], radii[joints], geodesic[:, :1]
+    along = _dot(from_head, directions)
+    mitres = unit(bones.directions + bones.directions[bones.parents] * (bones.parents >= 0)[:, None])
+    seen = sum(layout.solid.contains(points[:, None] - share * offsets) for share in (0.15, 0.35, 0.55, 0.8)) / 4
+    return [
+        np.arange(NEAREST) / NEAREST * 4 - 2,
+        _log_length(geodesic),
+        _log_length(closest),
+        np.log(geodesic / closest),
+        (closest / geodesic) ** 6 * 2,
+        np.log(straight / straight.min(axis=1, keepdims=True)),
+        np.log(geodesic / straight) * 3,
+        np.log(straight / radius),
+        np.log(np.linalg.norm(from_head, axis=-1) / straight + 0.1),
+        np.log(np.linalg.norm(from_tail, axis=-1) / straight + 0.1),
+        np.arcsinh(2 * along / bones.lengths[joints] - 1),
+        np.arcsinh(2 * along / radius),
+        np.arcsinh(2 * _dot(from_tail, directions) / radius),
+        np.arcsinh(2 * _dot(from_head, mitres[joints]) / closest),
+        _dot(unit(from_head), directions),
+        _dot(unit(from_tail), directions),
+        facing * outward,
+        _dot(normals, directions) * outward,
+        unit(offsets)[..., 1],
+        np.asarray(seen) * 2 - 1,
+    ]
+
+
+def _surface_pairs(layout: Layout, owned: Floats) -> list[Floats]:
+    """What the surface adds: each bone's heat after it has spread (Baran and Popović, 2007), and loose pieces."""
+    surface, nearest = layout.surface, layout.nearest
+    sources = nearest.spread(owned, len(layout.bones.heads))
+    columns = []
+    for reach in 0.4, 1.0, 2.5:
+        heat = surface.diffuse(sources, reach * (nearest.distances[:, 0] + _TINY))
+        heat = np.take_along_axis(heat, nearest.joints, axis=1)
+        columns += [3 * heat, np.log(heat + 3e-3) / 2 + 1]
+    piece_areas = np.bincount(surface.pieces, surface.areas)
+    piece_sums = np.zeros((len(piece_areas), sources.shape[1]))
+    np.add.at(piece_sums, surface.pieces, sources * surface.areas[:, None])
+    piece_shares = (piece_sums / piece_areas[:, None])[surface.pieces[:, None], nearest.joints]
+    return [
+        *columns,
+        3 * piece_shares,
+        np.log(piece_shares + 3e-3) / 2 + 1,
+        (piece_sums.max(axis=1) / piece_areas)[surface.pieces, None] * 2 - 1,
+        np.log(piece_areas / piece_areas.sum())[surface.pieces, None] / 3 + 1,
+        _log_length(np.sqrt(surface.areas))[:, None] + 1,
+        surface.meshed[:, None].astype(float),
+    ]

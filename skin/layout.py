@@ -1,0 +1,38 @@
+"""The geometry that both methods start from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from .bones import Bones, bones_of
+from .geodesic import Nearest, nearest_joints
+from .skeleton import Skeleton
+from .solid import Solid, solid_of
+from .surface import Surface, surface_of
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A character and its skeleton, scaled into the cube from -0.5 to 0.5."""
+
+    surface: Surface
+    solid: Solid
+    bones: Bones
+    nearest: Nearest
+
+
+def unit_cube(vertices: Floats) -> tuple[Floats, float]:
+    """Return the centre and the side of the cube around (vertices, 3) points."""
+    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    return (low + high) / 2, float((high - low).max())
+
+
+def layout_of(vertices: Floats, faces: Ints, skeleton: Skeleton) -> Layout:
+    centre, side = unit_cube(vertices)
+    binds = skeleton.binds.copy()
+    binds[:, :3, 3] = (skeleton.places - centre) / side
+    surface = surface_of((np.asarray(vertices, float) - centre) / side, faces)
+    solid = solid_of(surface)
+    bones = bones_of(replace(skeleton, binds=binds), solid)
+    return Layout(surface, solid, bones, nearest_joints(surface.points, bones, solid))
