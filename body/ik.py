@@ -18,7 +18,7 @@ ROW_LENGTH = 10
 ONE_SIDED = -1.0
 """As a reach: the point need only be above the plane. A positive reach is the miss at which the row's pull halves."""
 
-_FREE_JOINT, _FREE_AXIS = np.nonzero(UPPER > LOWER)
+_FREE_JOINT, _FREE_AXIS = np.argwhere(UPPER > LOWER).T.copy()
 _UNKNOWNS = 3 + len(_FREE_JOINT)
 _DAMPING = 4.0
 _LONGEST_STEP = 0.6

@@ -1,0 +1,22 @@
+"""Where a skeleton meets the floor."""
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.joints import JOINT_COUNT
+from .ik import ONE_SIDED, plane_rows
+
+JOINTS = np.arange(JOINT_COUNT)
+UP = np.array([0.0, 1.0, 0.0])
+RADII_M = 0.01 * np.array([10, 9, 9, 10, 5.5, 5.5, 10, 6, 6, 10, 2, 2, 6, 7, 7, 9, 5.5, 5.5, 4, 4, 3, 3, 2, 2])
+"""(24,) how far the skin is from each joint, and so how near to the floor it comes."""
+
+
+def clearance_m(joints_m: Floats) -> Floats:
+    """Return the (..., 24) height of the skin beneath (..., 24, 3) joints."""
+    return np.asarray(joints_m[..., 1] - RADII_M)
+
+
+def floor_rows(up: Floats = UP, origin_height_m: float = 0.0, weight: float = 2e4) -> Floats:
+    """Return rows for inverse kinematics that keep every joint above the floor."""
+    return plane_rows(JOINTS, 0.0, up, up * (RADII_M - origin_height_m)[:, None], weight, ONE_SIDED)

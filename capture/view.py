@@ -1,0 +1,102 @@
+"""The joint network's picture of a person: upright, at a fixed metric scale, whatever the camera and its mounting.
+
+A view is a virtual camera that stands where the real one does and looks at the person. Its own coordinates run from
+-1 to 1 across and down the picture; the third is the distance behind the point looked at, in half widths.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats
+from ..core.camera import Intrinsics
+from ..core.jit import kernel
+
+SIZE = 96
+CHANNELS = 5
+"""Moved, its depth, still, its depth, and height above the floor."""
+HALF_WIDTH_M = 1.05
+"""A tall person fits. Raised hands may not, but the network places joints beyond the edge too."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    axes: Floats
+    """(3, 3) rows: the view's right, down and forward in the camera frame. Left-handed in a mirrored view."""
+    distance_m: float
+    half_width_m: float = HALF_WIDTH_M
+
+    @staticmethod
+    def at(centre_m: Floats, up: Floats, *, mirrored: bool = False, half_width_m: float = HALF_WIDTH_M) -> "View":
+        """Look at a camera-frame point, with the direction ``up`` towards the top of the picture."""
+        distance_m = float(np.sqrt(centre_m @ centre_m))
+        forward = centre_m / distance_m
+        down = forward * (up @ forward) - up
+        down /= np.sqrt(down @ down) + 1e-12
+        (a, b, c), (x, y, z) = down, forward
+        right = np.array([b * z - c * y, c * x - a * z, a * y - b * x])
+        return View(np.array([-right if mirrored else right, down, forward]), distance_m, half_width_m)
+
+    def from_camera(self, points_m: Floats) -> Floats:
+        """Return the view's coordinates of (..., 3) camera-frame points."""
+        local = points_m @ self.axes.T
+        local[..., :2] *= self.distance_m / np.maximum(local[..., 2:], 0.1)
+        local[..., 2] -= self.distance_m
+        return np.asarray(local / self.half_width_m)
+
+    def to_camera(self, coordinates: Floats) -> Floats:
+        local = coordinates.astype(np.float64) * self.half_width_m
+        local[..., 2] += self.distance_m
+        local[..., :2] *= local[..., 2:] / self.distance_m
+        return np.asarray(local @ self.axes)
+
+    def picture(
+        self, depth_m: Floats, moved: Bools, intrinsics: Intrinsics, floor: Floats | None
+    ) -> tuple[Floats, Floats]:
+        """Return the (96, 96, 5) network input, and the (96, 96) flat index of the pixel that each value came from.
+
+        ``floor`` is the plane (up, camera height) in the camera frame, or None where it is not known.
+        """
+        rays = self.axes * np.array([[self.half_width_m], [self.half_width_m], [self.distance_m]])
+        lens = np.array([intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy], np.float64)
+        channels, pixels = np.zeros((SIZE, SIZE, CHANNELS), np.float32), np.full((SIZE, SIZE), -1, np.int32)
+        plane = np.zeros(4) if floor is None else floor
+        _sample(depth_m, moved, lens, rays, plane, self.distance_m, self.half_width_m, channels, pixels)
+        return channels, pixels
+
+
+@kernel
+def _sample(
+    depth_m: Floats,
+    moved: Bools,
+    lens: Floats,
+    rays: Floats,
+    floor: Floats,
+    distance_m: float,
+    half_width_m: float,
+    channels: Floats,
+    pixels: Floats,
+) -> None:
+    rows, columns = depth_m.shape
+    for row in range(SIZE):
+        down = (row + 0.5) * 2 / SIZE - 1
+        for column in range(SIZE):
+            across = (column + 0.5) * 2 / SIZE - 1
+            z = across * rays[0, 2] + down * rays[1, 2] + rays[2, 2]
+            x = (across * rays[0, 0] + down * rays[1, 0] + rays[2, 0]) / z
+            y = (across * rays[0, 1] + down * rays[1, 1] + rays[2, 1]) / z
+            u, v = lens[0] * x + lens[2] + 0.5, lens[1] * y + lens[3] + 0.5
+            if not (z > 0 and 0 <= u < columns and 0 <= v < rows):
+                channels[row, column, 2] = -1.0  # Outside the frame hides a limb, as a thing in front does.
+                continue
+            depth = depth_m[int(v), int(u)]
+            behind = (depth / z - 1) * distance_m / half_width_m
+            if behind < -1:
+                channels[row, column, 2] = -1.0
+            elif behind < 1:
+                pixels[row, column] = int(v) * columns + int(u)
+                height = depth * (x * floor[0] + y * floor[1] + floor[2]) + floor[3]
+                if floor[3] == 0 or height > 0.03:
+                    first, gain = (0, 1.0) if moved[int(v), int(u)] else (2, 0.6)
+                    channels[row, column, first], channels[row, column, first + 1] = gain, 3 * gain * behind
+                    channels[row, column, 4] = 0.0 if floor[3] == 0 else gain * max(1.6 - height, 0.1)

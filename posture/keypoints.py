@@ -1,0 +1,17 @@
+"""What the joint network looks for: the 24 joints, and two points that show how the head is turned."""
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.joints import JOINT_COUNT, MIRRORED, Joint
+
+KEYPOINT_COUNT = JOINT_COUNT + 2
+BONES = np.array([*range(JOINT_COUNT), Joint.HEAD, Joint.HEAD])
+OFFSETS_M = np.concatenate([np.zeros((JOINT_COUNT, 3)), [(0.0, 0.14, 0.0), (0.0, 0.03, 0.11)]])
+"""In the bone's frame; the last two are near the crown and the nose."""
+MIRRORED_KEYPOINTS = np.array([*MIRRORED, JOINT_COUNT, JOINT_COUNT + 1])
+
+
+def keypoints_of(turned: Floats, joints_m: Floats) -> Floats:
+    """Return (..., 26, 3) keypoints from what ``forward_kinematics`` gives."""
+    return np.asarray(joints_m[..., BONES, :] + (turned[..., BONES, :, :] @ OFFSETS_M[:, :, None])[..., 0])
