@@ -30,6 +30,12 @@ def offscreen_context() -> Iterator[moderngl.Context]:
         context.release()
 
 
+def opengl_renderer() -> str:
+    """Return the name of what draws, or raise ``UnavailableError`` saying what to install. Needs no display."""
+    with offscreen_context() as context:
+        return str(context.info["GL_RENDERER"])
+
+
 def is_software(renderer: str) -> bool:
     """Tell from OpenGL's renderer string whether the CPU draws, in which case multisampling costs too much."""
     return any(name in renderer.lower() for name in ("llvmpipe", "softpipe", "swiftshader", "software", "basic render"))

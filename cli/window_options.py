@@ -1,0 +1,32 @@
+"""Flags shared by the verbs that open the window."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..workstation.options import WindowOptions
+
+if TYPE_CHECKING:
+    from ..skin.character import Character
+
+
+def add_avatar_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--avatar", type=Path, metavar="FILE", help="a character or scan to move in place of our body")
+
+
+def add_window_arguments(parser: argparse.ArgumentParser) -> None:
+    """The verb adds ``--lang`` itself, as its report has the same language."""
+    add_avatar_argument(parser)
+    parser.add_argument("--scale", type=float, metavar="N", help="of text and panels; by default the screen's own")
+
+
+def avatar_character(options: argparse.Namespace) -> "Character | None":
+    if options.avatar is None:
+        return None
+    from ..skin.avatar import drivable_character
+
+    return drivable_character(options.avatar)
+
+
+def window_options(options: argparse.Namespace) -> WindowOptions:
+    return WindowOptions(options.lang, options.scale, avatar_character(options))

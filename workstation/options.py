@@ -1,0 +1,22 @@
+"""What the user chooses about a window before it opens."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..core.errors import InputError
+
+if TYPE_CHECKING:
+    from ..skin.character import Character
+
+
+@dataclass(frozen=True, eq=False)
+class WindowOptions:
+    lang: str = "en"
+    scale: float | None = None
+    """Pixels in a point; None takes the screen's."""
+    avatar: "Character | None" = None
+    """From ``skin.avatar.drivable_character``; shown in place of our own body."""
+
+    def __post_init__(self) -> None:
+        if self.scale is not None and not 0.5 <= self.scale <= 4:
+            raise InputError(f"--scale must be from 0.5 to 4, not {self.scale:g}.")
