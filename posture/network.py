@@ -1,0 +1,100 @@
+"""Running the joint network on one view of a scene."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..capture.background import Scene
+from ..capture.floor import Floor
+from ..capture.view import SIZE, View
+from ..core.arrays import Bools, Floats, Ints
+from .keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
+
+WEIGHTS = Path(__file__).parent / "data" / "joints.onnx"
+OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask")
+_MASK_SIZE = SIZE // 2
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """What the network makes of one view. Positions are in the camera frame."""
+
+    view: View
+    keypoints_m: Floats
+    """(26, 3)."""
+    error_m: Floats
+    """(26,) how far the network expects each to be from the truth."""
+    presence: float
+    """Log odds that a person is there."""
+    chances: Floats
+    """(7,) of each of ``POSTURES``."""
+    traits: Floats
+    """(3,) stature in metres, body mass index, and the chance of a man's build."""
+    mask_odds: Floats
+    """(48, 48) log odds of the person over the view."""
+    pixels: Ints
+    """Flat indices of readings on the person, one for each cell of the mask."""
+    moved_share: float
+
+    @cached_property
+    def centre_m(self) -> Floats:
+        local_m = self.keypoints_m @ self.view.axes.T
+        return np.asarray((local_m.min(0) + local_m.max(0)) / 2 @ self.view.axes)
+
+    @property
+    def seen_m2(self) -> float:
+        return len(self.pixels) * (2 * self.view.half_width_m / _MASK_SIZE) ** 2
+
+    @cached_property
+    def doubt_m(self) -> float:
+        """The typical expected error."""
+        return float(np.exp(np.log(self.error_m).mean()))
+
+    def mask(self, scene: Scene, floor: Floor) -> Bools:
+        """Return the person's (rows, columns) pixels."""
+        lens, view = scene.intrinsics, self.view
+        ray_from_pixel = np.linalg.inv([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        focal, middle = _MASK_SIZE / 2 * view.distance_m / view.half_width_m, _MASK_SIZE / 2 - 0.25
+        cell_from_pixel = np.array([[focal, 0, middle], [0, focal, middle], [0, 0, 1]]) @ view.axes @ ray_from_pixel
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        odds = cv2.warpPerspective(self.mask_odds + 1, cell_from_pixel, (lens.columns, lens.rows), flags=flags)
+        pixels = np.flatnonzero(odds > 0)
+        points_m, depths_m = scene.points_m(pixels), self.keypoints_m[:, 2]
+        kept = (points_m[:, 2] > depths_m.min() - 0.3) & (points_m[:, 2] < depths_m.max() + 0.2)
+        if floor.seen:
+            kept &= floor.height_m(points_m) > 0.02
+        mask = np.zeros(scene.depth_m.shape, np.bool_)
+        mask.ravel()[pixels[kept]] = True
+        return mask
+
+
+class JointNetwork:
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        # A picture this small gains little from more threads, and they spin while they wait.
+        cv2.setNumThreads(1)
+        self._net = cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))
+
+    def look(self, scene: Scene, floor: Floor, centre_m: Floats, *, mirrored: bool = False) -> Sighting:
+        view = View.at(centre_m, floor.up, mirrored=mirrored)
+        channels, pixels = view.picture(scene.depth_m, scene.moved, scene.intrinsics, floor.plane)
+        self._net.setInput(channels[None])
+        keypoints, log_error, presence, postures, traits, mask = (out[0] for out in self._net.forward(OUTPUTS))
+        order = MIRRORED_KEYPOINTS if mirrored else np.arange(KEYPOINT_COUNT)
+        odds = mask.reshape(4, 4, SIZE // 8, SIZE // 8).transpose(2, 0, 3, 1).reshape(_MASK_SIZE, _MASK_SIZE)
+        on_person = pixels[::2, ::2][odds > 0]
+        on_person = on_person[on_person >= 0]
+        chances = np.exp(postures - postures.max())
+        return Sighting(
+            view,
+            view.to_camera(keypoints[order]),
+            np.exp(log_error[order].clip(-4.3, 0), dtype=np.float64) * view.half_width_m,
+            float(presence[0]),
+            chances / chances.sum(),
+            np.array([1.7 + 0.1 * traits[0], 24 * np.exp(0.15 * traits[1]), traits[2]]),
+            odds,
+            on_person,
+            float(scene.moved.ravel()[on_person].sum()) / max(len(on_person), 1),
+        )
