@@ -1,0 +1,98 @@
+"""A posture model and its file: the classes, the machine that tells them apart, and their templates."""
+
+import zlib
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.arrays import Bytes, Floats
+from ..core.errors import InputError
+from ..core.files import written_whole
+from ..core.joints import JOINT_COUNT
+from ..core.postures import UNKNOWN
+from .descriptor import DESCRIPTOR_SIZE
+from .machine import Machine
+from .templates import Templates
+
+SHIPPED = Path(__file__).parent / "data" / "postures.npz"
+FORMAT_VERSION = 1
+FEATURE_SIZES = {"learned": DESCRIPTOR_SIZE, "pixels": 120 * 90}
+_KIND = "ergodepth posture model"
+
+
+@dataclass(frozen=True, eq=False)
+class PostureModel:
+    classes: tuple[str, ...]
+    features: str
+    """``learned`` takes a frame's descriptor, and ``pixels`` its silhouette."""
+    machine: Machine
+    templates: Templates
+
+    @property
+    def answers(self) -> NDArray[np.str_]:
+        """What each of the chances stands for."""
+        return np.array([*self.classes, UNKNOWN])
+
+    def chances(self, vector: Floats | Bytes) -> Floats:
+        """Return one frame's (classes + 1,) chances, the last being that of ``unknown``."""
+        return np.asarray(self.machine.judge(np.asarray(vector, np.float32).reshape(1, -1))[0])
+
+
+def load_model(path: Path | str | None = None) -> PostureModel:
+    """Read what ``train`` wrote, or the shipped model."""
+    return _shipped() if path is None else _read(Path(path))
+
+
+def save_model(model: PostureModel, path: Path | str, *, overwrite: bool = False) -> None:
+    arrays = {field.name: getattr(model.machine, field.name) for field in fields(Machine)}
+    # Given a name, NumPy would add ".npz" to it.
+    with written_whole(Path(path), overwrite=overwrite) as scratch, scratch.open("wb") as file:
+        np.savez_compressed(
+            file,
+            kind=_KIND,
+            format_version=FORMAT_VERSION,
+            classes=model.classes,
+            features=model.features,
+            template_postures=model.templates.postures,
+            template_rotvecs=model.templates.rotvecs,
+            **arrays,
+        )
+
+
+@cache
+def _shipped() -> PostureModel:
+    return _read(SHIPPED)
+
+
+def _read(path: Path) -> PostureModel:
+    if not path.is_file():
+        raise InputError(f"There is no posture model at {path}. Make one with `ergodepth train`.")
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            version = int(archive["format_version"]) if archive["kind"] == _KIND else None
+            if version == FORMAT_VERSION:
+                return _unpacked({name: archive[name] for name in archive.files})
+    except (OSError, EOFError, BadZipFile, zlib.error, KeyError, IndexError, TypeError, ValueError, RuntimeError):
+        version = None
+    if version is not None:
+        raise InputError(f"{path} has format {version}, and this ergodepth reads {FORMAT_VERSION}. Train it again.")
+    raise InputError(f"{path} is not a posture model, or it is damaged. Make one with `ergodepth train`.")
+
+
+def _unpacked(arrays: dict[str, NDArray[np.generic]]) -> PostureModel:
+    values = {field.name: arrays[field.name] for field in fields(Machine)}
+    machine = Machine(**{name: value if value.ndim else value.item() for name, value in values.items()})  # type: ignore[arg-type]
+    templates = Templates(arrays["template_postures"].astype(np.str_), arrays["template_rotvecs"].astype(np.float32))
+    model = PostureModel(tuple(map(str, arrays["classes"])), str(arrays["features"]), machine, templates)
+    # Judging one frame tries every array's shape against the others.
+    chances = model.chances(np.zeros(FEATURE_SIZES[model.features]))
+    whole = (
+        templates.rotvecs.shape == (len(templates.postures), JOINT_COUNT, 3) and np.isfinite(templates.rotvecs).all()
+    )
+    if not whole or chances.shape != model.answers.shape or not np.isfinite(chances).all():
+        raise ValueError("the arrays do not fit together")
+    return model
