@@ -1,1 +1,24 @@
-"""Angles and ergonomic scores of a motion."""
+"""Angles and ergonomic scores, of a motion or of typed values."""
+
+from .assessment import RISK_NAMES, Assessment, assess
+from .burden import burden_status
+from .findings import Findings, findings_of
+from .iso import iso_holding_time_s, iso_zone
+from .lifts import Lift
+from .niosh import LiftingTask, composite_index, lifting_duration, niosh
+from .owas import owas, owas_from_codes, owas_share_category
+from .reba import reba, reba_from_scores
+from .rula import rula, rula_from_scores
+from .settings import ScoreSettings
+from .spine import l5s1_compression_n
+from .task import Task, TaskRow
+from .task_file import read_task, write_task
+from .whatif import WhatIf
+from .worksheet import Worksheet
+
+__all__ = [
+    "RISK_NAMES", "Assessment", "Findings", "Lift", "LiftingTask", "ScoreSettings", "Task", "TaskRow", "WhatIf",
+    "Worksheet", "assess", "burden_status", "composite_index", "findings_of", "iso_holding_time_s", "iso_zone",
+    "l5s1_compression_n", "lifting_duration", "niosh", "owas", "owas_from_codes", "owas_share_category", "read_task",
+    "reba", "reba_from_scores", "rula", "rula_from_scores", "write_task",
+]  # fmt: skip

@@ -1,0 +1,39 @@
+"""``ergodepth rescore``."""
+
+import argparse
+from pathlib import Path
+
+from ..core.errors import InputError
+from .scoring_options import add_report_arguments, add_scoring_arguments, require_room, score_settings, store_and_tell
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("result", type=Path, metavar="RESULT", help="a folder that analyze wrote")
+    add_scoring_arguments(parser)
+    parser.add_argument("--no-task", action="store_true", help="forget the stored task, which is otherwise kept")
+    parser.add_argument(
+        "--write-task", type=Path, metavar="FILE.csv", help="only write the task and its lifts, to fill in"
+    )
+    parser.add_argument("--out", type=Path, metavar="FOLDER", help="write here, and leave RESULT as it is")
+    parser.add_argument("--overwrite", action="store_true", help="replace what --out or --write-task names")
+    add_report_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from ..ergonomics.task import NO_TASK
+    from ..ergonomics.task_file import write_task
+    from ..results.changes import editable_task, rescore
+    from ..results.store import load_result
+
+    if options.task and options.no_task:
+        raise InputError("Give --task or --no-task, not both.")
+    stored = load_result(options.result)
+    result = rescore(stored, NO_TASK if options.no_task else options.task, score_settings(options, stored.scoring))
+    if options.write_task:
+        write_task(options.write_task, editable_task(result), overwrite=options.overwrite)
+        print(options.write_task)
+        return 0
+    if options.out:
+        require_room(options.out, overwrite=options.overwrite)
+    store_and_tell(result, options.out or stored.folder or options.result, options)
+    return 0

@@ -1,0 +1,159 @@
+"""Angles and distances of a pose. docs/scores.md defines each in words."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ..body.aiming import unit
+from ..body.kinematics import to_rotmats
+from ..core.arrays import Floats
+from ..core.joints import Joint as J
+from .blocks import blocks
+
+SIDES = ("left", "right")
+HIPS, KNEES = [J.LEFT_HIP, J.RIGHT_HIP], [J.LEFT_KNEE, J.RIGHT_KNEE]
+ANKLES, FEET = [J.LEFT_ANKLE, J.RIGHT_ANKLE], [J.LEFT_FOOT, J.RIGHT_FOOT]
+SHOULDERS, ELBOWS = [J.LEFT_SHOULDER, J.RIGHT_SHOULDER], [J.LEFT_ELBOW, J.RIGHT_ELBOW]
+WRISTS, HANDS = [J.LEFT_WRIST, J.RIGHT_WRIST], [J.LEFT_HAND, J.RIGHT_HAND]
+
+_SEGMENTS = {
+    J.SPINE1: 0.139, J.SPINE3: 0.216, J.HEAD: 0.081,
+    **dict.fromkeys(SHOULDERS, 0.016), **dict.fromkeys(ELBOWS, 0.021), **dict.fromkeys(WRISTS, 0.007),
+    **dict.fromkeys(HANDS, 0.006),
+}  # fmt: skip
+"""Dempster's shares of body mass above L5/S1, each moved to the joints beside its centre."""
+UPPER_BODY_SHARE = sum(_SEGMENTS.values())
+_TOE_M = 0.06
+"""From the foot joint, at the ball, to the tips of the toes."""
+_UP = np.array([0.0, 1.0, 0.0])
+_OUTWARD = np.array([[1.0], [-1.0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Angles:
+    """Each is (frames,), or (2, frames) for left and right; NaN where the person is missing.
+
+    Flexion is positive forwards; side bends and twists are positive to the person's left.
+    """
+
+    trunk_flexion_deg: Floats
+    trunk_side_bend_deg: Floats
+    trunk_twist_deg: Floats
+    neck_flexion_deg: Floats
+    neck_side_bend_deg: Floats
+    neck_twist_deg: Floats
+    upper_arm_deg: Floats
+    """Against the trunk, in any plane; negative where the arm points mainly backwards."""
+    abduction_deg: Floats
+    upper_arm_elevation_deg: Floats
+    """Against gravity."""
+    elbow_flexion_deg: Floats
+    knee_flexion_deg: Floats
+    shoulder_raise_m: Floats
+    wrist_side_m: Floats
+    """Outwards from the trunk's middle plane."""
+    hand_height_m: Floats
+    hand_reach_m: Floats
+    """Horizontally from the midpoint of the ankles."""
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """Further distances that the rules need, shaped like ``Angles``."""
+
+    ground_m: Floats
+    """(2, frames) the pelvis's x and z."""
+    ankle_height_m: Floats
+    knee_height_m: Floats
+    knee_past_toes_m: Floats
+    elbow_over_shoulder_m: Floats
+    wrist_over_shoulder_m: Floats
+    wrist_over_head_m: Floats
+    hands_lever_m: Floats
+    """Ahead of L5/S1."""
+    upper_body_lever_m: Floats
+
+
+def measure(rotvecs: Floats, joints_m: Floats, rest_joints_m: Floats) -> tuple[Angles, Geometry]:
+    """Measure (frames, 24, 3) poses and joints. The body's upright stance is zero."""
+    rest_spine = rest_joints_m[J.NECK] - rest_joints_m[HIPS].mean(0)
+    rest_lean = np.arctan2(rest_spine[2], rest_spine[1])
+    rest_drop_m = rest_joints_m[J.NECK, 1] - rest_joints_m[SHOULDERS, 1].mean()
+    found: dict[str, Floats] = {}
+    for frames, (pose, joints) in blocks(rotvecs, joints_m):
+        points = np.array(joints.swapaxes(0, 1), np.float64)
+        for name, values in _measured(pose, points, rest_lean, rest_drop_m).items():
+            if name not in found:
+                found[name] = np.empty((*values.shape[:-1], len(rotvecs)), np.float32)
+            found[name][..., frames] = values
+    return Angles(*(found[f.name] for f in fields(Angles))), Geometry(*(found[f.name] for f in fields(Geometry)))
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...i->...", a, b))
+
+
+def facing(left_hip_m: Floats, right_hip_m: Floats) -> Floats:
+    """Return the level (..., 3) direction that the hips face. Their axis stays level in a bend or a crawl."""
+    return unit(np.cross(left_hip_m - right_hip_m, _UP))
+
+
+def _asin_deg(sine: Floats) -> Floats:
+    return np.degrees(np.arcsin(np.clip(sine, -1, 1)))
+
+
+def _between_deg(a: Floats, b: Floats) -> Floats:
+    return 90 - _asin_deg(dot(unit(a), unit(b)))
+
+
+def _atan_deg(y: Floats, x: Floats) -> Floats:
+    return np.degrees(np.arctan2(y, x))
+
+
+def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float) -> dict[str, Floats]:
+    """``at`` is (24, frames, 3)."""
+    ahead = facing(at[J.LEFT_HIP], at[J.RIGHT_HIP])
+    spine = unit(at[J.NECK] - at[HIPS].mean(0))
+    front = unit(np.cross(at[J.LEFT_SHOULDER] - at[J.RIGHT_SHOULDER], spine))
+    left = np.cross(spine, front)
+    hips_front = np.cross(at[J.LEFT_HIP] - at[J.RIGHT_HIP], spine)
+    up = spine * np.cos(rest_lean) - front * np.sin(rest_lean)
+    front = np.cross(left, up)
+
+    chain = to_rotmats(rotvecs[:, [J.PELVIS, J.SPINE1, J.SPINE2, J.SPINE3, J.NECK, J.HEAD]]).swapaxes(0, 1)
+    head = chain[0] @ chain[1] @ chain[2] @ chain[3] @ chain[4] @ chain[5]
+    ear, crown = head[..., 0], head[..., 1]
+
+    arm, forearm = unit(at[ELBOWS] - at[SHOULDERS]), at[WRISTS] - at[ELBOWS]
+    outward = _OUTWARD * dot(arm, left)
+    backward = -dot(arm, front) > np.maximum(np.abs(outward), dot(arm, up))
+    from_feet = at[HANDS] - at[ANKLES].mean(0)
+    toes = (at[FEET] - at[ANKLES]) * (1, 0, 1)
+    upper_body = np.tensordot(list(_SEGMENTS.values()), at[list(_SEGMENTS)], 1) / UPPER_BODY_SHARE
+    height = at[..., 1]
+    return {
+        "trunk_flexion_deg": _atan_deg(dot(up, ahead), up[:, 1]),
+        "trunk_side_bend_deg": _asin_deg(dot(up, np.cross(_UP, ahead))),
+        "trunk_twist_deg": _atan_deg(-dot(hips_front, left), dot(hips_front, front)),
+        "neck_flexion_deg": _atan_deg(dot(crown, front), dot(crown, up)),
+        "neck_side_bend_deg": _asin_deg(-dot(ear, up)),
+        "neck_twist_deg": _atan_deg(-dot(ear, front), dot(ear, left)),
+        "upper_arm_deg": np.where(backward, -1, 1) * _between_deg(arm, -up),
+        "abduction_deg": _asin_deg(outward),
+        "upper_arm_elevation_deg": _between_deg(arm, -_UP),
+        "elbow_flexion_deg": _between_deg(arm, forearm),
+        "knee_flexion_deg": _between_deg(at[KNEES] - at[HIPS], at[ANKLES] - at[KNEES]),
+        "shoulder_raise_m": dot(at[SHOULDERS] - at[J.NECK], up) + rest_drop_m,
+        "wrist_side_m": _OUTWARD * dot(at[WRISTS] - at[J.NECK], left),
+        "hand_height_m": height[HANDS],
+        "hand_reach_m": np.hypot(from_feet[..., 0], from_feet[..., 2]),
+        "ground_m": at[J.PELVIS, :, ::2].T,
+        "ankle_height_m": height[ANKLES],
+        "knee_height_m": height[KNEES],
+        "knee_past_toes_m": dot(at[KNEES] - at[FEET], unit(toes)) - _TOE_M,
+        "elbow_over_shoulder_m": height[ELBOWS] - height[SHOULDERS],
+        "wrist_over_shoulder_m": height[WRISTS] - height[SHOULDERS],
+        "wrist_over_head_m": height[WRISTS] - height[J.HEAD],
+        "hands_lever_m": dot(at[HANDS].mean(0) - at[J.PELVIS], ahead),
+        "upper_body_lever_m": dot(upper_body - at[J.PELVIS], ahead),
+    }

@@ -1,0 +1,194 @@
+"""The lifts of a recording, measured and rated by the NIOSH equation."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats
+from ..core.joints import Source
+from ..core.motion import Motion
+from .angles import ANKLES, HANDS, HIPS, facing
+from .blocks import taken
+from .conditions import Conditions, frames_of
+from .lift_finding import find_lifts
+from .niosh import UNITS, LiftingTask, WeightLimit, composite_index, lifting_duration, niosh
+from .settings import ScoreSettings
+from .task import Task, TaskRow
+
+_WINDOW_S = 15 * 60
+_FASTEST_M_PER_S = 0.76
+_CARRIED_M = 1.5
+"""The manual allows a step or two."""
+_MEASURED_OVER_S = 0.1
+
+
+@dataclass(frozen=True)
+class LiftEnd:
+    frame: int
+    time_s: float
+    h_m: float
+    """Along the floor, from between the ankles to between the hands."""
+    v_m: float
+    a_deg: float
+    """Between that line and the way that the hips face."""
+    limit: WeightLimit | None = None
+    """In kg; None outside the equation's scope."""
+
+
+@dataclass(frozen=True)
+class Lift:
+    origin: LiftEnd
+    destination: LiftEnd
+    per_min: float
+    duration: str | None
+    conditions: TaskRow
+    out_of_scope: tuple[str, ...]
+    """Any of: one_hand, over_8_hours, seated_or_kneeling, carried, too_fast."""
+    marked: bool
+    """Whether hands or feet came from a template at either end."""
+    lowest_rwl_kg: float | None
+    """With a poor grip and a whole day's lifting, where the task does not say otherwise."""
+
+    @property
+    def d_m(self) -> float:
+        return abs(self.destination.v_m - self.origin.v_m)
+
+    @property
+    def governing(self) -> WeightLimit | None:
+        """The lower of the two limits, or the origin's if the task says that the load is not placed with control."""
+        ends = (self.origin,) if self.conditions.control is False else (self.origin, self.destination)
+        return min((end.limit for end in ends if end.limit), key=lambda limit: limit.rwl, default=None)
+
+
+def lift_frames(motion: Motion, task: Task, scored: Bools) -> list[tuple[int, int]]:
+    """Return the first and last frame of each lift: those found, less those the task removes, plus those it gives."""
+    free, given = scored.copy(), []
+    for row in task.of_kind("lift", "no_lift"):
+        frames = frames_of(row, motion.time_s)
+        free[frames] = False
+        if row.kind == "lift" and len(seen := frames.start + np.flatnonzero(scored[frames])):
+            given.append((int(seen[0]), int(seen[-1])))
+    upright = scored & ~np.isin(motion.posture, ("crawl", "lie"))
+    found = find_lifts(motion.time_s, motion.joints_m, upright)
+    return sorted(given + [(first, last) for first, last in found if free[first : last + 1].all()])
+
+
+def rated_lifts(
+    motion: Motion,
+    spans: list[tuple[int, int]],
+    conditions: Conditions,
+    exposure_s: Floats,
+    off_feet: Bools,
+    settings: ScoreSettings,
+) -> tuple[Lift, ...]:
+    """``exposure_s`` is each frame's share of the observed time; ``off_feet`` is seated or kneeling."""
+    rows = [conditions.at((first + last) // 2) for first, last in spans]
+    rates = _rates_per_min(motion.time_s, spans, rows, conditions, exposure_s)
+    lifts = []
+    for (first, last), row, per_min in zip(spans, rows, rates, strict=True):
+        origin, destination = _end(motion, first, row, "origin"), _end(motion, last, row, "destination")
+        hours = row.hours_per_day if row.lifting_hours is None else row.lifting_hours
+        duration = lifting_duration(
+            hours or 0, math.inf if row.recovery_hours is None else row.recovery_hours, settings
+        )
+        feet_m = taken(motion.joints_m, [first, last])[:, ANKLES].mean(1)
+        reasons = {
+            "one_hand": row.hands in ("left", "right"),
+            "over_8_hours": duration is None,
+            "seated_or_kneeling": off_feet[first] or off_feet[last],
+            "carried": np.linalg.norm(feet_m[1] - feet_m[0]) > _CARRIED_M,
+            "too_fast": abs(destination.v_m - origin.v_m) > _FASTEST_M_PER_S * (destination.time_s - origin.time_s),
+        }
+        marked = bool((motion.sources[[first, last]][:, HANDS + ANKLES] >= Source.TEMPLATE).any())
+        lift = Lift(
+            origin, destination, per_min, duration, row, tuple(name for name in reasons if reasons[name]), marked, None
+        )
+        if duration and not lift.out_of_scope:
+            worst = _with_limits(lift, "long" if hours is None else duration, row.grip or "poor", settings).governing
+            lift = replace(
+                _with_limits(lift, duration, row.grip or "good", settings), lowest_rwl_kg=worst and worst.rwl
+            )
+        lifts.append(lift)
+    return tuple(lifts)
+
+
+def composite_indices(lifts: tuple[Lift, ...]) -> dict[str, float | None]:
+    """Return, for each task whose loads are known, the composite index of its lifts; None where a limit is zero."""
+    groups: dict[str, list[tuple[Lift, WeightLimit]]] = {}
+    for lift in lifts:
+        if (limit := lift.governing) and limit.load is not None:
+            groups.setdefault(lift.conditions.name, []).append((lift, limit))
+    indices: dict[str, float | None] = dict.fromkeys(groups)
+    for name, group in groups.items():
+        if all(limit.rwl > 0 for _, limit in group):
+            tasks = [
+                LiftingTask(
+                    (limit.load or 0) / limit.frequency_free_rwl,
+                    lift.per_min / len(group),
+                    100 * lift.origin.v_m < UNITS["metric"].best_height,
+                )
+                for lift, limit in group
+            ]
+            indices[name] = composite_index(tasks, group[0][0].duration or "long")
+    return indices
+
+
+def _rates_per_min(
+    time_s: Floats, spans: list[tuple[int, int]], rows: list[TaskRow], conditions: Conditions, exposure_s: Floats
+) -> list[float]:
+    """Count a task's lifts in the 15 minutes round each, over the time that the task was seen in them."""
+    starts_s, names = time_s[[first for first, _ in spans]], np.array([row.name for row in rows], object)
+    rates = np.zeros(len(spans))
+    for name in set(names):
+        seen_s = np.append(0, np.cumsum(exposure_s * conditions.each(lambda row, name=name: row.name == name)))  # type: ignore[misc]
+        own_s = starts_s[names == name]
+        window_s = np.stack([own_s - _WINDOW_S / 2, own_s + _WINDOW_S / 2])
+        (count,), (span_s,) = (
+            np.diff(np.searchsorted(own_s, window_s), axis=0),
+            np.diff(seen_s[np.searchsorted(time_s, window_s)], axis=0),
+        )
+        # One lift alone shows no rhythm, and takes the table's first row.
+        rates[names == name] = np.where(count > 1, 60 * count / np.maximum(span_s, 1), 0.2)
+    return [
+        float(rate if row.lifts_per_min is None else row.lifts_per_min) for rate, row in zip(rates, rows, strict=True)
+    ]
+
+
+def _end(motion: Motion, frame: int, row: TaskRow, end: str) -> LiftEnd:
+    time_s = float(motion.time_s[frame])
+    first, stop = np.searchsorted(motion.time_s, (time_s - _MEASURED_OVER_S, time_s + _MEASURED_OVER_S + 1e-6))
+    joints_m = np.nanmedian(taken(motion.joints_m, slice(first, stop)), axis=0)
+    hands_m = joints_m[HANDS].mean(0)
+    line_m = (hands_m - joints_m[ANKLES].mean(0)) * (1, 0, 1)
+    ahead = facing(*joints_m[HIPS])
+    a_deg = np.degrees(np.arctan2(abs(np.cross(ahead, line_m)[1]), ahead @ line_m))
+    h_cm, v_cm, stated_deg = (getattr(row, f"{end}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
+    return LiftEnd(
+        frame,
+        time_s,
+        float(np.linalg.norm(line_m)) if h_cm is None else h_cm / 100,
+        max(float(hands_m[1]), 0.0) if v_cm is None else v_cm / 100,
+        float(a_deg) if stated_deg is None else stated_deg,
+    )
+
+
+def _with_limits(lift: Lift, duration: str, grip: str, settings: ScoreSettings) -> Lift:
+    def rated(end: LiftEnd) -> LiftEnd:
+        column_m = end.v_m if settings.niosh_destination_v_for_frequency else lift.origin.v_m
+        h, v, d, origin_v = (round(100 * size_m, 6) for size_m in (end.h_m, end.v_m, lift.d_m, column_m))
+        load = lift.conditions.load_kg
+        limit = niosh(
+            h=h,
+            v=v,
+            d=d,
+            a=end.a_deg,
+            per_min=lift.per_min,
+            duration=duration,
+            coupling=grip,
+            load=load,
+            origin_v=origin_v,
+        )
+        return replace(end, limit=limit)
+
+    return replace(lift, origin=rated(lift.origin), destination=rated(lift.destination))

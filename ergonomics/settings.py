@@ -1,0 +1,83 @@
+"""Every threshold that the methods leave open, and every rule that their sources disagree on."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from ..core.errors import InputError
+
+_SWITCHES = {"yes": True, "true": True, "on": True, "1": True, "no": False, "false": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class ScoreSettings:
+    """docs/scores.md gives the reason for each default, and the report prints them all."""
+
+    # Dead bands and tolerances, which the methods do not give and a sensor needs.
+    upright_deg: float = 5.0
+    neck_extension_deg: float = 10.0
+    wrist_neutral_deg: float = 5.0
+    trunk_twist_deg: float = 20.0
+    trunk_side_bend_deg: float = 20.0
+    neck_twist_deg: float = 30.0
+    neck_side_bend_deg: float = 20.0
+    abduction_deg: float = 45.0
+    shoulder_raise_cm: float = 5.0
+    across_midline_cm: float = 5.0
+    out_to_side_cm: float = 45.0
+    foot_raised_cm: float = 15.0
+    walking_m_per_s: float = 0.35
+    still_within_deg: float = 10.0
+    movement_deg: float = 30.0
+    rapid_deg_per_s: float = 120.0
+    owas_bent_deg: float = 20.0
+    owas_knee_deg: float = 30.0
+    moment_s: float = 0.5
+
+    # Disputed or unconfirmed rules.
+    neck_against_gravity: bool = False
+    rula_static_s: float = 60.0
+    rula_upper_arm_deg: float = 20.0
+    rula_heavy_scores_3: bool = False
+    rula_twist_and_bend_each: bool = True
+    reba_twist_and_bend_each: bool = False
+    owas_share_rounds_down: bool = False
+    iso_upper_arm_hold_s: float = 180.0
+    niosh_recovery_ratio: float = 1.0
+    niosh_destination_v_for_frequency: bool = False
+    burden_bend_deg: float = 20.0
+    burden_elbow_deg: float = 45.0
+    burden_shoulder_per_min: float = 2.5
+    burden_elbow_per_min: float = 10.0
+
+    # The worker and the day.
+    day_hours: float = 8.0
+    body_mass_kg: float = 0.0
+    """Zero takes the mass of the tracked body."""
+
+    def __post_init__(self) -> None:
+        largest = {"day_hours": 24, "rula_upper_arm_deg": 45, "body_mass_kg": 300, "moment_s": 60}
+        for name, value in vars(self).items():
+            most = largest.get(name, 180 if name.endswith("_deg") else 86_400)
+            if not (math.isfinite(value) and 0 <= value <= most):
+                raise InputError(f"The setting {name} must be from 0 to {most}, not {value:g}.")
+
+    def changed(self, changes: Mapping[str, object]) -> "ScoreSettings":
+        """Return these settings with some replaced. Values may be text, as typed on a command line."""
+        defaults = {field.name: field.default for field in fields(self)}
+        values: dict[str, Any] = {}
+        for typed, value in changes.items():
+            name = typed.strip().lower().replace("-", "_")
+            if name not in defaults:
+                raise InputError(f"No setting named {typed!r}. Choose from: {', '.join(defaults)}.")
+            switch, text = isinstance(defaults[name], bool), str(value).strip().lower()
+            try:
+                values[name] = _SWITCHES[text] if switch else float(text)
+            except (KeyError, ValueError):
+                wanted = "yes or no" if switch else "a number"
+                raise InputError(f"The setting {name} takes {wanted}, not {value!r}.") from None
+        return replace(self, **values)
+
+
+DEFAULT_SETTINGS = ScoreSettings()

@@ -1,0 +1,74 @@
+"""From a recording to a stored result."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from itertools import count
+from pathlib import Path
+
+from ..capture.hints import CameraHints
+from ..capture.open import open_recording
+from ..capture.recording import Recording
+from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ..ergonomics.task import Task
+from ..ergonomics.task_file import as_task
+from ..pipeline.settings import TrackSettings, tracked_body
+from .result import Result
+from .store import save_result, stored_recording
+from .words import require_language
+
+
+def analyze(
+    recording: Recording | Path | str,
+    out: Path | str | None = None,
+    settings: TrackSettings | None = None,
+    *,
+    task: Task | Path | str | None = None,
+    report: bool = True,
+    lang: str = "en",
+    progress: Callable[[int, int], None] | None = None,
+    hints: CameraHints | None = None,
+    scoring: ScoreSettings = DEFAULT_SETTINGS,
+    name: str | None = None,
+) -> Result:
+    """Track and score a recording. With ``out``, store it in the folder there that has its stem, or else ``name``."""
+    from ..pipeline.offline import track  # A batch leaves this to its workers.
+
+    require_language(lang)
+    settings, hints, task = settings or TrackSettings(), hints or CameraHints(), as_task(task)
+    with nullcontext(recording) if isinstance(recording, Recording) else open_recording(recording, hints) as source:
+        task = task.for_recording(source.path.stem, float(source.time_s[-1]))
+        if out is not None:
+            Path(out).mkdir(parents=True, exist_ok=True)
+        motion = track(source, settings, progress)
+        result = Result(
+            motion, tracked_body(motion, settings), source.path, hints, task, scoring, source.notes, settings.causal
+        )
+    if out is None:
+        return result
+    return save_result(
+        result, Path(out) / (name or folder_names([source.path], Path(out))[0]), report=report, lang=lang
+    )
+
+
+def folder_names(recordings: Sequence[Path], out: Path) -> list[str]:
+    """Return each recording's stem, with -2, -3 ... after it where that would be another recording's result."""
+    paths = [recording.resolve() for recording in recordings]
+    stems = [
+        (recording.stem if recording.name not in ("", "..") else path.stem)
+        for recording, path in zip(recordings, paths, strict=True)
+    ]
+    reserved, taken, names = {stem.casefold() for stem in stems}, set(), []
+    for stem, path in zip(stems, paths, strict=True):
+        for name in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
+            folder = out / name
+            others = name.casefold() in taken or (name != stem and name.casefold() in reserved)
+            if (
+                not others
+                and not folder.is_file()
+                and folder.resolve() not in paths
+                and stored_recording(folder) in (None, path)
+            ):
+                break
+        taken.add(name.casefold())
+        names.append(name)
+    return names

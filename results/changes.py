@@ -1,0 +1,55 @@
+"""From one result to another, without tracking again."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from ..body.model import ShapedBody
+from ..core.errors import InputError
+from ..ergonomics.settings import ScoreSettings
+from ..ergonomics.task import Task, TaskRow
+from ..ergonomics.task_file import as_task
+from ..ergonomics.whatif import WhatIf, motion_for, task_for
+from .result import Result
+
+
+def rescore(result: Result, task: Task | Path | str | None = None, scoring: ScoreSettings | None = None) -> Result:
+    """Return the result under another task or other settings, without tracking again. None keeps what it has."""
+    stem = result.recording.stem if result.recording else result.name
+    task = result.task if task is None else as_task(task).for_recording(stem, float(result.motion.time_s[-1]))
+    return replace(result, task=task, scoring=scoring or result.scoring)
+
+
+def what_if(
+    result: Result,
+    *,
+    load_kg: float | None = None,
+    raise_m: float | None = None,
+    work_height_m: float | None = None,
+    body: ShapedBody | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Result:
+    """Return the same task with another load, work height or body. ``WhatIf`` describes the changes."""
+    change = WhatIf(load_kg, raise_m, work_height_m, body and body.model.sex, body and body.stature_m)
+    if change == WhatIf():
+        raise InputError("Say what to change: the load, the work's height or the body.")
+    if result.what_if:
+        raise InputError(
+            f"{result.name} is itself a what-if. Start from the recorded result, and give all the changes at once."
+        )
+    if not result.assessment.scored.any():
+        raise InputError(f"Nobody was scored in {result.name}, so there is no task to change.")
+    changed = replace(result, task=task_for(result.assessment, change), what_if=change, folder=None)
+    if change == WhatIf(load_kg):
+        return changed
+    motion, missed = motion_for(result.motion, result.assessment, change, body or result.body, progress)
+    scoring = replace(result.scoring, body_mass_kg=0.0) if body else result.scoring
+    return replace(changed, motion=motion, body=body or result.body, scoring=scoring, out_of_reach=missed)
+
+
+def editable_task(result: Result) -> Task:
+    """Return the task with a row for the whole recording if it has none, and a row for each lift that was found."""
+    rows = list(result.task.rows) if result.task.of_kind("task") else [TaskRow(name=result.name), *result.task.rows]
+    found = [lift for lift in result.assessment.lifts if lift.conditions.kind != "lift"]
+    spans = [(round(lift.origin.time_s, 6), round(lift.destination.time_s, 6)) for lift in found]
+    return Task((*rows, *(TaskRow(start_s, end_s, "lift") for start_s, end_s in spans)))

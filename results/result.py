@@ -1,0 +1,49 @@
+"""One recording's outcome."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from ..body.model import ShapedBody
+from ..capture.hints import CameraHints
+from ..core.arrays import Bools
+from ..core.motion import Motion
+from ..ergonomics.assessment import Assessment, assess
+from ..ergonomics.findings import Findings, findings_of
+from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ..ergonomics.task import NO_TASK, Task
+from ..ergonomics.whatif import WhatIf
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Scores are worked out when first asked for, so ``dataclasses.replace(result, task=...)`` scores again."""
+
+    motion: Motion
+    body: ShapedBody
+    recording: Path | None = None
+    """Where the depth images are. The file may have gone since."""
+    hints: CameraHints = field(default_factory=CameraHints)
+    task: Task = NO_TASK
+    scoring: ScoreSettings = DEFAULT_SETTINGS
+    notes: tuple[str, ...] = ()
+    """What the recording's reader had to say, such as that the file was cut short."""
+    causal: bool = False
+    what_if: WhatIf | None = None
+    """The change, if this is a simulation of one."""
+    out_of_reach: Bools | None = None
+    """(frames,) of a what-if: where a hand cannot get to its target."""
+    folder: Path | None = None
+    """Where it is stored."""
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name if self.folder else self.recording.stem if self.recording else "result"
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return assess(self.motion, self.body, self.task, self.scoring)
+
+    @cached_property
+    def findings(self) -> Findings:
+        return findings_of(self.assessment)

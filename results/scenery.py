@@ -1,0 +1,36 @@
+"""What the window and the video take from a result to stage one of its frames."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..capture.open import open_recording
+from ..capture.recording import Recording
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..core.motion import Motion
+from ..ergonomics.assessment import Assessment
+from ..render.colours import RISK
+from .result import Result
+
+
+@contextmanager
+def recording_of(result: Result) -> Iterator[Recording | None]:
+    """Yield the result's depth images; None if the file has gone, or is no longer the one that was analysed."""
+    try:
+        recording = open_recording(result.recording, result.hints) if result.recording else None
+    except (InputError, OSError):
+        recording = None
+    if recording is None:
+        yield None
+        return
+    with recording:
+        yield recording if len(recording) == len(result.motion.time_s) else None
+
+
+def world_from_camera_at(motion: Motion, frame: int) -> Floats:
+    return next(each for each in reversed(motion.placements) if each.first_frame <= frame).world_from_camera
+
+
+def risk_colours(assessment: Assessment, frame: int) -> Floats | None:
+    """Return the (24, 3) colours of a body's parts; None in a frame that is not scored."""
+    return RISK[assessment.joint_risks(frame)] if assessment.scored[frame] else None
