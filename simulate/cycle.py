@@ -1,0 +1,204 @@
+"""A work cycle with exact truth: the demo, and the yardstick for tracking and for lifts.
+
+The world's origin is the middle of the work area. The worker mostly faces +Z, where the front camera stands.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+from scipy.interpolate import CubicSpline
+
+from ..body.contact import UP
+from ..body.files import default_body
+from ..body.model import ShapedBody
+from ..body.stance import Arm, Leg, Stance, Y, turn
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..core.joints import Joint as J
+from . import furniture
+from .clothing import dress, sample_body
+from .filming import LiftEnd, Scene, SimulatedRecording, TrueLift, film
+from .gait import STANDING
+from .movement import RATE_HZ, eased
+from .poses import ANKLES, FEET, KNEES, WRISTS
+from .props import box, placed
+from .script import Actor, on_floor
+from .shot import Shot
+
+STEPS = ("walk", "lift", "bend", "squat", "kneel", "crawl", "bench")
+"""At ``bench`` the worker stands behind it, which hides the legs from the front."""
+
+_CRATE_SPOT, _FLOOR_SPOT = (on_floor(-0.75, -0.25), -60.0), (on_floor(-0.95, 0.45), 70.0)
+_SPOTS = {
+    "walk": (on_floor(-1.5, -1.2), 70.0),
+    "lift": (on_floor(-0.05, -0.05), 25.0),
+    "bend": _CRATE_SPOT,
+    "squat": _CRATE_SPOT,
+    "kneel": _FLOOR_SPOT,
+    "crawl": _FLOOR_SPOT,
+    "bench": (on_floor(1.45, -0.6), 0.0),
+}
+"""Where each step starts, and the heading there."""
+_BENCH_M, _BENCH_SIZE_M = on_floor(1.35, -0.05), (1.3, 0.6)
+_BOX_M, _GRIP_M = (0.36, 0.3, 0.26), 0.25
+"""The box's size, and the height of its handles."""
+_DOWN = Leg(6, 103, 3, 0, 40)
+_WORKING = Arm(25, 25, 70, 25)
+
+
+def work_cycle(
+    seed: int = 0,
+    steps: Sequence[str] = STEPS,
+    shot: Shot = Shot(),  # noqa: B008  It is frozen.
+    body: ShapedBody | None = None,
+) -> SimulatedRecording:
+    """Film some of ``STEPS``, in their order. Seed 0 is tidy; others vary the worker, the lift and the room."""
+    if not steps or not set(steps) <= set(STEPS):
+        raise InputError(f"The steps of a work cycle are one or more of: {', '.join(STEPS)}.")
+    rng, chosen = np.random.default_rng(seed), [step for step in STEPS if step in steps]
+    body = body or (sample_body(rng) if seed else default_body("male").shaped())
+    person = dress(body, rng) if seed else replace(dress(body, np.random.default_rng(4)), worn=(), hem=0.0)
+    worker = _Worker(Actor.standing(body.joints_m, *_SPOTS[chosen[0]]), body.stature_m / 1.72, rng if seed else None)
+    worker.actor.hold(0.3)
+    for step in chosen:
+        getattr(worker, step)()
+    worker.stand_up()
+    worker.actor.hold(0.3)
+    movement = worker.actor.movement()
+    carried = worker.boxes[np.minimum(np.arange(len(movement.rotvecs)), len(worker.boxes) - 1)]
+    filmed = film(Scene(person, movement, worker.furniture(), carried), shot, seed)
+    late = [[replace(end, time_s=end.time_s + shot.empty_s) for end in ends] for ends in worker.lifts]
+    return replace(filmed, lifts=tuple(TrueLift(*ends) for ends in late))
+
+
+class _Worker:
+    """Has a method for each of ``STEPS``. Reaches grow with ``size``, which is 1 for a stature of 1.72 m."""
+
+    def __init__(self, actor: Actor, size: float, rng: Generator | None) -> None:
+        self.actor, self._size, self._rng = actor, size, rng
+        self._bench_top_m = self._about(0.82, 0.06) * size
+        self.lifts: list[tuple[LiftEnd, LiftEnd]] = []
+        self.boxes = np.empty((1, 0, 16))
+        """(frames, 0 or 1, 16) up to the end of the lift."""
+
+    def furniture(self) -> Floats:
+        width_m, depth_m = _BENCH_SIZE_M
+        cupboard = furniture.block(width_m - 0.1, self._bench_top_m - 0.04, depth_m - 0.1)
+        top = box((0, self._bench_top_m - 0.02, 0), (width_m, 0.04, depth_m))
+        spot_m, heading_deg = _CRATE_SPOT
+        crate = placed(furniture.block(0.5, 0.36, 0.34), np.eye(3), (0, 0, 0.7 * self._size))
+        bench = placed(np.concatenate([cupboard, top]), np.eye(3), _BENCH_M)
+        return np.concatenate([bench, placed(crate, turn(Y, heading_deg), spot_m)])
+
+    def walk(self) -> None:
+        self.actor.walk([on_floor(-0.5, -0.7), _SPOTS["lift"][0]], _SPOTS["lift"][1])
+
+    def lift(self) -> None:
+        actor = self._at("lift")
+        origin = LiftEnd(0, self._about(0.42, 0.04) * self._size, _GRIP_M, self._about(15, 12))
+        placing = LiftEnd(0, self._about(0.5, 0.04) * self._size, self._bench_top_m + _GRIP_M, self._about(10, 10))
+        first, leg, arm = actor.frame, Leg(50, self._about(66, 5), 3, 10), Arm(80, 12, 15, 10)
+        actor.take(Stance(84, 45, 0, -origin.a_deg, (-15, 0, 0), (leg, leg), (arm, arm)), "bend", 1.3)
+        actor.hold(0.6)
+        grasp = actor.frame
+        way = {grasp: [*actor.ahead(origin.h_m, origin.v_m, -origin.a_deg), actor.heading_deg - origin.a_deg]}
+        actor.take(replace(STANDING, arms=(_WORKING, _WORKING)), "stand", 1.4)
+        way[actor.frame - 8] = [*actor.ahead(0.34 * self._size, 0.78 * self._size), actor.heading_deg]
+        turning = actor.frame
+        actor.walk([_BENCH_M - on_floor(_BENCH_SIZE_M[0] / 2 + placing.h_m - 0.2, 0)], 90)
+        middle = (turning + actor.frame) // 2
+        before_m = actor.joints_m(middle)[J.PELVIS] * (1, 0, 1) + turn(Y, 55) @ (0, placing.v_m, 0.33 * self._size)
+        way[middle] = [*before_m, 55]
+        actor.take(Stance(12, 8, 0, placing.a_deg, (15, 0, 0), STANDING.legs, (_WORKING, _WORKING)), "stand", 0.5)
+        release = actor.frame
+        way[release] = [*actor.ahead(placing.h_m, placing.v_m, placing.a_deg), 90 + placing.a_deg]
+        way[release - 14] = np.add(way[release], (-0.1, 0.05, 0, -3)).tolist()
+        actor.hold(0.6)
+        actor.take(STANDING, "stand", 0.8)
+        self._carry(way, first)
+        self.lifts.append((replace(origin, time_s=grasp / RATE_HZ), replace(placing, time_s=release / RATE_HZ)))
+
+    def _carry(self, way: dict[int, list[float]], first: int) -> None:
+        """Take the box and the hands through frames' grips (x, y, z, heading); the hands set out at ``first``."""
+        knots, frames = sorted(way), np.arange(self.actor.frame + 1)
+        grips = CubicSpline(knots, [way[knot] for knot in knots], bc_type="clamped")(frames.clip(knots[0], knots[-1]))
+        rotmats = np.array([turn(Y, heading_deg) for heading_deg in grips[:, 3]])
+        centres_m = grips[:, :3] + UP * (_BOX_M[1] / 2 - _GRIP_M)
+        self.boxes = np.array(
+            [box(centre_m, _BOX_M, rotmat) for centre_m, rotmat in zip(centres_m, rotmats, strict=True)]
+        )
+        hands_m = grips[:, None, :3] + (_BOX_M[0] / 2 + 0.02) * np.array([[1], [-1]]) * rotmats[:, None, :, 0]
+        shares = eased((frames - knots[0] + 42) / 28) * eased((frames[-1] - frames) / 26)
+        self.actor.reach(first, hands_m[first:], shares[first:])
+
+    def bend(self) -> None:
+        actor, leg, arm = self._at("bend"), Leg(16, self._about(16, 8), 1, 7), Arm(70, 15, 35, 25)
+        actor.take(Stance(self._about(68, 8), 34, neck=(0, 0, 0), legs=(leg, leg), arms=(arm, arm)), "bend", 1.0)
+        self._work(actor.ahead(0.55 * self._size, 0.62 * self._size), 2.0)
+        actor.take(STANDING, "stand", 1.0)
+
+    def squat(self) -> None:
+        actor, leg, arm = self._at("squat"), Leg(92, 138, 14, 2, -25), Arm(55, 18, 50, 25)
+        actor.take(Stance(self._about(30, 6), 25, legs=(leg, leg), arms=(arm, arm)), "squat", 1.2, FEET)
+        self._work(actor.ahead(0.5 * self._size, 0.5 * self._size), 2.0)
+        actor.take(STANDING, "stand", 1.2, FEET + ANKLES[::-1])
+
+    def kneel(self) -> None:
+        self._kneel_down("kneel")
+        knees_m = self.actor.joints_m()[KNEES, :].mean(0)
+        self._work(knees_m + turn(Y, self.actor.heading_deg) @ (0, 0.55, 0.33) * self._size, 1.8)
+
+    def crawl(self) -> None:
+        self._kneel_down("crawl")
+        for step, stride in enumerate((0, 13, -13, 13, -13)):
+            left, right = (Leg(8 + swing, 104 + swing, 3, 0, 40) for swing in (stride, -stride))
+            arms = [Arm(86 - 0.8 * swing, 8, 12, 20, 70) for swing in (stride, -stride)]
+            stance = Stance(80, 12, neck=(-25, 0, 0), legs=(left, right), arms=(arms[0], arms[1]))
+            planted = KNEES[::-1] if stride > 0 else KNEES
+            self.actor.take(stance, "crawl", 0.6 if step else 1.0, planted + WRISTS + FEET)
+
+    def bench(self) -> None:
+        self.stand_up()
+        actor, (spot_m, heading_deg) = self.actor, _SPOTS["bench"]
+        actor.walk([on_floor(0.25, -0.45), on_floor(0.75, -0.75), spot_m], heading_deg)
+        actor.take(
+            Stance(self._about(16, 5), 12, neck=(24, 0, 0), legs=STANDING.legs, arms=(_WORKING,) * 2), "stand", 0.6
+        )
+        self._work(actor.ahead(0.42 * self._size, self._bench_top_m + 0.14), 3.5)
+        actor.take(STANDING, "stand", 0.6)
+
+    def stand_up(self) -> None:
+        if self.actor.posture != "stand":
+            self.actor.take(_half_kneeling(), "kneel", 1.2, (J.RIGHT_KNEE, *FEET, J.LEFT_ANKLE))
+            self.actor.take(STANDING, "stand", 1.2, (J.LEFT_ANKLE, J.RIGHT_ANKLE, *FEET[::-1]))
+
+    def _kneel_down(self, step: str) -> None:
+        if self.actor.posture == "stand":
+            self._at(step).take(_half_kneeling(), "kneel", 1.3, (J.LEFT_ANKLE, *FEET, J.RIGHT_KNEE))
+            kneeling = Stance(12, 10, neck=(18, 0, 0), legs=(_DOWN, _DOWN), arms=(_WORKING, _WORKING))
+            self.actor.take(kneeling, "kneel", 0.8, KNEES[::-1] + FEET)
+
+    def _at(self, step: str) -> Actor:
+        spot_m, heading_deg = _SPOTS[step]
+        self.actor.walk([spot_m], heading_deg)
+        return self.actor
+
+    def _work(self, place_m: Floats, seconds: float) -> None:
+        """Hold the stance while the left hand steadies something at a place, and the right works on it."""
+        first = self.actor.frame + 1
+        self.actor.hold(seconds)
+        time_s = np.arange(1, self.actor.frame + 2 - first) / RATE_HZ
+        strokes_m = np.sin(np.outer(time_s, (3.1, 6.2, 4.4))) * (0.06, 0.03, 0.05)
+        hands_m = np.stack([0.2 * strokes_m[::-1] + (0.12, 0, 0), strokes_m - (0.12, 0, 0)], 1)
+        shares = eased(time_s / 0.5) * eased((time_s[-1] - time_s) / 0.5)
+        self.actor.reach(first, place_m + hands_m @ turn(Y, self.actor.heading_deg).T, shares)
+
+    def _about(self, usual: float, spread: float) -> float:
+        return usual + (self._rng.uniform(-spread, spread) if self._rng else 0.0)
+
+
+def _half_kneeling() -> Stance:
+    arm = Arm(25, 20, 35, 25)
+    return Stance(16, 12, legs=(Leg(88, 102, 3, 5), _DOWN), arms=(arm, arm))

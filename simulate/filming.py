@@ -1,0 +1,170 @@
+"""Filming a movement. World frame: +Y up, floor at zero, the camera aimed over the origin."""
+
+import copy
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..body.contact import RADII_M
+from ..body.kinematics import forward_kinematics
+from ..body.model import ShapedBody
+from ..capture.recording import Depth, Recording
+from ..core.arrays import Bools, Floats
+from ..core.joints import Source
+from ..core.motion import Motion, Placement
+from ..core.postures import NOBODY, UNKNOWN
+from .clothing import Person, dress, sample_body
+from .movement import Movement
+from .poses import Pose, posture_of
+from .script import Actor, on_floor
+from .shot import Shot, room
+from .stage import LOOSE, Stage
+
+_UNIT_M = 0.001
+_CLOTHES_M = 0.1
+"""What lies less than this before a joint's skin is taken for its own clothes, and does not hide it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    person: Person
+    movement: Movement
+    furniture: Floats | None = None
+    """(n, 16) solids that stay, apart from the room's own."""
+    carried: Floats | None = None
+    """(frames, n, 16) solids that move, at the movement's rate."""
+
+
+@dataclass(frozen=True)
+class LiftEnd:
+    """Where the hands hold the load, as the NIOSH equation measures it."""
+
+    time_s: float
+    h_m: float
+    v_m: float
+    a_deg: float
+
+
+@dataclass(frozen=True)
+class TrueLift:
+    origin: LiftEnd
+    destination: LiftEnd
+
+    @property
+    def d_m(self) -> float:
+        return abs(self.destination.v_m - self.origin.v_m)
+
+
+class Film(Recording):
+    """Draws each frame when it is asked for, the same every time. The room is drawn once."""
+
+    def __init__(self, scene: Scene, shot: Shot, truth: Motion, seed: int) -> None:
+        super().__init__(Path(f"simulated-{seed}"), shot.intrinsics, _UNIT_M, truth.time_s)
+        self._scene, self._shot, self._truth, self._seed = scene, shot, truth, seed
+        self.room = Stage(shot.intrinsics, shot.world_from_camera)
+        clear_m = truth.joints_m[truth.posture != NOBODY][::5].reshape(-1, 3)
+        self.room.add_solids(room(shot, clear_m, np.random.default_rng(seed) if seed else None))
+        self.room.add_solids(shot.board())
+        if scene.furniture is not None:
+            self.room.add_solids(scene.furniture)
+        if shot.with_background:
+            self.background_m = self.room.depth_m.copy()
+
+    def stage(self, index: int) -> Stage:
+        """Return a frame's true depth, and what each pixel shows."""
+        stage, scene, shot, time_s = copy.copy(self.room), self._scene, self._shot, self.time_s[[index]]
+        stage.depth_m, stage.ids = stage.depth_m.copy(), stage.ids.copy()
+        if scene.carried is not None:
+            stage.add_solids(scene.movement.resampled(scene.carried, np.maximum(time_s - shot.empty_s, 0))[0], LOOSE)
+        if shot.passer_by_s is not None and 0 <= time_s[0] - shot.passer_by_s <= self._passer_by.movement.duration_s:
+            rotvecs, pelvis_m, _ = self._passer_by.movement.at(time_s - shot.passer_by_s)
+            stage.add_bystander(self._passer_by.person, Pose(rotvecs[0], pelvis_m[0]))
+        if self._truth.posture[index] != NOBODY:
+            stage.add_person(scene.person, Pose(self._truth.rotvecs[index], self._truth.joints_m[index, 0]))
+        return stage
+
+    def _depth(self, index: int) -> Depth:
+        if self._truth.lost[index]:
+            return np.zeros(self.room.depth_m.shape, np.uint16)
+        rng = np.random.default_rng([self._seed, index])
+        reading_m = self._shot.sensor.measure(self.stage(index).depth_m, self.intrinsics, rng)
+        return np.asarray(np.fmax(reading_m * np.float32(1 / _UNIT_M) + 0.5, 0), np.uint16)
+
+    @cached_property
+    def _passer_by(self) -> Scene:
+        rng, shot = np.random.default_rng([self._seed, len(self)]), self._shot
+        person = dress(sample_body(rng), rng)
+        start_m, end_m = (shot.towards_camera @ on_floor(x_m, 0.4 * shot.distance_m) for x_m in (-2.0, 2.0))
+        actor = Actor.standing(person.body.joints_m, start_m, shot.direction_deg + 90)
+        actor.walk([end_m], actor.heading_deg)
+        return Scene(person, actor.movement())
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedRecording:
+    recording: Film
+    truth: Motion
+    """Every joint is exact and ``measured``, in lost frames too. ``posture_confidence`` is 1 where the posture is
+    beyond doubt, and 0 between two postures, where ``posture`` names the nearer in time."""
+    body: ShapedBody
+    lifts: tuple[TrueLift, ...] = ()
+
+    @cached_property
+    def in_view(self) -> Bools:
+        """(frames, 24) whether a joint is in the picture, with no fixed thing before it. This draws no frame."""
+        return self._before(self.recording.room, self.truth.joints_m, RADII_M) & ~self.truth.lost[:, None]
+
+    def visible(self, index: int) -> Bools:
+        """Return the (24,) joints of a frame that nothing hides: no load, passer-by or other part of the body."""
+        shown = self._before(self.recording.stage(index), self.truth.joints_m[index], RADII_M + _CLOTHES_M)
+        return np.asarray(shown & self.in_view[index])
+
+    def mask(self, index: int) -> Bools:
+        """Return the (rows, columns) pixels of a frame that show the person."""
+        return np.asarray(self.recording.stage(index).ids >= 0)
+
+    def _before(self, stage: Stage, joints_m: Floats, within_m: Floats) -> Bools:
+        points_m, size = np.nan_to_num(stage.to_camera(joints_m), nan=-1.0), stage.depth_m.shape[::-1]
+        pixels = np.rint(stage.intrinsics.project(points_m)).astype(int)
+        inside = ((pixels >= 0) & (pixels < size)).all(-1) & (points_m[..., 2] > 0)
+        seen_m = stage.depth_m[pixels[..., 1] * inside, pixels[..., 0] * inside]
+        return np.asarray(inside & (seen_m > points_m[..., 2] - within_m))
+
+
+def film(scene: Scene, shot: Shot = Shot(), seed: int = 0) -> SimulatedRecording:  # noqa: B008  It is frozen.
+    """Film any movement of any person. The seed chooses the sensor's noise and the room; room 0 is a tidy one."""
+    body = scene.person.body
+    time_s = np.arange(int((shot.empty_s + scene.movement.duration_s) * shot.fps + 1e-6) + 1) / shot.fps
+    rotvecs, pelvis_m, meant = scene.movement.at(np.maximum(time_s - shot.empty_s, 0))
+    joints_m = forward_kinematics(rotvecs, body.joints_m, pelvis_m)[1]
+    posture, clear = _postures(meant, joints_m)
+    there = time_s >= shot.empty_s
+    rotvecs[~there] = joints_m[~there] = np.nan
+    each_joint = np.broadcast_to(there[:, None], joints_m.shape[:2])
+    truth = Motion(
+        time_s=time_s,
+        rotvecs=rotvecs,
+        joints_m=joints_m,
+        sources=np.where(each_joint, Source.MEASURED, Source.MISSING).astype(np.uint8),
+        confidence=each_joint.astype(np.float32),
+        unrepaired_rotvecs=rotvecs,
+        posture=np.where(there, posture, NOBODY),
+        posture_confidence=(clear | ~there).astype(np.float32),
+        lost=np.isin(np.arange(len(time_s)), list(shot.lost)),
+        sex=body.model.sex,
+        betas=body.betas,
+        placements=(Placement(0, shot.world_from_camera, floor_seen=True),),
+    )
+    return SimulatedRecording(Film(scene, shot, truth, seed), truth, body)
+
+
+def _postures(meant: NDArray[np.str_], joints_m: Floats) -> tuple[NDArray[np.str_], Bools]:
+    names = np.array([name or posture_of(joints) or UNKNOWN for name, joints in zip(meant, joints_m, strict=True)])
+    clear = np.asarray(names != UNKNOWN)
+    if not clear.any():
+        return names, clear
+    nearest = np.rint(np.interp(np.arange(len(names)), np.flatnonzero(clear), np.arange(clear.sum()))).astype(int)
+    return names[clear][nearest], clear
