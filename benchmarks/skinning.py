@@ -1,9 +1,9 @@
 """Measure automatic skinning.
 
-    python benchmarks/skinning.py accuracy RIGS_FOLDER    both methods on the families left out of training
-    python benchmarks/skinning.py tune RIGS_FOLDER        the baseline's best settings
-    python benchmarks/skinning.py fit RIGS_FOLDER         fitted joints against the authors' own
-    python benchmarks/skinning.py speed                   time and memory of the whole command
+python benchmarks/skinning.py accuracy RIGS_FOLDER    both methods on the families left out of training
+python benchmarks/skinning.py tune RIGS_FOLDER        the baseline's best settings
+python benchmarks/skinning.py fit RIGS_FOLDER         fitted joints against the authors' own
+python benchmarks/skinning.py speed                   time and memory of the whole command
 """
 
 import argparse

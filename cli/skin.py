@@ -3,9 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..skin.names import match_joints
-from ..skin.rigging import skin_file
-from ..skin.weights import METHODS
+from ..skin import METHODS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +15,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.glb", help="the skinned character")
     parser.add_argument("--method", choices=METHODS, default=METHODS[0], help="default: %(default)s")
+    parser.add_argument("--new-skeleton", action="store_true", help="fit our 24 joints in place of the file's own")
     parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
 
 
 def run(options: argparse.Namespace) -> int:
-    character = skin_file(options.character, options.out, method=options.method, overwrite=options.overwrite)
+    from ..skin.names import match_joints
+    from ..skin.rigging import skin_file
+
+    character = skin_file(
+        options.character,
+        options.out,
+        method=options.method,
+        new_skeleton=options.new_skeleton,
+        overwrite=options.overwrite,
+    )
     assert character.skeleton is not None
     print(f"Wrote {options.out}: {len(character.vertices):,} vertices on {len(character.skeleton)} joints.")
     if match_joints(character.skeleton):

@@ -97,9 +97,9 @@ class Avatar:
         return np.asarray(np.linalg.solve(above @ between, world))
 
 
-def load_avatar(path: Path, body: ShapedBody) -> Avatar:
+def load_avatar(path: Path | str, body: ShapedBody) -> Avatar:
     """Read a humanoid and size it to a body. What it lacks, weights or a skeleton with known names, is made for it."""
-    return avatar_of(drivable_character(path), body)
+    return avatar_of(drivable_character(Path(path)), body)
 
 
 def drivable_character(path: Path) -> Character:

@@ -50,7 +50,9 @@ def features_of(layout: Layout, rows: Ints | slice = slice(None)) -> Features:
     shares = layout.surface.areas @ nearest.spread(owned, len(bones.heads)) + 1e-12
     girths = layout.surface.areas @ nearest.spread(owned * nearest.distances.clip(max=1), len(bones.heads))
     radii = np.where(shares > 1e-7, girths / shares, 0.03) + _TINY
-    columns = _bone_pairs(layout, rows, radii) + [column[rows] for column in _surface_pairs(layout, owned)]
+    normals, facing = _facing(layout)
+    columns = _bone_pairs(layout, rows, radii, normals)
+    columns += [column[rows] for column in _heat_pairs(layout, owned, facing) + _piece_pairs(layout, owned)]
     children = np.flatnonzero(bones.parents >= 0)
     links = np.stack([children, bones.parents[children]])
     return Features(
@@ -78,6 +80,15 @@ def _dot(a: Floats, b: Floats) -> Floats:
     return np.asarray(np.einsum("...i,...i->...", a, b))
 
 
+def _facing(layout: Layout) -> tuple[Floats, Floats]:
+    """Return (points, 3) outward normals, and the (points, k) cosines of their angles to the way from each bone."""
+    surface = layout.surface
+    facing = _dot(surface.normals[:, None], unit(layout.bones.offsets(surface.points, layout.nearest.joints)))
+    # Some exporters wind a whole piece inside out.
+    outward = np.where(np.bincount(surface.pieces, facing[:, 0] + 0.25) >= 0, 1, -1)[surface.pieces, None]
+    return surface.normals * outward, facing * outward
+
+
 def _joints(layout: Layout, shares: Floats, radii: Floats) -> list[Floats]:
     bones = layout.bones
     has_parent = bones.parents >= 0
@@ -100,15 +111,13 @@ def _joints(layout: Layout, shares: Floats, radii: Floats) -> list[Floats]:
     ]
 
 
-def _bone_pairs(layout: Layout, rows: Ints | slice, radii: Floats) -> list[Floats]:
+def _bone_pairs(layout: Layout, rows: Ints | slice, radii: Floats, normals: Floats) -> list[Floats]:
     """Where a point lies against each of its bones, mostly in units of the limb's own thickness."""
     bones, joints = layout.bones, layout.nearest.joints[rows]
-    points, normals = layout.surface.points[rows], layout.surface.normals[rows, None]
+    points, normals = layout.surface.points[rows], normals[rows, None]
     geodesic = layout.nearest.distances[rows].clip(max=2) + _TINY
     offsets = bones.offsets(points, joints)
     straight = np.linalg.norm(offsets, axis=-1) + _TINY
-    facing = _dot(normals, unit(offsets))
-    outward = 1 if facing[:, 0].sum() >= 0 else -1
     from_head, from_tail = points[:, None] - bones.heads[joints], points[:, None] - bones.tails[joints]
     directions, radius, closest = bones.directions[joints], radii[joints], geodesic[:, :1]
     along = _dot(from_head, directions)
@@ -131,28 +140,41 @@ def _bone_pairs(layout: Layout, rows: Ints | slice, radii: Floats) -> list[Float
         np.arcsinh(2 * _dot(from_head, mitres[joints]) / closest),
         _dot(unit(from_head), directions),
         _dot(unit(from_tail), directions),
-        facing * outward,
-        _dot(normals, directions) * outward,
+        _dot(normals, directions),
         unit(offsets)[..., 1],
         np.asarray(seen) * 2 - 1,
     ]
 
 
-def _surface_pairs(layout: Layout, owned: Floats) -> list[Floats]:
-    """What the surface adds: each bone's heat after it has spread (Baran and Popović, 2007), and loose pieces."""
+def _heat_pairs(layout: Layout, owned: Floats, facing: Floats) -> list[Floats]:
+    """Each bone's heat after it has spread along the surface (Baran and Popović, 2007).
+
+    Once from the nearest bone, and once from the nearest that lies behind the skin: a flank is not the arm's beside it.
+    """
+    surface, nearest = layout.surface, layout.nearest
+    behind = (nearest.distances.clip(max=2) + _TINY) / np.where(surface.meshed[:, None], 0.5 * facing + 0.501, 1)
+    closest = behind.min(axis=1, keepdims=True)
+    backed = (closest / behind) ** 40
+    backed /= backed.sum(axis=1, keepdims=True)
+    columns = [facing, np.log(behind / closest)]
+    direct = nearest.distances[:, 0] + _TINY
+    for sources, lengths, reaches in (owned, direct, (0.4, 2.0)), (backed, closest[:, 0], (0.4, 0.7)):
+        for reach in reaches:
+            heat = surface.diffuse(nearest.spread(sources, len(layout.bones.heads)), reach * lengths)
+            heat = np.take_along_axis(heat, nearest.joints, axis=1)
+            columns += [3 * heat, np.log(heat + 3e-3) / 2 + 1]
+    return columns
+
+
+def _piece_pairs(layout: Layout, owned: Floats) -> list[Floats]:
+    """How much of a point's connected piece each bone owns: a buckle or an armour plate moves as one."""
     surface, nearest = layout.surface, layout.nearest
     sources = nearest.spread(owned, len(layout.bones.heads))
-    columns = []
-    for reach in 0.4, 1.0, 2.5:
-        heat = surface.diffuse(sources, reach * (nearest.distances[:, 0] + _TINY))
-        heat = np.take_along_axis(heat, nearest.joints, axis=1)
-        columns += [3 * heat, np.log(heat + 3e-3) / 2 + 1]
     piece_areas = np.bincount(surface.pieces, surface.areas)
     piece_sums = np.zeros((len(piece_areas), sources.shape[1]))
     np.add.at(piece_sums, surface.pieces, sources * surface.areas[:, None])
     piece_shares = (piece_sums / piece_areas[:, None])[surface.pieces[:, None], nearest.joints]
     return [
-        *columns,
         3 * piece_shares,
         np.log(piece_shares + 3e-3) / 2 + 1,
         (piece_sums.max(axis=1) / piece_areas)[surface.pieces, None] * 2 - 1,

@@ -1,5 +1,6 @@
 """Reading characters and scans: glTF, OBJ and PLY."""
 
+import io
 import re
 from pathlib import Path
 from typing import Any
@@ -50,11 +51,18 @@ def _require_vertices(path: Path, count: int) -> None:
     _require_at_most(path, count, MAX_VERTICES, "vertices")
 
 
-def _declared_vertices(path: Path) -> int:
-    """Count without parsing, so that a file past the limit is refused at once."""
+def _obj_text(path: Path) -> str:
+    """Spell an OBJ file the one way that trimesh reads right: it would skip an indented vertex without a word."""
+    from charset_normalizer import from_path
+
+    text = "\n" + str(from_path(path, threshold=1.0).best() or "")
+    text = re.sub(r"\n +", "\n", text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " "))
+    has_decimal_commas = re.search(r"\nv [^\n#]*\d,\d", text[: 2**20])
+    return re.sub(r"(?<=\d),(?=\d)", ".", text) if has_decimal_commas else text
+
+
+def _ply_vertices(path: Path) -> int:
     with path.open("rb") as file:
-        if path.suffix.lower() == ".obj":
-            return sum(line.lstrip()[:2] in (b"v ", b"v\t") for line in file)
         declared = re.search(rb"element\s+vertex\s+(\d+)", file.read(2**16))
     if not declared:
         raise InputError(f"{path} is not a PLY file: its header lists no vertices.")
@@ -64,23 +72,31 @@ def _declared_vertices(path: Path) -> int:
 def _converted(path: Path) -> Gltf:
     import trimesh  # Slow to import, and glTF does not need it.
 
-    _require_vertices(path, declared := _declared_vertices(path))
+    kind = path.suffix[1:].lower()
+    text = _obj_text(path) if kind == "obj" else ""
+    # Counted before parsing, so that a file past the limit is refused at once.
+    _require_vertices(path, declared := text.count("\nv ") if kind == "obj" else _ply_vertices(path))
     try:
-        scene: Any = trimesh.load_scene(path, process=False)
+        source: Any = io.StringIO(text) if kind == "obj" else path
+        beside = trimesh.resolvers.FilePathResolver(str(path))
+        scene: Any = trimesh.load_scene(source, kind, resolver=beside, process=False)
         geometries = list(scene.geometry.values())
         if len(geometries) > 1 or geometries[0].visual.kind == "texture":
             return _dulled(parse_gltf(scene.export(file_type="glb", include_normals=True), path))
         (geometry,) = geometries
         vertices, faces = np.asarray(geometry.vertices), getattr(geometry, "faces", None)
-        if path.suffix.lower() == ".ply" and len(vertices) < declared:
+        if kind == "ply" and len(vertices) < declared:
             raise ValueError(f"{len(vertices):,} of {declared:,} vertices are there")
         colours = np.asarray(geometry.visual.vertex_colors) if geometry.visual.kind else np.empty((0, 4))
         # A depth camera's cloud keeps a NaN for each pixel that saw nothing.
         kept = np.isfinite(vertices).all(axis=1) | (faces is not None)
+        _require_vertices(path, np.count_nonzero(kept))
         return mesh_gltf(vertices[kept], faces, colours[kept, :3] if len(colours) else None)
+    except InputError:
+        raise
     except (ValueError, LookupError, TypeError) as error:
-        kind = path.suffix[1:].upper()
-        raise InputError(f"{path} is cut short or is not a valid {kind} file ({error}). Export it again.") from error
+        problem = f"is cut short or is not a valid {kind.upper()} file ({error})"
+        raise InputError(f"{path} {problem}. Export it again.") from error
 
 
 def _dulled(gltf: Gltf) -> Gltf:

@@ -23,6 +23,7 @@ _UP_TRUNK = {J.PELVIS: 0.13, J.SPINE1: 0.35, J.SPINE2: 0.53, J.SPINE3: 0.75}
 """From hip to shoulder."""
 _HIP_HEIGHTS = (0.63, 0.72)
 """Of shoulder height, for a person of natural build."""
+_SIDES = ((1, np.arange(JOINT_COUNT)), (-1, MIRRORED))
 _ADVICE = "A character without a skeleton must be one person standing in a T- or A-pose, arms clear of the body."
 
 
@@ -59,50 +60,69 @@ def _without_specks(solid: Solid) -> Solid:
 
 
 def _upright(solid: Solid) -> Floats:
-    """Left is the axis of mirror symmetry, up is the longer of the others; legs and toes tell which end is which."""
-    middle = solid.centres.mean(axis=0)
-    points = solid.centres - middle
-    axes = np.linalg.eigh(points.T @ points)[1].T
-    mirrored = [solid.contains(solid.centres - 2 * np.outer(points @ axis, axis)).mean() for axis in axes[1:]]
+    """Left is the axis of mirror symmetry, up is the longer of the others; legs, bulk and toes tell the ends."""
+    # Without its thin parts, so that a rod or a cable in one hand does not tilt the axes.
+    bulk = replace(solid, inside=ndimage.binary_opening(solid.inside, np.ones((3, 3, 3)))).centres
+    bulk = bulk if 2 * len(bulk) > len(solid.centres) else solid.centres
+    middle = bulk.mean(axis=0)
+    points, bulk = solid.centres - middle, bulk - middle
+    axes = np.linalg.eigh(bulk.T @ bulk)[1].T
+    mirrored = [solid.contains(middle + bulk - 2 * np.outer(bulk @ axis, axis)).mean() for axis in axes[1:]]
     left, up = axes[1:] if mirrored[0] > mirrored[1] - 0.1 else axes[:0:-1]
-    left, up, _ = squared_up(np.stack([left, up, np.cross(left, up)]), 12)
+    left, up, _ = squared_up(np.stack([left, up, np.cross(left, up)]), 7)
     # Where the shape does not tell, as under a long robe, files are most often +Y or +Z up and face +Z or -Y.
     heights, across = points @ up, np.abs(points @ left)
     heights = (heights - heights.min()) / (np.ptp(heights) + 1e-9)
-    ends = across[heights > 0.8], across[heights < 0.2]
-    top, bottom = ((end <= 0.3 * np.quantile(end, 0.9)).mean() if len(end) else 0 for end in ends)
-    if top - bottom + 0.1 * (up[1] + up[2] / 2) < 0:
+    midline = np.bincount((heights[across <= 0.7 * solid.step] * 30).astype(int), minlength=31) > 0
+    if midline[20:30].mean() - midline[:10].mean() + 3 * (heights.mean() - 0.5) + 0.25 * up[1] + 0.15 * up[2] < 0:
         up, heights = -up, 1 - heights
     forward = np.cross(left, up)
     depths = points @ forward / (np.ptp(points @ up) + 1e-9)
-    shins = depths[(heights > 0.07) & (heights < 0.2)]
-    toes = depths[heights < 0.035].mean() - (shins.mean() if len(shins) else 0)
-    forward = forward * (1 if toes + 0.006 * (forward[2] - forward[1]) >= 0 else -1)
+    feet, ankles = depths[heights < 0.035], depths[(heights > 0.06) & (heights < 0.11)]
+    toes = (feet.min() + feet.max() - ankles.min() - ankles.max()) / 2 if len(ankles) else 0
+    forward = forward * (1 if toes + 0.018 * (forward[2] - forward[1]) >= 0 else -1)
     return np.stack([np.cross(up, forward), up, forward])
 
 
 def _joints(inside: Bools) -> Floats:
     """Return the (24, 3) joints of an upright figure, in voxels."""
     voxels = np.argwhere(inside)
-    (_, sole, _), (width, height, depth) = voxels.min(axis=0), np.ptp(voxels, axis=0)
-    if not (0.3 * height < width < 1.7 * height and depth < 0.75 * height):
-        raise InputError(f"It does not have the shape of a standing person. {_ADVICE}")
+    sole, (width, height, _) = voxels[:, 1].min(), np.ptp(voxels, axis=0)
+    _require_person(0.3 * height < width < 1.7 * height and voxels[:, 2].std() < 0.6 * voxels[:, 1].std())
     middle = round(float(np.median(voxels[:, 0])))
     joints = np.zeros((JOINT_COUNT, 3))
-    sides = ((1, np.arange(JOINT_COUNT)), (-1, MIRRORED))
-    for side, own in sides:
+    for side, own in _SIDES:
         joints[own[[J.LEFT_SHOULDER, *_ALONG_ARM]]] = _arm(inside[middle::side], height) * (side, 1, 1) + (middle, 0, 0)
     shoulders = joints[[J.LEFT_SHOULDER, J.RIGHT_SHOULDER]]
     shoulder, half_width = shoulders[:, 1].mean(), np.ptp(shoulders[:, 0]) / 2
-    hip = sole + _hip_height(inside[middle, sole : int(shoulder)].any(axis=1), height)
+    reaches = np.linalg.norm(joints[[J.LEFT_HAND, J.RIGHT_HAND]] - shoulders, axis=1)
+    _require_person(reaches.min() > max(0.18 * height, 0.7 * reaches.max()) and shoulder - sole > 0.32 * height)
+    hip = sole + _hip_height(inside[middle, sole : int(shoulder)].any(axis=1), height, half_width)
     trunk = voxels[np.abs(voxels[:, 0] - middle) <= 1.2 * half_width]
     for joint, share in _UP_TRUNK.items():
         joints[joint] = _centre(trunk, hip + share * (shoulder - hip)) - (0, 0, 0.04 * (shoulder - hip))
     throat = _throat(trunk, shoulder, sole + height)
     joints[J.NECK] = _centre(trunk, throat - 0.2 * (throat - shoulder))
     joints[J.HEAD] = _centre(trunk, throat + 0.4 * (throat - shoulder))
-    joints[[*_UP_TRUNK, J.NECK, J.HEAD], 0] = middle
-    for side, own in sides:
+    spine = [*_UP_TRUNK, J.NECK, J.HEAD]
+    joints[spine, 0] = middle
+    # A backpack or long hair must not pull the spine out of the line from pelvis to shoulders.
+    line = np.interp(joints[spine, 1], (hip, shoulder), (joints[J.PELVIS, 2], shoulders[:, 2].mean()))
+    joints[spine, 2] = joints[spine, 2].clip(line - 0.025 * height, line + 0.035 * height)
+    for _, own in _SIDES:
+        joints[own[J.LEFT_COLLAR]] = np.array([0.3, 0.45, 0.25]) @ joints[[own[J.LEFT_SHOULDER], J.NECK, J.SPINE3]]
+    _place_legs(joints, voxels, hip, half_width)
+    return joints
+
+
+def _require_person(looks_like_one: bool | np.bool_) -> None:
+    if not looks_like_one:
+        raise InputError(f"It does not have the shape of a standing person. {_ADVICE}")
+
+
+def _place_legs(joints: Floats, voxels: Ints, hip: float, half_width: float) -> None:
+    middle, sole = joints[J.PELVIS, 0], voxels[:, 1].min()
+    for side, own in _SIDES:
         half = voxels[(voxels[:, 0] - middle) * side > 0]
         for joint, share in _UP_LEG.items():
             flesh = half[np.abs(half[:, 0] - middle) <= 1.2 * half_width] if joint == J.LEFT_HIP else half
@@ -112,8 +132,6 @@ def _joints(inside: Bools) -> Floats:
         ankle, foot = joints[own[J.LEFT_ANKLE]], half[half[:, 1] <= joints[own[J.LEFT_ANKLE], 1]]
         toes = foot[foot[:, 2] >= foot[:, 2].max() - 1].mean(axis=0) if len(foot) else ankle
         joints[own[J.LEFT_FOOT]] = ankle + 0.7 * (toes - ankle)
-        joints[own[J.LEFT_COLLAR]] = np.array([0.3, 0.45, 0.25]) @ joints[[own[J.LEFT_SHOULDER], J.NECK, J.SPINE3]]
-    return joints
 
 
 def _centre(voxels: Ints, level: float) -> Floats:
@@ -123,13 +141,13 @@ def _centre(voxels: Ints, level: float) -> Floats:
     return np.array([x, level, z])
 
 
-def _hip_height(midline: Bools, height: int) -> float:
+def _hip_height(midline: Bools, height: int, half_width: float) -> float:
     """From which voxels of the midline are filled, sole to shoulder."""
     shoulder = len(midline)
     crotch = np.flatnonzero(~midline[: int(0.7 * shoulder)]).max(initial=0) + 1
     hip = (crotch + 0.16 * (shoulder - crotch)) / shoulder
-    # A low crotch is a skirt or thighs that touch, unless a big head shows that this is a cartoon with short legs.
-    is_cartoon = shoulder < 0.72 * height and crotch > 0.1 * shoulder
+    # A low crotch is a skirt or thighs that touch, unless a big head and a squat trunk show a cartoon's short legs.
+    is_cartoon = shoulder < 0.72 * height and half_width > 0.16 * shoulder and crotch > 0.1 * shoulder
     return float(shoulder * (hip if is_cartoon else np.clip(hip, *_HIP_HEIGHTS)))
 
 
@@ -154,11 +172,16 @@ def _arm(half: Bools, height: int) -> Floats:
         # Going inwards, the arm's underside stays level or rises until the flank drops away from the armpit.
         if len(runs) > 0.25 * tip and max(run[1] for run in runs[-4:]) - low > 0.05 * height:
             break
+        # A big head may rest on the arm, and is no part of it.
+        if len(runs) > 0.25 * tip and high - runs[-1][2] > 0.1 * height and low < runs[-1][2]:
+            high = runs[-1][2]
         runs.append((x, low, high))
     thickness = np.median([high - low for _, low, high in runs]) if runs else height
-    if len(runs) < 4 or runs[-1][0] < 0.03 * height or thickness > 0.3 * height:
+    if len(runs) < 4 or runs[-1][0] < 0.03 * height or thickness > 0.25 * height:
         raise InputError(f"No arm stands out from its body. {_ADVICE}")
-    line = np.array([(x, *(np.argwhere(half[x, low:high]).mean(axis=0) + np.array([low, 0]))) for x, low, high in runs[::-1]])
+    line = np.array(
+        [(x, *(np.argwhere(half[x, low:high]).mean(axis=0) + np.array([low, 0]))) for x, low, high in runs[::-1]]
+    )
     upper = line[1 : max(4, len(line) // 2)]
     slope, level = np.polyfit(upper[:, 0], upper[:, 1:], 1)
     radius = thickness / 2 / np.hypot(1, slope[0])

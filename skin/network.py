@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
@@ -79,10 +80,10 @@ def logits(net: Parameters, local: Tensor, joints: Tensor, pairs: Tensor, relati
     return _linear(net, "logit", _relu(hidden))[..., 0] + (valid - 1) * 1e4
 
 
-def averaging_matrix(edges: Tensor, joint_count: int) -> Floats:
-    """Return the (joints, edges) matrix that takes the mean of what arrives at each joint."""
-    arriving = (edges[1] == np.arange(joint_count)[:, None]).astype(np.float32)
-    return np.asarray(arriving / arriving.sum(axis=1, keepdims=True))
+def averaging_matrix(edges: Tensor) -> Any:
+    """Return the sparse (joints, edges) matrix that takes the mean of what arrives at each joint."""
+    shares = (1 / np.bincount(edges[1]))[edges[1]].astype(np.float32)
+    return sparse.coo_array((shares, (edges[1], np.arange(len(shares)))))
 
 
 def relations_of(nearest: Tensor, parents: Tensor, valid: Floats) -> Floats:
@@ -96,7 +97,7 @@ def relations_of(nearest: Tensor, parents: Tensor, valid: Floats) -> Floats:
 def network_weights(net: Parameters, features: Features) -> Floats:
     """Return the (points, k) softmax over each point's nearest joints."""
     shape = encode_shape(net, features.sdf)
-    averaging = averaging_matrix(features.edges, len(features.joints))
+    averaging = averaging_matrix(features.edges)
     joints = joint_codes(net, encoded(features.joint_places), features.joints, features.edges, averaging)
     scores = np.empty_like(features.valid)
     for start in range(0, len(scores), _CHUNK):

@@ -10,23 +10,34 @@ from ..core.errors import InputError
 from ..core.files import written_whole
 from ..core.gltf import Gltf
 from ..core.joints import JOINT_NAMES, PARENTS
+from . import METHODS
 from .character import Character, character_of
 from .files import read_character
 from .fitting import fit_skeleton
 from .skeleton import Skeleton
-from .weights import METHODS, skin_weights
+from .weights import skin_weights
 
 
-def skin_file(source: Path, out: Path, *, method: str = METHODS[0], overwrite: bool = False) -> Character:
-    """Write a glTF, OBJ or PLY character as a .glb with new skin weights, and return it."""
+def skin_file(
+    source: Path | str,
+    out: Path | str,
+    *,
+    method: str = METHODS[0],
+    new_skeleton: bool = False,
+    overwrite: bool = False,
+) -> Character:
+    """Write a glTF, OBJ or PLY character as a .glb with new skin weights, and return it.
+
+    It keeps its own skeleton, unless it has none or ``new_skeleton`` asks for ours.
+    """
+    source, out = Path(source), Path(out)
     if out.suffix.lower() != ".glb":
         raise InputError(f"A skinned character is written as .glb, not as {out.name}.")
     with written_whole(out, overwrite=overwrite) as scratch:
         character = read_character(source)
+        weighted = with_new_weights if character.skeleton and not new_skeleton else with_our_skeleton
         try:
-            character = (
-                with_new_weights(character, method) if character.skeleton else with_our_skeleton(character, method)
-            )
+            character = weighted(character, method)
         except InputError as error:
             raise InputError(f"{source} cannot be skinned. {error}") from error
         character.gltf.save(scratch)
@@ -57,7 +68,8 @@ def with_our_skeleton(character: Character, method: str = METHODS[0]) -> Charact
     joints, weights = skin_weights(character.vertices @ fit.upright.T, character.faces, upright_joints, method)
     if not np.array_equal(upright, np.eye(4)):
         put_under_root(gltf, "upright", upright)
-    gltf.tree.pop("skins", None)
+    if character.skeleton:
+        gltf.tree.pop("animations", None)  # They move joints that no longer carry anything.
     nodes = gltf.add_skeleton(JOINT_NAMES, PARENTS, upright_joints.places)
     gltf.tree["skins"].clear()
     for node in gltf.tree["nodes"]:

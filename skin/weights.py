@@ -6,13 +6,13 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
+from . import METHODS
 from .features import features_of
 from .geodesic import Falloff, geodesic_weights
 from .layout import Layout, layout_of
 from .network import load_network, network_weights
 from .skeleton import Skeleton
 
-METHODS = ("network", "geodesic")
 _CHUNK_VALUES = 2**22
 
 

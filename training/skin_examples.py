@@ -1,14 +1,17 @@
 """Turn rigged characters into the network's training examples."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
+from pathlib import Path
 
 import numpy as np
+from ergodepth.core.files import written_whole
 from ergodepth.skin.features import Features, features_of
 from ergodepth.skin.layout import layout_of
 from skin_rigs import Rig, own_body, varied
 
-POINTS = 768
+POINTS = 1024
 """Kept of each varied character."""
+OWN_BODY_SHARE = 0.12
 
 
 def example(rig: Rig, rng: np.random.Generator) -> tuple[Features, np.ndarray]:
@@ -24,11 +27,23 @@ def example(rig: Rig, rng: np.random.Generator) -> tuple[Features, np.ndarray]:
     return replace(features, pairs=features.pairs.astype(np.float16)), targets.astype(np.float32)
 
 
-def examples(rigs: list[Rig], count: int, bodies: int, seed: int) -> list[tuple[str, Features, np.ndarray]]:
-    """Return each example's family, features and targets. A big family is mostly copies, so it counts for less."""
-    rng = np.random.default_rng(seed)
+def examples(rigs: list[Rig], count: int, seed: int, folder: Path) -> list[tuple[str, Features, np.ndarray]]:
+    """Return each example's family, features and targets. Those already in ``folder`` are not made again."""
     families = [rig.family for rig in rigs]
+    # A big family is mostly copies, so each of its members counts for less.
     chances = np.array([families.count(rig.family) ** -0.6 * min(1, len(rig.skeleton) / 25) for rig in rigs])
-    chosen = [rigs[index] for index in rng.choice(len(rigs), count, p=chances / chances.sum())]
-    chosen += [own_body(rng) for _ in range(bodies)]
-    return [(rig.family, *example(varied(rig, rng), rng)) for rig in chosen]
+    folder.mkdir(parents=True, exist_ok=True)
+    made = []
+    for index in range(count):
+        path = folder / f"example-{seed}-{index}.npz"
+        if not path.exists():
+            rng = np.random.default_rng([seed, index])
+            is_own = rng.random() < OWN_BODY_SHARE
+            rig = own_body(rng) if is_own else rigs[rng.choice(len(rigs), p=chances / chances.sum())]
+            features, targets = example(varied(rig, rng), rng)
+            with written_whole(path, overwrite=False) as scratch:
+                np.savez(scratch, family=rig.family, targets=targets, **vars(features))
+        with np.load(path) as saved:
+            features = Features(**{field.name: saved[field.name] for field in fields(Features)})
+            made.append((str(saved["family"]), features, saved["targets"]))
+    return made

@@ -1,8 +1,9 @@
 """Train the skinning network: first the SDF autoencoder, then the skeleton, local and weight networks.
 
-    python training/skin_network.py RIGS_FOLDER --out skin/data/network.npz
+    python training/skin_network.py RIGS_FOLDER WORK_FOLDER --out skin/data/network.npz
 
-Needs torch. RIGS_FOLDER holds one folder of glTF files for each source.
+Needs torch. RIGS_FOLDER holds one folder of glTF files for each source. WORK_FOLDER keeps the examples, the encoder and
+a checkpoint, so that a stopped run carries on; empty it after a change to the features.
 """
 
 import argparse
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from ergodepth.core.files import written_whole
 from ergodepth.skin import network
 from ergodepth.skin.features import OCTAVES, encoded
 from skin_examples import examples
@@ -20,10 +22,11 @@ from torch import nn
 LATENT, SKELETON, LOCAL, HIDDEN, MESSAGE = 256, 48, 32, 64, 16
 CHANNELS = (1, 4, 8, 24, 64)
 CHARACTERS_PER_STEP, POINTS_PER_CHARACTER = 16, 32
+CHECKPOINT_STEPS = 500
 
 
-def train_autoencoder(grids: np.ndarray, steps: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Return the encoder's parameters and every grid's 256 values, which it scales to unit spread."""
+def train_autoencoder(grids: np.ndarray, steps: int) -> dict[str, np.ndarray]:
+    """Return the encoder's parameters, scaled so that the grids' 256 values have unit spread."""
     convolutions = [nn.Conv3d(a, b, 3, padding=1) for a, b in pairwise(CHANNELS)]
     latent = nn.Linear(CHANNELS[-1] * 8, LATENT)
     stages = [layer for convolution in convolutions for layer in (convolution, nn.MaxPool3d(2), nn.ReLU())]
@@ -56,7 +59,7 @@ def train_autoencoder(grids: np.ndarray, steps: int) -> tuple[dict[str, np.ndarr
             net |= {f"encoder{index}": convolution.weight, f"encoder{index}.bias": convolution.bias}
     arrays, codes = {name: value.detach().numpy() for name, value in net.items()}, ((codes - centre) / spread).numpy()
     np.testing.assert_allclose(network.encode_shape(arrays, grids[0]), codes[0], atol=1e-2)
-    return arrays, codes
+    return arrays
 
 
 def _descend(loss, optimiser, schedule) -> None:
@@ -81,7 +84,7 @@ def new_parameters(joint_features: int, pair_features: int) -> dict[str, torch.T
     return {name: value.requires_grad_() for name, value in net.items()}
 
 
-def batch_of(data, codes: np.ndarray, rng: np.random.Generator, paper_inputs: bool) -> dict[str, np.ndarray]:
+def batch_of(data, codes: np.ndarray, rng: np.random.Generator, paper_inputs: bool) -> dict[str, torch.Tensor]:
     """Join a few characters into one graph, with a few points of each."""
     columns, offset = [], 0
     for index in rng.integers(len(data), size=CHARACTERS_PER_STEP):
@@ -106,54 +109,76 @@ def batch_of(data, codes: np.ndarray, rng: np.random.Generator, paper_inputs: bo
         offset += len(features.joints)
     batch = {name: np.concatenate([column[name] for column in columns]) for name in columns[0]}
     batch["relations"] = network.relations_of(batch["nearest"], batch["parents"], batch["valid"])
-    batch["averaging"] = network.averaging_matrix(batch["edges"].T, offset)
-    return batch
+    averaging = network.averaging_matrix(batch["edges"].T)
+    averaging = torch.sparse_coo_tensor(np.stack(averaging.coords), averaging.data, check_invariants=False)
+    return {name: torch.from_numpy(value) for name, value in batch.items()} | {"averaging": averaging}
 
 
-def train_weights(data, codes: np.ndarray, steps: int, seed: int, paper_inputs: bool = False) -> dict[str, np.ndarray]:
-    rng = np.random.default_rng(seed)
+def train_weights(data, codes: np.ndarray, options: argparse.Namespace, checkpoint: Path) -> dict[str, np.ndarray]:
     net = new_parameters(data[0][1].joints.shape[-1], data[0][1].pairs.shape[-1])
     optimiser = torch.optim.AdamW(net.values(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.1)
-    if paper_inputs:
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=options.steps, pct_start=0.1)
+    if options.paper_inputs:
         with torch.no_grad():  # Of our own features, only the order of the nearest joints is left.
             net["joint"].zero_().requires_grad_(False)
             is_rank = torch.arange(len(net["pair"]))[:, None] == 0
             net["pair"].mul_(is_rank).register_hook(lambda gradient: gradient * is_rank)
-    for _ in range(steps):
-        b = {name: torch.from_numpy(value) for name, value in batch_of(data, codes, rng, paper_inputs).items()}
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, weights_only=True)
+        for name, value in saved["net"].items():
+            net[name].data.copy_(value)
+        optimiser.load_state_dict(saved["optimiser"])
+        schedule.load_state_dict(saved["schedule"])
+    distances = []
+    for step in range(schedule.last_epoch, options.steps):
+        b = batch_of(data, codes, np.random.default_rng([options.seed, step]), options.paper_inputs)
         joints = network.joint_codes(net, b["joint_places"], b["joints"], b["edges"].T, b["averaging"])
         local = network.local_codes(net, b["places"], b["shape"])
         scores = network.logits(net, local, joints[b["nearest"]], b["pairs"], b["relations"], b["valid"])
         cross_entropy = -(b["targets"] * scores.log_softmax(dim=1)).sum(dim=1).mean()
         distance = (scores.softmax(dim=1) - b["targets"]).abs().sum(dim=1).mean()
-        _descend(cross_entropy + 2 * distance, optimiser, schedule)
+        _descend(cross_entropy + (0 if options.paper_inputs else 2) * distance, optimiser, schedule)
+        distances.append(distance.item())
+        if (step + 1) % CHECKPOINT_STEPS == 0:
+            print(f"step {step + 1}: L1 {np.mean(distances[-CHECKPOINT_STEPS:]):.3f}", flush=True)
+            with written_whole(checkpoint, overwrite=True) as scratch:
+                torch.save(
+                    {"net": net, "optimiser": optimiser.state_dict(), "schedule": schedule.state_dict()}, scratch
+                )
     return {name: value.detach().numpy() for name, value in net.items()}
 
 
 def save(net: dict[str, np.ndarray], path: Path) -> None:
     halves = {name: value.astype(np.float16) for name, value in net.items()}
-    np.savez_compressed(path, format_version=network.FORMAT_VERSION, **halves)
+    with written_whole(path, overwrite=True) as scratch:
+        np.savez_compressed(scratch, format_version=network.FORMAT_VERSION, **halves)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("rigs", type=Path)
+    parser.add_argument("work", type=Path)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--examples", type=int, default=800)
-    parser.add_argument("--autoencoder-steps", type=int, default=1800)
-    parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--examples", type=int, default=700)
+    parser.add_argument("--autoencoder-steps", type=int, default=1000)
+    parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--validate", action="store_true", help="leave the validation families out too")
-    parser.add_argument("--paper-inputs", action="store_true", help="give the network only what the paper gives it")
+    parser.add_argument("--validate", action="store_true", help="keep the validation families from the weight network")
+    parser.add_argument("--paper-inputs", action="store_true", help="only the paper's inputs, and its loss")
     options = parser.parse_args()
-    left_out = TEST_FAMILIES + VALIDATION_FAMILIES * options.validate
-    rigs = read_rigs(options.rigs, lambda family: family not in left_out)
-    data = examples(rigs, options.examples, options.examples // 10, options.seed)
+    rigs = read_rigs(options.rigs, lambda family: family not in TEST_FAMILIES)
+    data = examples(rigs, options.examples, options.seed, options.work)
+    grids = np.stack([features.sdf for _, features, _ in data])
+    encoder_path = options.work / f"encoder-{options.seed}-{options.examples}-{options.autoencoder_steps}.npz"
+    if not encoder_path.exists():
+        torch.manual_seed(options.seed)
+        save(train_autoencoder(grids, options.autoencoder_steps), encoder_path)
+    encoder = {name: value for name, value in network.load_network(encoder_path).items() if name != "format_version"}
+    data = [item for item in data if not (options.validate and item[0] in VALIDATION_FAMILIES)]
+    codes = np.stack([network.encode_shape(encoder, features.sdf) for _, features, _ in data])
     torch.manual_seed(options.seed)
-    encoder, codes = train_autoencoder(np.stack([item[1].sdf for item in data]), options.autoencoder_steps)
-    torch.manual_seed(options.seed)
-    save(encoder | train_weights(data, codes, options.steps, options.seed, options.paper_inputs), options.out)
+    run = f"{encoder_path.stem}-{options.steps}{'-validate' * options.validate}{'-paper' * options.paper_inputs}"
+    save(encoder | train_weights(data, codes, options, options.work / f"{run}.pt"), options.out)
 
 
 if __name__ == "__main__":
