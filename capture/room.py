@@ -44,6 +44,11 @@ class Room:
     def settle(self, floor: Floor) -> None:
         """Keep this one of the possible floors."""
         self.floors = [floor]
+        self._landmarks = Landmarks(self._background.far_m, self._intrinsics, floor)
+
+    def keep_mounting(self, before: Floor) -> None:
+        """A bump seldom turns a camera over, so a floor that lies much as the last one did is the floor."""
+        self.floors = [floor for floor in self.floors if floor.seen and floor.up @ before.up > 0.8][:1] or self.floors
 
     def _review(self) -> None:
         if self._time_s - self.since_s > self._floor_due_s:  # The background has less noise and fewer people by now.

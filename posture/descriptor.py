@@ -38,11 +38,16 @@ def heading(joints_m: Floats) -> Floats:
     return np.array([[cosine, 0, sine], [0, 1, 0], [-sine, 0, cosine]])
 
 
+def length_m(joints_m: Floats) -> float:
+    """Return the length from ankle to neck, along the bones."""
+    bones_m = joints_m[_CHAIN[1:]] - joints_m[_CHAIN[:-1]]
+    return float(np.sqrt((bones_m * bones_m).sum(1)).sum())
+
+
 def neutral_pose(joints_m: Floats) -> Floats:
     """Return (24, 3) world joints as if over the origin and facing +Z, in lengths of ankle to neck."""
-    bones_m = np.diff(joints_m[_CHAIN], axis=0)
     over_origin_m = joints_m - joints_m[J.PELVIS] * (1, 0, 1)
-    return np.asarray(over_origin_m @ heading(joints_m) / np.sqrt((bones_m * bones_m).sum(1)).sum())
+    return np.asarray(over_origin_m @ heading(joints_m) / length_m(joints_m))
 
 
 def describe(chances: Floats, joints_m: Floats) -> Floats:

@@ -15,6 +15,7 @@ import torch
 import torch.nn.functional as F
 from ergodepth.capture.view import CHANNELS, HALF_WIDTH_M, SIZE
 from ergodepth.posture.keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
+from ergodepth.posture.network import OUTPUTS
 from muon import Muon
 from tracker_batches import LEAST_SEEN_M2, collate, read_real, real_example, synthetic_example
 from tracker_net import CELLS, JointNetwork
@@ -26,7 +27,6 @@ IMPORTANCE = torch.tensor(
     [0.8, 0.8, 0.8, 0.4, 1.3, 1.3, 0.5, 1.2, 1.2, 0.4, 0.6, 0.6, 1, 0.4, 0.4, 0.8, 1.2, 1.2, 1.6, 1.6, 1.6, 1.6]
     + [0.7] * 4
 )
-OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask")
 
 
 def losses(out: dict, batch: dict, kinect_offsets: torch.Tensor, grid: torch.Tensor) -> dict[str, torch.Tensor]:
@@ -70,7 +70,8 @@ def validate(network: JointNetwork, batches: list[dict]) -> str:
         right.append((out["postures"].argmax(-1) == batch["posture"])[seen & (batch["posture"] >= 0)])
         present.append(((out["presence"][:, 0] > 0) == seen)[seen | (batch["seen_m2"] == 0)])
     error, posture, presence = (torch.cat(parts).float() for parts in (errors, right, present))
-    return f"{error.mean():.1f} mm, median {error.median():.1f}; posture {posture.mean():.3f}, presence {presence.mean():.3f}"
+    joints = f"{error.mean():.1f} mm, median {error.median():.1f}"
+    return f"{joints}; posture {posture.mean():.3f}, presence {presence.mean():.3f}"
 
 
 class Exported(torch.nn.Module):

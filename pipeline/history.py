@@ -1,0 +1,114 @@
+"""Every frame's pose so far. Poses are kept in the camera frame, because the floor is known better later on."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ..body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
+from ..body.model import ShapedBody
+from ..capture.floor import Floor
+from ..core.arrays import Floats
+from ..core.joints import JOINT_COUNT, Source
+from ..core.motion import Motion, Placement
+from ..core.postures import NOBODY
+
+RECORD = np.dtype(
+    [
+        ("time_s", np.float64),
+        ("poses", np.float32, (2, JOINT_COUNT, 3)),  # Repaired, and as fitted.
+        ("pelvis_m", np.float32, 3),
+        ("confidence", np.float16, JOINT_COUNT),
+        ("sources", np.uint8, JOINT_COUNT),
+        ("posture_confidence", np.float32),
+        ("posture", np.int16),  # An index of the postures, or -1 for nobody.
+        ("lost", np.bool_),
+    ],
+    align=True,
+)
+_BLOCK = 2048
+
+
+def empty_records(count: int) -> np.ndarray[tuple[int], np.dtype[np.void]]:
+    """Return frames with nobody in them."""
+    records = np.zeros(count, RECORD)
+    records["poses"] = records["pelvis_m"] = records["posture_confidence"] = np.nan
+    records["sources"], records["posture"] = Source.MISSING, -1
+    return records
+
+
+def in_world(poses: Floats, pelvis_m: Floats, floor: Floor) -> tuple[Floats, Floats]:
+    """Return (..., 24, 3) camera-frame poses and (..., 3) pelvises in the world."""
+    poses = poses.copy()
+    poses[..., 0, :] = to_rotvecs(floor.world_from_camera[:3, :3] @ to_rotmats(poses[..., 0, :]))
+    return poses, floor.to_world(pelvis_m)
+
+
+class History:
+    def __init__(self, postures: Sequence[str]) -> None:
+        self._names = np.array([*postures, NOBODY])
+        self._blocks: list[np.ndarray[tuple[int], np.dtype[np.void]]] = []
+        self._stretches: list[tuple[int, Floor]] = []
+        self._count = 0
+
+    def append(self, time_s: float, *, lost: bool, stretch: int, floor: Floor) -> np.void:
+        """Return the record of a new frame, to be filled in. The floor replaces what was known of its stretch's."""
+        if stretch >= len(self._stretches):
+            self._stretches.append((self._count, floor))
+        self._stretches[-1] = self._stretches[-1][0], floor
+        if self._count % _BLOCK == 0:
+            self._blocks.append(empty_records(_BLOCK))
+        record: np.void = self._blocks[-1][self._count % _BLOCK]
+        record["time_s"], record["lost"] = time_s, lost
+        self._count += 1
+        return record
+
+    def _first_within(self, last_s: float) -> int:
+        from_s = self._blocks[-1]["time_s"][(self._count - 1) % _BLOCK] - last_s
+        block = max(int(np.searchsorted([block["time_s"][0] for block in self._blocks], from_s)) - 1, 0)
+        times_s = self._blocks[block]["time_s"][: self._count - block * _BLOCK]
+        return block * _BLOCK + int(np.searchsorted(times_s, from_s))
+
+    def motion(self, body: ShapedBody, last_s: float | None = None, *, release: bool = False) -> Motion:
+        """Return all frames, or those of the last seconds. ``release`` frees each block once read, for good."""
+        first = 0 if last_s is None or not self._count else self._first_within(last_s)
+        count = self._count - first
+        poses, joints_m = (
+            np.empty((count, 2, JOINT_COUNT, 3), np.float32),
+            np.empty((count, JOINT_COUNT, 3), np.float32),
+        )
+        copied = ("time_s", "confidence", "sources", "posture_confidence", "posture", "lost")
+        columns = {name: np.empty(count, RECORD[name]) for name in copied}
+        starts = [start for start, _ in self._stretches]
+        cuts = sorted({cut for cut in (first, *starts, *range(0, self._count, _BLOCK), self._count) if cut >= first})
+        for start, stop in pairwise(cuts):
+            records, part = (
+                self._blocks[start // _BLOCK][start % _BLOCK :][: stop - start],
+                np.s_[start - first : stop - first],
+            )
+            floor = self._stretches[int(np.searchsorted(starts, start, "right")) - 1][1]
+            poses[part], pelvis_m = in_world(records["poses"], records["pelvis_m"], floor)
+            poses[part][np.isnan(records["poses"])] = np.nan
+            joints_m[part] = forward_kinematics(poses[part, 0], body.joints_m, pelvis_m)[1]
+            for name, column in columns.items():
+                column[part] = records[name]
+            if release and stop % _BLOCK == 0:
+                self._blocks[start // _BLOCK] = empty_records(0)
+        current = max(int(np.searchsorted(starts, first, "right")) - 1, 0)
+        return Motion(
+            time_s=columns["time_s"],
+            rotvecs=poses[:, 0],
+            joints_m=joints_m,
+            sources=columns["sources"],
+            confidence=columns["confidence"].astype(np.float32),
+            unrepaired_rotvecs=poses[:, 1],
+            posture=self._names[columns["posture"]],
+            posture_confidence=columns["posture_confidence"],
+            lost=columns["lost"],
+            sex=body.model.sex,
+            betas=body.betas,
+            placements=tuple(
+                Placement(max(start - first, 0), floor.world_from_camera, floor.seen)
+                for start, floor in self._stretches[current:]
+            ),
+        )

@@ -1,0 +1,158 @@
+"""Tracking a whole recording, with hindsight unless the settings forbid it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..capture.background import working_depth_m, working_step
+from ..capture.recording import Recording
+from ..capture.room import surveyed_background_m
+from ..core.arrays import Bytes, Floats
+from ..core.camera import DepthFrame
+from ..core.joints import JOINT_COUNT, Source
+from ..core.motion import Motion
+from ..posture.keypoints import KEYPOINT_COUNT
+from ..posture.plausibility import confidence
+from ..posture.posing import Poser
+from ..posture.smoothing import Track, smoothed
+from ..posture.steady import steadied
+from .history import History
+from .perception import Estimate, Perception, Survey
+from .settings import TrackSettings
+from .tracker import Observation, Tracker
+
+Progress = Callable[[int, int], None]
+"""Is told the frames done, and all there are."""
+
+_SURVEY_S, _SURVEY_FRAMES = 60.0, 40
+_BATCH_S, _CONTEXT_S = 30.0, 3.0
+"""Frames are smoothed a batch at a time, with this much on either side, so that memory stays flat."""
+
+
+def track(recording: Recording, settings: TrackSettings | None = None, progress: Progress | None = None) -> Motion:
+    settings = settings or TrackSettings()
+    frames = _reporting(recording, progress)
+    if settings.causal:
+        tracker = Tracker(recording.intrinsics, settings, recording.background_m, recording.gravity)
+        for frame in frames:
+            tracker.step(frame)
+        return tracker.motion()
+    survey = _survey(recording, _SURVEY_S)
+    hindsight = _Hindsight(
+        Perception(recording.intrinsics, settings, recording.background_m, recording.gravity, survey)
+    )
+    for frame in frames:
+        hindsight.step(frame)
+    return hindsight.motion()
+
+
+def observe(
+    recording: Recording, settings: TrackSettings | None = None, frames: Sequence[int] | None = None
+) -> Iterator[Observation]:
+    """Yield what the tracker makes of all frames, or of those with these ascending indices, reading no others."""
+    settings = settings or TrackSettings()
+    survey = None if settings.causal else _survey(recording, _SURVEY_S if frames is None else np.inf)
+    tracker = Tracker(recording.intrinsics, settings, recording.background_m, recording.gravity, survey)
+    for index in range(len(recording)) if frames is None else frames:
+        yield tracker.step(recording.frame(int(index)))
+
+
+def _reporting(recording: Recording, progress: Progress | None) -> Iterator[DepthFrame]:
+    for done, frame in enumerate(recording.frames(), 1):
+        yield frame
+        if progress and (done % 10 == 0 or done == len(recording)):
+            progress(done, len(recording))
+
+
+def _survey(recording: Recording, ahead_s: float) -> Survey:
+    step, surveyed_s = working_step(recording.intrinsics), -np.inf
+
+    def survey(frame: DepthFrame) -> Floats:
+        nonlocal surveyed_s
+        # A camera that is being carried is bumped all the time, and a look ahead would show nothing of this room.
+        count, surveyed_s = _SURVEY_FRAMES if frame.time_s - surveyed_s > 1 else 1, frame.time_s
+        first, stop = np.searchsorted(recording.time_s, [frame.time_s, frame.time_s + ahead_s])
+        indices = np.unique(np.linspace(first, stop - 1, count).astype(int))
+        samples_m = (working_depth_m(recording.frame(int(index)), step) for index in indices)
+        return surveyed_background_m(samples_m, recording.intrinsics.every(step), recording.gravity)
+
+    return survey
+
+
+@dataclass(frozen=True, eq=False)
+class _Waiting:
+    """A frame that has its record, but is not smoothed yet."""
+
+    record: np.void
+    rotvecs: Floats
+    keypoints_m: Floats
+    error_m: Floats
+    sources: Bytes
+    chances: Floats
+
+
+class _Hindsight:
+    def __init__(self, perception: Perception) -> None:
+        self._perception, self._history, self._poser = perception, History(perception.postures), Poser()
+        self._waiting: list[_Waiting] = []
+        self._done = 0
+        """How many of the waiting frames are only there as context."""
+        self._floor, self._stretch = perception.floor, 0
+        shapes = (JOINT_COUNT, 3), (KEYPOINT_COUNT, 3), KEYPOINT_COUNT
+        self._nobody = [np.full(shape, np.nan) for shape in (*shapes, len(perception.postures))]
+
+    def step(self, frame: DepthFrame) -> None:
+        perception = self._perception
+        estimate = perception.step(frame)
+        if perception.stretch != self._stretch:
+            self._finish(np.inf)
+        self._floor, self._stretch = perception.floor, perception.stretch
+        record = self._history.append(frame.time_s, lost=perception.lost, stretch=self._stretch, floor=self._floor)
+        self._waiting.append(self._entry(record, estimate))
+        if frame.time_s - self._waiting[self._done].record["time_s"] > _BATCH_S:
+            self._finish(frame.time_s - _CONTEXT_S)
+
+    def motion(self) -> Motion:
+        self._finish(np.inf)
+        return self._history.motion(self._perception.build.body, release=True)
+
+    def _entry(self, record: np.void, estimate: Estimate | None) -> _Waiting:
+        if estimate is None:
+            rotvecs, keypoints_m, error_m, chances = self._nobody
+            return _Waiting(
+                record, rotvecs, keypoints_m, error_m, np.full(KEYPOINT_COUNT, Source.MISSING, np.uint8), chances
+            )
+        fit = estimate.fit
+        return _Waiting(record, fit.rotvecs, estimate.keypoints_m, fit.error_m, estimate.sources, estimate.chances)
+
+    def _finish(self, until_s: float) -> None:
+        """Smooth what waits, and fill in the records of the frames before a time."""
+        if not self._waiting:
+            return
+        time_s = np.array([frame.record["time_s"] for frame in self._waiting])
+        names = ("rotvecs", "keypoints_m", "error_m", "sources", "chances")
+        *fields, chances = (np.array([getattr(frame, name) for frame in self._waiting]) for name in names)
+        rest_m = self._perception.build.body.joints_m
+        smooth = smoothed(Track(time_s, *fields), rest_m)
+        there = np.isfinite(smooth.error_m[:, 0])
+        if (found := np.isfinite(chances[:, 0])).any():
+            chances = np.transpose([np.interp(time_s, time_s[found], column) for column in chances[found].T])
+        chances[~there] = np.nan
+        chances, sure = steadied(chances, time_s), confidence(smooth.error_m[:, :JOINT_COUNT])
+        stop = int(np.searchsorted(time_s, until_s))
+        for index in self._done + np.flatnonzero(there[self._done : stop]):
+            record = self._waiting[index].record
+            record["poses"][0], record["pelvis_m"] = self._poser.posed(
+                rest_m,
+                smooth.rotvecs[index],
+                smooth.keypoints_m[index],
+                smooth.error_m[index],
+                self._floor,
+                time_s[index],
+            )
+            record["poses"][1] = self._waiting[index].rotvecs
+            record["sources"], record["confidence"] = smooth.sources[index, :JOINT_COUNT], sure[index]
+            record["posture"], record["posture_confidence"] = chances[index].argmax(), chances[index].max()
+        kept = int(np.searchsorted(time_s, until_s - _CONTEXT_S))
+        self._waiting, self._done = self._waiting[kept:], stop - kept

@@ -1,0 +1,171 @@
+"""Tracking frame by frame with no look ahead, as a live session does."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ..body.kinematics import forward_kinematics
+from ..body.model import ShapedBody
+from ..capture.floor import Floor
+from ..capture.silhouette import SILHOUETTE_SHAPE
+from ..core.arrays import Bools, Bytes, Floats
+from ..core.camera import DepthFrame, Intrinsics
+from ..core.errors import InputError
+from ..core.joints import JOINT_COUNT, Source
+from ..core.motion import Motion
+from ..core.postures import NOBODY
+from ..posture.descriptor import DESCRIPTOR_SIZE
+from ..posture.plausibility import confidence
+from ..posture.posing import Poser
+from ..posture.smoothing import DRIFT_M_S, LONGEST_GAP_S
+from .history import History, in_world
+from .perception import Estimate, Perception, Survey
+from .settings import TrackSettings
+
+_UNFOUND_S = 0.25
+"""How long a pose is carried on when frames have readings but the person is not found in them."""
+_COAST_S = 0.08
+"""A carried pose moves on at its last speed for about this long."""
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """One frame, with what ``Motion`` has for every frame. Missing values are NaN."""
+
+    time_s: float
+    posture: str
+    posture_confidence: float
+    sources: Bytes
+    confidence: Floats
+    body: ShapedBody
+    _record: np.void
+    _floor: Floor
+    _estimate: Estimate | None
+    _intrinsics: Intrinsics
+
+    @cached_property
+    def _in_world(self) -> tuple[Floats, Floats]:
+        poses, pelvis_m = in_world(self._record["poses"], self._record["pelvis_m"], self._floor)
+        return np.where(np.isnan(self._record["poses"]), np.nan, poses), pelvis_m
+
+    @property
+    def rotvecs(self) -> Floats:
+        return np.asarray(self._in_world[0][0])
+
+    @property
+    def unrepaired_rotvecs(self) -> Floats:
+        return np.asarray(self._in_world[0][1])
+
+    @cached_property
+    def joints_m(self) -> Floats:
+        return forward_kinematics(self.rotvecs, self.body.joints_m, self._in_world[1])[1]
+
+    @property
+    def world_from_camera(self) -> Floats:
+        return self._floor.world_from_camera
+
+    @property
+    def floor_seen(self) -> bool:
+        return self._floor.seen
+
+    @property
+    def descriptor(self) -> Floats:
+        """What the classifier is told of this frame."""
+        return self._estimate.descriptor if self._estimate else np.full(DESCRIPTOR_SIZE, np.nan, np.float32)
+
+    @cached_property
+    def mask(self) -> Bools:
+        """(rows, columns) the person's pixels in the whole frame."""
+        mask = self._estimate.outline.mask if self._estimate else np.zeros((1, 1), np.bool_)
+        size = self._intrinsics.columns, self._intrinsics.rows
+        return np.asarray(cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST) > 0)
+
+    @property
+    def silhouette(self) -> Bytes:
+        """(90, 120) the paper's feature."""
+        return self._estimate.outline.silhouette if self._estimate else np.zeros(SILHOUETTE_SHAPE, np.uint8)
+
+
+class Tracker:
+    """Give it the frames of one camera in order. ``background_m`` and ``gravity`` are as a recording has them."""
+
+    def __init__(
+        self,
+        intrinsics: Intrinsics,
+        settings: TrackSettings | None = None,
+        background_m: Floats | None = None,
+        gravity: Floats | None = None,
+        survey: Survey | None = None,
+    ) -> None:
+        self._intrinsics = intrinsics
+        self._perception = Perception(intrinsics, settings or TrackSettings(), background_m, gravity, survey)
+        self._history, self._poser = History(self._perception.postures), Poser()
+        self._last: Estimate | None = None
+        self._velocity_m_s = np.zeros((1, 3))
+        self._time_s = self._seen_s = self._unfound_s = -np.inf
+
+    def step(self, frame: DepthFrame) -> Observation:
+        if frame.depth.shape != (self._intrinsics.rows, self._intrinsics.columns):
+            size = f"{self._intrinsics.columns}x{self._intrinsics.rows}"
+            raise InputError(f"The camera gives {size} images, but this frame has the shape {frame.depth.shape}.")
+        self._advance(frame.time_s)
+        estimate = self._perception.step(frame)
+        record = self._recorded(frame.time_s, estimate, lost=self._perception.lost)
+        return Observation(
+            frame.time_s,
+            (*self._perception.postures, NOBODY)[record["posture"]],
+            float(record["posture_confidence"]),
+            record["sources"],
+            record["confidence"].astype(np.float32),
+            self._perception.build.body,
+            record,
+            self._perception.floor,
+            estimate,
+            self._intrinsics,
+        )
+
+    def skip(self, time_s: float) -> None:
+        """Count a frame that there was no time for as lost."""
+        self._advance(time_s)
+        self._recorded(time_s, None, lost=True)
+
+    def relearn_background(self) -> None:
+        self._perception.relearn_background()
+
+    def choose_person(self, column: int, row: int) -> None:
+        """Follow whoever is at this pixel; if nobody is, go on as before."""
+        self._perception.choose_person(column, row, max(self._time_s, 0.0))
+
+    def motion(self, last_s: float | None = None) -> Motion:
+        """Return every frame so far, or those of the last seconds."""
+        return self._history.motion(self._perception.build.body, last_s)
+
+    def _advance(self, time_s: float) -> None:
+        if not time_s > self._time_s:
+            raise InputError(f"Frames must come in the order of their times, but {time_s} s follows {self._time_s} s.")
+        self._time_s = time_s
+
+    def _recorded(self, time_s: float, estimate: Estimate | None, *, lost: bool) -> np.void:
+        perception, away_s = self._perception, time_s - self._seen_s
+        record = self._history.append(time_s, lost=lost, stretch=perception.stretch, floor=perception.floor)
+        if estimate is not None:
+            follows = self._last is not None and away_s < _UNFOUND_S
+            moved_m = estimate.keypoints_m - self._last.keypoints_m if self._last else estimate.keypoints_m
+            self._velocity_m_s = follows * (0.4 * self._velocity_m_s + 0.6 * moved_m / max(away_s, 0.01))
+            self._last, self._seen_s, away_s = estimate, time_s, 0.0
+        elif away_s > (LONGEST_GAP_S + 1e-6 if lost else _UNFOUND_S):
+            self._last = None
+        if (last := self._last) is None:
+            return record
+        keypoints_m = last.keypoints_m + self._velocity_m_s * _COAST_S * (1 - np.exp(-away_s / _COAST_S))
+        error_m = np.hypot(last.fit.error_m, 2 * DRIFT_M_S * away_s)
+        record["poses"][0], record["pelvis_m"] = self._poser.posed(
+            perception.build.body.joints_m, last.fit.rotvecs, keypoints_m, error_m, perception.floor, time_s
+        )
+        record["poses"][1] = estimate.fit.rotvecs if estimate else np.nan
+        record["sources"] = np.maximum(last.sources[:JOINT_COUNT], Source.MEASURED if estimate else Source.INTERPOLATED)
+        record["confidence"] = confidence(error_m[:JOINT_COUNT])
+        record["posture"], record["posture_confidence"] = last.steady_chances.argmax(), last.steady_chances.max()
+        return record

@@ -1,0 +1,56 @@
+"""The paper's test of a joint: can a body be like that, and does the depth show it there?
+
+The fitted body keeps its joint limits and bone lengths, so a joint that breaks either shows as a distance between
+the network's answer and the fit.
+"""
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats
+from ..core.joints import JOINT_COUNT
+from ..core.joints import Joint as J
+from .keypoints import BONES, MIRRORED_KEYPOINTS
+from .network import Sighting
+
+NEAR_M = 0.1
+"""Confidence is the chance that a joint is within this of the truth."""
+_SEEN_SHARE = 0.25
+_MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.14, 0.2
+_HYSTERESIS = 1.25
+
+_LOWER_TRUNK = [J.PELVIS, J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1]
+_UPPER_TRUNK = [J.SPINE2, J.SPINE3, J.NECK, J.LEFT_COLLAR, J.RIGHT_COLLAR, J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
+_ENDS = [[J.LEFT_WRIST + side, J.LEFT_HAND + side] for side in (0, 1)]
+
+
+def _pools() -> Floats:
+    """(26, 24) whose skin vouches for each keypoint. One side of the trunk places the other."""
+    pools = np.eye(JOINT_COUNT)
+    for joints in (_LOWER_TRUNK, _UPPER_TRUNK, *_ENDS):
+        pools[np.ix_(joints, joints)] = 1
+    return np.asarray(pools[BONES])
+
+
+_POOLS = _pools()
+_ON_TRUNK = np.isin(BONES, _LOWER_TRUNK + _UPPER_TRUNK)
+_LEAST_SHARES = np.where(_ON_TRUNK, 0.5 * _SEEN_SHARE, _SEEN_SHARE)
+_MOST_ERRORS_M = np.where(_ON_TRUNK, _MOST_TRUNK_ERROR_M, _MOST_ERROR_M)
+
+
+def judged(
+    fitted_m: Floats, sighting: Sighting, facing: Floats, matched: Floats, trusted_before: Bools | None
+) -> tuple[Floats, Bools]:
+    """Return the expected (26,) errors of fitted keypoints, and which to trust. Counts are from ``Surface.seen``."""
+    straight, swapped = (fitted_m - sighting.keypoints_m[order] for order in (slice(None), MIRRORED_KEYPOINTS))
+    misses_m2 = min((straight * straight).sum(1), (swapped * swapped).sum(1), key=np.sum)
+    error_m = np.sqrt(sighting.error_m**2 + 0.5 * misses_m2)
+    lenience = 1.0 if trusted_before is None else np.where(trusted_before, _HYSTERESIS, 1.0)
+    shares = _POOLS @ matched / (_POOLS @ facing + 0.1)
+    trusted = (shares * lenience > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M * lenience)
+    return np.where(trusted, error_m, np.maximum(1.2 * error_m, 0.06)), trusted
+
+
+def confidence(error_m: Floats) -> Floats:
+    """Return the chance of lying within ``NEAR_M``, for errors of this mean that follow a gamma law of shape 2."""
+    ratio = 2 * NEAR_M / error_m
+    return np.asarray(1 - (1 + ratio) * np.exp(-ratio))

@@ -1,0 +1,59 @@
+"""What the last frames say of this one: a Kalman filter on each keypoint, which also keeps front and back apart."""
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.joints import Joint as J
+from .keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
+from .network import Sighting
+
+_STALE_S = 0.35
+"""After this long the last pose says little."""
+_UNFORESEEN_M_S = 0.5
+"""How fast a joint strays from its course."""
+_PAIRS = [J.LEFT_HIP, J.RIGHT_HIP, J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
+_FLIP_S = 0.3
+"""The network must insist on the other way round for this much longer than it agrees, before it is believed."""
+
+
+class Prediction:
+    def __init__(self) -> None:
+        self._keypoints_m, self._velocity_m_s = np.zeros((2, KEYPOINT_COUNT, 3))
+        self._variance_m2 = np.zeros(KEYPOINT_COUNT)
+        self._time_s, self._elapsed_s = -np.inf, np.inf
+        self._agreed_s = 0.0
+
+    def corrected(self, sighting: Sighting, time_s: float) -> tuple[Floats, Floats, bool]:
+        """Return the best (26, 3) keypoints, their (26,) expected errors, and whether the past was set aside."""
+        self._elapsed_s, self._time_s = time_s - self._time_s, time_s
+        seen_m, error_m = sighting.keypoints_m, sighting.error_m
+        if self._elapsed_s < _STALE_S and self._flipped(seen_m):
+            self._agreed_s -= self._elapsed_s * min(0.05 / sighting.doubt_m, 1.0)
+            seen_m, error_m = seen_m[MIRRORED_KEYPOINTS], 1.5 * error_m[MIRRORED_KEYPOINTS]
+        else:
+            self._agreed_s = min(self._agreed_s + self._elapsed_s, _FLIP_S)
+        if self._elapsed_s >= _STALE_S or self._agreed_s < 0:
+            self._variance_m2, self._elapsed_s, self._agreed_s = sighting.error_m**2, np.inf, 0.0
+            return sighting.keypoints_m, sighting.error_m, True
+
+        expected_m = self._keypoints_m + self._velocity_m_s * min(self._elapsed_s, 0.1)
+        surprise_m, noise_m2 = seen_m - expected_m, error_m**2
+        variance_m2 = self._variance_m2 + (_UNFORESEEN_M_S * self._elapsed_s) ** 2
+        # A surprise beyond both errors is a quick movement, and is followed at once.
+        variance_m2 += np.maximum((surprise_m * surprise_m).sum(1) - variance_m2 - noise_m2, 0)
+        gain = variance_m2 / (variance_m2 + noise_m2)
+        self._variance_m2 = gain * noise_m2
+        return expected_m + gain[:, None] * surprise_m, error_m, False
+
+    def observe(self, keypoints_m: Floats) -> None:
+        """Take the fitted (26, 3) keypoints as this frame's."""
+        if self._elapsed_s == np.inf:
+            self._velocity_m_s = np.zeros_like(keypoints_m)
+        else:
+            moving_m_s = (keypoints_m - self._keypoints_m) / max(self._elapsed_s, 0.01)
+            self._velocity_m_s = 0.4 * self._velocity_m_s + 0.35 * moving_m_s
+        self._keypoints_m = keypoints_m
+
+    def _flipped(self, seen_m: Floats) -> bool:
+        seen, last = (points[_PAIRS[::2]] - points[_PAIRS[1::2]] for points in (seen_m, self._keypoints_m))
+        return bool((seen * last).sum() < -0.2 * (last * last).sum())

@@ -1,0 +1,133 @@
+"""A body's surface against the depth image: which readings pull on it, and how much of it the camera saw."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..body.aiming import unit
+from ..body.ik import BONE, DISTANCE, NORMAL, OFFSET, REACH, ROW_LENGTH, WEIGHT
+from ..body.model import BodyModel, ShapedBody
+from ..body.skinning import SparseWeights, skin
+from ..body.surface import area_vectors_m2
+from ..capture.background import Scene
+from ..core.arrays import Floats, Ints
+from ..core.jit import kernel
+from ..core.joints import JOINT_COUNT, PARENTS
+
+SAMPLES = 1024
+CLOTHES_M = 0.012
+_FARTHEST_M, _REACH_M = 0.12, 0.025
+"""A reading farther from the body than the first belongs to something else; at the second its pull halves."""
+_MATCH_M, _MATCH_PER_M = 0.06, 0.003
+"""A reading is the body's if it is within the first, plus the second times its square."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Samples:
+    vertices: Ints
+    weights: SparseWeights
+    normals: Floats
+    bones: Ints
+    parts: Ints
+    """The joint that each lies about: its bone's own, or the next one out."""
+
+
+@lru_cache(maxsize=4)
+def _samples(model: BodyModel) -> _Samples:
+    """Vertices spread evenly over the area."""
+    vectors_m2 = area_vectors_m2(model.template_m, model.faces)
+    order = np.lexsort((model.template_m[:, 1], model.weights.argmax(1)))
+    areas_m2 = np.linalg.norm(vectors_m2[order], axis=1).cumsum()
+    vertices = order[np.searchsorted(areas_m2, (np.arange(SAMPLES) + 0.5) / SAMPLES * areas_m2[-1])]
+    bones, joints = model.weights[vertices].argmax(1), np.arange(JOINT_COUNT)
+    distances_m = np.linalg.norm(model.template_m[vertices, None] - model.shaped().joints_m, axis=2)
+    parts = np.where((bones[:, None] == joints) | (bones[:, None] == PARENTS), distances_m, np.inf).argmin(1)
+    return _Samples(vertices, SparseWeights.of(model.weights[vertices]), unit(vectors_m2[vertices]), bones, parts)
+
+
+class Surface:
+    """Poses are given as ``forward_kinematics`` returns them, in the camera frame."""
+
+    def __init__(self, body: ShapedBody) -> None:
+        self.body = body
+        self._samples = samples = _samples(body.model)
+        self._rest_m = (body.vertices_m[samples.vertices] + CLOTHES_M * samples.normals).astype(np.float32)
+
+    def _facing(self, turned: Floats, joints_m: Floats) -> tuple[Floats, Ints]:
+        """The (6, n) positions and normals of the samples that face the camera, and their (n,) indices."""
+        shifts_m = joints_m - (turned @ self.body.joints_m[:, :, None])[:, :, 0]
+        posed_m = skin(self._rest_m, self._samples.weights, turned, shifts_m)
+        facing, indices = np.empty((6, SAMPLES), np.float32), np.empty(SAMPLES, np.int64)
+        count = _keep_facing(posed_m, self._samples.normals, self._samples.bones, turned, facing, indices)
+        return facing, indices[:count]
+
+    def rows(self, turned: Floats, joints_m: Floats, points_m: Floats, weight: float) -> Floats:
+        """Return rows for inverse kinematics that draw the surface to (n, 3) float32 readings."""
+        facing, indices = self._facing(turned, joints_m)
+        rows = np.zeros((len(points_m), ROW_LENGTH))
+        _pair(points_m, facing, self._samples.bones[indices], turned, joints_m, weight, rows)
+        return rows
+
+    def seen(self, turned: Floats, joints_m: Floats, scene: Scene) -> tuple[Floats, Floats]:
+        """Return, for each of (24,) joints, how many samples about it face the camera, and how many have a reading."""
+        facing, indices = self._facing(turned, joints_m)
+        lens, counts = scene.intrinsics, np.zeros((2, JOINT_COUNT))
+        pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
+        _count(facing, self._samples.parts[indices], scene.depth_m, pinhole, counts)
+        return counts[0], counts[1]
+
+
+@kernel
+def _keep_facing(posed_m: Floats, normals: Floats, bones: Ints, turned: Floats, facing: Floats, indices: Ints) -> int:
+    count = 0
+    for sample in range(len(posed_m)):
+        towards, bone = 0.0, bones[sample]
+        for axis in range(3):
+            normal = 0.0
+            for inner in range(3):
+                normal += turned[bone, axis, inner] * normals[sample, inner]
+            facing[axis, count], facing[3 + axis, count] = posed_m[sample, axis], normal
+            towards -= normal * posed_m[sample, axis]
+        indices[count] = sample
+        count += towards > 0
+    return count
+
+
+@kernel
+def _pair(
+    points_m: Floats, facing: Floats, bones: Ints, turned: Floats, joints_m: Floats, weight: float, rows: Floats
+) -> None:
+    for index in range(len(points_m)):
+        x, y, z = points_m[index, 0], points_m[index, 1], points_m[index, 2]
+        # Distance and index share one integer, because the least of integers is found several at a time.
+        least = np.int32(2**30)
+        for sample in range(len(bones)):
+            a, b, c = facing[0, sample] - x, facing[1, sample] - y, facing[2, sample] - z
+            squared = np.int32((a * a + b * b + c * c) * np.float32(1e5))
+            least = min(least, np.int32(np.int32(min(squared, np.int32(1e5)) * np.int32(SAMPLES)) + np.int32(sample)))
+        sample = int(least % SAMPLES)
+        if least // SAMPLES > 1e5 * _FARTHEST_M**2:
+            continue
+        bone = bones[sample]
+        rows[index, BONE], rows[index, WEIGHT], rows[index, REACH] = bone, weight, _REACH_M
+        for axis in range(3):
+            rows[index, NORMAL + axis] = facing[3 + axis, sample]
+            rows[index, DISTANCE] += facing[3 + axis, sample] * points_m[index, axis]
+            for inner in range(3):
+                rows[index, OFFSET + axis] += turned[bone, inner, axis] * (
+                    facing[inner, sample] - joints_m[bone, inner]
+                )
+
+
+@kernel
+def _count(facing: Floats, parts: Ints, depth_m: Floats, lens: Floats, counts: Floats) -> None:
+    for sample in range(len(parts)):
+        x, y, z = facing[0, sample], facing[1, sample], facing[2, sample]
+        # A sample counts by the area that it shows to the camera.
+        shown = -(x * facing[3, sample] + y * facing[4, sample] + z * facing[5, sample]) / z
+        column, row = lens[0] * x / z + lens[2] + 0.5, lens[1] * y / z + lens[3] + 0.5
+        counts[0, parts[sample]] += shown
+        inside = z > 0 and 0 <= column < depth_m.shape[1] and 0 <= row < depth_m.shape[0]
+        if inside and abs(depth_m[int(row), int(column)] - z) < _MATCH_M + _MATCH_PER_M * z * z:
+            counts[1, parts[sample]] += shown
