@@ -56,17 +56,16 @@ def _ours(path: Path, bag: Bag, shape: tuple[int, ...]) -> Layout:
     layout = Layout(
         bag.log_times_ns(DEPTH_TOPIC),
         int(stated["clock_ns"]),
-        _fitted(read_camera_info(fields_of(bag, INFO_TOPIC, _middle(bag, INFO_TOPIC))), shape),
+        _fitted(read_camera_info(fields_of(bag, INFO_TOPIC)), shape),
         float(stated["depth_unit_m"]),
         None if gravity is None else unit_vector(np.reshape(gravity, 3)),
     )
     if BACKGROUND_TOPIC not in bag.topics:
         return layout
-    return replace(layout, background=read_depth(bag, BACKGROUND_TOPIC, 0).reshape(shape))
-
-
-def _middle(bag: Bag, topic: str) -> int:
-    return len(bag.log_times_ns(topic)) // 2
+    try:
+        return replace(layout, background=read_depth(bag, BACKGROUND_TOPIC).reshape(shape))
+    except Exception:  # Each decoder has errors of its own. The frames are still good.
+        return replace(layout, notes=("The stored background is damaged, so it is found from the frames.",))
 
 
 def _realsense(bag: Bag, topic: str, shape: tuple[int, ...], *, stream: str, sensor: str, device: str) -> Layout:

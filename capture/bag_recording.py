@@ -20,7 +20,7 @@ class BagRecording(Recording):
         self._bag = bag
         self._topic = choose_depth_topic(path, bag, hints.topic)
         try:
-            self._first = read_depth(bag, self._topic, 0)
+            self._first = read_depth(bag, self._topic)
         except NotImplementedError as error:
             raise InputError(f"{path}: {error}. Republish {self._topic} as raw images, and record those.") from error
         rows, columns = self._first.shape

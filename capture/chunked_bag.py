@@ -6,7 +6,6 @@ The formats' own libraries need that summary to seek, and trust the sizes that a
 
 import io
 import struct
-import zlib
 from abc import abstractmethod
 from array import array
 from collections import defaultdict
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from ..core.arrays import Ints
 from .bag import Bag, Topic, decompress
@@ -152,7 +152,7 @@ class ChunkedBag(Bag):
             chunk = self._chunks[number]
             self._file.seek(chunk.position)
             data = decompress(take(self._file, chunk.size, self._size), chunk.compression)
-            if chunk.checksum and zlib.crc32(data) != chunk.checksum:
+            if chunk.checksum and zlib_ng.crc32(data) != chunk.checksum:
                 raise ValueError("a chunk fails its checksum")
             self._held = number, data
         return self._held[1]

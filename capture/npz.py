@@ -129,16 +129,16 @@ class NpzRecording(Recording):
         # Fortran order, as from MATLAB, scatters each frame over the whole array.
         self._images = self._whole(self._layout) if self._layout.by_columns else None
         self._member = ZipMember(self._file, self._layout.info)
-        self._member.read(0, self._layout.size)
+        self._member.read_into(0, memoryview(bytearray(self._layout.size)))  # The checksum covers the header too.
 
     def _depth(self, index: int) -> Depth:
         shape, dtype = self._layout.shape[1:3], self._layout.dtype
         if self._images is not None:
             return as_depth(self._images[index].reshape(shape))
-        size = math.prod(shape) * dtype.itemsize
+        data = np.empty(math.prod(shape) * dtype.itemsize, np.uint8)
         with parsing(self.path):
-            data = self._member.read(self._layout.size + index * size, size)
-        return as_depth(np.frombuffer(data, dtype).reshape(shape).copy())
+            self._member.read_into(self._layout.size + index * len(data), data.data)
+        return as_depth(data.view(dtype).reshape(shape))
 
 
 def write_npz(recording: Recording, path: Path, frame_written: Callable[[], None]) -> None:

@@ -110,9 +110,15 @@ def _open_bags(path: Path, parts: list[Path], hints: CameraHints) -> Recording:
 
 
 def _open_bag(path: Path) -> "Bag":
-    from .mcap_bag import McapBag
-    from .ros1_bag import Ros1Bag
+    kind = _kind(path)
+    if kind == "mcap":
+        from .mcap_bag import McapBag
+
+        return McapBag(path)
+    if kind == "ros1":
+        from .ros1_bag import Ros1Bag
+
+        return Ros1Bag(path)
     from .sqlite_bag import SqliteBag
 
-    kind = _kind(path)
-    return McapBag(path) if kind == "mcap" else Ros1Bag(path) if kind == "ros1" else SqliteBag(path)
+    return SqliteBag(path)

@@ -5,7 +5,6 @@ import struct
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from .checks import LARGEST_SIDE
 
@@ -23,5 +22,7 @@ def decode_png(data: bytes) -> NDArray[np.uint16]:
         raise ValueError("not a 16-bit grey PNG")
     if max(PNG_HEADER.unpack_from(data)[:2]) > LARGEST_SIDE:
         raise ValueError(f"an image of over {LARGEST_SIDE} pixels a side")
+    from PIL import Image  # Most bags hold no PNG, and need not wait for it to load.
+
     with Image.open(io.BytesIO(data), formats=["PNG"]) as image:
         return np.array(image, dtype=np.uint16)

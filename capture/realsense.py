@@ -63,7 +63,7 @@ class RealSenseCamera(FrameSource):
         mode: DepthMode | None = None,
         *,
         context: Any = None,
-        patience: Patience = Patience(),  # noqa: B008  It is frozen.
+        patience: Patience = Patience(),
     ) -> None:
         """``context`` is a ``pyrealsense2.context`` to look in."""
         self._context = new_context() if context is None else context
@@ -96,8 +96,10 @@ class RealSenseCamera(FrameSource):
             return None
         arrived, frame = self._queue.try_wait_for_frame(max(1, round(timeout_s * 1000)))
         now_s = time.monotonic()
-        if arrived and frame.get_frame_number() != self._number:
-            self._number, self._due_s = frame.get_frame_number(), now_s + self._patience.next_frame_s
+        if arrived and (number := frame.get_frame_number()) != self._number:
+            if self._number is not None:
+                self.missed += max(number - self._number - 1, 0)
+            self._number, self._due_s = number, now_s + self._patience.next_frame_s
             if not self._delivered:
                 self.clock_ns = time.time_ns()
             self.connected, self._delivered = True, self._delivered + 1

@@ -109,7 +109,7 @@ def depth_cameras(context: Any) -> list[tuple[DeviceInfo, Any]]:
             f"A RealSense camera is there but does not answer ({str(error).strip()}). Plug it in again; "
             "on Linux, install librealsense's udev rules (99-realsense-libusb.rules)."
         ) from error
-    return [(info, device) for info, device in described if info.modes]
+    return sorted((camera for camera in described if camera[0].modes), key=lambda camera: camera[0].serial)
 
 
 def choose_device(context: Any, serial: str | None) -> Any:

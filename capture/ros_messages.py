@@ -4,6 +4,7 @@
 """
 
 import struct
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from .png import PNG_MAGIC, decode_png
 from .recording import Depth, as_depth
 
 DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
+_MOST_DAMAGED_AT_START = 100
 
 
 class Cursor:
@@ -67,21 +69,27 @@ class CameraInfo:
     rectified_lens: tuple[float, ...]
 
 
-def fields_of(bag: Bag, topic: str, index: int = 0) -> Cursor:
+def fields_of(bag: Bag, topic: str, index: int | None = None) -> Cursor:
+    """With no ``index``, read the first message that is intact, so that one bad chunk does not cost the file."""
+    if index is None:
+        for early in range(min(len(bag.log_times_ns(topic)), _MOST_DAMAGED_AT_START)):
+            with suppress(Exception):  # Each decompressor has errors of its own.
+                return fields_of(bag, topic, early)
+        index = 0
     data, cdr = bag.message(topic, index), bag.topics[topic].encoding == "cdr"
     return Cursor(decompress(bytes(data), "zstd") if cdr and data[:4] == ZSTD_MAGIC else data, cdr=cdr)
 
 
-def image_encoding(bag: Bag, topic: str, index: int = 0) -> str:
+def image_encoding(bag: Bag, topic: str) -> str:
     """Return ``16UC1``, ``rgb8`` and the like."""
-    fields = fields_of(bag, topic, index)
+    fields = fields_of(bag, topic)
     fields.header()
     if bag.topics[topic].kind != COMPRESSED_IMAGE:
         fields.integer(), fields.integer()
     return fields.text().partition(";")[0]
 
 
-def read_depth(bag: Bag, topic: str, index: int) -> Depth:
+def read_depth(bag: Bag, topic: str, index: int | None = None) -> Depth:
     fields = fields_of(bag, topic, index)
     fields.header()
     if bag.topics[topic].kind == COMPRESSED_IMAGE:

@@ -28,6 +28,8 @@ class FrameSource(ABC):
     path: Path | None = None
     """The recording behind it, if any."""
     notes: tuple[str, ...] = ()
+    missed: int = 0
+    """Frames that the camera numbered but that never arrived."""
     connected: bool = True
     ended: bool = False
     stuck: bool = False

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,15 +14,23 @@ from ..capture.source import FrameSource
 from ..core.camera import DepthFrame
 from ..core.errors import InputError
 from ..core.motion import Motion
+from .placement import Check, check_placement
 
 if TYPE_CHECKING:
+    from .settings import TrackSettings
     from .tracker import Observation, Tracker
 
+RECORDINGS = Path("recordings")
+"""Where a session's files go by default."""
 _POLL_S = 0.1
 _CLOSE_S = 5.0
 """How long closing waits for a camera that does not answer."""
 _RATE_WINDOW_S = 2.0
 _LONGEST_LATENCY_MS = 2000
+
+
+def dated_name() -> str:
+    return time.strftime("%Y-%m-%d_%H-%M-%S")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +62,7 @@ class LiveSession:
         self._tracker, self._seconds = tracker, seconds
         self._recorder: Recorder | None = None
         self._view: LiveView | None = None
+        self._last_second: deque[Observation] = deque(maxlen=max(round(source.fps), 1))
         self._newest: tuple[DepthFrame, float] | None = None
         self._passed_over_s: list[float] = []
         self._done_at_s: deque[float] = deque(maxlen=256)
@@ -64,6 +73,19 @@ class LiveSession:
         self._capturing = True
         self._capture_thread = threading.Thread(target=self._capture, name="capture", daemon=True)
         self._analysis_thread = threading.Thread(target=self._analyse, name="analysis", daemon=True)
+
+    @classmethod
+    def tracking(
+        cls, source: FrameSource, settings: "TrackSettings | None" = None, *, seconds: float | None = None
+    ) -> "LiveSession":
+        """Return a session that analyses ``source``, with its models and compiled code already loaded."""
+        from .settings import TrackSettings
+        from .tracker import Tracker
+        from .warm_up import warm_up
+
+        settings = replace(settings or TrackSettings(), causal=True)
+        warm_up(settings)
+        return cls(source, Tracker(source.intrinsics, settings, source.background_m, source.gravity), seconds=seconds)
 
     def __enter__(self) -> "LiveSession":
         self._analysis_thread.start()
@@ -89,6 +111,10 @@ class LiveSession:
     def latest(self) -> LiveView | None:
         return self._view
 
+    def placement(self) -> tuple[Check, ...]:
+        """Judge where the camera stands, over about the last second."""
+        return check_placement(self._last_second.copy(), self.intrinsics)
+
     def motion(self, last_s: float | None = None) -> Motion | None:
         """Return the session so far, or its last seconds; None before the first frame. Analysis waits meanwhile."""
         with self._tracking:
@@ -110,7 +136,7 @@ class LiveSession:
         if self.recording_path is not None:
             raise InputError(f"Already recording to {self.recording_path}.")
         self.stop_recording()
-        path = path or Path("recordings", time.strftime("%Y-%m-%d_%H-%M-%S.mcap"))
+        path = path or RECORDINGS / f"{dated_name()}.mcap"
         self._recorder = Recorder(path, self.source, overwrite=overwrite, from_zero=self.captured > 0)
         self.recorders.append(self._recorder)
         return path
@@ -126,6 +152,11 @@ class LiveSession:
         """The file being written now."""
         recorder = self._recorder
         return None if recorder is None or recorder.failed else recorder.path
+
+    @property
+    def whole_recording(self) -> Path | None:
+        """The file that holds every frame of a finished session, if one does."""
+        return next((each.path for each in self.recorders if each.written == self.captured and not each.problem), None)
 
     @property
     def rate_fps(self) -> float:
@@ -153,8 +184,12 @@ class LiveSession:
     @property
     def notes(self) -> tuple[str, ...]:
         """What the session's result should state."""
-        skipped = [f"Live analysis skipped {self.skipped} of {self.captured} frames."] if self.skipped else []
-        return (*self.source.notes, *skipped, *(r.problem for r in self.recorders if r.problem))
+        notes = [*self.source.notes]
+        if missed := self.source.missed:
+            notes.append(f"Frames lost on the way from the camera: {missed}. Try a shorter cable, or another port.")
+        if self.skipped:
+            notes.append(f"Live analysis skipped {self.skipped} of {self.captured} frames.")
+        return (*notes, *(recorder.problem for recorder in self.recorders if recorder.problem))
 
     def _capture(self) -> None:
         end_s = None
@@ -222,4 +257,5 @@ class LiveSession:
         now_s = time.monotonic()
         self._done_at_s.append(now_s)
         self._latency_counts[min(int(np.ceil((now_s - arrived_s) * 1000)), _LONGEST_LATENCY_MS)] += 1
+        self._last_second.append(observation)
         self._view = LiveView(self.analysed + self.skipped - 1, frame, observation, now_s - arrived_s)

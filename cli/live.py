@@ -1,0 +1,103 @@
+"""``ergodepth live``."""
+
+import argparse
+import math
+import sys
+from pathlib import Path
+
+from ..capture.hints import CameraHints
+from ..capture.recorder import require_recordable
+from ..core.errors import ErgodepthError, InputError, UnavailableError
+from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ..ergonomics.task import Task
+from ..ergonomics.task_file import as_task
+from ..pipeline.live import RECORDINGS, LiveSession, dated_name
+from ..pipeline.settings import tracked_body
+from ..results.analysis import folder_names
+from ..results.result import Result
+from ..workstation.entry import require_display, watch_live
+from ..workstation.options import WindowOptions
+from .recording_options import camera_hints
+from .scoring_options import add_report_arguments, add_scoring_arguments, score_settings, store_and_tell
+from .source_options import above_zero, add_source_arguments, conclude, running, tracking_session
+from .tracking_options import add_tracking_options, track_settings
+from .window_options import add_window_arguments, window_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--record", type=Path, metavar="FILE.mcap", help="also record every frame")
+    parser.add_argument("--overwrite", action="store_true", help="replace FILE.mcap if it exists")
+    parser.add_argument(
+        "--out", type=Path, default=RECORDINGS, metavar="DIR", help=f"the result goes in here (default: {RECORDINGS})"
+    )
+    parser.add_argument("--seconds", type=above_zero, metavar="N", help="stop after this long")
+    parser.add_argument("--headless", action="store_true", help="print posture and rate, and open no window")
+    add_tracking_options(parser)
+    add_scoring_arguments(parser)
+    add_report_arguments(parser)
+    add_window_arguments(parser)
+    add_source_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    # Whatever can be refused is refused now, not after an hour of someone's work.
+    if options.record is not None:
+        require_recordable(options.record, overwrite=options.overwrite, source_path=options.source)
+    if options.out.exists() and not options.out.is_dir():
+        raise InputError(f"{options.out} is a file. --out takes a folder.")
+    named = options.record or options.source or Path(dated_name())
+    task, scoring = as_task(options.task).for_recording(named.stem, math.inf), score_settings(options, DEFAULT_SETTINGS)
+    window = _window(options)
+    session = tracking_session(options)
+    options.out.mkdir(parents=True, exist_ok=True)
+    if options.record is not None:
+        session.start_recording(options.record, overwrite=options.overwrite)
+    with running(session):
+        if window is not None:
+            task = watch_live(session, window, task, scoring)
+        else:
+            _print_progress(session)
+    try:
+        _store(session, options.out / folder_names([named], options.out)[0], task, scoring, options)
+    except (ErgodepthError, OSError) as error:
+        session.error = session.error or error
+    return conclude(session)
+
+
+def _window(options: argparse.Namespace) -> WindowOptions | None:
+    if options.headless:
+        return None
+    try:
+        require_display()
+    except UnavailableError as error:
+        print(f"{error}\nPrinting posture and rate instead.", file=sys.stderr)
+        return None
+    return window_options(options)
+
+
+def _print_progress(session: LiveSession) -> None:
+    told: set[str] = set()
+    ended = False
+    while not ended:
+        ended = session.wait(1.0)
+        if (view := session.latest()) is None:
+            continue
+        print(
+            f"{view.frame.time_s:8.1f} s  {view.observation.posture:8} {session.rate_fps:5.1f} fps  "
+            f"{session.skipped} skipped  {session.status}".rstrip(),
+            flush=True,
+        )
+        for check in session.placement():
+            if not check.ok and check.key not in told:
+                told.add(check.key)
+                print(check.text, file=sys.stderr)
+
+
+def _store(session: LiveSession, folder: Path, task: Task, scoring: ScoreSettings, options: argparse.Namespace) -> None:
+    if (motion := session.motion()) is None:
+        return
+    recording, hints = session.whole_recording, CameraHints()
+    if recording is None and options.source is not None:
+        recording, hints = options.source, camera_hints(options)
+    body = tracked_body(motion, track_settings(options))
+    store_and_tell(Result(motion, body, recording, hints, task, scoring, session.notes, causal=True), folder, options)
