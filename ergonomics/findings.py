@@ -10,7 +10,8 @@ from ..core.arrays import Floats, Ints
 from .assessment import OWAS_RISK, Assessment
 from .burden import Burden, burden_tasks
 from .iso import Hold, iso_holds
-from .lifts import Lift, composite_indices
+from .lifts import composite_indices
+from .niosh import WeightLimit
 from .reba import reba_level
 from .rula import rula_level
 from .spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N
@@ -37,6 +38,8 @@ class Findings:
     """The verdict, as an index into ``RISK_NAMES``; None if nobody was scored."""
     risks: dict[str, int]
     """What each method alone makes of it."""
+    marked: dict[str, bool]
+    """Whether each method's result is reached only where a joint came from a template."""
     highest_risk: int | None
     """The verdict if all that the task leaves unsaid were at its worst."""
     peaks: dict[str, Peak]
@@ -65,9 +68,8 @@ def seconds_by(assessment: Assessment, levels: Ints, count: int) -> Floats:
     return np.bincount(levels[assessment.scored], assessment.duration_s[assessment.scored], count).astype(np.float64)
 
 
-def lift_risk(lift: Lift) -> int:
+def limit_risk(limit: WeightLimit | None) -> int:
     """NIOSH's bands are an index over 1 and over 3. A limit of zero means that the lift should be redesigned."""
-    limit = lift.governing
     if limit is None or (limit.rwl > 0 and limit.index is None):
         return 0
     return 3 if limit.index is None or limit.index > 3 else 2 if limit.index > 1 else 0
@@ -78,17 +80,22 @@ def findings_of(assessment: Assessment) -> Findings:
     risk_s = seconds_by(assessment, assessment.risk, 5)
     window = frames_in(assessment.time_s, assessment.settings.moment_s)
     if not assessment.scored.any():
-        return Findings(None, {}, None, {}, (), risk_s, holds, burdens, indices)
+        return Findings(None, {}, {}, None, {}, (), risk_s, holds, burdens, indices)
     if not sustained(assessment.scored, window).any():
         window = 1
     peaks = _peaks(assessment, window)
     risks = _method_risks({name: peak.value for name, peak in peaks.items()})
-    risks["niosh"] = max(map(lift_risk, assessment.lifts), default=0)
-    risks["iso"] = 2 * any(hold.too_long for hold in holds)
+    marked = {name: peak.marked for name, peak in peaks.items()}
+    events = {
+        "niosh": [(limit_risk(lift.governing), not lift.marked) for lift in assessment.lifts if lift.governing],
+        "iso": [(2 * hold.too_long, not hold.marked) for hold in holds],
+    }
+    for method, found in events.items():
+        risks[method], measured = max(found, default=(0, True))
+        marked[method] = not measured
     highest = max(*risks.values(), *_method_risks({name: peak.highest for name, peak in peaks.items()}).values())
-    return Findings(
-        max(risks.values()), risks, highest, peaks, _moments(assessment, window), risk_s, holds, burdens, indices
-    )
+    moments = _moments(assessment, window)
+    return Findings(max(risks.values()), risks, marked, highest, peaks, moments, risk_s, holds, burdens, indices)
 
 
 def _peaks(assessment: Assessment, window: int) -> dict[str, Peak]:

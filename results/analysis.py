@@ -43,11 +43,10 @@ def analyze(
         result = Result(
             motion, tracked_body(motion, settings), source.path, hints, task, scoring, source.notes, settings.causal
         )
-    if out is None:
-        return result
-    return save_result(
-        result, Path(out) / (name or folder_names([source.path], Path(out))[0]), report=report, lang=lang
-    )
+        if out is None:
+            return result
+        folder = Path(out) / (name or folder_names([source.path], Path(out))[0])
+        return save_result(result, folder, report=report, lang=lang, recording=source)
 
 
 def folder_names(recordings: Sequence[Path], out: Path) -> list[str]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..body.files import default_body, load_body, save_body
 from ..capture.hints import CameraHints
+from ..capture.recording import Recording
 from ..core.errors import InputError
 from ..core.joints import JOINT_COUNT
 from ..core.motion import Motion, Placement
@@ -46,11 +47,18 @@ def is_result(path: Path) -> bool:
 
 
 def save_result(
-    result: Result, folder: Path | str, *, report: bool = True, lang: str = "en", stamp: str = ""
+    result: Result,
+    folder: Path | str,
+    *,
+    report: bool = True,
+    lang: str = "en",
+    recording: Recording | None = None,
+    stamp: str = "",
 ) -> Result:
     """Write the whole folder or none of it. A file that the user edited is renamed, and their other files are left.
 
-    ``stamp`` says what the result was made from, so that a batch can tell whether to make it again.
+    The report's depth pictures come from ``recording`` if it is given. ``stamp`` says what the result was made from,
+    so that a batch can tell whether to make it again.
     """
     require_language(lang)
     folder = Path(folder)
@@ -78,7 +86,7 @@ def save_result(
         if report:
             from .report import report_html
 
-            (scratch / "report.html").write_text(report_html(result, lang), encoding="utf-8")
+            (scratch / "report.html").write_text(report_html(result, lang, recording), encoding="utf-8")
     return result
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Bools
 from ..core.joints import Source
 from ..core.postures import NOBODY
 from ..ergonomics.angles import SIDES
@@ -26,18 +27,23 @@ def posture_seconds(result: Result) -> dict[str, float]:
     }
 
 
-def coverage_seconds(result: Result) -> dict[str, float]:
-    """Return how the recording's length divides, from what was best seen to what was not counted."""
+def coverage_frames(result: Result) -> dict[str, Bools]:
+    """Return the frames by how well they were seen. Those in none of these are missing."""
     assessment = result.assessment
-    duration_s, marked = assessment.duration_s, assessment.marked.any(0)
+    marked = assessment.marked.any(0)
     filled = assessment.scored & ~marked & (result.motion.sources[:, 0] == Source.INTERPOLATED)
-    shares = {
+    return {
         "measured": assessment.scored & ~marked & ~filled,
         "interpolated": filled,
         "template": marked,
         "excluded": assessment.conditions.excluded,
     }
-    seconds = {name: float(duration_s[frames].sum()) for name, frames in shares.items()}
+
+
+def coverage_seconds(result: Result) -> dict[str, float]:
+    """Return how the recording's length divides, from what was best seen to what was not counted."""
+    duration_s = result.assessment.duration_s
+    seconds = {name: float(duration_s[frames].sum()) for name, frames in coverage_frames(result).items()}
     return seconds | {"missing": max(round(length_s(result) - sum(seconds.values()), 6), 0.0)}
 
 

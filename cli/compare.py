@@ -1,0 +1,22 @@
+"""``ergodepth compare``."""
+
+import argparse
+from pathlib import Path
+
+from .scoring_options import add_language_argument
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("before", type=Path, metavar="BEFORE", help="a folder that analyze, rescore or whatif wrote")
+    parser.add_argument("after", type=Path, metavar="AFTER", help="another")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    parser.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
+    add_language_argument(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from ..results.comparison import compare
+
+    outcome = compare(options.before, options.after, options.out, lang=options.lang, overwrite=options.overwrite)
+    print(f"{options.out}: {outcome}")
+    return 0
