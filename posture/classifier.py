@@ -22,7 +22,6 @@ from .machine import Machine
 
 _SVM_SHARE = 3
 """The SVMs learn from up to this many times as many frames as the embedding keeps."""
-_BATCH = 200
 
 
 class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -104,8 +103,7 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
         """Return a machine that lacks its SVMs, and the coordinates at which they are to see the examples."""
         count = len(examples)
         near = Neighbourhood(examples, self._metric(examples, labels), min(self.neighbors, count - 1), self.ridge)
-        parts = [near.weights(examples[own], own) for own in np.array_split(np.arange(count), -(-count // _BATCH))]
-        nearest, weights = (np.concatenate(part) for part in zip(*parts, strict=True))
+        nearest, weights = near.own_weights()
         dimensions = min(self.dimensions or max(len(self.classes_) - 1, 2), count - 1)
         coordinates = embed(nearest, weights, labels, dimensions, self.guidance)
         empty = np.empty(0)
@@ -113,7 +111,7 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
             examples, near.metric, near.neighbors, near.ridge, labels, coordinates, empty, empty, empty, 0, 1, np.inf
         )
         # A guided coordinate has seen its own label, and that of a new frame will not have.
-        return machine, (weights[:, None] @ coordinates[nearest])[:, 0] if self.guidance else coordinates
+        return machine, machine.rebuilt(nearest, weights) if self.guidance else coordinates
 
     def _with_svms(self, machine: Machine, places: Floats, labels: Ints) -> Machine:
         classes, gamma = len(self.classes_), self.gamma / places.shape[1]

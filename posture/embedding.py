@@ -7,6 +7,13 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 
+BATCH = 200
+"""Vectors at a time, which bounds memory: the spokes of 200 silhouettes take 86 MB."""
+
+
+def batches(count: int) -> list[Ints]:
+    return np.array_split(np.arange(count), -(-count // BATCH))
+
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
@@ -36,6 +43,11 @@ class Neighbourhood:
         diagonal += self.ridge * diagonal.sum(1, keepdims=True) + 1e-12
         weights = np.linalg.solve(gram, np.ones(self.neighbors))
         return nearest, weights / weights.sum(1, keepdims=True)
+
+    def own_weights(self) -> tuple[Ints, Floats]:
+        """Return ``weights`` of the examples themselves, each rebuilt from the others."""
+        parts = [self.weights(self.examples[own], own) for own in batches(len(self.examples))]
+        return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
     def _placed(self, vectors: Floats) -> Floats:
         return np.asarray(vectors @ self.metric if self.metric.size else vectors)

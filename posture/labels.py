@@ -1,14 +1,18 @@
 """Label files: ``recording,start_s,end_s,posture[,person]``, with paths relative to the file."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.files import written_whole
-from ..core.postures import POSTURES
+from ..core.postures import NOBODY, POSTURES, UNKNOWN
 from ..core.tables import Row, name_key, read_table, write_table
 
 _COLUMNS = {
@@ -18,6 +22,20 @@ _COLUMNS = {
     "posture": ("label", "class", "자세"),
     "person": ("subject", "worker", "작업자"),
 }
+_SHOWN_AS = {
+    "stand": ("standing", "서기"),
+    "bend": ("bending", "허리 굽히기"),
+    "squat": ("squatting", "쪼그려 앉기"),
+    "kneel": ("kneeling", "무릎 꿇기"),
+    "crawl": ("crawling", "기기"),
+    "sit": ("sitting", "앉기"),
+    "lie": ("lying", "눕기"),
+    UNKNOWN: ("other", "기타"),
+    NOBODY: ("nobody", "사람 없음"),
+}
+"""What the window and the report call each posture, which is what people then type."""
+_MEANT = {name_key(shown): name for name, others in _SHOWN_AS.items() for shown in (name, *others)}
+_LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
@@ -37,12 +55,48 @@ class Label:
 
 
 def read_labels(path: Path) -> list[Label]:
-    """Read a CSV or .xlsx file. Spellings of a name that differ in case or punctuation become one."""
+    """Read a CSV or .xlsx file. A row that repeats another counts once."""
     table = read_table(path, _COLUMNS, required=tuple(_COLUMNS)[:4])
-    spellings = {name: name for name in POSTURES}
-    labels = list(dict.fromkeys(_label(row, spellings) for row in table.rows))
+    labels = spelt_alike(map(_label, table.rows))
     require_apart(labels)
     return labels
+
+
+def posture_name(typed: str) -> str:
+    """Return the name under which a class is kept."""
+    name = " ".join(unicodedata.normalize("NFC", typed).lower().split())
+    return _MEANT.get(name_key(name), name)
+
+
+def spelt_alike(labels: Iterable[Label], known: Collection[str] = ()) -> list[Label]:
+    """Give names that differ only in case or punctuation the known spelling, or else the first, and drop repeats."""
+    spellings = {name_key(name): name for name in known}
+    respelt = (replace(each, posture=spellings.setdefault(name_key(each.posture), each.posture)) for each in labels)
+    return list(dict.fromkeys(respelt))
+
+
+def require_spelt_right(labels: Sequence[Label], known: Collection[str] = (), *, way_out: str = "") -> None:
+    """Refuse a name that is not ``known`` but nearly that of a posture, or of a class with more rows."""
+    meant = _MEANT | {name_key(name): name for name in known}
+    for name, _ in Counter(label.posture for label in labels).most_common():
+        key = name_key(name)
+        near = None if key in meant else next((meant[other] for other in meant if _is_slip(key, other)), None)
+        if near or not 0 < len(key) <= _LONGEST_NAME:
+            label = next(label for label in labels if label.posture == name)
+            if near:
+                raise label.error(f"there is no posture {name!r}. Did you mean {near!r}?{way_out.format(name)}")
+            raise label.error(f"a posture's name has 1 to {_LONGEST_NAME} letters or digits, unlike {name[:60]!r}.")
+        meant.setdefault(key, name)
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Whether two letters were swapped, or about one is wrong. "weld1" and "weld2" are numbered, not mistyped."""
+    if meant not in _MEANT and re.findall(r"\d+", typed) != re.findall(r"\d+", meant):
+        return False
+    same = sum(block.size for block in SequenceMatcher(None, typed, meant).get_matching_blocks())
+    wrong = max(len(typed), len(meant)) - same
+    shortest = 2 if meant in POSTURES else 4
+    return (wrong == 1 and same >= shortest) or (wrong == 2 and sorted(typed) == sorted(meant) and same >= 2)
 
 
 def write_labels(labels: Iterable[Label], path: Path) -> None:
@@ -72,7 +126,7 @@ def require_apart(labels: Sequence[Label]) -> None:
             )
 
 
-def _label(row: Row, spellings: dict[str, str]) -> Label:
+def _label(row: Row) -> Label:
     start_s, end_s = row.seconds("start_s"), row.seconds("end_s")
     for column in tuple(_COLUMNS)[:4]:
         if row.is_blank(column):
@@ -80,12 +134,11 @@ def _label(row: Row, spellings: dict[str, str]) -> Label:
     assert start_s is not None and end_s is not None
     if not 0 <= start_s < end_s:
         raise row.error(f"the range is {start_s:g} to {end_s:g} s. It must start at 0 or later, and end after that.")
+    if "\0" in row.text("recording"):
+        raise row.error("recording is not a file's name.")
     recording = (row.path.parent / row.text("recording").replace("\\", "/")).resolve()
-    name = " ".join(row.text("posture").lower().split())
     person = "" if row.is_blank("person") else row.text("person")
-    return Label(
-        recording, start_s, end_s, spellings.setdefault(name_key(name), name), person, f"{row.path}, line {row.line}"
-    )
+    return Label(recording, start_s, end_s, posture_name(row.text("posture")), person, f"{row.path}, line {row.line}")
 
 
 def _relative(recording: Path, folder: Path) -> str:

@@ -6,10 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from .embedding import Neighbourhood
+from .embedding import BATCH, Neighbourhood, batches
 
-_BATCH = 200
-"""Vectors at a time, which bounds memory: the spokes of 200 silhouettes take 86 MB."""
 _FADE = 12
 """How suddenly ``unknown`` takes over: it has 6% at 0.8 of the reach, and 90% at 1.2."""
 
@@ -34,19 +32,22 @@ class Machine(Neighbourhood):
 
     def place(self, vectors: Floats) -> tuple[Floats, Floats]:
         """Return the (n, dimensions) coordinates of (n, features) vectors, and how far each is from the examples."""
-        if len(vectors) > _BATCH:
-            parts = [self.place(vectors[first : first + _BATCH]) for first in range(0, len(vectors), _BATCH)]
-            return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+        if len(vectors) > BATCH:
+            coordinates, distances = zip(*(self.place(vectors[batch]) for batch in batches(len(vectors))), strict=True)
+            return np.concatenate(coordinates), np.concatenate(distances)
         vectors = np.asarray(vectors, np.float32)
         nearest, weights = self.weights(vectors)
         spokes = self.examples[nearest] - vectors[:, None]
-        return (weights[:, None] @ self.coordinates[nearest])[:, 0], np.sqrt(np.vecdot(spokes, spokes).min(1))
+        return self.rebuilt(nearest, weights), np.sqrt(np.vecdot(spokes, spokes).min(1))
+
+    def rebuilt(self, nearest: Ints, weights: Floats) -> Floats:
+        """Return the (n, dimensions) coordinates that (n, neighbors) examples and their weights stand for."""
+        return np.asarray((weights[:, None] @ self.coordinates[nearest])[:, 0])
 
     def margins(self, coordinates: Floats) -> Floats:
         """Return the (n, classes) decision values at (n, dimensions) coordinates: the paper's equation 4."""
-        if len(coordinates) > _BATCH:
-            firsts = range(0, len(coordinates), _BATCH)
-            return np.concatenate([self.margins(coordinates[first : first + _BATCH]) for first in firsts])
+        if len(coordinates) > BATCH:
+            return np.concatenate([self.margins(coordinates[batch]) for batch in batches(len(coordinates))])
         squares = self._squares - 2 * coordinates @ self.support.T + np.vecdot(coordinates, coordinates)[:, None]
         return np.asarray(np.exp(-self.gamma * squares) @ self.duals + self.intercepts)
 

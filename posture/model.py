@@ -4,7 +4,7 @@ import zlib
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +47,21 @@ def load_model(path: Path | str | None = None) -> PostureModel:
     return _shipped() if path is None else _read(Path(path))
 
 
+def require_free(path: Path, *, overwrite: bool) -> None:
+    """Refuse a name that is taken. Even ``overwrite`` replaces only a model, never a recording or labels."""
+    if not path.exists():
+        return
+    if not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+    if path.is_file() and is_zipfile(path):
+        with ZipFile(path) as archive:
+            if "template_postures.npy" in archive.namelist():
+                return
+    raise InputError(f"{path} exists and is not a posture model, so it is left alone. Choose another name.")
+
+
 def save_model(model: PostureModel, path: Path | str, *, overwrite: bool = False) -> None:
+    require_free(Path(path), overwrite=overwrite)
     arrays = {field.name: getattr(model.machine, field.name) for field in fields(Machine)}
     # Given a name, NumPy would add ".npz" to it.
     with written_whole(Path(path), overwrite=overwrite) as scratch, scratch.open("wb") as file:

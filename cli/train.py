@@ -1,0 +1,61 @@
+"""``ergodepth train``."""
+
+import argparse
+from pathlib import Path
+
+from .learning_options import add_label_arguments, print_table, print_warnings, show_stage
+from .recording_options import camera_hints
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the file to write, for --model")
+    parser.add_argument(
+        "--features",
+        type=str.lower,
+        choices=("learned", "pixels"),
+        default="learned",
+        help="pixels is the paper's recipe, which holds only in the room where it was trained",
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--model", type=Path, metavar="FILE", help="add to this model, and not to the shipped one")
+    start.add_argument("--from-nothing", action="store_true", help="know only the postures that are labelled")
+    parser.add_argument(
+        "--new-class",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="accept a name that looks like a misspelt posture; may be repeated",
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for the choice of examples")
+    parser.add_argument("--no-report", action="store_true", help="do not write MODEL.report.html")
+    add_label_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from ..pipeline.learning import train
+    from ..posture.model import require_free
+    from ..results.learning_report import require_report_path, write_report
+
+    require_free(options.out, overwrite=options.overwrite)
+    report = None if options.no_report else options.out.with_suffix(".report.html")
+    if report:
+        require_report_path(report, overwrite=options.overwrite)
+    training = train(
+        options.labels,
+        options.out,
+        features=options.features,
+        base=options.model,
+        from_nothing=options.from_nothing,
+        new_classes=options.new_class,
+        hints=camera_hints(options),
+        seed=abs(options.seed),
+        overwrite=options.overwrite,
+        progress=show_stage,
+    )
+    print_table(training.evaluation)
+    print_warnings(training.evaluation)
+    print(f"{options.out}: {training.summary}")
+    if report:
+        write_report(training.evaluation, report, title=f"Training of {options.out.name}", overwrite=options.overwrite)
+        print(f"Report: {report}")
+    return 0

@@ -1,0 +1,177 @@
+"""Training a posture model on labelled recordings, and scoring one against them."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..capture.hints import CameraHints
+from ..core.arrays import Bools
+from ..core.errors import InputError
+from ..core.joints import Source
+from ..core.postures import NOBODY, UNKNOWN
+from ..posture.labels import posture_name, require_spelt_right
+from ..posture.lessons import Lessons
+from ..posture.model import FEATURE_SIZES, PostureModel, load_model, require_free, save_model
+from ..posture.steady import steadied
+from ..posture.teaching import MOST_OF_A_CLASS, require_class_count, teach
+from ..posture.templates import Templates, templates_from
+from .evaluation import Evaluation
+from .examples import Examples, Paths, gathered_labels, read_examples
+
+Progress = Callable[[str, int, int], None]
+"""Is told the stage ("Reading" or "Fitting"), the steps done and all there are. It may raise, to cancel."""
+FEW_FRAMES = 30
+_TEMPLATES = 4
+_TAKEN = 0.1
+"""A new class that takes this share of a known posture's examples is worth a warning."""
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    model: PostureModel
+    evaluation: Evaluation
+    summary: str
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.evaluation.warnings
+
+
+def train(
+    labels: Paths,
+    out: Path | str | None = None,
+    *,
+    features: str = "learned",
+    base: Path | str | None = None,
+    from_nothing: bool = False,
+    new_classes: Collection[str] = (),
+    hints: CameraHints | None = None,
+    seed: int = 0,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Training:
+    """Learn label files, or folders named after postures, on top of the model ``base`` or of the shipped one.
+
+    ``from_nothing`` keeps only the labelled classes, as ``pixels`` always does. ``new_classes`` vouches for names that
+    look like misspellings.
+    """
+    if out is not None:
+        require_free(Path(out), overwrite=overwrite)
+    start = _start(features, base, from_nothing)
+    known = [*(start.classes if start else ()), *map(posture_name, new_classes)]
+    listed = gathered_labels(labels, known)
+    require_spelt_right(listed, known, way_out=" If it is a class of your own, pass --new-class {!r}.")
+    taught_labels = [label for label in listed if label.posture not in (NOBODY, UNKNOWN)]
+    if not taught_labels:
+        raise InputError(f"Every label is {NOBODY} or {UNKNOWN}, which leaves nothing to learn.")
+    require_class_count({*(start.classes if start else ()), *(label.posture for label in taught_labels)})
+    reading, fitting = (partial(progress, stage) if progress else None for stage in ("Reading", "Fitting"))
+    examples = read_examples(taught_labels, features, hints or CameraHints(), MOST_OF_A_CLASS, reading)
+    found = examples.found
+    for name in set(examples.postures.tolist()) - set(examples.postures[found].tolist()):
+        label = next(label for label in taught_labels if label.posture == name)
+        raise label.error(f"nobody was found in any frame labelled {name}. Check the times with `ergodepth replay`.")
+    own = Lessons(examples.vectors[found], examples.postures[found])
+    taught = teach(own, examples.groups[found], features, start, seed, fitting)
+    model = PostureModel(taught.classes, features, taught.machine, _templates(examples, taught.classes, start, seed))
+
+    chances = np.full((len(found), len(model.answers)), np.nan)
+    chances[found] = taught.chances if taught.trials else model.machine.judge(own.vectors)
+    counted = ~np.isnan(chances[:, 0])
+    checked = counted & bool(taught.trials)
+    method = (
+        "Each frame was judged alone, by a classifier that had not seen its person or recording."
+        if taught.trials
+        else "These are the training frames themselves, so the figures say nothing of other people."
+    )
+    warnings = (*examples.notes, *_warnings(examples, checked, start), *_overlaps(model, start))
+    evaluation = Evaluation(model, examples, chances, counted, method, warnings, taught.trials)
+    verdict = f"{evaluation.balanced_accuracy:.0%} right on people or recordings left out" if taught.trials else None
+    summary = f"{len(model.classes)} classes from {found.sum():,} frames; {verdict or 'not checked on anyone else'}."
+    if out is not None:
+        save_model(model, out, overwrite=overwrite)
+    return Training(model, evaluation, summary)
+
+
+def evaluate(
+    labels: Paths,
+    model: PostureModel | Path | str | None = None,
+    *,
+    steady: bool = True,
+    hints: CameraHints | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Score a model, by default the shipped one, on every labelled frame. With nobody found it answers ``none``."""
+    model = model if isinstance(model, PostureModel) else load_model(model)
+    listed = gathered_labels(labels, model.classes)
+    require_spelt_right(listed, model.classes)
+    examples = read_examples(
+        listed, model.features, hints or CameraHints(), None, progress and partial(progress, "Reading")
+    )
+    chances = np.full((len(examples.frames), len(model.answers)), np.nan)
+    if examples.found.any():
+        chances[examples.found] = model.machine.judge(examples.vectors[examples.found])
+    for frames in np.split(np.arange(len(chances)), np.flatnonzero(np.diff(examples.recordings)) + 1) if steady else ():
+        chances[frames] = steadied(chances[frames], examples.frames["time_s"][frames])
+    lacking = {label.posture: label for label in listed[::-1] if label.posture not in (*model.answers, NOBODY)}
+    warnings = [
+        f"{label.place}: the model has no class {name!r}, so it misses them all." for name, label in lacking.items()
+    ]
+    method = "Answers were steadied over time, as in an analysis." if steady else "Each frame was judged alone."
+    return Evaluation(model, examples, chances, np.ones(len(chances), np.bool_), method, (*examples.notes, *warnings))
+
+
+def _start(features: str, base: Path | str | None, from_nothing: bool) -> PostureModel | None:
+    if features not in FEATURE_SIZES:
+        raise InputError(f"No features named {features!r}. Choose from: {', '.join(FEATURE_SIZES)}.")
+    if base is None:
+        return None if from_nothing or features == "pixels" else load_model()
+    if from_nothing:
+        raise InputError("Training starts either from a model or from nothing. Give only one of the two.")
+    model = load_model(base)
+    if model.features != features:
+        raise InputError(f"{base} was trained on other features. Pass --features {model.features}.")
+    return model
+
+
+def _templates(examples: Examples, classes: tuple[str, ...], start: PostureModel | None, seed: int) -> Templates:
+    """Known classes keep their templates, and each new one gets some from those of its frames that were seen best."""
+    known = (start or load_model()).templates
+    kept = np.isin(known.postures, classes)
+    templates = Templates(known.postures[kept], known.rotvecs[kept])
+    for name in [name for name in classes if name not in templates.postures]:
+        frames = examples.frames[examples.found & (examples.postures == name)]
+        if len(frames):
+            measured = (frames["sources"] == Source.MEASURED).sum(1)
+            best = frames["rotvecs"][measured >= np.median(measured)]
+            templates = templates.joined(templates_from(name, best, _TEMPLATES, seed))
+    return templates
+
+
+def _warnings(examples: Examples, checked: Bools, start: PostureModel | None) -> Iterator[str]:
+    postures, unchecked = examples.postures, []
+    for name in dict.fromkeys(postures.tolist()):
+        found = examples.found[postures == name]
+        if found.mean() < 0.8:
+            yield f"Nobody was found in {(~found).sum()} of the {len(found)} frames of {name}, which were left out."
+        if found.sum() < FEW_FRAMES and not (start and name in start.classes):
+            yield f"Too few examples of {name}: {found.sum()} frames. Label {FEW_FRAMES} or more, of varied moments."
+        unchecked += [] if checked[postures == name].any() else [name]
+    if unchecked:
+        yield f"Not checked on anyone else: {', '.join(unchecked)}. Label the same postures of another person."
+
+
+def _overlaps(model: PostureModel, start: PostureModel | None) -> Iterator[str]:
+    machine, known = model.machine, len(start.classes) if start else 0
+    if not 0 < known < len(model.classes):
+        return
+    answers = machine.margins(machine.rebuilt(*machine.own_weights())).argmax(1)
+    for label, name in enumerate(model.classes[:known]):
+        shares = np.bincount(answers[machine.labels == label], minlength=len(model.classes)) / np.sum(
+            machine.labels == label
+        )
+        for other in known + np.flatnonzero(shares[known:] >= _TAKEN):
+            yield f"{model.classes[other]} overlaps {name}, and now takes {shares[other]:.0%} of its examples."

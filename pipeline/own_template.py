@@ -1,0 +1,63 @@
+"""Taking a template from a frame of the user's own recording."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..capture.recording import Recording
+from ..capture.timing import usual_interval_s
+from ..core.errors import InputError
+from ..core.joints import JOINT_NAMES, Source
+from ..core.joints import Joint as J
+from ..core.tables import name_key
+from ..posture.labels import posture_name
+from ..posture.model import PostureModel, load_model
+from ..posture.templates import Templates
+from .offline import observe
+from .settings import TrackSettings
+
+_LEAD_IN_S = 1.0
+"""Tracked before the frame, so that the person's size and pose have settled."""
+_LIMB_ENDS = (J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_WRIST, J.RIGHT_WRIST)
+_LIMBS = (J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ELBOW, J.RIGHT_ELBOW, *_LIMB_ENDS)
+
+
+@dataclass(frozen=True, eq=False)
+class AddedTemplate:
+    model: PostureModel
+    posture: str
+    frame: int
+    unseen: tuple[str, ...]
+    """Joints of the limbs that the frame did not show, and that are therefore no better than they were."""
+
+
+def add_template(
+    recording: Recording, time_s: float, posture: str | None = None, settings: TrackSettings | None = None
+) -> AddedTemplate:
+    """Return the settings' model with the pose at a time as the first template of a posture, by default its own."""
+    settings = settings or TrackSettings()
+    model, times_s, slack_s = load_model(settings.model), recording.time_s, usual_interval_s(recording.time_s)
+    classes = {name_key(name): name for name in model.classes}
+    if posture is not None and name_key(posture_name(posture)) not in classes:
+        raise InputError(
+            f"No posture named {posture!r}. Choose from: {', '.join(model.classes)}. `ergodepth train` adds a class."
+        )
+    if not times_s[0] - slack_s <= time_s <= times_s[-1] + slack_s:
+        raise InputError(
+            f"{recording.path} runs from {times_s[0]:.2f} to {times_s[-1]:.2f} s, and has no {time_s:g} s."
+        )
+    frame = int(np.abs(times_s - time_s).argmin())
+    *_, seen = observe(
+        recording, settings, range(int(np.searchsorted(times_s, times_s[frame] - _LEAD_IN_S)), frame + 1)
+    )
+    place = f"{recording.path} at {seen.time_s:.2f} s"
+    if not np.isfinite(seen.descriptor).all():
+        raise InputError(f"Nobody was found in {place}. Choose another moment.")
+    unseen = tuple(JOINT_NAMES[joint] for joint in _LIMBS if seen.sources[joint] != Source.MEASURED)
+    if len(unseen) >= len(_LIMBS) / 2:
+        raise InputError(f"{place} does not show {', '.join(unseen)}. Choose a moment with the whole body in view.")
+    name = classes.get(name_key(posture_name(posture or seen.posture)))
+    if name is None:
+        raise InputError(f"The pose in {place} fits no posture. Name one with --posture.")
+    added = Templates(np.array([name]), seen.rotvecs[None].astype(np.float32))
+    return AddedTemplate(replace(model, templates=added.joined(model.templates)), name, frame, unseen)

@@ -1,0 +1,53 @@
+"""Turning a few labelled frames into enough to learn from, by borrowing how other people vary."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ..core.arrays import Bools, Floats, Ints
+from .descriptor import POSE, mirrored_descriptor
+from .model import PostureModel, load_model
+
+_ENOUGH = 300
+_BORROWED = 0.45
+"""The share of a shipped posture's variety that is added. More makes a class swallow its neighbours."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    vectors: Floats
+    """(n, features)."""
+    postures: NDArray[np.str_]
+    """(n,)."""
+
+    @staticmethod
+    def kept_by(model: PostureModel) -> "Lessons":
+        return Lessons(model.machine.examples, model.answers[model.machine.labels])
+
+    def __getitem__(self, chosen: Bools | Ints) -> "Lessons":
+        return Lessons(self.vectors[chosen], self.postures[chosen])
+
+    def __add__(self, other: "Lessons") -> "Lessons":
+        return Lessons(np.concatenate([self.vectors, other.vectors]), np.concatenate([self.postures, other.postures]))
+
+
+def widened(own: Lessons, names: list[str], rng: Generator) -> Lessons:
+    """Return descriptors with more of the named classes, as other people might hold them: left-handed too."""
+    donors = load_model().machine
+    centres = np.array([donors.examples[donors.labels == label].mean(0) for label in np.unique(donors.labels)])
+    middles = {name: own.vectors[own.postures == name].mean(0) for name in names}
+    result = own
+    for name, middle in middles.items():
+        frames = own.vectors[own.postures == name]
+        copies = rng.choice(frames, max(_ENOUGH - len(frames), min(len(frames), _ENOUGH)))
+        # "Reach left" is not mirrored if there is a "reach right".
+        if min(middles, key=lambda other: np.linalg.norm(middles[other] - mirrored_descriptor(middle))) == name:
+            copies[::2] = mirrored_descriptor(copies[::2])
+        likest = (copies[:, : POSE.start] @ centres[:, : POSE.start].T).argmax(1)
+        for label in np.unique(likest):
+            borrowed = rng.choice(donors.examples[donors.labels == label], np.count_nonzero(likest == label))
+            copies[likest == label] += _BORROWED * (borrowed - centres[label])
+        result += Lessons(copies, np.full(len(copies), name))
+    return result

@@ -1,0 +1,166 @@
+"""Choosing the classifier's settings on people whom it has not seen, calibrating it, and fitting it on everyone."""
+
+import warnings
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedGroupKFold
+
+from ..core.arrays import Bools, Floats, Ints
+from ..core.errors import InputError
+from ..core.postures import POSTURES
+from .classifier import PostureClassifier, ranks_within, sharpness_of
+from .lessons import Lessons, widened
+from .machine import Machine
+from .model import PostureModel, load_model
+
+MOST_CLASSES = 40
+MOST_OF_A_CLASS = 1500
+"""Frames beyond this many change nothing: the classifier keeps a few hundred of each class."""
+_FOLDS = 4
+_CANDIDATES: dict[str, list[dict[str, Any]]] = {
+    "learned": [
+        {},
+        {"pose_weight": 0.5},
+        {"pose_weight": 0.5, "stretch": 0.3, "C": 4.0},
+        {"pose_weight": 1.5, "C": 4.0},
+    ],
+    "pixels": [{"C": 10.0}, {"C": 1.0}],
+}
+_WORTH_CHANGING = 0.005
+"""Of balanced accuracy. The first candidate leans most on the network, and carries best to other rooms."""
+_MOST_KEPT = 2000
+_BESIDE_BASE = 300
+"""A user's frames of a class that the base model has: about as many as it keeps, so that they do not drown its own."""
+_ABSENT_MARGIN = -2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    settings: dict[str, Any]
+    balanced_accuracy: float
+    """On the people left out, and on the base model's examples that were left out with them."""
+    chosen: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Taught:
+    classes: tuple[str, ...]
+    machine: Machine
+    trials: tuple[Trial, ...]
+    """None where nobody could be left out."""
+    chances: Floats
+    """(frames, classes + 1) of each frame, from a classifier that never saw its person; NaN where there was none."""
+
+
+def teach(
+    own: Lessons,
+    groups: NDArray[np.str_],
+    features: str = "learned",
+    base: PostureModel | None = None,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> Taught:
+    """Learn ``own`` frames, beside the examples that ``base`` keeps. Frames of one group never meet across a split."""
+    course = _Course(own, features, base, seed)
+    folds, candidates = course.folds(groups), _CANDIDATES[features]
+    steps, tell = len(candidates) * len(folds) + 1, progress or (lambda done, total: None)
+    parts = []
+    for settings, fold in product(candidates, folds):
+        parts.append(course.tried(settings, fold))
+        tell(len(parts), steps)
+    judged = [
+        [np.concatenate(part) for part in zip(*parts[first : first + len(folds)], strict=True)]
+        for first in range(0, len(parts), len(folds) or 1)
+    ]
+    scores = [_balanced(margins.argmax(1), course.labels[rows]) for rows, margins, _ in judged]
+    best = int(np.argmax([score - _WORTH_CHANGING * bool(at) for at, score in enumerate(scores)] or [0]))
+    machine = course.fitted(candidates[best], np.ones(len(course.labels), np.bool_))
+    if features == "learned":
+        machine = replace(machine, reach=(base or load_model()).machine.reach)
+    chances = np.full((len(course.labels), len(course.classes) + 1), np.nan)
+    if folds:
+        rows, margins, distances = judged[best]
+        reach = max(machine.reach, 1.3 * float(np.quantile(distances, 0.98)))
+        machine = replace(machine, sharpness=sharpness_of(margins, course.labels[rows]), reach=reach)
+        chances[rows] = machine.chances(margins, distances)
+    tell(steps, steps)
+    trials = tuple(Trial(candidates[at], score, at == best) for at, score in enumerate(scores))
+    return Taught(course.classes, machine, trials, chances[: len(own.postures)])
+
+
+def require_class_count(classes: Collection[str]) -> None:
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        named = ", ".join(sorted(classes)[:3]) + ", ..." * (len(classes) > 3)
+        raise InputError(
+            f"A model tells 2 to {MOST_CLASSES} classes apart, and this would have {len(classes)}: {named}."
+        )
+
+
+def in_order(classifier: PostureClassifier, classes: Sequence[str]) -> Machine:
+    """Return a classifier's machine with its classes in this order. One that it never saw never wins."""
+    machine, columns = classifier.machine_, np.array([classes.index(name) for name in classifier.classes_])
+    duals, intercepts = np.zeros((len(machine.duals), len(classes))), np.full(len(classes), _ABSENT_MARGIN)
+    duals[:, columns], intercepts[columns] = machine.duals, machine.intercepts
+    return replace(machine, labels=columns[machine.labels], duals=duals, intercepts=intercepts)
+
+
+class _Course:
+    """Everything that may be learned from: the user's frames, and after them the base model's examples."""
+
+    def __init__(self, own: Lessons, features: str, base: PostureModel | None, seed: int) -> None:
+        self._lessons = own + Lessons.kept_by(base) if base else own
+        self._features, self._seed, self._known = features, seed, base.classes if base else ()
+        names, labels = np.unique(self._lessons.postures, return_inverse=True)
+        self.classes = tuple(str(name) for name in dict.fromkeys([*self._known, *POSTURES, *names]) if name in names)
+        require_class_count(self.classes)
+        self.labels: Ints = np.array([self.classes.index(name) for name in names])[labels]
+        self._is_own = np.arange(len(labels)) < len(own.postures)
+
+    def folds(self, groups: NDArray[np.str_]) -> list[Bools]:
+        """Return which rows each fold leaves out; none if no fold would have something both to learn and to check."""
+        count = min(len(np.unique(groups)), _FOLDS, np.bincount(self.labels[self._is_own]).max())
+        if count < 2:
+            return []
+        fold_of = np.arange(len(self.labels)) % count
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # Of a class with few frames, which the caller words better.
+            splits = StratifiedGroupKFold(count).split(groups, self.labels[self._is_own], groups)
+            for number, (_, left_out) in enumerate(splits):
+                fold_of[left_out] = number
+        folds = [fold_of == number for number in range(count)]
+        folds = [fold for fold in folds if len(np.unique(self.labels[~fold])) > 1 and np.count_nonzero(~fold) > 2]
+        return folds if any((self._checkable(fold) & self._is_own).any() for fold in folds) else []
+
+    def tried(self, settings: dict[str, Any], fold: Bools) -> tuple[Ints, Floats, Floats]:
+        """Return the rows that a fold can check, with their margins and their distances."""
+        rows = np.flatnonzero(self._checkable(fold))
+        if not len(rows):
+            return rows, np.empty((0, len(self.classes))), np.empty(0)
+        machine = self.fitted(settings, ~fold)
+        coordinates, distances = machine.place(self._lessons.vectors[rows])
+        return rows, machine.margins(coordinates), distances
+
+    def fitted(self, settings: dict[str, Any], rows: Bools) -> Machine:
+        rng, own = np.random.default_rng(self._seed), self._lessons[rows & self._is_own]
+        most = np.where(np.isin(own.postures, self._known), _BESIDE_BASE, 2 * _BESIDE_BASE)
+        own = own[ranks_within(own.postures, rng) < most]
+        settings = settings | {"per_class": min(200, _MOST_KEPT // len(self.classes)), "seed": self._seed}
+        if self._features == "pixels":
+            classifier = PostureClassifier.of_the_paper(**settings)
+        else:
+            classifier = PostureClassifier(**settings)
+            own = widened(own, [name for name in np.unique(own.postures) if name not in self._known], rng)
+        lessons = own + self._lessons[rows & ~self._is_own]
+        return in_order(classifier.fit(lessons.vectors, lessons.postures), self.classes)
+
+    def _checkable(self, fold: Bools) -> Bools:
+        return np.asarray(fold & np.isin(self.labels, self.labels[~fold]))
+
+
+def _balanced(answers: Ints, labels: Ints) -> float:
+    return float(np.mean([np.mean(answers[labels == label] == label) for label in np.unique(labels)]))

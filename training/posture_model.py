@@ -1,0 +1,61 @@
+"""Build the shipped posture model: python training/posture_model.py SHARD [OUT]
+
+SHARD is one from tracker_scenes.py that the joint network was not trained on. Run this whenever the network changes.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from ergodepth.core.postures import POSTURES
+from ergodepth.posture.classifier import PostureClassifier, ranks_within, sharpness_of
+from ergodepth.posture.descriptor import POSE
+from ergodepth.posture.lessons import Lessons
+from ergodepth.posture.model import SHIPPED, PostureModel, save_model
+from ergodepth.posture.teaching import in_order
+from posture_templates import shipped_templates
+from tracker_descriptors import descriptors
+
+PICTURES, CALIBRATING = 6000, 1500
+DOUBTED = 0.35
+REACH_QUANTILE, REACH_MARGIN = 0.999, 1.4
+"""Real people stand further from the examples than simulated ones do."""
+
+
+def doubted(lessons: Lessons, rng: np.random.Generator) -> Lessons:
+    """Blend some frames' chances with another frame's, and give them either frame's pose.
+
+    The network is seldom torn on synthetic depth and often on real depth, where the pose is also at its worst. So the
+    classifier is taught that when the network is torn, the likelier posture wins whatever the pose.
+    """
+    vectors, count = lessons.vectors.copy(), len(lessons.postures)
+    chosen = np.flatnonzero(rng.random(count) < DOUBTED)
+    order = rng.permutation(count)
+    others = rng.choice(order[ranks_within(lessons.postures[order], rng) < 300], len(chosen))
+    shares = rng.uniform(0.05, 0.48, (len(chosen), 1)).astype(np.float32)
+    vectors[chosen, : POSE.start] += shares * (lessons.vectors[others] - vectors[chosen])[:, : POSE.start]
+    swapped = rng.random(len(chosen)) < 0.5
+    vectors[chosen[swapped], POSE] = lessons.vectors[others[swapped], POSE]
+    return Lessons(vectors, lessons.postures)
+
+
+def build(everything: Lessons) -> PostureModel:
+    last = np.arange(len(everything.postures)) >= len(everything.postures) - CALIBRATING  # Other people.
+    lessons, check = doubted(everything[~last], np.random.default_rng(0)), everything[last]
+    machine = in_order(PostureClassifier().fit(lessons.vectors, lessons.postures), POSTURES)
+    coordinates, distances = machine.place(check.vectors)
+    margins, labels = machine.margins(coordinates), np.array([POSTURES.index(name) for name in check.postures])
+    reach = REACH_MARGIN * float(np.quantile(distances, REACH_QUANTILE))
+    machine = replace(machine, sharpness=sharpness_of(margins, labels), reach=reach)
+    chances, network = machine.chances(margins, distances), check.vectors[:, : POSE.start].argmax(1)
+    answers = chances.argmax(1)
+    print(f"On {len(labels)} single pictures of other people: right {np.mean(answers == labels):.3f}", end=", ")
+    print(f"mean confidence {chances.max(1).mean():.3f}; the network alone {np.mean(network == labels):.3f}", end=", ")
+    print(f"agreeing {np.mean(answers == network):.3f}; reach {reach:.2f}")
+    return PostureModel(POSTURES, "learned", machine, shipped_templates())
+
+
+if __name__ == "__main__":
+    model = build(Lessons(*descriptors(Path(sys.argv[1]), PICTURES)))
+    save_model(model, Path(sys.argv[2]) if sys.argv[2:] else SHIPPED, overwrite=True)
