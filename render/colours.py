@@ -22,11 +22,11 @@ PLAIN, PERSON, BACKDROP = _rgb("c4c8ce", "f5a94a", "dfe3e8")
 _POSTURES = dict(
     zip(
         ("stand", "bend", "squat", "kneel", "crawl", "sit", "lie", "unknown", "none"),
-        _rgb("56b4e9", "e69f00", "009e73", "cc79a7", "d55e00", "0072b2", "f0e442", "8a8a8a", "2b2e33"),
+        _rgb("56b4e9", "e69f00", "009e73", "cc79a7", "d55e00", "0072b2", "f0e442", "8a8a8a", "e3e6ea"),
         strict=True,
     )
 )
-_OWN_POSTURES = _rgb("b8a9f0", "ffffff", "a6761d", "99ddc8", "ffb3a7", "7a5cc0")
+_OWN_POSTURES = _rgb("b8a9f0", "b5c95a", "a6761d", "99ddc8", "ffb3a7", "7a5cc0")
 
 
 def posture_colour(name: str) -> Floats:

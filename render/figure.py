@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from ..core.arrays import Bytes, Floats, Ints
 from ..core.gltf import strongest_weights
 from ..core.joints import JOINT_COUNT
 from . import colours as palette
+
+if TYPE_CHECKING:
+    from ..skin.character import Character
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +36,7 @@ class Figure:
     transforms: Callable[[Floats, Floats], Floats]
     """From a (24, 3) pose and a (3,) pelvis, the (bones, 3, 4) transforms from rest to world."""
     corrected_m: Callable[[Floats], Floats] | None = None
-    """From a (24, 3) pose, ``rest_m`` with its pose blend shapes. Only our own bodies have them, and they are closed."""
+    """From a (24, 3) pose, ``rest_m`` with its pose blend shapes. Only our own, closed, bodies have them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +54,16 @@ class Actor:
     """(24, 3) RGB for the part that each joint turns; None for the figure's own colours."""
 
 
-def body_figure(body: ShapedBody) -> Figure:
+def figure_of(body: ShapedBody, character: "Character | None" = None) -> Figure:
+    """Return the body itself, or a drivable character at the body's size."""
+    if character is not None:
+        from ..skin.avatar import avatar_of
+
+        avatar = avatar_of(character, body)
+        return Figure(
+            avatar.rest_m, avatar.faces, avatar.colours, avatar.bones, avatar.weights, avatar.parts, avatar.transforms
+        )
+
     def transforms(rotvecs: Floats, pelvis_m: Floats) -> Floats:
         turned, joints_m = forward_kinematics(rotvecs, body.joints_m, pelvis_m)
         return np.concatenate([turned, joints_m[:, :, None] - turned @ body.joints_m[:, :, None]], axis=2)

@@ -1,33 +1,73 @@
-"""The room as coloured points, and the floor as a grid."""
+"""The room as coloured points, the person's share of a depth image, and the floor as a grid."""
 
 import math
 
-import cv2
 import numpy as np
 
 from ..core.arrays import Bools, Floats
-from ..core.camera import Intrinsics
+from ..core.camera import DepthFrame, Intrinsics
+from ..core.jit import kernel
+from ..core.joints import JOINT_COUNT, PARENTS
+from ..core.joints import Joint as J
 from . import colours as palette
 from .viewpoint import transformed
 
-MOST_POINTS = 14_000
-"""Software OpenGL takes half a microsecond for each."""
-_FLOOR_M = 0.06
+MOST_POINTS = 20_000
+"""Software OpenGL takes a third of a microsecond for each."""
+_SHOWN_COLUMNS = 320
+_FLOOR_M = 0.05
 """Points lower than this are the floor's, which the grid stands for."""
+_FLESH_M = np.full(JOINT_COUNT, 0.13, np.float32)
+"""How far from the bone that ends at each joint a reading is the person's, clothes and tracking error included."""
+_FLESH_M[[J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1, J.SPINE2, J.SPINE3, J.NECK, J.HEAD]] = 0.23
+_FLESH_M[[J.LEFT_KNEE, J.RIGHT_KNEE]] = 0.16
 _GRID_M, _GRID_REACH_M = 0.5, 4.0
-_LOW, _HIGH, _GRID = np.array([[0.27, 0.33, 0.43], [0.62, 0.68, 0.76], [0.6, 0.64, 0.7]], np.float32)
+_LOW, _HIGH, _GRID = np.array([[0.33, 0.4, 0.51], [0.62, 0.68, 0.76], [0.6, 0.64, 0.7]], np.float32)
 
 
-def room_points(depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floats, person: Bools | None) -> Floats:
-    """Return at most ``MOST_POINTS`` rows of world XYZ and RGB: what the camera sees but for floor and person."""
+def shown_depth(frame: DepthFrame, intrinsics: Intrinsics) -> tuple[Floats, Intrinsics]:
+    """Return a frame in metres with no more pixels than a panel shows, and its intrinsics."""
+    step = math.ceil(intrinsics.columns / _SHOWN_COLUMNS)
+    return DepthFrame(frame.depth[::step, ::step], frame.depth_unit_m, frame.time_s).depth_m, intrinsics.every(step)
+
+
+def person_mask(depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floats, joints_m: Floats) -> Bools:
+    """Return the (rows, columns) readings that the body at (24, 3) world joints stands for.
+
+    A limb that was tracked to the wrong place leaves its readings out, and so in the room for all to see.
+    """
+    mask = np.zeros(depth_m.shape, np.bool_)
+    if np.isfinite(joints_m).all():
+        ends_m = transformed(np.linalg.inv(world_from_camera), joints_m).astype(np.float32)
+        lens = np.array([intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy], np.float32)
+        _mark_flesh(np.ascontiguousarray(depth_m), lens, world_from_camera[1].astype(np.float32), ends_m, mask)
+    return mask
+
+
+@kernel
+def _mark_flesh(depth_m: Floats, lens: Floats, floor: Floats, ends_m: Floats, mask: Bools) -> None:
+    for joint in range(1, JOINT_COUNT):
+        x0, y0, z0 = ends_m[PARENTS[joint]]
+        dx, dy, dz = ends_m[joint, 0] - x0, ends_m[joint, 1] - y0, ends_m[joint, 2] - z0
+        squared, middle_z = dx * dx + dy * dy + dz * dz + 1e-9, max(z0 + dz / 2, 0.2)
+        reach = 1.3 * lens[0] * (math.sqrt(squared) / 2 + _FLESH_M[joint]) / middle_z
+        u, v = lens[0] * (x0 + dx / 2) / middle_z + lens[2], lens[1] * (y0 + dy / 2) / middle_z + lens[3]
+        for row in range(max(int(v - reach), 0), min(int(v + reach) + 1, mask.shape[0])):
+            for column in range(max(int(u - reach), 0), min(int(u + reach) + 1, mask.shape[1])):
+                z = depth_m[row, column]
+                x, y = (column - lens[2]) / lens[0] * z, (row - lens[3]) / lens[1] * z
+                along = min(max(((x - x0) * dx + (y - y0) * dy + (z - z0) * dz) / squared, 0.0), 1.0)
+                away = (x - x0 - along * dx) ** 2 + (y - y0 - along * dy) ** 2 + (z - z0 - along * dz) ** 2
+                if away < _FLESH_M[joint] ** 2 and floor[0] * x + floor[1] * y + floor[2] * z + floor[3] > _FLOOR_M:
+                    mask[row, column] = True
+
+
+def room_points(depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floats, person: Bools) -> Floats:
+    """Return at most ``MOST_POINTS`` rows of world XYZ and RGB: what the camera sees, but for floor and person."""
     step = math.ceil(math.sqrt(depth_m.size / MOST_POINTS))
-    sparse = intrinsics.every(step)
-    points_m = transformed(world_from_camera.astype(np.float32), sparse.unproject(depth_m[::step, ::step]))
-    kept = points_m[..., 1] > _FLOOR_M
-    if person is not None:
-        small = cv2.resize(person.astype(np.uint8), (sparse.columns, sparse.rows), interpolation=cv2.INTER_NEAREST)
-        kept &= cv2.dilate(small, np.ones((3, 3), np.uint8)) == 0
-    points_m = points_m[kept][:MOST_POINTS]
+    sparse_m = intrinsics.every(step).unproject(depth_m[::step, ::step]).reshape(-1, 3)
+    points_m = transformed(world_from_camera.astype(np.float32), sparse_m)
+    points_m = points_m[(points_m[:, 1] > _FLOOR_M) & ~person[::step, ::step].ravel()][:MOST_POINTS]
     height = np.minimum(points_m[:, 1:2] / 2.0, 1.0)
     return np.hstack([points_m, _LOW + height * (_HIGH - _LOW)])
 

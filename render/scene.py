@@ -1,6 +1,7 @@
 """The lit, shadowed body standing in the room's point cloud, for the window and for video."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import moderngl
 import numpy as np
@@ -44,6 +45,7 @@ class Scene:
         self._outline.repeat_x = self._outline.repeat_y = False
         self._outline_target = context.framebuffer([self._outline])
         self._figures: dict[Figure, SkinnedFigure] = {}
+        self._program = cache(partial(load_program, context, "figure"))
 
     def draw(
         self,
@@ -53,12 +55,12 @@ class Scene:
         actors: Sequence[Actor],
         points: Floats | None = None,
     ) -> None:
-        """Clear ``target`` and draw into its ``viewport`` (left, bottom, columns, rows); points as ``room_points``."""
+        """Fill a ``viewport`` (left, bottom, columns, rows) of ``target``. ``points`` are from ``room_points``."""
         context = self._context
         target.scissor = None
         target.viewport = viewport
         target.use()
-        target.clear(*palette.BACKDROP)
+        target.clear(*palette.BACKDROP, viewport=viewport)
         clip = clip_from_world(viewpoint, viewport[2] / viewport[3])
         set_uniforms(self._plain, clip_from_world=clip)
         grid = floor_grid(viewpoint.target_m)
@@ -77,7 +79,7 @@ class Scene:
             self._points_array.render(moderngl.POINTS, len(points))
 
     def _skinned(self, figure: Figure) -> SkinnedFigure:
-        skinned = self._figures.pop(figure, None) or SkinnedFigure(self._context, figure)
+        skinned = self._figures.pop(figure, None) or SkinnedFigure(self._context, figure, self._program)
         self._figures[figure] = skinned
         if len(self._figures) > _KEPT_FIGURES:
             self._figures.pop(next(iter(self._figures))).release()

@@ -1,5 +1,7 @@
 """One figure's buffers on the GPU."""
 
+from collections.abc import Callable
+
 import moderngl
 import numpy as np
 
@@ -7,7 +9,7 @@ from ..core.arrays import Floats, Ints
 from ..core.gltf import vertex_normals
 from ..core.joints import Source
 from .figure import Actor, Figure
-from .opengl import load_program, set_uniforms
+from .opengl import set_uniforms
 from .pictures import PATTERN_M, part_sources
 from .viewpoint import LIGHT
 
@@ -24,12 +26,12 @@ def coarse_faces(vertices_m: Floats, faces: Ints, cell_m: float) -> Ints:
 
 
 class SkinnedFigure:
-    def __init__(self, context: moderngl.Context, figure: Figure) -> None:
+    def __init__(self, context: moderngl.Context, figure: Figure, program: Callable[..., moderngl.Program]) -> None:
+        """``program`` gives the shader for some defines. Figures share them, as compiling one would drop frames."""
         self._context, self._figure = context, figure
         self._mode = moderngl.TRIANGLES if len(figure.faces) else moderngl.POINTS
         self._culling = moderngl.NOTHING if figure.corrected_m is None else moderngl.CULL_FACE
-        self._lit = load_program(context, "figure", BONES=len(figure.parts))
-        self._flat = load_program(context, "figure", BONES=len(figure.parts), SHADOW=1)
+        self._lit, self._flat = program(BONES=len(figure.parts)), program(BONES=len(figure.parts), SHADOW=1)
         set_uniforms(self._lit, light=LIGHT, pattern_m=PATTERN_M)
         self._bones = context.buffer(reserve=len(figure.parts) * 5 * 16, dynamic=True)
         normals = vertex_normals(figure.rest_m, figure.faces)
@@ -70,6 +72,6 @@ class SkinnedFigure:
         self._outline.render(self._mode)
 
     def release(self) -> None:
-        for item in (self._surface, self._outline, self._lit, self._flat, self._bones, *self._owned):
+        for item in (self._surface, self._outline, self._bones, *self._owned):
             if item is not None:
                 item.release()

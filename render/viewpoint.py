@@ -1,6 +1,6 @@
 """Where the scene is seen from: a level camera that orbits a target."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,8 +13,6 @@ View: TypeAlias = Literal["front", "side", "top", "oblique"]
 
 # Turn from the person's front towards their left, and rise above the horizon, in degrees.
 _VIEWS_DEG: dict[View, tuple[float, float]] = {"front": (0, 6), "side": (90, 6), "top": (180, 89), "oblique": (50, 16)}
-_PITCH_RANGE = (np.radians(-5), np.radians(89))
-_DISTANCE_RANGE_M = (0.5, 25.0)
 FOCAL_LENGTH = 1.6
 """In picture heights: a vertical field of 35 degrees."""
 
@@ -45,17 +43,6 @@ class Viewpoint:
         matrix[:3, :3] = right, np.cross(right, back), -back
         matrix[:3, 3] = -matrix[:3, :3] @ (self.target_m + back * self.distance_m)
         return matrix
-
-    def orbited(self, yaw: float, pitch: float) -> "Viewpoint":
-        return replace(self, yaw=self.yaw + yaw, pitch=float(np.clip(self.pitch + pitch, *_PITCH_RANGE)))
-
-    def zoomed(self, factor: float) -> "Viewpoint":
-        return replace(self, distance_m=float(np.clip(self.distance_m / factor, *_DISTANCE_RANGE_M)))
-
-    def panned(self, right: float, down: float) -> "Viewpoint":
-        """Slide the scene by shares of the picture's height."""
-        axes = self.camera_from_world[:2, :3]
-        return replace(self, target_m=self.target_m - (right, down) @ axes * self.distance_m / FOCAL_LENGTH)
 
 
 def lens(columns: int, rows: int) -> Intrinsics:

@@ -23,7 +23,7 @@ def write_smpl(clip: Clip, body: ShapedBody, path: Path) -> None:
             file,
             format_version=FORMAT_VERSION,
             poses=poses.reshape(len(poses), -1),
-            trans=clip.pelvis_m @ AMASS_FROM_WORLD.T - body.joints_m[0],
+            trans=clip.pelvis_m @ AMASS_FROM_WORLD.T - body.smpl_pelvis_m,
             betas=body.betas,
             gender=body.model.sex,
             mocap_framerate=1 / clip.period_s,

@@ -17,6 +17,7 @@ _LONE_FRAME_S = 1 / 30
 _ON_A_FRAME = 1e-3
 """A time within this share of a period of a recorded frame takes that frame unchanged."""
 _CHUNK = 4096
+SPAN_COLUMNS = ("joint", "source", "start_s", "end_s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ def even_clip(motion: Motion) -> Clip:
 
 
 def unmeasured_spans(clip: Clip) -> list[tuple[str, str, float, float]]:
-    """Return the joint, the source, and the first and last frame's time of each stretch that was not measured."""
+    """Return ``SPAN_COLUMNS`` for each stretch that was not measured; its times are its first and last frame's."""
     spans = []
     for name, sources in zip(JOINT_NAMES, clip.sources.T, strict=True):
         starts = np.flatnonzero(np.diff(sources.astype(int), prepend=-1))

@@ -1,44 +1,99 @@
 """The ways into the window. Importing this module needs no display and no OpenGL."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..core.errors import UnavailableError
+from ..core.errors import InputError, UnavailableError
 from ..render.opengl import OPENGL_HELP
+from .jobs import Job
 from .options import WindowOptions
 
 if TYPE_CHECKING:
+    from ..capture.hints import CameraHints
+    from ..ergonomics.settings import ScoreSettings
     from ..ergonomics.task import Task
     from ..pipeline.live import LiveSession
+    from ..pipeline.settings import TrackSettings
+    from ..results.result import Result
+
+_WITHOUT = "analyze, export and demo --headless need no display."
 
 
 def require_display() -> None:
-    """Raise ``UnavailableError``, saying what to install, unless there is a screen to open a window on."""
-    try:
-        import pyglet
+    """Raise ``UnavailableError``, saying what to do, unless a window with OpenGL 3.3 can be opened."""
+    import pyglet
 
-        pyglet.options.shadow_window = pyglet.options.debug_gl = False
-        import pyglet.window
+    pyglet.options.shadow_window = pyglet.options.debug_gl = False
+    try:
+        import pyglet.display
 
         pyglet.display.get_display()
-    except ImportError as error:
-        raise UnavailableError(f"The window needs OpenGL and X11 ({error}). {OPENGL_HELP}") from error
     except Exception as error:  # Each platform has its own class.
-        raise UnavailableError(
-            f"There is no display to open a window on ({error}). Run this on a desktop. "
-            "analyze, export and demo --headless need no display."
-        ) from error
+        raise UnavailableError(f"There is no display to open a window on ({error}). {_WITHOUT}") from error
+    try:
+        from .display import window_renderer
+
+        window_renderer()
+    except Exception as error:
+        raise UnavailableError(f"The window needs OpenGL 3.3 ({error}). {OPENGL_HELP}") from error
 
 
-def watch_live(session: "LiveSession", options: WindowOptions, task: "Task | None" = None) -> "Task":
+def replay(
+    path: Path | str | None = None,
+    options: WindowOptions | None = None,
+    *,
+    out: Path | str | None = None,
+    settings: "TrackSettings | None" = None,
+    hints: "CameraHints | None" = None,
+) -> None:
+    """Review a recording or a result until the window is closed. Call from the main thread.
+
+    A recording is analysed first, into ``out``, or else into results/ beside it.
+    """
+    if path is not None and not Path(path).exists():
+        raise InputError(f"{path} does not exist.")
+    options = options or WindowOptions()
+    result_of = partial(_result_of, options.lang, None if out is None else Path(out), settings, hints)
+    show_result(None if path is None else partial(result_of, Path(path)), options, result_of)
+
+
+def _result_of(
+    lang: str, out: Path | None, settings: "TrackSettings | None", hints: "CameraHints | None", path: Path, job: Job
+) -> "Result":
+    from .opening import CameraHints, Opening, TrackSettings
+
+    return Opening(out, settings or TrackSettings(), hints or CameraHints(), lang).result_of(path, job)
+
+
+def show_result(
+    making: "Callable[[Job], Result] | None",
+    options: WindowOptions,
+    result_of: "Callable[[Path, Job], Result] | None" = None,
+) -> None:
+    """Open the window at once, and review in it what ``making`` makes meanwhile."""
+    require_display()
+    from .desk import Desk
+    from .display import Display
+
+    result_of = result_of or partial(_result_of, options.lang, None, None, None)
+    with Display(options.scale) as display, Desk(display, options, result_of) as desk:
+        if making:
+            desk.open(making, insist=True)
+        display.run(desk)
+
+
+def watch_live(session: "LiveSession", options: WindowOptions, task: "Task", scoring: "ScoreSettings") -> "Task":
     """Show a session that has been entered, until it ends or the window is closed. Call from the main thread.
 
-    Returns ``task`` with the loads that the user entered, for scoring the session's result. Call ``require_display``
-    first, to fail before the camera starts.
+    Returns ``task`` with the loads that the user entered, for scoring the session's result.
     """
     require_display()
     from .display import Display
+    from .live_scores import LiveScores
     from .live_screen import LiveScreen
 
-    with Display(options.scale) as display, LiveScreen(display, session, options, task) as screen:
-        display.run(screen)
-    return screen.task
+    with Display(options.scale) as display, LiveScores(session, task, scoring) as scores:
+        display.run(LiveScreen(display, session, scores, options))
+    return scores.task

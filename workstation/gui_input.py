@@ -31,6 +31,7 @@ class GuiInput:
         self._window, self._io = window, imgui.get_io()
         self.last_event_s = time.monotonic()
         self.dropped: Path | None = None
+        self.closing = False
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
         platform.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
@@ -84,6 +85,10 @@ class GuiInput:
     def on_file_drop(self, x: float, y: float, paths: list[str]) -> None:
         self._woken()
         self.dropped = Path(paths[0]) if paths else None
+
+    def on_close(self) -> bool:
+        self.closing = True
+        return bool(EVENT_HANDLED)  # The window stays until what was edited has been stored.
 
     def on_activate(self) -> None:
         self._woken().add_focus_event(True)

@@ -1,4 +1,4 @@
-"""Dear ImGui's draw lists, through moderngl. The library's own painter needs PyOpenGL, which is slow to load and call."""
+"""Dear ImGui's draw lists, through moderngl. The library's own painter needs PyOpenGL, which is slow."""
 
 import ctypes
 
@@ -23,7 +23,7 @@ class GuiPainter:
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
     def picture(self, name: str, rgb: Bytes) -> imgui.ImTextureRef:
-        """Return a texture that shows (rows, columns, 3) ``rgb``, uploading only if ``name`` last held another array."""
+        """Return a texture of (rows, columns, 3) ``rgb``, uploading only if ``name`` last held another array."""
         shown, texture = self._pictures.get(name, (None, None))
         if texture is not None and texture.size != rgb.shape[1::-1]:
             self._textures.pop(texture.glo).release()
@@ -57,6 +57,7 @@ class GuiPainter:
         """Draw over the ``size`` (columns, rows) pixels of ``target``."""
         self._update_atlases()
         target.viewport = (0, 0, *size)
+        target.use()
         self._context.enable_only(moderngl.BLEND)
         set_uniforms(self._program, size=np.array([data.display_size.x, data.display_size.y]))
         scale = data.framebuffer_scale.x

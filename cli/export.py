@@ -1,0 +1,33 @@
+"""``ergodepth export``."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from ..render.following import SCENE_VIEWS
+from ..results.exporting import SUFFIXES, ExportSettings, export
+from .scoring_options import add_language_argument, show_progress
+from .window_options import add_avatar_argument
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    usual = ExportSettings()
+    parser.add_argument("result", type=Path, metavar="RESULT", help="a folder that analyze wrote")
+    parser.add_argument("out", type=Path, metavar="OUT", help=f"ends in {', '.join(SUFFIXES)}")
+    parser.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
+    add_avatar_argument(parser)
+    add_language_argument(parser)
+    parser.add_argument("--centimetres", action="store_true", help="write .bvh in centimetres, not metres")
+    parser.add_argument("--view", type=str.lower, choices=SCENE_VIEWS, default=usual.view, help="of .mp4")
+    parser.add_argument(
+        "--size", type=int, nargs=2, default=usual.size, metavar=("WIDTH", "HEIGHT"), help="of .mp4 (default: 1280 720)"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = ExportSettings(options.lang, options.view, tuple(options.size), options.centimetres)
+    progress = partial(show_progress, options.out.name)
+    export(options.result, options.out, settings, avatar=options.avatar, overwrite=options.overwrite, progress=progress)
+    show_progress("", 0, 0)
+    print(options.out)
+    return 0
