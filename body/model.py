@@ -13,14 +13,17 @@ from ..core.errors import InputError
 from ..core.joints import JOINT_COUNT, Joint
 from .kinematics import forward_kinematics, to_rotmats
 from .skinning import PoseShapes, SparseWeights, skin
-from .surface import volume_m3
+from .surface import blurred, volume_m3
 
 SEXES = ("female", "male")
 COMPONENTS = 10
 PARTS = ("head", "torso", "arms", "legs")
+PERCENTILES = np.arange(1, 100)
 DENSITY_KG_M3 = 1000.0
 """Mass is the mesh's volume times this. Tissue is denser than water, but the mesh also encloses the lungs' air."""
 
+_SEAM_STEPS = 15
+"""Weights are blurred this much before they blend parts, so that a thick arm meets a thin trunk without a ridge."""
 _BRANCHES = (
     ("head", Joint.NECK, [12, 15]),
     ("arms", Joint.LEFT_SHOULDER, [16, 18, 20, 22]),
@@ -39,6 +42,8 @@ class ShapePrior:
     """(40, 40) of the four parts' shape parameters."""
     noise: Floats
     """(2, items) how far a real measurement strays from the fitted body's: with one part, and with four."""
+    percentiles: Floats
+    """(99, 2) stature in metres and mass in kilograms, at each of ``PERCENTILES``."""
     people: int
 
 
@@ -63,6 +68,8 @@ class BodyModel:
     prior: ShapePrior | None = None
     personal: bool = False
     """Whether the template is one particular person, whose shape need not be estimated."""
+    lift_m: Floats = field(default_factory=lambda: np.zeros(1 + COMPONENTS, np.float32))
+    """(11,) how far an SMPL file's template and each of its directions were raised to stand on the floor."""
 
     def shaped(self, betas: Floats | None = None) -> "ShapedBody":
         """Return the body of (10,) shape parameters, or of (40,): ten for each of ``PARTS`` in turn."""
@@ -73,6 +80,10 @@ class BodyModel:
         mix = np.concatenate([[1.0], betas])
         vertices_m = (mix.astype(np.float32) @ vertex_rows).reshape(-1, 3)
         return ShapedBody(self, betas, vertices_m, (mix @ joint_rows).reshape(JOINT_COUNT, 3))
+
+    def dirs(self, parameters: int) -> Floats:
+        """Return the (vertices, 3, parameters) directions of 10 shape parameters, or of 40."""
+        return self.shape_dirs if parameters == COMPONENTS else self.part_dirs
 
     @cached_property
     def part_dirs(self) -> Floats:
@@ -85,7 +96,8 @@ class BodyModel:
         dirs = np.zeros((len(self.template_m), 3, len(PARTS), COMPONENTS))
         for part, root, joints in _BRANCHES:
             about_root = self.shape_dirs - np.tensordot(self.joint_regressor[root], self.shape_dirs, 1)
-            dirs[:, :, PARTS.index(part)] += self.weights[:, joints].sum(1)[:, None, None] * about_root
+            share = blurred(self.weights[:, joints].sum(1), self.faces, _SEAM_STEPS)
+            dirs[:, :, PARTS.index(part)] += share[:, None, None] * about_root
         dirs[:, 1] -= dirs[self.soles, 1].mean(0)
         dirs[:, :, PARTS.index("torso")] = self.shape_dirs - dirs.sum(2)
         return dirs.reshape(len(dirs), 3, -1).astype(np.float32)
@@ -132,6 +144,12 @@ class ShapedBody:
     @cached_property
     def mass_kg(self) -> float:
         return DENSITY_KG_M3 * volume_m3(self.vertices_m, self.model.faces)
+
+    @property
+    def smpl_pelvis_m(self) -> Floats:
+        """(3,) the pelvis at rest as the model's SMPL file has it, which is what SMPL's ``trans`` is added to."""
+        torso = self.betas.reshape(-1, COMPONENTS)[PARTS.index("torso") if len(self.betas) > COMPONENTS else 0]
+        return np.asarray(self.joints_m[0] - (0, self.model.lift_m @ np.r_[1, torso], 0))
 
     def posed(self, rotvecs: Floats, pelvis_m: Floats) -> Floats:
         """Return the (vertices, 3) float32 surface in a (24, 3) pose, with the pelvis joint at (3,) ``pelvis_m``."""

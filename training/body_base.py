@@ -5,34 +5,36 @@ python training/body_base.py anny/anny/data/mpfb2 --out body/data
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from body_decimate import decimate
+from body_landmarks import find_landmarks
 from body_makehuman import BODY_VERTICES, MakeHuman
+from body_pose_shapes import learn_pose_shapes
 from body_rest_pose import RestPose, curvature, filler, laplacian, skin_weights
+from body_warps import warps
+from scipy.optimize import nnls
+
 from ergodepth.body.components import principal_dirs
 from ergodepth.body.files import save_body
 from ergodepth.body.model import SEXES, BodyModel, sole_vertices
 from ergodepth.core.joints import JOINT_COUNT, MIRRORED, Joint
-from scipy.optimize import nnls
 
 VERTICES = 7000
 MEAN = {"female": {"stature": 0.2, "fat": 0.42}, "male": {"stature": 0.2, "fat": 0.33}}
 """How far along two of the modifiers the mean lies: an adult of ordinary height and build."""
-WHOLE_BODY_SD = {"stature": 0.08, "size": 0.024, "fat": 0.32, "muscle": 0.3, "age": 0.3, "proportions": 0.3}
+WHOLE_BODY_SD = {"stature": 0.08, "size": 0.024, "fat": 0.32, "muscle": 0.2, "age": 0.3, "proportions": 0.3}
 LOCAL_SD = {
-    "measure-upperleg-height": 0.12, "measure-lowerleg-height": 0.12, "measure-thigh-circ": 0.2,
-    "measure-knee-circ": 0.15, "measure-calf-circ": 0.25, "l-upperleg-fat": 0.25, "l-lowerleg-fat": 0.25,
-    "l-foot-scale": 0.15, "l-hand-scale": 0.15, "measure-upperarm-length": 0.2, "measure-lowerarm-length": 0.2,
-    "measure-upperarm-circ": 0.25, "l-upperarm-fat": 0.3, "l-lowerarm-fat": 0.25, "l-upperarm-shoulder-muscle": 0.3,
+    "l-upperleg-fat": 0.08, "l-lowerleg-fat": 0.15, "l-foot-scale": 0.15, "l-hand-scale": 0.15,
+    "l-upperarm-fat": 0.15, "l-lowerarm-fat": 0.15, "l-upperarm-shoulder-muscle": 0.15,
     "measure-shoulder-dist": 0.35, "measure-frontchest-dist": 0.2, "measure-bust-circ": 0.2,
-    "measure-underbust-circ": 0.2, "measure-waist-circ": 0.35, "measure-hips-circ": 0.2,
-    "measure-napetowaist-dist": 0.25, "measure-waisttohip-dist": 0.2, "torso-scale-depth": 0.2,
+    "measure-underbust-circ": 0.2, "measure-waist-circ": 0.35, "measure-hips-circ": 0.2, "torso-scale-depth": 0.2,
     "torso-scale-horiz": 0.15, "torso-vshape": 0.2, "torso-muscle-dorsi": 0.25, "torso-muscle-pectoral": 0.25,
-    "hip-scale-depth": 0.2, "hip-scale-horiz": 0.15, "hip-scale-vert": 0.15, "buttocks-volume": 0.3,
-    "stomach-pregnant": 0.15, "measure-neck-circ": 0.25, "measure-neck-height": 0.25, "head-scale-depth": 0.2,
-    "head-scale-horiz": 0.2, "head-scale-vert": 0.2, "head-back-scale-depth": 0.25, "head-fat": 0.3,
+    "hip-scale-depth": 0.2, "hip-scale-horiz": 0.15, "buttocks-volume": 0.3,
+    "stomach-pregnant": 0.15, "measure-neck-circ": 0.25, "head-scale-depth": 0.2,
+    "head-scale-horiz": 0.2, "head-scale-vert": 0.2, "head-back-scale-depth": 0.25, "head-fat": 0.15,
     "forehead-scale-vert": 0.3, "chin-height": 0.3,
 }  # fmt: skip
 """One standard deviation in MakeHuman's slider units, chosen by eye so that three still look like a person."""
@@ -119,7 +121,29 @@ def rest_stack(human, sex):
     stack[:, :, 1] -= stack[:, sole_vertices(stack[0]), 1].mean(1, keepdims=True)
     stack[:, :, 2] -= stack[:, BODY_VERTICES + Joint.LEFT_ANKLE, 2:]
     stack[1:] -= stack[0]
-    return stack
+    # MakeHuman's sliders end abruptly, which shows as a crease once several add up.
+    averaging, shares = laplacian(human.quads, BODY_VERTICES), skin_weights(human)
+    loose = 1 - shares[:, [Joint.HEAD, *range(Joint.LEFT_WRIST, JOINT_COUNT), *range(7, 9), *range(10, 12)]].sum(1)
+    for index, offsets in enumerate(stack[1:, :BODY_VERTICES]):
+        # The whole-body sliders mostly move the skin, so only their creases go: smoothing alone would shrink them.
+        whole = index < len(WHOLE_BODY_SD)
+        for step in (0.6, -0.6) * 60 if whole else (0.6,) * 24:
+            offsets -= step * loose[:, None] * (averaging @ offsets)
+    return np.concatenate([stack, warps(stack[0])])
+
+
+def marked_places(human, sex, rest_m):
+    """Return the centre of the left eye, the left nipple and the navel on the T-posed skin."""
+    figure = figure_and_modifiers(human, sex)[0]
+    crown = rest_m[:, 1].argmax()
+    eye_m = figure[human.cube("l-eye")].mean(0) + rest_m[crown] - figure[crown]
+    navel = np.linalg.norm(human.target("stomach-navel-in")[:BODY_VERTICES], axis=1).argmax()
+    return eye_m, rest_m[human.painted("aureolae") & (rest_m[:, 0] > 0)].mean(0), rest_m[navel]
+
+
+def rounded(values_m):
+    """Round to 0.015 mm, which halves the compressed size."""
+    return (np.round(values_m * 2**16) / 2**16 + 0.0).astype(np.float32)
 
 
 def main():
@@ -135,12 +159,18 @@ def main():
     for sex, stack in stacks.items():
         skins_m, joints_m = stack[:, kept], stack[:, BODY_VERTICES:]
         regressor = joint_regressor(skins_m, joints_m, mirror)
-        errors_mm = 1000 * np.linalg.norm(np.linalg.norm(regressor @ skins_m - joints_m, axis=0), axis=1)
+        errors_mm = 1000 * np.linalg.norm(regressor @ skins_m - joints_m, axis=(0, 2))
+        print(
+            f"{sex}: joints regressed to {errors_mm.mean():.1f} mm over the population, at worst {errors_mm.max():.1f}"
+        )
         modifiers = np.moveaxis(skins_m[1:], 0, 2)
-        shape_dirs, explained = principal_dirs(skins_m[0], faces, modifiers, np.eye(modifiers.shape[2]))
-        model = BodyModel(sex, skins_m[0], faces, shape_dirs, regressor, weights[kept])
-        save_body(model, options.out / f"base-{sex}.npz", overwrite=True, modifiers=modifiers)
-        print(f"{sex}: joints regressed to {errors_mm.mean():.1f} mm (worst {errors_mm.max():.1f})", errors_mm.round())
+        shape_dirs, _ = principal_dirs(skins_m[0], faces, modifiers, np.eye(modifiers.shape[2]))
+        model = BodyModel(sex, skins_m[0], faces, rounded(shape_dirs), regressor, weights[kept])
+        pose_shapes = learn_pose_shapes(model.shaped(), mirror)
+        model = replace(model, pose_shapes=replace(pose_shapes, dirs=rounded(pose_shapes.dirs)))
+        places = marked_places(human, sex, stack[0, :BODY_VERTICES])
+        model = replace(model, landmarks=find_landmarks(model.shaped(), *places))
+        save_body(model, options.out / f"base-{sex}.npz", overwrite=True, modifiers=rounded(modifiers))
 
 
 if __name__ == "__main__":

@@ -2,11 +2,12 @@
 
 import numpy as np
 from body_makehuman import BODY_VERTICES
-from ergodepth.body.surface import vertex_areas_m2
-from ergodepth.core.joints import JOINT_COUNT, JOINT_NAMES, MIRRORED
 from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.spatial.transform import Rotation
+
+from ergodepth.body.surface import vertex_areas_m2
+from ergodepth.core.joints import JOINT_COUNT, JOINT_NAMES, MIRRORED
 
 JOINT_CUBES = {
     "pelvis": {"pelvis": 0.35, "spine-4": 0.65},
@@ -121,7 +122,7 @@ class RestPose:
         }
         self.operator = laplacian(human.quads, BODY_VERTICES)
         self.turning = self.arm[:BODY_VERTICES].copy()
-        for _ in range(6):
+        for _ in range(10):
             self.turning -= 0.7 * self.operator @ self.turning
         self.mend_shoulder = filler(self.operator, (self.turning > 0.01) & (self.turning < 0.97))
 
@@ -157,6 +158,7 @@ class RestPose:
         raised = self._aim(vertices, self.arm, "left_shoulder", "left_elbow", X)
         # Turning alone swells the armpit; the surface that best keeps the old curvature does not.
         detail = Rotation.from_rotvec(self.turning[:, None] * raised.as_rotvec()).apply(detail)
+        detail *= 1 - 1.2 * (self.turning * (1 - self.turning))[:, None]
         vertices[:BODY_VERTICES] = self.mend_shoulder(vertices[:BODY_VERTICES], detail)
         self._aim(vertices, self.forearm, "left_elbow", "left_wrist", X)
         self._aim(vertices, self.hand, "left_wrist", "left_hand", X)

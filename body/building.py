@@ -1,0 +1,85 @@
+"""Building a population's model from its survey: fit a body to each person, then take the principal components."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats
+from ..core.errors import InputError
+from .bulges import bulges
+from .components import principal_dirs
+from .files import base_body, base_modifiers
+from .fitting import TAPE_NOISE, Fitter
+from .items import INDEX, IS_LENGTH
+from .model import BodyModel
+from .prior import as_parts, learn_prior, posteriors
+from .tape import Tape
+
+LEAST_PEOPLE = 30
+MOST_PEOPLE = 5000
+"""Of one sex. A larger survey is sampled, which bounds the time and changes the model by a fraction of a millimetre."""
+_PART_SD = 0.15
+_MEDIAN_SLACK = np.where(IS_LENGTH, 0.3, 0.1)
+"""A survey's medians are surer than one person's figures, but its landmarks are still not quite ours. Scales need no
+landmark, and mass alone tells of the knees and forearms, where no item is taken."""
+_PERSON_SLACK = np.where(IS_LENGTH, 0.6, 1.0)
+"""Lengths are followed closely, or the bodies would vary less than the people. Mass is not, since densities differ."""
+_PUPIL_NOISE_M = 0.006
+"""SizeKorea's pupils are 6 to 9 mm closer together than ANSUR's, and too close for a face."""
+_UNSEEN = 0.1
+"""People also differ in what was not measured: this share of the variance that the survey leaves open is kept."""
+
+
+@dataclass(frozen=True, eq=False)
+class Built:
+    model: BodyModel
+    explained: Floats
+    """(10,) each component's share of the variance of the fitted meshes."""
+
+
+def held_out(people: int, seed: int = 0) -> Bools:
+    """Return which fifth of a survey's people of one sex is kept for testing."""
+    return np.asarray(np.random.default_rng(seed).permutation(people) < people // 5)
+
+
+def build_model(sex: str, given: Floats, progress: Callable[[int, int], None] | None = None) -> Built:
+    """Build from the (people, items) measurements of one sex, in metres and kilograms; NaN where unknown."""
+    if len(given) < LEAST_PEOPLE:
+        raise InputError(f"A model needs at least {LEAST_PEOPLE} {sex} people to learn from, not {len(given)}.")
+    given = given[np.random.default_rng(0).permutation(len(given)) < MOST_PEOPLE]
+    modifiers = base_modifiers(sex)
+    base = _typical_body(base_body(sex), modifiers, given)
+    # The paper's 4x10, and with them the modifiers: ten components alone cannot change a head's breadth.
+    dirs = np.concatenate([_PART_SD * base.part_dirs, modifiers], axis=2)
+    fitter = _free_fitter(base, dirs, _PERSON_SLACK)
+    amounts, cleaned = np.empty((len(given), dirs.shape[2])), given.copy()
+    for person, row in enumerate(given):
+        fit = fitter.fit(row)
+        amounts[person], cleaned[person, fit.outliers] = fit.betas, np.nan
+        if progress:
+            progress(person + 1, len(given))
+
+    template_m, slopes = base.template_m + dirs @ amounts.mean(0), fitter.tape(amounts.mean(0))[1]
+    usually_known = np.isfinite(cleaned).mean(0, keepdims=True) > 0.5
+    left_open = posteriors(slopes, fitter.covariance, fitter.noise, usually_known)[1][0]
+    covariance = np.cov(amounts.T) + _UNSEEN * left_open
+    shape_dirs, explained = principal_dirs(template_m, base.faces, dirs, covariance, slopes[IS_LENGTH])
+    model = replace(base, template_m=template_m.astype(np.float32), shape_dirs=shape_dirs.astype(np.float32))
+    prior = learn_prior(model, cleaned, as_parts(model, dirs, covariance, slopes))
+    return Built(replace(model, prior=prior), explained)
+
+
+def _free_fitter(base: BodyModel, dirs: Floats, slack: Floats) -> Fitter:
+    """Return a fitter of (vertices, 3, n) independent directions, each one standard deviation long."""
+    noise = TAPE_NOISE.copy()
+    noise[INDEX["interpupillary"]] = _PUPIL_NOISE_M
+    return Fitter(Tape(base, dirs), np.eye(dirs.shape[2]), noise, slack)
+
+
+def _typical_body(base: BodyModel, modifiers: Floats, given: Floats) -> BodyModel:
+    """Return the base body, refitted to the survey's medians."""
+    medians = np.ma.median(np.ma.masked_invalid(given), axis=0).filled(np.nan)
+    dirs = np.concatenate([modifiers, bulges(base.template_m, base.shaped().joints_m)], axis=2)
+    fit = _free_fitter(base, dirs, _MEDIAN_SLACK).fit(medians, screen=False)
+    return replace(base, template_m=(base.template_m + dirs @ fit.betas).astype(np.float32))
