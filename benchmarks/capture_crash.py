@@ -30,7 +30,7 @@ def write_source(path):
 
 def start(source, path):
     command = [sys.executable, "-m", "ergodepth", "record", path, "--source", source, "--overwrite"]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     process.stderr.readline()
     return process
 
@@ -51,9 +51,11 @@ def main():
         depth = write_source(source)
         for after_s in np.random.default_rng(0).uniform(1, 4.5, options.kills):
             with start(source, path) as process:
+                began_s = time.monotonic()
                 time.sleep(after_s)
                 process.kill()
-            lost_s.append(after_s - intact_frames(path, depth) / FPS)
+                ran_s = time.monotonic() - began_s
+            lost_s.append(ran_s - intact_frames(path, depth) / FPS)
         if lost_s:
             print(f"kill -9, {len(lost_s)} times: lost {np.median(lost_s):.2f} s (median), {max(lost_s):.2f} s at most")
         if options.small_disk:

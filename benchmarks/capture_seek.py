@@ -34,19 +34,24 @@ class Long(Recording):
         return np.roll(self.room, index, axis=1) + np.uint16(index % 97) if index in self.noisy else self.blank
 
 
+def clocks():
+    return np.array([time.perf_counter(), time.process_time()])
+
+
 def measure(name, path, source, targets):
-    began = time.perf_counter()
+    began = clocks()
     with open_recording(path) as recording:
-        opened_s, seeks_ms = time.perf_counter() - began, []
+        opened_s, seeks_ms = clocks() - began, []
         for index in targets:
-            began = time.perf_counter()
+            began = clocks()
             frame = recording.frame(index)
-            seeks_ms.append(1000 * (time.perf_counter() - began))
+            seeks_ms.append(1000 * (clocks() - began))
             assert np.array_equal(frame.depth, source.frame(index).depth)
-    print(
-        f"{name}: {len(recording)} frames open in {opened_s:.2f} s; "
-        f"seek median {np.median(seeks_ms):.1f} ms, worst {max(seeks_ms):.1f} ms"
-    )
+    for clock, open_s, times_ms in zip(("elapsed", "CPU"), opened_s, np.transpose(seeks_ms), strict=True):
+        print(
+            f"{name}, {clock}: {len(recording)} frames open in {open_s:.2f} s; "
+            f"seek median {np.median(times_ms):.1f} ms, worst {times_ms.max():.1f} ms"
+        )
 
 
 def main():

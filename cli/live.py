@@ -76,7 +76,7 @@ def _window(options: argparse.Namespace) -> WindowOptions | None:
 
 
 def _print_progress(session: LiveSession) -> None:
-    told: set[str] = set()
+    told = {"nobody"}  # The posture says so.
     ended = False
     while not ended:
         ended = session.wait(1.0)

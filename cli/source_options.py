@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..capture.hints import CameraHints
 from ..capture.open import open_recording
 from ..capture.realsense import RealSenseCamera
 from ..capture.realsense_devices import DepthMode
@@ -35,8 +36,11 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
 
 def open_source(options: argparse.Namespace) -> FrameSource:
     if options.source is None:
-        if options.camera_fps is not None:
-            raise InputError("--fps describes a --source file. Set a camera's rate with --mode, as in 848x480@60.")
+        if options.speed != 1 or camera_hints(options) != CameraHints():
+            raise InputError(
+                "--speed, --fps, --camera, --intrinsics, --depth-unit-m and --topic describe a --source file. "
+                "A camera describes itself; set its rate with --mode, as in 848x480@60."
+            )
         return RealSenseCamera(options.serial, None if options.mode is None else DepthMode.parse(options.mode))
     if options.serial or options.mode:
         raise InputError(

@@ -36,7 +36,7 @@ _BAD = {
     "head_cut": "The head is out of the picture. Tilt the camera up, or move it back.",
     "feet_cut": "The feet are out of the picture. Tilt the camera down, or move it back.",
     "side_cut": "An arm or a side is out of the picture. Aim the camera at the person, or move it back.",
-    "partly_hidden": "Both legs or both arms are hidden. Move the camera to the side, past what is in the way.",
+    "partly_hidden": "Both legs or both arms go unmeasured. If something hides them, move the camera past it.",
     "too_near": f"The person is only {{metres:.1f}} m away. Move the camera back to {NEAREST_M:g} m or more.",
     "too_far": f"The person is {{metres:.1f}} m away, where depth is noisy. Bring the camera within {FARTHEST_M:g} m.",
 }

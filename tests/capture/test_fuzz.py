@@ -19,7 +19,7 @@ from ergodepth.capture.open import CameraHints, open_recording
 from ergodepth.core.errors import InputError
 
 CASES = int(os.environ.get("ERGODEPTH_FUZZ_CASES", "60"))
-FORMATS = ["npz", "stored npz", "our mcap", "plain mcap", "plain bag", "2.56", "2.58", "2.59", "mkv", "png"]
+FORMATS = ["npz", "stored npz", "our mcap", "plain mcap", "plain bag", "2.56", "2.58", "2.59", "mkv", "png", "list"]
 EXTREMES = [b"\xff" * 8, b"\xff\xff\xff\x7f", b"\0" * 8, b"\0\0\0\x10", b"\xff" * 4, b"99999999", b"\0\0\xf8\x7f"]
 
 
@@ -39,10 +39,11 @@ def sample(request, clip, ros, write_realsense, write_mkv, tmp_path):
         ros[1].write(path, [("/imu", 1, ros[1].imu((0, -9, 0), "optical_frame")), *ros[1].camera(tiny)])
     elif kind == "mkv":
         write_mkv(path, tiny)
-    elif kind == "png":
+    elif kind in ("png", "list"):
         for name in "01":
             cv2.imwrite(str(tmp_path / f"{name}.png"), tiny[0])
-        return tmp_path, tmp_path / "0.png"
+        (path := tmp_path / "a.txt").write_text("# time file\n1305031102.16 0.png\n1305031102.20 1.png\n")
+        return (tmp_path, tmp_path / "0.png") if kind == "png" else (path, path)
     else:
         write_realsense(path, kind)
     return path, path

@@ -18,6 +18,7 @@ from ergodepth.capture.realsense_devices import DepthMode
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError, UnavailableError
 from ergodepth.pipeline.live import LiveSession
+from ergodepth.results.store import load_result
 
 if os.environ.get("ERGODEPTH_REQUIRE_SDK"):
     import pyrealsense2 as rs
@@ -146,6 +147,17 @@ def test_record_keeps_every_frame_past_the_sdks_pool_of_32(bus, tmp_path):
         assert recording.gravity == pytest.approx([0, 1, 0])
 
 
+def test_live_analyses_and_records_the_camera_and_leaves_a_row_for_each_frame(bus, tmp_path):
+    bus.plug(modes=USB_3, acceleration=(0, -8, -6))
+    flags = ["--headless", "--no-report", "--seconds", "1", "--out", str(tmp_path)]
+    assert main(["live", "--record", str(tmp_path / "a.mcap"), *flags]) == 0
+    motion = load_result(tmp_path / "a").motion
+    with open_recording(tmp_path / "a.mcap") as recording:
+        np.testing.assert_array_equal(motion.time_s, recording.time_s)
+    assert len(motion.time_s) == 50 and not motion.lost.all()
+    assert motion.placements[0].world_from_camera[1, :3] == pytest.approx([0, -0.8, -0.6])
+
+
 def test_frames_that_never_arrive_are_counted(bus, tmp_path, capsys):
     bus.plug(withheld=(5, 6, 9))
     assert main(["record", str(tmp_path / "a.mcap"), "--seconds", "0.3"]) == 0
@@ -215,6 +227,7 @@ def test_what_the_sdk_itself_records_is_read_without_it(bus, tmp_path):
 
 def test_doctor_names_the_camera_and_a_slow_port(bus, capsys):
     bus.plug(modes=USB_2, usb="2.1")
-    main(["doctor", "--no-placement"])
+    assert main(["doctor", "--seconds", "0.2"]) == 1
     printed = capsys.readouterr().out
     assert "D435I 123" in printed and "640x480@30" in printed and "USB 3 port" in printed
+    assert "No floor is in view" in printed

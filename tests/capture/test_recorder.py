@@ -114,6 +114,11 @@ def test_session_time_follows_the_camera_except_across_a_jump():
     assert [clock.advance(*pair) for pair in readings] == pytest.approx([0, 0.05, 0.1, 0.13, 0.17, 1.17])
 
 
+def test_flags_that_describe_a_file_are_refused_for_a_camera(tmp_path, capsys):
+    assert main(["record", str(tmp_path / "a.mcap"), "--depth-unit-m", "0.001"]) == 1
+    assert "describe a --source file" in capsys.readouterr().err
+
+
 def test_without_the_sdk_the_message_says_what_to_install(monkeypatch, tmp_path, capsys):
     monkeypatch.setitem(sys.modules, "pyrealsense2", None)
     assert main(["record", str(tmp_path / "a.mcap")]) == 1
