@@ -8,19 +8,23 @@ import numpy as np
 from ..core.arrays import Bools, Floats
 from ..core.joints import Source
 from ..core.motion import Motion
-from .angles import ANKLES, HANDS, HIPS, facing
+from .angles import ANKLES, HANDS, HIPS, WRISTS, facing
 from .blocks import taken
 from .conditions import Conditions, frames_of
 from .lift_finding import find_lifts
 from .niosh import UNITS, LiftingTask, WeightLimit, composite_index, lifting_duration, niosh
 from .settings import ScoreSettings
 from .task import Task, TaskRow
+from .timing import frames_in, smoothed
 
 _WINDOW_S = 15 * 60
 _FASTEST_M_PER_S = 0.76
 _CARRIED_M = 1.5
 """The manual allows a step or two."""
 _MEASURED_OVER_S = 0.1
+_GETTING_UP_S = 2.0
+_LEAST_SEEN = 0.25
+"""Of a lift's frames must show a wrist."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +73,15 @@ def lift_frames(motion: Motion, task: Task, scored: Bools) -> list[tuple[int, in
         free[frames] = False
         if row.kind == "lift" and len(seen := frames.start + np.flatnonzero(scored[frames])):
             given.append((int(seen[0]), int(seen[-1])))
-    upright = scored & ~np.isin(motion.posture, ("crawl", "lie"))
-    found = find_lifts(motion.time_s, motion.joints_m, upright)
-    return sorted(given + [(first, last) for first, last in found if free[first : last + 1].all()])
+    # Hands also leave the floor as a pair when a person gets up from all fours.
+    down = smoothed(np.isin(motion.posture, ("crawl", "lie")).astype(float), frames_in(motion.time_s, _GETTING_UP_S))
+    found = find_lifts(motion.time_s, motion.joints_m, scored & (down < 0.1))
+    return sorted(given + [span for span in found if free[span[0] : span[1] + 1].all() and _seen(motion, *span)])
+
+
+def _seen(motion: Motion, first: int, last: int) -> bool:
+    """Template arms follow the trunk as a pair, so they would make a lift of every bend."""
+    return bool((motion.sources[first : last + 1, WRISTS].min(1) < Source.TEMPLATE).mean() >= _LEAST_SEEN)
 
 
 def rated_lifts(
@@ -93,12 +103,13 @@ def rated_lifts(
             hours or 0, math.inf if row.recovery_hours is None else row.recovery_hours, settings
         )
         feet_m = taken(motion.joints_m, [first, last])[:, ANKLES].mean(1)
+        rise_m = abs(destination.v_m - origin.v_m)
         reasons = {
             "one_hand": row.hands in ("left", "right"),
             "over_8_hours": duration is None,
             "seated_or_kneeling": off_feet[first] or off_feet[last],
             "carried": np.linalg.norm(feet_m[1] - feet_m[0]) > _CARRIED_M,
-            "too_fast": abs(destination.v_m - origin.v_m) > _FASTEST_M_PER_S * (destination.time_s - origin.time_s),
+            "too_fast": rise_m > _FASTEST_M_PER_S * (destination.time_s - origin.time_s),
         }
         marked = bool((motion.sources[[first, last]][:, HANDS + ANKLES] >= Source.TEMPLATE).any())
         lift = Lift(

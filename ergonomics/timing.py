@@ -45,6 +45,13 @@ def frames_in(time_s: Floats, span_s: float) -> int:
     return max(1, round(span_s / float(np.median(np.diff(time_s[:1000]))))) if len(time_s) > 1 else 1
 
 
+def smoothed(values: Floats, frames: int) -> Floats:
+    """Return the centred running mean along the first axis."""
+    index, total = np.arange(len(values)), np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
+    first, stop = np.maximum(index - frames // 2, 0), np.minimum(index + frames // 2 + 1, len(values))
+    return np.asarray(((total[stop] - total[first]).T / (stop - first)).T)
+
+
 def speed(time_s: Floats, values: Floats, over_s: float) -> Floats:
     """Return how fast (frames, axes) values changed over the last ``over_s``; the first frames share one span."""
     earlier = np.maximum(np.searchsorted(time_s, time_s - over_s + 1e-6, side="right") - 1, 0)

@@ -18,9 +18,8 @@ from ..core.joints import Joint as J
 from ..core.motion import Motion
 from .angles import ANKLES, ELBOWS, FEET, HANDS, HIPS, KNEES, SHOULDERS, WRISTS, facing
 from .assessment import Assessment
-from .lift_finding import smoothed
 from .task import Task, TaskRow
-from .timing import bridged, frames_in, stretches
+from .timing import bridged, frames_in, smoothed, stretches
 
 OUT_OF_REACH_M = 0.05
 _AT_WORK_M = 0.2

@@ -43,7 +43,8 @@ RISK_CODES = tuple(map(colour_code, RISK))
 RISK_INKS = ("#16212b",) * 3 + ("#ffffff",) * 2
 """Text that can be read on each of ``RISK_CODES``."""
 SEEN_CODES = {
-    "measured": "#2b6a8f", "interpolated": "#8cc3de", "template": "#e79ac9", "excluded": "#8a9199", "missing": "#e3e6ea",
+    "measured": "#2b6a8f", "interpolated": "#8cc3de", "template": "#e79ac9",
+    "excluded": "#8a9199", "missing": "#e3e6ea",
 }  # fmt: skip
 
 
@@ -57,7 +58,7 @@ def number(value: float | None, digits: int = 0, unit: str = "", *, risk: int | 
 
 def percent(share: float) -> Cell:
     """A share that is not quite none or all does not round to either."""
-    text = "<1%" if 1e-9 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+    text = "<1%" if 1e-6 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-6 else f"{share:.0%}"
     return Cell(text, round(float(share), 6), "0%")
 
 

@@ -7,7 +7,7 @@ from ..capture.recording import Recording
 from ..core.arrays import Bytes, Floats
 from ..core.camera import Intrinsics
 from ..render.pictures import body_picture, depth_picture, draw_skeleton
-from ..render.viewpoint import View, transformed
+from ..render.viewpoint import transformed
 from .result import Result
 from .scenery import risk_colours, world_from_camera_at
 
@@ -18,14 +18,18 @@ _AROUND_M = 1.15
 """How far above and below the person's middle the depth picture reaches."""
 
 
-def body_jpeg(result: Result, frame: int, view: View = "oblique") -> bytes:
+def body_jpeg(result: Result, frame: int) -> bytes:
     motion, colours = result.motion, risk_colours(result.assessment, frame)
     pose = np.array(motion.rotvecs[frame]), np.array(motion.joints_m[frame, 0])
-    return _jpeg(body_picture(result.body, *pose, colours, view, BODY_SIZE, sources=np.array(motion.sources[frame])))
+    return _jpeg(
+        body_picture(result.body, *pose, colours, "oblique", BODY_SIZE, sources=np.array(motion.sources[frame]))
+    )
 
 
-def depth_jpeg(result: Result, recording: Recording, frame: int) -> bytes:
+def depth_jpeg(result: Result, recording: Recording | None, frame: int) -> bytes | None:
     """Draw the depth round the person, upright however the camera was mounted, with the skeleton on it."""
+    if recording is None or result.out_of_reach is not None:  # A what-if's pose was never filmed.
+        return None
     camera_from_world = np.linalg.inv(world_from_camera_at(result.motion, frame))
     joints_m = transformed(camera_from_world, np.array(result.motion.joints_m[frame], np.float64))
     depth_m, lens = recording.frame(frame).depth_m, recording.intrinsics

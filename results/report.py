@@ -34,7 +34,7 @@ def report_html(result: Result, lang: str = "en", recording: Recording | None = 
         parts |= _details(result, words)
         with nullcontext(recording) if recording else recording_of(result) as depth:
             parts["moments"] = [
-                (moment_of(result, frame, words), body_jpeg(result, frame), moment_depth(result, depth, frame))
+                (moment_of(result, frame, words), body_jpeg(result, frame), depth_jpeg(result, depth, frame))
                 for frame in result.findings.moments
             ]
     return page("report.html", words, **parts)
@@ -52,11 +52,6 @@ def first_page(result: Result, words: Words) -> dict[str, Any]:
         "assumptions": tables_verdict.assumptions_table(result, words),
         "posed": result.out_of_reach is not None,
     }
-
-
-def moment_depth(result: Result, recording: Recording | None, frame: int) -> bytes | None:
-    """A what-if that moves the body has no depth image to show for it."""
-    return None if recording is None or result.out_of_reach is not None else depth_jpeg(result, recording, frame)
 
 
 def _details(result: Result, words: Words) -> dict[str, Any]:

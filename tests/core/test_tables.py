@@ -2,11 +2,12 @@ import datetime
 
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from ergodepth.core import tables
 from ergodepth.core.errors import InputError
 from ergodepth.core.tables import Row, read_table, write_table
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 COLUMNS = {"name": ["이름"], "load_kg": ["무게"]}
 

@@ -1,0 +1,109 @@
+"""Laying tables out on a workbook's sheet. Text is always stored as text, so nothing that a user typed can run."""
+
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.drawing.image import Image
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
+
+from .cells import RISK_CODES, RISK_INKS, Cell, Table
+
+_NAVY = "1F3D52"
+_BOLD, _TITLE, _NOTE = Font(bold=True), Font(bold=True, size=13, color=_NAVY), Font(size=9, color="4D5862")
+_HEADER = Font(bold=True, color="FFFFFF"), PatternFill("solid", fgColor=_NAVY)
+_RISKS = [
+    (Font(bold=True, color=ink[1:]), PatternFill("solid", fgColor=code[1:]))
+    for ink, code in zip(RISK_INKS, RISK_CODES, strict=True)
+]
+_EDITABLE = PatternFill("solid", fgColor="FFF6C8")
+_WRAPPED, _RULE = Alignment(wrap_text=True, vertical="top"), Border(bottom=Side("thin", color="D9DEE3"))
+_LINE_PT, _ROW_PIXELS = 15, 20
+
+
+class Sheet:
+    """Writes downwards. ``row`` is the next free one; rows and columns count from 1."""
+
+    def __init__(self, book: Any, title: str, widths: Sequence[float]) -> None:
+        self.cells, self.row, self._widths = book.create_sheet(title), 1, widths
+        self.cells.sheet_view.showGridLines = False
+        self.cells.page_setup.paperSize, self.cells.page_setup.fitToHeight = self.cells.PAPERSIZE_A4, 0
+        self.cells.sheet_properties.pageSetUpPr.fitToPage = True
+        for column, width in enumerate(widths, 1):
+            self.cells.column_dimensions[get_column_letter(column)].width = width
+
+    def put(self, row: int, column: int, content: Cell | str) -> Any:
+        cell, target = Cell(content) if isinstance(content, str) else content, self.cells.cell(row, column)
+        if cell.value is not None:
+            target.value, target.number_format = cell.value, cell.pattern
+        elif cell.text and cell.text != "–":
+            target.value, target.data_type, target.alignment = ILLEGAL_CHARACTERS_RE.sub("", cell.text), "s", _WRAPPED
+            self._make_room(row, column, cell)
+        if cell.span > 1:
+            self.cells.merge_cells(None, row, column, row, column + cell.span - 1)
+        if cell.risk is not None:
+            target.font, target.fill = _RISKS[cell.risk]
+        elif cell.bold:
+            target.font = _BOLD
+        return target
+
+    def editable(self, row: int, column: int) -> None:
+        self.cells.cell(row, column).fill = _EDITABLE
+
+    def formula(self, row: int, column: int, formula: str, pattern: str = "0") -> None:
+        target = self.cells.cell(row, column, f"={formula}")
+        target.font, target.number_format = _BOLD, pattern
+
+    def title(self, text: str) -> None:
+        self.row += self.row > 1
+        self.put(self.row, 1, Cell(text, span=len(self._widths))).font = _TITLE
+        self.cells.row_dimensions[self.row].height = 21
+        self.row += 1
+
+    def notes(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            self.put(self.row, 1, Cell(text, span=len(self._widths))).font = _NOTE
+            self.row += 1
+
+    def header(self, names: Iterable[str]) -> None:
+        for column, name in enumerate(names, 1):
+            target = self.put(self.row, column, name)
+            target.font, target.fill = _HEADER
+        self.row += 1
+
+    def line(self, contents: Iterable[Cell | str]) -> None:
+        for column, content in enumerate(contents, 1):
+            self.put(self.row, column, content).border = _RULE
+        self.row += 1
+
+    def table(self, table: Table, more: Sequence[str] = ()) -> int:
+        """Write a table without its bars, with ``more`` names in its header, and return the row of its first line."""
+        if not (table.rows or table.notes):
+            return self.row
+        self.title(table.title)
+        if table.rows:
+            self.header([*filter(None, table.header), *more])
+        first = self.row
+        for row in table.rows:
+            self.line(content for content, name in zip(row, table.header, strict=False) if name)
+        self.notes(table.notes)
+        return first
+
+    def pictures(self, placed: Iterable[tuple[str, bytes | None]], rows: int) -> None:
+        """Put JPEG files side by side, each at its column's letter and ``rows`` high."""
+        for letter, content in placed:
+            if content:
+                image = Image(io.BytesIO(content))
+                image.width, image.height = rows * _ROW_PIXELS * image.width / image.height, rows * _ROW_PIXELS
+                self.cells.add_image(image, f"{letter}{self.row}")
+        self.row += rows
+
+    def _make_room(self, row: int, column: int, cell: Cell) -> None:
+        """Spreadsheets do not fit a row to merged cells. Hangul is twice as wide as a digit."""
+        length = sum(1 + (letter > "\u1100") for letter in cell.text)
+        lines = 1 + int(length / (sum(self._widths[column - 1 : column - 1 + cell.span]) or length + 1))
+        if lines > 1:
+            size = self.cells.row_dimensions[row]
+            size.height = max(size.height or 0, min(lines, 20) * _LINE_PT)

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from ergodepth.body.files import default_body
+from ergodepth.body.kinematics import forward_kinematics
+from ergodepth.core.motion import Motion, Placement
+from ergodepth.simulate.movement import grounded
+
+
+@pytest.fixture(scope="session")
+def body():
+    return default_body("male").shaped()
+
+
+@pytest.fixture(scope="session")
+def acted(body):
+    """Make a motion of (stance, seconds) or (stance, seconds, posture) steps, with no movement between them."""
+
+    def motion(*steps, fps=10):
+        counts = [round(step[1] * fps) for step in steps]
+        poses = grounded(np.array([step[0].rotvecs() for step in steps]), np.zeros((len(steps), 3)), body.joints_m)
+        joints_m = forward_kinematics(poses.rotvecs, body.joints_m, poses.pelvis_m)[1]
+        rotvecs, frames = poses.rotvecs.repeat(counts, 0), sum(counts)
+        return Motion(
+            np.arange(frames) / fps, rotvecs, joints_m.repeat(counts, 0), np.zeros((frames, 24), np.uint8),
+            np.ones((frames, 24)), rotvecs, np.repeat([(*step, "stand")[2] for step in steps], counts),
+            np.ones(frames), np.zeros(frames, bool), "male", body.betas, (Placement(0, np.eye(4), True),),
+        )  # fmt: skip
+
+    return motion

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from ergodepth.core.errors import InputError
+from ergodepth.ergonomics import Task, TaskRow, read_task, write_task
+from ergodepth.ergonomics.conditions import conditions_of
+
+BOXES = TaskRow(0, 90, name="상자", load_kg=12.5, grip="fair", wrist=("bent", "deviated"), hours_per_day=3)
+
+
+def read(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "task.csv").write_bytes(text.encode(encoding))
+    return read_task(tmp_path / "task.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("start_s,end_s,name,load_kg,grip,wrist,hours_per_day\n0,90,상자,12.5,fair,bent deviated,3\n", "utf-8"),
+        (
+            "Line 3\n\nFrom;To;Task;Load (kg);Coupling;Wrist;Hours\n;1:30;상자;12,5 kg;FAIR;bent + deviated;3\n",
+            "utf-16",
+        ),
+        ("시작,종료,작업명,하중,손잡이,손목,작업시간,비고\r\n0,0:01:30,상자,12.5,보통,굽힘 편향,3,메모\r\n", "cp949"),
+    ],
+)
+def test_a_task_reads_the_same_however_it_was_typed(tmp_path, text, encoding):
+    assert read(tmp_path, text, encoding) == Task((BOXES,))
+
+
+def test_a_written_task_reads_back(tmp_path):
+    task = Task((BOXES, TaskRow(5.125, 7, "lift", "=1+1", origin_h_cm=40, control=False), TaskRow(95, kind="exclude")))
+    write_task(tmp_path / "task.csv", task)
+    assert read_task(tmp_path / "task.csv") == task
+    with pytest.raises(InputError, match="already exists"):
+        write_task(tmp_path / "task.csv", Task())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("start_s,end_s,load_kg\n10,5,1\n", "line 2.*range"),
+        ("start_s,load_kg\n0,-1\n", "load_kg must be"),
+        ("start_s,grip\n0,firm\n", "Choose from: good"),
+        ("start_s,load_lb\n0,20\n", "load_lb.*load_kg"),
+        ("start_s,end_s,load_kg\n0,10,1\n5,15,2\n", "overlap"),
+        ("name,start_s,end_s,hours_per_day\na,0,5,20\nb,5,9,5\n", "more than a day"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text)
+
+
+def test_an_inner_row_replaces_only_what_it_gives():
+    conditions = conditions_of(Task((TaskRow(10, 20, load_kg=3), BOXES)), np.array([0.0, 10, 20, 90]))
+    found = [(conditions.at(frame).load_kg, conditions.at(frame).grip) for frame in range(4)]
+    assert found == [(12.5, "fair"), (3, "fair"), (12.5, "fair"), (None, None)]
+
+
+def test_rows_are_chosen_by_recording_and_must_lie_within_it():
+    task = Task((TaskRow(load_kg=1, recording="Monday"), TaskRow(50, load_kg=2, recording="tuesday")))
+    assert [row.load_kg for row in task.for_recording("monday", 10).rows] == [1]
+    for stem, message in (("tuesday", "ends at 10"), ("friday", "no row")):
+        with pytest.raises(InputError, match=message):
+            task.for_recording(stem, 10)

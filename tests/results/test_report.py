@@ -1,0 +1,138 @@
+import json
+import re
+import string
+from dataclasses import replace
+from html import unescape
+
+import numpy as np
+import openpyxl
+import pytest
+
+from ergodepth.cli.main import main
+from ergodepth.core.joints import Source
+from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
+from ergodepth.results.changes import rescore
+from ergodepth.results.report import report_html
+from ergodepth.results.store import Result, save_result
+from ergodepth.results.tables_moment import STEPS
+from ergodepth.results.timeline import Slices
+from ergodepth.results.words import DATA, clock
+from ergodepth.results.workbook import write_workbook
+
+NAME = "=<script>상자</script>"
+TASK = Task((TaskRow(name=NAME, load_kg=18, grip="poor", hours_per_day=3), TaskRow(0, 0.2, "exclude")))
+
+
+@pytest.fixture(scope="module")
+def plain(short_cycle):
+    return Result(short_cycle.truth, short_cycle.body)
+
+
+def text_of(html):
+    return " ".join(unescape(re.sub(r"<style>.*?</style>|<[^>]+>", " ", html, flags=re.S)).split())
+
+
+def first_page(html):
+    return text_of(html[: html.index("</article>")])
+
+
+def frames(result, which, **changes):
+    arrays = {name: value[which] for name, value in vars(result.motion).items() if np.ndim(value) and len(value) > 50}
+    return replace(result, motion=replace(result.motion, **arrays | changes))
+
+
+def test_both_languages_have_every_phrase_with_the_same_blanks():
+    for key, phrases in json.loads((DATA / "words.json").read_bytes()).items():
+        english, korean = ({name for _, name, _, _ in string.Formatter().parse(text) if name} for text in phrases)
+        assert english == korean and all(phrases), key
+
+
+def test_the_first_page_gives_the_verdict_its_range_and_what_was_assumed(plain, short_cycle):
+    html = report_html(plain, "en", short_cycle.recording)
+    page, peak = first_page(html), plain.findings.peaks["reba"]
+    assert f"REBA {peak.value} {peak.lowest}–{peak.highest}" in page
+    assert "Assumed: nothing in the hands" in page and "Measured 100%" in page and "Signature" in page
+    assert clock(plain.motion.time_s[plain.findings.moments[0]]) in page and "†" not in html
+    assert html.count("<img") == 3 * len(plain.findings.moments)
+    assert not re.search(r'(src|href)="(?!data:|#)|url\(|<script', html)
+    assert all(name in text_of(html) for name in vars(ScoreSettings()))
+
+
+def test_the_korean_report_is_korean_and_keeps_users_text_as_text(plain):
+    html = report_html(replace(plain, task=TASK, scoring=ScoreSettings(upright_deg=8)), "ko")
+    assert "<script" not in html and NAME in text_of(html) and '<html lang="ko">' in html
+    assert "18 kg (작업 파일)" in first_page(html) and "upright_deg" in first_page(html)
+    assert not re.search(r"\b(the|of|and|risk)\b", text_of(html))
+    assert "근골격계부담작업" in html and "녹화 파일이 없어" in html
+
+
+def test_a_long_gap_and_hidden_legs_are_on_the_first_page(plain):
+    sources, time_s = plain.motion.sources.copy(), plain.motion.time_s.copy()
+    sources[:, [4, 5, 7, 8]] = Source.TEMPLATE
+    time_s[15:] += 90
+    page = first_page(report_html(frames(plain, slice(None), sources=sources, time_s=time_s)))
+    assert "not seen is 1 min 30 s, from 0:01.0" in page and "legs 100%" in page and "†" in page
+
+
+def test_nobody_and_a_single_frame_still_report(plain, tmp_path):
+    nobody = frames(plain, slice(None), joints_m=plain.motion.joints_m * np.nan)
+    assert "No verdict" in first_page(report_html(nobody)) and "Not seen 100%" in first_page(report_html(nobody))
+    assert "Verdict" in first_page(report_html(frames(plain, slice(1))))
+    write_workbook(nobody, tmp_path / "nobody.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "nobody.xlsx").sheetnames == ["Summary", "Task", "Basis"]
+
+
+def test_the_timeline_keeps_time_and_peaks_at_any_resolution(plain):
+    assessment = plain.assessment
+    for count in (3, 1000):
+        slices = Slices(plain, count)
+        lifted_s = slices.shares(assessment.lifting) @ np.diff(slices.edges_s)
+        assert lifted_s == pytest.approx(assessment.duration_s[assessment.lifting].sum())
+        assert slices.highest(assessment.l5s1_n, assessment.scored).max() == assessment.l5s1_n.max()
+
+
+def test_compare_sets_the_figures_side_by_side(plain, tmp_path, capsys):
+    results = replace(plain, task=TASK), plain
+    folders = [
+        str(save_result(each, tmp_path / name, report=False).folder) for each, name in zip(results, "ab", strict=True)
+    ]
+    command = ["compare", *folders, "--out", str(tmp_path / "both.html")]
+    assert main(command) == 0
+    text = text_of((tmp_path / "both.html").read_text(encoding="utf-8"))
+    before, after = (each.findings.peaks["reba"].value for each in results)
+    assert re.search(rf"REBA, peak {before} \S+ {after} \S+ −{before - after}", text)
+    assert "Only one of the two states these" in text and "The verdict stays high" in capsys.readouterr().out
+    assert main(command) == 1 and "already exists" in capsys.readouterr().err
+
+
+def evaluated(sheet, place):
+    """Work out a cell, with the few functions that our formulas use."""
+    value, book = sheet[place].value, sheet.parent
+    if not (isinstance(value, str) and value.startswith("=")):
+        return value
+    known = {
+        "INDEX": lambda table, row, column: table[row - 1][column - 1].value,
+        "IF": lambda test, yes, no: yes if test else no,
+        "OR": lambda *tests: any(tests), "AND": lambda *tests: all(tests), "ISNUMBER": lambda cell: cell is not None,
+        "MIN": min, "MAX": max, "ABS": abs,
+    }  # fmt: skip
+    known |= {name: book[title][area] for name, each in book.defined_names.items() for title, area in each.destinations}
+    return eval(re.sub(r"\b[A-Z]\d+\b", lambda cell: repr(evaluated(sheet, cell[0])), value[1:]), known)
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_the_workbooks_formulas_give_the_reported_scores_and_it_is_a_task_file(plain, tmp_path, lang):
+    result = replace(plain, task=TASK)
+    write_workbook(result, tmp_path / "book.xlsx", lang)
+    book = openpyxl.load_workbook(tmp_path / "book.xlsx")
+    lifts, moments = book.worksheets[2], book.worksheets[4]
+    steps = [row[0].row for row in moments.iter_rows() if isinstance(row[2].value, int)]
+    assert len(steps) == len(result.findings.moments) * sum(map(len, STEPS.values()))
+    for row in steps:
+        assert [evaluated(moments, f"{side}{row}") for side in "EF"] == [moments[f"{side}{row}"].value for side in "CD"]
+    limit = result.assessment.lifts[0].origin.limit
+    assert (evaluated(lifts, "R3"), evaluated(lifts, "S3")) == pytest.approx((limit.rwl, limit.index), rel=1e-4)
+    named = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value == NAME]
+    assert named and all(cell.data_type == "s" for cell in named)
+    again = rescore(plain, tmp_path / "book.xlsx")
+    assert again.findings.peaks == result.findings.peaks and again.task.rows[:2] == TASK.rows

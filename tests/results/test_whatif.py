@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ergodepth.body.kinematics import forward_kinematics
+from ergodepth.body.making import make_body
+from ergodepth.cli.main import main
+from ergodepth.core.errors import InputError
+from ergodepth.ergonomics import Task, TaskRow
+from ergodepth.ergonomics.angles import ANKLES, HANDS
+from ergodepth.results.changes import what_if
+from ergodepth.results.store import Result, load_result, save_result
+
+
+@pytest.fixture(scope="module")
+def recorded(short_cycle):
+    return Result(short_cycle.truth, short_cycle.body, task=Task((TaskRow(load_kg=15),)))
+
+
+def moved_m(before, after, joints, frames=slice(None)):
+    return (after.motion.joints_m - before.motion.joints_m)[frames][:, joints]
+
+
+def test_half_the_load_halves_the_index_and_moves_nothing(recorded):
+    lighter = what_if(recorded, load_kg=7.5)
+    assert lighter.motion is recorded.motion and lighter.out_of_reach is None
+    index = recorded.assessment.lifts[0].governing.index
+    assert lighter.assessment.lifts[0].governing.index == pytest.approx(index / 2)
+    assert lighter.findings.peaks["l5s1"].value < recorded.findings.peaks["l5s1"].value - 400
+
+
+def test_lifting_from_a_stand_straightens_the_back(recorded):
+    raised = what_if(recorded, work_height_m=0.75)
+    (before,), (after,) = recorded.assessment.lifts, raised.assessment.lifts
+    assert (after.origin.v_m, after.destination.v_m) == pytest.approx((0.75, before.destination.v_m), abs=0.02)
+    assert after.origin.h_m == pytest.approx(before.origin.h_m, abs=0.02)
+    assert raised.assessment.angles.trunk_flexion_deg[after.origin.frame] < 45
+    assert after.origin.limit.rwl > before.origin.limit.rwl and not raised.out_of_reach.any()
+    assert np.abs(moved_m(recorded, raised, ANKLES)).max() < 0.01
+
+
+@pytest.mark.parametrize(("sex", "percentile"), [("female", 5), ("male", 95)])
+def test_another_body_keeps_its_hands_on_the_load_and_its_feet_in_place(recorded, sex, percentile):
+    body = make_body(sex, percentile=percentile, parts=1)
+    other = what_if(recorded, body=body)
+    (lift,) = recorded.assessment.lifts
+    assert np.abs(moved_m(recorded, other, HANDS, [lift.origin.frame, lift.destination.frame])).max() < 0.02
+    assert np.abs(moved_m(recorded, other, ANKLES)[..., ::2]).max() < 0.02
+    motion = other.motion
+    assert motion.joints_m == pytest.approx(
+        forward_kinematics(motion.rotvecs, body.joints_m, motion.joints_m[:, 0])[1], abs=1e-4
+    )
+    assert other.assessment.body_mass_kg == body.mass_kg
+
+
+def test_what_is_out_of_reach_is_flagged_and_stored(recorded, tmp_path, capsys):
+    folder = save_result(recorded, tmp_path / "now", report=False).folder
+    command = ["whatif", str(folder), "--sex", "female", "--percentile", "5", "--raise-cm", "100", "--out"]
+    assert main([*command, str(tmp_path / "high")]) == 0
+    (lift,), stored = recorded.assessment.lifts, load_result(tmp_path / "high")
+    assert stored.out_of_reach[[lift.origin.frame, lift.destination.frame]].tolist() == [False, True]
+    assert "out of reach" in capsys.readouterr().out
+    assert "This is a simulation" in (tmp_path / "high/report.html").read_text(encoding="utf-8")
+    assert main([*command, str(folder), "--overwrite"]) == 1 and load_result(folder).what_if is None
+
+
+def test_a_what_if_needs_a_change_and_a_recorded_person(recorded):
+    nobody = replace(recorded, motion=replace(recorded.motion, joints_m=recorded.motion.joints_m * np.nan))
+    for result, change in ((recorded, {}), (nobody, {"load_kg": 1}), (what_if(recorded, load_kg=1), {"load_kg": 2})):
+        with pytest.raises(InputError):
+            what_if(result, **change)
