@@ -16,7 +16,7 @@ from ..posture.labels import posture_name, require_spelt_right
 from ..posture.lessons import Lessons
 from ..posture.model import FEATURE_SIZES, PostureModel, load_model, require_free, save_model
 from ..posture.steady import steadied
-from ..posture.teaching import MOST_OF_A_CLASS, require_class_count, teach
+from ..posture.teaching import MOST_OF_A_CLASS, overlaps, require_class_count, teach
 from ..posture.templates import Templates, templates_from
 from .evaluation import Evaluation
 from .examples import Examples, Paths, gathered_labels, read_examples
@@ -25,8 +25,6 @@ Progress = Callable[[str, int, int], None]
 """Is told the stage ("Reading" or "Fitting"), the steps done and all there are. It may raise, to cancel."""
 FEW_FRAMES = 30
 _TEMPLATES = 4
-_TAKEN = 0.1
-"""A new class that takes this share of a known posture's examples is worth a warning."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +85,7 @@ def train(
         if taught.trials
         else "These are the training frames themselves, so the figures say nothing of other people."
     )
-    warnings = (*examples.notes, *_warnings(examples, checked, start), *_overlaps(model, start))
+    warnings = (*examples.notes, *_warnings(examples, checked, start), *overlaps(taught, start))
     evaluation = Evaluation(model, examples, chances, counted, method, warnings, taught.trials)
     verdict = f"{evaluation.balanced_accuracy:.0%} right on people or recordings left out" if taught.trials else None
     summary = f"{len(model.classes)} classes from {found.sum():,} frames; {verdict or 'not checked on anyone else'}."
@@ -162,16 +160,3 @@ def _warnings(examples: Examples, checked: Bools, start: PostureModel | None) ->
         unchecked += [] if checked[postures == name].any() else [name]
     if unchecked:
         yield f"Not checked on anyone else: {', '.join(unchecked)}. Label the same postures of another person."
-
-
-def _overlaps(model: PostureModel, start: PostureModel | None) -> Iterator[str]:
-    machine, known = model.machine, len(start.classes) if start else 0
-    if not 0 < known < len(model.classes):
-        return
-    answers = machine.margins(machine.rebuilt(*machine.own_weights())).argmax(1)
-    for label, name in enumerate(model.classes[:known]):
-        shares = np.bincount(answers[machine.labels == label], minlength=len(model.classes)) / np.sum(
-            machine.labels == label
-        )
-        for other in known + np.flatnonzero(shares[known:] >= _TAKEN):
-            yield f"{model.classes[other]} overlaps {name}, and now takes {shares[other]:.0%} of its examples."

@@ -18,8 +18,8 @@ from .settings import TrackSettings
 
 _LEAD_IN_S = 1.0
 """Tracked before the frame, so that the person's size and pose have settled."""
-_LIMB_ENDS = (J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_WRIST, J.RIGHT_WRIST)
-_LIMBS = (J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ELBOW, J.RIGHT_ELBOW, *_LIMB_ENDS)
+_LEGS = [[J.LEFT_KNEE, J.LEFT_ANKLE], [J.RIGHT_KNEE, J.RIGHT_ANKLE]]
+_LIMBS = (*_LEGS[0], *_LEGS[1], J.LEFT_ELBOW, J.LEFT_WRIST, J.RIGHT_ELBOW, J.RIGHT_WRIST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +54,8 @@ def add_template(
     if not np.isfinite(seen.descriptor).all():
         raise InputError(f"Nobody was found in {place}. Choose another moment.")
     unseen = tuple(JOINT_NAMES[joint] for joint in _LIMBS if seen.sources[joint] != Source.MEASURED)
-    if len(unseen) >= len(_LIMBS) / 2:
-        raise InputError(f"{place} does not show {', '.join(unseen)}. Choose a moment with the whole body in view.")
+    if (seen.sources[_LEGS] != Source.MEASURED).any(1).all():
+        raise InputError(f"{place} shows neither leg whole. Choose a moment with the whole body in view.")
     name = classes.get(name_key(posture_name(posture or seen.posture)))
     if name is None:
         raise InputError(f"The pose in {place} fits no posture. Name one with --posture.")

@@ -90,13 +90,14 @@ def require_spelt_right(labels: Sequence[Label], known: Collection[str] = (), *,
 
 
 def _is_slip(typed: str, meant: str) -> bool:
-    """Whether two letters were swapped, or about one is wrong. "weld1" and "weld2" are numbered, not mistyped."""
-    if meant not in _MEANT and re.findall(r"\d+", typed) != re.findall(r"\d+", meant):
-        return False
+    """Whether two letters were swapped, or one is wrong. "weld1", "pose b" and "sanding" are not slips."""
+    if meant not in POSTURES:
+        numbered = meant not in _MEANT and (typed[:-1] == meant[:-1] or re.search(r"\d", typed + meant))
+        if numbered or typed[:2] != meant[:2] or min(len(typed), len(meant)) < 4:
+            return False
     same = sum(block.size for block in SequenceMatcher(None, typed, meant).get_matching_blocks())
     wrong = max(len(typed), len(meant)) - same
-    shortest = 2 if meant in POSTURES else 4
-    return (wrong == 1 and same >= shortest) or (wrong == 2 and sorted(typed) == sorted(meant) and same >= 2)
+    return same >= 2 and (wrong == 1 or (wrong == 2 and sorted(typed) == sorted(meant)))
 
 
 def write_labels(labels: Iterable[Label], path: Path) -> None:

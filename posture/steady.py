@@ -8,11 +8,11 @@ import numpy as np
 
 from ..core.arrays import Floats
 
-_CHANGES_PER_S = 0.5
-_FRESH_S = 0.07
+_CHANGES_PER_S = 2.0
+_FRESH_S = 0.05
 """Frames closer than this share their evidence, so that every frame rate gives the same labels."""
-_LEAST_CHANCE = 0.015
-"""No single frame can overturn a label, while half a second of a 90% chance does."""
+_LEAST_CHANCE = 0.04
+"""No single frame can overturn a label, while half a second of a 75% chance does."""
 
 
 class Steadier:

@@ -1,7 +1,7 @@
 """Choosing the classifier's settings on people whom it has not seen, calibrating it, and fitting it on everyone."""
 
 import warnings
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -37,6 +37,7 @@ _MOST_KEPT = 2000
 _BESIDE_BASE = 300
 """A user's frames of a class that the base model has: about as many as it keeps, so that they do not drown its own."""
 _ABSENT_MARGIN = -2.0
+_MUCH = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +92,17 @@ def teach(
     tell(steps, steps)
     trials = tuple(Trial(candidates[at], score, at == best) for at, score in enumerate(scores))
     return Taught(course.classes, machine, trials, chances[: len(own.postures)])
+
+
+def overlaps(taught: Taught, base: PostureModel | None) -> Iterator[str]:
+    """Yield a warning for each new class that takes much of one that the base model had."""
+    machine, classes, known = taught.machine, taught.classes, len(base.classes) if base else 0
+    if 0 < known < len(classes):
+        answers = machine.margins(machine.rebuilt(*machine.own_weights())).argmax(1)
+        for label, name in enumerate(classes[:known]):
+            shares = (answers[machine.labels == label, None] == np.arange(len(classes))).mean(0)
+            for other in known + np.flatnonzero(shares[known:] >= _MUCH):
+                yield f"{classes[other]} overlaps {name}, and now takes {shares[other]:.0%} of its examples."
 
 
 def require_class_count(classes: Collection[str]) -> None:

@@ -43,7 +43,7 @@ def posture_tour(
     seated, seat = _seated(rest_m, heading_deg, rng) if "sit" in postures else (None, np.empty((0, 16)))
     poses = []
     for posture in postures:
-        pose = _sampled(posture, rest_m, rng)
+        pose = tour_pose(posture, rest_m, rng)
         if seated and posture == "sit":
             pose = Pose(np.concatenate([seated.rotvecs[: J.NECK], pose.rotvecs[J.NECK :]]), seated.pelvis_m)
         else:
@@ -60,7 +60,8 @@ def posture_tour(
     return film(Scene(person, actor.movement(), seat), shot, seed)
 
 
-def _sampled(posture: str, rest_joints_m: Floats, rng: Generator) -> Pose:
+def tour_pose(posture: str, rest_joints_m: Floats, rng: Generator) -> Pose:
+    """Return a random pose of a shipped posture, or of ``OVERHEAD``."""
     if posture != OVERHEAD:
         return sample_pose(posture, rest_joints_m, rng)
     u, pose = rng.uniform, sample_pose("stand", rest_joints_m, rng)

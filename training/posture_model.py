@@ -8,19 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from posture_templates import shipped_templates
+from tracker_descriptors import descriptors
+
 from ergodepth.core.postures import POSTURES
 from ergodepth.posture.classifier import PostureClassifier, ranks_within, sharpness_of
 from ergodepth.posture.descriptor import POSE
 from ergodepth.posture.lessons import Lessons
 from ergodepth.posture.model import SHIPPED, PostureModel, save_model
 from ergodepth.posture.teaching import in_order
-from posture_templates import shipped_templates
-from tracker_descriptors import descriptors
 
 PICTURES, CALIBRATING = 6000, 1500
 DOUBTED = 0.35
-REACH_QUANTILE, REACH_MARGIN = 0.999, 1.4
-"""Real people stand further from the examples than simulated ones do."""
+REACH = 1.3
+"""Ordinary postures lie within about 0.9 of an example, and a sure chance of another posture lies 1.4 away."""
 
 
 def doubted(lessons: Lessons, rng: np.random.Generator) -> Lessons:
@@ -46,13 +47,12 @@ def build(everything: Lessons) -> PostureModel:
     machine = in_order(PostureClassifier().fit(lessons.vectors, lessons.postures), POSTURES)
     coordinates, distances = machine.place(check.vectors)
     margins, labels = machine.margins(coordinates), np.array([POSTURES.index(name) for name in check.postures])
-    reach = REACH_MARGIN * float(np.quantile(distances, REACH_QUANTILE))
-    machine = replace(machine, sharpness=sharpness_of(margins, labels), reach=reach)
+    machine = replace(machine, sharpness=sharpness_of(margins, labels), reach=REACH)
     chances, network = machine.chances(margins, distances), check.vectors[:, : POSE.start].argmax(1)
     answers = chances.argmax(1)
     print(f"On {len(labels)} single pictures of other people: right {np.mean(answers == labels):.3f}", end=", ")
     print(f"mean confidence {chances.max(1).mean():.3f}; the network alone {np.mean(network == labels):.3f}", end=", ")
-    print(f"agreeing {np.mean(answers == network):.3f}; reach {reach:.2f}")
+    print(f"agreeing {np.mean(answers == network):.3f}; unknown {np.mean(answers == len(POSTURES)):.4f}")
     return PostureModel(POSTURES, "learned", machine, shipped_templates())
 
 

@@ -4,6 +4,7 @@ A hidden limb is copied from these, so they are plain on purpose. The paper's si
 """
 
 import numpy as np
+
 from ergodepth.body.files import default_body
 from ergodepth.body.limits import MIRROR_SIGNS
 from ergodepth.body.stance import Arm, Leg, Stance, X, Z, turn, turned_whole
@@ -67,7 +68,8 @@ def shipped_templates() -> Templates:
     for posture, stance, touching, whole in sketches():
         pose = settled(turned_whole(stance.rotvecs(), whole), touching, rest_m).rotvecs
         mirrored = pose[MIRRORED] * MIRROR_SIGNS
-        sides = [pose, mirrored] if np.abs(pose - mirrored).max() > 0.2 else [pose]
+        lopsided = stance.legs[0] != stance.legs[1] or whole[0, 0] < 0.99
+        sides = [pose, mirrored] if lopsided else [(pose + mirrored) / 2]
         poses += sides
         postures += [posture] * len(sides)
     return Templates(np.array(postures), np.array(poses, np.float32))

@@ -1,0 +1,53 @@
+"""A class learned from 30 frames of one simulated person, tried on others: python benchmarks/posture_new_class.py
+
+The class is "overhead". Each teacher in turn is the only source of it, and every frame is judged alone.
+"""
+
+import numpy as np
+from posture_recall import FIRST_SEED, tour
+
+from ergodepth.core.postures import POSTURES
+from ergodepth.pipeline.offline import observe
+from ergodepth.posture.lessons import Lessons
+from ergodepth.posture.model import load_model
+from ergodepth.posture.teaching import teach
+from ergodepth.simulate.tour import OVERHEAD
+
+TEACHERS, OTHERS, FRAMES = 5, 30, 30
+
+
+def seen(postures, seed: int, count: int, fps: float = 10) -> Lessons:
+    """Descriptors of evenly spread frames; zeros where nobody was found."""
+    filmed = tour(postures, seed, fps)
+    clear = np.flatnonzero(filmed.truth.posture_confidence == 1)
+    frames = clear[(2 * np.arange(count) + 1) * len(clear) // (2 * count)]
+    vectors = [each.descriptor for each in observe(filmed.recording, frames=frames.tolist())]
+    return Lessons(np.nan_to_num(vectors), filmed.truth.posture[frames])
+
+
+def teachers() -> list[Lessons]:
+    """Each walks in standing, so that the room is seen, and then takes three overhead poses."""
+    filmed = (seen(["squat", *[OVERHEAD] * 3], 60_000 + seed, 38, 15) for seed in range(TEACHERS))
+    return [each[np.flatnonzero((each.postures == OVERHEAD) & each.vectors.any(1))[-FRAMES:]] for each in filmed]
+
+
+def others() -> Lessons:
+    people = [seen([*POSTURES, OVERHEAD], FIRST_SEED + seed, 16) for seed in range(OTHERS)]
+    return sum(people[1:], people[0])
+
+
+def recalls(machine, classes, test: Lessons) -> tuple[float, float]:
+    """Of the new class, and the mean of the shipped ones."""
+    right = (np.array([*classes, ""])[machine.judge(test.vectors).argmax(1)] == test.postures) & test.vectors.any(1)
+    return right[test.postures == OVERHEAD].mean(), np.mean([right[test.postures == name].mean() for name in POSTURES])
+
+
+if __name__ == "__main__":
+    test, shipped, rows = others(), load_model(), []
+    before = recalls(shipped.machine, shipped.classes, test)[1]
+    for own in teachers():
+        taught = teach(own, np.full(len(own.postures), "teacher"), base=shipped)
+        recall, after = recalls(taught.machine, taught.classes, test)
+        rows.append((recall, before - after))
+        print(f"{len(own.postures)} frames: recall {recall:.3f}, cost to the shipped classes {before - after:+.4f}")
+    print("mean: recall {:.3f}, cost {:+.4f}".format(*np.mean(rows, 0)), f"(shipped classes before: {before:.3f})")
