@@ -67,7 +67,7 @@ def main():
         path = session.start_recording(Path(folder, "live.mcap"))
         began_s, cpu_s = time.monotonic(), time.process_time()
         with session:
-            while not session.wait(1.0):
+            while not session.wait(0.25):
                 memory_mb.append(resident_mb())
         cores = (time.process_time() - cpu_s) / (time.monotonic() - began_s)
         if session.error:

@@ -25,6 +25,8 @@ RECORDINGS = Path("recordings")
 _POLL_S = 0.1
 _CLOSE_S = 5.0
 """How long closing waits for a camera that does not answer."""
+_SETTLING_S = 1.0
+"""The first frame takes as long as several, for finding floor and person. Until then frames queue, to be caught up."""
 _RATE_WINDOW_S = 2.0
 _LONGEST_LATENCY_MS = 2000
 
@@ -47,7 +49,7 @@ class LiveView:
 class LiveSession:
     """Use as a context manager, which starts the threads and closes the source. Methods are safe from any thread.
 
-    Analysis always takes the newest frame and counts those it passes over; the recorder gets every one.
+    After the first second, analysis takes the newest frame and counts those it passes over. The recorder gets all.
     With no ``tracker`` the session only records.
     """
 
@@ -63,7 +65,8 @@ class LiveSession:
         self._recorder: Recorder | None = None
         self._view: LiveView | None = None
         self._last_second: deque[Observation] = deque(maxlen=max(round(source.fps), 1))
-        self._newest: tuple[DepthFrame, float] | None = None
+        self._waiting: deque[tuple[DepthFrame, float]] = deque()
+        """Frames, and when they arrived."""
         self._passed_over_s: list[float] = []
         self._done_at_s: deque[float] = deque(maxlen=256)
         self._latency_counts = np.zeros(_LONGEST_LATENCY_MS + 1, dtype=np.int64)
@@ -218,9 +221,9 @@ class LiveSession:
             if self._tracker is None:
                 self._done_at_s.append(time.monotonic())
                 return
-            if self._newest is not None:
-                self._passed_over_s.append(self._newest[0].time_s)
-            self._newest = frame, time.monotonic()
+            while self._waiting and self.captured > round(_SETTLING_S * self.source.fps):
+                self._passed_over_s.append(self._waiting.popleft()[0].time_s)
+            self._waiting.append((frame, time.monotonic()))
             self._arrival.notify()
 
     def _end_capture(self) -> None:
@@ -241,10 +244,9 @@ class LiveSession:
 
     def _take(self) -> tuple[DepthFrame, float, list[float]] | None:
         with self._arrival:
-            self._arrival.wait_for(lambda: self._newest is not None or not self._capturing)
-            newest, passed_over_s = self._newest, self._passed_over_s
-            self._newest, self._passed_over_s = None, []
-        return None if newest is None else (*newest, passed_over_s)
+            self._arrival.wait_for(lambda: self._waiting or not self._capturing)
+            passed_over_s, self._passed_over_s = self._passed_over_s, []
+            return (*self._waiting.popleft(), passed_over_s) if self._waiting else None
 
     def _step(self, frame: DepthFrame, arrived_s: float, passed_over_s: list[float]) -> None:
         assert self._tracker is not None

@@ -20,7 +20,7 @@ from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.pipeline.warm_up import warm_up
 from ergodepth.results.store import load_result
 
-FRAMES = 20
+FRAMES = 40
 
 
 def counting_camera(speed=100):
@@ -68,6 +68,14 @@ def test_slow_analysis_skips_to_the_newest_frame_counts_the_rest_and_all_are_rec
     assert session.skipped == kinds.count("skip") >= FRAMES - 2 and session.latest().index == FRAMES - 1
     assert session.notes == (f"Live analysis skipped {session.skipped} of {FRAMES} frames.",)
     assert recorded(path) == list(range(1, FRAMES + 1)) and session.whole_recording == path
+
+
+def test_frames_that_arrive_during_the_slow_first_one_are_caught_up():
+    with (session := LiveSession(counting_camera(), tracker := HeldTracker(), seconds=0.5)):
+        wait_until(lambda: session.captured == 15)
+        tracker.let_go.set()
+        assert session.wait(60)
+    assert tracker.calls == [("step", index / 30) for index in range(15)] and session.notes == ()
 
 
 def test_recording_goes_on_when_analysis_fails(tmp_path):
