@@ -9,14 +9,14 @@ def _rgb(*codes: str) -> Floats:
     return np.array([list(bytes.fromhex(code)) for code in codes], np.float32) / 255
 
 
-RISK = _rgb("b9d9ec", "f2d24b", "ee8a24", "c0341d", "5e1150")
+RISK = _rgb("cfe8f7", "ecc63d", "ea8420", "c0341d", "5e1150")
 """(5, 3) from negligible to very high. Each step is darker than the last, so the order needs no colour vision."""
 
 SOURCE = _rgb("ffffff", "56d0f5", "f58ad2", "777777")
 """(4, 3) a skeleton's joints, by ``Source``."""
 
-PLAIN, PERSON, BACKDROP = _rgb("c4c8ce", "f5a94a", "dfe3e8")
-"""A body with no score; the person in a depth image; the scene's sky."""
+PLAIN, PERSON, BACKDROP, SHADOW = _rgb("c4c8ce", "f5a94a", "f3f5f8", "ccd2dc")
+"""A body with no score; the person in a depth image; the scene's sky and the window's panels; a body's shadow."""
 
 # Okabe and Ito's palette, which stays distinct in the common kinds of colour blindness.
 _POSTURES = dict(

@@ -30,7 +30,7 @@ class FollowingEye:
 
     def reset(self) -> None:
         self._placed = False
-        self._shift_m, self._yaw, self._pitch, self._distance_m = np.zeros(3), 0.0, math.radians(17), 4.6
+        self._shift_m, self._yaw, self._pitch, self._distance_m = np.zeros(3), 0.0, math.radians(17), 4.1
 
     def follow(self, time_s: float, rotvecs: Floats, pelvis_m: Floats, world_from_camera: Floats) -> None:
         """Move towards a (24, 3) pose. With nobody there, stay; before anybody came, look where the sensor does."""

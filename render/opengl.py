@@ -25,7 +25,8 @@ def offscreen_context() -> Iterator[moderngl.Context]:
     except Exception as error:  # moderngl raises nothing narrower.
         raise UnavailableError(f"OpenGL 3.3 is not available ({error}). {OPENGL_HELP}") from error
     try:
-        yield context
+        with context:  # While it is current, even if released, no window's context can be.
+            yield context
     finally:
         context.release()
 

@@ -17,14 +17,14 @@ DEPTH_RANGE_M = (0.5, 7.0)
 """Drawn from lightest to darkest."""
 _SUPERSAMPLE = 2
 _NEAREST_M = 0.1
-PATTERN_M = 0.06
+PATTERN_M = 0.05
 """The pitch of the stripes and dots on limbs that were not measured."""
 
 
 def _depth_colours() -> Bytes:
     """Return a (2, 256, 3) table of the room's and the person's shades. Step 0 is a hole."""
-    light = np.linspace(1.0, 0.0, 256)[:, None] ** 1.6
-    table = np.stack([(0.14 + 0.8 * light) * (0.88, 0.94, 1.0), (0.5 + 0.5 * light) * palette.PERSON])
+    light = np.linspace(1.0, 0.0, 256)[:, None] ** 1.15
+    table = np.stack([(0.14 + 0.8 * light) * (0.88, 0.94, 1.0), (0.65 + 0.35 * light) * palette.PERSON])
     table[:, 0] = 0.03
     return np.asarray(table * 255, np.uint8)
 
@@ -120,7 +120,7 @@ def body_picture(
     face_ids = _covering_faces(vertices_m, faces, intrinsics)
     values = np.column_stack([paint, weights @ unmeasured, stripe])
     drawn = _interpolate(values, intrinsics.project(vertices_m), faces, face_ids)
-    drawn[(drawn[:, 3] > 0.5) & (drawn[:, 4] % 1 < 0.4), :3] *= 0.45
+    drawn[(drawn[:, 3] > 0.5) & (drawn[:, 4] % 1 < 0.4), :3] *= 0.6
     picture[face_ids >= 0] = np.clip(drawn[:, :3] * 255, 0, 255)
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
 

@@ -10,11 +10,11 @@ from ..core.jit import kernel
 from ..core.joints import JOINT_COUNT, PARENTS
 from ..core.joints import Joint as J
 from . import colours as palette
-from .viewpoint import transformed
+from .viewpoint import LIGHT, transformed
 
-MOST_POINTS = 20_000
-"""Software OpenGL takes a third of a microsecond for each."""
-_SHOWN_COLUMNS = 320
+_SHOWN_PIXELS = 256 * 216
+MOST_POINTS = _SHOWN_PIXELS // 2
+"""Every other pixel, as on a chessboard: software OpenGL takes a third of a microsecond for each."""
 _FLOOR_M = 0.05
 """Points lower than this are the floor's, which the grid stands for."""
 _FLESH_M = np.full(JOINT_COUNT, 0.13, np.float32)
@@ -22,13 +22,20 @@ _FLESH_M = np.full(JOINT_COUNT, 0.13, np.float32)
 _FLESH_M[[J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1, J.SPINE2, J.SPINE3, J.NECK, J.HEAD]] = 0.23
 _FLESH_M[[J.LEFT_KNEE, J.RIGHT_KNEE]] = 0.16
 _GRID_M, _GRID_REACH_M = 0.5, 4.0
-_LOW, _HIGH, _GRID = np.array([[0.33, 0.4, 0.51], [0.62, 0.68, 0.76], [0.6, 0.64, 0.7]], np.float32)
+_CLEAR_M, _GONE_M = 1.2, 3.2
+"""Along the floor from the person, where the room starts to fade and where it has gone."""
+_SHADED, _LIT, _GRID = np.array([[0.2, 0.27, 0.4], [0.6, 0.68, 0.79], [0.66, 0.7, 0.75]], np.float32)
+_BACKDROP = palette.BACKDROP
 
 
 def shown_depth(frame: DepthFrame, intrinsics: Intrinsics) -> tuple[Floats, Intrinsics]:
     """Return a frame in metres with no more pixels than a panel shows, and its intrinsics."""
-    step = math.ceil(intrinsics.columns / _SHOWN_COLUMNS)
+    step = math.ceil(math.sqrt(frame.depth.size / _SHOWN_PIXELS))
     return DepthFrame(frame.depth[::step, ::step], frame.depth_unit_m, frame.time_s).depth_m, intrinsics.every(step)
+
+
+def _lens(intrinsics: Intrinsics) -> Floats:
+    return np.array([intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy], np.float32)
 
 
 def person_mask(depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floats, joints_m: Floats) -> Bools:
@@ -39,8 +46,8 @@ def person_mask(depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floa
     mask = np.zeros(depth_m.shape, np.bool_)
     if np.isfinite(joints_m).all():
         ends_m = transformed(np.linalg.inv(world_from_camera), joints_m).astype(np.float32)
-        lens = np.array([intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy], np.float32)
-        _mark_flesh(np.ascontiguousarray(depth_m), lens, world_from_camera[1].astype(np.float32), ends_m, mask)
+        floor = world_from_camera[1].astype(np.float32)
+        _mark_flesh(np.ascontiguousarray(depth_m), _lens(intrinsics), floor, ends_m, mask)
     return mask
 
 
@@ -62,14 +69,46 @@ def _mark_flesh(depth_m: Floats, lens: Floats, floor: Floats, ends_m: Floats, ma
                     mask[row, column] = True
 
 
-def room_points(depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floats, person: Bools) -> Floats:
-    """Return at most ``MOST_POINTS`` rows of world XYZ and RGB: what the camera sees, but for floor and person."""
-    step = math.ceil(math.sqrt(depth_m.size / MOST_POINTS))
-    sparse_m = intrinsics.every(step).unproject(depth_m[::step, ::step]).reshape(-1, 3)
-    points_m = transformed(world_from_camera.astype(np.float32), sparse_m)
-    points_m = points_m[(points_m[:, 1] > _FLOOR_M) & ~person[::step, ::step].ravel()][:MOST_POINTS]
-    height = np.minimum(points_m[:, 1:2] / 2.0, 1.0)
-    return np.hstack([points_m, _LOW + height * (_HIGH - _LOW)])
+def room_points(
+    depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floats, person: Bools, centre_m: Floats
+) -> Floats:
+    """Return at most ``MOST_POINTS`` rows of world XYZ and RGB: what the camera sees, but for floor and person.
+
+    The points are lit as the surfaces that they lie on, and fade out away from (3,) ``centre_m``, which may be NaN.
+    """
+    rows = np.empty((MOST_POINTS, 6), np.float32)
+    transform, centre_m = world_from_camera.astype(np.float32), np.array(centre_m, np.float32)
+    return rows[: _fill_points(np.ascontiguousarray(depth_m), _lens(intrinsics), transform, person, centre_m, rows)]
+
+
+@kernel
+def _fill_points(depth_m: Floats, lens: Floats, matrix: Floats, person: Bools, centre_m: Floats, out: Floats) -> int:
+    count, (rows, columns) = 0, depth_m.shape
+    light = [matrix[0, axis] * LIGHT[0] + matrix[1, axis] * LIGHT[1] + matrix[2, axis] * LIGHT[2] for axis in range(3)]
+    for row in range(2, rows - 2):
+        for column in range(2 + row % 2, columns - 2, 2):
+            z, across, down = depth_m[row, column], (column - lens[2]) / lens[0], (row - lens[3]) / lens[1]
+            point = out[count]
+            for axis in range(3):
+                point[axis] = (
+                    z * (matrix[axis, 0] * across + matrix[axis, 1] * down + matrix[axis, 2]) + matrix[axis, 3]
+                )
+            away_m = math.hypot(point[0] - centre_m[0], point[2] - centre_m[2])
+            fade = (away_m - _CLEAR_M) / (_GONE_M - _CLEAR_M) if away_m > _CLEAR_M else 0.0
+            if not (point[1] > _FLOOR_M and fade < 1) or person[row, column]:
+                continue
+            nx = (depth_m[row, column + 2] - depth_m[row, column - 2]) * lens[0] / (4 * z)
+            ny = (depth_m[row + 2, column] - depth_m[row - 2, column]) * lens[1] / (4 * z)
+            nz = -1 - nx * across - ny * down
+            lit = (nx * light[0] + ny * light[1] + nz * light[2]) / math.sqrt(nx * nx + ny * ny + nz * nz)
+            lit = lit if lit > 0 else 0.0
+            for channel in range(3):
+                ink = _SHADED[channel] + lit * (_LIT[channel] - _SHADED[channel])
+                point[3 + channel] = ink + fade * (_BACKDROP[channel] - ink)
+            count += 1
+            if count == len(out):
+                return count
+    return count
 
 
 def floor_grid(centre_m: Floats) -> Floats:

@@ -8,13 +8,14 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.gltf import vertex_normals
 from ..core.joints import Source
+from .colours import SHADOW
 from .figure import Actor, Figure
 from .opengl import set_uniforms
 from .pictures import PATTERN_M, part_sources
 from .viewpoint import LIGHT
 
-_OUTLINE_CELL_M = 0.03
-"""The shadow is soft, so it is cast by a copy of the mesh with one vertex in each cell of this size."""
+_OUTLINE_CELL_M = 0.025
+"""The shadow is faint, so it is cast by a copy of the mesh with one vertex in each cell of this size."""
 
 
 def coarse_faces(vertices_m: Floats, faces: Ints, cell_m: float) -> Ints:
@@ -33,6 +34,7 @@ class SkinnedFigure:
         self._culling = moderngl.NOTHING if figure.corrected_m is None else moderngl.CULL_FACE
         self._lit, self._flat = program(BONES=len(figure.parts)), program(BONES=len(figure.parts), SHADOW=1)
         set_uniforms(self._lit, light=LIGHT, pattern_m=PATTERN_M)
+        set_uniforms(self._flat, ink=SHADOW)
         self._bones = context.buffer(reserve=len(figure.parts) * 5 * 16, dynamic=True)
         normals = vertex_normals(figure.rest_m, figure.faces)
         floats = [figure.rest_m, figure.weights, normals, figure.colours]
@@ -66,7 +68,7 @@ class SkinnedFigure:
         self._context.enable_only(moderngl.DEPTH_TEST | self._culling)
         self._surface.render(self._mode)
 
-    def draw_outline(self, clip_from_world: Floats) -> None:
+    def draw_shadow(self, clip_from_world: Floats) -> None:
         set_uniforms(self._flat, clip_from_world=clip_from_world)
         self._context.enable_only(self._culling)
         self._outline.render(self._mode)

@@ -10,6 +10,7 @@ import av
 
 from ..core.arrays import Bytes
 from ..core.joints import Source
+from ..render.colours import BACKDROP
 from ..render.figure import Actor, figure_of
 from ..render.following import FollowingEye, SceneView
 from ..render.lettering import text_picture
@@ -73,9 +74,11 @@ def _pictures(
             points = None
             if recording is not None:
                 seen = (*shown_depth(recording.frame(frame), recording.intrinsics), world_from_camera)
-                points = room_points(*seen, person_mask(*seen, motion.joints_m[frame]))
-            actors = [] if clip.sources[at, 0] == Source.MISSING else [actor]
-            scene.draw(smooth, (0, 0, *size), eye.viewpoint, actors, points)
+                points = room_points(*seen, person_mask(*seen, motion.joints_m[frame]), motion.joints_m[frame, 0])
+            smooth.clear(*BACKDROP)
+            scene.draw(
+                smooth, (0, 0, *size), eye.viewpoint, None if clip.sources[at, 0] == Source.MISSING else actor, points
+            )
             context.copy_framebuffer(plain, smooth)
             yield read_picture(plain)
 

@@ -13,14 +13,14 @@ from ..core.motion import Motion
 from ..core.postures import NOBODY
 from ..ergonomics.assessment import RISK_NAMES, Assessment
 from ..posture.labels import Label
-from ..render.colours import RISK, SOURCE, posture_colour
+from ..render.colours import BACKDROP, RISK, SOURCE, posture_colour
 from .edits import Span
 
 ROWS = ("Posture", "Risk", "Seen", "Lifts", "Labels", "Task")
 EXCLUDED = "\x01"
 """Stands in the task's row where time is excluded."""
 _HEIGHT, _GAP = 16, 2
-_EMPTY, _BETWEEN = np.array([[0.92, 0.93, 0.95], [0.98, 0.984, 0.988]])
+_EMPTY = np.array([0.89, 0.905, 0.93])
 _MEASURED, _LIFT, _TASK, _LEFT_OUT = np.array([[0.58, 0.65, 0.74], [0.62, 0.56, 0.86], [0.7, 0.8, 0.94], [0.68] * 3])
 _SEEN = np.array([_MEASURED, SOURCE[Source.INTERPOLATED], SOURCE[Source.TEMPLATE], _EMPTY])
 
@@ -76,14 +76,14 @@ class Bands:
         recorded = (edges_s[1:] > time_s[0]) & (
             (frames[1:] > first) | (edges_s[:-1] < time_s[first] + self.scores.duration_s[first])
         )
-        picture, runs = np.full((len(rows), _HEIGHT + _GAP, columns, 3), _BETWEEN, np.float32), []
+        picture, runs = np.full((len(rows), _HEIGHT + _GAP, columns, 3), BACKDROP, np.float32), []
         level = (np.arange(_HEIGHT)[::-1, None] + 0.5) / _HEIGHT
         for at, row in enumerate(rows):
             band = picture[at, _GAP // 2 : _GAP // 2 + _HEIGHT]
             if row == "Risk":
                 # A column shows the worst of its frames, so that no brief peak is hidden in a long recording.
                 risk = np.maximum.reduceat(self.scores.risk[: stop[-1]], first)
-                band[:] = np.where((level < (risk + 1) / len(RISK))[..., None], RISK[risk], _EMPTY)
+                band[:] = np.where((level < (risk >= 0) * (risk + 2) / (len(RISK) + 1))[..., None], RISK[risk], _EMPTY)
             elif row == "Seen":
                 counts = (self._sources_before[stop] - self._sources_before[first]).cumsum(axis=1)
                 band[:] = _SEEN[
@@ -103,7 +103,7 @@ class Bands:
                     if width > 16
                 ]
                 if row == "Task":
-                    band[:, starts[1:]] = _BETWEEN
+                    band[:, starts[1:]] = BACKDROP
             band[:, ~recorded] = _EMPTY
         return (picture.reshape(-1, columns, 3) * 255).astype(np.uint8), [run for run in runs if run[3].strip()]
 

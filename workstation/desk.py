@@ -108,7 +108,8 @@ class Desk:
             if picture is not None:
                 scale = min(_PAGE_WIDTH / picture.shape[1], _PICTURE_HEIGHT / picture.shape[0])
                 imgui.image(
-                    ui.display.painter.picture("depth", picture), (scale * picture.shape[1], scale * picture.shape[0])
+                    ui.display.painter.picture("depth", picture, smooth=True),
+                    (scale * picture.shape[1], scale * picture.shape[0]),
                 )
             ui.title(ui.say(job.title) + "…", 19)
             ui.progress(job, _PAGE_WIDTH)

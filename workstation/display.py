@@ -6,15 +6,17 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import moderngl
+import numpy as np
 import pyglet.gl
 import pyglet.window
 from imgui_bundle import imgui, implot
 
 from ..core.arrays import Bytes
-from ..render.opengl import is_software, read_picture
+from ..render.colours import BACKDROP
+from ..render.opengl import is_software
 from .gui_input import GuiInput
 from .gui_painter import GuiPainter
-from .theme import PANEL, set_up_gui
+from .theme import set_up_gui
 
 if TYPE_CHECKING:
     from ..render.scene import Scene
@@ -106,9 +108,9 @@ class Display:
         self._measure()
         now_s, target = time.monotonic(), self.context.screen
         imgui.get_io().delta_time, self._drawn_s = max(now_s - self._drawn_s, 1e-4), now_s
-        # Panels have no backgrounds of their own: software OpenGL clears far faster than it blends.
+        # Panels and scene share one ground: software OpenGL clears a whole window far faster than it fills a part.
         target.viewport, target.scissor = (0, 0, *self._pixels), None
-        target.clear(PANEL.x, PANEL.y, PANEL.z, 1.0, viewport=target.viewport)
+        target.clear(*BACKDROP, 1.0, viewport=target.viewport)
         imgui.new_frame()
         screen.draw()
         imgui.render()
@@ -129,7 +131,9 @@ class Display:
 
     def screenshot(self) -> Bytes:
         """Return the frame just drawn, before it is flipped."""
-        return read_picture(self.context.screen)
+        pixels = np.empty((*self._pixels[::-1], 4), np.uint8)
+        pyglet.gl.glReadPixels(0, 0, *self._pixels, pyglet.gl.GL_RGBA, pyglet.gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+        return np.ascontiguousarray(pixels[::-1, :, :3])
 
     def __enter__(self) -> "Display":
         return self

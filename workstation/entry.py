@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,8 @@ def require_display() -> None:
         pyglet.display.get_display()
     except Exception as error:  # Each platform has its own class.
         raise UnavailableError(f"There is no display to open a window on ({error}). {_WITHOUT}") from error
+    if find_spec("imgui_bundle") is None:
+        raise UnavailableError(f"The window needs imgui-bundle, and so Python 3.11 or newer. {_WITHOUT}")
     try:
         from .display import window_renderer
 

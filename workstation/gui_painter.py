@@ -10,6 +10,8 @@ from imgui_bundle import imgui
 from ..core.arrays import Bytes
 from ..render.opengl import load_program, set_uniforms
 
+_FILTERS = (moderngl.NEAREST, moderngl.NEAREST), (moderngl.LINEAR, moderngl.LINEAR)
+
 
 class GuiPainter:
     def __init__(self, context: moderngl.Context) -> None:
@@ -22,7 +24,7 @@ class GuiPainter:
         self._pictures: dict[str, tuple[Bytes, moderngl.Texture]] = {}
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
-    def picture(self, name: str, rgb: Bytes) -> imgui.ImTextureRef:
+    def picture(self, name: str, rgb: Bytes, *, smooth: bool = False) -> imgui.ImTextureRef:
         """Return a texture of (rows, columns, 3) ``rgb``, uploading only if ``name`` last held another array."""
         shown, texture = self._pictures.get(name, (None, None))
         if texture is not None and texture.size != rgb.shape[1::-1]:
@@ -30,6 +32,7 @@ class GuiPainter:
             texture = None
         texture = texture or self._new_texture(rgb.shape[1], rgb.shape[0])
         if shown is not rgb:
+            texture.filter = _FILTERS[smooth]
             texture.write(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA))
         self._pictures[name] = rgb, texture
         return imgui.ImTextureRef(texture.glo)
@@ -40,13 +43,15 @@ class GuiPainter:
         self._textures[texture.glo] = texture
         return texture
 
-    def _update_atlases(self) -> None:
+    def _update_atlases(self, scale: float) -> None:
         """ImGui adds glyphs to its atlas as text first needs them, which is how any Hangul syllable can show."""
         for atlas in imgui.get_platform_io().textures:
             if atlas.status == imgui.ImTextureStatus.want_create:
                 atlas.set_tex_id(self._new_texture(atlas.width, atlas.height).glo)
             if atlas.status in (imgui.ImTextureStatus.want_create, imgui.ImTextureStatus.want_updates):
                 self._textures[atlas.tex_id].write(np.asarray(atlas.get_pixels_array()))
+                # At a scale of 1 letters lie on the pixels, and not filtering spares software OpenGL 3 ms.
+                self._textures[atlas.tex_id].filter = _FILTERS[scale != 1]
                 atlas.status = imgui.ImTextureStatus.ok
             elif atlas.status == imgui.ImTextureStatus.want_destroy:
                 self._textures.pop(atlas.tex_id).release()
@@ -55,12 +60,12 @@ class GuiPainter:
 
     def paint(self, data: imgui.ImDrawData, target: moderngl.Framebuffer, size: tuple[int, int]) -> None:
         """Draw over the ``size`` (columns, rows) pixels of ``target``."""
-        self._update_atlases()
+        scale = data.framebuffer_scale.x
+        self._update_atlases(scale)
         target.viewport = (0, 0, *size)
         target.use()
         self._context.enable_only(moderngl.BLEND)
         set_uniforms(self._program, size=np.array([data.display_size.x, data.display_size.y]))
-        scale = data.framebuffer_scale.x
         for commands in data.cmd_lists:
             for buffer, content, width in (
                 (self._vertices, commands.vtx_buffer, imgui.VERTEX_SIZE),

@@ -66,17 +66,19 @@ class Moment:
             world_from_camera, sight, result.assessment, frame,
         )  # fmt: skip
 
-    def actors(self, figure: Figure, *, by_risk: bool, repaired: bool = True) -> list[Actor]:
+    def actor(self, figure: Figure, *, by_risk: bool, repaired: bool = True) -> Actor | None:
         rotvecs = self.rotvecs if repaired else self.unrepaired_rotvecs
         if not (np.isfinite(rotvecs).all() and np.isfinite(self.joints_m[0]).all()):
-            return []
+            return None
         colours = risk_colours(self.scores, self.frame) if self.scores and by_risk and repaired else None
-        return [Actor(figure, rotvecs, self.joints_m[0], self.sources * repaired, colours)]
+        return Actor(figure, rotvecs, self.joints_m[0], self.sources * repaired, colours)
 
     @cached_property
     def points(self) -> Floats | None:
         sight = self.sight
-        return sight and room_points(sight.depth_m, sight.intrinsics, self.world_from_camera, sight.mask)
+        return sight and room_points(
+            sight.depth_m, sight.intrinsics, self.world_from_camera, sight.mask, self.joints_m[0]
+        )
 
     @cached_property
     def pictures(self) -> tuple[Bytes, Bytes] | None:

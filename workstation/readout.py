@@ -55,7 +55,7 @@ def _pictures(ui: Ui, moment: Moment) -> tuple[float, float] | None:
         rows, columns = depth.shape[:2]
         scale = min(width / columns, _TALLEST_DEPTH / rows)
         imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + (width - scale * columns) // 2)
-        imgui.image(ui.display.painter.picture("depth", depth), (scale * columns, scale * rows))
+        imgui.image(ui.display.painter.picture("depth", depth, smooth=True), (scale * columns, scale * rows))
         if imgui.is_item_clicked():
             place = imgui.get_mouse_pos() - imgui.get_item_rect_min()
             clicked = place.x / (scale * columns), place.y / (scale * rows)

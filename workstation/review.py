@@ -169,8 +169,7 @@ class Review:
         ui = self.ui
         if imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline):
             for name, tab in (("Label", self.labels), ("Task", self._task), ("What if", self.what_if)):
-                imgui.set_next_item_width(73)
-                if imgui.begin_tab_item(f"{ui.say(name)}###{name}")[0]:
+                if imgui.begin_tab_item(f"   {ui.say(name)}   ###{name}")[0]:
                     imgui.begin_child(name)
                     tab.draw()
                     imgui.end_child()

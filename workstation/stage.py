@@ -4,14 +4,15 @@ from imgui_bundle import imgui
 
 from ..ergonomics.assessment import RISK_NAMES
 from ..render.colours import RISK
-from ..render.figure import Actor, Figure
+from ..render.figure import Figure
 from ..render.following import SCENE_VIEWS, FollowingEye
 from . import theme
 from .moment import Moment
-from .ui import UNSCROLLED, Box, Ui, icon, inked, panel, tip, write
+from .ui import UNSCROLLED, Box, Ui, icon, panel, tip, write
 
 _RADIANS_PER_POINT = 0.008
 _ZOOM_PER_NOTCH = 1.12
+_LEGEND = 22
 _VIEW_NAMES = dict(zip(SCENE_VIEWS, ("Front", "Side", "Top", "Free"), strict=True))
 
 
@@ -27,18 +28,21 @@ class Stage:
         with panel("stage", UNSCROLLED) as box:
             self._steer(box)
             self._switches(box)
-            panes: dict[str, list[Actor]] = {"": moment.actors(figure, by_risk=self.by_risk)}
+            panes = {"": moment.actor(figure, by_risk=self.by_risk)}
             if self.before_repair:
                 panes = {
-                    "Before repair": moment.actors(figure, by_risk=False, repaired=False),
+                    "Before repair": moment.actor(figure, by_risk=False, repaired=False),
                     "After repair": panes[""],
                 }
             elif what_if:
-                panes = {"As recorded": panes[""], "What if": what_if[0].actors(what_if[1], by_risk=self.by_risk)}
+                panes = {"As recorded": panes[""], "What if": what_if[0].actor(what_if[1], by_risk=self.by_risk)}
             width, points = box.width / len(panes), moment.points if self.room else None
-            for at, (title, actors) in enumerate(panes.items()):
-                viewport = ui.display.viewport(box.left + at * width + at, box.top, width - at, box.height)
-                ui.display.scene.draw(ui.display.context.screen, viewport, self.eye.viewpoint, actors, points)
+            for at, (title, actor) in enumerate(panes.items()):
+                viewport = ui.display.viewport(box.left + at * width, box.top, width, box.height - _LEGEND)
+                ui.display.scene.draw(ui.display.context.screen, viewport, self.eye.viewpoint, actor, points)
+                if at:
+                    ends = (box.left + width, box.top), (box.left + width, box.top + box.height - _LEGEND)
+                    imgui.get_window_draw_list().add_line(*ends, imgui.get_color_u32(theme.LINE))
                 if title:
                     imgui.set_cursor_pos((at * width + 14, 42))
                     ui.title(ui.say(title), 17)
@@ -64,17 +68,17 @@ class Stage:
         ui = self._ui
         imgui.set_cursor_pos((10, 10))
         imgui.push_style_var(imgui.StyleVar_.item_spacing, (3, 3))
-        with inked(button=theme.WHITE):
-            for view, name in _VIEW_NAMES.items():
-                if ui.command(name, on=self.eye.view == view):
-                    self.eye.view = view
-            if ui.command("Reset the view", "crosshairs", bare=True):
-                self.eye.reset()
-            imgui.same_line(box.width - imgui.calc_text_size(ui.say("Before repair")).x - 92)
-            hint = "Show the pose as it was measured, beside the repaired one"
-            self.before_repair ^= ui.command("Before repair", on=self.before_repair, hint=hint)
-            self.room ^= ui.command("Room", "cubes", on=self.room, bare=True)
-            self.by_risk ^= ui.command("Risk colours", "palette", on=self.by_risk, bare=True)
+        for view, name in _VIEW_NAMES.items():
+            if ui.command(name, on=self.eye.view == view):
+                self.eye.view = view
+        if ui.command("Reset the view", "crosshairs", bare=True):
+            self.eye.reset()
+        imgui.same_line(box.width - imgui.calc_text_size(ui.say("Before repair")).x - 92)
+        hint = "Show the pose as it was measured, beside the repaired one"
+        self.before_repair ^= ui.command("Before repair", on=self.before_repair, hint=hint)
+        self.room ^= ui.command("Room", "cubes", on=self.room, bare=True)
+        self.by_risk ^= ui.command("Risk colours", "palette", on=self.by_risk, bare=True)
+        imgui.new_line()
         imgui.pop_style_var()
 
     def _legend(self, box: Box) -> None:
@@ -84,18 +88,14 @@ class Stage:
         ]
         marks = marks if self.by_risk else []
         marks += [("bars", theme.TEXT, ui.say("template")), ("braille", theme.ACCENT, ui.say("interpolated"))]
-        imgui.set_cursor_pos((0, box.height - 25))
-        with inked(child_bg=theme.PANEL):
-            imgui.push_style_var(imgui.StyleVar_.child_rounding, 0)
-            imgui.begin_child("legend", (box.width - 1, 24), window_flags=UNSCROLLED)
-            imgui.pop_style_var()
         imgui.push_font(None, 13)
-        imgui.set_cursor_pos((12, 6))
+        imgui.set_cursor_pos((12, box.height - _LEGEND + 4))
+        imgui.begin_group()
         for symbol, ink, name in marks:
             write(icon(symbol), ink)
             imgui.same_line(spacing=3)
             write(name, theme.FAINT)
-            imgui.same_line(spacing=min(box.width / 60, 14))
+            imgui.same_line(spacing=min(box.width / 70, 14))
+        imgui.end_group()
         imgui.pop_font()
-        imgui.end_child()
         tip(ui.say("Striped limbs are templates and dotted ones interpolated: the camera did not see them."))

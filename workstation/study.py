@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..ergonomics.task import Task
+from ..ergonomics.task import Task, TaskRow
 from ..ergonomics.task_file import read_task, write_task
 from ..posture.labels import read_labels, write_labels
 from ..results.result import Result
@@ -22,7 +22,15 @@ def task_in(folder: Path, result: Result) -> Task:
     """Return the rows of a folder's task file that are for a result's recording."""
     stem = result.recording.stem if result.recording else result.name
     task = read_task(folder / TASK_FILE).for_recording(stem, float(result.motion.time_s[-1]))
-    return Task(tuple(replace(row, recording="") for row in task.rows))
+    return _own(task)
+
+
+def _own(task: Task) -> Task:
+    """Return a task as it would be read back from its own result's file."""
+    numbers = [{name: float(value) for name, value in vars(row).items() if type(value) is int} for row in task.rows]
+    return Task(
+        tuple(TaskRow(**vars(row) | more | {"recording": ""}) for row, more in zip(task.rows, numbers, strict=True))
+    )
 
 
 class Study:
@@ -32,7 +40,7 @@ class Study:
         assert result.folder is not None
         self.folder, self.stored = result.folder, result
         self.recording = result.recording and result.recording.resolve()
-        self.edits = Edits((), Task(tuple(replace(row, recording="") for row in result.task.rows)))
+        self.edits = Edits((), _own(result.task))
         self.problem: str | None = None
         """Why a file cannot be read. Nothing is written until it can."""
         self.touched = False

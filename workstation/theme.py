@@ -21,7 +21,7 @@ def ink_of(rgb: Floats) -> imgui.ImVec4:
     return imgui.ImVec4(float(rgb[0]), float(rgb[1]), float(rgb[2]), 1.0)
 
 
-TEXT, FAINT, WHITE, PANEL, LINE = map(_ink, ("1d2430", "5d6878", "ffffff", "fafbfc", "ccd2db"))
+TEXT, FAINT, WHITE, LINE = map(_ink, ("1d2430", "5d6878", "ffffff", "c6cdd8"))
 ACCENT, DANGER, CAUTION, GOOD = map(_ink, ("1f62c9", "b3261e", "8a5a00", "1b7a4b"))
 CLEAR = _ink("000000", 0.0)
 _COLOURS = {
@@ -29,10 +29,10 @@ _COLOURS = {
     "text_disabled": FAINT,
     "window_bg popup_bg": WHITE,
     "border separator table_border_light table_border_strong scrollbar_grab": LINE,
-    "frame_bg button title_bg title_bg_active": _ink("e9edf2"),
-    "frame_bg_hovered button_hovered header_hovered tab_hovered": _ink("d9e3f2"),
-    "frame_bg_active button_active header_active checkbox_selected_bg": _ink("c6d7f1"),
-    "header tab_selected": _ink("e2ebf9"),
+    "frame_bg button title_bg title_bg_active": _ink("e1e6ed"),
+    "frame_bg_hovered button_hovered header_hovered tab_hovered": _ink("d0dcee"),
+    "frame_bg_active button_active header_active checkbox_selected_bg": _ink("bfd2ef"),
+    "header tab_selected": _ink("d8e4f6"),
     "tab scrollbar_bg": CLEAR,
     "check_mark slider_grab slider_grab_active tab_selected_overline text_link": ACCENT,
     "plot_histogram": _ink("8db4ec"),
@@ -48,7 +48,7 @@ def set_up_gui() -> imgui.ImFont:
     for weight in ("Regular", "Bold"):
         font = io.fonts.add_font_from_file_ttf(str(_FONTS / "Roboto" / f"Roboto-{weight}.ttf"), FONT_POINTS)
         io.fonts.add_font_from_file_ttf(str(_FONTS / "Font_Awesome_6_Free-Solid-900.otf"), FONT_POINTS - 2, merged)
-        io.fonts.add_font_from_file_ttf(str(HANGUL_FONT), FONT_POINTS, merged)
+        io.fonts.add_font_from_file_ttf(str(HANGUL_FONT), FONT_POINTS - 1.5, merged)
     imgui.style_colors_light()
     style = imgui.get_style()
     style.font_size_base = FONT_POINTS

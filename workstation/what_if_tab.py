@@ -85,7 +85,7 @@ class WhatIfTab:
             from ..body.making import make_body
             from ..results.changes import what_if
 
-            body = chosen and make_body(chosen[0], percentile=chosen[1])
+            body = chosen and make_body(chosen[0], percentile=chosen[1], parts=1)
             after = what_if(
                 before, load_kg=load_kg, raise_m=raise_m, work_height_m=work_height_m, body=body, progress=job.progress
             )

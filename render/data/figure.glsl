@@ -1,4 +1,4 @@
-// A mesh or a point cloud under linear blend skinning. With SHADOW, only its outline.
+// A mesh or a point cloud under linear blend skinning. With SHADOW, in one flat colour.
 
 #ifdef VERTEX
 struct Bone {
@@ -31,7 +31,7 @@ void main() {
     vec3 turned = vec4(normal, 0.0) * skin;
     float size = length(turned);
     vec3 facing = size > 0.0 ? turned / size : to_eye;
-    float brightness = 0.34 + 0.36 * max(dot(facing, light), 0.0) + 0.44 * abs(dot(facing, to_eye));
+    float brightness = 0.42 + 0.3 * max(dot(facing, light), 0.0) + 0.4 * abs(dot(facing, to_eye));
     vec4 paint = BLEND(paint);
     shade = mix(colour, paint.rgb, paint.a) * brightness;
     marks = BLEND(marks).xy;
@@ -43,7 +43,9 @@ void main() {
 #ifdef FRAGMENT
 out vec4 fragment;
 #ifdef SHADOW
-void main() { fragment = vec4(1.0); }
+uniform vec3 ink;
+
+void main() { fragment = vec4(ink, 1.0); }
 #else
 uniform float pattern_m;
 in vec3 shade;
@@ -54,7 +56,7 @@ void main() {
     vec3 cell = place_m / pattern_m;
     bool stripe = marks.y > 0.5 && fract(cell.x + cell.y + cell.z) < 0.4;
     bool spot = marks.x > 0.5 && length(fract(cell * 1.3) - 0.5) < 0.42;
-    fragment = vec4(stripe ? shade * 0.4 : spot ? mix(shade, vec3(0.0, 0.35, 0.75), 0.8) : shade, 1.0);
+    fragment = vec4(stripe ? shade * 0.6 : spot ? mix(shade, vec3(0.0, 0.35, 0.75), 0.8) : shade, 1.0);
 }
 #endif
 #endif

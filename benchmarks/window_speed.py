@@ -1,0 +1,141 @@
+"""Frame rate, first picture and scrubbing of the real window, at 1280 x 720.
+
+ergodepth demo --headless
+xvfb-run -s "-screen 0 1280x720x24" python benchmarks/window_speed.py ergodepth-demo/simulated-work-cycle
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ergodepth.capture.open import open_recording
+from ergodepth.capture.source import Playback
+from ergodepth.pipeline.live import LiveSession
+from ergodepth.pipeline.settings import TrackSettings
+from ergodepth.pipeline.tracker import Tracker
+from ergodepth.pipeline.warm_up import warm_up
+from ergodepth.results.store import load_result, save_result
+from ergodepth.workstation.desk import Desk
+from ergodepth.workstation.entry import require_display
+from ergodepth.workstation.opening import Opening
+from ergodepth.workstation.options import WindowOptions
+
+FIRST_PICTURE = """
+import sys, time
+from ergodepth.cli.main import main
+from ergodepth.workstation.desk import Desk
+draw, seen = Desk.draw, []
+def timed(desk):
+    draw(desk)
+    if not seen or desk.review:
+        desk.ui.display.context.finish()
+        seen.append((time.time(), time.process_time()))
+    if desk.review:
+        print(*seen[0], *seen[-1])
+        desk.ui.display.input.closing = True
+Desk.draw = timed
+main(["replay", sys.argv[1]])
+"""
+
+
+def first_picture(name: str, folder: Path) -> None:
+    start_s = time.time()
+    told = subprocess.run([sys.executable, "-c", FIRST_PICTURE, str(folder)], capture_output=True, check=True)
+    window_s, window_cpu_s, body_s, body_cpu_s = map(float, told.stdout.split())
+    print(
+        f"first picture, {name}: window {window_s - start_s:.2f} s ({window_cpu_s:.2f} s of CPU), "
+        f"body {body_s - start_s:.2f} s ({body_cpu_s:.2f} s of CPU)"
+    )
+
+
+def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
+    """Time from a move of the playhead until its picture has been shown, with nothing to pace the frames."""
+    from ergodepth.workstation.display import Display
+
+    with Display(1) as display, Desk(display, WindowOptions(), Opening().result_of) as desk:
+        desk.open(lambda _: load_result(folder), insist=True)
+        while desk.review is None:
+            time.sleep(0.2)
+            display.draw(desk)
+        clocks_s = []
+        for frame in frames.tolist():
+            desk.review.playhead.go_to(frame)
+            display.draw(desk)
+            display.window.flip()
+            display.context.finish()
+            clocks_s.append((time.perf_counter(), time.process_time()))
+    wall_ms, cpu_ms = 1000 * np.diff(clocks_s, axis=0).T
+    print(
+        f"{name}: {1000 / wall_ms.mean():.0f} frames/s, slowest {wall_ms.max():.0f} ms; "
+        f"CPU {cpu_ms.mean():.1f} ms a frame, at most {cpu_ms.max():.1f}"
+    )
+
+
+def live(folder: Path, seconds: float) -> None:
+    """The window draws as fast as it can beside capture, analysis and scoring, where it would wait for a new pose."""
+    from ergodepth.workstation.display import Display
+    from ergodepth.workstation.live_scores import LiveScores
+    from ergodepth.workstation.live_screen import LiveScreen
+
+    result = load_result(folder)
+    warm_up(TrackSettings())
+    source = Playback(open_recording(result.recording))
+    session = LiveSession(source, Tracker(source.intrinsics, TrackSettings()), seconds=seconds)
+    with Display(1) as display, session, LiveScores(session, result.task, result.scoring) as scores:
+        screen, start_s = LiveScreen(display, session, scores, WindowOptions()), None
+        while not session.wait(0):
+            if start_s is None and scores.latest:
+                start_s, start_cpu_s, frames = time.perf_counter(), time.process_time(), 0
+            display.draw(screen)
+            display.window.flip()
+            frames = frames + 1 if start_s else 0
+        wall_s, cpu_s = time.perf_counter() - start_s, time.process_time() - start_cpu_s
+    print(
+        f"live: {frames / wall_s:.0f} frames/s drawn, {session.analysed} of {session.captured} analysed, "
+        f"95% of poses within {1000 * session.latency_s():.0f} ms; {cpu_s / wall_s:.2f} cores"
+    )
+
+
+def an_hour_of(folder: Path, scratch: Path) -> Path:
+    """Repeat a result's motion for an hour. It has no depth images: capture_seek.py times reading those."""
+    result = load_result(folder)
+    frames = np.arange(30 * 3600) % len(result.motion.time_s)
+    arrays = {
+        name: value[frames]
+        for name, value in vars(result.motion).items()
+        if name != "betas" and isinstance(value, np.ndarray)
+    }
+    motion = replace(result.motion, **arrays | {"time_s": np.arange(len(frames)) / 30})
+    return save_result(replace(result, motion=motion, recording=None), scratch / "hour", report=False).folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("result", type=Path)
+    parser.add_argument("--frames", type=int, default=300)
+    parser.add_argument("--only", nargs="+", default=["first", "replay", "live", "hour"])
+    options, rng = parser.parse_args(), np.random.default_rng(0)
+    require_display()
+    if "first" in options.only:
+        first_picture("this result", options.result)
+    if "replay" in options.only:
+        frame_times("playing", options.result, np.arange(options.frames))
+        frames = rng.integers(len(load_result(options.result).motion.time_s), size=options.frames // 3)
+        frame_times("scrubbing, with depth", options.result, frames)
+    if "live" in options.only:
+        live(options.result, options.frames / 10)
+    if "hour" in options.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            hour = an_hour_of(options.result, Path(scratch))
+            first_picture("an hour", hour)
+            frame_times("scrubbing an hour", hour, rng.integers(30 * 3600, size=options.frames // 3))
+
+
+if __name__ == "__main__":
+    main()

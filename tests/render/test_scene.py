@@ -1,0 +1,94 @@
+import cv2
+import numpy as np
+import pytest
+
+from ergodepth.core.joints import JOINT_COUNT, Source
+from ergodepth.render import colours
+from ergodepth.render.figure import Actor, figure_of
+from ergodepth.render.following import FollowingEye
+from ergodepth.render.opengl import offscreen_context, read_picture
+from ergodepth.render.pictures import body_picture, overlay_picture
+from ergodepth.render.room import person_mask, room_points, shown_depth
+from ergodepth.render.scene import Scene
+from ergodepth.render.viewpoint import lens, transformed
+from ergodepth.simulate.raster import rasterize
+
+SIZE, FRAME = (320, 240), 28
+RED = np.tile((1.0, 0, 0), (JOINT_COUNT, 1))
+
+
+def overlap(one, other):
+    return (one & other).sum() / (one | other).sum()
+
+
+def red(picture):
+    return picture[..., 0].astype(int) - picture[..., 2] > 40
+
+
+def drawn(cycle, view, looks):
+    """Return the viewpoint, and a picture for each pair of colours and source."""
+    truth, eye, figure, pictures = cycle.truth, FollowingEye(view), figure_of(cycle.body), []
+    pose = truth.rotvecs[FRAME], truth.joints_m[FRAME, 0]
+    eye.follow(0, *pose, truth.placements[0].world_from_camera)
+    with offscreen_context() as context:
+        scene, target = Scene(context), context.simple_framebuffer(SIZE)
+        for paint, source in looks:
+            target.clear(*colours.BACKDROP)
+            scene.draw(
+                target,
+                (0, 0, *SIZE),
+                eye.viewpoint,
+                Actor(figure, *pose, np.full(JOINT_COUNT, source, np.uint8), paint),
+            )
+            pictures.append(read_picture(target))
+        assert context.error == "GL_NO_ERROR"
+    return eye.viewpoint, pictures
+
+
+@pytest.mark.parametrize("view", ["front", "top", "free"])
+def test_the_gpu_skins_the_body_as_the_cpu_does_and_it_casts_a_shadow(short_cycle, view):
+    viewpoint, (picture,) = drawn(short_cycle, view, [(RED, Source.MEASURED)])
+    truth, body = short_cycle.truth, short_cycle.body
+    vertices_m = transformed(viewpoint.camera_from_world, body.posed(truth.rotvecs[FRAME], truth.joints_m[FRAME, 0]))
+    faces = np.full(SIZE[::-1], -1, np.int32)
+    rasterize(
+        vertices_m.astype(np.float32), body.model.faces, lens(*SIZE), np.full(SIZE[::-1], np.inf, np.float32), faces
+    )
+    assert overlap(red(picture), faces >= 0) > 0.97
+    assert (np.abs(picture - 255 * colours.SHADOW).max(2) < 1).sum() > 100
+
+
+def test_measured_interpolated_and_template_limbs_all_look_different(short_cycle):
+    _, pictures = drawn(short_cycle, "side", [(RED, source) for source in list(Source)[:3]])
+    for at, picture in enumerate(pictures):
+        changed = np.abs(picture.astype(int) - pictures[at - 1]).max(2) > 40
+        assert 0.15 < changed.sum() / red(pictures[0]).sum() < 0.8
+
+
+def test_risk_colours_keep_their_order_in_grey():
+    lightness = cv2.cvtColor(colours.RISK[None], cv2.COLOR_RGB2Lab)[0, :, 0]
+    assert (np.diff(lightness) < -5).all()
+
+
+def test_the_mask_is_the_person_and_the_points_are_the_rest(short_cycle):
+    recording, joints_m = short_cycle.recording, short_cycle.truth.joints_m[0]
+    seen = (*shown_depth(recording.frame(0), recording.intrinsics), short_cycle.truth.placements[0].world_from_camera)
+    mask = person_mask(*seen, joints_m)
+    assert overlap(mask, short_cycle.mask(0)[::2, ::2] & np.isfinite(seen[0])) > 0.85
+    points_m = room_points(*seen, mask, joints_m[0])[:, :3]
+    assert len(points_m) > 2000 and points_m[:, 1].min() > 0.04
+    assert np.linalg.norm(points_m[:, None] - joints_m, axis=2).min() > 0.12
+    nobody = np.full_like(joints_m, np.nan)
+    assert len(room_points(*seen, person_mask(*seen, nobody), nobody[0])) > len(points_m)
+
+
+def test_pictures_without_opengl_put_the_body_on_the_person_and_within_the_frame(short_cycle):
+    truth, recording = short_cycle.truth, short_cycle.recording
+    pose = short_cycle.body, truth.rotvecs[0], truth.joints_m[0, 0]
+    camera = recording.intrinsics, truth.placements[0].world_from_camera
+    picture = overlay_picture(
+        recording.frame(0).depth_m, *camera, *pose, np.full(JOINT_COUNT, Source.MISSING, np.uint8)
+    )
+    assert overlap(red(picture), short_cycle.mask(0)) > 0.75
+    rows = np.flatnonzero(red(body_picture(*pose, RED, size=(90, 120))).any(1))
+    assert 0 < rows[0] < 15 and 105 < rows[-1] < 119

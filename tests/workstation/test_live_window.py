@@ -1,0 +1,67 @@
+import queue
+from contextlib import contextmanager
+
+import pytest
+
+from ergodepth.capture.open import open_recording
+from ergodepth.capture.source import Playback
+from ergodepth.ergonomics.settings import DEFAULT_SETTINGS
+from ergodepth.ergonomics.task import NO_TASK
+from ergodepth.pipeline.live import LiveSession
+from ergodepth.pipeline.settings import TrackSettings
+from ergodepth.pipeline.tracker import Tracker
+from ergodepth.workstation.live_scores import LiveScores
+from ergodepth.workstation.live_screen import LiveScreen
+from ergodepth.workstation.options import WindowOptions
+
+
+class HandFed(Playback):
+    """A camera that gives a frame only when the test does."""
+
+    def __init__(self, recording):
+        super().__init__(recording)
+        self.frames = queue.SimpleQueue()
+
+    def read(self, timeout_s):
+        try:
+            return self.frames.get(timeout=timeout_s)
+        except queue.Empty:
+            return None
+
+
+def test_record_load_and_choice_of_person(working, short_cycle, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    recording, asked = short_cycle.recording, []
+    source, tracker = HandFed(recording), Tracker(recording.intrinsics, TrackSettings())
+    session = LiveSession(source, tracker)
+    scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
+
+    @contextmanager
+    def live(display):
+        with session, scores:
+            yield LiveScreen(display, session, scores, WindowOptions(lang="ko"))
+
+    def feed(frames):
+        for index in frames:
+            source.frames.put(recording.frame(index))
+        user.until(lambda: scores.latest and len(scores.latest.bands.motion.time_s) == frames[-1] + 1)
+
+    with working(live) as user:
+        feed(range(3))
+        user.click("Record")
+        feed(range(3, 8))
+        user.press("r")
+        user.enter("Load, kg", "15")
+        feed(range(8, 10))
+        user.enter("Load, kg", "5")
+        monkeypatch.setattr(tracker, "relearn_background", lambda: asked.append("relearn"))
+        monkeypatch.setattr(tracker, "choose_person", lambda *pixel: asked.append(pixel))
+        user.press("g")
+        user.click("image")
+
+    assert asked == ["relearn", pytest.approx((160, 120), abs=2)]
+    spans = [(row.start_s, row.end_s, row.load_kg) for row in scores.task.rows]
+    assert spans == [pytest.approx(row, abs=1e-3) for row in ((7 / 15, 9 / 15, 15), (9 / 15, float("inf"), 5))]
+    (path,) = tmp_path.glob("recordings/*.mcap")
+    with open_recording(path) as recorded:
+        assert len(recorded) == 5

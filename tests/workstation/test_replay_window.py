@@ -1,0 +1,181 @@
+import csv
+import json
+import shutil
+import webbrowser
+
+import numpy as np
+import pytest
+from imgui_bundle import imgui
+
+from ergodepth.ergonomics.task_file import read_task
+from ergodepth.posture.labels import read_labels
+from ergodepth.posture.model import load_model
+from ergodepth.render.colours import RISK
+from ergodepth.results.store import load_result
+from ergodepth.workstation.ui import boxes
+
+LABEL_ROW = 4
+
+
+def stage_of(picture):
+    left, top, width, height = map(round, boxes()["stage"])
+    return picture[top + 70 : top + height - 30, left + 2 : left + width - 2].astype(int)
+
+
+def coloured(pixels):
+    """The room and the panels are grey or blue, and a part at risk is not."""
+    return pixels[..., 0] > pixels[..., 2] + 60
+
+
+def test_open_scrub_label_save_and_reopen(reviewing, folder):
+    with reviewing(None) as user:
+        user.press("ctrl+o")
+        user.do("type", "--", folder)
+        user.press("Return")
+        user.rest()
+        review = user.screen.review
+        playhead, frames = review.playhead, len(review.result.motion.time_s)
+
+        user.click(user.on_timeline(0.25))
+        assert not playhead.playing and playhead.frame == pytest.approx(frames / 4, abs=1)
+        frame = playhead.frame
+        user.press("Right", "Right", "Left")
+        assert playhead.frame == frame + 1
+
+        user.drag(user.on_timeline(0.2, LABEL_ROW), user.on_timeline(0.4, LABEL_ROW))
+        span, (first, last) = playhead.selection, playhead.selected_frames()
+        assert (first, last) == pytest.approx((0.2 * frames, 0.4 * frames), abs=1)
+        user.click("squat")
+        user.press("2")
+        assert [label.posture for label in read_labels(folder / "labels.csv")] == ["bend"]
+        user.press("ctrl+z")
+        user.click("Task")
+        user.enter("Name", "=1+1 boxes")
+        user.enter("Load, kg", "22,5")
+        user.drag(user.on_timeline(0.9), user.on_timeline(1.02), button=3)
+        user.press("x")
+        assert review.study.unsaved
+        user.click("Save")
+        user.rest()
+        assert not review.study.unsaved
+
+    (label,) = read_labels(folder / "labels.csv")
+    assert (label.start_s, label.end_s, label.posture) == (*span, "squat")
+    assert label.recording == load_result(folder).recording
+    row, excluded = read_task(folder / "task.csv").rows
+    assert (row.start_s, row.end_s, row.name, row.load_kg, excluded.kind) == (*span, "=1+1 boxes", 22.5, "exclude")
+    with (folder / "frames.csv").open(encoding="utf-8-sig") as file:
+        scores = [line["reba_left"] for line in csv.DictReader(file)]
+    assert all(scores[: int(0.88 * frames)]) and not any(scores[int(0.92 * frames) :])
+
+    with reviewing(folder) as user:
+        review = user.screen.review
+        assert review.study.edits.labels == (label,) and not review.study.unsaved
+        loads = review.result.assessment.conditions.each(lambda row: row.load_kg == 22.5)
+        assert np.flatnonzero(loads).tolist() == list(range(first, last + 1))
+        imgui.get_io().mouse_double_click_time, imgui.get_io().mouse_single_click_delay = 1000, 2000
+        user.click(user.on_timeline(0.3, LABEL_ROW))
+        user.do("click", 1)
+        assert review.playhead.selection == span
+
+
+def test_closing_stores_the_scores_with_what_was_still_being_typed(reviewing, folder):
+    with reviewing(folder) as user:
+        user.click("Task")
+        user.enter("Load, kg", "heavy")
+        assert user.screen.ui.notice == ("'heavy' is not a number.", True)
+        user.click("Load, kg")
+        user.do("type", "18")
+    assert json.loads((folder / "summary.json").read_bytes())["lifts"][0]["load_kg"] == 18
+
+
+def test_views_repair_and_what_if_change_the_picture(reviewing, folder):
+    with reviewing(folder) as user:
+        review = user.screen.review
+        user.press("n", "s")
+        assert review.playhead.frame == review.result.assessment.lifts[0].origin.frame
+        side = coloured(stage_of(user.picture()))
+        user.click("Front")
+        front = coloured(stage_of(user.picture()))
+        assert side.any(0).sum() > 1.2 * front.any(0).sum() > 40  # Someone who stoops is longer than they are wide.
+        user.point(600, 300)
+        user.do("click", "--repeat", 3, "--delay", 1, 4)
+        assert coloured(stage_of(user.picture())).sum() > 1.5 * front.sum()
+        yaw = review.stage.eye.viewpoint.yaw
+        user.drag((600, 300), (500, 300))
+        assert review.stage.eye.view == "free" and review.stage.eye.viewpoint.yaw == pytest.approx(yaw + 0.8, abs=0.02)
+
+        user.press("0", "s", "b")
+        before, after = np.array_split(coloured(stage_of(user.picture())), 2, axis=1)
+        assert not before.any() and after.sum() > 1000
+
+        user.press("b", "c")
+        user.click("What if")
+        user.enter("Raise by, cm", "60")
+        user.click("Try it")
+        user.rest()
+        user.press("p")
+        recorded, tried = np.array_split(stage_of(user.picture()).max(2) < 170, 2, axis=1)
+        assert tried.any(1).argmax() < recorded.any(1).argmax() - 40  # The head is that many pixels higher.
+
+
+def test_report_export_and_training(reviewing, folder, monkeypatch):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    with reviewing(folder, lang="ko") as user:
+        user.press("ctrl+r")
+        user.until(lambda: opened)
+        assert opened == [(folder / "report.html").as_uri()]
+        assert 'lang="ko"' in (folder / "report.html").read_text(encoding="utf-8")
+        for _ in range(2):
+            user.click("Export")
+            user.click("골격 (.bvh)")
+            user.rest()
+        assert {path.name for path in folder.glob("exports/*.bvh")} == {"lift.bvh", "lift-2.bvh"}
+
+        user.drag(user.on_timeline(0.7, LABEL_ROW), user.on_timeline(1.02, LABEL_ROW))
+        user.enter("Own posture", "Stacking")
+        user.click("Train")
+        user.rest()
+        assert "stacking" in load_model(folder / "posture-model.npz").classes
+        user.click("Analyse again with it")
+        user.rest()
+        assert "stacking" in user.screen.review.result.motion.posture
+        assert len(user.screen.review.study.edits.labels) == 1
+
+
+def test_a_dropped_recording_is_analysed_once_and_a_bad_one_changes_nothing(reviewing, stored_once, tmp_path):
+    recording = shutil.copy(stored_once / "lift.npz", tmp_path)
+    (tmp_path / "empty.npz").touch()
+    with reviewing(recording) as user:
+        stamp = (tmp_path / "results/lift/frames.csv").stat().st_mtime_ns
+        for name in ("lift.npz", "empty.npz"):
+            user.display.window.dispatch_event("on_file_drop", 0, 0, [str(tmp_path / name)])
+            user.look()
+            user.rest()
+        assert "empty.npz is empty" in user.screen.ui.notice[0]
+        assert user.screen.review.result.folder == tmp_path / "results/lift"
+    assert (tmp_path / "results/lift/frames.csv").stat().st_mtime_ns == stamp
+
+
+@pytest.mark.parametrize(("scale", "size"), [(2, None), (1, (1100, 640))])
+def test_picture_and_clicks_line_up_at_any_scale_and_size(reviewing, folder, scale, size):
+    with reviewing(folder, scale) as user:
+        if size:
+            user.display.window.set_size(*size)
+            user.display.window.flip()
+        user.click(user.on_timeline(0.5))
+        user.click(user.on_timeline(0.3))
+        review, picture = user.screen.review, user.picture()
+        assert picture.shape[1::-1] == (size or (2560, 1440))
+        assert review.playhead.frame == pytest.approx(0.3 * len(review.result.motion.time_s), abs=1)
+        x, y = user.place_of("verdict")
+        risk = review.result.assessment.risk[review.playhead.frame]
+        assert picture[round(scale * y), round(scale * (x - 120))] / 255 == pytest.approx(RISK[risk], abs=0.01)
+        stage = boxes()["stage"]
+        columns = np.flatnonzero(
+            coloured(picture[scale * 120 : scale * 400, : round(scale * (stage.left + stage.width))].astype(int)).any(0)
+        )
+        assert columns[columns > scale * stage.left].mean() / scale == pytest.approx(
+            stage.left + stage.width / 2, abs=70
+        )
