@@ -17,7 +17,6 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
-
 from ergodepth.body.files import default_body
 from ergodepth.core.errors import InputError
 from ergodepth.core.gltf import mesh_gltf

@@ -11,8 +11,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 import trimesh
-from scipy.spatial import KDTree
-
 from ergodepth.body.aiming import unit
 from ergodepth.body.files import default_body
 from ergodepth.body.kinematics import forward_kinematics
@@ -27,6 +25,7 @@ from ergodepth.skin.colours import vertex_colours
 from ergodepth.skin.files import read_character
 from ergodepth.skin.rigging import with_new_weights, with_our_skeleton
 from ergodepth.skin.skeleton import transformed
+from scipy.spatial import KDTree
 
 SIZE, SUPERSAMPLE, CLOUD_POINTS = (290, 380), 2, 40_000
 SQUAT_DEG = {J.PELVIS: (22, 0, 0), J.SPINE1: (10, 0, 0), J.SPINE2: (6, 0, 0), J.NECK: (-20, 0, 0)}

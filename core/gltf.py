@@ -21,7 +21,6 @@ from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from .arrays import Bytes, Floats, Ints
 from .errors import InputError
@@ -161,6 +160,8 @@ class Gltf:
         self, time_s: Floats, rotvecs: Mapping[int, Floats], translations: Mapping[int, Floats], name: str = "motion"
     ) -> None:
         """Add a linear animation of nodes' (frames, 3) finite rotations and translations against their parents."""
+        from scipy.spatial.transform import Rotation  # Slow to import, and the window starts without it.
+
         tracks = [(node, "translation", values) for node, values in translations.items()]
         for node, values in rotvecs.items():
             quats_xyzw = Rotation.from_rotvec(np.array(values)).as_quat()
@@ -186,6 +187,8 @@ class Gltf:
 
 def node_matrix(node: Json) -> Floats:
     """Return a node's (4, 4) transform against its parent."""
+    from scipy.spatial.transform import Rotation
+
     if "matrix" in node:
         return np.array(node["matrix"], float).reshape(4, 4).T
     matrix = np.eye(4)

@@ -94,6 +94,8 @@ def character_of(gltf: Gltf) -> Character:
             node = node_parents[node]
         return joint_of.get(node, -1)
 
+    if not np.isfinite(binds).all():
+        raise ValueError("its joints have no finite place")
     shown = shown_primitives(gltf)
     # A file that is nothing but pieces hung from joints has no skin for them to be props of.
     has_skin = any("skin" in gltf.tree["nodes"][node] or joint_above(node) < 0 for node, _ in shown)
@@ -113,7 +115,7 @@ def character_of(gltf: Gltf) -> Character:
                 node, primitive, slice(count, count := count + len(vertices[-1])), placement, holder if has_skin else -1
             )
         )
-    names = tuple(gltf.tree["nodes"][node].get("name", "") for node in joint_nodes)
+    names = tuple(str(gltf.tree["nodes"][node].get("name", "")) for node in joint_nodes)
     parents = np.array([joint_above(node_parents[node]) for node in joint_nodes], int)
     skeleton = Skeleton(names, parents, binds) if joint_nodes else None
     return Character(gltf, tuple(parts), np.vstack(vertices), np.vstack(faces), skeleton, np.array(joint_nodes, int))

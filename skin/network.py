@@ -17,7 +17,6 @@ FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "data" / "network.npz"
 ENCODER_LAYERS = 4
 ROUNDS = 2
-SDF_SCALE = 8.0
 _CHUNK = 2048
 
 Tensor: TypeAlias = Any
@@ -42,9 +41,14 @@ def _relu(values: Tensor) -> Tensor:
     return np.maximum(values, 0) if isinstance(values, np.ndarray) else values.relu()
 
 
+def closeness(sdf: Floats) -> Floats:
+    """Squash signed distances so that far air is 0 and the inside exceeds 1. Pooling then keeps limbs, not air."""
+    return np.asarray(1 - np.tanh(8 * sdf))
+
+
 def encode_shape(net: Parameters, sdf: Floats) -> Floats:
     """The autoencoder's first half: 3D convolutions and pooling from a (32, 32, 32) grid to 256 values."""
-    values = np.tanh(SDF_SCALE * sdf)[None]
+    values = closeness(sdf)[None]
     for layer in range(ENCODER_LAYERS):
         windows = sliding_window_view(np.pad(values, [(0, 0), *[(1, 1)] * 3]), (3, 3, 3), axis=(1, 2, 3))
         values = np.tensordot(net[f"encoder{layer}"], windows, ([1, 2, 3, 4], [0, 4, 5, 6]))

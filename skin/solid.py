@@ -87,8 +87,9 @@ def _filled(surface: Surface, step: float) -> Solid:
     places = (surface.points - origin) / step + 0.5
     shell[tuple(places.astype(int).T)] = 1
     _draw_triangles(np.ascontiguousarray(places[surface.faces]), shell)
-    inside = (shell > 0) | (_blocked_directions(shell) >= _ENCLOSED)
-    return Solid(inside, origin, step)
+    # Rays that slip out between a cloud's points leave bubbles. Only the air that reaches the border is outside.
+    air, _ = ndimage.label((shell == 0) & (_blocked_directions(shell) < _ENCLOSED))
+    return Solid(air != air[0, 0, 0], origin, step)
 
 
 @kernel

@@ -31,20 +31,22 @@ def train_autoencoder(grids: np.ndarray, steps: int) -> dict[str, np.ndarray]:
     latent = nn.Linear(CHANNELS[-1] * 8, LATENT)
     stages = [layer for convolution in convolutions for layer in (convolution, nn.MaxPool3d(2), nn.ReLU())]
     encoder = nn.Sequential(*stages, nn.Flatten(), latent)
+    leaky = nn.LeakyReLU(0.2)
     decoder = nn.Sequential(
-        *(nn.Linear(LATENT, 32 * 4**3), nn.ReLU(), nn.Unflatten(1, (32, 4, 4, 4))),
-        *(nn.ConvTranspose3d(32, 16, 2, 2), nn.ReLU(), nn.Conv3d(16, 16, 3, padding=1), nn.ReLU()),
-        *(nn.ConvTranspose3d(16, 8, 2, 2), nn.ReLU(), nn.ConvTranspose3d(8, 1, 2, 2)),
+        *(nn.Linear(LATENT, 32 * 4**3), leaky, nn.Unflatten(1, (32, 4, 4, 4))),
+        *(nn.ConvTranspose3d(32, 16, 2, 2), leaky, nn.Conv3d(16, 16, 3, padding=1), leaky),
+        nn.ConvTranspose3d(16, 1, 4, 4),
     )
     for layer in [*convolutions, latent, *decoder]:
         if isinstance(layer, nn.Conv3d | nn.Linear):
             nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
-    nn.init.zeros_(decoder[-1].weight)
+            nn.init.zeros_(layer.bias)
+    nn.init.normal_(decoder[-1].weight, std=0.02)
     nn.init.zeros_(decoder[-1].bias)
-    inputs = torch.tanh(network.SDF_SCALE * torch.from_numpy(grids))[:, None]
+    inputs = torch.from_numpy(network.closeness(grids))[:, None]
     mean = inputs.mean(dim=0)
     optimiser = torch.optim.Adam([*encoder.parameters(), *decoder.parameters()], fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=steps, pct_start=0.15)
     with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):  # Its 3D convolutions are slow on ARM.
         for _ in range(steps):
             batch = inputs[torch.randint(len(inputs), (4,))]
@@ -160,7 +162,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--examples", type=int, default=700)
-    parser.add_argument("--autoencoder-steps", type=int, default=1000)
+    parser.add_argument("--autoencoder-steps", type=int, default=900)
     parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--validate", action="store_true", help="keep the validation families from the weight network")
