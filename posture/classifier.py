@@ -75,6 +75,8 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
         machine, places = self._embedded(vectors[kept].astype(np.float32), labels[kept])
         if len(more):
             places = np.concatenate([places, machine.place(vectors[more])[0]])
+            if vectors.shape[1] == DESCRIPTOR_SIZE:
+                machine = replace(machine, spares=vectors[more].astype(np.float16), spare_labels=labels[more])
         labels = labels[np.concatenate([kept, more])]
         machine = self._with_svms(machine, places, labels)
         self.machine_ = replace(machine, sharpness=sharpness_of(machine.margins(places), labels))
@@ -106,9 +108,21 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
         nearest, weights = near.own_weights()
         dimensions = min(self.dimensions or max(len(self.classes_) - 1, 2), count - 1)
         coordinates = embed(nearest, weights, labels, dimensions, self.guidance)
-        empty = np.empty(0)
         machine = Machine(
-            examples, near.metric, near.neighbors, near.ridge, labels, coordinates, empty, empty, empty, 0, 1, np.inf
+            examples,
+            near.metric,
+            near.neighbors,
+            near.ridge,
+            labels,
+            coordinates,
+            spares=examples[:0],
+            spare_labels=labels[:0],
+            support=coordinates[:0],
+            duals=np.empty(0),
+            intercepts=np.empty(0),
+            gamma=0.0,
+            sharpness=1.0,
+            reach=np.inf,
         )
         # A guided coordinate has seen its own label, and that of a new frame will not have.
         return machine, machine.rebuilt(nearest, weights) if self.guidance else coordinates

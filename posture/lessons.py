@@ -11,7 +11,7 @@ from .descriptor import POSE, mirrored_descriptor
 from .model import PostureModel, load_model
 
 _ENOUGH = 300
-_BORROWED = 0.45
+_BORROWED = 0.6
 """The share of a shipped posture's variety that is added. More makes a class swallow its neighbours."""
 
 
@@ -25,6 +25,10 @@ class Lessons:
     @staticmethod
     def kept_by(model: PostureModel) -> "Lessons":
         return Lessons(model.machine.examples, model.answers[model.machine.labels])
+
+    @staticmethod
+    def spared_by(model: PostureModel) -> "Lessons":
+        return Lessons(model.machine.spares.astype(np.float32), model.answers[model.machine.spare_labels])
 
     def __getitem__(self, chosen: Bools | Ints) -> "Lessons":
         return Lessons(self.vectors[chosen], self.postures[chosen])

@@ -18,6 +18,9 @@ class Machine(Neighbourhood):
     """(examples,) the class of each."""
     coordinates: Floats
     """(examples, dimensions) in the embedding."""
+    spares: Floats
+    """(spares, features) what the SVMs also learned from, kept only so that adding a class makes them forget nothing."""
+    spare_labels: Ints
     support: Floats
     """(support vectors, dimensions)."""
     duals: Floats

@@ -34,8 +34,8 @@ _CANDIDATES: dict[str, list[dict[str, Any]]] = {
 _WORTH_CHANGING = 0.005
 """Of balanced accuracy. The first candidate leans most on the network, and carries best to other rooms."""
 _MOST_KEPT = 2000
-_BESIDE_BASE = 300
-"""A user's frames of a class that the base model has: about as many as it keeps, so that they do not drown its own."""
+_OF_A_CLASS = 600
+"""As many as a base model keeps, so that the user's frames do not drown its own."""
 _ABSENT_MARGIN = -2.0
 _MUCH = 0.1
 
@@ -80,7 +80,7 @@ def teach(
     ]
     scores = [_balanced(margins.argmax(1), course.labels[rows]) for rows, margins, _ in judged]
     best = int(np.argmax([score - _WORTH_CHANGING * bool(at) for at, score in enumerate(scores)] or [0]))
-    machine = course.fitted(candidates[best], np.ones(len(course.labels), np.bool_))
+    machine = course.fitted(candidates[best], np.ones(len(course.labels), np.bool_), final=True)
     if features == "learned":
         machine = replace(machine, reach=(base or load_model()).machine.reach)
     chances = np.full((len(course.labels), len(course.classes) + 1), np.nan)
@@ -118,7 +118,13 @@ def in_order(classifier: PostureClassifier, classes: Sequence[str]) -> Machine:
     machine, columns = classifier.machine_, np.array([classes.index(name) for name in classifier.classes_])
     duals, intercepts = np.zeros((len(machine.duals), len(classes))), np.full(len(classes), _ABSENT_MARGIN)
     duals[:, columns], intercepts[columns] = machine.duals, machine.intercepts
-    return replace(machine, labels=columns[machine.labels], duals=duals, intercepts=intercepts)
+    return replace(
+        machine,
+        labels=columns[machine.labels],
+        spare_labels=columns[machine.spare_labels],
+        duals=duals,
+        intercepts=intercepts,
+    )
 
 
 class _Course:
@@ -126,6 +132,7 @@ class _Course:
 
     def __init__(self, own: Lessons, features: str, base: PostureModel | None, seed: int) -> None:
         self._lessons = own + Lessons.kept_by(base) if base else own
+        self._base = base
         self._features, self._seed, self._known = features, seed, base.classes if base else ()
         names, labels = np.unique(self._lessons.postures, return_inverse=True)
         self.classes = tuple(str(name) for name in dict.fromkeys([*self._known, *POSTURES, *names]) if name in names)
@@ -157,10 +164,10 @@ class _Course:
         coordinates, distances = machine.place(self._lessons.vectors[rows])
         return rows, machine.margins(coordinates), distances
 
-    def fitted(self, settings: dict[str, Any], rows: Bools) -> Machine:
+    def fitted(self, settings: dict[str, Any], rows: Bools, *, final: bool = False) -> Machine:
+        """Trials go without the base model's spares, and with as small a share of the user's frames."""
         rng, own = np.random.default_rng(self._seed), self._lessons[rows & self._is_own]
-        most = np.where(np.isin(own.postures, self._known), _BESIDE_BASE, 2 * _BESIDE_BASE)
-        own = own[ranks_within(own.postures, rng) < most]
+        own = own[ranks_within(own.postures, rng) < _OF_A_CLASS / (1 if final else 3)]
         settings = settings | {"per_class": min(200, _MOST_KEPT // len(self.classes)), "seed": self._seed}
         if self._features == "pixels":
             classifier = PostureClassifier.of_the_paper(**settings)
@@ -168,6 +175,8 @@ class _Course:
             classifier = PostureClassifier(**settings)
             own = widened(own, [name for name in np.unique(own.postures) if name not in self._known], rng)
         lessons = own + self._lessons[rows & ~self._is_own]
+        if final and self._base:
+            lessons += Lessons.spared_by(self._base)
         return in_order(classifier.fit(lessons.vectors, lessons.postures), self.classes)
 
     def _checkable(self, fold: Bools) -> Bools:
