@@ -3,32 +3,42 @@
 import cv2
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
 from ..core.camera import Intrinsics
-from .background import margin_m
+from .background import FARTHEST_M, margin_m
 from .floor import Floor
 
 _STEP, _TILES = 6, 4
+
+
+def _tiled(flags: Bools) -> Floats:
+    return np.asarray(cv2.resize(flags.astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA), np.float32)
 
 
 class Landmarks:
     """A coarse copy of the room, to tell whether a later frame was taken from the same place."""
 
     def __init__(self, background_m: Floats, intrinsics: Intrinsics, floor: Floor) -> None:
-        # Beside an edge either surface may answer, so the farthest neighbour is what must be passed.
-        farthest_m = cv2.dilate(background_m, np.ones((3, 3), np.uint8))[::_STEP, ::_STEP]
+        # Beside an edge either surface may answer, so it is the farthest or nearest neighbour that must be passed.
+        around = np.ones((3, 3), np.uint8)
+        farthest_m, nearest_m = (spread(background_m, around)[::_STEP, ::_STEP] for spread in (cv2.dilate, cv2.erode))
         self._beyond_m = farthest_m + margin_m(farthest_m)
+        self._before_m = nearest_m - margin_m(np.minimum(nearest_m, FARTHEST_M))
         self._floor = floor
         self._rises = intrinsics.every(_STEP).unproject(np.ones(farthest_m.shape, np.float32)) @ floor.up
         self._on_floor = floor.seen & (np.abs(self._heights_m(background_m)) < 0.04)
+        self._furnished = _tiled(np.isfinite(farthest_m) & ~self._on_floor) > 0.4
 
     def _heights_m(self, depth_m: Floats) -> Floats:
         return np.asarray(np.minimum(depth_m[::_STEP, ::_STEP], 1e3) * self._rises + self._floor.camera_height_m)
 
     def shifted(self, depth_m: Floats) -> bool:
-        """Whether the room has receded all over the picture, or its floor has tipped. People do neither."""
-        beyond = (depth_m[::_STEP, ::_STEP] > self._beyond_m).astype(np.float32)
-        if (cv2.resize(beyond, (_TILES, _TILES), interpolation=cv2.INTER_AREA) > 0.06).mean() > 0.4:
+        """Whether the room has changed all over and receded in part, or its floor has tipped. People do neither."""
+        coarse_m, tiles = depth_m[::_STEP, ::_STEP], self._furnished.sum()
+        beyond, before = (
+            _tiled(off)[self._furnished] for off in (coarse_m > self._beyond_m, coarse_m < self._before_m)
+        )
+        if tiles >= _TILES and (beyond > 0.06).sum() > 0.3 * tiles and (beyond + before > 0.06).sum() > 0.8 * tiles:
             return True
         off_m = np.abs(self._heights_m(depth_m)[self._on_floor])
         off_m = off_m[np.isfinite(off_m)]

@@ -16,7 +16,8 @@ _STEEPEST_DEG, _MOST_ROLL_DEG, _GRAVITY_DEG = 65.0, 45.0, 8.0
 _HEIGHTS_M = (0.2, 5.0)
 _LEAST_SHARE = 0.012
 """Of the picture. Less than this is as likely a slice through walls and furniture."""
-_POINTS, _TRIES = 4000, 400
+_POINTS, _TRIES, _JUDGES = 4000, 300, 3
+"""Every so many of the points judge the planes that are tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +93,11 @@ def _widest(points_m: Floats, normals: Floats, facing: Floats, least: float) -> 
     ups = np.cross(b - a, c - a)
     ups *= -np.sign((ups * a).sum(1, keepdims=True)) / (np.linalg.norm(ups, axis=1, keepdims=True) + 1e-12)
     camera_heights_m = -(ups * a).sum(1)
-    heights = (points_m @ ups.T + camera_heights_m) / _tolerance_m(points_m)[:, None]
-    on = np.maximum(1 - heights[facing] ** 2 / 2, 0) * (normals[facing] @ ups.T > 0.85)
-    scores = on.sum(0) - 3 * (heights < -4).sum(0)
+    planes = np.vstack([ups.T, camera_heights_m], dtype=np.float32)
+    scaled = (np.c_[points_m, np.ones(len(points_m))] / _tolerance_m(points_m)[:, None]).astype(np.float32)
+    on = np.maximum(1 - np.square(scaled[facing] @ planes) / 2, 0)
+    on *= normals[facing].astype(np.float32) @ planes[:3] > 0.85
+    scores = on.sum(0) - 3 * _JUDGES * (scaled[::_JUDGES] @ planes < -4).sum(0, np.float32)
     scores[(camera_heights_m < _HEIGHTS_M[0]) | (camera_heights_m > _HEIGHTS_M[1])] = 0
     best = scores.argmax()
     if scores[best] < least:

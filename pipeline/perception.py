@@ -120,6 +120,7 @@ class Perception:
             if turned:
                 self.floor = floor
                 self._fitter.forget()
+                self._follower.new_room(time_s)
                 sighting = self._follower.find(scene, floor, time_s + 1e-3)
         return sighting and self._estimate(scene, sighting, time_s)
 

@@ -21,7 +21,7 @@ class TrackSettings:
 
 
 def body_model(settings: TrackSettings, sex: str) -> BodyModel:
-    return default_body(sex) if settings.body is None else load_body(Path(settings.body))
+    return default_body(sex) if settings.body is None else load_body(Path(settings.body), sex)
 
 
 def tracked_body(motion: Motion, settings: TrackSettings) -> ShapedBody:

@@ -20,8 +20,8 @@ from .plausibility import judged
 from .prediction import Prediction
 from .surface import Surface
 
-_POINTS = 320
-_POINT_WEIGHT_M2 = 2.5e5
+_POINTS, _ROUNDS = 480, 2
+_POINT_WEIGHT_M2 = 6e5
 """The pull of a square metre of readings. Clothes make neighbouring readings err together, so it is modest."""
 _STUCK_M = 0.07
 """A joint that misses its target by this much more than its error has run into a limit from the wrong side."""
@@ -72,20 +72,20 @@ class Fitter:
     def step(self, body: ShapedBody, scene: Scene, floor: Floor, sighting: Sighting, time_s: float) -> Fit:
         if body is not self._surface.body:
             self._surface = Surface(body)
-        targets_m, error_m, fresh = self._prediction.corrected(sighting, time_s)
-        rows = keypoint_rows(targets_m, error_m)
+        targets_m, sighting, fresh = self._prediction.corrected(sighting, time_s)
+        rows = keypoint_rows(targets_m, sighting.error_m)
         if floor.seen:
             rows = np.concatenate([rows, floor_rows(floor.up, floor.camera_height_m + 0.01)])
         start = None if fresh or self._last is None else self._last.rotvecs
-        rotvecs, pelvis_m = self._on_keypoints(start, rows, targets_m, error_m)
+        rotvecs, pelvis_m = self._on_keypoints(start, rows, targets_m, sighting.error_m)
         preferred = _KEPT * rotvecs
 
         step = len(sighting.pixels) // _POINTS + 1
         points_m = scene.points_m(sighting.pixels[::step]).astype(np.float32)
-        points_m = points_m[np.isfinite(points_m[:, 2])]
+        parts = np.ascontiguousarray(sighting.parts[::step])
         weight = _POINT_WEIGHT_M2 * sighting.seen_m2 / max(len(points_m), 1)
-        for _ in range(2):
-            pulls = self._surface.rows(*forward_kinematics(rotvecs, body.joints_m, pelvis_m), points_m, weight)
+        for _ in range(_ROUNDS):
+            pulls = self._surface.rows(*forward_kinematics(rotvecs, body.joints_m, pelvis_m), points_m, parts, weight)
             both = np.concatenate([rows, pulls])
             rotvecs, pelvis_m = solve_rows(
                 body.joints_m, rotvecs, pelvis_m, both, preferred=preferred, stiffness=STIFFNESS, steps=1

@@ -10,6 +10,7 @@ from .network import JointNetwork, Sighting
 
 KEEP_ODDS, MOVED_ODDS, STILL_ODDS = -1.0, 2.0, 3.5
 """Log odds of a person that it takes to stay with one, and to start on something that has moved or never has."""
+_MOVED_SHARE = 0.55
 _LEAST_M2, _LEAST_AT_FIRST_M2 = 0.04, 0.1
 _JUMP_M, _FASTEST_M_S, _WANDER_M_S = 0.35, 3.0, 0.6
 """A person's centre is within the first, plus a sprint for a moment, plus a stroll for the rest of the time."""
@@ -17,7 +18,10 @@ _WAIT_S = 4.0
 """The longest wait for a worker who was hidden, before anyone else is taken up."""
 _OFF_CENTRE_M = 0.16
 _STILL_PLACES, _EAGER_S, _STILL_EVERY_S = 16, 2.0, 0.3
+_NEAREST_M = 0.6
+"""Nearer than this, too little of a person is in the picture to tell them from a hand over the lens."""
 _CLICK_S = 1.0
+_REST_S = 0.045
 
 
 class Follower:
@@ -26,6 +30,7 @@ class Follower:
         self._mirrored = False
         self._wanted: tuple[Floats, float] | None = None
         self._centre_m: Floats | None = None
+        self._last: Sighting | None = None
         self._velocity_m_s = np.zeros(3)
         self._seen_s = self._since_s = -np.inf
         self._belief = 0.0
@@ -37,6 +42,7 @@ class Follower:
     def new_room(self, time_s: float) -> None:
         """Whoever is there now may be part of the background."""
         self._still_m: list[Floats] | None = None
+        self._last = None
         self._eager_until_s, self._still_due_s = time_s + _EAGER_S, -np.inf
 
     def choose(self, pixel: Floats, time_s: float | None) -> None:
@@ -49,9 +55,14 @@ class Follower:
         return self._centre_m if time_s - self._seen_s <= waited_s else None
 
     def find(self, scene: Scene, floor: Floor, time_s: float) -> Sighting | None:
+        self.new_person = False
+        # The network is most of a frame's cost, so it rests every other frame while the person moves slowly.
+        last, self._last = self._last, None
+        rests = last and not last.carried and time_s - self._seen_s < _REST_S and self._belief > STILL_ODDS
+        if last and rests and self._wanted is None and (carried := last.carried_to(scene)):
+            return self._keep(carried, time_s)
         # The network errs differently in a mirror, so taking turns lets smoothing cancel part of its error.
         self._mirrored = not self._mirrored
-        self.new_person = False
         if self._wanted is not None:
             pixel, until_s = self._wanted
             if chosen := self._at_pixel(scene, floor, pixel):
@@ -81,6 +92,7 @@ class Follower:
         self._belief += 0.25 * (np.clip(sighting.presence, -4, 6) - self._belief)
         there = sighting.presence > (KEEP_ODDS - 2 if self._belief > 2 else KEEP_ODDS) and self._belief > KEEP_ODDS / 2
         near = np.linalg.norm(sighting.centre_m - self._centre_m) < self._reach_m(time_s)
+        near &= sighting.centre_m[2] > _NEAREST_M
         return sighting if there and near and sighting.seen_m2 > _LEAST_M2 else None
 
     def _centred(self, scene: Scene, floor: Floor, centre_m: Floats, looks: int) -> Sighting:
@@ -92,11 +104,13 @@ class Follower:
         return sighting
 
     def _confirmed(self, scene: Scene, floor: Floor, centre_m: Floats) -> Sighting | None:
+        if centre_m[2] < _NEAREST_M:
+            return None
         first = self._centred(scene, floor, centre_m, looks=2)
         if first.presence < 0 or first.seen_m2 < _LEAST_AT_FIRST_M2:
             return None
         second = self._network.look(scene, floor, first.centre_m, mirrored=not self._mirrored)
-        least = MOVED_ODDS if second.moved_share > 0.3 else STILL_ODDS
+        least = MOVED_ODDS if second.moved_share > _MOVED_SHARE else STILL_ODDS
         return second if (first.presence + second.presence) / 2 > least and second.seen_m2 > _LEAST_M2 else None
 
     def _search(self, scene: Scene, floor: Floor, time_s: float, near_m: Floats | None, still: bool) -> Sighting | None:
@@ -144,6 +158,6 @@ class Follower:
             self._belief = max(self._belief, min(sighting.presence, 2.0))
         else:
             self._velocity_m_s += 0.3 * ((sighting.centre_m - self._centre_m) / elapsed_s - self._velocity_m_s)
-        self._centre_m, self._seen_s = sighting.centre_m, time_s
-        self._has_moved |= sighting.moved_share > 0.3
+        self._last, self._centre_m, self._seen_s = sighting, sighting.centre_m, time_s
+        self._has_moved |= sighting.moved_share > _MOVED_SHARE
         return sighting

@@ -1,4 +1,4 @@
-"""What the joint network looks for: the 24 joints, and two points that show how the head is turned."""
+"""What the joint network looks for: the 24 joints, two points that show how the head is turned, and the parts."""
 
 import numpy as np
 
@@ -10,6 +10,11 @@ BONES = np.array([*range(JOINT_COUNT), Joint.HEAD, Joint.HEAD])
 OFFSETS_M = np.concatenate([np.zeros((JOINT_COUNT, 3)), [(0.0, 0.14, 0.0), (0.0, 0.03, 0.11)]])
 """In the bone's frame; the last two are near the crown and the nose."""
 MIRRORED_KEYPOINTS = np.array([*MIRRORED, JOINT_COUNT, JOINT_COUNT + 1])
+
+PARTS = np.array([0, 1, 2, 0, 3, 4, 0, 5, 6, 0, 5, 6, 7, 0, 0, 7, 8, 9, 10, 11, 12, 13, 12, 13])
+"""(24,) the part that each bone's skin is labelled as: trunk, thighs, shanks, feet, head, upper arms, forearms, hands."""
+PART_COUNT = 14
+MIRRORED_PARTS = PARTS[MIRRORED[np.unique(PARTS, return_index=True)[1]]]
 
 
 def keypoints_of(turned: Floats, joints_m: Floats) -> Floats:

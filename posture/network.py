@@ -1,6 +1,6 @@
 """Running the joint network on one view of a scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,11 +11,13 @@ from ..capture.background import Scene
 from ..capture.floor import Floor
 from ..capture.view import SIZE, View
 from ..core.arrays import Bools, Floats, Ints
-from .keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
+from .keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 
 WEIGHTS = Path(__file__).parent / "data" / "joints.onnx"
-OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask")
-_MASK_SIZE = SIZE // 2
+OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask", "parts")
+_MASK_SIZE, _CELLS = SIZE // 2, SIZE // 8
+_CHANGED_M, _CHANGED_SHARE = 0.06, 0.2
+"""A part has moved if this share of its readings differ by more than the first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,26 @@ class Sighting:
     """(48, 48) log odds of the person over the view."""
     pixels: Ints
     """Flat indices of readings on the person, one for each cell of the mask."""
+    depths_m: Floats
+    """(pixels,)."""
+    parts: Floats
+    """(pixels, PART_COUNT) the chance that each is of each part."""
     moved_share: float
+    carried: bool = False
+    """Whether the network saw only the frame before."""
+
+    def swapped(self) -> "Sighting":
+        """Return the same with left and right exchanged."""
+        keypoints_m, error_m = self.keypoints_m[MIRRORED_KEYPOINTS], self.error_m[MIRRORED_KEYPOINTS]
+        return replace(self, keypoints_m=keypoints_m, error_m=error_m, parts=self.parts[:, MIRRORED_PARTS])
+
+    def carried_to(self, scene: Scene) -> "Sighting | None":
+        """Return the same for the next frame, if no part has moved so far that the depth alone could not follow."""
+        depths_m = scene.depth_m.ravel()[self.pixels]
+        same = np.abs(depths_m - self.depths_m) < _CHANGED_M
+        if (~same @ self.parts > _CHANGED_SHARE * self.parts.sum(0) + 2).any():
+            return None
+        return replace(self, pixels=self.pixels[same], depths_m=depths_m[same], parts=self.parts[same], carried=True)
 
     @cached_property
     def centre_m(self) -> Floats:
@@ -81,20 +102,27 @@ class JointNetwork:
         view = View.at(centre_m, floor.up, mirrored=mirrored)
         channels, pixels = view.picture(scene.depth_m, scene.moved, scene.intrinsics, floor.plane)
         self._net.setInput(channels[None])
-        keypoints, log_error, presence, postures, traits, mask = (out[0] for out in self._net.forward(OUTPUTS))
-        order = MIRRORED_KEYPOINTS if mirrored else np.arange(KEYPOINT_COUNT)
-        odds = mask.reshape(4, 4, SIZE // 8, SIZE // 8).transpose(2, 0, 3, 1).reshape(_MASK_SIZE, _MASK_SIZE)
-        on_person = pixels[::2, ::2][odds > 0]
-        on_person = on_person[on_person >= 0]
-        chances = np.exp(postures - postures.max())
-        return Sighting(
+        keypoints, log_error, presence, postures, traits, mask, parts = (out[0] for out in self._net.forward(OUTPUTS))
+        odds = mask.reshape(4, 4, _CELLS, _CELLS).transpose(2, 0, 3, 1).reshape(_MASK_SIZE, _MASK_SIZE)
+        rows, columns = np.nonzero((odds > 0) & (pixels[::2, ::2] >= 0))
+        on_person = pixels[2 * rows, 2 * columns]
+        parts = parts.reshape(4, 4, PART_COUNT, _CELLS, _CELLS)[rows % 4, columns % 4, :, rows // 4, columns // 4]
+        sighting = Sighting(
             view,
-            view.to_camera(keypoints[order]),
-            np.exp(log_error[order].clip(-4.3, 0), dtype=np.float64) * view.half_width_m,
+            view.to_camera(keypoints),
+            np.exp(log_error.clip(-4.3, 0), dtype=np.float64) * view.half_width_m,
             float(presence[0]),
-            chances / chances.sum(),
+            _chances(postures),
             np.array([1.7 + 0.1 * traits[0], 24 * np.exp(0.15 * traits[1]), traits[2]]),
             odds,
             on_person,
+            scene.depth_m.ravel()[on_person],
+            _chances(parts),
             float(scene.moved.ravel()[on_person].sum()) / max(len(on_person), 1),
         )
+        return sighting.swapped() if mirrored else sighting
+
+
+def _chances(logits: Floats) -> Floats:
+    odds = np.exp(logits.clip(-40, 40))
+    return np.asarray(odds / odds.sum(-1, keepdims=True))

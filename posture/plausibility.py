@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Bools, Floats
 from ..core.joints import JOINT_COUNT
 from ..core.joints import Joint as J
-from .keypoints import BONES, MIRRORED_KEYPOINTS
+from .keypoints import BONES
 from .network import Sighting
 
 NEAR_M = 0.1
@@ -41,9 +41,8 @@ def judged(
     fitted_m: Floats, sighting: Sighting, facing: Floats, matched: Floats, trusted_before: Bools | None
 ) -> tuple[Floats, Bools]:
     """Return the expected (26,) errors of fitted keypoints, and which to trust. Counts are from ``Surface.seen``."""
-    straight, swapped = (fitted_m - sighting.keypoints_m[order] for order in (slice(None), MIRRORED_KEYPOINTS))
-    misses_m2 = min((straight * straight).sum(1), (swapped * swapped).sum(1), key=np.sum)
-    error_m = np.sqrt(sighting.error_m**2 + 0.5 * misses_m2)
+    misses_m = fitted_m - sighting.keypoints_m
+    error_m = np.sqrt(sighting.error_m**2 + 0.5 * (misses_m * misses_m).sum(1))
     lenience = 1.0 if trusted_before is None else np.where(trusted_before, _HYSTERESIS, 1.0)
     shares = _POOLS @ matched / (_POOLS @ facing + 0.1)
     trusted = (shares * lenience > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M * lenience)

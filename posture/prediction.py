@@ -1,10 +1,12 @@
 """What the last frames say of this one: a Kalman filter on each keypoint, which also keeps front and back apart."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
-from .keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
+from .keypoints import KEYPOINT_COUNT
 from .network import Sighting
 
 _STALE_S = 0.35
@@ -23,27 +25,30 @@ class Prediction:
         self._time_s, self._elapsed_s = -np.inf, np.inf
         self._agreed_s = 0.0
 
-    def corrected(self, sighting: Sighting, time_s: float) -> tuple[Floats, Floats, bool]:
-        """Return the best (26, 3) keypoints, their (26,) expected errors, and whether the past was set aside."""
+    def corrected(self, sighting: Sighting, time_s: float) -> tuple[Floats, Sighting, bool]:
+        """Return the best (26, 3) keypoints, the sighting the right way round, and whether the past was set aside."""
         self._elapsed_s, self._time_s = time_s - self._time_s, time_s
-        seen_m, error_m = sighting.keypoints_m, sighting.error_m
-        if self._elapsed_s < _STALE_S and self._flipped(seen_m):
+        flipped = self._elapsed_s < _STALE_S and self._flipped(sighting.keypoints_m)
+        if flipped:
             self._agreed_s -= self._elapsed_s * min(0.05 / sighting.doubt_m, 1.0)
-            seen_m, error_m = seen_m[MIRRORED_KEYPOINTS], 1.5 * error_m[MIRRORED_KEYPOINTS]
         else:
             self._agreed_s = min(self._agreed_s + self._elapsed_s, _FLIP_S)
         if self._elapsed_s >= _STALE_S or self._agreed_s < 0:
             self._variance_m2, self._elapsed_s, self._agreed_s = sighting.error_m**2, np.inf, 0.0
-            return sighting.keypoints_m, sighting.error_m, True
+            return sighting.keypoints_m, sighting, True
 
+        if flipped:
+            sighting = replace(sighting, error_m=1.5 * sighting.error_m).swapped()
         expected_m = self._keypoints_m + self._velocity_m_s * min(self._elapsed_s, 0.1)
-        surprise_m, noise_m2 = seen_m - expected_m, error_m**2
+        if sighting.carried:
+            return (expected_m + sighting.keypoints_m) / 2, sighting, False
+        surprise_m, noise_m2 = sighting.keypoints_m - expected_m, sighting.error_m**2
         variance_m2 = self._variance_m2 + (_UNFORESEEN_M_S * self._elapsed_s) ** 2
         # A surprise beyond both errors is a quick movement, and is followed at once.
         variance_m2 += np.maximum((surprise_m * surprise_m).sum(1) - variance_m2 - noise_m2, 0)
         gain = variance_m2 / (variance_m2 + noise_m2)
         self._variance_m2 = gain * noise_m2
-        return expected_m + gain[:, None] * surprise_m, error_m, False
+        return expected_m + gain[:, None] * surprise_m, sighting, False
 
     def observe(self, keypoints_m: Floats) -> None:
         """Take the fitted (26, 3) keypoints as this frame's."""

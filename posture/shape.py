@@ -24,8 +24,8 @@ _SPANS = np.array(
 )
 _NOISE = np.array([*[0.014] * len(_SPANS), 0.012, 0.05])
 """Of the mean of each span and of stature in metres, and of the logarithm of the body mass index."""
-_PRIOR_SIGMA = 1.5
-"""In the survey's standard deviations: workers elsewhere differ more."""
+_PRIOR_SIGMA = np.array([3.0, 2.5, *[1.2] * (COMPONENTS - 2)])
+"""In the survey's standard deviations: workers elsewhere differ more, above all in stature and bulk."""
 _SURE_M = 0.04
 """A sighting with this typical error counts as one."""
 _ENOUGH, _MOST = 45.0, 450
@@ -55,7 +55,7 @@ class Build:
         self._male, self._sightings, self._due = 0.0, 0, 0.0
 
     def learn(self, sighting: Sighting) -> None:
-        if self.held:
+        if self.held or sighting.carried:
             return
         errors_m = np.append(sighting.error_m[_SPANS].mean(1), [sighting.doubt_m] * 2)
         # A joint that is guessed at is drawn towards its neighbours, so its bones come out short.

@@ -14,11 +14,14 @@ from ..capture.background import Scene
 from ..core.arrays import Floats, Ints
 from ..core.jit import kernel
 from ..core.joints import JOINT_COUNT, PARENTS
+from .keypoints import PART_COUNT, PARTS
 
 SAMPLES = 1024
 CLOTHES_M = 0.012
-_FARTHEST_M, _REACH_M = 0.12, 0.025
-"""A reading farther from the body than the first belongs to something else; at the second its pull halves."""
+_TUNING = np.array([0.35, 0.05, 0.03, 0.025])
+_FARTHEST, _REACH, _LABEL, _SPACING = range(4)
+"""In metres. A reading farther from its part than the first belongs to something else, and at the second its pull
+halves. The third is what a part is set back by when it is e times less likely. Samples are twice the last apart."""
 _MATCH_M, _MATCH_PER_M = 0.06, 0.003
 """A reading is the body's if it is within the first, plus the second times its square."""
 
@@ -29,21 +32,21 @@ class _Samples:
     weights: SparseWeights
     normals: Floats
     bones: Ints
-    parts: Ints
+    joints: Ints
     """The joint that each lies about: its bone's own, or the next one out."""
 
 
 @lru_cache(maxsize=4)
 def _samples(model: BodyModel) -> _Samples:
-    """Vertices spread evenly over the area."""
+    """Vertices spread evenly over the area, in the order of their parts."""
     vectors_m2 = area_vectors_m2(model.template_m, model.faces)
-    order = np.lexsort((model.template_m[:, 1], model.weights.argmax(1)))
+    order = np.lexsort((model.template_m[:, 1], model.weights.argmax(1), PARTS[model.weights.argmax(1)]))
     areas_m2 = np.linalg.norm(vectors_m2[order], axis=1).cumsum()
     vertices = order[np.searchsorted(areas_m2, (np.arange(SAMPLES) + 0.5) / SAMPLES * areas_m2[-1])]
     bones, joints = model.weights[vertices].argmax(1), np.arange(JOINT_COUNT)
     distances_m = np.linalg.norm(model.template_m[vertices, None] - model.shaped().joints_m, axis=2)
-    parts = np.where((bones[:, None] == joints) | (bones[:, None] == PARENTS), distances_m, np.inf).argmin(1)
-    return _Samples(vertices, SparseWeights.of(model.weights[vertices]), unit(vectors_m2[vertices]), bones, parts)
+    about = np.where((bones[:, None] == joints) | (bones[:, None] == PARENTS), distances_m, np.inf).argmin(1)
+    return _Samples(vertices, SparseWeights.of(model.weights[vertices]), unit(vectors_m2[vertices]), bones, about)
 
 
 class Surface:
@@ -62,11 +65,14 @@ class Surface:
         count = _keep_facing(posed_m, self._samples.normals, self._samples.bones, turned, facing, indices)
         return facing, indices[:count]
 
-    def rows(self, turned: Floats, joints_m: Floats, points_m: Floats, weight: float) -> Floats:
-        """Return rows for inverse kinematics that draw the surface to (n, 3) float32 readings."""
+    def rows(self, turned: Floats, joints_m: Floats, points_m: Floats, parts: Floats, weight: float) -> Floats:
+        """Return rows for inverse kinematics that draw the surface to (n, 3) float32 readings of (n, 14) parts."""
         facing, indices = self._facing(turned, joints_m)
         rows = np.zeros((len(points_m), ROW_LENGTH))
-        _pair(points_m, facing, self._samples.bones[indices], turned, joints_m, weight, rows)
+        bones = self._samples.bones[indices]
+        starts = np.searchsorted(PARTS[bones], np.arange(PART_COUNT + 1)).astype(np.uint32)
+        _pair(points_m, parts, facing, bones, starts, turned, joints_m, _TUNING, rows)
+        rows[:, WEIGHT] *= weight
         return rows
 
     def seen(self, turned: Floats, joints_m: Floats, scene: Scene) -> tuple[Floats, Floats]:
@@ -74,7 +80,7 @@ class Surface:
         facing, indices = self._facing(turned, joints_m)
         lens, counts = scene.intrinsics, np.zeros((2, JOINT_COUNT))
         pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
-        _count(facing, self._samples.parts[indices], scene.depth_m, pinhole, counts)
+        _count(facing, self._samples.joints[indices], scene.depth_m, pinhole, counts)
         return counts[0], counts[1]
 
 
@@ -96,38 +102,54 @@ def _keep_facing(posed_m: Floats, normals: Floats, bones: Ints, turned: Floats, 
 
 @kernel
 def _pair(
-    points_m: Floats, facing: Floats, bones: Ints, turned: Floats, joints_m: Floats, weight: float, rows: Floats
+    points_m: Floats,
+    parts: Floats,
+    facing: Floats,
+    bones: Ints,
+    starts: Ints,
+    turned: Floats,
+    joints_m: Floats,
+    tuning: Floats,
+    rows: Floats,
 ) -> None:
     for index in range(len(points_m)):
         x, y, z = points_m[index, 0], points_m[index, 1], points_m[index, 2]
-        # Distance and index share one integer, because the least of integers is found several at a time.
-        least = np.int32(2**30)
-        for sample in range(len(bones)):
-            a, b, c = facing[0, sample] - x, facing[1, sample] - y, facing[2, sample] - z
-            squared = np.int32((a * a + b * b + c * c) * np.float32(1e5))
-            least = min(least, np.int32(np.int32(min(squared, np.int32(1e5)) * np.int32(SAMPLES)) + np.int32(sample)))
-        sample = int(least % SAMPLES)
-        if least // SAMPLES > 1e5 * _FARTHEST_M**2:
+        least, sample, chance = tuning[_FARTHEST] ** 2, -1, 0.0
+        for part in range(PART_COUNT):
+            if parts[index, part] > 0.03:
+                setback = -(tuning[_LABEL] ** 2) * np.log(parts[index, part])
+                for other in range(starts[part], starts[part + 1]):
+                    a, b, c = facing[0, other] - x, facing[1, other] - y, facing[2, other] - z
+                    if a * a + b * b + c * c + setback < least:
+                        least, sample, chance = a * a + b * b + c * c + setback, np.int64(other), parts[index, part]
+        if sample < 0:
             continue
-        bone = bones[sample]
-        rows[index, BONE], rows[index, WEIGHT], rows[index, REACH] = bone, weight, _REACH_M
+        a, b, c = x - facing[0, sample], y - facing[1, sample], z - facing[2, sample]
+        out = a * facing[3, sample] + b * facing[4, sample] + c * facing[5, sample]
+        # Beside its sample a reading pulls along the normal; beyond the edge of its part it pulls sideways too.
+        aside = np.sqrt(max(a * a + b * b + c * c - out * out, 1e-12))
+        beyond = max(aside - tuning[_SPACING], 0.0)
+        miss, bone = np.sqrt(out * out + beyond * beyond) + 1e-9, bones[sample]
+        rows[index, BONE], rows[index, DISTANCE] = bone, miss
+        rows[index, WEIGHT], rows[index, REACH] = np.sqrt(chance), tuning[_REACH]
         for axis in range(3):
-            rows[index, NORMAL + axis] = facing[3 + axis, sample]
-            rows[index, DISTANCE] += facing[3 + axis, sample] * points_m[index, axis]
+            normal = out * facing[3 + axis, sample]
+            way = (normal + (points_m[index, axis] - facing[axis, sample] - normal) * beyond / aside) / miss
+            rows[index, NORMAL + axis] = way
+            rows[index, DISTANCE] += way * facing[axis, sample]
             for inner in range(3):
-                rows[index, OFFSET + axis] += turned[bone, inner, axis] * (
-                    facing[inner, sample] - joints_m[bone, inner]
-                )
+                along = facing[inner, sample] - joints_m[bone, inner]
+                rows[index, OFFSET + axis] += turned[bone, inner, axis] * along
 
 
 @kernel
-def _count(facing: Floats, parts: Ints, depth_m: Floats, lens: Floats, counts: Floats) -> None:
-    for sample in range(len(parts)):
+def _count(facing: Floats, joints: Ints, depth_m: Floats, lens: Floats, counts: Floats) -> None:
+    for sample in range(len(joints)):
         x, y, z = facing[0, sample], facing[1, sample], facing[2, sample]
         # A sample counts by the area that it shows to the camera.
         shown = -(x * facing[3, sample] + y * facing[4, sample] + z * facing[5, sample]) / z
         column, row = lens[0] * x / z + lens[2] + 0.5, lens[1] * y / z + lens[3] + 0.5
-        counts[0, parts[sample]] += shown
+        counts[0, joints[sample]] += shown
         inside = z > 0 and 0 <= column < depth_m.shape[1] and 0 <= row < depth_m.shape[0]
         if inside and abs(depth_m[int(row), int(column)] - z) < _MATCH_M + _MATCH_PER_M * z * z:
-            counts[1, parts[sample]] += shown
+            counts[1, joints[sample]] += shown

@@ -65,8 +65,10 @@ def _neighbours(model: BodyModel) -> tuple[sparse.csr_array, Floats]:
 
 def sample_body(rng: Generator) -> ShapedBody:
     """Return an adult from about 1.45 to 2 m: the survey's shapes, exaggerated and stretched to cover other peoples."""
-    body = default_body(SEXES[rng.integers(2)]).shaped(rng.normal(0, 1.15, 10).clip(-2.6, 2.6))
-    scale = np.clip(body.stature_m * rng.normal(1.025, 0.03), 1.45, 2.0) / body.stature_m
+    betas = rng.normal(0, 1.15, 10).clip(-2.6, 2.6)
+    betas[:2] = betas[:2] * (1.1, 1.35) + (0.5, 0.5)  # Stature and bulk.
+    body = default_body(SEXES[rng.integers(2)]).shaped(betas)
+    scale = np.clip(body.stature_m * rng.normal(1.02, 0.025), 1.45, 2.0) / body.stature_m
     stretch = scale * np.array([rng.normal(1.01, 0.025), 1.0, rng.normal(1.03, 0.06)])
     return replace(body, vertices_m=(body.vertices_m * stretch).astype(np.float32), joints_m=body.joints_m * stretch)
 

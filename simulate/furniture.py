@@ -93,6 +93,14 @@ def _curtain(rng: Generator) -> Floats:
     )
 
 
+def _doorway(rng: Generator) -> Floats:
+    """A pillar, the end of a wall, or a door frame with its door ajar."""
+    u, post = rng.uniform, block(rng.uniform(0.08, 0.5), 2.6, rng.uniform(0.08, 0.5))
+    wall = box((-1.0, 1.3, 0), (2.0, 2.6, u(0.1, 0.3)))
+    door = placed(box((0.4, 1.0, 0), (0.8, 2.0, 0.04)), turn(Y, u(-110, 110)), (0, 0, 0))
+    return np.concatenate([part for part, chance in ((post, 1.0), (wall, 0.5), (door, 0.4)) if rng.random() < chance])
+
+
 def any_piece(rng: Generator) -> Floats:
     u = rng.uniform
     makers = [
@@ -105,5 +113,6 @@ def any_piece(rng: Generator) -> Floats:
         lambda: heap(rng, u(0.25, 0.9), int(rng.integers(1, 7))),
         lambda: block(u(0.2, 1.2), u(0.2, 2.0), u(0.05, 0.7)),
         lambda: np.concatenate([block(u(0.8, 1.5), 0.45, 2), placed(heap(rng, 0.45, 2), np.eye(3), (0, 0.35, 0.6))]),
+        lambda: _doorway(rng),
     ]
-    return makers[rng.choice(len(makers), p=[0.2, 0.07, 0.16, 0.08, 0.08, 0.05, 0.12, 0.18, 0.06])]()  # type: ignore[no-untyped-call]
+    return makers[rng.choice(len(makers), p=[0.18, 0.07, 0.14, 0.08, 0.08, 0.05, 0.1, 0.13, 0.06, 0.11])]()  # type: ignore[no-untyped-call]

@@ -144,7 +144,7 @@ def _kneel(rng: Generator) -> Sketch:
 def _crawl(rng: Generator) -> Sketch:
     u, on_elbows = rng.uniform, rng.random() < 0.25
     thigh, stride = rng.triangular(-20, 10, 50), rng.normal(0, 11)
-    trunk = (u(92, 112) if on_elbows else u(70, 92)) - 0.3 * max(thigh - 10, 0)
+    trunk = (u(92, 112) if on_elbows else u(62, 92)) - 0.3 * max(thigh - 10, 0)
     reach = [trunk + u(-15, 30) for _ in range(2)]
     left, right = (
         Arm(raised, u(0, 22), u(65, 105) if on_elbows else u(0, 45), u(0, 50), u(20, 75)) for raised in reach

@@ -6,10 +6,11 @@ faster than convolutions do. In evaluation the same weights run as float32 convo
 
 import torch
 import torch.nn.functional as F
+from torch import Tensor, nn
+
 from ergodepth.capture.view import CHANNELS, SIZE
 from ergodepth.core.postures import POSTURES
-from ergodepth.posture.keypoints import KEYPOINT_COUNT
-from torch import Tensor, nn
+from ergodepth.posture.keypoints import KEYPOINT_COUNT, PART_COUNT
 
 CELLS = SIZE // 8
 TRAITS = 3
@@ -46,13 +47,25 @@ class _Convolve(torch.autograd.Function):
 
 
 class Dense(nn.Linear):
-    def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
+    """With no ``gain`` the outputs are normalised over the batch; without that, most units before a ReLU die."""
+
+    def __init__(self, inputs: int, outputs: int, gain: float | None = None) -> None:
         super().__init__(inputs, outputs)
-        nn.init.normal_(self.weight, std=gain / inputs**0.5)
+        nn.init.normal_(self.weight, std=(gain or 1.4) / inputs**0.5)
         nn.init.zeros_(self.bias)
+        self.norm = None if gain else nn.BatchNorm1d(outputs, momentum=0.05)
+
+    def folded(self) -> tuple[Tensor, Tensor]:
+        if self.norm is None:
+            return self.weight, self.bias
+        scale = self.norm.weight * (self.norm.running_var + self.norm.eps).rsqrt()
+        return self.weight * scale[:, None], self.norm.bias - self.norm.running_mean * scale
+
+    def finished(self, y: Tensor) -> Tensor:
+        return y + self.bias.to(y.dtype) if self.norm is None else self.norm(y.flatten(0, -2)).view(y.shape)
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.linear(x, self.weight.to(x.dtype)) + self.bias.to(x.dtype)
+        return self.finished(F.linear(x, self.weight.to(x.dtype))) if self.training else F.linear(x, *self.folded())
 
 
 class Conv(Dense):
@@ -61,17 +74,18 @@ class Conv(Dense):
     Images are channels-last in training and channels-first in evaluation.
     """
 
-    def __init__(self, inputs: int, outputs: int, window: int, gain: float = 1.0) -> None:
+    def __init__(self, inputs: int, outputs: int, window: int, gain: float | None = None) -> None:
         super().__init__(inputs * window**2, outputs, gain)
         self.window = window
 
     def forward(self, x: Tensor) -> Tensor:
         n = self.window
         if not self.training:
-            weight = self.weight.view(self.out_features, n, n, -1).permute(0, 3, 1, 2)
-            return F.conv2d(x, weight, self.bias, stride=1 if n == 3 else n, padding=int(n == 3))
+            weight, bias = self.folded()
+            weight = weight.view(self.out_features, n, n, -1).permute(0, 3, 1, 2)
+            return F.conv2d(x, weight, bias, stride=1 if n == 3 else n, padding=int(n == 3))
         if n == 3:
-            return _Convolve.apply(x, self.weight.to(x.dtype)) + self.bias.to(x.dtype)
+            return self.finished(_Convolve.apply(x, self.weight.to(x.dtype)))
         batch, rows, columns, c = x.shape
         tiles = x.view(batch, rows // n, n, columns // n, n * c).transpose(2, 3)
         return super().forward(tiles.reshape(batch, rows // n, columns // n, -1))
@@ -87,24 +101,25 @@ class Residual(nn.Module):
 
 
 def _block(width: int, inner: int) -> Residual:
-    return Residual(Conv(width, inner, 3, 1.4), Conv(inner, width, 1, 0.3))
+    return Residual(Conv(width, inner, 3), Conv(inner, width, 1, 0.5))
 
 
 def _mlp(width: int) -> Residual:
-    return Residual(Dense(width, width, 1.4), Dense(width, width, 0.3))
+    return Residual(Dense(width, width), Dense(width, width, 0.3))
 
 
 class JointNetwork(nn.Module):
     def __init__(self, fine: int = 80, coarse: int = 128, whole: int = 256) -> None:
         super().__init__()
-        self.stem = nn.Sequential(Conv(CHANNELS, 48, 4, 2.0), nn.ReLU(), Conv(48, fine, 2, 1.4), _block(fine, fine))
+        self.stem = nn.Sequential(Conv(CHANNELS, 48, 4), nn.ReLU(), Conv(48, fine, 2), _block(fine, fine))
         self.down = nn.Sequential(Conv(fine, coarse, 2), _block(coarse, 160), _block(coarse, 160))
-        self.shrink = nn.Sequential(Conv(coarse, 128, 2, 1.4), nn.ReLU())
+        self.shrink = nn.Sequential(Conv(coarse, 128, 2), nn.ReLU())
         self.gather = nn.Sequential(Dense(9 * 128, whole), _mlp(whole))
         self.scatter = Dense(whole, 9 * 64)
         self.to_coarse, self.coarse = Conv(64, 4 * coarse, 1, 0.5), _block(coarse, 160)
         self.to_fine, self.fine = Conv(coarse, 4 * fine, 1, 0.5), _block(fine, 96)
         self.votes, self.mask = Conv(fine, 4 * KEYPOINT_COUNT, 1, 0.1), Conv(fine, 16, 1, 0.1)
+        self.parts = Conv(fine, 16 * PART_COUNT, 1, 0.1)
         self.evidence = Conv(fine, 8, 1)
         self.merge = Dense(KEYPOINT_COUNT * 12, whole, 0.7)
         self.reason = nn.Sequential(_mlp(whole), _mlp(whole))
@@ -150,7 +165,9 @@ class JointNetwork(nn.Module):
             "presence": presence,
             "postures": postures,
             "traits": traits,
-            "mask": self._by_channel(self.mask(fine)).float(),
+            "mask": self.mask(fine),
+            "parts": self.parts(fine),
+            "offsets": offsets,
             "voted": voted,
             "logits": logits,
         }

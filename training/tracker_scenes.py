@@ -4,27 +4,30 @@ Each seed makes one shard of single frames. A picture is a window of the sensor 
 """
 
 import sys
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
+from mocap import read_clips
+
 from ergodepth.body.contact import UP
 from ergodepth.body.kinematics import forward_kinematics, slerp
 from ergodepth.body.stance import Stance, Y, turn, turned_whole
 from ergodepth.core.camera import Intrinsics
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.postures import POSTURES
-from ergodepth.posture.keypoints import KEYPOINT_COUNT, keypoints_of
+from ergodepth.posture.keypoints import KEYPOINT_COUNT, PARTS, keypoints_of
 from ergodepth.simulate import furniture, stage
 from ergodepth.simulate.clothing import dress, sample_body
-from ergodepth.simulate.poses import HANDS, HIPS, Pose, posture_of, sample_arms, sample_pose, settled
+from ergodepth.simulate.poses import HANDS, HIPS, KNEES, Pose, posture_of, sample_arms, sample_pose, settled
 from ergodepth.simulate.props import box, placed, touches
 from ergodepth.simulate.sensor import Sensor, blotches
-from mocap import read_clips
 
 SHARD = 10_000
 WINDOW, WINDOW_M = 128, 2.4
-PERSON_BIT, MOVED_BIT, DEPTH_BITS = 1 << 15, 1 << 14, (1 << 14) - 1
+DEPTH_STEP_M, DEPTH_STEPS, MOVED_BIT, PART_SHIFT = 0.002, 2047, 1 << 11, 12
+"""A pixel holds its depth about the centre's (0 for no reading), whether it moved, and its part plus one."""
 SAMPLE = np.dtype(
     [
         ("pixels", np.uint16, (WINDOW, WINDOW)),
@@ -38,7 +41,7 @@ SAMPLE = np.dtype(
         ("seen_m2", np.float32),
     ]
 )
-SHARES = {"stand": 0.2, "bend": 0.13, "squat": 0.1, "kneel": 0.07, "crawl": 0.08, "sit": 0.11, "lie": 0.11}
+SHARES = {"stand": 0.2, "bend": 0.12, "squat": 0.1, "kneel": 0.07, "crawl": 0.09, "sit": 0.11, "lie": 0.11}
 """The rest is motion capture, and movements between two postures."""
 BETWEEN = [
     ("stand", "squat"),
@@ -76,11 +79,11 @@ def support(pose: Pose, posture: str | None, joints_m: np.ndarray, rng: np.rando
     height_m = joints_m[HIPS, 1].mean() - 0.1
     if posture == "sit" and height_m > 0.15 and rng.random() < 0.92:
         return pose, placed(furniture.seat(rng, height_m), np.eye(3), (0, 0, rng.uniform(-0.1, 0.09)))
-    if (posture == "lie" or (posture == "sit" and height_m < 0.15)) and rng.random() < 0.3:
+    if (posture == "lie" or (posture == "sit" and height_m < 0.15)) and rng.random() < 0.42:
         height_m = rng.uniform(0.3, 0.65)
-        size_m = np.ptp(joints_m, axis=0) + rng.uniform(0, 0.7, 3)
+        size_m = np.ptp(joints_m, axis=0) + rng.uniform(0, 1.2, 3)
         bed = placed(furniture.block(size_m[0], height_m, size_m[2]), np.eye(3), joints_m.mean(0) * (1, 0, 1))
-        return Pose(pose.rotvecs, pose.pelvis_m + UP * (height_m - rng.uniform(0, 0.06))), bed
+        return Pose(pose.rotvecs, pose.pelvis_m + UP * (height_m - rng.uniform(0, 0.1))), bed
     return pose, np.empty((0, 16))
 
 
@@ -108,11 +111,10 @@ def surroundings(keep_clear_m, eye_m, pieces, rng) -> tuple[list[np.ndarray], li
 def lose_readings(reading_m, scene, bones, rng) -> None:
     """Dark hair, sleeves, trousers and floors."""
     grain = blotches(reading_m.shape, rng)
-    bone = np.where(scene.ids >= 0, bones[np.minimum(scene.ids, len(bones) - 1).clip(0)], -1)
     dark = {0.25: [15], 0.05: [16, 17, 18, 19], 0.07: [1, 2, 4, 5], 0.15: [7, 8, 10, 11], 0.03: [0, 3, 6, 9]}
     for chance, joints in dark.items():
         if rng.random() < chance:
-            reading_m[np.isin(bone, joints) & (grain > rng.uniform(-1.2, 1.2))] = np.nan
+            reading_m[np.isin(bones, joints) & (grain > rng.uniform(-1.2, 1.2))] = np.nan
     if rng.random() < 0.3:
         reading_m[(scene.ids == stage.FIXED) & (grain > rng.uniform(-0.3, 2.0))] = np.nan
 
@@ -129,7 +131,8 @@ def render(person, previous, captured, pieces, rng, out) -> tuple:
     away_m = max(rng.triangular(1.0, 2.5, 6.2), keypoints_m[:, 2].max() + 0.6)
     eye_m = np.array([0, rng.triangular(0.45, 1.0, 2.7), away_m])
     fixed, loose = surroundings(centre_m[None] * UP - (0, 0, 0.4) if absent else keypoints_m, eye_m, pieces, rng)
-    fixed.append(placed(under, facing, (0, 0, 0)))
+    under = placed(under, facing, (0, 0, 0))
+    fixed += [] if touches(under, eye_m[None], 0.1).any() else [under]
     if absent:
         piece = placed(pieces[rng.integers(len(pieces))], turn(Y, u(0, 360)), (u(-0.3, 0.3), 0, u(-0.3, 0.3)))
         (loose if rng.random() < 0.45 else fixed).append(piece)
@@ -152,41 +155,57 @@ def render(person, previous, captured, pieces, rng, out) -> tuple:
     if not absent:
         scene.add_person(person, pose)
     reading_m = Sensor.sample(rng).measure(scene.depth_m, scene.intrinsics, rng)
-    lose_readings(reading_m, scene, person_bones(person), rng)
-    store(out, reading_m, empty_m, scene, rng)
+    bones = shown_bones(scene, person, joints_m)
+    lose_readings(reading_m, scene, bones, rng)
     out["focal"], out["floor"] = focal, (*(scene.to_camera(eye_m + UP)), eye_m[1])
     out["centre"], out["keypoints"], out["rotvecs"] = (
         scene.to_camera(centre_m),
         scene.to_camera(keypoints_m),
         pose.rotvecs,
     )
+    store(out, reading_m, empty_m, scene, bones, rng)
     out["posture"] = POSTURES.index(posture) if posture else -1
     body = person.body
     out["traits"] = (body.stature_m, body.mass_kg, body.model.sex == "male")
     return (person, pose) if posture == "stand" else previous
 
 
-_bones = {}
+@cache
+def face_bones(model) -> np.ndarray:
+    return model.weights.argmax(1)[model.faces[:, 0]]
 
 
-def person_bones(person) -> np.ndarray:
-    """The joint that each triangle follows most, and last the head, for what is worn."""
-    model = person.body.model
-    if model.sex not in _bones:
-        _bones[model.sex] = np.append(model.weights.argmax(1)[model.faces[:, 0]], J.HEAD)
-    return _bones[model.sex]
+def shown_bones(scene, person, joints_m) -> np.ndarray:
+    """The joint that the skin at each pixel follows most, or -1. What is worn goes with the nearest of a few."""
+    bones = np.where(scene.ids >= 0, face_bones(person.body.model).take(scene.ids, mode="clip"), -1)
+    worn, wearers = scene.ids >= stage.WORN, np.array([J.HEAD, J.SPINE2, J.PELVIS, *HIPS])
+    places_m = scene.to_camera((joints_m[wearers] + joints_m[[J.HEAD, J.SPINE2, J.PELVIS, *KNEES]]) / 2)
+    points_m = scene.intrinsics.unproject(np.minimum(scene.depth_m, 99))[worn]
+    bones[worn] = wearers[((points_m[:, None] - places_m) ** 2).sum(2).argmin(1)]
+    return bones
 
 
-def store(out, reading_m, empty_m, scene, rng) -> None:
-    """Subtract the background as the product does, flaws included, and pack the flags beside the millimetres."""
+def unpacked(sample: np.void) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A picture's depth, what moved, and each pixel's part plus one."""
+    packed = sample["pixels"]
+    steps = (packed & DEPTH_STEPS).astype(np.float32)
+    depth_m = (steps - DEPTH_STEPS // 2) * np.float32(DEPTH_STEP_M) + sample["centre"][2]
+    return np.where(steps > 0, depth_m, np.float32(np.nan)), packed & MOVED_BIT > 0, packed >> PART_SHIFT
+
+
+def store(out, reading_m, empty_m, scene, bones, rng) -> None:
+    """Subtract the background as the product does, flaws included, and pack each pixel."""
     nearest_m = cv2.erode(np.minimum(empty_m, 99), None) if rng.random() < 0.6 else empty_m
     moved = reading_m < nearest_m - rng.uniform(0.03, 0.06) - rng.uniform(0.003, 0.009) * reading_m**2
     if rng.random() < 0.4:
         moved |= blotches(moved.shape, rng) > rng.uniform(1.3, 2.6)
     skin_m = cv2.erode(np.where(scene.ids >= 0, scene.depth_m, np.float32(99)), None)
     person = (np.abs(reading_m - skin_m) < 0.12) & ((scene.ids >= 0) | (np.abs(reading_m - scene.depth_m) > 0.15))
-    millimetres = np.nan_to_num(reading_m * 1000).clip(0, DEPTH_BITS).astype(np.uint16)
-    out["pixels"] = millimetres | person * np.uint16(PERSON_BIT) | (moved & (millimetres > 0)) * np.uint16(MOVED_BIT)
+    parts = np.where(bones >= 0, PARTS[bones] + 1, 0).astype(np.uint8)
+    parts = np.where(parts, parts, cv2.dilate(parts, None)).astype(np.uint16) * person
+    steps = np.rint((reading_m - out["centre"][2]) / DEPTH_STEP_M + DEPTH_STEPS // 2).clip(1, DEPTH_STEPS)
+    steps = np.nan_to_num(steps).astype(np.uint16)
+    out["pixels"] = steps | (moved & (steps > 0)) * np.uint16(MOVED_BIT) | parts << PART_SHIFT
     out["seen_m2"] = person.sum() * (WINDOW_M / WINDOW) ** 2
 
 

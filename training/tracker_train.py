@@ -13,15 +13,16 @@ from pathlib import Path
 import numpy as np
 import torch
 import torch.nn.functional as F
-from ergodepth.capture.view import CHANNELS, HALF_WIDTH_M, SIZE
-from ergodepth.posture.keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
-from ergodepth.posture.network import OUTPUTS
 from muon import Muon
 from tracker_batches import LEAST_SEEN_M2, collate, read_real, real_example, synthetic_example
 from tracker_net import CELLS, JointNetwork
 
-BATCH, REAL_PER_BATCH = 96, 4
-RATE = 2.5e-3
+from ergodepth.capture.view import CHANNELS, HALF_WIDTH_M, SIZE
+from ergodepth.posture.keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
+from ergodepth.posture.network import OUTPUTS
+
+BATCH, REAL_PER_BATCH = 96, 5
+RATE = 2e-3
 DECAYING_SHARE = 0.6
 IMPORTANCE = torch.tensor(
     [0.8, 0.8, 0.8, 0.4, 1.3, 1.3, 0.5, 1.2, 1.2, 0.4, 0.6, 0.6, 1, 0.4, 0.4, 0.8, 1.2, 1.2, 1.6, 1.6, 1.6, 1.6]
@@ -40,19 +41,26 @@ def losses(out: dict, batch: dict, kinect_offsets: torch.Tensor, grid: torch.Ten
     expected = out["log_error"].clamp(-5, 0).exp()
     # Joints that the picture cannot settle would drown the rest, so each counts by the root of its precision.
     trust = weight * (0.05 / expected.detach()).sqrt()
-    near = (-(grid - target.detach()[:, :, None, :2]).square().sum(-1) / (2 * (1.1 / CELLS) ** 2)).softmax(-1)
+    to_target = target.detach().transpose(1, 2)[..., None] - F.pad(grid, (0, 1)).T[:, None]
+    apart = (to_target[:, 0].square() + to_target[:, 1].square()) / (-2 * (1.1 / CELLS) ** 2)
+    near, around = apart.softmax(-1), (apart / 4).softmax(-1)
+    mask, parts = (batch["parts"] > 0).float(), batch["parts"].long().flatten() - 1
+    labelled_cells = ((parts >= 0) & (real == 0).repeat_interleave(16 * CELLS**2)).nonzero()[:, 0]
+    part_logits = out["parts"].view(len(parts), -1).index_select(0, labelled_cells).float()
     synthetic, labelled = seen * (1 - real), seen * (batch["posture"] >= 0)
     certain = seen + (batch["seen_m2"] == 0)
     posture = F.cross_entropy(out["postures"], batch["posture"].long().clamp(0), reduction="none", label_smoothing=0.02)
     return {
         "keypoints": 20 * (trust * error).mean(),
         "voted": 6 * (trust * voted).mean(),
+        "offsets": 4 * (trust * (around * (out["offsets"] - to_target).abs().sum(1)).sum(-1)).mean(),
+        "parts": 1.0 * F.cross_entropy(part_logits, parts[labelled_cells]),
         "cells": -0.12 * (weight * (near * out["logits"].log_softmax(-1)).sum(-1)).mean(),
         "error": 0.25 * (weight * (error.detach() / expected + out["log_error"].clamp(-5))).mean(),
         "presence": 0.6 * F.binary_cross_entropy_with_logits(out["presence"][:, 0], seen, certain),
         "posture": 0.4 * (labelled * posture).mean(),
         "traits": 0.08 * (synthetic[:, None] * (out["traits"] - batch["traits"]).square()).mean(),
-        "mask": 4 * F.binary_cross_entropy_with_logits(out["mask"], batch["mask"]),
+        "mask": 4 * F.binary_cross_entropy_with_logits(out["mask"].float().view(mask.shape), mask),
     }
 
 
@@ -93,13 +101,13 @@ def train(shard_folder: Path, real_folder: Path, work: Path, steps: int) -> None
     torch.manual_seed(0)
     network, kinect_offsets = JointNetwork(), torch.zeros(KEYPOINT_COUNT, 3, requires_grad=True)
     average = torch.optim.swa_utils.AveragedModel(
-        network, multi_avg_fn=torch.optim.swa_utils.get_ema_multi_avg_fn(0.98)
+        network, multi_avg_fn=torch.optim.swa_utils.get_ema_multi_avg_fn(0.98), use_buffers=True
     )
-    heads = ("votes", "mask", "answer", "evidence")
+    heads = ("votes", "mask", "parts", "answer")
     inner = {name: p for name, p in network.named_parameters() if p.ndim == 2 and not name.startswith(heads)}
     rest = [p for name, p in network.named_parameters() if name not in inner]
     optimizers = [
-        Muon(inner.values(), RATE, weight_decay=0.03),
+        Muon(inner.values(), RATE, weight_decay=0.1),
         torch.optim.AdamW([*rest, kinect_offsets], RATE, betas=(0.9, 0.99), weight_decay=0.0),
     ]
     parts, step, checkpoint = [network, average, *optimizers], 0, work / "checkpoint.pt"
@@ -127,7 +135,7 @@ def train(shard_folder: Path, real_folder: Path, work: Path, steps: int) -> None
             sum(terms.values()).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
             rate = RATE * min(step / 60, 1, 0.01 + (1 - step / steps) / DECAYING_SHARE)
-            for optimizer, share in zip(optimizers, (1.0, 0.3), strict=True):
+            for optimizer, share in zip(optimizers, (1.0, 0.6), strict=True):
                 optimizer.param_groups[0]["lr"] = share * rate
                 optimizer.step()
                 optimizer.zero_grad()
