@@ -46,10 +46,8 @@ def measure(label, arguments, output):
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise SystemExit(f"{label} failed")
-    size_mb = output.stat().st_size / 1e6
-    print(
-        f"  {label:20} {usage.ru_utime + usage.ru_stime:6.1f} s {usage.ru_maxrss / 1e3:5.0f} MB, {output.name} {size_mb:.1f} MB"
-    )
+    cpu_s, size_mb = usage.ru_utime + usage.ru_stime, output.stat().st_size / 1e6
+    print(f"  {label:20} {cpu_s:6.1f} s {usage.ru_maxrss / 1e3:5.0f} MB, {output.name} {size_mb:.2f} MB")
 
 
 def main():

@@ -125,7 +125,7 @@ def _postures(assessment: Assessment) -> tuple[Bools, Bools, Bools]:
     )
     past_toes = (geometry.knee_past_toes_m.max(0) > 0) & np.greater(sheet.knee_flexion_deg, _BENT_KNEE_DEG)
     low = (past_toes & np.logical_not(sheet.walking)) | np.greater(sheet.knee_flexion_deg, 90) | sheet.kneeling
-    return raised.any(0), bent | twisted, low & np.logical_not(sheet.seated)
+    return raised[0] | raised[1], bent | twisted, low & np.logical_not(sheet.seated)
 
 
 def _repeated(assessment: Assessment) -> Bools:

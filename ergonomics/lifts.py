@@ -118,7 +118,7 @@ def rated_lifts(
         if duration and not lift.out_of_scope:
             worst = _with_limits(lift, "long" if hours is None else duration, row.grip or "poor", settings).governing
             lift = replace(
-                _with_limits(lift, duration, row.grip or "good", settings), lowest_rwl_kg=worst and worst.rwl
+                _with_limits(lift, duration, row.grip or "good", settings), lowest_rwl_kg=worst.rwl if worst else None
             )
         lifts.append(lift)
     return tuple(lifts)

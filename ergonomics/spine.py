@@ -17,7 +17,7 @@ def l5s1_compression_n(
 
     A moment that tips the trunk back is held by the abdomen, which is given the same lever.
     """
-    moment_nm = _GRAVITY * abs(load_kg * load_lever_m + upper_body_kg * upper_body_lever_m)
+    moment_nm = _GRAVITY * np.abs(load_kg * load_lever_m + upper_body_kg * upper_body_lever_m)
     weight_n = _GRAVITY * (load_kg + upper_body_kg) * np.cos(np.radians(trunk_deg))
     compression_n: Value = np.maximum(moment_nm / _MUSCLE_LEVER_M + weight_n, 0)
     return compression_n

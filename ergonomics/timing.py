@@ -15,7 +15,7 @@ def frame_durations(time_s: Floats) -> Floats:
     steps = np.diff(time_s)
     if not len(steps):
         return np.zeros(len(time_s))
-    usual = np.median(steps)
+    usual = float(np.median(steps))
     return np.append(np.where(steps > max(LONGEST_GAP_S, 1.5 * usual), usual, steps), usual)
 
 

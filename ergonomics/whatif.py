@@ -119,7 +119,7 @@ def _rise_m(assessment: Assessment, change: WhatIf, working: Bools) -> Floats:
     if change.work_height_m is None:
         return rise_m
     heights_m = assessment.angles.hand_height_m
-    for start, stop in stretches(working.any(0)):
+    for start, stop in stretches(working[0] | working[1]):
         spell_m = np.where(working[:, start:stop], heights_m[:, start:stop], np.nan)
         near = slice(max(start - frames_in(assessment.time_s, 0.3), 0), stop + frames_in(assessment.time_s, 0.3))
         if not assessment.lifts:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from ..core.arrays import Floats
 from ..ergonomics.assessment import RISK_NAMES
@@ -25,6 +26,9 @@ class Cell:
     """Shares of a whole with their colours, drawn in place of the text."""
     bold: bool = False
     span: int = 1
+
+
+Rows: TypeAlias = list[list[Cell | str]]
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def what_if(
     progress: Callable[[int, int], None] | None = None,
 ) -> Result:
     """Return the same task with another load, work height or body. ``WhatIf`` describes the changes."""
-    change = WhatIf(load_kg, raise_m, work_height_m, body and body.model.sex, body and body.stature_m)
+    change = WhatIf(load_kg, raise_m, work_height_m, *((body.model.sex, body.stature_m) if body else (None, None)))
     if change == WhatIf():
         raise InputError("Say what to change: the load, the work's height or the body.")
     if result.what_if:

@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from ..core.files import written_whole
 from ..ergonomics.assessment import PARTS
 from ..ergonomics.findings import seconds_by
-from .cells import Cell, Table, marked, number, percent, risk_bar, risk_name, shares_of, span_text
+from .cells import Cell, Rows, Table, marked, number, percent, risk_bar, risk_name, shares_of, span_text
 from .moment_pictures import body_jpeg
 from .report import first_page, page
 from .result import Result
@@ -105,7 +105,7 @@ def _figures(result: Result, words: Words) -> dict[str, Cell]:
 
 def _figures_table(results: list[Result], words: Words) -> Table:
     before, after = (_figures(result, words) for result in results)
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [name, before[name], after[name], _change(before[name], after[name], name == words("compare.rwl"), words)]
         for name in before
         if before[name].value or after[name].value
@@ -133,5 +133,5 @@ def _bars_table(results: list[Result], words: Words) -> Table:
         parts = {words(f"part.{part}"): risks for part, risks in zip(PARTS, assessment.part_risks(), strict=True)}
         risks = method_risks(assessment, words) | parts
         columns.append({name: risk_bar(seconds_by(assessment, levels, 5)) for name, levels in risks.items()})
-    rows: list[list[Cell | str]] = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    rows: Rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     return Table(words("levels"), ["", words("compare.before"), words("compare.after")], rows)

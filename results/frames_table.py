@@ -30,7 +30,7 @@ def _by_side(name: str, values: NDArray[Any], pattern: str) -> dict[str, NDArray
 
 def measure_columns(result: Result) -> dict[str, NDArray[Any]]:
     """Return the columns of real numbers, other than the joints. Unknown is NaN."""
-    assessment, columns = result.assessment, {}
+    assessment, columns = result.assessment, dict[str, NDArray[Any]]()
     for name, values in vars(assessment.angles).items():
         columns |= _by_side(name, values, "{side}_{name}")
     load_kg = np.where(assessment.scored, assessment.worksheet.load_kg, np.float32("nan"))
@@ -39,9 +39,9 @@ def measure_columns(result: Result) -> dict[str, NDArray[Any]]:
 
 def score_columns(result: Result) -> dict[str, NDArray[Any]]:
     """Return the columns of whole numbers, which mean something only on scored frames."""
-    assessment, columns = result.assessment, {}
-    methods = {"rula": (assessment.rula, assessment.rula_range), "reba": (assessment.reba, assessment.reba_range)}
-    for method, (scores, (lowest, highest)) in methods.items():
+    assessment, columns = result.assessment, dict[str, NDArray[Any]]()
+    for method in ("rula", "reba"):
+        scores, (lowest, highest) = getattr(assessment, method), getattr(assessment, f"{method}_range")
         named = {"": scores.final, "_lowest": lowest, "_highest": highest, "_level": scores.level}
         for name, values in (
             named | {f"_{name}": values for name, values in vars(scores).items() if name != "final"}

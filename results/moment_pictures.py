@@ -55,7 +55,8 @@ def _closer(depth_m: Floats, lens: Intrinsics, middle_m: Floats) -> tuple[Floats
     part = cv2.warpAffine(
         np.ascontiguousarray(depth_m), matrix, DEPTH_SIZE, flags=cv2.INTER_NEAREST, borderValue=np.nan
     )
-    return part, Intrinsics(zoom * lens.fx, zoom * lens.fy, *(zoom * ((lens.cx, lens.cy) - corner)), *DEPTH_SIZE)
+    cx, cy = zoom * ((lens.cx, lens.cy) - corner)
+    return np.asarray(part, np.float32), Intrinsics(zoom * lens.fx, zoom * lens.fy, cx, cy, *DEPTH_SIZE)
 
 
 def _spread(depth_m: Floats, person_m: float) -> Floats:

@@ -184,12 +184,13 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     )
     motion = Motion(**arrays, sex=about["sex"], betas=np.array(about["betas"]), placements=placements)
     model = load_body(folder / _BODY) if about["own_body"] else default_body(motion.sex)
-    hints = {each.name: about["camera_hints"].get(each.name) for each in fields(CameraHints)}
+    hints: dict[str, Any] = {each.name: about["camera_hints"].get(each.name) for each in fields(CameraHints)}
+    hints["intrinsics"] = hints["intrinsics"] and tuple(hints["intrinsics"])
     return Result(
         motion,
         model.shaped(motion.betas),
         _recording(folder, about),
-        CameraHints(**hints | {"intrinsics": hints["intrinsics"] and tuple(hints["intrinsics"])}),
+        CameraHints(**hints),
         Task(tuple(TaskRow(**row) for row in about["task"]), tuple(about["task_notes"])),
         DEFAULT_SETTINGS.changed(about["settings"]),
         tuple(about["notes"]),

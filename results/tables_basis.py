@@ -4,7 +4,7 @@ import math
 
 from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.task_file import COLUMNS, row_cells
-from .cells import Cell, Table, moment
+from .cells import Cell, Rows, Table, moment
 from .result import Result
 from .words import Words
 
@@ -16,7 +16,7 @@ _LIMITS = 5
 
 
 def rows_table(result: Result, words: Words, most: int) -> Table:
-    rows: list[list[Cell | str]] = []
+    rows: Rows = []
     for row in sorted(result.task.rows, key=lambda row: (row.kind != "task", row.start_s))[:most]:
         cells = dict(zip(COLUMNS, row_cells(row), strict=True))
         values = {name: cells[name] for name in row.stated() if name != "name"}
@@ -30,7 +30,7 @@ def rows_table(result: Result, words: Words, most: int) -> Table:
 
 
 def settings_table(result: Result, words: Words) -> Table:
-    rows: list[list[Cell | str]] = []
+    rows: Rows = []
     for name, value in vars(result.scoring).items():
         unit = next(unit for ending, unit in _UNITS.items() if name.endswith(ending))
         text = words("yes" if value else "no") if isinstance(value, bool) else f"{value:g}{unit}"

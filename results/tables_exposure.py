@@ -13,6 +13,7 @@ from ..render.colours import posture_colour
 from .cells import (
     RISK_CODES,
     Cell,
+    Rows,
     Table,
     colour_code,
     duration,
@@ -36,7 +37,7 @@ _ANGLES = (
 
 def postures_table(result: Result, words: Words) -> Table:
     seconds = posture_seconds(result)
-    rows = []
+    rows: Rows = []
     for name, share in zip(seconds, shares_of(np.array(list(seconds.values()))), strict=True):
         bar = Cell("", bar=((share, colour_code(posture_colour(name))),))
         rows.append([words.posture(name), bar, duration(seconds[name], words), percent(share)])
@@ -77,7 +78,8 @@ def parts_table(result: Result, words: Words) -> Table:
 
 def tasks_table(result: Result, words: Words) -> Table:
     """One row for each named task; none if the task file names none."""
-    assessment, hours, rows = result.assessment, hours_by_name(list(result.task.rows)), []
+    assessment, hours = result.assessment, hours_by_name(list(result.task.rows))
+    rows: Rows = []
     names = list(dict.fromkeys(row.name for row in assessment.conditions.rows))
     window = frames_in(assessment.time_s, result.scoring.moment_s)
     group = assessment.conditions.each(lambda row: names.index(row.name), np.int32)
@@ -146,7 +148,7 @@ def exposures_table(result: Result, words: Words) -> Table:
         spells_s = spells_s[spells_s >= result.scoring.moment_s]
         if len(spells_s):
             found.append((float(assessment.duration_s[flags].sum()), name, spells_s))
-    rows = [
+    rows: Rows = [
         [
             words(f"exposure.{name}"), duration(total_s, words), percent(total_s / max(elapsed_s[-1], 1e-9)),
             number(len(spells_s)), duration(spells_s.max(), words), words(f"remedy.{name}"),
@@ -158,7 +160,7 @@ def exposures_table(result: Result, words: Words) -> Table:
 
 
 def owas_table(result: Result, words: Words) -> Table:
-    rows = [
+    rows: Rows = [
         [
             words(f"owas.{each['part']}"),
             f"{each['code']}  " + words(f"owas.{each['part']}.{each['code']}"),
@@ -171,7 +173,7 @@ def owas_table(result: Result, words: Words) -> Table:
 
 
 def zones_table(result: Result, words: Words) -> Table:
-    rows = [
+    rows: Rows = [
         [words(f"part.{part}"), *map(percent, shares_of(seconds_by(result.assessment, zones, len(ZONES))))]
         for part, zones in iso_zones(result.assessment).items()
     ]
@@ -182,7 +184,7 @@ def zones_table(result: Result, words: Words) -> Table:
 def holds_table(result: Result, words: Words, most: int | None = None) -> Table:
     holds = result.findings.holds
     worst = sorted(holds, key=lambda hold: (not hold.too_long, -hold.held_s))[:most]
-    rows = [
+    rows: Rows = [
         [
             marked(words(f"part.{hold.part}"), hold.marked), moment(hold.start_s), number(hold.angle_deg, 0, "°"),
             duration(hold.held_s, words),

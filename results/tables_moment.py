@@ -9,7 +9,7 @@ from ..ergonomics.assessment import PARTS
 from ..ergonomics.reba import Reba, reba_level
 from ..ergonomics.rula import Rula, rula_level
 from ..ergonomics.worksheet import GRIPS, Worksheet
-from .cells import Cell, Table, marked, number, span_text
+from .cells import Cell, Rows, Table, marked, number, span_text
 from .result import Result
 from .tables_exposure import pair_text
 from .words import Words, clock
@@ -72,7 +72,7 @@ def _worksheet(
     result: Result, method: str, frame: int, observed: dict[str, str], hidden: dict[str, bool], words: Words
 ) -> Table:
     scores, span = (getattr(result.assessment, name) for name in (method, f"{method}_range"))
-    rows: list[list[Cell | str]] = []
+    rows: Rows = []
     for step in STEPS[method]:
         seen = observed.get(f"{method}.{step}", observed.get(step, ""))
         if step == "final":

@@ -9,7 +9,20 @@ from ..ergonomics.findings import seconds_by
 from ..ergonomics.reba import reba_level
 from ..ergonomics.rula import rula_level
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
-from .cells import SEEN_CODES, Cell, Table, duration, level, marked, number, percent, risk_name, shares_of, span_text
+from .cells import (
+    SEEN_CODES,
+    Cell,
+    Rows,
+    Table,
+    duration,
+    level,
+    marked,
+    number,
+    percent,
+    risk_name,
+    shares_of,
+    span_text,
+)
 from .result import Result
 from .summary import coverage_seconds, length_s
 from .words import Words, clock
@@ -81,7 +94,7 @@ def simulation_notes(result: Result, words: Words) -> list[str]:
 
 def methods_table(result: Result, words: Words) -> Table:
     findings = result.findings
-    rows: list[list[Cell | str]] = []
+    rows: Rows = []
     for method, (value, span, meaning) in _method_results(result, words).items():
         known = value.value is not None or findings.risks[method] > 0
         value = marked(replace(value, bold=True), known and findings.marked[method])
@@ -142,7 +155,7 @@ def _lifting_result(result: Result, words: Words) -> tuple[Cell, str, str]:
 
 def seen_table(result: Result, words: Words) -> Table:
     seconds, whole_s = coverage_seconds(result), max(length_s(result), 1e-9)
-    rows = [
+    rows: Rows = [
         [words(f"seen.{name}"), duration(part_s, words), percent(part_s / whole_s)] for name, part_s in seconds.items()
     ]
     return Table(words("seen"), [words("seen.row"), words("time"), words("share")], rows, _seen_notes(result, words))
@@ -190,7 +203,7 @@ def stated_values(result: Result, column: str) -> tuple[list[object], float]:
 
 
 def assumptions_table(result: Result, words: Words) -> Table:
-    rows = []
+    rows: Rows = []
     for column in UNSEEN:
         values, unsaid = stated_values(result, column)
         used = words(f"assumed.{column}.neutral")

@@ -53,7 +53,7 @@ class Slices:
     def shares(self, flags: Bools) -> Floats:
         """Return how much of each slice the flagged frames fill."""
         before_s = np.append(0, np.cumsum(self._duration_s * flags))[self._frames]
-        return np.diff(before_s + self._into_s * flags[self._frames]) / np.diff(self.edges_s)
+        return np.asarray(np.diff(before_s + self._into_s * flags[self._frames]) / np.diff(self.edges_s))
 
     def highest(self, values: NDArray[Any], scored: Bools) -> Floats:
         """Return each slice's highest value on scored frames; NaN if it has none."""
