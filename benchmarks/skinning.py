@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+
 from ergodepth.body.files import default_body
 from ergodepth.core.errors import InputError
 from ergodepth.core.gltf import mesh_gltf
@@ -71,7 +72,7 @@ def accuracy(options):
 def tune(options):
     """The baseline is tuned on the test families themselves, so no setting of it could do better there."""
     rigs = read_rigs(options.rigs, TEST_FAMILIES.__contains__)
-    settings = [Falloff(*values) for values in itertools.product((0, 0.7, 1), (2, 3, 4, 5, 6, 8, 12), (2, 3, 4))]
+    settings = [Falloff(*values) for values in itertools.product((0, 0.7), (4, 8, 10, 12, 16), (2, 4))]
     rows = []
     for rig in rigs:
         layout = layout_of(rig.vertices, rig.faces, rig.skeleton)

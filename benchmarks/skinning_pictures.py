@@ -11,6 +11,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 import trimesh
+from scipy.spatial import KDTree
+
 from ergodepth.body.aiming import unit
 from ergodepth.body.files import default_body
 from ergodepth.body.kinematics import forward_kinematics
@@ -25,7 +27,6 @@ from ergodepth.skin.colours import vertex_colours
 from ergodepth.skin.files import read_character
 from ergodepth.skin.rigging import with_new_weights, with_our_skeleton
 from ergodepth.skin.skeleton import transformed
-from scipy.spatial import KDTree
 
 SIZE, SUPERSAMPLE, CLOUD_POINTS = (290, 380), 2, 40_000
 SQUAT_DEG = {J.PELVIS: (22, 0, 0), J.SPINE1: (10, 0, 0), J.SPINE2: (6, 0, 0), J.NECK: (-20, 0, 0)}
@@ -65,9 +66,9 @@ def drawn(avatar, world_m, facing):
         light = 0.5 + 0.6 * np.abs(unit(np.cross(b - a, c - a)) @ (0.35, 0.5, 0.79))
         picture[faces >= 0] = (255 * (colours[avatar.faces[:, 0]] * light[:, None]).clip(0, 1))[faces[faces >= 0]]
     else:
-        pixels, light = camera.project(points_m).astype(int), 0.85 - 0.8 * (points_m[:, 2] - points_m[:, 2].mean())
+        pixels, light = camera.project(points_m).astype(int), 0.85 - 0.4 * (points_m[:, 2] - points_m[:, 2].mean())
         for point in np.argsort(-points_m[:, 2]):
-            cv2.circle(picture, pixels[point].tolist(), 1, (255 * colours[point] * light[point]).tolist(), -1)
+            cv2.circle(picture, pixels[point].tolist(), 2, (255 * colours[point] * light[point]).tolist(), -1)
     return cv2.resize(picture, SIZE, interpolation=cv2.INTER_AREA)
 
 
@@ -97,7 +98,7 @@ def main():
         posed = [avatar.posed(*standing(body, pose)) for pose in (SQUAT_DEG, REACH_DEG)]
         gaps = np.concatenate([gaps_mm(avatar, world_m) for world_m in posed])
         print(f"{title:26}neighbours part by {np.quantile(gaps, 0.999):4.1f} mm (99.9%), {gaps.max():4.1f} mm at most")
-        columns.append(np.vstack([drawn(avatar, world_m, 0.0) for world_m in posed]))
+        columns.append(np.vstack([drawn(avatar, *shot) for shot in zip(posed, (0.15, -0.4), strict=True)]))
         cv2.putText(columns[-1], title, (30, 22), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (40, 40, 40), 1, cv2.LINE_AA)
     cv2.imwrite(str(options.out), np.hstack(columns)[..., ::-1], [cv2.IMWRITE_PNG_COMPRESSION, 9])
 

@@ -40,8 +40,8 @@ class Nearest:
 class Falloff:
     """Weight is ((1 - alpha) d + alpha d^2)^-power. Tuned for L1 by ``benchmarks/skinning.py tune``."""
 
-    alpha: float = 0.7
-    power: float = 4.0
+    alpha: float = 0.0
+    power: float = 12.0
     influences: int = 4
 
 

@@ -19,6 +19,8 @@ _MAX_CLOUD_POINTS = 12_000
 _CLOUD_NEIGHBOURS = 8
 _LONGEST_CLOUD_EDGE = 0.12
 """As a share of the character's size. A stray point further off than this is left as a loose part."""
+_STRAY_SPACING = 2.5
+"""So is one that is this many times as far from its neighbours as they are from theirs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +138,10 @@ def _cloud_faces(points: Floats, loose: Ints) -> Ints:
     count = min(_CLOUD_NEIGHBOURS, len(points) - 1)
     if count < 2:
         return np.empty((0, 3), np.int64)
-    distances, near = KDTree(points).query(points[loose], list(range(2, count + 2)))
+    distances, near = KDTree(points).query(points, list(range(2, count + 2)))
+    spacings = distances.mean(axis=1)
+    loose = loose[spacings[loose] < _STRAY_SPACING * np.median(spacings[near[loose]], axis=1)]
+    distances, near = distances[loose], near[loose]
     first, second = np.triu_indices(count, 1)
     first, second = first[second - first <= 2], second[second - first <= 2]
     faces = np.stack(np.broadcast_arrays(loose[:, None], near[:, first], near[:, second]), axis=-1)

@@ -4,10 +4,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
+from skin_rigs import Rig, own_body, varied
+
 from ergodepth.core.files import written_whole
 from ergodepth.skin.features import Features, features_of
 from ergodepth.skin.layout import layout_of
-from skin_rigs import Rig, own_body, varied
 
 POINTS = 1024
 """Kept of each varied character."""

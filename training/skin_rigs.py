@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
+
 from ergodepth.body.files import default_body
 from ergodepth.core.gltf import read_gltf, strongest_weights
 from ergodepth.core.joints import JOINT_NAMES, PARENTS
 from ergodepth.skin.character import character_of
 from ergodepth.skin.skeleton import Skeleton, blend_skin
-from scipy.spatial.transform import Rotation
 
 TEST_FAMILIES = ("modular", "dinosaurs", "fox", "cyberpunk")
 """Never trained or tuned on: clothed people, dinosaurs, four-legged animals, robots. Chosen before any training."""
