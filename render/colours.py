@@ -31,4 +31,4 @@ _OWN_POSTURES = _rgb("b8a9f0", "b5c95a", "a6761d", "99ddc8", "ffb3a7", "7a5cc0")
 
 def posture_colour(name: str) -> Floats:
     """Return the (3,) colour of a posture. A user's own class keeps its colour from one run to the next."""
-    return _POSTURES.get(name, _OWN_POSTURES[sum(name.encode()) % len(_OWN_POSTURES)])
+    return np.asarray(_POSTURES.get(name, _OWN_POSTURES[sum(name.encode()) % len(_OWN_POSTURES)]))

@@ -33,12 +33,12 @@ _DEPTH_COLOURS = _depth_colours()
 
 
 def depth_picture(depth_m: Floats, mask: Bools | None = None) -> Bytes:
-    """Draw near as light and holes as black, and tint the person's ``mask``, which may have a lower resolution."""
+    """Draw near as light and holes as black, and tint the person's ``mask``."""
     near_m, far_m = DEPTH_RANGE_M
     shades = np.clip((depth_m - near_m) * (254 / (far_m - near_m)) + 1, 1, 255)
     steps = np.where(np.isfinite(depth_m), shades, 0).astype(np.uint16)
     if mask is not None:
-        steps += cv2.resize(mask.astype(np.uint16) * 256, depth_m.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        steps[mask] += 256
     return _DEPTH_COLOURS.reshape(-1, 3).take(steps, axis=0)
 
 

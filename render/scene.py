@@ -68,7 +68,6 @@ class Scene:
         if points is not None and len(points):
             self._points.write(np.ascontiguousarray(points, np.float32))
             self._points_array.render(moderngl.POINTS, len(points))
-        target.scissor = None
 
     def _skinned(self, figure: Figure) -> SkinnedFigure:
         skinned = self._figures.pop(figure, None) or SkinnedFigure(self._context, figure, self._program)

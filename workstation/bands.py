@@ -43,7 +43,7 @@ class Bands:
         if row == "Posture":
             return np.where(self.motion.posture[frames] == NOBODY, "", self.motion.posture[frames])
         if row == "Risk":
-            return np.array([*RISK_NAMES, ""])[scores.risk[frames]]
+            return np.asarray(np.take([*RISK_NAMES, ""], scores.risk[frames]))
         if row == "Seen":
             return np.where(scores.marked[:, frames].any(axis=0), "template", "")
         if row == "Lifts":
@@ -51,7 +51,7 @@ class Bands:
         if row == "Labels":
             edges_s = np.array([(label.start_s, label.end_s) for label in self.labels]).ravel()
             names = np.array(["", *(name for label in self.labels for name in (label.posture, ""))])
-            return names[np.searchsorted(edges_s, scores.time_s[frames] + 1e-6, side="right")]
+            return np.asarray(names[np.searchsorted(edges_s, scores.time_s[frames] + 1e-6, side="right")])
         said = [
             " · ".join(filter(None, (each.name, "" if each.load_kg is None else f"{each.load_kg:g} kg")))
             or " " * bool(each.stated())

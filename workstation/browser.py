@@ -4,7 +4,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from .ui import Ui, enabled, icon
+from .ui import Ui, close_on, enabled, icon
 
 _SUFFIXES = (".npz", ".mcap", ".bag", ".db3", ".mkv")
 _MOST_ENTRIES = 2000
@@ -64,7 +64,8 @@ class Browser:
             if ui.button("Open this path", on=True, hint="A folder of PNG frames is a recording too"):
                 chosen = typed
         imgui.same_line()
-        if ui.button("Cancel") or chosen or imgui.is_key_pressed(imgui.Key.escape):
+        if ui.button("Cancel") or chosen:
             imgui.close_current_popup()
+        close_on()
         imgui.end_popup()
         return chosen

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from ..results.words import Words
 from . import theme
 from .keys import KEYS
-from .ui import FLOATING, UNSCROLLED, Ui, boxes, icon, inked, panel, write
+from .ui import FLOATING, UNSCROLLED, Ui, boxes, close_on, icon, inked, panel, write
 
 _MOUSE = {
     "Orbit": "Drag the scene",
@@ -58,8 +58,7 @@ def overlays(ui: Ui) -> None:
     imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), pivot=(0.5, 0.5))
     if imgui.begin_popup("keys"):
         _keys(ui)
-        if not imgui.is_window_appearing() and any(map(imgui.is_key_pressed, (imgui.Key.escape, imgui.Key.f1))):
-            imgui.close_current_popup()
+        close_on(imgui.Key.f1)
         imgui.end_popup()
     imgui.end()
 

@@ -113,6 +113,8 @@ class Desk:
                 )
             ui.title(ui.say(job.title) + "…", 19)
             ui.progress(job, _PAGE_WIDTH)
+            if job.title == "Tracking the person" and job.share is None:
+                ui.remark("The first run after installing also compiles the tracker, which takes a while.")
             imgui.end_group()
 
     def _welcome(self) -> None:

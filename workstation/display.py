@@ -29,6 +29,7 @@ _AWAKE_S = 0.8
 """How long after an event frames are still drawn: long enough for a tooltip to come."""
 _IDLE_FRAME_S = 0.5
 _WANTED: dict[str, Any] = {"double_buffer": True, "depth_size": 24, "major_version": 3, "minor_version": 3}
+_Config: Any = pyglet.gl.Config  # Annotated as abstract, though it is how one asks for a configuration.
 
 
 class Screen(Protocol):
@@ -39,14 +40,14 @@ class Screen(Protocol):
     def draw(self) -> None: ...
 
 
-def _screen() -> pyglet.display.Screen:
+def _screen() -> Any:
     return pyglet.display.get_display().get_default_screen()
 
 
 @cache
 def window_renderer() -> str:
     """Return the name of what would draw a window. Raises whatever pyglet does if nothing can."""
-    probe = pyglet.window.Window(16, 16, visible=False, config=_screen().get_best_config(pyglet.gl.Config(**_WANTED)))
+    probe = pyglet.window.Window(16, 16, visible=False, config=_screen().get_best_config(_Config(**_WANTED)))
     try:
         return str(probe.context.get_info().get_renderer())
     finally:
@@ -54,13 +55,15 @@ def window_renderer() -> str:
 
 
 def _open_window(scale: float | None) -> pyglet.window.BaseWindow:
-    screen, smooth = _screen(), pyglet.gl.Config(sample_buffers=1, samples=4, **_WANTED)
+    screen, smooth = _screen(), _Config(sample_buffers=1, samples=4, **_WANTED)
     configs = [] if is_software(window_renderer()) else screen.get_matching_configs(smooth)
-    config = configs[0] if configs else screen.get_best_config(pyglet.gl.Config(**_WANTED))
+    config = configs[0] if configs else screen.get_best_config(_Config(**_WANTED))
     # macOS sizes windows in points itself.
     factor = 1.0 if sys.platform == "darwin" else scale or screen.get_scale()
     width, height = min(round(SIZE[0] * factor), screen.width), min(round(SIZE[1] * factor), screen.height)
-    window = pyglet.window.Window(width, height, "ergodepth", resizable=True, file_drops=True, config=config)
+    window: pyglet.window.BaseWindow = pyglet.window.Window(
+        width, height, "ergodepth", resizable=True, file_drops=True, config=config
+    )
     window.set_minimum_size(min(round(SMALLEST[0] * factor), width), min(round(SMALLEST[1] * factor), height))
     return window
 
@@ -109,8 +112,8 @@ class Display:
         now_s, target = time.monotonic(), self.context.screen
         imgui.get_io().delta_time, self._drawn_s = max(now_s - self._drawn_s, 1e-4), now_s
         # Panels and scene share one ground: software OpenGL clears a whole window far faster than it fills a part.
-        target.viewport, target.scissor = (0, 0, *self._pixels), None
-        target.clear(*BACKDROP, 1.0, viewport=target.viewport)
+        target.viewport = target.scissor = (0, 0, *self._pixels)
+        target.clear(color=(*BACKDROP.tolist(), 1.0))
         imgui.new_frame()
         screen.draw()
         imgui.render()

@@ -65,7 +65,9 @@ def replay(
 def _result_of(
     lang: str, out: Path | None, settings: "TrackSettings | None", hints: "CameraHints | None", path: Path, job: Job
 ) -> "Result":
-    from .opening import CameraHints, Opening, TrackSettings
+    from ..capture.hints import CameraHints
+    from ..pipeline.settings import TrackSettings
+    from .opening import Opening
 
     return Opening(out, settings or TrackSettings(), hints or CameraHints(), lang).result_of(path, job)
 

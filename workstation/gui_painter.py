@@ -64,7 +64,7 @@ class GuiPainter:
         self._update_atlases(scale)
         target.viewport = (0, 0, *size)
         target.use()
-        self._context.enable_only(moderngl.BLEND)
+        opaque = {texture.glo for _, texture in self._pictures.values()}
         set_uniforms(self._program, size=np.array([data.display_size.x, data.display_size.y]))
         for commands in data.cmd_lists:
             for buffer, content, width in (
@@ -78,6 +78,6 @@ class GuiPainter:
                 left, top, right, bottom = (round(edge * scale) for edge in (clip.x, clip.y, clip.z, clip.w))
                 if right > left and bottom > top:
                     target.scissor = (left, size[1] - bottom, right - left, bottom - top)
+                    self._context.enable_only(moderngl.NOTHING if command.get_tex_id() in opaque else moderngl.BLEND)
                     self._textures[command.get_tex_id()].use(0)
                     self._array.render(moderngl.TRIANGLES, command.elem_count, first=command.idx_offset)
-        target.scissor = None

@@ -46,6 +46,8 @@ ALERT_AFTER_S = 10.0
 _SHOWN_S = 60.0
 _RESHAPE_EVERY_S = 3.0
 """The body's shape is refined all the time, and making a figure of it takes a frame."""
+_STALE_S = 2.0
+"""Scores that are this much older than the pose are not shown with it."""
 _ROWS = ("Posture", "Risk", "Seen", "Lifts", "Task")
 
 
@@ -88,7 +90,9 @@ class LiveScreen:
 
     def _catch_up(self) -> None:
         view, scored = self._session.latest(), self._scores.latest
-        if scored is not self._scored:
+        if view and scored and view.frame.time_s - scored.bands.scores.time_s[-1] > _STALE_S:
+            scored = None
+        if scored is None or scored is not self._scored:
             self._placement = self._session.placement()
         if view and (view is not self._view or scored is not self._scored):
             seen = view.observation
@@ -97,7 +101,7 @@ class LiveScreen:
             self._moment = Moment(
                 seen.time_s, seen.posture, seen.posture_confidence, seen.rotvecs, seen.unrepaired_rotvecs,
                 seen.joints_m, seen.sources, seen.world_from_camera, Sight(depth_m, intrinsics, mask, seen.silhouette),
-                scored and scored.bands.scores, scored.frame if scored else 0,
+                scored.bands.scores if scored else None, scored.frame if scored else 0,
             )  # fmt: skip
         self._view, self._scored = view, scored
 

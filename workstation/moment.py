@@ -75,10 +75,9 @@ class Moment:
 
     @cached_property
     def points(self) -> Floats | None:
-        sight = self.sight
-        return sight and room_points(
-            sight.depth_m, sight.intrinsics, self.world_from_camera, sight.mask, self.joints_m[0]
-        )
+        if (sight := self.sight) is None:
+            return None
+        return room_points(sight.depth_m, sight.intrinsics, self.world_from_camera, sight.mask, self.joints_m[0])
 
     @cached_property
     def pictures(self) -> tuple[Bytes, Bytes] | None:

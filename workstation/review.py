@@ -32,7 +32,7 @@ from .stage import Stage
 from .study import Study
 from .task_tab import TaskTab
 from .timeline import Timeline
-from .ui import UNSCROLLED, Ui, enabled, panel, tip, write
+from .ui import UNSCROLLED, Ui, close_on, enabled, panel, tip, write
 from .what_if_tab import WhatIfTab
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ _EXPORTS = {
     ".bvh": "Skeleton (.bvh)",
     ".npz": "SMPL parameters (.npz)",
 }
-_LONGEST_STEP_S = 0.25
+_LONGEST_STEP_S = 1.0
 """After a stall, playing goes on from where it was."""
 _LONGEST_NAME = 36
 
@@ -121,7 +121,9 @@ class Review:
                 self._save(report=True)
             if ui.command("Export", "file_export"):
                 imgui.open_popup("export")
+        imgui.set_next_window_pos((imgui.get_item_rect_min().x, imgui.get_item_rect_max().y + 2))
         if imgui.begin_popup("export"):
+            close_on()
             for suffix, name in _EXPORTS.items():
                 if imgui.menu_item_simple(ui.say(name)):
                     self._export(suffix)

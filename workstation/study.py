@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
 from ..ergonomics.task import Task, TaskRow
@@ -27,10 +28,15 @@ def task_in(folder: Path, result: Result) -> Task:
 
 def _own(task: Task) -> Task:
     """Return a task as it would be read back from its own result's file."""
-    numbers = [{name: float(value) for name, value in vars(row).items() if type(value) is int} for row in task.rows]
-    return Task(
-        tuple(TaskRow(**vars(row) | more | {"recording": ""}) for row, more in zip(task.rows, numbers, strict=True))
-    )
+    rows: list[dict[str, Any]] = [
+        {
+            name: float(value) if type(value) is int else value
+            for name, value in vars(row).items()
+            if name != "recording"
+        }
+        for row in task.rows
+    ]
+    return Task(tuple(TaskRow(**row) for row in rows))
 
 
 class Study:

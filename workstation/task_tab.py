@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from ..ergonomics.conditions import conditions_of
 from ..ergonomics.task import CHOICES, WORD_SETS, Task, TaskRow
 from .edits import WHOLE, Span, span_of, with_kind, with_value
-from .ui import enabled, shares, typed_number
+from .ui import close_on, enabled, shares, typed_number
 
 if TYPE_CHECKING:
     from .review import Review
@@ -95,6 +95,7 @@ class TaskTab:
                 if imgui.selectable(ui.say(word), option in chosen)[0]:
                     several = tuple(each for each in options if (each in chosen) != (each == option)) or None
                     self._set(name, span, several if name in WORD_SETS else option)
+            close_on()
             imgui.end_combo()
 
     def _typed(self, name: str, span: Span, text: str) -> None:

@@ -93,6 +93,12 @@ def tip(text: str) -> None:
         imgui.end_tooltip()
 
 
+def close_on(*keys: imgui.Key) -> None:
+    """Call inside a popup, which Escape and these keys then close."""
+    if not imgui.is_window_appearing() and any(map(imgui.is_key_pressed, (imgui.Key.escape, *keys))):
+        imgui.close_current_popup()
+
+
 def icon(name: str) -> str:
     return str(getattr(icons, f"ICON_FA_{name.upper()}"))
 

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 BODIES = {
     "As recorded": None,
-    "Woman, 5th %ile": ("female", 5),
-    "Woman, 50th %ile": ("female", 50),
-    "Man, 50th %ile": ("male", 50),
-    "Man, 95th %ile": ("male", 95),
+    "Woman, P5": ("female", 5),
+    "Woman, P50": ("female", 50),
+    "Man, P50": ("male", 50),
+    "Man, P95": ("male", 95),
 }
 NUMBERS = {
     "Load, kg": ("load_kg", 1.0, "In place of the task's loads"),
@@ -50,7 +50,7 @@ class WhatIfTab:
         """Return the other body to show. A trial lapses when the task that it started from is edited."""
         if self.trial and self.trial.before is not self._review.result:
             self.trial = None
-        return self.trial and (Moment.of(self.trial.after, frame), self.trial.figure)
+        return (Moment.of(self.trial.after, frame), self.trial.figure) if self.trial else None
 
     def draw(self) -> None:
         ui, review = self._ui, self._review
@@ -58,6 +58,7 @@ class WhatIfTab:
             ui.field(phrase, self._numbers[phrase], partial(self._typed, phrase), ui.say("as recorded"))
             tip(ui.say(hint))
         self._body = imgui.combo(ui.labelled("Body"), self._body, [ui.say(name) for name in BODIES])[1]
+        tip(ui.say("P is the percentile of stature and mass among Korean adults"))
         width = shares(2)
         with enabled(review.job is None):
             if ui.button("Try it", "play", on=True, width=width):

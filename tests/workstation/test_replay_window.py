@@ -79,6 +79,24 @@ def test_open_scrub_label_save_and_reopen(reviewing, folder):
         assert review.playhead.selection == span
 
 
+def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, folder):
+    with reviewing(folder) as user:
+        playhead, chart = user.screen.review.playhead, user.screen.review.timeline.chart
+        user.drag(user.on_timeline(0.2), user.on_timeline(0.4), button=3)
+        first, (_, end_s) = playhead.selected_frames()[0], playhead.selection
+        user.drag(user.on_timeline(end_s / playhead.whole.end_s), user.on_timeline(0.7))
+        assert playhead.selected_frames() == (first, playhead.frame_at(0.7 * playhead.whole.end_s))
+        user.point(*user.on_timeline(0.1))
+        user.do("click", "--repeat", 8, "--delay", 1, 4)
+        assert chart.span.end_s < 0.6 * playhead.whole.end_s
+        user.press("End")
+        assert 0 < chart.span.start_s < playhead.time_s <= chart.span.end_s
+        user.click("Show the whole recording")
+        assert chart.span == pytest.approx(playhead.whole)
+        user.press("F1", "Escape", "Escape", "space")
+        assert playhead.selection is None and playhead.playing
+
+
 def test_closing_stores_the_scores_with_what_was_still_being_typed(reviewing, folder):
     with reviewing(folder) as user:
         user.click("Task")

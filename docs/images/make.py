@@ -1,0 +1,66 @@
+"""Make the pictures of the window that the README and docs/window.md show, from the demo.
+
+xvfb-run -a -s "-screen 0 2560x1440x24" python docs/images/make.py [--demo DIR]
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from imgui_bundle import imgui
+from PIL import Image
+
+from ergodepth.results.words import Words
+from ergodepth.workstation.demo import demo_result
+from ergodepth.workstation.desk import Desk
+from ergodepth.workstation.entry import require_display
+from ergodepth.workstation.opening import Opening
+from ergodepth.workstation.options import WindowOptions
+
+HERE = Path(__file__).parent
+MOST_BYTES = 1_500_000
+LIFTING_S, BEHIND_BENCH_S = 4.9, 37.5
+ANIMATION_S, SPEED, FPS = (2.5, 20.5), 2.5, 10
+
+
+def picture(desk: Desk, time_s: float, width: int, *, cut: bool = False) -> Image.Image:
+    playhead, display = desk.review.playhead, desk.ui.display
+    # A jump puts the eye on the person at once, and ImGui takes a frame or two to settle a new layout.
+    for at_s in (0, time_s, time_s, time_s) if cut else (time_s,):
+        playhead.go_to(playhead.frame_at(at_s))
+        imgui.get_io().add_mouse_pos_event(-1, -1)
+        display.draw(desk)
+    return Image.fromarray(display.screenshot()).resize((width, width * 9 // 16), Image.Resampling.LANCZOS)
+
+
+def make(demo: Path) -> None:
+    require_display()
+    from ergodepth.workstation.display import Display
+
+    with Display(2) as display, Desk(display, WindowOptions(), Opening().result_of) as desk:
+        desk.open(lambda job: demo_result(demo, "en", job), insist=True)
+        while desk.review is None:
+            time.sleep(5)
+            display.draw(desk)
+        picture(desk, LIFTING_S, 1600, cut=True).save(HERE / "window.webp", quality=82)
+        first, *others = (picture(desk, time_s, 880) for time_s in np.arange(*ANIMATION_S, SPEED / FPS))
+        first.save(HERE / "demo.webp", save_all=True, append_images=others, duration=1000 // FPS, loop=0, quality=50)
+        desk.ui.words, desk.review.stage.before_repair = Words("ko"), True
+        picture(desk, BEHIND_BENCH_S, 1280, cut=True).save(HERE / "repair.webp", quality=78)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--demo", type=Path, help="a folder that holds the demo's recording, to save simulating it")
+    with tempfile.TemporaryDirectory() as scratch:
+        make(parser.parse_args().demo or Path(scratch))
+    sizes = {path.name: path.stat().st_size for path in sorted(HERE.glob("*.webp"))}
+    print(sizes)
+    if sum(sizes.values()) > MOST_BYTES:
+        raise SystemExit(f"Together these are over {MOST_BYTES:,} bytes. Shorten the animation or lower its quality.")
+
+
+if __name__ == "__main__":
+    main()
