@@ -193,6 +193,9 @@ class Timeline:
         playhead, place = self._playhead, implot.get_plot_mouse_pos()
         left, right = imgui.MouseButton_.left, imgui.MouseButton_.right
         if not (imgui.is_mouse_down(left) or imgui.is_mouse_down(right)):
+            if implot.is_plot_hovered() and int(-place.y) == ROWS.index("Seen") and imgui.begin_tooltip():
+                write(self._ui.say("Grey joints were measured, blue interpolated and pink taken from a template."))
+                imgui.end_tooltip()
             self._anchor, self._scrubbing = None, False
             return
         frame = playhead.frame_at(min(max(place.x, self.chart.span.start_s), self.chart.span.end_s))

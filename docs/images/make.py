@@ -1,6 +1,6 @@
 """Make the pictures of the window that the README and docs/window.md show, from the demo.
 
-xvfb-run -a -s "-screen 0 2560x1440x24" python docs/images/make.py [--demo DIR]
+xvfb-run -a -s "-screen 0 2560x1440x24" python docs/images/make.py [--result FOLDER]
 """
 
 import argparse
@@ -12,6 +12,7 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
+from ergodepth.results.store import load_result
 from ergodepth.results.words import Words
 from ergodepth.workstation.demo import demo_result
 from ergodepth.workstation.desk import Desk
@@ -21,8 +22,8 @@ from ergodepth.workstation.options import WindowOptions
 
 HERE = Path(__file__).parent
 MOST_BYTES = 1_500_000
-LIFTING_S, BEHIND_BENCH_S = 4.9, 37.5
-ANIMATION_S, SPEED, FPS = (2.5, 20.5), 2.5, 10
+BENDING_S, BEHIND_BENCH_S = 14.0, 37.5
+ANIMATION_S, SPEED, FPS = (3.0, 19.5), 3, 10
 
 
 def picture(desk: Desk, time_s: float, width: int, *, cut: bool = False) -> Image.Image:
@@ -35,27 +36,27 @@ def picture(desk: Desk, time_s: float, width: int, *, cut: bool = False) -> Imag
     return Image.fromarray(display.screenshot()).resize((width, width * 9 // 16), Image.Resampling.LANCZOS)
 
 
-def make(demo: Path) -> None:
+def make(result: Path | None, scratch: Path) -> None:
     require_display()
     from ergodepth.workstation.display import Display
 
     with Display(2) as display, Desk(display, WindowOptions(), Opening().result_of) as desk:
-        desk.open(lambda job: demo_result(demo, "en", job), insist=True)
+        desk.open(lambda job: load_result(result) if result else demo_result(scratch, "en", job), insist=True)
         while desk.review is None:
             time.sleep(5)
             display.draw(desk)
-        picture(desk, LIFTING_S, 1600, cut=True).save(HERE / "window.webp", quality=82)
-        first, *others = (picture(desk, time_s, 880) for time_s in np.arange(*ANIMATION_S, SPEED / FPS))
-        first.save(HERE / "demo.webp", save_all=True, append_images=others, duration=1000 // FPS, loop=0, quality=50)
+        picture(desk, BENDING_S, 1600, cut=True).save(HERE / "window.webp", quality=82)
+        first, *others = (picture(desk, time_s, 800) for time_s in np.arange(*ANIMATION_S, SPEED / FPS))
+        first.save(HERE / "demo.webp", save_all=True, append_images=others, duration=1000 // FPS, loop=0, quality=40)
         desk.ui.words, desk.review.stage.before_repair = Words("ko"), True
         picture(desk, BEHIND_BENCH_S, 1280, cut=True).save(HERE / "repair.webp", quality=78)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--demo", type=Path, help="a folder that holds the demo's recording, to save simulating it")
+    parser.add_argument("--result", type=Path, help="the demo's result, to save making it again")
     with tempfile.TemporaryDirectory() as scratch:
-        make(parser.parse_args().demo or Path(scratch))
+        make(parser.parse_args().result, Path(scratch))
     sizes = {path.name: path.stat().st_size for path in sorted(HERE.glob("*.webp"))}
     print(sizes)
     if sum(sizes.values()) > MOST_BYTES:

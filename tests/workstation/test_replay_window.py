@@ -86,7 +86,7 @@ def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, f
         first, (_, end_s) = playhead.selected_frames()[0], playhead.selection
         user.drag(user.on_timeline(end_s / playhead.whole.end_s), user.on_timeline(0.7))
         assert playhead.selected_frames() == (first, playhead.frame_at(0.7 * playhead.whole.end_s))
-        user.point(*user.on_timeline(0.1))
+        user.point(*user.on_timeline(0.1, row=2))
         user.do("click", "--repeat", 8, "--delay", 1, 4)
         assert chart.span.end_s < 0.6 * playhead.whole.end_s
         user.press("End")
