@@ -6,11 +6,13 @@ The class is "overhead". Each teacher in turn is the only source of it, and ever
 import numpy as np
 from posture_recall import FIRST_SEED, tour
 
+from ergodepth.core.joints import Joint
 from ergodepth.core.postures import POSTURES
 from ergodepth.pipeline.offline import observe
 from ergodepth.posture.lessons import Lessons
 from ergodepth.posture.model import load_model
 from ergodepth.posture.teaching import teach
+from ergodepth.simulate.poses import WRISTS
 from ergodepth.simulate.tour import OVERHEAD
 
 TEACHERS, OTHERS, FRAMES = 5, 30, 30
@@ -22,11 +24,14 @@ def seen(postures, seed: int, count: int, fps: float = 10) -> Lessons:
     clear = np.flatnonzero(filmed.truth.posture_confidence == 1)
     frames = clear[(2 * np.arange(count) + 1) * len(clear) // (2 * count)]
     vectors = [each.descriptor for each in observe(filmed.recording, frames=frames.tolist())]
-    return Lessons(np.nan_to_num(vectors), filmed.truth.posture[frames])
+    joints_m, postures = filmed.truth.joints_m[frames], filmed.truth.posture[frames]
+    # A random standing pose now and then has both hands over the head too, and then it has two right answers.
+    both = (postures == "stand") & (joints_m[:, WRISTS, 1].min(1) > joints_m[:, Joint.HEAD, 1])
+    return Lessons(np.nan_to_num(vectors), postures)[~both]
 
 
 def teachers() -> list[Lessons]:
-    """Each walks in standing, so that the room is seen, and then takes three overhead poses."""
+    """Each rises from a squat, and holds three overhead poses."""
     filmed = (seen(["squat", *[OVERHEAD] * 3], 60_000 + seed, 38, 15) for seed in range(TEACHERS))
     return [each[np.flatnonzero((each.postures == OVERHEAD) & each.vectors.any(1))[-FRAMES:]] for each in filmed]
 

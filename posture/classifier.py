@@ -41,7 +41,7 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
         guidance: float = 0.02,
         ridge: float = 0.01,
         pose_weight: float = 0.15,
-        stretch: float = 1.0,
+        stretch: float = 1.5,
         C: float = 1.0,
         gamma: float = 0.5,
         per_class: int = 200,
@@ -61,7 +61,8 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
     @classmethod
     def of_the_paper(cls, **settings: Any) -> "PostureClassifier":
         """Plain LLE with 10 neighbours and 10 dimensions, for silhouettes."""
-        return cls(**{"neighbors": 10, "dimensions": 10, "guidance": 0.0, "ridge": 0.001, "gamma": 1.0} | settings)
+        paper: dict[str, Any] = {"neighbors": 10, "dimensions": 10, "guidance": 0.0, "ridge": 0.001, "gamma": 1.0}
+        return cls(**paper | settings)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "PostureClassifier":
         vectors, names = validate_data(self, X, y, ensure_min_samples=3)

@@ -64,8 +64,8 @@ class Neighbourhood:
 def embed(nearest: Ints, weights: Floats, labels: Ints, dimensions: int, guidance: float) -> Floats:
     """Return the (examples, dimensions) coordinates that keep the weights, each of unit variance: equation 2.
 
-    ``guidance`` also charges for a class's scatter, so that the few dimensions kept are those that tell classes apart
-    (Alipanahi and Ghodsi, 2011). At zero this is plain LLE.
+    ``guidance`` also charges for a class's scatter, so that the few dimensions kept are those that tell classes apart.
+    At zero this is plain LLE.
     """
     from scipy.linalg import eigh
     from scipy.sparse import csr_array, eye_array

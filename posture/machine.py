@@ -19,7 +19,7 @@ class Machine(Neighbourhood):
     coordinates: Floats
     """(examples, dimensions) in the embedding."""
     spares: Floats
-    """(spares, features) what the SVMs also learned from, kept only so that adding a class makes them forget nothing."""
+    """(spares, features) what the SVMs also learned from, kept so that adding a class makes them forget nothing."""
     spare_labels: Ints
     support: Floats
     """(support vectors, dimensions)."""

@@ -24,7 +24,7 @@ class Steadier:
 
     def step(self, chances: Floats, time_s: float) -> Floats:
         """Return a frame's (answers,) chances, with the steady label in the lead."""
-        return _led_by(chances[None], self._take(chances, time_s)[1][None])[0]  # type: ignore[no-any-return]
+        return np.asarray(_led_by(chances[None], self._take(chances, time_s)[1][None])[0])
 
     def _take(self, chances: Floats, time_s: float) -> tuple[Floats, Floats]:
         """Return the belief before this frame, and after it."""

@@ -53,7 +53,7 @@ class Taught:
     classes: tuple[str, ...]
     machine: Machine
     trials: tuple[Trial, ...]
-    """None where nobody could be left out."""
+    """Empty where nobody could be left out."""
     chances: Floats
     """(frames, classes + 1) of each frame, from a classifier that never saw its person; NaN where there was none."""
 
