@@ -33,7 +33,7 @@ class SqliteBag(Bag):
         try:
             for topic, time_ns, row in query("SELECT topic_id, timestamp, rowid FROM messages ORDER BY rowid"):
                 entries[topic].extend((time_ns, row))
-        except sqlite3.DatabaseError:
+        except (sqlite3.DatabaseError, MemoryError):  # The second is SQLite declining a row that claims over 2 GB.
             self.cut = True
         self._index: dict[str, Ints] = {}
         for topic, name, kind, encoding in query("SELECT id, name, type, serialization_format FROM topics"):

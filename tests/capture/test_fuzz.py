@@ -19,6 +19,7 @@ from ergodepth.capture.open import CameraHints, open_recording
 from ergodepth.core.errors import InputError
 
 CASES = int(os.environ.get("ERGODEPTH_FUZZ_CASES", "60"))
+HARD_SEEDS = [534]  # In the 2.58 layout, a row that claims to be gigabytes long.
 FORMATS = ["npz", "stored npz", "our mcap", "plain mcap", "plain bag", "2.56", "2.58", "2.59", "mkv", "png", "list"]
 EXTREMES = [b"\xff" * 8, b"\xff\xff\xff\x7f", b"\0" * 8, b"\0\0\0\x10", b"\xff" * 4, b"99999999", b"\0\0\xf8\x7f"]
 
@@ -79,7 +80,7 @@ def test_damage_gives_frames_or_one_message(sample):
     read_all(path)
     tracemalloc.start()
     try:
-        for seed in range(CASES):
+        for seed in sorted({*range(CASES), *HARD_SEEDS}):
             file.write_bytes(damaged(whole, np.random.default_rng(seed)))
             faulthandler.dump_traceback_later(30, exit=True, file=sys.__stderr__)
             try:
