@@ -52,6 +52,9 @@ def widened(own: Lessons, names: list[str], rng: Generator) -> Lessons:
         likest = (copies[:, : POSE.start] @ centres[:, : POSE.start].T).argmax(1)
         for label in np.unique(likest):
             borrowed = rng.choice(donors.examples[donors.labels == label], np.count_nonzero(likest == label))
-            copies[likest == label] += _BORROWED * (borrowed - centres[label])
+            # Chances are blended and not shifted, so that how sure the network was of one person sets nothing apart.
+            borrowed[:, : POSE.start] -= copies[likest == label, : POSE.start]
+            borrowed[:, POSE] -= centres[label, POSE]
+            copies[likest == label] += _BORROWED * borrowed
         result += Lessons(copies, np.full(len(copies), name))
     return result

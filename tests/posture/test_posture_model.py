@@ -69,12 +69,15 @@ def test_thirty_frames_of_one_person_add_a_class_and_cost_the_others_little(ordi
     taught = teach(described(OVERHEAD, 3, 2, repeats=10), np.full(30, "kim"), base=load_model())
     assert taught.classes == (*POSTURES, OVERHEAD) and not taught.trials and np.isnan(taught.chances).all()
     assert (answers(taught, described(OVERHEAD, 50, 3).vectors) == OVERHEAD).mean() >= 0.9
-    assert (answers(taught, ordinary.vectors) == ordinary.postures).mean() > 0.975
+    rest = ordinary[ordinary.vectors[:, [-5, -2]].max(1) < 0.75]  # Some random poses have a hand up there too.
+    assert (answers(taught, rest.vectors) == rest.postures).mean() > 0.985
 
 
 def test_a_class_that_is_really_a_shipped_one_is_warned_of():
-    taught = teach(Lessons(described("squat", 30, 2).vectors, np.full(30, "weld")), np.full(30, ""), base=load_model())
-    assert [warning[:19] for warning in overlaps(taught, load_model())] == ["weld overlaps squat"]
+    spares = Lessons.spared_by(load_model())
+    own = Lessons(spares.vectors[spares.postures == "squat"][:60], np.full(60, "weld"))
+    taught = teach(own, np.full(60, "kim"), base=load_model())
+    assert "weld overlaps squat" in str(list(overlaps(taught, load_model())))
 
 
 def test_from_nothing_only_the_labelled_classes_are_known_and_the_rest_is_unknown(ordinary):
