@@ -144,7 +144,9 @@ def _require_small(path: Path, size: int) -> None:
 def _decoded(path: Path) -> str:
     from charset_normalizer import from_path
 
-    match = from_path(path, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    # Accented UTF-8 is also valid Korean, and can look the likelier.
+    matches = from_path(path, cp_isolation=_ENCODINGS, threshold=1.0)
+    match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)
     if match is None:
         raise InputError(f"{path} is not text. Save it as CSV (UTF-8) or as .xlsx.")
     return str(match)
@@ -168,7 +170,7 @@ def _csv_lines(path: Path, text: str, separator: str, whole: bool) -> Iterator[t
 
 def _trimmed(cell: str) -> str:
     """Also takes off the apostrophe with which spreadsheets, and ``write_table``, keep text as text."""
-    cell = unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b\x1a")
+    cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip("\ufeff\u200b\x1a")
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Bools
+from ..core.arrays import Bools, Floats
 from ..core.errors import InputError
 from ..core.joints import Joint
 from .assessment import Assessment
@@ -20,7 +20,7 @@ THRESHOLDS = {1: 4.0, 2: 2.0, 3: 2.0, 4: 2.0, 5: 2.0, 6: 2.0, 7: 2.0, 8: 10.0, 9
 """Hours a day; lifts a day for those in ``COUNTED``."""
 COUNTED = (8, 9)
 LOADS_KG = {7: 4.5, 8: 25.0, 9: 10.0, 10: 4.5}
-_ASKED = {2: "hand_work", 4: "support", 7: "load_kg", 8: "load_kg", 9: "load_kg", 10: "load_kg"}
+_ASKED = {4: ("support",), 7: ("load_kg", "hands"), **dict.fromkeys((8, 9, 10), ("load_kg", "lifts_per_min"))}
 _HAND_WORK = {1: "keyboard", 6: "pinch", 11: "striking"}
 _FREQUENT_PER_MIN = 2
 _ELBOW_BEHIND_DEG = -20
@@ -70,16 +70,35 @@ def burden_tasks(assessment: Assessment) -> tuple[Burden, ...]:
 
     burdens = []
     for number, (certain, possible, marked) in sorted(_evidence(assessment).items()):
-        amount, scale = (1.0, 1.0) if number in COUNTED else (exposure_s, 1 / 3600)
-        low, high = (np.bincount(group, amount * flags, len(names)) for flags in (certain, possible))
-        low_rate, high_rate = (total * scale / np.maximum(seen_h, 1e-9) for total in (low, high))
-        unknown = spare_h * high_rate[open_ended].max(initial=0) + unseen_h * (60 if number in COUNTED else 1)
-        needs = [_ASKED.get(number, "hand_work")] * bool(high.sum() > low.sum()) + ["hours_per_day"] * bool(unknown > 0)
-        needs += ["hands"] * bool(number == 7 and high.sum() > low.sum())
-        share = float(np.sum(amount * (possible & marked)) / max(high.sum(), 1e-9))
+        counted = number in COUNTED
+        amount, scale = (1.0, 1.0) if counted else (exposure_s, 1 / 3600)
+        weights = _lift_weights(assessment) if counted else (amount, amount)
+        low_rate, high_rate = (
+            np.bincount(group, weight * flags, len(names)) * scale / np.maximum(seen_h, 1e-9)
+            for weight, flags in zip(weights, (certain, possible), strict=True)
+        )
+        unknown = spare_h * high_rate[open_ended].max(initial=0) + unseen_h * (60 if counted else 1)
         least, most = float(hours @ low_rate), float(hours @ high_rate + unknown)
-        burdens.append(Burden(number, least, most, float(low.sum()), float(high.sum()), share, tuple(needs)))
+        seen, perhaps, hidden = (float(np.sum(amount * flags)) for flags in (certain, possible, possible & marked))
+        needs = _needs(assessment, number, possible) * bool(high_rate.sum() > low_rate.sum())
+        needs += ("hours_per_day",) * bool(unknown > 0)
+        burdens.append(Burden(number, least, most, seen, perhaps, hidden / max(perhaps, 1e-9), needs))
     return tuple(burdens)
+
+
+def _lift_weights(assessment: Assessment) -> tuple[Floats, Floats]:
+    """Return how many lifts each lift stands for on its first frame, at least and at most, at its task's true rate."""
+    least, most = np.zeros((2, len(assessment.time_s)), np.float32)
+    for lift in assessment.lifts:
+        weight = lift.per_min / lift.seen_per_min if lift.paced else 1
+        least[lift.origin.frame], most[lift.origin.frame] = weight * lift.paced, weight
+    return least, most
+
+
+def _needs(assessment: Assessment, number: int, possible: Bools) -> tuple[str, ...]:
+    rows = [assessment.conditions.rows[at] for at in np.unique(assessment.conditions.index[possible])]
+    unsaid = [name for name in _ASKED.get(number, ("hand_work",)) if any(getattr(row, name) is None for row in rows)]
+    return tuple(name for name in unsaid if name != "lifts_per_min" or not all(lift.paced for lift in assessment.lifts))
 
 
 def _evidence(assessment: Assessment) -> dict[int, tuple[Bools, Bools, Bools]]:
@@ -145,17 +164,22 @@ def _lifted(assessment: Assessment, number: int) -> tuple[Bools, Bools, Bools]:
     certain, possible, marked = np.zeros((3, len(assessment.time_s)), np.bool_)
     for lift in assessment.lifts:
         frames = slice(lift.origin.frame, lift.origin.frame + 1)
+        per_min = lift.per_min if lift.paced else lift.seen_per_min
         if number == 10:
             # A lift stands for the time until the next one at its task's rate, twice over as rhythms are uneven.
-            reach_s = 60 / max(lift.per_min, _FREQUENT_PER_MIN)
+            reach_s = 60 / lift.seen_per_min
             frames = slice(
                 *np.searchsorted(assessment.time_s, (lift.origin.time_s - reach_s, lift.origin.time_s + reach_s))
             )
-        counts = {8: True, 9: _awkward(assessment, lift), 10: lift.per_min >= _FREQUENT_PER_MIN}[number]
+        counts = {8: True, 9: _awkward(assessment, lift), 10: per_min >= _FREQUENT_PER_MIN}[number]
         if counts and _may_weigh(lift.conditions, number):
             possible[frames] = True
-            certain[frames] |= lift.conditions.load_kg is not None
+            certain[frames] |= lift.conditions.load_kg is not None and (lift.paced or number in COUNTED)
             marked[frames] |= lift.marked
+    if number == 10:  # That time belongs to no other task.
+        lifting = {lift.conditions.name for lift in assessment.lifts if _may_weigh(lift.conditions, number)}
+        own = assessment.conditions.each(lambda row: row.name in lifting)
+        certain, possible = certain & own, possible & own
     return certain, possible, marked
 
 

@@ -31,6 +31,10 @@ class Conditions:
         """Return (frames,) values of the frames' rows."""
         return np.array([value(row) for row in self.rows], dtype)[self.index]
 
+    def named(self, name: str) -> Bools:
+        """Return the frames of one task."""
+        return self.each(lambda row: row.name == name)
+
     def holding(self, time_s: Floats, lifting: Bools) -> Bools:
         """Return when the stated load is in the hands: in lifts, or throughout a range that has none."""
         lifted = np.append(0, np.cumsum(lifting))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Ints
-from .assessment import OWAS_RISK, Assessment
+from .assessment import OWAS_RISK, PARTS, Assessment
 from .burden import Burden, burden_tasks
 from .iso import Hold, iso_holds
 from .lifts import composite_indices
@@ -19,6 +19,7 @@ from .timing import frames_in
 
 MOMENTS = 5
 _APART_S = 1.5
+_ABOVE_LEGS = slice(list(PARTS).index("legs"))
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Findings:
     peaks: dict[str, Peak]
     """Of ``rula``, ``reba``, ``owas`` and ``l5s1``; empty if nobody was scored."""
     moments: tuple[int, ...]
-    """Frames, the worst first."""
+    """Frames, the worst first. Within a task, no two have the same OWAS code."""
     risk_s: Floats
     """(5,) time at each risk."""
     holds: tuple[Hold, ...]
@@ -99,9 +100,8 @@ def findings_of(assessment: Assessment) -> Findings:
 
 
 def _peaks(assessment: Assessment, window: int) -> dict[str, Peak]:
-    unmarked = ~assessment.marked.any(0)
-
-    def peak(values: NDArray[Any], lowest: NDArray[Any], highest: NDArray[Any]) -> Peak:
+    def peak(values: NDArray[Any], lowest: NDArray[Any], highest: NDArray[Any], parts: slice = slice(None)) -> Peak:
+        unmarked = ~assessment.marked[parts].any(0)
         value, low, high, measured = (
             round(float(sustained(each, window).max())) for each in (values, lowest, highest, values * unmarked)
         )
@@ -112,7 +112,7 @@ def _peaks(assessment: Assessment, window: int) -> dict[str, Peak]:
         "rula": peak(assessment.rula.final.max(0), *assessment.rula_range.max(1)),
         "reba": peak(assessment.reba.final.max(0), *assessment.reba_range.max(1)),
         "owas": peak(assessment.owas.category, *assessment.owas_range),
-        "l5s1": peak(compression_n, compression_n, np.nan_to_num(assessment.l5s1_highest_n)),
+        "l5s1": peak(compression_n, compression_n, np.nan_to_num(assessment.l5s1_highest_n), _ABOVE_LEGS),
     }
 
 
@@ -126,16 +126,18 @@ def _method_risks(scores: dict[str, int]) -> dict[str, int]:
 
 
 def _moments(assessment: Assessment, window: int) -> tuple[int, ...]:
-    """Take the worst frame again and again, each time setting aside the stretch round it."""
+    """Take the worst frame again and again, each time setting aside what is near it in time, and what is like it."""
     scores = assessment.reba.final.max(0) + assessment.rula.final.max(0) + np.nan_to_num(assessment.l5s1_n) / 1e4
-    severity = sustained(30 * (assessment.risk.astype(np.float32) + 1) + scores, window)
-    time_s, moments = assessment.time_s, list[int]()
+    by_frame = 30 * (assessment.risk.astype(np.float32) + 1) + scores
+    severity, codes, moments = sustained(by_frame, window), assessment.owas.code, list[int]()
     while len(moments) < MOMENTS and severity.max() > 0:
-        frame = int(severity.argmax())
+        # The mildest frame of the worst stretch shows a score that lasted, as a peak is.
+        first = max(int(severity.argmax()) - window // 2, 0)
+        frame = first + int(by_frame[first : first + window].argmin())
         if moments and assessment.risk[frame] == 0:
             break
         moments.append(frame)
-        calmer = np.flatnonzero(assessment.risk < assessment.risk[frame])
-        before, after = np.concatenate([[0], calmer, [len(time_s) - 1]])[np.searchsorted(calmer, frame) + np.arange(2)]
-        severity[(time_s > time_s[before] - _APART_S) & (time_s < time_s[after] + _APART_S)] = 0
+        alike = (codes == codes[frame]) & assessment.conditions.named(assessment.conditions.at(frame).name)
+        near = abs(assessment.time_s - assessment.time_s[frame]) < _APART_S + assessment.settings.moment_s
+        severity[sustained(~alike, window) == 0] = severity[near] = 0
     return tuple(moments)

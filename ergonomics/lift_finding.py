@@ -22,7 +22,8 @@ _UNEVEN_M = 0.22
 _IN_FRONT_M = 0.15
 _HELD_OUT_M = 0.23
 """Ahead of the hips, at the top. A hand that hangs is under 0.15 m ahead, and one on a box at the thighs over 0.25."""
-_SLIP_M = 0.16
+_SLIP_M = 0.28
+"""Of the distance between the hands. It is generous, because the load hides the far hand."""
 _LEAST_RISE_M = 0.25
 """The least travel that the NIOSH equation tells apart."""
 _QUICKEST_S = 0.5

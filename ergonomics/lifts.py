@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Bools, Floats
-from ..core.joints import Source
+from ..core.joints import Joint, Source
 from ..core.motion import Motion
 from .angles import ANKLES, HANDS, HIPS, WRISTS, facing
 from .blocks import taken
 from .conditions import Conditions, frames_of
 from .lift_finding import find_lifts
-from .niosh import UNITS, LiftingTask, WeightLimit, composite_index, lifting_duration, niosh
+from .niosh import FREQUENCIES_PER_MIN, UNITS, LiftingTask, WeightLimit, composite_index, lifting_duration, niosh
 from .settings import ScoreSettings
 from .task import Task, TaskRow
 from .timing import frames_in, smoothed
@@ -22,6 +22,8 @@ _FASTEST_M_PER_S = 0.76
 _CARRIED_M = 1.5
 """The manual allows a step or two."""
 _MEASURED_OVER_S = 0.1
+_PLANTED_S, _SWAY_M = 2.0, 0.35
+"""The feet are taken to stay in place for this long, while the hips keep this near."""
 _GETTING_UP_S = 2.0
 _LEAST_SEEN = 0.25
 """Of a lift's frames must show a wrist."""
@@ -45,6 +47,10 @@ class Lift:
     origin: LiftEnd
     destination: LiftEnd
     per_min: float
+    """As the task states it, or else as seen; the table's slowest rate if it is not ``paced``."""
+    seen_per_min: float
+    paced: bool
+    """False for a task's only lift in a short recording, which shows no rhythm."""
     duration: str | None
     conditions: TaskRow
     out_of_scope: tuple[str, ...]
@@ -52,7 +58,7 @@ class Lift:
     marked: bool
     """Whether hands or feet came from a template at either end."""
     lowest_rwl_kg: float | None
-    """With a poor grip and a whole day's lifting, where the task does not say otherwise."""
+    """With a poor grip and a whole day's lifting at the rate seen, where the task does not say otherwise."""
 
     @property
     def d_m(self) -> float:
@@ -96,7 +102,9 @@ def rated_lifts(
     rows = [conditions.at((first + last) // 2) for first, last in spans]
     rates = _rates_per_min(motion.time_s, spans, rows, conditions, exposure_s)
     lifts = []
-    for (first, last), row, per_min in zip(spans, rows, rates, strict=True):
+    for (first, last), row, (count, seen_per_min) in zip(spans, rows, rates, strict=True):
+        paced = row.lifts_per_min is not None or count > 1 or seen_per_min <= FREQUENCIES_PER_MIN[0]
+        fastest = seen_per_min if row.lifts_per_min is None else row.lifts_per_min
         origin, destination = _end(motion, first, row, "origin"), _end(motion, last, row, "destination")
         hours = row.hours_per_day if row.lifting_hours is None else row.lifting_hours
         duration = lifting_duration(
@@ -112,14 +120,14 @@ def rated_lifts(
             "too_fast": rise_m > _FASTEST_M_PER_S * (destination.time_s - origin.time_s),
         }
         marked = bool((motion.sources[[first, last]][:, HANDS + ANKLES] >= Source.TEMPLATE).any())
-        lift = Lift(
-            origin, destination, per_min, duration, row, tuple(name for name in reasons if reasons[name]), marked, None
-        )
-        if duration and not lift.out_of_scope:
-            worst = _with_limits(lift, "long" if hours is None else duration, row.grip or "poor", settings).governing
-            lift = replace(
-                _with_limits(lift, duration, row.grip or "good", settings), lowest_rwl_kg=worst.rwl if worst else None
-            )
+        outside = tuple(name for name in reasons if reasons[name])
+        lift = Lift(origin, destination, fastest, seen_per_min, paced, duration, row, outside, marked, None)
+        worst = _with_limits(
+            lift, "long" if hours is None else duration or "long", row.grip or "poor", settings
+        ).governing
+        lift = lift if paced else replace(lift, per_min=FREQUENCIES_PER_MIN[0])
+        if duration and worst and not outside:
+            lift = replace(_with_limits(lift, duration, row.grip or "good", settings), lowest_rwl_kg=worst.rwl)
         lifts.append(lift)
     return tuple(lifts)
 
@@ -147,23 +155,17 @@ def composite_indices(lifts: tuple[Lift, ...]) -> dict[str, float | None]:
 
 def _rates_per_min(
     time_s: Floats, spans: list[tuple[int, int]], rows: list[TaskRow], conditions: Conditions, exposure_s: Floats
-) -> list[float]:
-    """Count a task's lifts in the 15 minutes round each, over the time that the task was seen in them."""
+) -> list[list[float]]:
+    """Return the count of a task's lifts in the 15 minutes round each, and their rate while the task was seen."""
     starts_s, names = time_s[[first for first, _ in spans]], np.array([row.name for row in rows], object)
-    rates = np.zeros(len(spans))
+    found = np.zeros((len(spans), 2))
     for name in set(names):
-        seen_s = np.append(0, np.cumsum(exposure_s * conditions.each(lambda row, name=name: row.name == name)))  # type: ignore[misc]
-        own_s = starts_s[names == name]
+        seen_s, own_s = np.append(0, np.cumsum(exposure_s * conditions.named(name))), starts_s[names == name]
         window_s = np.stack([own_s - _WINDOW_S / 2, own_s + _WINDOW_S / 2])
-        (count,), (span_s,) = (
-            np.diff(np.searchsorted(own_s, window_s), axis=0),
-            np.diff(seen_s[np.searchsorted(time_s, window_s)], axis=0),
-        )
-        # One lift alone shows no rhythm, and takes the table's first row.
-        rates[names == name] = np.where(count > 1, 60 * count / np.maximum(span_s, 1), 0.2)
-    return [
-        float(rate if row.lifts_per_min is None else row.lifts_per_min) for rate, row in zip(rates, rows, strict=True)
-    ]
+        (count,) = np.diff(np.searchsorted(own_s, window_s), axis=0)
+        (span_s,) = np.diff(seen_s[np.searchsorted(time_s, window_s)], axis=0)
+        found[names == name] = np.column_stack([count, 60 * count / np.maximum(span_s, 1)])
+    return list(found.tolist())
 
 
 def _end(motion: Motion, frame: int, row: TaskRow, end: str) -> LiftEnd:
@@ -171,7 +173,7 @@ def _end(motion: Motion, frame: int, row: TaskRow, end: str) -> LiftEnd:
     first, stop = np.searchsorted(motion.time_s, (time_s - _MEASURED_OVER_S, time_s + _MEASURED_OVER_S + 1e-6))
     joints_m = np.nanmedian(taken(motion.joints_m, slice(first, stop)), axis=0)
     hands_m = joints_m[HANDS].mean(0)
-    line_m = (hands_m - joints_m[ANKLES].mean(0)) * (1, 0, 1)
+    line_m = (hands_m - _feet_m(motion, frame, joints_m)) * (1, 0, 1)
     ahead = facing(*joints_m[HIPS])
     a_deg = np.degrees(np.arctan2(abs(np.cross(ahead, line_m)[1]), ahead @ line_m))
     h_cm, v_cm, stated_deg = (getattr(row, f"{end}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
@@ -182,6 +184,19 @@ def _end(motion: Motion, frame: int, row: TaskRow, end: str) -> LiftEnd:
         max(float(hands_m[1]), 0.0) if v_cm is None else v_cm / 100,
         float(a_deg) if stated_deg is None else stated_deg,
     )
+
+
+def _feet_m(motion: Motion, frame: int, joints_m: Floats) -> Floats:
+    """Return the point between the ankles. A load often hides them, but they stay where they were last seen."""
+    first, stop = np.searchsorted(motion.time_s, motion.time_s[frame] + np.array([-_PLANTED_S, _PLANTED_S]))
+    around_m, seen = taken(motion.joints_m, slice(first, stop)), motion.sources[first:stop, ANKLES] == Source.MEASURED
+    stayed = np.linalg.norm((around_m[:, Joint.PELVIS] - joints_m[Joint.PELVIS])[:, ::2], axis=1) < _SWAY_M
+    ankles_m = joints_m[ANKLES]
+    for side, ankle in enumerate(ANKLES):
+        if not seen[frame - first, side] and len(known := np.flatnonzero(seen[:, side] & stayed)):
+            nearest = known[np.argsort(abs(known - (frame - first)), kind="stable")[:5]]
+            ankles_m[side] = np.median(around_m[nearest, ankle], axis=0)
+    return np.asarray(ankles_m.mean(0))
 
 
 def _with_limits(lift: Lift, duration: str, grip: str, settings: ScoreSettings) -> Lift:

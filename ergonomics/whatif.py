@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..body.contact import floor_rows
-from ..body.ik import point_rows, solve_rows
+from ..body.ik import plane_rows, point_rows, solve_rows
 from ..body.kinematics import forward_kinematics, slerp, to_rotmats, to_rotvecs
 from ..body.model import ShapedBody
 from ..core.arrays import Bools, Floats
@@ -24,6 +24,7 @@ from .timing import bridged, frames_in, smoothed, stretches
 OUT_OF_REACH_M = 0.05
 _AT_WORK_M = 0.2
 """A hand this far ahead of the spine's foot, or raised this far above hanging, is on a target."""
+_SWAY_M = 0.02
 _SPINE = [J.SPINE1, J.SPINE2, J.SPINE3]
 _STIFFNESS = np.full((JOINT_COUNT, 1), 150.0)
 _STIFFNESS[HIPS + KNEES + ANKLES + SHOULDERS], _STIFFNESS[ELBOWS], _STIFFNESS[WRISTS] = 25.0, 20.0, 400.0
@@ -159,9 +160,25 @@ def _posed(
     targets_m[[J.PELVIS, J.NECK]], weights[[J.PELVIS, J.NECK]] = free_m[[J.PELVIS, J.NECK]], (200, 50)
     held = np.flatnonzero(weights)
     rows = np.concatenate([point_rows(held, np.zeros((len(held), 3)), targets_m[held], weights[held]), floor_rows()])
-    pose, pelvis_m = solve_rows(rest_m, preferred, free_m[0], rows, preferred=preferred, stiffness=_STIFFNESS, steps=12)
-    solved_m = forward_kinematics(pose, rest_m, pelvis_m)[1]
+    pose, solved_m = _solved(rest_m, preferred, free_m, rows)
     return pose, solved_m, np.linalg.norm(solved_m[HANDS] - targets_m[HANDS], axis=1)
+
+
+def _solved(rest_m: Floats, preferred: Floats, free_m: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    """Return the pose nearest to the preferred one, whose joints are ``free_m``, and its own joints."""
+
+    def solve(rows: Floats, start: Floats, pelvis_m: Floats) -> tuple[Floats, Floats]:
+        pose, pelvis_m = solve_rows(rest_m, start, pelvis_m, rows, preferred=preferred, stiffness=_STIFFNESS, steps=12)
+        return pose, forward_kinematics(pose, rest_m, pelvis_m)[1]
+
+    (pose, solved_m), ahead = solve(rows, preferred, free_m[J.PELVIS]), facing(*free_m[HIPS])
+    shift_m = (solved_m - free_m) @ ahead
+    if shift_m[J.NECK] - shift_m[J.PELVIS] > -_SWAY_M:
+        return pose, solved_m
+    # A target that comes nearer tips the trunk back more cheaply than it bends the elbows, but nobody works like that.
+    trunk = np.array([J.PELVIS, J.NECK])
+    upright = plane_rows(trunk, 0.0, ahead, free_m[trunk] + shift_m[trunk].mean() * ahead, 1e4, np.inf)
+    return solve(np.concatenate([rows, upright]), pose, solved_m[J.PELVIS])
 
 
 def _straightened(rotvecs: Floats, joints_m: Floats, rest_m: Floats, rise_m: float, *, standing: bool) -> Floats:

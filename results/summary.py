@@ -75,7 +75,7 @@ def _end(end: LiftEnd) -> dict[str, Any]:
 
 
 def _lift(lift: Lift) -> dict[str, Any]:
-    facts = {name: getattr(lift, name) for name in ("d_m", "per_min", "duration", "out_of_scope", "marked")}
+    facts = {name: getattr(lift, name) for name in ("d_m", "per_min", "paced", "duration", "out_of_scope", "marked")}
     return {
         "origin": _end(lift.origin),
         "destination": _end(lift.destination),

@@ -37,6 +37,7 @@ def lifts_table(result: Result, words: Words, most: int | None = None) -> Table:
         if lift.lowest_rwl_kg is not None and lift.conditions.hours_per_day is lift.conditions.lifting_hours is None
     ]
     notes += [words("lifts.short", rwl=f"{min(untimed, default=0):.1f}")] * bool(untimed)
+    notes += [words("lifts.unpaced")] * any(lift.governing and not lift.paced for lift in lifts)
     notes += [words("shown", shown=len(shown), count=len(lifts))] * (len(shown) < len(lifts))
     return Table(words("lifts"), header, rows, notes + [words("marked")] * any(lifts[at].marked for at in shown))
 

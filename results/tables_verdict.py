@@ -217,6 +217,7 @@ def assumptions_table(result: Result, words: Words) -> Table:
         rows.append([words(f"assumed.{column}"), used, covers if unsaid else "–"])
     changed = differing_settings(result.scoring, DEFAULT_SETTINGS)
     notes = [words("assumed.settings", names=", ".join(changed))] * bool(changed)
+    notes += [words("lifts.unpaced")] * any(lift.governing and not lift.paced for lift in result.assessment.lifts)
     header = [words("item"), words("assumed.used"), words("assumed.range")]
     return Table(words("assumed"), header, rows, [*notes, *result.task.notes])
 

@@ -25,6 +25,7 @@ def read(tmp_path, text, encoding="utf-8", **options):
         ("이름,무게\r\n상자 운반,12.5\r\n", "cp949"),
         ("name,load_kg\r\n상자 운반,12.5\r\n", "cp949"),
         ("name\tload_kg\r\n상자 운반\t12.5\r\n", "utf-16"),
+        ("name,load_kg\n상자\xa0운반,12.5\n", "utf-8"),
         ("sep=;\nName;Load (kg)\n상자 운반;12,5\n", "utf-8-sig"),
         ("Line 3, morning\n\nLOAD_KG , name,,\n,,\n# a note\n 12.5 kg ,상자 운반,,\nLOAD_KG , name,,\n", "utf-8"),
     ],
@@ -34,8 +35,9 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
     assert (row.text("name"), row.number("load_kg")) == ("상자 운반", 12.5)
 
 
-def test_western_text_is_not_taken_for_korean(tmp_path):
-    assert read(tmp_path, "name;load_kg\nKisten für Müller;3\n", "cp1252").rows[0].text("name") == "Kisten für Müller"
+@pytest.mark.parametrize(("name", "encoding"), [("Kisten für Müller", "cp1252"), ("Nië Févä-Tuçdîgä", "utf-8")])
+def test_western_text_is_not_taken_for_korean(tmp_path, name, encoding):
+    assert read(tmp_path, f"name;load_kg\n{name};3\n", encoding).rows[0].text("name") == name
 
 
 @pytest.mark.parametrize(

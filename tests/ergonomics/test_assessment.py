@@ -118,13 +118,28 @@ def test_burden_tasks_are_extrapolated_to_the_day(acted, body):
 
 
 def test_heavy_lifts_are_counted_for_the_day(short_cycle):
-    def status(load_kg):
-        task = Task((TaskRow(load_kg=load_kg, hours_per_day=1),))
-        return [burden.status for burden in findings_of(assess(short_cycle.truth, short_cycle.body, task)).burdens[7:9]]
+    def burdens(load_kg, per_min):
+        task = Task((TaskRow(load_kg=load_kg, hours_per_day=2, lifts_per_min=per_min),))
+        return findings_of(assess(short_cycle.truth, short_cycle.body, task)).burdens[7:10]
 
-    assert status(25) == ["applies", "applies"]
-    assert status(24.9) == ["does_not_apply", "applies"]
-    assert status(9.9) == ["does_not_apply", "does_not_apply"]
+    for load_kg, per_min, applying in (
+        (25, 2, [8, 9, 10]),
+        (24.9, 1.9, [9]),
+        (9.9, 2, [10]),
+        (25, 0.1, [8]),
+        (4.4, 9, []),
+    ):
+        assert [each.number for each in burdens(load_kg, per_min) if each.status != "does_not_apply"] == applying
+    assert burdens(25, 2)[0].least == pytest.approx(240)
+    # One lift in a few seconds says nothing of the day's pace.
+    assert {(each.status, each.needs) for each in burdens(25, None)} == {("needs_input", ("lifts_per_min",))}
+
+
+def test_the_worst_moments_differ_from_each_other(acted, body):
+    motion = acted(*[(UPRIGHT, 4), (BENT, 2), (UPRIGHT, 4), (SQUAT, 2)] * 3)
+    assessment = assess(motion, body)
+    codes = assessment.owas.code[list(findings_of(assessment).moments)].tolist()
+    assert codes[:2] == [2141, 2121] and len(set(codes)) == len(codes)
 
 
 def test_nobody_has_no_verdict(acted, body):

@@ -11,6 +11,8 @@ from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.ergonomics.angles import ANKLES, HANDS
 from ergodepth.results.changes import what_if
 from ergodepth.results.store import Result, load_result, save_result
+from ergodepth.simulate.cycle import work_cycle
+from ergodepth.simulate.shot import SMALL, Shot
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +40,17 @@ def test_lifting_from_a_stand_straightens_the_back(recorded):
     assert raised.assessment.angles.trunk_flexion_deg[after.origin.frame] < 45
     assert after.origin.limit.rwl > before.origin.limit.rwl and not raised.out_of_reach.any()
     assert np.abs(moved_m(recorded, raised, ANKLES)).max() < 0.01
+
+
+def test_raising_bent_work_bends_the_elbows_and_never_tips_the_trunk_back():
+    cycle = work_cycle(steps=("bend",), shot=Shot(SMALL, fps=5))
+    bent = Result(cycle.truth, cycle.body)
+    frame = int(bent.assessment.angles.trunk_flexion_deg.argmax())
+    for body in (None, make_body("female", percentile=5)):
+        raised = what_if(bent, raise_m=0.35, body=body)
+        angles = raised.assessment.angles
+        assert angles.trunk_flexion_deg.min() > -5 and angles.trunk_flexion_deg[frame] < 40
+        assert not raised.out_of_reach.any()
 
 
 @pytest.mark.parametrize(("sex", "percentile"), [("female", 5), ("male", 95)])
