@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from .bulges import bulges
 from .components import principal_dirs
@@ -14,6 +14,7 @@ from .fitting import TAPE_NOISE, Fitter
 from .items import INDEX, IS_LENGTH
 from .model import BodyModel
 from .prior import as_parts, learn_prior, posteriors
+from .survey import Survey
 from .tape import Tape
 
 LEAST_PEOPLE = 30
@@ -23,6 +24,8 @@ _PART_SD = 0.15
 _MEDIAN_SLACK = np.where(IS_LENGTH, 0.3, 0.1)
 """A survey's medians are surer than one person's figures, but its landmarks are still not quite ours. Scales need no
 landmark, and mass alone tells of the knees and forearms, where no item is taken."""
+_MEAN_SLACK = np.array([{"head_girth": 0.3, "interpupillary": 10.0}.get(name, 0.15) for name in INDEX])
+"""The mean is met closely, but for the tape round the head, which also goes round the hair, and for the pupils."""
 _PERSON_SLACK = np.where(IS_LENGTH, 0.6, 1.0)
 """Lengths are followed closely, or the bodies would vary less than the people. Mass is not, since densities differ."""
 _PUPIL_NOISE_M = 0.006
@@ -38,34 +41,42 @@ class Built:
     """(10,) each component's share of the variance of the fitted meshes."""
 
 
-def held_out(people: int, seed: int = 0) -> Bools:
-    """Return which fifth of a survey's people of one sex is kept for testing."""
-    return np.asarray(np.random.default_rng(seed).permutation(people) < people // 5)
+def split_survey(survey: Survey, *, test: bool = True) -> dict[str, tuple[Survey, Survey]]:
+    """Return, for each sex that it has, the four fifths to learn from and the fifth to test on."""
+    halves = {}
+    for sex in sorted(set(survey.sexes)):
+        people = np.flatnonzero(np.array(survey.sexes) == sex)
+        tested = np.random.default_rng(0).permutation(len(people)) < test * (len(people) // 5)
+        if (~tested).sum() < LEAST_PEOPLE:
+            raise InputError(
+                f"{survey.path} leaves {(~tested).sum()} {sex} people to learn from, and a model needs {LEAST_PEOPLE}. "
+                "--all keeps nobody aside for testing, and --sex builds one sex alone."
+            )
+        halves[sex] = survey.take(people[~tested]), survey.take(people[tested])
+    return halves
 
 
 def build_model(sex: str, given: Floats, progress: Callable[[int, int], None] | None = None) -> Built:
     """Build from the (people, items) measurements of one sex, in metres and kilograms; NaN where unknown."""
-    if len(given) < LEAST_PEOPLE:
-        raise InputError(f"A model needs at least {LEAST_PEOPLE} {sex} people to learn from, not {len(given)}.")
     given = given[np.random.default_rng(0).permutation(len(given)) < MOST_PEOPLE]
     modifiers = base_modifiers(sex)
-    base = _typical_body(base_body(sex), modifiers, given)
+    medians = np.ma.median(np.ma.masked_invalid(given), axis=0).filled(np.nan)
+    base = _refitted(base_body(sex), modifiers, medians, _MEDIAN_SLACK)
     # The paper's 4x10, and with them the modifiers: ten components alone cannot change a head's breadth.
     dirs = np.concatenate([_PART_SD * base.part_dirs, modifiers], axis=2)
     fitter = _free_fitter(base, dirs, _PERSON_SLACK)
-    amounts, cleaned = np.empty((len(given), dirs.shape[2])), given.copy()
-    for person, row in enumerate(given):
-        fit = fitter.fit(row)
-        amounts[person], cleaned[person, fit.outliers] = fit.betas, np.nan
-        if progress:
-            progress(person + 1, len(given))
+    fits = fitter.fit_each(given, progress)
+    amounts, cleaned = fits.betas, np.where(fits.outliers, np.nan, given)
 
-    template_m, slopes = base.template_m + dirs @ amounts.mean(0), fitter.tape(amounts.mean(0))[1]
+    # Every fit falls a little short in the same items, and so does their mean. Make that up.
+    at_mean, slopes = fitter.tape(amounts.mean(0))
+    means = at_mean + np.ma.masked_invalid(cleaned - fits.fitted).mean(0).filled(np.nan)
+    base = _refitted(_moved(base, dirs, amounts.mean(0)), modifiers, means, _MEAN_SLACK)
     usually_known = np.isfinite(cleaned).mean(0, keepdims=True) > 0.5
     left_open = posteriors(slopes, fitter.covariance, fitter.noise, usually_known)[1][0]
     covariance = np.cov(amounts.T) + _UNSEEN * left_open
-    shape_dirs, explained = principal_dirs(template_m, base.faces, dirs, covariance, slopes[IS_LENGTH])
-    model = replace(base, template_m=template_m.astype(np.float32), shape_dirs=shape_dirs.astype(np.float32))
+    shape_dirs, explained = principal_dirs(base.template_m, base.faces, dirs, covariance, slopes[IS_LENGTH])
+    model = replace(base, shape_dirs=shape_dirs.astype(np.float32))
     prior = learn_prior(model, cleaned, as_parts(model, dirs, covariance, slopes))
     return Built(replace(model, prior=prior), explained)
 
@@ -77,9 +88,11 @@ def _free_fitter(base: BodyModel, dirs: Floats, slack: Floats) -> Fitter:
     return Fitter(Tape(base, dirs), np.eye(dirs.shape[2]), noise, slack)
 
 
-def _typical_body(base: BodyModel, modifiers: Floats, given: Floats) -> BodyModel:
-    """Return the base body, refitted to the survey's medians."""
-    medians = np.ma.median(np.ma.masked_invalid(given), axis=0).filled(np.nan)
+def _refitted(base: BodyModel, modifiers: Floats, given: Floats, slack: Floats) -> BodyModel:
+    """Return the model with its template moved towards (items,) measurements."""
     dirs = np.concatenate([modifiers, bulges(base.template_m, base.shaped().joints_m)], axis=2)
-    fit = _free_fitter(base, dirs, _MEDIAN_SLACK).fit(medians, screen=False)
-    return replace(base, template_m=(base.template_m + dirs @ fit.betas).astype(np.float32))
+    return _moved(base, dirs, _free_fitter(base, dirs, slack).fit(given, screen=False).betas)
+
+
+def _moved(base: BodyModel, dirs: Floats, amounts: Floats) -> BodyModel:
+    return replace(base, template_m=(base.template_m + dirs @ amounts).astype(np.float32))

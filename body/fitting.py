@@ -1,6 +1,7 @@
 """Fitting shape parameters to one person's measurements, by regularised least squares."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -77,6 +78,15 @@ class Fitter:
             if (abs(fitted - before) < _SETTLED * TAPE_NOISE).all():
                 break
         return Fit(betas, fitted, known & ~used)
+
+    def fit_each(self, given: Floats, progress: Callable[[int, int], None] | None = None) -> Fit:
+        """Fit (people, items) measurements. Each array of the result has a row for each person."""
+        fits = []
+        for row in given:
+            fits.append(self.fit(row))
+            if progress:
+                progress(len(fits), len(given))
+        return Fit(*(np.array([getattr(fit, field.name) for fit in fits]) for field in fields(Fit)))
 
 
 def _believable(surprise: Floats, spread: Floats, known: Bools) -> Bools:

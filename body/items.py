@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+SEXES = ("female", "male")
 LANDMARKS = {
     "crown": "the top of the head",
     "pupil": "the front of the eye",

@@ -11,11 +11,11 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.joints import JOINT_COUNT, Joint
+from .items import SEXES as SEXES
 from .kinematics import forward_kinematics, to_rotmats
 from .skinning import PoseShapes, SparseWeights, skin
 from .surface import blurred, volume_m3
 
-SEXES = ("female", "male")
 COMPONENTS = 10
 PARTS = ("head", "torso", "arms", "legs")
 PERCENTILES = np.arange(1, 100)

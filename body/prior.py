@@ -13,7 +13,7 @@ from .surface import vertex_areas_m2
 _UNTAUGHT_PEOPLE = 30
 """The untaught prior counts as this many people, so that a small survey does not overfit."""
 _ROUNDS = 40
-_ANCHOR = 0.3
+_ANCHOR = 0.2
 """This share of the parts' covariance stays that of the survey's meshes. Learned from the measurements alone, it would
 swell the knees to match a mass, and stretch the neck to match a head."""
 _LENGTH_WEIGHT = 0.1
@@ -62,9 +62,8 @@ def posteriors(slopes: Floats, covariance: Floats, noise: Floats, patterns: Bool
 
 def _learn(fitter: Fitter, given: Floats) -> tuple[Floats, Floats, Floats]:
     """Return the covariance and the noise, by expectation maximisation, and the (people, items) first fits."""
-    slopes, known = fitter.at_mean[1], np.isfinite(given)
-    fits = [fitter.fit(row, screen=False) for row in given]
-    fitted, betas = np.array([fit.fitted for fit in fits]), np.array([fit.betas for fit in fits])
+    slopes, known, fits = fitter.at_mean[1], np.isfinite(given), fitter.fit_each(given)
+    fitted, betas = fits.fitted, fits.betas
     # With each person's own departure from linearity taken out, the rest is a linear Gaussian model.
     surprises = np.nan_to_num(given - fitted + betas @ slopes.T)
     patterns, which, counts = np.unique(known, axis=0, return_inverse=True, return_counts=True)

@@ -13,6 +13,8 @@ from .surface import area_vectors_m2
 X, Y, Z = np.eye(3)
 _OUTWARD = {"outer arm": Y, "inner arm": -Y, "back": -Z}
 """The side of the T-posed body along which a length runs."""
+_NEAR_CHORD_M = 0.075
+"""Skin further than this from the line between two landmarks is another part's, such as the flank under an arm."""
 _ARMS = list(range(Joint.LEFT_SHOULDER, Joint.RIGHT_HAND + 1))
 
 
@@ -87,5 +89,7 @@ class Sections:
         chord_m, outward = end_m - start_m, _OUTWARD[region]
         cut = self._cut(start_m, np.cross(chord_m, outward), region)
         along = (cut.on(self._rest_m) - start_m) @ chord_m / (chord_m @ chord_m)
-        kept = np.flatnonzero((along > 0.02) & (along < 0.98) & (cut.on(self._outward) @ outward > 0))
+        beneath_m = (start_m + along[:, None] * chord_m - cut.on(self._rest_m)) @ outward
+        facing = (cut.on(self._outward) @ outward > 0) & (abs(beneath_m) < _NEAR_CHORD_M)
+        kept = np.flatnonzero((along > 0.02) & (along < 0.98) & facing)
         return cut.take(kept[np.argsort(along[kept])])

@@ -1,11 +1,15 @@
 """SMPL's own file layout, in both directions."""
 
+import pickle
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..core.errors import InputError
+from ..core.files import written_whole
 from ..core.joints import JOINT_COUNT, PARENTS
 from .model import COMPONENTS, BodyModel, sole_vertices
 from .skinning import PoseShapes
@@ -15,8 +19,19 @@ _MALE_ABOVE_M = 1.68
 """Between the mean statures of women and of men."""
 
 
-def smpl_arrays(model: BodyModel) -> dict[str, Any]:
-    """Return a model under the keys of an official SMPL file."""
+def save_smpl(model: BodyModel, path: Path | str, *, overwrite: bool = False) -> None:
+    """Write a model under the keys of an official SMPL file, as .npz or as the .pkl that many SMPL tools insist on."""
+    path = Path(path)
+    if path.suffix.lower() not in (".pkl", ".npz"):
+        raise InputError(f"{path} must end in .pkl or .npz.")
+    with written_whole(path, overwrite=overwrite) as scratch, scratch.open("wb") as file:
+        if path.suffix.lower() == ".pkl":
+            pickle.dump(_smpl_arrays(model), file, protocol=4)
+        else:
+            np.savez_compressed(file, **_smpl_arrays(model))
+
+
+def _smpl_arrays(model: BodyModel) -> dict[str, Any]:
     template_m, regressor = model.template_m.astype(np.float64), model.joint_regressor.astype(np.float64)
     shape_dirs = model.shape_dirs.astype(np.float64)
     template_m[:, 1] -= model.lift_m[0]

@@ -1,13 +1,13 @@
 """Tables of people's measurements: SizeKorea's, ANSUR II's or a user's own, with Korean or English headers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.tables import Row, Table, name_key, read_table
 from .items import INDEX, ITEMS, LEAST, MOST, USER_UNITS, Item
@@ -55,15 +55,17 @@ _ANSUR_MARKS = ("acromionradialelength", "interpupillarybreadth")
 class Survey:
     path: Path
     people: tuple[str, ...]
-    """Each one's identifier in the table, or else their line."""
+    """Each one's identifier or name in the table; empty if it has none."""
     lines: tuple[int, ...]
     sexes: tuple[str, ...]
     given: Floats
     """(people, items) metres and kilograms; NaN where not measured."""
     unused_columns: tuple[str, ...]
 
-    def of_sex(self, sex: str) -> Bools:
-        return np.array(self.sexes) == sex
+    def take(self, which: Ints) -> "Survey":
+        people, sexes = tuple(self.people[at] for at in which), tuple(self.sexes[at] for at in which)
+        lines = tuple(self.lines[at] for at in which)
+        return replace(self, people=people, lines=lines, sexes=sexes, given=self.given[which])
 
 
 def read_survey(path: Path | str, sex: str | None = None) -> Survey:
@@ -79,7 +81,7 @@ def read_survey(path: Path | str, sex: str | None = None) -> Survey:
     if not kept:
         raise InputError(f"{path} holds no measurements of {f'a {sex} person' if sex else 'anyone'}.")
     rows = [table.rows[index] for index in kept]
-    people = tuple(next(filter(None, map(row.text, _PERSON)), f"line {row.line}") for row in rows)
+    people = tuple(next(filter(None, map(row.text, _PERSON)), "") for row in rows)
     sexes = tuple(_sex(row, sex) for row in rows)
     return Survey(table.path, people, tuple(row.line for row in rows), sexes, given[kept], table.other_columns)
 
@@ -135,9 +137,12 @@ def _require_units(table: Table, terms: _Terms, given: Floats) -> None:
         index = INDEX[name]
         values, item = given[np.isfinite(given[:, index]), index], ITEMS[index]
         if len(values) and not LEAST[index] <= np.median(values) <= MOST[index]:
+            usual = item.usual / USER_UNITS[index]
+            figure = np.median(values) / next(iter(terms[name].values()))
+            other = min((abs(np.log(figure * factor / usual)), unit) for unit, factor in _UNITS[item.unit].items())[1]
             raise InputError(
                 f"{table.path}: {name} comes to about {np.median(values) * USER_UNITS[index]:.4g} {item.unit}, and an "
-                f"adult's is near {item.usual}. Name its unit in the header, as in '{name} ({list(_UNITS[item.unit])[1]})'."
+                f"adult's is near {item.usual}. Name its unit in the header, as in '{name} ({other})'."
             )
 
 

@@ -34,6 +34,7 @@ class Tape:
         points = [_in_own_axes(item, place, standing) for item, place in zip(ITEMS, self.places, strict=False)]
         self._points = np.ascontiguousarray(np.concatenate(points), np.float64)
         self._starts = np.cumsum([0, *map(len, points)])
+        self._items = np.arange(len(points), dtype=np.uint8).repeat(np.diff(self._starts))
         self._kinds = np.array([{"length": _PATH, "girth": _LOOP}.get(item.method, _SPAN) for item in ITEMS[:-1]])
 
     def __call__(self, amounts: Floats) -> tuple[Floats, Floats]:
@@ -41,7 +42,8 @@ class Tape:
         mix = np.concatenate([[1.0], amounts])
         slopes = np.zeros((len(ITEMS), len(mix)))
         points_m = (self._points.reshape(-1, len(mix)) @ mix).reshape(-1, 3)
-        _fill_slopes(points_m, self._points, self._starts, self._kinds, slopes)
+        order = np.lexsort((points_m[:, 1], points_m[:, 0], self._items))
+        _fill_slopes(points_m, self._points, order, self._starts, self._kinds, slopes)
         vertices_m = (mix.astype(np.float32) @ self._shape_rows).reshape(-1, 3)
         outward_m2 = area_vectors_m2(vertices_m, self._faces).astype(np.float32)
         slopes[-1] = DENSITY_KG_M3 * (self._shape_rows @ outward_m2.ravel())
@@ -93,35 +95,30 @@ def _add_segment(points_m: Floats, dirs: Floats, start: int, end: int, slope: Fl
 
 
 @kernel
-def _next_on_hull(points_m: Floats, first: int, last: int, at: int) -> int:
-    """One step of gift wrapping, which is just what a taut tape does."""
-    best, best_x, best_y = at, 0.0, 0.0
-    for other in range(first, last):
-        x, y = points_m[other, 0] - points_m[at, 0], points_m[other, 1] - points_m[at, 1]
-        turn = best_x * y - best_y * x
-        if turn < -1e-12 or (turn < 1e-12 and x * x + y * y > best_x * best_x + best_y * best_y):
-            best, best_x, best_y = other, x, y
-    return best
+def _add_half_loop(points_m: Floats, dirs: Floats, order: Ints, slope: Floats) -> None:
+    """Pull a tape taut along one side of points in ``order`` from end to end (Andrew's monotone chain)."""
+    hull, count = np.empty_like(order), 0
+    for point in order:
+        while count >= 2:
+            a, b = points_m[hull[count - 2]], points_m[hull[count - 1]]
+            if (b[0] - a[0]) * (points_m[point, 1] - a[1]) > (b[1] - a[1]) * (points_m[point, 0] - a[0]):
+                break
+            count -= 1
+        hull[count] = point
+        count += 1
+    for at in range(count - 1):
+        _add_segment(points_m, dirs, hull[at], hull[at + 1], slope)
 
 
 @kernel
-def _fill_slopes(points_m: Floats, dirs: Floats, starts: Ints, kinds: Ints, slopes: Floats) -> None:
+def _fill_slopes(points_m: Floats, dirs: Floats, order: Ints, starts: Ints, kinds: Ints, slopes: Floats) -> None:
     for item in range(len(kinds)):
         first, last = starts[item], starts[item + 1]
-        least = most = first
-        for point in range(first, last):
-            least = point if points_m[point, 0] < points_m[least, 0] else least
-            most = point if points_m[point, 0] > points_m[most, 0] else most
         if kinds[item] == _SPAN:
-            _add_segment(points_m, dirs, least, most, slopes[item])
+            _add_segment(points_m, dirs, order[first], order[last - 1], slopes[item])
         elif kinds[item] == _PATH:
             for point in range(first, last - 1):
                 _add_segment(points_m, dirs, point, point + 1, slopes[item])
         else:
-            at = least
-            for _ in range(first, last):
-                following = _next_on_hull(points_m, first, last, at)
-                _add_segment(points_m, dirs, at, following, slopes[item])
-                at = following
-                if abs(points_m[at, 0] - points_m[least, 0]) + abs(points_m[at, 1] - points_m[least, 1]) < 1e-7:
-                    break
+            _add_half_loop(points_m, dirs, order[first:last].copy(), slopes[item])
+            _add_half_loop(points_m, dirs, order[first:last][::-1].copy(), slopes[item])

@@ -6,6 +6,7 @@ python training/body_base.py anny/anny/data/mpfb2 --out body/data
 
 import argparse
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -71,7 +72,7 @@ def figure_and_modifiers(human, sex):
 
 
 def manikin_filler(human):
-    """Return the function that closes eye sockets and mouth and smooths the chest."""
+    """Return the function that closes eye sockets and mouth, and smooths chest and seat as clothes would."""
     skin, operator = human.vertices_m[:BODY_VERTICES], laplacian(human.quads, BODY_VERTICES)
     eye = human.vertices_m[human.cube("l-eye")].mean(0)
     sockets = np.linalg.norm(np.c_[abs(skin[:, 0]), skin[:, 1:]] - eye, axis=1) < 0.0158
@@ -79,8 +80,13 @@ def manikin_filler(human):
     nipple = skin[human.painted("aureolae") & (skin[:, 0] > 0)].mean(0)
     chest = np.linalg.norm(np.c_[abs(skin[:, 0]), skin[:, 1:]] - nipple, axis=1) < 0.05
     faces = np.r_[human.quads[:, :3], human.quads[:, [0, 2, 3]]]
-    close, smooth = filler(operator, hollow), filler(curvature(skin, faces), chest)
-    return lambda vertices: smooth(close(vertices))
+    x, y, z = skin.T
+    hip = human.vertices_m[human.cube("l-upper-leg")].mean(0)
+    cleavage = (np.hypot(x / nipple[0], (y - nipple[1] + 0.01) / 0.085) < 0.9) & (z > nipple[2] - 0.08)
+    seat = (np.hypot(x / 0.06, (y - hip[1] + 0.005) / 0.095) < 1) & (z < hip[2] - 0.025)
+    bending = curvature(skin, faces)
+    steps = [filler(operator, hollow), filler(bending, chest), filler(operator, seat), filler(bending, cleavage)]
+    return lambda vertices: reduce(lambda filled, step: step(filled), steps, vertices)
 
 
 def thinned_mesh(human, skin_m, weights):

@@ -49,6 +49,12 @@ class Teacher:
         for _ in range(4):
             self.turning -= 0.7 * averaging @ self.turning
         self.turning[self.rest_m[:, 0] + body.joints_m[joint, 0] < -1e-6] *= MIRRORED[joint] == joint
+        if joint == Joint.LEFT_HIP:  # Trousers do not sink between the buttocks, so each hip carries some of the other.
+            x, y, z = body.vertices_m.T
+            above_crotch = y > y[abs(x) < 1e-5].min() + 0.01
+            seat = np.exp(-((x / 0.08) ** 4)) * (z < body.joints_m[joint, 2] - 0.02) * above_crotch
+            for _ in range(100):
+                self.turning -= 0.7 * seat * (averaging @ self.turning)
         self.flesh = self.turning * (1 - self.turning)
         self.free = np.flatnonzero((self.flesh > 0.004) | (abs(self.share - self.turning) > 0.004))
         self.bending = curvature(self.rest_m, self.faces) * STIFFNESS_M.get(joint, 0.015) ** 2 / 2

@@ -1,0 +1,132 @@
+"""``ergodepth body``: make, fit, build and smpl."""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..body.items import COLUMNS, ITEMS, SEXES
+from ..core.errors import InputError
+from .scoring_options import show_progress
+
+if TYPE_CHECKING:
+    from ..body.survey import Survey
+    from ..body.survey_fit import SurveyFit
+
+_NAMED_COLUMNS = 8
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, purpose: str, out: str, *, table: bool) -> argparse.ArgumentParser:
+        added = actions.add_parser(name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".")
+        if table:
+            added.add_argument("table", type=Path, metavar="TABLE", help="CSV or .xlsx, one person to a row")
+        sex_help = "take only people of this sex, and anyone whose sex the table does not give" if table else None
+        added.add_argument("--sex", type=str.lower, choices=SEXES, required=not table, help=sex_help)
+        added.add_argument("--out", type=Path, required=True, metavar=out)
+        added.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+        return added
+
+    make = action("make", "make one body from what is known of a person", "FILE.npz|.obj|.glb", table=False)
+    fit = action("fit", "fit a body to each person in a table of measurements", "DIR", table=True)
+    build = action("build", "build a population's model from its survey", "MODEL.npz", table=True)
+    smpl = action("smpl", "write a model in SMPL's file layout", "FILE.pkl|.npz", table=False)
+    for added, function in ((make, _make), (fit, _fit), (build, _build), (smpl, _smpl)):
+        added.set_defaults(action=function)
+    for added in (make, fit, smpl):
+        added.add_argument("--body", type=Path, metavar="FILE", help="a model from build, or your own SMPL model")
+    make.add_argument("--percentile", type=float, metavar="P", help="of stature and of mass, from 1 to 99")
+    known = make.add_argument_group("measurements, any of which may be given")
+    for column, item in sorted(zip(COLUMNS, ITEMS, strict=True), key=lambda pair: pair[1].name != "stature"):
+        known.add_argument(f"--{column.replace('_', '-')}", type=float, metavar="N", help=item.korean)
+    fit.add_argument("--parts", type=int, choices=(1, 4), default=4, help="of ten parameters each (default: 4)")
+    fit.add_argument("--bodies", choices=("npz", "obj", "glb"), help="also write each person's body in DIR/bodies")
+    build.add_argument("--all", action="store_true", help="learn from everyone, keeping no fifth aside for testing")
+
+
+def run(options: argparse.Namespace) -> int:
+    options.action(options)
+    return 0
+
+
+def _make(options: argparse.Namespace) -> None:
+    from ..body.files import load_body
+    from ..body.making import make_body
+    from ..body.meshes import write_body
+    from ..body.tape import measure
+
+    given = {column: getattr(options, column) for column in COLUMNS}
+    model = options.body and load_body(options.body, options.sex)
+    body = make_body(options.sex, percentile=options.percentile, model=model, **given)
+    write_body(body, options.out, overwrite=options.overwrite)
+    for column, value in measure(body).items():
+        asked = "" if given[column] is None else f"  (given {given[column]:g})"
+        print(f"{column:24}{value:7.{1 if column.endswith('kg') else 0}f}{asked}")
+    print(f"Wrote {options.out}.")
+
+
+def _fit(options: argparse.Namespace) -> None:
+    from ..body.files import load_bodies
+    from ..body.survey_fit import fit_survey, require_free, write_fits
+
+    require_free(options.out, options.table, overwrite=options.overwrite)
+    models = options.body and load_bodies(options.body)
+    fits = fit_survey(_survey(options), models, options.parts, partial(show_progress, "Fitting"))
+    show_progress("", 0, 0)
+    write_fits(fits, options.out, bodies=options.bodies, overwrite=options.overwrite)
+    print(f"Fitted {_outcome(fits)}")
+    if fits.outliers.any():
+        print(f"Left out as contradicting the person's other measurements: {fits.outliers.sum()}, in outliers.csv.")
+    print(f"Wrote {options.out}.")
+
+
+def _build(options: argparse.Namespace) -> None:
+    from ..body.building import build_model, split_survey
+    from ..body.files import save_body
+    from ..body.survey_fit import fit_survey
+
+    if options.out.suffix.lower() == ".pkl" or options.out.is_dir():
+        raise InputError(f"{options.out} cannot hold the model. Name an .npz file.")
+    if options.out.exists() and not options.overwrite:
+        raise InputError(f"{options.out} already exists. Choose another name, or pass --overwrite.")
+    models = {}
+    for sex, (learned, tested) in split_survey(_survey(options), test=not options.all).items():
+        built = build_model(sex, learned.given, partial(show_progress, f"Building the {sex} model"))
+        show_progress("", 0, 0)
+        models[sex] = built.model
+        shares = " ".join(f"{100 * share:.1f}" for share in built.explained)
+        print(f"{sex}: learned from {len(learned.people):,} people. The components explain {shares} % of the variance.")
+        if tested.people:
+            print(f"{sex}: tested on another {_outcome(fit_survey(tested, models))}")
+    save_body(models.values(), options.out, overwrite=options.overwrite)
+    print(f"Wrote {options.out}. Give it to other commands as --body.")
+
+
+def _smpl(options: argparse.Namespace) -> None:
+    from ..body.files import default_body, load_body
+    from ..body.smpl import save_smpl
+
+    model = load_body(options.body, options.sex) if options.body else default_body(options.sex)
+    if model.sex != options.sex:
+        raise InputError(f"{options.body} is {model.sex}, not {options.sex}.")
+    save_smpl(model, options.out, overwrite=options.overwrite)
+    print(f"Wrote {options.out}.")
+
+
+def _survey(options: argparse.Namespace) -> "Survey":
+    from ..body.survey import read_survey
+
+    survey = read_survey(options.table, options.sex)
+    if unused := survey.unused_columns:
+        more = f" and {len(unused) - _NAMED_COLUMNS} more" if len(unused) > _NAMED_COLUMNS else ""
+        print(f"Columns not used: {', '.join(unused[:_NAMED_COLUMNS])}{more}.", file=sys.stderr)
+    return survey
+
+
+def _outcome(fits: "SurveyFit") -> str:
+    errors = [f"{group}s {error:.1f} mm" for group, error in fits.mean_error_mm.items() if error is not None]
+    people = f"{len(fits.betas):,} {'person' if len(fits.betas) == 1 else 'people'}."
+    return f"{people} Mean error: {', '.join(errors)}." if errors else people
