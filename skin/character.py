@@ -99,7 +99,9 @@ def character_of(gltf: Gltf) -> Character:
     shown = shown_primitives(gltf)
     # A file that is nothing but pieces hung from joints has no skin for them to be props of.
     has_skin = any("skin" in gltf.tree["nodes"][node] or joint_above(node) < 0 for node, _ in shown)
-    parts, vertices, faces, count = [], [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
+    vertices: list[Floats] = [np.empty((0, 3))]
+    faces: list[Ints] = [np.empty((0, 3), np.int64)]
+    parts, count = [], 0
     for node, primitive in shown:
         skin = gltf.tree["nodes"][node].get("skin")
         holder = joint_above(node) if skin is None else -1

@@ -22,7 +22,7 @@ def vertex_colours(character: Character) -> Floats:
         linear[part.span] = base.get("baseColorFactor", [1.0 if is_painted else _PLAIN] * 3)[:3]
         if "COLOR_0" in attributes:
             linear[part.span] *= gltf.read(attributes["COLOR_0"])[:, :3]
-        texture = base.get("baseColorTexture")
+        texture = base.get("baseColorTexture", {})
         source = gltf.tree["textures"][texture["index"]].get("source") if texture else None
         if source is None or (places := attributes.get(f"TEXCOORD_{texture.get('texCoord', 0)}")) is None:
             continue

@@ -90,11 +90,11 @@ def _converted(path: Path) -> Gltf:
         colours = np.asarray(geometry.visual.vertex_colors) if geometry.visual.kind else np.empty((0, 4))
         # A depth camera's cloud keeps a NaN for each pixel that saw nothing.
         kept = np.isfinite(vertices).all(axis=1) | (faces is not None)
-        _require_vertices(path, np.count_nonzero(kept))
+        _require_vertices(path, int(kept.sum()))
         return mesh_gltf(vertices[kept], faces, colours[kept, :3] if len(colours) else None)
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, UnboundLocalError) as error:  # The last: PLY faces with no corners.
         problem = f"is cut short or is not a valid {kind.upper()} file ({error})"
         raise InputError(f"{path} {problem}. Export it again.") from error
 

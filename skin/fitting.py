@@ -97,7 +97,7 @@ def _joints(inside: Bools) -> Floats:
     shoulder, half_width = shoulders[:, 1].mean(), np.ptp(shoulders[:, 0]) / 2
     reaches = np.linalg.norm(joints[[J.LEFT_HAND, J.RIGHT_HAND]] - shoulders, axis=1)
     _require_person(reaches.min() > max(0.18 * height, 0.7 * reaches.max()) and shoulder - sole > 0.32 * height)
-    hip = sole + _hip_height(inside[middle, sole : int(shoulder)].any(axis=1), height, half_width)
+    hip = sole + _hip_height(np.asarray(inside[middle, sole : int(shoulder)].any(axis=1)), height, half_width)
     trunk = voxels[np.abs(voxels[:, 0] - middle) <= 1.2 * half_width]
     for joint, share in _UP_TRUNK.items():
         joints[joint] = _centre(trunk, hip + share * (shoulder - hip)) - (0, 0, 0.04 * (shoulder - hip))
@@ -160,7 +160,7 @@ def _throat(trunk: Ints, shoulder: float, top: int) -> float:
 
 def _arm(half: Bools, height: int) -> Floats:
     """Return shoulder, elbow, wrist and hand in one half of a figure, whose first axis runs out from the midline."""
-    outline = half.any(axis=2)
+    outline = np.asarray(half.any(axis=2))
     runs: list[tuple[int, int, int]] = []
     tip = int(np.flatnonzero(outline.any(axis=1))[-1])
     for x in range(tip, 0, -1):

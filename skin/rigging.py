@@ -48,7 +48,8 @@ def with_new_weights(character: Character, method: str = METHODS[0], *, only_mis
     """Weight a character to its own skeleton. Props that hang from a joint stay as they are."""
     assert character.skeleton is not None
     rows, faces = character.skin_only()
-    joints, weights = np.zeros((len(character.vertices), 4), np.int32), np.zeros((len(character.vertices), 4))
+    joints: Ints = np.zeros((len(character.vertices), 4), np.int32)
+    weights: Floats = np.zeros(joints.shape)
     if only_missing:
         joints, weights = character.stored_weights()
     missing = ~weights[rows].any(axis=1)

@@ -18,6 +18,9 @@ TETRAHEDRON = "v 0 0 0\nv 1.5 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 1 4 3\n
 PLY_HEADER = (
     "ply\nformat ascii 1.0\nelement vertex {}\nproperty float x\nproperty float y\nproperty float z\nend_header\n"
 )
+FACES_WITHOUT_CORNERS = (
+    PLY_HEADER.format(1).replace("end_", "element face 1\nproperty list uchar int other\nend_") + "0 0 0\n3 0 0 0\n"
+)
 
 
 def skinned(gltf, folder, **options):
@@ -138,6 +141,7 @@ def test_a_depth_clouds_empty_pixels_are_dropped(tmp_path):
         ("a.ply", PLY_HEADER.format(1) + "nan nan nan\n", "empty mesh"),
         ("a.ply", PLY_HEADER.format(2_000_001), "limit is 2,000,000"),
         ("a.ply", PLY_HEADER.format(5) + "0 0 0\n1 1 1\n", "cut short"),
+        ("a.ply", FACES_WITHOUT_CORNERS, "not a valid PLY"),
         ("a.ply", "hello", "not a PLY"),
         ("a.obj", TETRAHEDRON + "f 1 2 9\n", "not a valid OBJ"),
         ("a.obj", TETRAHEDRON.replace("1.5", "nan"), "no finite position"),
