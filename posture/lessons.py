@@ -13,6 +13,8 @@ from .model import PostureModel, load_model
 _ENOUGH = 300
 _BORROWED = 0.6
 """The share of a shipped posture's variety that is added. More makes a class swallow its neighbours."""
+_FADED = 0.25
+"""Where the network is unsure of a limb it gives the usual pose, so some copies go up to this far towards that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,8 @@ def widened(own: Lessons, names: list[str], rng: Generator) -> Lessons:
         if min(middles, key=lambda other: np.linalg.norm(middles[other] - mirrored_descriptor(middle))) == name:
             copies[::2] = mirrored_descriptor(copies[::2])
         likest = (copies[:, : POSE.start] @ centres[:, : POSE.start].T).argmax(1)
+        faded = _FADED * rng.random((len(copies), 1), np.float32) ** 2
+        copies[:, POSE] += faded * (centres[likest] - copies)[:, POSE]
         for label in np.unique(likest):
             borrowed = rng.choice(donors.examples[donors.labels == label], np.count_nonzero(likest == label))
             # Chances are blended and not shifted, so that how sure the network was of one person sets nothing apart.
