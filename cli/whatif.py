@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("result", type=Path, metavar="RESULT", help="a folder that analyze wrote")
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="for the simulated result")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier result there")
-    parser.add_argument("--load-kg", type=float, metavar="KG", help="in place of the task's loads")
+    parser.add_argument("--load-kg", type=float, metavar="KG", help="in place of the task's heaviest load")
     height = parser.add_mutually_exclusive_group()
     height.add_argument("--raise-cm", type=float, metavar="CM", help="move all the work up, or down if negative")
     height.add_argument(

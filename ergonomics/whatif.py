@@ -62,8 +62,10 @@ def task_for(assessment: Assessment, change: WhatIf) -> Task:
         measures = {name: None for name in vars(row) if moved and name.startswith(("origin", "destination"))}
         rows.append(replace(row, **measures))  # type: ignore[arg-type]
     if change.load_kg is not None:
-        if any(row.load_kg for row in rows):
-            rows = [replace(row, load_kg=change.load_kg) if row.load_kg else row for row in rows]
+        if heaviest_kg := max((row.load_kg or 0 for row in rows), default=0):
+            # Lighter things stay as they are, unless they would become the heaviest.
+            from_kg = min(heaviest_kg, max(change.load_kg, 1e-9))
+            rows = [replace(row, load_kg=change.load_kg) if (row.load_kg or 0) >= from_kg else row for row in rows]
         else:
             rows = [replace(row, load_kg=None) for row in rows] + [TaskRow(load_kg=change.load_kg)]
     return Task(tuple(replace(row, recording="") for row in (*rows, TaskRow(kind="no_lift"))))

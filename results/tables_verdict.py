@@ -212,7 +212,11 @@ def assumptions_table(result: Result, words: Words) -> Table:
             listed = ", ".join(texts) if len(texts) <= _VALUES_SHOWN else f"{texts[0]} … {texts[-1]}"
             stated = words("assumed.stated", values=listed)
             partly = unsaid and column != "hours_per_day"
-            used = words("assumed.rest", stated=stated, share=percent(unsaid).text, assumed=used) if partly else stated
+            used = (
+                words("assumed.rest", stated=stated, share=percent(unsaid).text, assumed=used.lower())
+                if partly
+                else stated
+            )
         covers = words(f"assumed.{column}.range", hours=f"{result.scoring.day_hours:g}")
         rows.append([words(f"assumed.{column}"), used, covers if unsaid else "–"])
     changed = differing_settings(result.scoring, DEFAULT_SETTINGS)

@@ -32,6 +32,12 @@ def test_half_the_load_halves_the_index_and_moves_nothing(recorded):
     assert lighter.findings.peaks["l5s1"].value < recorded.findings.peaks["l5s1"].value - 400
 
 
+def test_a_new_load_replaces_the_heaviest_and_caps_the_others(recorded):
+    mixed = replace(recorded, task=Task((TaskRow(0, 1, load_kg=1), TaskRow(1, 6, load_kg=15), TaskRow(6, load_kg=10))))
+    for load_kg, expected in ((20, [1, 20, 10]), (8, [1, 8, 8])):
+        assert [row.load_kg for row in what_if(mixed, load_kg=load_kg).task.of_kind("task")] == expected
+
+
 def test_lifting_from_a_stand_straightens_the_back(recorded):
     raised = what_if(recorded, work_height_m=0.75)
     (before,), (after,) = recorded.assessment.lifts, raised.assessment.lifts
