@@ -32,6 +32,7 @@ class GuiInput:
         self.last_event_s = time.monotonic()
         self.dropped: Path | None = None
         self.closing = False
+        self._struck: int | None = None
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
         platform.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
@@ -45,8 +46,12 @@ class GuiInput:
             self._woken().add_key_event(modifier, down if symbol in symbols else bool(held & bit))
 
     def _key(self, symbol: int, held: int, down: bool) -> bool:
+        if not down and symbol not in _KEYS and self._struck is not None:
+            # ImGui would take a key and its modifier's release in one frame, and so miss a quick Ctrl+S.
+            self._io.add_key_event(_KEYS[self._struck], False)
         self._modifiers(held, symbol, down)
         if symbol in _KEYS:
+            self._struck = symbol
             self._io.add_key_event(_KEYS[symbol], down)
         return bool(EVENT_HANDLED)  # Or pyglet would close the window on Escape.
 

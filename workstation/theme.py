@@ -67,4 +67,5 @@ def set_up_gui() -> imgui.ImFont:
         plots.set_color_(part, ink)
     implot.get_input_map().pan = imgui.MouseButton_.middle
     implot.get_input_map().fit = imgui.MouseButton_.middle
+    implot.get_input_map().zoom_rate = 0.25
     return font

@@ -87,7 +87,8 @@ def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, f
         user.drag(user.on_timeline(end_s / playhead.whole.end_s), user.on_timeline(0.7))
         assert playhead.selected_frames() == (first, playhead.frame_at(0.7 * playhead.whole.end_s))
         user.point(*user.on_timeline(0.1, row=2))
-        user.do("click", "--repeat", 8, "--delay", 1, 4)
+        for _ in range(4):
+            user.do("click", 4)
         assert chart.span.end_s < 0.6 * playhead.whole.end_s
         user.press("End")
         assert 0 < chart.span.start_s < playhead.time_s <= chart.span.end_s
@@ -95,6 +96,9 @@ def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, f
         assert chart.span == pytest.approx(playhead.whole)
         user.press("F1", "Escape", "Escape", "space")
         assert playhead.selection is None and playhead.playing
+        user.do("keydown", "ctrl")
+        user.do("keydown", "q", "keyup", "ctrl", "keyup", "q")  # All within one frame.
+        assert user.display.input.closing
 
 
 def test_closing_stores_the_scores_with_what_was_still_being_typed(reviewing, folder):
