@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from ..body.meshes import skinned_gltf
 from ..body.model import ShapedBody
-from ..core.gltf import Gltf, mesh_gltf, strongest_weights
-from ..core.joints import JOINT_NAMES, PARENTS
+from ..core.gltf import Gltf
 from ..render.colours import PLAIN
 from .export_timing import SPAN_COLUMNS, Clip, unmeasured_spans
 
@@ -18,9 +16,7 @@ FORMAT_VERSION = 1
 
 
 def _animated_body(clip: Clip, body: ShapedBody) -> Gltf:
-    gltf = mesh_gltf(body.vertices_m, body.model.faces, np.broadcast_to(PLAIN, body.vertices_m.shape))
-    nodes = gltf.add_skeleton(JOINT_NAMES, PARENTS, body.joints_m)
-    gltf.set_weights(gltf.tree["meshes"][0]["primitives"][0], *strongest_weights(body.model.weights))
+    gltf, nodes = skinned_gltf(body, PLAIN)
     rotvecs = dict(zip(nodes, clip.rotvecs.swapaxes(0, 1), strict=True))
     gltf.add_animation(clip.time_s, rotvecs, {nodes[0]: clip.pelvis_m})
     return gltf

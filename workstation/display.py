@@ -113,7 +113,7 @@ class Display:
         imgui.get_io().delta_time, self._drawn_s = max(now_s - self._drawn_s, 1e-4), now_s
         # Panels and scene share one ground: software OpenGL clears a whole window far faster than it fills a part.
         target.viewport = target.scissor = (0, 0, *self._pixels)
-        target.clear(color=(*BACKDROP.tolist(), 1.0))
+        target.clear(BACKDROP[0], BACKDROP[1], BACKDROP[2], 1.0)
         imgui.new_frame()
         screen.draw()
         imgui.render()
