@@ -37,7 +37,7 @@ def best_ms(work):
 
 
 def compare(model, folder):
-    save_smpl(model, folder / "basicmodel_n_lbs_10_207_0_v1.1.0.pkl")
+    save_smpl(model, folder / "basicmodel_neutral_lbs_10_207_0_v1.1.0.pkl")
     np.save(folder / "kid_template.npy", np.zeros_like(model.template_m))
     random = np.random.default_rng(0)
     inputs = [random.normal(0, sd, (BODIES, size)).astype(np.float32) for sd, size in ((0.5, 72), (1.5, 10), (1, 3))]

@@ -136,7 +136,7 @@ def worst_picture(table):
     rows = []
     for _, tested in split_survey(read_survey(table)).values():
         fits = fit_survey(tested)
-        rows.append(standing(map(fits.body, np.argsort(-np.nanmean(fits.errors[:, IS_LENGTH], axis=1))[:10])))
+        rows.append(standing(map(fits.body, np.argsort(-np.nansum(fits.errors[:, IS_LENGTH], axis=1))[:10])))
     return sheet(rows)
 
 

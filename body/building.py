@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -60,8 +61,7 @@ def build_model(sex: str, given: Floats, progress: Callable[[int, int], None] | 
     """Build from the (people, items) measurements of one sex, in metres and kilograms; NaN where unknown."""
     given = given[np.random.default_rng(0).permutation(len(given)) < MOST_PEOPLE]
     modifiers = base_modifiers(sex)
-    medians = np.ma.median(np.ma.masked_invalid(given), axis=0).filled(np.nan)
-    base = _refitted(base_body(sex), modifiers, medians, _MEDIAN_SLACK)
+    base = _refitted(base_body(sex), modifiers, _by_item(np.median, given), _MEDIAN_SLACK)
     # The paper's 4x10, and with them the modifiers: ten components alone cannot change a head's breadth.
     dirs = np.concatenate([_PART_SD * base.part_dirs, modifiers], axis=2)
     fitter = _free_fitter(base, dirs, _PERSON_SLACK)
@@ -70,7 +70,7 @@ def build_model(sex: str, given: Floats, progress: Callable[[int, int], None] | 
 
     # Every fit falls a little short in the same items, and so does their mean. Make that up.
     at_mean, slopes = fitter.tape(amounts.mean(0))
-    means = at_mean + np.ma.masked_invalid(cleaned - fits.fitted).mean(0).filled(np.nan)
+    means = at_mean + _by_item(np.mean, cleaned - fits.fitted)
     base = _refitted(_moved(base, dirs, amounts.mean(0)), modifiers, means, _MEAN_SLACK)
     usually_known = np.isfinite(cleaned).mean(0, keepdims=True) > 0.5
     left_open = posteriors(slopes, fitter.covariance, fitter.noise, usually_known)[1][0]
@@ -79,6 +79,12 @@ def build_model(sex: str, given: Floats, progress: Callable[[int, int], None] | 
     model = replace(base, shape_dirs=shape_dirs.astype(np.float32))
     prior = learn_prior(model, cleaned, as_parts(model, dirs, covariance, slopes))
     return Built(replace(model, prior=prior), explained)
+
+
+def _by_item(statistic: Callable[[Floats], Any], values: Floats) -> Floats:
+    """Return the (items,) statistic of the known (people, items) values; NaN where nobody's is known."""
+    known = (column[np.isfinite(column)] for column in values.T)
+    return np.array([statistic(column) if len(column) else np.nan for column in known])
 
 
 def _free_fitter(base: BodyModel, dirs: Floats, slack: Floats) -> Fitter:

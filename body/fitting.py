@@ -15,6 +15,8 @@ from .tape import Tape
 _GROUP_NOISE_M = {"height": 0.006, "width": 0.004, "girth": 0.008, "other": 0.008}
 TAPE_NOISE = np.array([1.5 if item.unit == "kg" else _GROUP_NOISE_M[item.group] for item in ITEMS])
 """(items,) how far a measurement is taken to stray from the body's, until a survey shows better."""
+_UNTAUGHT = 2.0
+"""A model that has seen no survey misses people by this many times the tape's noise, through no fault of theirs."""
 _PART_SD = 0.5
 """How far one part's parameters are taken to stray from the whole body's, until a survey shows better."""
 _PART_SLACK = 0.85
@@ -52,10 +54,11 @@ class Fitter:
             raise InputError(f"A body is fitted as 1 part or as {len(PARTS)}, not {parts}.")
         tape, prior = Tape(model, model.dirs(parts * COMPONENTS)), model.prior
         if parts == 1:
-            return Fitter(tape, np.eye(COMPONENTS), prior.noise[0] if prior else 2 * TAPE_NOISE)
+            return Fitter(tape, np.eye(COMPONENTS), prior.noise[0] if prior else _UNTAUGHT * TAPE_NOISE)
         if prior:
             return Fitter(tape, prior.covariance, prior.noise[1], _PART_SLACK)
-        return Fitter(tape, np.kron(1 + _PART_SD**2 * np.eye(parts), np.eye(COMPONENTS)), TAPE_NOISE)
+        loosely_tied = np.kron(1 + _PART_SD**2 * np.eye(parts), np.eye(COMPONENTS))
+        return Fitter(tape, loosely_tied, _UNTAUGHT * TAPE_NOISE, 1 / _UNTAUGHT)
 
     @cached_property
     def at_mean(self) -> tuple[Floats, Floats]:

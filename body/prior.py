@@ -1,14 +1,13 @@
 """Learning from a survey how the four parts vary together, and how far a tape strays from the fitted body."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..core.arrays import Bools, Floats
-from .fitting import Fitter
+from .fitting import TAPE_NOISE, Fitter
 from .items import INDEX, IS_LENGTH
 from .model import COMPONENTS, PERCENTILES, BodyModel, ShapePrior
 from .surface import vertex_areas_m2
+from .tape import Tape
 
 _UNTAUGHT_PEOPLE = 30
 """The untaught prior counts as this many people, so that a small survey does not overfit."""
@@ -46,7 +45,7 @@ def as_parts(model: BodyModel, dirs: Floats, covariance: Floats, slopes: Floats)
 def learn_prior(model: BodyModel, given: Floats, part_covariance: Floats) -> ShapePrior:
     """Learn from (people, items) measurements that hold no outliers, starting from ``as_parts``."""
     _, whole_noise, _ = _learn(Fitter.of(model, 1), given)
-    covariance, part_noise, fitted = _learn(replace(Fitter.of(model), covariance=part_covariance), given)
+    covariance, part_noise, fitted = _learn(Fitter(Tape(model, model.part_dirs), part_covariance, TAPE_NOISE), given)
     sizes = np.where(np.isfinite(given), given, fitted)[:, [INDEX["stature"], INDEX["mass"]]]
     percentiles = np.percentile(sizes, PERCENTILES, axis=0)
     return ShapePrior(covariance, np.stack([whole_noise, part_noise]), percentiles, len(given))

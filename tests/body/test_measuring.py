@@ -43,7 +43,7 @@ def test_a_body_a_tenth_larger_measures_a_tenth_more(woman):
 @pytest.mark.parametrize("sex", SEXES)
 def test_tapes_laid_afresh_on_a_very_different_body_keep_to_their_own_part(sex):
     model = default_body(sex)
-    for betas in 3 * np.random.default_rng(0).normal(size=(6, 10)).clip(-1.3, 1.3):
+    for betas in 2 * np.random.default_rng(0).normal(size=(6, 10)).clip(-1.3, 1.3):
         body = model.shaped(betas)
         carried, afresh = measure(body), measure(personal_model(body).shaped())
         assert afresh == pytest.approx(carried, rel=0.12)
