@@ -18,7 +18,7 @@ from ergodepth.ergonomics import RISK_NAMES, Task, TaskRow
 from ergodepth.results.analysis import analyze
 from ergodepth.results.changes import rescore
 
-SHORTEST_FRAMES = {"stand": 45, "bend": 20}
+SHORTEST_FRAMES = {"stand": 40, "bend": 20}
 
 
 def main():

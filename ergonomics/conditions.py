@@ -45,7 +45,7 @@ class Conditions:
                 row.held == "always" if row.held else row.load_kg is None or lifted[frames.stop] == lifted[frames.start]
             )
 
-        return np.logical_or(lifting, self.each(throughout))
+        return np.asarray(lifting | self.each(throughout))
 
     def unseen(self, holding: Bools, case: str) -> dict[str, Any]:
         """Return ``Worksheet`` values. What was not said is ``neutral``, or what scores ``lowest`` or ``highest``."""

@@ -21,7 +21,7 @@ _WIDTH_M = (0.12, 0.80)
 _UNEVEN_M = 0.22
 _IN_FRONT_M = 0.15
 _HELD_OUT_M = 0.23
-"""Ahead of the hips, at the top. A hand that hangs is under 0.15 m ahead, and one on a box at the thighs over 0.25."""
+"""Ahead of the hips, at both ends. A hand that hangs is under 0.15 m ahead, and one on a box over 0.25."""
 _SLIP_M = 0.28
 """Of the distance between the hands. It is generous, because the load hides the far hand."""
 _LEAST_RISE_M = 0.25
@@ -119,10 +119,9 @@ def _end(hands: _Hands, turn: int, middle: int, bound: int) -> int | None:
 
 
 def _holds(hands: _Hands, first: int, last: int) -> bool:
-    top = max(first, last, key=lambda frame: hands.height_m[frame])
     return bool(
         hands.time_s[last] - hands.time_s[first] >= _QUICKEST_S
         and abs(hands.height_m[last] - hands.height_m[first]) >= _LEAST_RISE_M
-        and hands.ahead_m[top] >= _HELD_OUT_M
+        and hands.ahead_m[[first, last]].min() >= _HELD_OUT_M
         and np.ptp(np.quantile(hands.width_m[first : last + 1], (0.1, 0.9))) < _SLIP_M
     )

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Bools, Floats
 from ..core.joints import Joint, Source
 from ..core.motion import Motion
-from .angles import ANKLES, HANDS, HIPS, WRISTS, facing
+from .angles import ANKLES, HANDS, HIPS, KNEES, WRISTS, facing
 from .blocks import taken
 from .conditions import Conditions, frames_of
 from .lift_finding import find_lifts
@@ -24,7 +24,7 @@ _CARRIED_M = 1.5
 _MEASURED_OVER_S = 0.1
 _PLANTED_S, _SWAY_M = 2.0, 0.35
 """The feet are taken to stay in place for this long, while the hips keep this near."""
-_GETTING_UP_S = 2.0
+_GETTING_UP_S, _KNEE_SHIFT_M = 2.0, 0.2
 _LEAST_SEEN = 0.25
 """Of a lift's frames must show a wrist."""
 
@@ -82,12 +82,16 @@ def lift_frames(motion: Motion, task: Task, scored: Bools) -> list[tuple[int, in
     # Hands also leave the floor as a pair when a person gets up from all fours.
     down = smoothed(np.isin(motion.posture, ("crawl", "lie")).astype(float), frames_in(motion.time_s, _GETTING_UP_S))
     found = find_lifts(motion.time_s, motion.joints_m, scored & (down < 0.1))
-    return sorted(given + [span for span in found if free[span[0] : span[1] + 1].all() and _seen(motion, *span)])
+    return sorted(given + [span for span in found if free[span[0] : span[1] + 1].all() and _believable(motion, *span)])
 
 
-def _seen(motion: Motion, first: int, last: int) -> bool:
-    """Template arms follow the trunk as a pair, so they would make a lift of every bend."""
-    return bool((motion.sources[first : last + 1, WRISTS].min(1) < Source.TEMPLATE).mean() >= _LEAST_SEEN)
+def _believable(motion: Motion, first: int, last: int) -> bool:
+    """Template arms follow the trunk as a pair, and so do the hands of someone who kneels down or gets up."""
+    if (motion.sources[first : last + 1, WRISTS].min(1) < Source.TEMPLATE).mean() < _LEAST_SEEN:
+        return False
+    before_m, after_m = taken(motion.joints_m, [first, last])[:, KNEES]
+    kneels = "kneel" in motion.posture[[first, last]]
+    return not (kneels and np.linalg.norm(after_m - before_m, axis=1).max() > _KNEE_SHIFT_M)
 
 
 def rated_lifts(

@@ -72,8 +72,8 @@ def test_setting_a_load_down_is_found_too(short_cycle):
     assert lift.destination.v_m == pytest.approx(short_cycle.lifts[0].origin.v_m, abs=0.01)
 
 
-def test_bending_and_squatting_with_empty_hands_are_no_lifts():
-    cycle = work_cycle(steps=("bend", "squat"), shot=Shot(SMALL, fps=15))
+def test_bending_squatting_and_kneeling_with_empty_hands_are_no_lifts():
+    cycle = work_cycle(2, ("bend", "squat", "kneel", "crawl"), Shot(SMALL, fps=10))
     assert assess(cycle.truth, cycle.body).lifts == ()
 
 
