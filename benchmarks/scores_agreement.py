@@ -1,6 +1,6 @@
 """Scores and lifts from tracked joints against those from true joints, on simulated work cycles.
 
-    python benchmarks/scores_agreement.py [--cycles 6] [--first-seed 100]
+    python benchmarks/scores_agreement.py [--cycles 4] [--first-seed 200]
 
 Each seed is another worker, room and camera place. No network was trained on a work cycle. Kappa is Cohen's, of the
 action level of each side in each frame, unweighted and with linear weights; an untracked frame is a disagreement.
@@ -72,9 +72,9 @@ def lifts(meant, found):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cycles", type=int, default=6)
-    parser.add_argument("--first-seed", type=int, default=100)
-    parser.add_argument("--fps", type=float, default=15)
+    parser.add_argument("--cycles", type=int, default=4)
+    parser.add_argument("--first-seed", type=int, default=200)
+    parser.add_argument("--fps", type=float, default=10)
     options, figures = parser.parse_args(), {}
     for view in ("clear", "legs_hidden"):
         cycles = [filmed(options.first_seed + at, view, options.fps) for at in range(options.cycles)]

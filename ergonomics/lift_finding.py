@@ -20,12 +20,12 @@ _SMOOTHING_S = 0.3
 _WIDTH_M = (0.12, 0.80)
 _UNEVEN_M = 0.22
 _IN_FRONT_M = 0.15
-_HELD_OUT_M = 0.23
-"""Ahead of the hips, at both ends. A hand that hangs is under 0.15 m ahead, and one on a box over 0.25."""
-_SLIP_M = 0.28
-"""Of the distance between the hands. It is generous, because the load hides the far hand."""
-_LEAST_RISE_M = 0.25
-"""The least travel that the NIOSH equation tells apart."""
+_HELD_OUT_M = (0.18, 0.23)
+"""Ahead of the hips, at the lower end and at the upper. A hand that hangs is under 0.15 m ahead."""
+_SLIP_M, _SLIP_PER_M = 0.08, 0.25
+"""Of the distance between the hands, and more for each metre of travel, because the load hides the far hand."""
+_LEAST_RISE_M = 0.33
+"""A stooping person moves empty hands by less, between hanging and working."""
 _QUICKEST_S = 0.5
 _LEVEL_M_PER_S = 0.15
 _STILL_M_PER_S = 0.2
@@ -119,9 +119,11 @@ def _end(hands: _Hands, turn: int, middle: int, bound: int) -> int | None:
 
 
 def _holds(hands: _Hands, first: int, last: int) -> bool:
+    ends = sorted((first, last), key=lambda frame: hands.height_m[frame])
+    rise_m = np.ptp(hands.height_m[ends])
     return bool(
         hands.time_s[last] - hands.time_s[first] >= _QUICKEST_S
-        and abs(hands.height_m[last] - hands.height_m[first]) >= _LEAST_RISE_M
-        and hands.ahead_m[[first, last]].min() >= _HELD_OUT_M
-        and np.ptp(np.quantile(hands.width_m[first : last + 1], (0.1, 0.9))) < _SLIP_M
+        and rise_m >= _LEAST_RISE_M
+        and (hands.ahead_m[ends] >= _HELD_OUT_M).all()
+        and np.ptp(np.quantile(hands.width_m[first : last + 1], (0.1, 0.9))) < _SLIP_M + _SLIP_PER_M * rise_m
     )
