@@ -39,7 +39,7 @@ def lifts_table(result: Result, words: Words, most: int | None = None) -> Table:
     notes += [words("lifts.short", rwl=f"{min(untimed, default=0):.1f}")] * bool(untimed)
     notes += [words("lifts.unpaced")] * any(lift.governing and not lift.paced for lift in lifts)
     notes += [words("shown", shown=len(shown), count=len(lifts))] * (len(shown) < len(lifts))
-    return Table(words("lifts"), header, rows, notes + [words("marked")] * any(lifts[at].marked for at in shown))
+    return Table(words("lifts"), header, rows, notes + [words("lifts.marked")] * any(lifts[at].marked for at in shown))
 
 
 def _mildness(lift: Lift) -> tuple[float, ...]:
