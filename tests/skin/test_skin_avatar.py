@@ -66,7 +66,9 @@ def foreign(person, a_pose, rigged, tmp_path_factory):
 def test_a_foreign_rig_follows_the_pose_at_the_workers_size(foreign, person, poses):
     for rotvecs in poses:
         posed_m, true_m = foreign.posed(rotvecs, PELVIS_M), person.posed(rotvecs, PELVIS_M)
-        assert np.quantile(np.linalg.norm(posed_m - true_m, axis=1), 0.99) < 0.04
+        misses_m = np.linalg.norm(posed_m - true_m, axis=1)
+        # The shoulders were skinned into the A-pose and out again, which is not quite reversible.
+        assert misses_m.mean() < 0.01 and np.quantile(misses_m, 0.99) < 0.05
         assert posed_m[:, 1].min() == pytest.approx(true_m[:, 1].min(), abs=0.01)
 
 

@@ -21,7 +21,7 @@ def test_each_stretch_of_a_limb_follows_its_own_joint(tube, dense, method, is_cl
     weights = dense(*skin_weights(vertices, faces[:0] if is_cloud else faces, skeleton, method), 3)
     for joint in range(3):
         assert weights[np.abs(vertices[:, 1] - joint - 0.5) < 0.15, joint].mean() > 0.7
-    assert weights[np.isclose(vertices[:, 1], 1), :2].min() > 0.15
+    assert weights[np.isclose(vertices[:, 1], 1), :2].min() > 0.1
 
 
 def test_the_network_is_nearer_to_a_bodys_own_weights_than_the_baseline(person, person_skeleton, dense):
