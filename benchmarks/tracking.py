@@ -181,9 +181,8 @@ def report(all_takes: Iterator[Take], settings: TrackSettings) -> None:
     pairs = np.concatenate(calibration)
     for low, high in ((0, 0.5), (0.5, 0.75), (0.75, 0.9), (0.9, 1)):
         chosen = pairs[(pairs[:, 0] > low) & (pairs[:, 0] <= high)]
-        print(
-            f"| {low} to {high} | {len(chosen) / len(pairs):.2f} | {chosen[:, 0].mean():.2f} | {chosen[:, 1].mean():.2f} |"
-        )
+        shares = (len(chosen) / len(pairs), *chosen.mean(0))
+        print(f"| {low} to {high} |", " | ".join(f"{share:.2f}" for share in shares), "|")
 
 
 if __name__ == "__main__":

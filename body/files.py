@@ -28,22 +28,22 @@ _TALLEST_M = 3.0
 @cache
 def default_body(sex: str) -> BodyModel:
     """Return the shipped model of ``female`` or ``male``, built from SizeKorea."""
-    return load_body(_shipped(sex, ""))
+    return load_body(shipped_file(sex))
 
 
 @cache
 def base_body(sex: str) -> BodyModel:
     """Return the model that every build starts from. It knows nothing of any survey."""
-    return load_body(_shipped(sex, "base-"))
+    return load_body(shipped_file(sex, "base-"))
 
 
 def base_modifiers(sex: str) -> Floats:
     """Return the (vertices, 3, n) ways in which the base body can change, in metres per standard deviation."""
-    with np.load(_shipped(sex, "base-")) as saved:
+    with np.load(shipped_file(sex, "base-")) as saved:
         return np.asarray(saved["modifiers"].T * np.float32(_MODIFIER_STEP_M), order="C")
 
 
-def _shipped(sex: str, prefix: str) -> Path:
+def shipped_file(sex: str, prefix: str = "") -> Path:
     if sex not in SEXES:
         raise InputError(f"There is no body for the sex {sex!r}. Choose from: {', '.join(SEXES)}.")
     return DATA / f"{prefix}{sex}.npz"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Bools, Floats, Ints
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.jit import kernel
 
@@ -38,7 +38,7 @@ class Scene:
     """(rows, columns) what stands in front of the room."""
     intrinsics: Intrinsics
 
-    def points_m(self, pixels: Floats) -> Floats:
+    def points_m(self, pixels: Ints) -> Floats:
         """Return the (n, 3) camera-frame points of (n,) flat pixel indices."""
         lens, depth_m = self.intrinsics, self.depth_m.ravel()[pixels]
         rows, columns = np.divmod(pixels, lens.columns)
@@ -81,13 +81,13 @@ class Background:
             kept[:] = *self._intrinsics.project(person_m), reach, person_m[2] + 1.3
         moved = np.empty(depth_m.shape, np.bool_)
         # Edges wander by a pixel from frame to frame, so the nearest of the neighbours is what must be passed.
-        nearest_m = cv2.erode(self.far_m, np.ones((3, 3), np.uint8))
+        nearest_m = np.asarray(cv2.erode(self.far_m, np.ones((3, 3), np.uint8)), np.float32)
         _update(depth_m, nearest_m, self.far_m, self._timers_s, min(elapsed_s, 0.05), kept, moved)
         return Scene(depth_m, moved, self._intrinsics)
 
 
 @kernel
-def _to_metres(values: Floats, unit_m: float) -> None:
+def _to_metres(values: Floats, unit_m: np.float32) -> None:
     for index in range(len(values)):
         depth = values[index] * unit_m
         values[index] = depth if 0 < depth < FARTHEST_M else np.float32(np.nan)

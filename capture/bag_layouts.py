@@ -76,7 +76,7 @@ def _realsense(bag: Bag, topic: str, shape: tuple[int, ...], *, stream: str, sen
         stated = _pairs(bag, f"{stream}/camera_info")
         pinhole = tuple(float(stated[key]) for key in ("fx", "fy", "ppx", "ppy"))
         info = CameraInfo("", int(stated["height"]), int(stated["width"]), "", np.zeros(0), pinhole, pinhole)
-    lens = info and _fitted(replace(info, lens=tuple(map(as_written, info.lens))), shape)
+    lens = _fitted(replace(info, lens=tuple(map(as_written, info.lens))), shape) if info else None
     unit_m = None
     for name in bag.topics.keys() & {f"{sensor}/option/Depth{space}Units/value" for space in " _"}:
         fields = fields_of(bag, name)

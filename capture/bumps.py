@@ -21,7 +21,9 @@ class Landmarks:
     def __init__(self, background_m: Floats, intrinsics: Intrinsics, floor: Floor) -> None:
         # Beside an edge either surface may answer, so it is the farthest or nearest neighbour that must be passed.
         around = np.ones((3, 3), np.uint8)
-        farthest_m, nearest_m = (spread(background_m, around)[::_STEP, ::_STEP] for spread in (cv2.dilate, cv2.erode))
+        farthest_m, nearest_m = (
+            spread(background_m, around)[::_STEP, ::_STEP].astype(np.float32) for spread in (cv2.dilate, cv2.erode)
+        )
         self._beyond_m = farthest_m + margin_m(farthest_m)
         self._before_m = nearest_m - margin_m(np.minimum(nearest_m, FARTHEST_M))
         self._floor = floor

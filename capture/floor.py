@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.camera import Intrinsics
 
 UPRIGHT = np.array([0.0, -1.0, 0.0])
@@ -85,7 +85,7 @@ def _tolerance_m(points_m: Floats) -> Floats:
     return 0.012 + 0.006 * points_m[:, 2]
 
 
-def _widest(points_m: Floats, normals: Floats, facing: Floats, least: float) -> Floor | None:
+def _widest(points_m: Floats, normals: Floats, facing: Ints, least: float) -> Floor | None:
     """RANSAC over the points that face the right way. A table top loses by what shows beneath it."""
     if len(facing) < max(least, 3):
         return None

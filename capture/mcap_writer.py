@@ -81,7 +81,7 @@ class McapWriter:
         data: Any = self._types.serialize_cdr(message, message.__msgtype__)
         self._writer.add_message(self._channels[topic], stamp_ns, data, stamp_ns, self._count)
 
-    def _message(self, kind: str, **fields: object) -> Any:
+    def _message(self, kind: str, **fields: Any) -> Any:
         return self._types.types[kind](**fields)
 
     def _header(self, stamp_ns: int) -> Any:

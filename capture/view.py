@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Bools, Floats, Ints
 from ..core.camera import Intrinsics
 from ..core.jit import kernel
 
@@ -52,7 +52,7 @@ class View:
 
     def picture(
         self, depth_m: Floats, moved: Bools, intrinsics: Intrinsics, floor: Floats | None
-    ) -> tuple[Floats, Floats]:
+    ) -> tuple[Floats, Ints]:
         """Return the (96, 96, 5) network input, and the (96, 96) flat index of the pixel that each value came from.
 
         ``floor`` is the plane (up, camera height) in the camera frame, or None where it is not known.
@@ -75,7 +75,7 @@ def _sample(
     distance_m: float,
     half_width_m: float,
     channels: Floats,
-    pixels: Floats,
+    pixels: Ints,
 ) -> None:
     rows, columns = depth_m.shape
     for row in range(SIZE):

@@ -7,6 +7,7 @@ zlib-ng inflates depth nearly three times as fast as zlib, and checks it four ti
 import struct
 import zipfile
 from io import BufferedReader
+from typing import Any
 
 from zlib_ng import zlib_ng
 
@@ -22,7 +23,7 @@ class ZipMember:
         self._start = info.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size)))
         self._file, self._info = file, info
         self._spacing = max(1 << 20, info.file_size // _MOST_RESTARTS)
-        self._restarts = [(zlib_ng.decompressobj(-zlib_ng.MAX_WBITS), 0)]
+        self._restarts: list[tuple[Any, int]] = [(zlib_ng.decompressobj(-zlib_ng.MAX_WBITS), 0)]
         self._restart(0)
         self._checked, self._checksum = 0, 0
 
@@ -53,7 +54,7 @@ class ZipMember:
             self._file.seek(self._start + self._consumed)
             packed = self._file.read(min(_INPUT_BYTES, self._info.compress_size - self._consumed))
             self._consumed += len(packed)
-        data = self._inflater.decompress(packed, min(most, self._spacing - self._position % self._spacing))
+        data: bytes = self._inflater.decompress(packed, min(most, self._spacing - self._position % self._spacing))
         if not data and (not packed or self._inflater.eof):
             raise EOFError("the depth data end early")
         self._check(self._position, memoryview(data))

@@ -1,6 +1,7 @@
 """The ``ergodepth`` command. A verb's module is imported only when it runs, so that help is instant."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -28,19 +29,26 @@ VERBS = {
 """Each has a module of its name here, with ``add_arguments(parser)`` and ``run(options) -> exit status``."""
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def command_parser(chosen: str | None) -> argparse.ArgumentParser:
+    """Return the parser, with the flags of the chosen verb alone."""
     parser = argparse.ArgumentParser(
         prog="ergodepth", description="Posture, joints and ergonomic scores from one depth camera."
     )
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
     for name, purpose in VERBS.items():
         verb = verbs.add_parser(name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".")
-        if list(arguments[:1]) == [name]:
+        if name == chosen:
             module = import_module(f".{name}", __package__)
             module.add_arguments(verb)
             verb.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Korean name must not end a run whose output is piped as ASCII.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = command_parser(arguments[0] if arguments else None).parse_args(arguments)
     try:
         return int(options.run(options))
     except (ErgodepthError, OSError) as error:

@@ -100,7 +100,7 @@ def read_examples(
     rows: dict[Path, list[int]] = defaultdict(list)
     for row in sorted(range(len(labels)), key=lambda row: labels[row].start_s):
         rows[labels[row].recording].append(row)
-    spans = {}
+    spans: dict[int, range] = {}
     for group in rows.values():
         spans.update(zip(group, _spans([labels[row] for row in group], hints), strict=True))
     chosen = _thinned(labels, spans, most_of_a_class)
@@ -151,7 +151,7 @@ def _thinned(labels: Sequence[Label], spans: dict[int, range], most_of_a_class: 
     totals: dict[str, int] = defaultdict(int)
     for row, span in spans.items():
         totals[labels[row].posture] += len(span)
-    chosen = {}
+    chosen: dict[int, Ints] = {}
     for row, span in spans.items():
         share = min((most_of_a_class or np.inf) / totals[labels[row].posture], 1.0)
         count = int(np.ceil(share * len(span)))

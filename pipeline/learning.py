@@ -72,7 +72,7 @@ def train(
     for name in set(examples.postures.tolist()) - set(examples.postures[found].tolist()):
         label = next(label for label in taught_labels if label.posture == name)
         raise label.error(f"nobody was found in any frame labelled {name}. Check the times with `ergodepth replay`.")
-    own = Lessons(examples.vectors[found], examples.postures[found])
+    own = Lessons(np.asarray(examples.vectors[found]), examples.postures[found])
     taught = teach(own, examples.groups[found], features, start, seed, fitting)
     model = PostureModel(taught.classes, features, taught.machine, _templates(examples, taught.classes, start, seed))
 
@@ -111,7 +111,7 @@ def evaluate(
     )
     chances = np.full((len(examples.frames), len(model.answers)), np.nan)
     if examples.found.any():
-        chances[examples.found] = model.machine.judge(examples.vectors[examples.found])
+        chances[examples.found] = model.machine.judge(np.asarray(examples.vectors[examples.found]))
     for frames in np.split(np.arange(len(chances)), np.flatnonzero(np.diff(examples.recordings)) + 1) if steady else ():
         chances[frames] = steadied(chances[frames], examples.frames["time_s"][frames])
     lacking = {label.posture: label for label in listed[::-1] if label.posture not in (*model.answers, NOBODY)}

@@ -122,7 +122,7 @@ class Perception:
                 self._fitter.forget()
                 self._follower.new_room(time_s)
                 sighting = self._follower.find(scene, floor, time_s + 1e-3)
-        return sighting and self._estimate(scene, sighting, time_s)
+        return None if sighting is None else self._estimate(scene, sighting, time_s)
 
     def _enter(self, frame: DepthFrame, depth_m: Floats) -> Room:
         """Start on the room: at first, after a bump, or when asked to."""
@@ -140,7 +140,7 @@ class Perception:
         shifted = before.seen and (
             floor.up @ before.up < 0.9995 or abs(floor.camera_height_m - before.camera_height_m) > 0.04
         )
-        self.stretch += bumped or shifted
+        self.stretch += bool(bumped or shifted)
         self._footing = Footing(Floor(floor.up, 1.0, seen=False), gravity_known=self._gravity is not None)
         self._mounting = Mounting(self._network)
         self._follower.new_room(frame.time_s)

@@ -81,7 +81,7 @@ def _body_faults(joints_m: Floats, hidden: Bools, intrinsics: Intrinsics) -> lis
     points_m = np.concatenate([joints_m, crown_m[:, None]], axis=1)
     points_m[..., 2] = points_m[..., 2].clip(0.01)
     pixels = intrinsics.project(points_m)
-    outside = ((pixels < 0) | (pixels > (intrinsics.columns - 1, intrinsics.rows - 1))).any(-1)
+    outside = np.asarray(((pixels < 0) | (pixels > (intrinsics.columns - 1, intrinsics.rows - 1))).any(-1))
     head, feet = outside[:, JOINT_COUNT], outside[:, _FEET].any(1)
     frames = {"head_cut": head, "feet_cut": feet, "side_cut": outside.any(1) & ~head & ~feet}
     frames["partly_hidden"] = (hidden & ~outside[:, :JOINT_COUNT])[:, _PAIRS].all(2).any(1) & ~head & ~feet

@@ -94,7 +94,7 @@ class Fitter:
         turned, joints_m = forward_kinematics(rotvecs, body.joints_m, pelvis_m)
         keypoints_m = keypoints_of(turned, joints_m)
         before = None if fresh or self._last is None else self._last.trusted
-        error_m, trusted = judged(keypoints_m, sighting, *self._surface.seen(turned, joints_m, scene), before)
+        error_m, trusted = judged(keypoints_m, sighting, self._surface.seen(turned, joints_m, scene), before)
         self._prediction.observe(keypoints_m)
         self._last = Fit(rotvecs, keypoints_m, error_m, trusted)
         return self._last

@@ -8,7 +8,7 @@ from ..capture.regions import places
 from ..core.arrays import Floats
 from .network import JointNetwork, Sighting
 
-KEEP_ODDS, MOVED_ODDS, STILL_ODDS = -1.0, 2.0, 3.5
+KEEP_ODDS, MOVED_ODDS, STILL_ODDS = -1.0, 3.0, 4.0
 """Log odds of a person that it takes to stay with one, and to start on something that has moved or never has."""
 _MOVED_SHARE = 0.55
 _LEAST_M2, _LEAST_AT_FIRST_M2 = 0.04, 0.1
@@ -106,7 +106,7 @@ class Follower:
     def _confirmed(self, scene: Scene, floor: Floor, centre_m: Floats) -> Sighting | None:
         if centre_m[2] < _NEAREST_M:
             return None
-        first = self._centred(scene, floor, centre_m, looks=2)
+        first = self._centred(scene, floor, centre_m, looks=3)
         if first.presence < 0 or first.seen_m2 < _LEAST_AT_FIRST_M2:
             return None
         second = self._network.look(scene, floor, first.centre_m, mirrored=not self._mirrored)

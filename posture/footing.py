@@ -12,7 +12,7 @@ from ..core.joints import Joint as J
 _ANKLES = [J.LEFT_ANKLE, J.RIGHT_ANKLE]
 _SURE_M = 0.04
 """A frame whose ankles are known this well counts as one."""
-_STRAIGHT = 0.985
+_STRAIGHT = 0.96
 """The cosine between legs and trunk of someone who stands straight."""
 
 

@@ -12,7 +12,7 @@ OFFSETS_M = np.concatenate([np.zeros((JOINT_COUNT, 3)), [(0.0, 0.14, 0.0), (0.0,
 MIRRORED_KEYPOINTS = np.array([*MIRRORED, JOINT_COUNT, JOINT_COUNT + 1])
 
 PARTS = np.array([0, 1, 2, 0, 3, 4, 0, 5, 6, 0, 5, 6, 7, 0, 0, 7, 8, 9, 10, 11, 12, 13, 12, 13])
-"""(24,) the part that each bone's skin is labelled as: trunk, thighs, shanks, feet, head, upper arms, forearms, hands."""
+"""(24,) the part of each bone's skin: trunk, thighs, shanks, feet, head, upper arms, forearms, hands."""
 PART_COUNT = 14
 MIRRORED_PARTS = PARTS[MIRRORED[np.unique(PARTS, return_index=True)[1]]]
 

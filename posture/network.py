@@ -9,13 +9,15 @@ import numpy as np
 
 from ..capture.background import Scene
 from ..capture.floor import Floor
-from ..capture.view import SIZE, View
+from ..capture.view import HALF_WIDTH_M, SIZE, View
 from ..core.arrays import Bools, Floats, Ints
 from .keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 
 WEIGHTS = Path(__file__).parent / "data" / "joints.onnx"
 OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask", "parts")
 _MASK_SIZE, _CELLS = SIZE // 2, SIZE // 8
+CELL_M2 = (2 * HALF_WIDTH_M / _MASK_SIZE) ** 2
+"""The area that each of a sighting's readings stands for."""
 _CHANGED_M, _CHANGED_SHARE = 0.06, 0.2
 """A part has moved if this share of its readings differ by more than the first."""
 
@@ -67,7 +69,7 @@ class Sighting:
 
     @property
     def seen_m2(self) -> float:
-        return len(self.pixels) * (2 * self.view.half_width_m / _MASK_SIZE) ** 2
+        return len(self.pixels) * CELL_M2
 
     @cached_property
     def doubt_m(self) -> float:
@@ -77,7 +79,7 @@ class Sighting:
     def mask(self, scene: Scene, floor: Floor) -> Bools:
         """Return the person's (rows, columns) pixels."""
         lens, view = scene.intrinsics, self.view
-        ray_from_pixel = np.linalg.inv([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        ray_from_pixel = np.linalg.inv(np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]]))
         focal, middle = _MASK_SIZE / 2 * view.distance_m / view.half_width_m, _MASK_SIZE / 2 - 0.25
         cell_from_pixel = np.array([[focal, 0, middle], [0, focal, middle], [0, 0, 1]]) @ view.axes @ ray_from_pixel
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

@@ -7,14 +7,17 @@ the network's answer and the fit.
 import numpy as np
 
 from ..core.arrays import Bools, Floats
-from ..core.joints import JOINT_COUNT
+from ..core.joints import JOINT_COUNT, PARENTS
 from ..core.joints import Joint as J
-from .keypoints import BONES
-from .network import Sighting
+from .keypoints import BONES, PART_COUNT, PARTS
+from .network import CELL_M2, Sighting
+from .surface import Sight
 
 NEAR_M = 0.1
 """Confidence is the chance that a joint is within this of the truth."""
 _SEEN_SHARE = 0.25
+_LABEL_GAIN = 2.0
+"""Labels count by the square of their chance, which is about a half where they are right."""
 _MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.14, 0.2
 _HYSTERESIS = 1.25
 
@@ -27,24 +30,30 @@ def _pools() -> Floats:
     """(26, 24) whose skin vouches for each keypoint. One side of the trunk places the other."""
     pools = np.eye(JOINT_COUNT)
     for joints in (_LOWER_TRUNK, _UPPER_TRUNK, *_ENDS):
-        pools[np.ix_(joints, joints)] = 1
+        pools[np.ix_(np.array(joints), np.array(joints))] = 1
     return np.asarray(pools[BONES])
 
 
 _POOLS = _pools()
+_ABOUT = np.eye(PART_COUNT)[PARTS[BONES]] + np.eye(PART_COUNT)[PARTS[PARENTS[BONES]]]
+_ABOUT[[J.LEFT_HAND, J.RIGHT_HAND, J.LEFT_FOOT, J.RIGHT_FOOT]] = _ABOUT[
+    [J.LEFT_WRIST, J.RIGHT_WRIST, J.LEFT_ANKLE, J.RIGHT_ANKLE]
+]
+"""(26, 14) the parts that meet at each keypoint."""
 _ON_TRUNK = np.isin(BONES, _LOWER_TRUNK + _UPPER_TRUNK)
 _LEAST_SHARES = np.where(_ON_TRUNK, 0.5 * _SEEN_SHARE, _SEEN_SHARE)
 _MOST_ERRORS_M = np.where(_ON_TRUNK, _MOST_TRUNK_ERROR_M, _MOST_ERROR_M)
 
 
-def judged(
-    fitted_m: Floats, sighting: Sighting, facing: Floats, matched: Floats, trusted_before: Bools | None
-) -> tuple[Floats, Bools]:
-    """Return the expected (26,) errors of fitted keypoints, and which to trust. Counts are from ``Surface.seen``."""
+def judged(fitted_m: Floats, sighting: Sighting, sight: Sight, trusted_before: Bools | None) -> tuple[Floats, Bools]:
+    """Return the expected (26,) errors of fitted keypoints, and which to trust."""
     misses_m = fitted_m - sighting.keypoints_m
     error_m = np.sqrt(sighting.error_m**2 + 0.5 * (misses_m * misses_m).sum(1))
     lenience = 1.0 if trusted_before is None else np.where(trusted_before, _HYSTERESIS, 1.0)
-    shares = _POOLS @ matched / (_POOLS @ facing + 0.1)
+    shares = _POOLS @ sight.matched_m2 / (_POOLS @ sight.facing_m2 + 1e-4)
+    # A hand that hangs beside a thigh matches the thigh's depth, so the readings must also be labelled as its own.
+    labelled = _ABOUT @ (sighting.parts**2).sum(0) * CELL_M2 / (_ABOUT @ sight.parts_m2 + 1e-4)
+    shares = np.where(_ON_TRUNK, shares, np.minimum(shares, _LABEL_GAIN * labelled))
     trusted = (shares * lenience > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M * lenience)
     return np.where(trusted, error_m, np.maximum(1.2 * error_m, 0.06)), trusted
 

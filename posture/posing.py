@@ -6,13 +6,15 @@ from ..body.contact import floor_rows
 from ..body.ik import solve_rows
 from ..capture.floor import Floor
 from ..core.arrays import Floats
+from ..core.joints import JOINT_COUNT
 from ..core.joints import Joint as J
 from .fit import STIFFNESS, keypoint_rows
 
 _FEET = ([J.LEFT_ANKLE, J.LEFT_FOOT], [J.RIGHT_ANKLE, J.RIGHT_FOOT])
 _LIFTED_M = 0.13
-_SLIP_M, _LOOSEST_M = 0.035, 0.12
+_SLIP_M, _LOOSEST_M = 0.035, 0.3
 """A foot has stepped once it is the first from where it stood; up to the second if it is poorly seen."""
+_UNSURE_M = 0.06
 _PLANTED_S = 0.1
 _FOLLOWS_S = 0.15
 
@@ -35,11 +37,12 @@ class Poser:
             start[1:] += (0.7 * alike * (self._rotvecs - start))[1:]
         else:
             self._stood_s[:] = 0
-        keypoints_m, error_m = keypoints_m.astype(np.float64), np.minimum(error_m, 0.08, dtype=np.float64)
+        keypoints_m, error_m = keypoints_m.astype(np.float64), error_m.astype(np.float64)
+        unsure = error_m[:JOINT_COUNT] > _UNSURE_M
         self._plant(keypoints_m, error_m, floor, min(elapsed_s, _FOLLOWS_S))
-        rows = keypoint_rows(keypoints_m, 0.5 * error_m)
-        if floor.seen:
-            rows = np.concatenate([rows, floor_rows(floor.up, floor.camera_height_m + 0.005, 1e5)])
+        above = floor_rows(floor.up, floor.camera_height_m + 0.005, 1e5)
+        # A floor that is only inferred may be wrong, so it does not overrule a joint that is well seen.
+        rows = np.concatenate([keypoint_rows(keypoints_m, 0.5 * np.minimum(error_m, 0.08)), above[floor.seen | unsure]])
         self._rotvecs, pelvis_m = solve_rows(
             rest_joints_m, start, keypoints_m[J.PELVIS], rows, preferred=start, stiffness=STIFFNESS, steps=2
         )

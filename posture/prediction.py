@@ -11,7 +11,7 @@ from .network import Sighting
 
 _STALE_S = 0.35
 """After this long the last pose says little."""
-_UNFORESEEN_M_S = 0.5
+_UNFORESEEN_M_S = 1.0
 """How fast a joint strays from its course."""
 _PAIRS = [J.LEFT_HIP, J.RIGHT_HIP, J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
 _FLIP_S = 0.3
@@ -20,8 +20,9 @@ _FLIP_S = 0.3
 
 class Prediction:
     def __init__(self) -> None:
-        self._keypoints_m, self._velocity_m_s = np.zeros((2, KEYPOINT_COUNT, 3))
-        self._variance_m2 = np.zeros(KEYPOINT_COUNT)
+        self._keypoints_m: Floats = np.zeros((KEYPOINT_COUNT, 3))
+        self._velocity_m_s: Floats = np.zeros((KEYPOINT_COUNT, 3))
+        self._variance_m2: Floats = np.zeros(KEYPOINT_COUNT)
         self._time_s, self._elapsed_s = -np.inf, np.inf
         self._agreed_s = 0.0
 

@@ -24,7 +24,7 @@ _JITTER, _UNSEEN_JITTER = 0.4, 1.5
 """The part of a joint's error that changes from frame to frame. A hidden joint's guess is worth far less."""
 _ARMS = np.isin(BONES, range(J.LEFT_ELBOW, JOINT_COUNT))
 _SHOULDERS = J.LEFT_SHOULDER + BONES[_ARMS] % 2
-_ACCELERATIONS = np.where(_ARMS, 1.2, np.where(np.isin(BONES, [4, 5, 7, 8, 10, 11]), 1.0, 0.5))
+_ACCELERATIONS = np.where(_ARMS, 5.0, np.where(np.isin(BONES, [4, 5, 7, 8, 10, 11]), 2.5, 1.2))
 """The root of the spectral density of each keypoint's acceleration, in m / s ** 1.5."""
 
 
@@ -45,11 +45,8 @@ class Track:
 
 def smoothed(track: Track, rest_joints_m: Floats) -> Track:
     found = np.flatnonzero(np.isfinite(track.error_m[:, 0]))
-    out = Track(
-        track.time_s,
-        *(np.full_like(values, np.nan) for values in (track.rotvecs, track.keypoints_m, track.error_m)),
-        np.full_like(track.sources, Source.MISSING),
-    )
+    rotvecs, keypoints_m, error_m = (np.full_like(a, np.nan) for a in (track.rotvecs, track.keypoints_m, track.error_m))
+    out = Track(track.time_s, rotvecs, keypoints_m, error_m, np.full_like(track.sources, Source.MISSING))
     gaps_s = np.diff(track.time_s[found])
     steps_m = np.linalg.norm(np.diff(track.keypoints_m[found, J.PELVIS], axis=0), axis=1)
     # The gap is the time that the lost frames took, which is one frame less than that between the good ones.
@@ -88,7 +85,7 @@ def _fill(track: Track, found: Ints, rest_joints_m: Floats, out: Track) -> None:
 
     # An arm goes where its shoulder goes, but a leg stays on the floor.
     keypoints_m[:, _ARMS] -= keypoints_m[:, _SHOULDERS]
-    keypoints_m = spline(time_s, keypoints_m, (_ACCELERATIONS / jitter_m) ** 2)
+    keypoints_m[:] = spline(time_s, keypoints_m, (_ACCELERATIONS / jitter_m) ** 2)
     keypoints_m[:, _ARMS] += keypoints_m[:, _SHOULDERS]
     out.rotvecs[frames], out.keypoints_m[frames] = rotvecs, keypoints_m
     out.error_m[frames], out.sources[frames] = error_m, sources

@@ -27,6 +27,18 @@ _MATCH_M, _MATCH_PER_M = 0.06, 0.003
 
 
 @dataclass(frozen=True, eq=False)
+class Sight:
+    """Areas of a posed body, as the camera would see them."""
+
+    facing_m2: Floats
+    """(24,) about each joint."""
+    matched_m2: Floats
+    """(24,) what of that has a reading at its depth."""
+    parts_m2: Floats
+    """(14,) of each part."""
+
+
+@dataclass(frozen=True, eq=False)
 class _Samples:
     vertices: Ints
     weights: SparseWeights
@@ -34,6 +46,7 @@ class _Samples:
     bones: Ints
     joints: Ints
     """The joint that each lies about: its bone's own, or the next one out."""
+    area_m2: float
 
 
 @lru_cache(maxsize=4)
@@ -46,7 +59,14 @@ def _samples(model: BodyModel) -> _Samples:
     bones, joints = model.weights[vertices].argmax(1), np.arange(JOINT_COUNT)
     distances_m = np.linalg.norm(model.template_m[vertices, None] - model.shaped().joints_m, axis=2)
     about = np.where((bones[:, None] == joints) | (bones[:, None] == PARENTS), distances_m, np.inf).argmin(1)
-    return _Samples(vertices, SparseWeights.of(model.weights[vertices]), unit(vectors_m2[vertices]), bones, about)
+    return _Samples(
+        vertices,
+        SparseWeights.of(model.weights[vertices]),
+        unit(vectors_m2[vertices]),
+        bones,
+        about,
+        areas_m2[-1] / SAMPLES,
+    )
 
 
 class Surface:
@@ -70,18 +90,18 @@ class Surface:
         facing, indices = self._facing(turned, joints_m)
         rows = np.zeros((len(points_m), ROW_LENGTH))
         bones = self._samples.bones[indices]
-        starts = np.searchsorted(PARTS[bones], np.arange(PART_COUNT + 1)).astype(np.uint32)
+        starts = np.searchsorted(PARTS[bones], np.arange(PART_COUNT + 1))
         _pair(points_m, parts, facing, bones, starts, turned, joints_m, _TUNING, rows)
         rows[:, WEIGHT] *= weight
         return rows
 
-    def seen(self, turned: Floats, joints_m: Floats, scene: Scene) -> tuple[Floats, Floats]:
-        """Return, for each of (24,) joints, how many samples about it face the camera, and how many have a reading."""
+    def seen(self, turned: Floats, joints_m: Floats, scene: Scene) -> Sight:
         facing, indices = self._facing(turned, joints_m)
-        lens, counts = scene.intrinsics, np.zeros((2, JOINT_COUNT))
+        lens, counts = scene.intrinsics, np.zeros((3, JOINT_COUNT))
         pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
-        _count(facing, self._samples.joints[indices], scene.depth_m, pinhole, counts)
-        return counts[0], counts[1]
+        _count(facing, self._samples.joints[indices], self._samples.bones[indices], scene.depth_m, pinhole, counts)
+        facing_m2, matched_m2, by_bone_m2 = counts * self._samples.area_m2
+        return Sight(facing_m2, matched_m2, np.bincount(PARTS, by_bone_m2))
 
 
 @kernel
@@ -118,10 +138,10 @@ def _pair(
         for part in range(PART_COUNT):
             if parts[index, part] > 0.03:
                 setback = -(tuning[_LABEL] ** 2) * np.log(parts[index, part])
-                for other in range(starts[part], starts[part + 1]):
+                for other in range(max(starts[part], 0), starts[part + 1]):  # Not negative, so not wrapped.
                     a, b, c = facing[0, other] - x, facing[1, other] - y, facing[2, other] - z
                     if a * a + b * b + c * c + setback < least:
-                        least, sample, chance = a * a + b * b + c * c + setback, np.int64(other), parts[index, part]
+                        least, sample, chance = a * a + b * b + c * c + setback, other, parts[index, part]
         if sample < 0:
             continue
         a, b, c = x - facing[0, sample], y - facing[1, sample], z - facing[2, sample]
@@ -143,13 +163,14 @@ def _pair(
 
 
 @kernel
-def _count(facing: Floats, joints: Ints, depth_m: Floats, lens: Floats, counts: Floats) -> None:
+def _count(facing: Floats, joints: Ints, bones: Ints, depth_m: Floats, lens: Floats, counts: Floats) -> None:
     for sample in range(len(joints)):
         x, y, z = facing[0, sample], facing[1, sample], facing[2, sample]
         # A sample counts by the area that it shows to the camera.
         shown = -(x * facing[3, sample] + y * facing[4, sample] + z * facing[5, sample]) / z
         column, row = lens[0] * x / z + lens[2] + 0.5, lens[1] * y / z + lens[3] + 0.5
         counts[0, joints[sample]] += shown
+        counts[2, bones[sample]] += shown
         inside = z > 0 and 0 <= column < depth_m.shape[1] and 0 <= row < depth_m.shape[0]
         if inside and abs(depth_m[int(row), int(column)] - z) < _MATCH_M + _MATCH_PER_M * z * z:
             counts[1, joints[sample]] += shown

@@ -23,7 +23,7 @@ _TIPS_M = {
 
 
 def _depth_first(joint: int = 0) -> list[int]:
-    return [joint, *(below for child in np.flatnonzero(joint == PARENTS) for below in _depth_first(child))]
+    return [joint, *(below for child in np.flatnonzero(joint == PARENTS) for below in _depth_first(int(child)))]
 
 
 def _offset(offset: Floats) -> str:
@@ -37,7 +37,7 @@ def _hierarchy(rest_joints_m: Floats, scale: float, joint: int = 0) -> Iterator[
         offset_m = rest_joints_m[joint] - rest_joints_m[PARENTS[joint]]
         kind, inner = "JOINT", [_offset(offset_m * scale), f"CHANNELS 3 {_ROTATION_CHANNELS}"]
     for child in np.flatnonzero(joint == PARENTS):
-        inner += _hierarchy(rest_joints_m, scale, child)
+        inner += _hierarchy(rest_joints_m, scale, int(child))
     if joint in _TIPS_M:
         inner += ["End Site", "{", "\t" + _offset(np.multiply(_TIPS_M[Joint(joint)], scale)), "}"]
     yield from (f"{kind} {JOINT_NAMES[joint]}", "{", *(f"\t{line}" for line in inner), "}")
@@ -52,7 +52,7 @@ def continuous_euler(rotvecs: Floats) -> Floats:
     others = angles * (1, -1, 1) + np.pi
     changes = np.cos(others[1:] - angles[:-1]).sum(axis=1) > np.cos(angles[1:] - angles[:-1]).sum(axis=1)
     use_other = np.cumsum(np.append(False, changes)) % 2 == 1
-    return np.unwrap(np.where(use_other[:, None], others, angles), axis=0)
+    return np.asarray(np.unwrap(np.where(use_other[:, None], others, angles), axis=0))
 
 
 def write_bvh(clip: Clip, rest_joints_m: Floats, path: Path, *, centimetres: bool = False) -> None:

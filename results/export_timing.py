@@ -40,7 +40,7 @@ class Clip:
 
 def held_clip(motion: Motion) -> Clip:
     """Return the recorded frames at their own times."""
-    seen = np.isfinite(motion.rotvecs).all(axis=(1, 2))
+    seen = np.asarray(np.isfinite(motion.rotvecs).all(axis=(1, 2)))
     if not seen.any():
         raise InputError("Nobody was found in this recording, so there is no motion to export.")
     frames = np.arange(len(seen))

@@ -3,13 +3,14 @@
 import json
 import math
 import os
+import shutil
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..body.files import default_body, load_body, save_body
+from ..body.files import default_body, load_body, save_body, shipped_file
 from ..capture.hints import CameraHints
 from ..capture.recording import Recording
 from ..core.errors import InputError
@@ -75,11 +76,13 @@ def save_result(
         (scratch / "motion").mkdir()
         for name in files.keys() - mapped:
             np.save(scratch / name, files[name])
-        own_body = result.body.model is not default_body(result.motion.sex)
-        if own_body:
+        # The default body is kept too, since a later release may ship another.
+        if result.body.model is default_body(result.motion.sex):
+            shutil.copyfile(shipped_file(result.motion.sex), scratch / _BODY)
+        else:
             save_body(result.body.model, scratch / _BODY)
         about = _about(result, folder)
-        private = {"own_body": own_body, "betas": result.body.betas.tolist(), "stamp": stamp}
+        private = {"betas": result.body.betas.tolist(), "stamp": stamp}
         _write_json(scratch / _ABOUT, about | private, None)
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
         write_frames(result, scratch / "frames.csv")
@@ -183,7 +186,8 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
         Placement(**each | {"world_from_camera": np.array(each["world_from_camera"])}) for each in about["placements"]
     )
     motion = Motion(**arrays, sex=about["sex"], betas=np.array(about["betas"]), placements=placements)
-    model = load_body(folder / _BODY) if about["own_body"] else default_body(motion.sex)
+    is_default = (folder / _BODY).read_bytes() == shipped_file(motion.sex).read_bytes()
+    model = default_body(motion.sex) if is_default else load_body(folder / _BODY)
     hints: dict[str, Any] = {each.name: about["camera_hints"].get(each.name) for each in fields(CameraHints)}
     hints["intrinsics"] = hints["intrinsics"] and tuple(hints["intrinsics"])
     return Result(

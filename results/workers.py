@@ -68,7 +68,7 @@ def on_cluster(work: Callable[[Job], Done], jobs: Sequence[Job], scheduler: str)
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
-        raise UnavailableError("A cluster needs Dask. Install it with: pip install 'ergodepth[dask]'") from None
+        raise UnavailableError("A cluster needs Dask. Install it with: pip install distributed") from None
     try:
         client = Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:

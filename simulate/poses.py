@@ -212,7 +212,8 @@ def _resting_hands(posture: str, touching: tuple[J, ...], rng: Generator) -> dic
     """Hands on knees, lap, hips, chest or face: people rest them there, and there they merge with the silhouette."""
     if posture == "crawl" or rng.random() > (0.55 if posture in ("sit", "squat") else 0.2):
         return {}
-    hands, choice = {}, rng.integers(7)
+    hands: dict[J, tuple[J, Floats]] = {}
+    choice = rng.integers(7)
     for side, hand in enumerate(HANDS):
         out = 1 - 2 * side
         lap = (HIPS[side], (-0.03 * out, -0.22, 0.11))

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.camera import Intrinsics
 from ..core.jit import kernel
 
@@ -75,7 +75,7 @@ def blotches(shape: tuple[int, ...], rng: Generator) -> Floats:
 
 
 @kernel
-def _degrade(depth_m: Floats, fields: Floats, start: Floats, settings: Floats, focal: float, out: Floats) -> None:
+def _degrade(depth_m: Floats, fields: Floats, start: Ints, settings: Floats, focal: float, out: Floats) -> None:
     rows, columns = depth_m.shape
     ragged, baseline = settings[0], settings[5]
     for row in range(rows):

@@ -1,4 +1,5 @@
 import pytest
+
 from ergodepth.pipeline.offline import track
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot

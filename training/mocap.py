@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
+
 from ergodepth.body.aiming import aim_pose
 from ergodepth.body.files import default_body
 from ergodepth.body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
 from ergodepth.body.limits import within_limits
 from ergodepth.core.joints import Joint as J
-from scipy.spatial.transform import Rotation
 
 HELD_OUT = ("cmu13", "cmu86")
 """Performers that only the benchmarks use."""

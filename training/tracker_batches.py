@@ -43,6 +43,8 @@ def _frame_edges(person: np.ndarray, rng: np.random.Generator) -> tuple[int, int
     edges = [0, len(person), 0, len(person)]
     rows, columns = np.flatnonzero(person.any(1)), np.flatnonzero(person.any(0))
     cuts = [(0.04, 0.25), (0.17, 0.55), (0.03, 0.5), (0.03, 0.5)]
+    if len(rows) and rows[-1] - rows[0] < 45:  # Someone near the floor is often below the picture's edge.
+        cuts[1] = (0.3, 0.55)
     if not len(rows):  # An edge must not be a sign that someone is there.
         rows, columns = len(person) // 2 + np.array([[-45, 45], [-20, 20]])
         cuts = [(0.06, 0.25), (0.2, 0.55), (0.15, 0.6), (0.15, 0.6)]
@@ -55,11 +57,12 @@ def _frame_edges(person: np.ndarray, rng: np.random.Generator) -> tuple[int, int
 
 def _add_strays(depth_m: np.ndarray, moved: np.ndarray, person: np.ndarray, away_m: float, rng) -> None:
     """Readings that float beside edges and holes, as compression and smoothing leave them."""
-    edges = np.flatnonzero(~(np.abs(np.diff(depth_m, axis=1, prepend=np.nan)) < 0.15) & (person == 0))
+    edges = np.flatnonzero(~(np.abs(np.diff(depth_m, axis=1, prepend=np.nan)) < 0.15))
     rows, columns = np.divmod(edges[rng.random(len(edges)) < rng.uniform(0.02, 0.4)], WINDOW)
     beside = np.isfinite(depth_m[rows, columns - 1]) | np.isfinite(depth_m[rows, columns])
     strays = rows[beside], columns[beside]
     depth_m[strays], moved[strays] = np.maximum(away_m + rng.uniform(-1.3, 1, beside.sum()), 0.3), True
+    person[strays] = 0
 
 
 def synthetic_example(sample: np.void, rng: np.random.Generator) -> dict:

@@ -43,6 +43,9 @@ SAMPLE = np.dtype(
 )
 SHARES = {"stand": 0.2, "bend": 0.12, "squat": 0.1, "kneel": 0.07, "crawl": 0.09, "sit": 0.11, "lie": 0.11}
 """The rest is motion capture, and movements between two postures."""
+LOW_SHARES = {"stand": 0.02, "bend": 0.1, "squat": 0.07, "kneel": 0.1, "crawl": 0.16, "sit": 0.1, "lie": 0.25}
+FIRST_LOW_SEED = 100
+"""Shards from this seed on dwell on the postures near the floor, which are the hardest to tell apart."""
 BETWEEN = [
     ("stand", "squat"),
     ("bend", "squat"),
@@ -57,9 +60,11 @@ def window_intrinsics(focal: float) -> Intrinsics:
     return Intrinsics(focal, focal, (WINDOW - 1) / 2, (WINDOW - 1) / 2, WINDOW, WINDOW)
 
 
-def draw_pose(rest_m: np.ndarray, captured: np.ndarray, rng: np.random.Generator) -> tuple[Pose, str | None]:
+def draw_pose(
+    rest_m: np.ndarray, captured: np.ndarray, shares: dict, rng: np.random.Generator
+) -> tuple[Pose, str | None]:
     names = [*SHARES, "captured", "between"]
-    kind = names[rng.choice(len(names), p=[*SHARES.values(), 0.15, 0.05])]
+    kind = names[rng.choice(len(names), p=[*shares.values(), 0.15, 0.05])]
     if kind in SHARES:
         return sample_pose(kind, rest_m, rng), kind
     if kind == "captured":
@@ -119,9 +124,9 @@ def lose_readings(reading_m, scene, bones, rng) -> None:
         reading_m[(scene.ids == stage.FIXED) & (grain > rng.uniform(-0.3, 2.0))] = np.nan
 
 
-def render(person, previous, captured, pieces, rng, out) -> tuple:
+def render(person, previous, captured, shares, pieces, rng, out) -> tuple:
     u, rest_m = rng.uniform, person.body.joints_m
-    pose, posture = draw_pose(rest_m, captured, rng)
+    pose, posture = draw_pose(rest_m, captured, shares, rng)
     pose, under = support(pose, posture, forward_kinematics(pose.rotvecs, rest_m, pose.pelvis_m)[1], rng)
     facing = turn(Y, rng.normal(0, 35) if rng.random() < 0.25 else u(0, 360))
     pose = Pose(turned_whole(pose.rotvecs, facing), facing @ pose.pelvis_m)
@@ -134,8 +139,9 @@ def render(person, previous, captured, pieces, rng, out) -> tuple:
     under = placed(under, facing, (0, 0, 0))
     fixed += [] if touches(under, eye_m[None], 0.1).any() else [under]
     if absent:
-        piece = placed(pieces[rng.integers(len(pieces))], turn(Y, u(0, 360)), (u(-0.3, 0.3), 0, u(-0.3, 0.3)))
-        (loose if rng.random() < 0.45 else fixed).append(piece)
+        piece = furniture.seat(rng, u(0.38, 0.6)) if rng.random() < 0.2 else pieces[rng.integers(len(pieces))]
+        piece = placed(piece, turn(Y, u(0, 360)), (u(-0.3, 0.3), 0, u(-0.3, 0.3)))
+        (loose if rng.random() < 0.6 else fixed).append(piece)
     elif rng.random() < 0.2 and 0.15 < (span_m := np.linalg.norm(np.subtract(*joints_m[HANDS, :]))) < 0.7:
         held = box(joints_m[HANDS, :].mean(0), (span_m, u(0.1, 0.4), u(0.1, 0.4)), facing)
         loose += [] if touches(held, joints_m[:16], 0.05).any() else [held]
@@ -212,10 +218,11 @@ def store(out, reading_m, empty_m, scene, bones, rng) -> None:
 def make_shard(captured: np.ndarray, seed: int, count: int = SHARD) -> np.ndarray:
     rng, samples, previous = np.random.default_rng(seed), np.zeros(count, SAMPLE), None
     pieces = [furniture.any_piece(rng) for _ in range(count // 8 + 20)]
+    shares = LOW_SHARES if seed >= FIRST_LOW_SEED else SHARES
     for index in range(count):
         if index % 8 == 0:
             person = dress(sample_body(rng), rng)
-        previous = render(person, previous, captured, pieces, rng, samples[index])
+        previous = render(person, previous, captured, shares, pieces, rng, samples[index])
     return samples
 
 

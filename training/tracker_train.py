@@ -58,7 +58,7 @@ def losses(out: dict, batch: dict, kinect_offsets: torch.Tensor, grid: torch.Ten
         "cells": -0.12 * (weight * (near * out["logits"].log_softmax(-1)).sum(-1)).mean(),
         "error": 0.25 * (weight * (error.detach() / expected + out["log_error"].clamp(-5))).mean(),
         "presence": 0.6 * F.binary_cross_entropy_with_logits(out["presence"][:, 0], seen, certain),
-        "posture": 0.4 * (labelled * posture).mean(),
+        "posture": 0.9 * (labelled * posture).mean(),
         "traits": 0.08 * (synthetic[:, None] * (out["traits"] - batch["traits"]).square()).mean(),
         "mask": 4 * F.binary_cross_entropy_with_logits(out["mask"].float().view(mask.shape), mask),
     }

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from imgui_bundle import imgui
 
+from ..body.files import default_body
 from ..core.errors import InputError
 from ..core.postures import NOBODY, POSTURES, UNKNOWN
 from ..core.tables import name_key
@@ -134,7 +135,8 @@ class LabelTab:
     def _analyse(self, model: Path) -> None:
         stored, lang = self._review.study.stored, self._ui.words.lang
         path, folder = stored.recording, self._review.study.folder
-        notes, body = tuple({SIMULATED} & set(stored.notes)), next(folder.glob("motion/body.npz"), None)
+        notes = tuple({SIMULATED} & set(stored.notes))
+        body = None if stored.body.model is default_body(stored.motion.sex) else folder / "motion/body.npz"
         assert path is not None
         opening = Opening(None, TrackSettings(stored.causal, model, body), stored.hints, lang)
         self._review.reopen(lambda job: opening.analysed(path, folder, job, notes=notes))

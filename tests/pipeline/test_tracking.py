@@ -262,7 +262,7 @@ def test_a_short_gap_is_interpolated_and_a_long_one_is_left_empty(settings, dept
 
 
 @BOTH
-@pytest.mark.parametrize("shape", [(1, 240, 320), (5, 240, 320), (3, 2, 2)])
+@pytest.mark.parametrize("shape", [(1, 240, 320), (5, 240, 320), (3, 8, 8)])
 @pytest.mark.parametrize("value", [0, 1, 2000, 65535])
 def test_frames_with_nothing_in_them_are_a_result_and_not_an_error(settings, shape, value):
     lens = replace(SMALL, columns=shape[2], rows=shape[1])

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from ergodepth.body.contact import clearance_m
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.core.errors import InputError
