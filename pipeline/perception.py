@@ -150,6 +150,7 @@ class Perception:
         if self._follower.new_person:
             self._fitter.forget()
         self.build.learn(sighting)
+        self._network.stature_m = self.build.body.stature_m
         fit = self._fitter.step(self.build.body, scene, self.floor, sighting, time_s)
         if not self.floor.seen:
             self._footing.learn(fit.keypoints_m, fit.error_m, sighting.chances[_STAND])

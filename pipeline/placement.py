@@ -84,5 +84,6 @@ def _body_faults(joints_m: Floats, hidden: Bools, intrinsics: Intrinsics) -> lis
     outside = np.asarray(((pixels < 0) | (pixels > (intrinsics.columns - 1, intrinsics.rows - 1))).any(-1))
     head, feet = outside[:, JOINT_COUNT], outside[:, _FEET].any(1)
     frames = {"head_cut": head, "feet_cut": feet, "side_cut": outside.any(1) & ~head & ~feet}
-    frames["partly_hidden"] = (hidden & ~outside[:, :JOINT_COUNT])[:, _PAIRS].all(2).any(1) & ~head & ~feet
+    both_hidden = np.asarray((hidden & ~outside[:, :JOINT_COUNT])[:, _PAIRS].all(2))
+    frames["partly_hidden"] = both_hidden.any(1) & ~head & ~feet
     return [key for key, shows in frames.items() if shows.mean() >= _OFTEN]

@@ -16,9 +16,8 @@ from .keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 WEIGHTS = Path(__file__).parent / "data" / "joints.onnx"
 OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask", "parts")
 _MASK_SIZE, _CELLS = SIZE // 2, SIZE // 8
-CELL_M2 = (2 * HALF_WIDTH_M / _MASK_SIZE) ** 2
-"""The area that each of a sighting's readings stands for."""
-_CHANGED_M, _CHANGED_SHARE = 0.06, 0.2
+_USUAL_STATURE_M = 1.7
+_CHANGED_M, _CHANGED_SHARE = 0.06, 0.08
 """A part has moved if this share of its readings differ by more than the first."""
 
 
@@ -56,9 +55,15 @@ class Sighting:
 
     def carried_to(self, scene: Scene) -> "Sighting | None":
         """Return the same for the next frame, if no part has moved so far that the depth alone could not follow."""
-        depths_m = scene.depth_m.ravel()[self.pixels]
-        same = np.abs(depths_m - self.depths_m) < _CHANGED_M
-        if (~same @ self.parts > _CHANGED_SHARE * self.parts.sum(0) + 2).any():
+        columns = scene.intrinsics.columns
+        around_m = scene.depth_m.ravel().take(
+            self.pixels + np.array([[0], [-1], [1], [-columns], [columns]]), mode="clip"
+        )
+        alike = np.abs(around_m - self.depths_m) < _CHANGED_M
+        depths_m, same = around_m[0], alike[0]
+        # Edges flicker by a pixel, and a noisy sensor changes readings all over the body.
+        allowed = _CHANGED_SHARE + min(1 - same.mean(), 0.3)
+        if (~alike.any(0) @ self.parts > allowed * self.parts.sum(0) + 2).any():
             return None
         return replace(self, pixels=self.pixels[same], depths_m=depths_m[same], parts=self.parts[same], carried=True)
 
@@ -68,8 +73,13 @@ class Sighting:
         return np.asarray((local_m.min(0) + local_m.max(0)) / 2 @ self.view.axes)
 
     @property
+    def cell_m2(self) -> float:
+        """The area that each reading stands for."""
+        return (2 * self.view.half_width_m / _MASK_SIZE) ** 2
+
+    @property
     def seen_m2(self) -> float:
-        return len(self.pixels) * CELL_M2
+        return len(self.pixels) * self.cell_m2
 
     @cached_property
     def doubt_m(self) -> float:
@@ -99,9 +109,12 @@ class JointNetwork:
         # A picture this small gains little from more threads, and they spin while they wait.
         cv2.setNumThreads(1)
         self._net = cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))
+        self.stature_m = _USUAL_STATURE_M
+        """Of the person who is followed. The view is scaled to it, or a tall man's crawl is a short one's bend."""
 
     def look(self, scene: Scene, floor: Floor, centre_m: Floats, *, mirrored: bool = False) -> Sighting:
-        view = View.at(centre_m, floor.up, mirrored=mirrored)
+        scale = min(max(self.stature_m / _USUAL_STATURE_M, 0.88), 1.15)
+        view = View.at(centre_m, floor.up, mirrored=mirrored, half_width_m=HALF_WIDTH_M * scale)
         channels, pixels = view.picture(scene.depth_m, scene.moved, scene.intrinsics, floor.plane)
         self._net.setInput(channels[None])
         keypoints, log_error, presence, postures, traits, mask, parts = (out[0] for out in self._net.forward(OUTPUTS))
@@ -115,7 +128,7 @@ class JointNetwork:
             np.exp(log_error.clip(-4.3, 0), dtype=np.float64) * view.half_width_m,
             float(presence[0]),
             _chances(postures),
-            np.array([1.7 + 0.1 * traits[0], 24 * np.exp(0.15 * traits[1]), traits[2]]),
+            np.array([(1.7 + 0.1 * traits[0]) * scale, 24 * np.exp(0.15 * traits[1]), traits[2]]),
             odds,
             on_person,
             scene.depth_m.ravel()[on_person],

@@ -10,7 +10,7 @@ from ..core.arrays import Bools, Floats
 from ..core.joints import JOINT_COUNT, PARENTS
 from ..core.joints import Joint as J
 from .keypoints import BONES, PART_COUNT, PARTS
-from .network import CELL_M2, Sighting
+from .network import Sighting
 from .surface import Sight
 
 NEAR_M = 0.1
@@ -52,7 +52,7 @@ def judged(fitted_m: Floats, sighting: Sighting, sight: Sight, trusted_before: B
     lenience = 1.0 if trusted_before is None else np.where(trusted_before, _HYSTERESIS, 1.0)
     shares = _POOLS @ sight.matched_m2 / (_POOLS @ sight.facing_m2 + 1e-4)
     # A hand that hangs beside a thigh matches the thigh's depth, so the readings must also be labelled as its own.
-    labelled = _ABOUT @ (sighting.parts**2).sum(0) * CELL_M2 / (_ABOUT @ sight.parts_m2 + 1e-4)
+    labelled = _ABOUT @ (sighting.parts**2).sum(0) * sighting.cell_m2 / (_ABOUT @ sight.parts_m2 + 1e-4)
     shares = np.where(_ON_TRUNK, shares, np.minimum(shares, _LABEL_GAIN * labelled))
     trusted = (shares * lenience > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M * lenience)
     return np.where(trusted, error_m, np.maximum(1.2 * error_m, 0.06)), trusted

@@ -101,7 +101,7 @@ class Surface:
         pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
         _count(facing, self._samples.joints[indices], self._samples.bones[indices], scene.depth_m, pinhole, counts)
         facing_m2, matched_m2, by_bone_m2 = counts * self._samples.area_m2
-        return Sight(facing_m2, matched_m2, np.bincount(PARTS, by_bone_m2))
+        return Sight(facing_m2, matched_m2, by_bone_m2 @ np.eye(PART_COUNT)[PARTS])
 
 
 @kernel

@@ -147,13 +147,13 @@ def _crawl(rng: Generator) -> Sketch:
     trunk = (u(92, 112) if on_elbows else u(62, 92)) - 0.3 * max(thigh - 10, 0)
     reach = [trunk + u(-15, 30) for _ in range(2)]
     left, right = (
-        Arm(raised, u(0, 22), u(65, 105) if on_elbows else u(0, 45), u(0, 50), u(20, 75)) for raised in reach
+        Arm(raised, u(0, 34), u(65, 105) if on_elbows else u(0, 45), u(0, 50), u(20, 75)) for raised in reach
     )
     supports = ELBOWS if on_elbows else WRISTS
     if rng.random() < 0.3:
         right, supports = _arm(rng, trunk), supports[:1]  # type: ignore[assignment]
     legs = (_kneeling_leg(rng, thigh + stride), _kneeling_leg(rng, thigh - stride))
-    neck = (u(-50, 25), rng.normal(0, 18), 0.0)
+    neck = (u(-50, 40), rng.normal(0, 18), 0.0)
     stance = Stance(trunk, u(-10, 45), rng.normal(0, 7), rng.normal(0, 8), neck, legs, (left, right))
     return stance.rotvecs(), KNEES + supports
 
@@ -163,7 +163,7 @@ def _sit(rng: Generator) -> Sketch:
     trunk, rounded = rng.triangular(-32, 3, 55), u(5, 35)
     if kind < 0.8:
         thigh = rng.triangular(58, 85, 102)
-        leg = Leg(thigh, thigh + rng.triangular(-55, 0, 40), rng.triangular(-3, 7, 26), u(-8, 15))
+        leg = Leg(thigh, thigh + rng.triangular(-55, 0, 55), rng.triangular(-3, 7, 26), u(-8, 15))
         if kind < 0.08:
             return _upper(rng, trunk, (leg, Leg(thigh + 24, u(70, 100), -16, 25, 20)), rounded), ()
         return _upper(rng, trunk, _pair(rng, leg, 6), rounded), FEET

@@ -83,7 +83,7 @@ def support(pose: Pose, posture: str | None, joints_m: np.ndarray, rng: np.rando
     """The seat or bed under a person who faces +Z."""
     height_m = joints_m[HIPS, 1].mean() - 0.1
     if posture == "sit" and height_m > 0.15 and rng.random() < 0.92:
-        return pose, placed(furniture.seat(rng, height_m), np.eye(3), (0, 0, rng.uniform(-0.1, 0.09)))
+        return pose, placed(furniture.seat(rng, height_m), np.eye(3), (0, 0, rng.uniform(-0.27, 0.09)))
     if (posture == "lie" or (posture == "sit" and height_m < 0.15)) and rng.random() < 0.42:
         height_m = rng.uniform(0.3, 0.65)
         size_m = np.ptp(joints_m, axis=0) + rng.uniform(0, 1.2, 3)
