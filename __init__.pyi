@@ -59,10 +59,11 @@ from .results.result import Result as Result
 from .results.store import load_result as load_result
 from .results.store import save_result as save_result
 from .simulate.cycle import work_cycle as work_cycle
-from .simulate.filming import film as film
 from .simulate.shot import Shot as Shot
 from .simulate.tour import posture_tour as posture_tour
 from .skin.avatar import load_avatar as load_avatar
 from .skin.rigging import skin_file as skin_file
+from .skin.skeleton import Skeleton as Skeleton
+from .skin.weights import skin_weights as skin_weights
 from .workstation.entry import replay as replay
 from .workstation.options import WindowOptions as WindowOptions

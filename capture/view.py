@@ -99,4 +99,6 @@ def _sample(
                 if floor[3] == 0 or height > 0.03:
                     first, gain = (0, 1.0) if moved[int(v), int(u)] else (2, 0.6)
                     channels[row, column, first], channels[row, column, first + 1] = gain, 3 * gain * behind
-                    channels[row, column, 4] = 0.0 if floor[3] == 0 else gain * max(1.6 - height * HALF_WIDTH_M / half_width_m, 0.1)
+                    channels[row, column, 4] = (
+                        0.0 if floor[3] == 0 else gain * max(1.6 - height * HALF_WIDTH_M / half_width_m, 0.1)
+                    )

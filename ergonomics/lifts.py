@@ -177,6 +177,9 @@ def _end(motion: Motion, frame: int, row: TaskRow, end: str) -> LiftEnd:
     first, stop = np.searchsorted(motion.time_s, (time_s - _MEASURED_OVER_S, time_s + _MEASURED_OVER_S + 1e-6))
     joints_m = np.nanmedian(taken(motion.joints_m, slice(first, stop)), axis=0)
     hands_m = joints_m[HANDS].mean(0)
+    seen = (motion.sources[first:stop, WRISTS] == Source.MEASURED).mean(0) > 0.5
+    if seen.any():  # The load often hides one hand, which is as high as the other.
+        hands_m[1] = joints_m[HANDS][seen, 1].mean()
     line_m = (hands_m - _feet_m(motion, frame, joints_m)) * (1, 0, 1)
     ahead = facing(*joints_m[HIPS])
     a_deg = np.degrees(np.arctan2(abs(np.cross(ahead, line_m)[1]), ahead @ line_m))

@@ -20,6 +20,7 @@ _FASTEST_M_S = 2.5
 """Two sightings farther apart than this allows are of two people."""
 _SHORTEST_S = 0.25
 """A figure seen alone for less than this was not a person."""
+_SAME_PLACE_M = 0.15
 _JITTER, _UNSEEN_JITTER = 0.4, 1.5
 """The part of a joint's error that changes from frame to frame. A hidden joint's guess is worth far less."""
 _ARMS = np.isin(BONES, range(J.LEFT_ELBOW, JOINT_COUNT))
@@ -83,12 +84,27 @@ def _fill(track: Track, found: Ints, rest_joints_m: Floats, out: Track) -> None:
     bridged = ~measured & (before >= 0) & (after < len(time_s))
     sources[bridged & (time_s[after % len(time_s)] - time_s[before] <= _BRIEFLY_HIDDEN_S)] = Source.INTERPOLATED
 
+    _keep_hidden_feet(keypoints_m, error_m, jitter_m, bridged, before, after)
+
     # An arm goes where its shoulder goes, but a leg stays on the floor.
     keypoints_m[:, _ARMS] -= keypoints_m[:, _SHOULDERS]
     keypoints_m[:] = spline(time_s, keypoints_m, (_ACCELERATIONS / jitter_m) ** 2)
     keypoints_m[:, _ARMS] += keypoints_m[:, _SHOULDERS]
     out.rotvecs[frames], out.keypoints_m[frames] = rotvecs, keypoints_m
     out.error_m[frames], out.sources[frames] = error_m, sources
+
+
+def _keep_hidden_feet(
+    keypoints_m: Floats, error_m: Floats, jitter_m: Floats, bridged: Bools, before: Ints, after: Ints
+) -> None:
+    """A foot that is seen in one place before and after it is hidden, as by a load, was there in between."""
+    for joint in (J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT):
+        frames = np.flatnonzero(bridged[:, joint])
+        first_m, last_m = (keypoints_m[ends[frames, joint], joint] for ends in (before, after))
+        stand_m = (first_m + last_m) / 2
+        apart_m, off_m = np.linalg.norm([first_m - last_m, keypoints_m[frames, joint] - stand_m], axis=2)
+        stayed = (apart_m < _SAME_PLACE_M) & (off_m < 2.5 * error_m[frames, joint])
+        keypoints_m[frames[stayed], joint], jitter_m[frames[stayed], joint] = stand_m[stayed], 0.03
 
 
 def _posed_m(rotvecs: Floats, rest_joints_m: Floats) -> Floats:
