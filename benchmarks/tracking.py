@@ -143,6 +143,10 @@ def gather(take: Take, settings: TrackSettings, table: dict, repairs: dict, cali
     rest_m, error_m = tracked_body(motion, settings).joints_m, errors_m(motion.joints_m, motion, truth)
     ours = measure(motion.rotvecs, motion.joints_m, rest_m)[0]
     true = measure(truth.rotvecs, truth.joints_m, take.rest_joints_m)[0]
+    hips = np.diff(truth.joints_m[:, HIPS], axis=1)[:, 0]
+    true.trunk_flexion_deg[np.abs(hips[:, 1]) > 0.7 * np.linalg.norm(hips, axis=1)] = (
+        np.nan
+    )  # On a side it has no meaning.
     calibration.append(np.stack([motion.confidence.ravel(), error_m.ravel() < 0.1], 1))
     groups = {"legs hidden": ~take.visible[:, KNEES + ANKLES].any(1)} if take.kind == "board" else {}
     if take.kind == "clear":

@@ -18,7 +18,7 @@ NEAR_M = 0.1
 _SEEN_SHARE = 0.25
 _LABEL_GAIN = 2.0
 """Labels count by the square of their chance, which is about a half where they are right."""
-_MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.14, 0.2
+_MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.16, 0.22
 _HYSTERESIS = 1.25
 
 _LOWER_TRUNK = [J.PELVIS, J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1]

@@ -22,7 +22,7 @@ _LIMBS = (
 """Each picks its own templates. The legs pick together, since they carry the body between them."""
 _SPREAD_M = 0.08
 """How far a joint of a fitting template is from the person's."""
-_TEMPLATE_ERROR_M = 0.2
+_TEMPLATE_ERROR_M = 0.35
 """A guess of the network's that is worse than this counts for less than the template."""
 _IN_S, _OUT_S = 0.2, 0.04
 

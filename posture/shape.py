@@ -28,7 +28,7 @@ _PRIOR_SIGMA = np.array([3.0, 2.5, *[1.2] * (COMPONENTS - 2)])
 """In the survey's standard deviations: workers elsewhere differ more, above all in stature and bulk."""
 _SURE_M = 0.04
 """A sighting with this typical error counts as one."""
-_ENOUGH, _MOST = 45.0, 450
+_ENOUGH, _MOST = 60.0, 450
 """The shape is held after this many sure sightings, or this many of any kind."""
 
 
@@ -70,8 +70,11 @@ class Build:
             self.body = self._fitted()
 
     def _fitted(self) -> ShapedBody:
-        model = self._models["male" if self._male / self._weights[-1] > 0.5 else "female"]
+        measures = self._sums / self._weights
+        # The network sees everyone at one size, so stature has its own say: women about 1.62 m, men 1.75, each +-0.07.
+        male_odds = 4 * (self._male / self._weights[-1] - 0.5) + 25 * (measures[-2] - 1.685)
+        model = self._models["male" if male_odds > 0 else "female"]
         mean, slopes = _linearised(model)
         trust = np.minimum(self._weights / self._weights[-1], 1) / _NOISE**2
         normal = slopes.T * trust @ slopes + np.eye(COMPONENTS) / _PRIOR_SIGMA**2
-        return model.shaped(np.linalg.solve(normal, slopes.T * trust @ (self._sums / self._weights - mean)))
+        return model.shaped(np.linalg.solve(normal, slopes.T * trust @ (measures - mean)))

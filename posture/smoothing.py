@@ -21,7 +21,7 @@ _FASTEST_M_S = 2.5
 _SHORTEST_S = 0.25
 """A figure seen alone for less than this was not a person."""
 _SAME_PLACE_M = 0.15
-_JITTER, _UNSEEN_JITTER = 0.4, 1.5
+_JITTER, _UNSEEN_JITTER = 0.4, 3.0
 """The part of a joint's error that changes from frame to frame. A hidden joint's guess is worth far less."""
 _ARMS = np.isin(BONES, range(J.LEFT_ELBOW, JOINT_COUNT))
 _SHOULDERS = J.LEFT_SHOULDER + BONES[_ARMS] % 2
@@ -84,7 +84,7 @@ def _fill(track: Track, found: Ints, rest_joints_m: Floats, out: Track) -> None:
     bridged = ~measured & (before >= 0) & (after < len(time_s))
     sources[bridged & (time_s[after % len(time_s)] - time_s[before] <= _BRIEFLY_HIDDEN_S)] = Source.INTERPOLATED
 
-    _keep_hidden_feet(keypoints_m, error_m, jitter_m, bridged, before, after)
+    _keep_hidden_feet(keypoints_m, error_m, jitter_m, bridged & ~gap[:, None], before, after)
 
     # An arm goes where its shoulder goes, but a leg stays on the floor.
     keypoints_m[:, _ARMS] -= keypoints_m[:, _SHOULDERS]

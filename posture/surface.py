@@ -17,11 +17,11 @@ from ..core.joints import JOINT_COUNT, PARENTS
 from .keypoints import PART_COUNT, PARTS
 
 SAMPLES = 1024
-CLOTHES_M = 0.012
-_TUNING = np.array([0.35, 0.05, 0.03, 0.025])
-_FARTHEST, _REACH, _LABEL, _SPACING = range(4)
-"""In metres. A reading farther from its part than the first belongs to something else, and at the second its pull
-halves. The third is what a part is set back by when it is e times less likely. Samples are twice the last apart."""
+CLOTHES_M = 0.01
+_FARTHEST_M, _REACH_M, _LABEL_M, _SPACING_M = 0.35, 0.05, 0.03, 0.028
+"""A reading farther from its part than the first belongs to something else, and at the second its pull
+halves. The third is what a part is set back by when it is e times less likely. No point of the skin is
+farther than the last from a sample."""
 _MATCH_M, _MATCH_PER_M = 0.06, 0.003
 """A reading is the body's if it is within the first, plus the second times its square."""
 
@@ -91,7 +91,7 @@ class Surface:
         rows = np.zeros((len(points_m), ROW_LENGTH))
         bones = self._samples.bones[indices]
         starts = np.searchsorted(PARTS[bones], np.arange(PART_COUNT + 1))
-        _pair(points_m, parts, facing, bones, starts, turned, joints_m, _TUNING, rows)
+        _pair(points_m, parts, facing, bones, starts, turned, joints_m, rows)
         rows[:, WEIGHT] *= weight
         return rows
 
@@ -129,15 +129,14 @@ def _pair(
     starts: Ints,
     turned: Floats,
     joints_m: Floats,
-    tuning: Floats,
     rows: Floats,
 ) -> None:
     for index in range(len(points_m)):
         x, y, z = points_m[index, 0], points_m[index, 1], points_m[index, 2]
-        least, sample, chance = tuning[_FARTHEST] ** 2, -1, 0.0
+        least, sample, chance = _FARTHEST_M**2, -1, 0.0
         for part in range(PART_COUNT):
             if parts[index, part] > 0.03:
-                setback = -(tuning[_LABEL] ** 2) * np.log(parts[index, part])
+                setback = -(_LABEL_M**2) * np.log(parts[index, part])
                 for other in range(max(starts[part], 0), starts[part + 1]):  # Not negative, so not wrapped.
                     a, b, c = facing[0, other] - x, facing[1, other] - y, facing[2, other] - z
                     if a * a + b * b + c * c + setback < least:
@@ -148,10 +147,10 @@ def _pair(
         out = a * facing[3, sample] + b * facing[4, sample] + c * facing[5, sample]
         # Beside its sample a reading pulls along the normal; beyond the edge of its part it pulls sideways too.
         aside = np.sqrt(max(a * a + b * b + c * c - out * out, 1e-12))
-        beyond = max(aside - tuning[_SPACING], 0.0)
+        beyond = max(aside - _SPACING_M, 0.0)
         miss, bone = np.sqrt(out * out + beyond * beyond) + 1e-9, bones[sample]
         rows[index, BONE], rows[index, DISTANCE] = bone, miss
-        rows[index, WEIGHT], rows[index, REACH] = np.sqrt(chance), tuning[_REACH]
+        rows[index, WEIGHT], rows[index, REACH] = np.sqrt(chance), _REACH_M
         for axis in range(3):
             normal = out * facing[3 + axis, sample]
             way = (normal + (points_m[index, axis] - facing[axis, sample] - normal) * beyond / aside) / miss

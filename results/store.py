@@ -210,7 +210,7 @@ def _rounded(value: Any) -> Any:
         return {key: _rounded(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_rounded(each) for each in value]
-    return (round(value, 4) if math.isfinite(value) else None) if isinstance(value, float) else value
+    return (round(value, 4) + 0.0 if math.isfinite(value) else None) if isinstance(value, float) else value
 
 
 def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:
