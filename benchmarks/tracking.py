@@ -161,7 +161,7 @@ def gather(take: Take, settings: TrackSettings, table: dict, repairs: dict, cali
             table[group][name].append(misses[frames[:, None] & take.visible[:, ends].all(1) & np.isfinite(misses)])
     limbs = {"clear": ELBOWS + WRISTS, "board": KNEES + ANKLES, "lost": list(J)}[take.kind]
     hidden = ~take.visible & np.isin(np.arange(24), limbs) & (motion.sources != Source.MEASURED)
-    hidden &= ~take.visible.any(1, keepdims=True) if take.kind == "lost" else True
+    hidden &= motion.lost[:, None] if take.kind == "lost" else True
     for name, joints_m in {"ours": motion.joints_m, **simpler_repairs(motion, rest_m)}.items():
         repairs[name][take.kind].append(errors_m(joints_m, motion, truth)[hidden])
 
@@ -180,7 +180,7 @@ def report(all_takes: Iterator[Take], settings: TrackSettings) -> None:
     print("\n| mean error, mm | arm behind the body | legs behind a board | lost frames |\n|---|---|---|---|")
     for name, kinds in repairs.items():
         means_m = [np.concatenate(kinds[kind]).mean() for kind in ("clear", "board", "lost")]
-        print(f"| {name} |", " | ".join("no pose" if mean == 1 else f"{1000 * mean:.0f}" for mean in means_m), "|")
+        print(f"| {name} |", " | ".join("no pose" if mean > 0.95 else f"{1000 * mean:.0f}" for mean in means_m), "|")
     print("\n| confidence | share of joints | mean confidence | within 10 cm |\n|---|---|---|---|")
     pairs = np.concatenate(calibration)
     for low, high in ((0, 0.5), (0.5, 0.75), (0.75, 0.9), (0.9, 1)):

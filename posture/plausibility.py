@@ -19,6 +19,8 @@ _SEEN_SHARE = 0.25
 _LABEL_GAIN = 2.0
 """Labels count by the square of their chance, which is about a half where they are right."""
 _MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.16, 0.22
+_AFTER_FITTING = 0.6
+"""What is left of an expected error once the body is fitted and filtered, as measured on simulated recordings."""
 _HYSTERESIS = 1.25
 
 _LOWER_TRUNK = [J.PELVIS, J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1]
@@ -60,5 +62,5 @@ def judged(fitted_m: Floats, sighting: Sighting, sight: Sight, trusted_before: B
 
 def confidence(error_m: Floats) -> Floats:
     """Return the chance of lying within ``NEAR_M``, for errors of this mean that follow a gamma law of shape 2."""
-    ratio = 2 * NEAR_M / error_m
+    ratio = 2 * NEAR_M / (_AFTER_FITTING * error_m)
     return np.asarray(1 - (1 + ratio) * np.exp(-ratio))
