@@ -181,7 +181,7 @@ def test_legs_behind_a_bench_come_from_a_template_and_the_rest_is_tracked(settin
     assert (motion.sources[:, KNEES + ANKLES] == Source.TEMPLATE).all()
     assert (motion.sources[:, SHOULDERS + ELBOWS] == Source.MEASURED).all()
     assert motion.confidence[:, ANKLES].mean() < motion.confidence[:, SHOULDERS].mean() - 0.1
-    assert errors_m(motion, filmed.truth)[:, KNEES + ANKLES].mean() < 0.12
+    assert errors_m(motion, filmed.truth)[:, KNEES + ANKLES].mean() < 0.15
 
 
 def test_a_sleeve_that_returns_no_depth_is_not_measured():

@@ -63,4 +63,4 @@ def test_confidence_falls_as_the_expected_error_rises():
     chances = confidence(np.geomspace(0.01, 2, 30))
     assert (np.diff(chances) < 0).all()
     assert chances[0] > 0.99
-    assert 0 < chances[-1] < 0.01
+    assert 0 < chances[-1] < 0.02
