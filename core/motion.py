@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from .arrays import Bytes, Floats
 
+LONGEST_GAP_S = 1.0
+"""A gap of up to this long is interpolated. A longer one is missing, and is not exposure."""
+
 
 @dataclass(frozen=True, eq=False)
 class Placement:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from ..body.aiming import unit
+from ..body.contact import UP
 from ..body.kinematics import to_rotmats
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
@@ -25,7 +26,6 @@ _SEGMENTS = {
 UPPER_BODY_SHARE = sum(_SEGMENTS.values())
 _TOE_M = 0.06
 """From the foot joint, at the ball, to the tips of the toes."""
-_UP = np.array([0.0, 1.0, 0.0])
 _OUTWARD = np.array([[1.0], [-1.0]])
 
 
@@ -95,7 +95,7 @@ def dot(a: Floats, b: Floats) -> Floats:
 
 def facing(left_hip_m: Floats, right_hip_m: Floats) -> Floats:
     """Return the level (..., 3) direction that the hips face. Their axis stays level in a bend or a crawl."""
-    return unit(np.cross(left_hip_m - right_hip_m, _UP))
+    return unit(np.cross(left_hip_m - right_hip_m, UP))
 
 
 def _asin_deg(sine: Floats) -> Floats:
@@ -133,14 +133,14 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
     height = at[..., 1]
     return {
         "trunk_flexion_deg": _atan_deg(dot(up, ahead), up[:, 1]),
-        "trunk_side_bend_deg": _asin_deg(dot(up, np.cross(_UP, ahead))),
+        "trunk_side_bend_deg": _asin_deg(dot(up, np.cross(UP, ahead))),
         "trunk_twist_deg": _atan_deg(-dot(hips_front, left), dot(hips_front, front)),
         "neck_flexion_deg": _atan_deg(dot(crown, front), dot(crown, up)),
         "neck_side_bend_deg": _asin_deg(-dot(ear, up)),
         "neck_twist_deg": _atan_deg(-dot(ear, front), dot(ear, left)),
         "upper_arm_deg": np.where(backward, -1, 1) * _between_deg(arm, -up),
         "abduction_deg": _asin_deg(outward),
-        "upper_arm_elevation_deg": _between_deg(arm, -_UP),
+        "upper_arm_elevation_deg": _between_deg(arm, -UP),
         "elbow_flexion_deg": _between_deg(arm, forearm),
         "knee_flexion_deg": _between_deg(at[KNEES] - at[HIPS], at[ANKLES] - at[KNEES]),
         "shoulder_raise_m": dot(at[SHOULDERS] - at[J.NECK], up) + rest_drop_m,

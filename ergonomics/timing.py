@@ -4,9 +4,8 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.jit import kernel
+from ..core.motion import LONGEST_GAP_S
 
-LONGEST_GAP_S = 1.0
-"""Between two frames. Anything longer is time that nobody saw."""
 _SMOOTHING_S = 0.2
 
 

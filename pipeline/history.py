@@ -39,9 +39,10 @@ def empty_records(count: int) -> np.ndarray[tuple[int], np.dtype[np.void]]:
 
 def in_world(poses: Floats, pelvis_m: Floats, floor: Floor) -> tuple[Floats, Floats]:
     """Return (..., 24, 3) camera-frame poses and (..., 3) pelvises in the world."""
-    poses = poses.copy()
-    poses[..., 0, :] = to_rotvecs(floor.world_from_camera[:3, :3] @ to_rotmats(poses[..., 0, :]))
-    return poses, floor.to_world(pelvis_m)
+    turned = poses.copy()
+    turned[..., 0, :] = to_rotvecs(floor.world_from_camera[:3, :3] @ to_rotmats(poses[..., 0, :]))
+    turned[np.isnan(poses)] = np.nan
+    return turned, floor.to_world(pelvis_m)
 
 
 class History:
@@ -88,7 +89,6 @@ class History:
             )
             floor = self._stretches[int(np.searchsorted(starts, start, "right")) - 1][1]
             poses[part], pelvis_m = in_world(records["poses"], records["pelvis_m"], floor)
-            poses[part][np.isnan(records["poses"])] = np.nan
             joints_m[part] = forward_kinematics(poses[part, 0], body.joints_m, pelvis_m)[1]
             for name, column in columns.items():
                 column[part] = records[name]

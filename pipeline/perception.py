@@ -15,7 +15,7 @@ from ..core.arrays import Bools, Bytes, Floats
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.errors import InputError
 from ..core.joints import JOINT_COUNT, Source
-from ..core.postures import POSTURES, UNKNOWN
+from ..core.postures import POSTURES
 from ..posture.descriptor import describe
 from ..posture.fit import Fit, Fitter
 from ..posture.follower import Follower
@@ -80,7 +80,7 @@ class Perception:
         self._step = working_step(intrinsics)
         self._given_m = None if background_m is None else background_m[:: self._step, :: self._step]
         self._model = load_model(settings.model)
-        self.postures = (*self._model.classes, UNKNOWN)
+        self.postures = tuple(self._model.answers.tolist())
         self.build = Build({sex: body_model(settings, sex) for sex in SEXES})
         self._network = JointNetwork()
         self._follower, self._fitter = Follower(self._network), Fitter(self.build.body)

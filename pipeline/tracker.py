@@ -14,12 +14,12 @@ from ..core.arrays import Bools, Bytes, Floats
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.errors import InputError
 from ..core.joints import JOINT_COUNT, Source
-from ..core.motion import Motion
+from ..core.motion import LONGEST_GAP_S, Motion
 from ..core.postures import NOBODY
 from ..posture.descriptor import DESCRIPTOR_SIZE
 from ..posture.plausibility import confidence
 from ..posture.posing import Poser
-from ..posture.smoothing import DRIFT_M_S, LONGEST_GAP_S
+from ..posture.smoothing import DRIFT_M_S
 from .history import History, in_world
 from .perception import Estimate, Perception, Survey
 from .settings import TrackSettings
@@ -47,8 +47,7 @@ class Observation:
 
     @cached_property
     def _in_world(self) -> tuple[Floats, Floats]:
-        poses, pelvis_m = in_world(self._record["poses"], self._record["pelvis_m"], self._floor)
-        return np.where(np.isnan(self._record["poses"]), np.nan, poses), pelvis_m
+        return in_world(self._record["poses"], self._record["pelvis_m"], self._floor)
 
     @property
     def rotvecs(self) -> Floats:
@@ -104,7 +103,7 @@ class Tracker:
         self._history, self._poser = History(self._perception.postures), Poser()
         self._last: Estimate | None = None
         self._velocity_m_s = np.zeros((1, 3))
-        self._time_s = self._seen_s = self._unfound_s = -np.inf
+        self._time_s = self._seen_s = -np.inf
 
     def step(self, frame: DepthFrame) -> Observation:
         if frame.depth.shape != (self._intrinsics.rows, self._intrinsics.columns):

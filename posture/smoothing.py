@@ -9,9 +9,9 @@ from ..body.kinematics import forward_kinematics, slerp
 from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.joints import JOINT_COUNT, Source
 from ..core.joints import Joint as J
+from ..core.motion import LONGEST_GAP_S
 from .keypoints import BONES, keypoints_of
 
-LONGEST_GAP_S = 1.0
 DRIFT_M_S = 0.35
 """How fast the error of a joint grows with the time since it was seen."""
 _BRIEFLY_HIDDEN_S = 0.4
