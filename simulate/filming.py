@@ -19,7 +19,9 @@ from ..core.postures import NOBODY, UNKNOWN
 from .clothing import Person, dress, sample_body
 from .movement import Movement
 from .poses import Pose, posture_of
+from .props import placed
 from .script import Actor, on_floor
+from .sensor import smooth_noise
 from .shot import Shot, room
 from .stage import LOOSE, Stage
 
@@ -66,12 +68,26 @@ class Film(Recording):
         self._scene, self._shot, self._truth, self._seed = scene, shot, truth, seed
         self.room = Stage(shot.intrinsics, shot.world_from_camera)
         clear_m = truth.joints_m[truth.posture != NOBODY][::5].reshape(-1, 3)
-        self.room.add_solids(room(shot, clear_m, np.random.default_rng(seed) if seed else None))
+        solids = room(shot, clear_m, np.random.default_rng(seed) if seed else None)
+        self.room.add_solids(solids)
         self.room.add_solids(shot.board())
         if scene.furniture is not None:
             self.room.add_solids(scene.furniture)
+        self._ripples = shot.sensor.waves(self.room.depth_m.shape, shot.intrinsics.fx, np.random.default_rng(seed))
+        if shot.gloss:
+            self._mirror_in_floor(solids)
         if shot.with_background:
             self.background_m = self.room.depth_m.copy()
+
+    def _mirror_in_floor(self, solids: Floats) -> None:
+        """In patches, the floor reads as far off as what it reflects. It is the first of the solids."""
+        shot, depth_m = self._shot, self.room.depth_m
+        reflection = Stage(shot.intrinsics, shot.world_from_camera)
+        reflection.add_solids(placed(solids[1:], np.diag([1.0, -1.0, 1.0]), (0, 0, 0)))
+        heights_m = shot.intrinsics.unproject(np.minimum(depth_m, 99)) @ shot.world_from_camera[1, :3] + shot.height_m
+        patches = smooth_noise(depth_m.shape, 0.04 * shot.intrinsics.fx, np.random.default_rng(self._seed))
+        glossy = (heights_m < 0.005) & (patches < np.quantile(patches, shot.gloss))
+        depth_m[glossy] = np.maximum(reflection.depth_m, depth_m)[glossy]
 
     def stage(self, index: int) -> Stage:
         """Return a frame's true depth, and what each pixel shows."""
@@ -89,8 +105,12 @@ class Film(Recording):
     def _depth(self, index: int) -> Depth:
         if self._truth.lost[index]:
             return np.zeros(self.room.depth_m.shape, np.uint16)
-        rng = np.random.default_rng([self._seed, index])
-        reading_m = self._shot.sensor.measure(self.stage(index).depth_m, self.intrinsics, rng)
+        rng, shot, stage = np.random.default_rng([self._seed, index]), self._shot, self.stage(index)
+        before = (self.stage(index - 1).depth_m, 1 / shot.fps) if index and shot.sensor.lag_s else None
+        dark = np.float32(shot.dark_clothes) * (stage.ids >= 0) if shot.dark_clothes else None
+        reading_m = shot.sensor.measure(
+            stage.depth_m, self.intrinsics, rng, dark=dark, ripples=self._ripples, before=before
+        )
         return np.asarray(np.fmax(reading_m * np.float32(1 / _UNIT_M) + 0.5, 0), np.uint16)
 
     @cached_property

@@ -57,6 +57,32 @@ def heap(rng: Generator, size_m: float, count: int) -> Floats:
     return np.concatenate(lumps)
 
 
+def sofa(rng: Generator, height_m: float) -> tuple[Floats, float]:
+    """A sofa or an armchair with its cushions, and the depth of its seat."""
+    u = rng.uniform
+    width, depth, top = u(0.7, 2.2), u(0.5, 0.8), u(0.35, 0.6)
+    parts = [block(width, height_m, depth), box((0, height_m, -depth / 2 - 0.1), (width + 0.3, 2 * top, 0.24))]
+    for x in (-0.5, 0.5):
+        arm = (u(0.12, 0.3), 0.7, depth + 0.2)
+        parts.append(box((x * (width + 0.2), height_m - 0.12, 0), arm, rounded=rng.random() < 0.5))
+    for x in u(-0.45, 0.45, rng.integers(5)):
+        centre = (x * width, height_m + u(0.1, 0.3), -depth / 2 + u(0, 0.1))
+        parts.append(box(centre, u((0.3, 0.3, 0.12), (0.7, 0.6, 0.25)), turn(X, u(-30, 0)), rounded=True))
+    return np.concatenate(parts), depth
+
+
+def worktop(rng: Generator, width_m: float, height_m: float, depth_m: float, *, closed: bool) -> Floats:
+    """A desk, or a bench that is closed to the floor, with cartons, screens and parts on it."""
+    u = rng.uniform
+    top = box((0, height_m - 0.025, 0), (width_m, 0.05, depth_m))
+    parts = [block(width_m, height_m, depth_m)] if closed else [top, *_legs(width_m, depth_m, height_m, 0.06)]
+    for _ in range(rng.integers(5)):
+        size = u(0.04, (0.55, 0.4, 0.35))
+        centre = (u(-0.5, 0.5) * width_m, height_m + size[1] / 2, u(-0.2, 0.4) * depth_m)
+        parts.append(box(centre, size, turn(Y, rng.normal(0, 20)), rounded=rng.random() < 0.15))
+    return np.concatenate(parts)
+
+
 def _table(rng: Generator) -> Floats:
     width, depth, height = rng.uniform(0.5, 1.9), rng.uniform(0.45, 0.9), rng.uniform(0.45, 1.05)
     parts = [box((0, height, 0), (width, rng.uniform(0.03, 0.12), depth)), *_legs(width, depth, height, 0.05)]

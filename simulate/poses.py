@@ -58,23 +58,30 @@ def settled(
     return Pose(*solved)
 
 
+def _hanging_arm(rng: Generator, hanging: float) -> Arm:
+    u = rng.uniform
+    forward, outward = max(hanging, 0) * u(0.5, 1.05) + rng.normal(0, 12), u(3, 19)
+    direction = np.degrees(np.arctan2(outward, forward))
+    return Arm(np.hypot(forward, outward), direction, rng.triangular(0, 12, 55), u(-5, 50), u(-15, 15))
+
+
 def _arm(rng: Generator, hanging: float) -> Arm:
     """``hanging`` is the trunk's lean, which a relaxed arm undoes."""
     u, kind = rng.uniform, rng.random()
     if kind < 0.27:
-        forward, outward = max(hanging, 0) * u(0.5, 1.05) + rng.normal(0, 13), u(3, 17)
-        direction = np.degrees(np.arctan2(outward, forward))
-        return Arm(np.hypot(forward, outward), direction, rng.triangular(0, 12, 55), u(-5, 50), u(-15, 15))
+        return _hanging_arm(rng, hanging)
     if kind < 0.55:
         return Arm(u(10, 65) + 0.5 * max(hanging, 0), u(-5, 70), u(30, 135), u(-15, 70), u(-30, 30))
-    if kind < 0.93:
-        raised, elbow = u(25, 170), u(0, 140) if rng.random() < 0.55 else u(0, 35)
+    if kind < 0.94:
+        raised, elbow = u(25, 175), u(0, 140) if rng.random() < 0.55 else u(0, 35)
         return Arm(raised, u(-25, 105), elbow, u(-75, 70) if raised < 120 else u(-80, 30), u(-40, 40))
     return Arm(u(15, 60), u(110, 175), u(0, 110), u(0, 70), u(-20, 20))
 
 
 def sample_arms(rng: Generator, hanging: float = 0.0) -> tuple[Arm, Arm]:
     left = _arm(rng, hanging)
+    if rng.random() < 0.13:  # Both at rest, which is how people spend most of their time.
+        return _hanging_arm(rng, hanging), _hanging_arm(rng, hanging)
     if rng.random() < 0.35:
         return left, replace(left, raised=abs(left.raised + rng.normal(0, 6)), elbow=left.elbow + rng.normal(0, 10))
     return left, _arm(rng, hanging)
@@ -100,17 +107,18 @@ def _on_feet(rng: Generator, trunk: float) -> Sketch:
     u, kind = rng.uniform, rng.random()
     knee = rng.triangular(0, 4, 35 if trunk < 40 else 75)
     leg = Leg(knee * u(0.45, 0.8) + max(trunk, 0) * u(0, 0.16), knee, rng.triangular(-2, 2, 16), u(-5, 22))
-    if kind < 0.6:
+    if kind < 0.56:
         return _upper(rng, trunk, _pair(rng, leg, 4)), FEET + ANKLES
-    if kind < 0.87:
+    if kind < 0.84:
         front = replace(leg, thigh=leg.thigh + u(5, 28), knee=knee + u(0, 20))
         back = replace(leg, thigh=leg.thigh - u(0, 22), knee=knee + u(0, 35), ankle=u(-15, 20))
         return _upper(rng, trunk, (front, back)), FEET
-    if kind < 0.94:
+    if kind < 0.9:
         lunge = u(30, 75)
         legs = (Leg(lunge, lunge + u(-10, 20), u(0, 20)), Leg(u(-35, -5), u(5, 50), u(0, 20), ankle=u(-25, 0)))
         return _upper(rng, trunk, legs), FEET
-    return _upper(rng, trunk, (leg, Leg(u(-25, 85), u(20, 110), u(0, 25), u(-10, 25), u(0, 30)))), ()
+    thigh = u(-25, 85) if kind < 0.96 or trunk > 40 else u(80, 122)
+    return _upper(rng, trunk, (leg, Leg(thigh, max(thigh - 50, 0) + u(10, 90), u(0, 30), u(-10, 25), u(0, 30)))), ()
 
 
 def _squat(rng: Generator) -> Sketch:
@@ -132,7 +140,7 @@ def _kneeling_leg(rng: Generator, thigh: float) -> Leg:
 
 def _kneel(rng: Generator) -> Sketch:
     u = rng.uniform
-    leg, trunk = _kneeling_leg(rng, u(-5, 25) if rng.random() < 0.55 else u(25, 66)), rng.triangular(-8, 8, 48)
+    leg, trunk = _kneeling_leg(rng, u(-5, 25) if rng.random() < 0.55 else u(25, 66)), rng.triangular(-8, 12, 56)
     if rng.random() < 0.6:
         return _upper(rng, trunk, _pair(rng, leg, 3)), KNEES + FEET
     front = u(80, 100) + leg.thigh * 0.3
@@ -160,7 +168,7 @@ def _crawl(rng: Generator) -> Sketch:
 
 def _sit(rng: Generator) -> Sketch:
     u, kind = rng.uniform, rng.random()
-    trunk, rounded = rng.triangular(-32, 3, 55), u(5, 35)
+    trunk, rounded = rng.triangular(-40, 3, 62), u(5, 40)
     if kind < 0.8:
         thigh = rng.triangular(58, 85, 102)
         leg = Leg(thigh, thigh + rng.triangular(-55, 0, 55), rng.triangular(-3, 7, 26), u(-8, 15))

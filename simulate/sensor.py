@@ -1,7 +1,12 @@
-"""What structured-light and stereo cameras do to true depth."""
+"""What structured-light, stereo and time-of-flight cameras do to true depth.
 
-from dataclasses import dataclass
-from functools import cache
+Angles are as seen from the camera, in radians, so that one sensor serves every resolution. Triangulation errs evenly
+in inverse depth, in 1 / metres: an error of 0.005 is 5 mm at one metre and 8 cm at four.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
@@ -12,18 +17,21 @@ from ..core.camera import Intrinsics
 from ..core.jit import kernel
 
 _FIELD = 512
+_RANGE_M, _BEYOND_M = 12.0, 99.0
+_WAVE_ASPECT = 1.45
+"""A RealSense's waves are this much wider than high."""
 
 
 @dataclass(frozen=True)
 class Sensor:
-    """The defaults are close to a first-generation Kinect. Angles are as seen from the camera, in radians."""
+    """The defaults are close to a first-generation Kinect."""
 
     ragged: float = 0.0018
-    """How far edges wander."""
+    """How far edges wander from pixel to pixel."""
     noise_m: float = 0.0012
     """At one metre; it grows with the square of the distance."""
     waves_m: float = 0.0004
-    """Likewise, for the slow waves of stereo matching."""
+    """Likewise, for the waves of stereo matching, which are new in each frame."""
     disparity_step: float = 0.0029
     """In 1 / metres."""
     step_m: float = 0.001
@@ -35,49 +43,271 @@ class Sensor:
     """Blotches give no reading where a standard normal field exceeds this."""
     smear: float = 0.0
     """The share of edge pixels that float between the near and the far surface."""
+    wave_grain: float = 0.012
+    """The deviation of the Gaussian over which waves are alike."""
+    ripples_m: float = 0.0
+    """As ``waves_m``, for waves that stay where they are."""
+    window: float = 0.0
+    """Half the width of the matching window. Nearer things grow by a part of it, and thinner ones vanish."""
+    wobble: float = 0.0
+    """How far whole stretches of an edge wander."""
+    filled: bool = False
+    """Whether the driver fills each hole from its left."""
+    blur: float = 0.0
+    """The deviation of the driver's spatial filter, which makes ramps of edges."""
+    blur_limit: float = np.inf
+    """The most that the filter changes an inverse depth by."""
+    lag_s: float = 0.0
+    """The time constant of the driver's temporal filter."""
+    jitter_m: float = 0.0
+    """Time of flight's noise, at any distance."""
 
     @staticmethod
     def sample(rng: Generator) -> "Sensor":
-        u, stereo, lossy = rng.uniform, rng.random() < 0.3, rng.random() < 0.35
-        return Sensor(
-            ragged=u(0.0003, 0.004),
-            noise_m=u(0.0002, 0.002),
-            waves_m=u(0.001, 0.004) if stereo else u(0, 0.001),
-            disparity_step=u(0.0005, 0.0032),
-            step_m=u(0.01, 0.035) if lossy else 0.001,
-            baseline_m=rng.choice([-1, 1]) * u(0, 0.095),
-            edge_holes=u(0, 0.9) ** 2,
-            speckle=u(2.1, 4.5),
-            smear=u(0, 0.5) if stereo or lossy else 0.0,
-        )
+        """Return a camera of any kind, with any settings."""
+        kinds = (_structured_light, _raw_stereo, _filtered_stereo, _time_of_flight)
+        return kinds[rng.choice(len(kinds), p=[0.38, 0.18, 0.33, 0.11])](rng)
 
-    def measure(self, depth_m: Floats, intrinsics: Intrinsics, rng: Generator) -> Floats:
-        """Return what the sensor reads from a true float32 depth image; NaN for no reading, or nothing there."""
-        settings = (self.ragged * intrinsics.fx, self.noise_m, self.waves_m, self.disparity_step, self.step_m)
-        holes = (self.baseline_m * intrinsics.fx, self.edge_holes, self.speckle, self.smear)
-        reading_m = np.empty_like(depth_m)
-        _degrade(depth_m, _fields(), rng.integers(_FIELD, size=2), np.array(settings + holes), intrinsics.fx, reading_m)
-        return reading_m
+    @property
+    def deviation(self) -> float:
+        """Of an inverse depth, from one frame to the next."""
+        return float(np.hypot(self.waves_m, self.noise_m * (0.3 if self.blur else 1)))
+
+    def measure(
+        self,
+        depth_m: Floats,
+        intrinsics: Intrinsics,
+        rng: Generator,
+        *,
+        dark: Floats | None = None,
+        ripples: Floats | None = None,
+        before: tuple[Floats, float] | None = None,
+    ) -> Floats:
+        """Return what the sensor reads from a true float32 depth image; NaN for no reading, or nothing there.
+
+        ``dark`` is the share of its readings that each pixel's surface loses. ``ripples`` is a field from ``waves``,
+        the same for all frames of a camera. ``before`` is the true depth of the last frame, and how long ago that was.
+        """
+        focal, shape = intrinsics.fx, depth_m.shape
+        seen_m = self._matched(np.fmin(depth_m, np.float32(_BEYOND_M)), focal, rng)
+        if before is not None and self.lag_s:
+            change = 1 / self._matched(np.fmin(before[0], np.float32(_BEYOND_M)), focal, rng) - 1 / seen_m
+            # The filter lets a large change through at once, and trails behind a small one.
+            seen_m = 1 / (1 / seen_m + np.float32(np.exp(-before[1] / self.lag_s)) * change * (np.abs(change) < 0.06))
+        settings = (self.ragged * focal, self.noise_m, self.jitter_m, self.baseline_m * focal)
+        settings_and_holes = np.array([*settings, self.edge_holes, self.speckle, self.smear])
+        inverse = np.empty_like(depth_m)
+        _degrade(seen_m, _fields(), rng.integers(_FIELD, size=2), settings_and_holes, focal, inverse)
+        if dark is not None:
+            inverse[_uniform_blotches(shape, rng) < dark] = np.nan
+        if self.filled:
+            _fill_from_left(inverse, max(round(0.08 * focal), 1))
+        if self.blur:
+            inverse = self._blurred(inverse, focal)
+        # Waves are strongest where the scene has least texture, so their height varies over the picture.
+        inverse += np.float32(self.waves_m) * self.waves(shape, focal, rng) * _patchiness(shape, focal, rng)
+        if self.ripples_m:
+            inverse += np.float32(self.ripples_m) * (self.waves(shape, focal, rng) if ripples is None else ripples)
+        steps = np.array([self.disparity_step, self.step_m], np.float32)
+        _to_steps(inverse, _fields(), rng.integers(_FIELD, size=2), steps)
+        return inverse
+
+    def waves(self, shape: tuple[int, ...], focal: float, rng: Generator) -> Floats:
+        """Return a standard normal field of this sensor's waves."""
+        grain = self.wave_grain * focal
+        coarse, fine = (smooth_noise(shape, share * grain, rng, _WAVE_ASPECT) for share in (1.15, 0.4))
+        return np.asarray(np.float32(0.94) * coarse + np.float32(0.34) * fine)
+
+    def expected(self, depth_m: Floats, focal: float) -> Floats:
+        """Return about the mean inverse depth that many frames of a still scene would give, less its ripples."""
+        inverse = 1 / self._matched(np.fmin(depth_m, np.float32(_BEYOND_M)), focal, None)
+        return self._blurred(inverse, focal) if self.blur else inverse
+
+    def _matched(self, depth_m: Floats, focal: float, rng: Generator | None) -> Floats:
+        if self.wobble and rng is not None:
+            rows, columns = np.indices(depth_m.shape, np.float32)
+            across, down = (self.wobble * focal * smooth_noise(depth_m.shape, 0.016 * focal, rng) for _ in range(2))
+            maps = np.asarray(columns + across, np.float32), np.asarray(rows + down, np.float32)
+            depth_m = np.asarray(cv2.remap(depth_m, *maps, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE))
+        radius = self.window * focal
+        if radius > 0.5:
+            grown = np.asarray(cv2.erode(depth_m, _disc(round(0.6 * radius + 0.2))))
+            depth_m = np.asarray(cv2.medianBlur(grown, 3 if radius < 1.5 else 5))
+        return depth_m
+
+    def _blurred(self, inverse: Floats, focal: float) -> Floats:
+        read, sigma = np.isfinite(inverse), self.blur * focal
+        size = (2 * round(2.2 * sigma * 1.15) + 1, 2 * round(2.2 * sigma) + 1)
+        sums, weights = (
+            cv2.GaussianBlur(image, size, sigmaX=1.15 * sigma, sigmaY=sigma)
+            for image in (np.where(read, inverse, np.float32(0)), read.astype(np.float32))
+        )
+        change = np.clip(sums / (weights + np.float32(1e-6)) - inverse, -self.blur_limit, self.blur_limit)
+        return np.asarray(inverse + change, np.float32)
+
+
+KINECT = Sensor()
+REALSENSE = Sensor(
+    ragged=0.002,
+    noise_m=0.0012,
+    waves_m=0.003,
+    ripples_m=0.002,
+    wave_grain=0.009,
+    disparity_step=0.0015,
+    baseline_m=0.05,
+    edge_holes=0.3,
+    speckle=2.6,
+    smear=0.2,
+    window=0.006,
+    wobble=0.003,
+)
+"""A D400 at 848x480, with none of the driver's filters."""
+FILTERED_REALSENSE = replace(
+    REALSENSE,
+    waves_m=0.006,
+    ripples_m=0.007,
+    wave_grain=0.025,
+    disparity_step=0.003,
+    window=0.025,
+    wobble=0.006,
+    filled=True,
+    blur=0.017,
+    lag_s=0.03,
+)
+"""A D400 at 424x240 with its holes filled and smoothed, as measured on a recording of a laboratory."""
+TIME_OF_FLIGHT = Sensor(
+    ragged=0.0005,
+    noise_m=0.0002,
+    waves_m=0.0001,
+    jitter_m=0.003,
+    disparity_step=1e-5,
+    baseline_m=0.02,
+    edge_holes=0.6,
+    speckle=3.8,
+    smear=0.8,
+)
+"""Like an Azure Kinect: sharp and even, with readings that fly between the two sides of an edge."""
+SENSORS = {
+    "kinect": KINECT,
+    "realsense": REALSENSE,
+    "filtered-realsense": FILTERED_REALSENSE,
+    "time-of-flight": TIME_OF_FLIGHT,
+}
+
+
+def _structured_light(rng: Generator) -> Sensor:
+    u, lossy = rng.uniform, rng.random() < 0.4
+    return Sensor(
+        ragged=u(0.0003, 0.004),
+        noise_m=u(0.0002, 0.002),
+        waves_m=u(0, 0.001),
+        disparity_step=u(0.0005, 0.0032),
+        step_m=u(0.01, 0.035) if lossy else 0.001,
+        baseline_m=rng.choice([-1, 1]) * u(0, 0.095),
+        edge_holes=u(0, 0.9) ** 2,
+        speckle=u(2.1, 4.5),
+        smear=u(0, 0.5) if lossy else 0.0,
+        filled=rng.random() < 0.2,
+        wobble=u(0.001, 0.004) if rng.random() < 0.25 else 0.0,
+    )
+
+
+def _raw_stereo(rng: Generator) -> Sensor:
+    u = rng.uniform
+    return Sensor(
+        ragged=u(0.0005, 0.005),
+        noise_m=u(0.0003, 0.003),
+        waves_m=u(0.001, 0.0055),
+        ripples_m=u(0, 0.004),
+        wave_grain=u(0.005, 0.02),
+        disparity_step=u(0.0005, 0.003),
+        baseline_m=rng.choice([-1, 1]) * u(0.04, 0.095),
+        edge_holes=u(0, 0.95),
+        speckle=u(1.6, 3.8),
+        smear=u(0, 0.6),
+        window=u(0.002, 0.012),
+        wobble=u(0.001, 0.006),
+    )
+
+
+def _filtered_stereo(rng: Generator) -> Sensor:
+    u, harsh = rng.uniform, rng.uniform(0.15, 1.1)
+    return replace(
+        _raw_stereo(rng),
+        waves_m=0.008 * harsh * u(0.5, 1.1),
+        ripples_m=0.008 * harsh * u(0, 1.1),
+        wave_grain=u(0.012, 0.035),
+        window=0.036 * harsh * u(0, 1),
+        wobble=0.009 * harsh * u(0, 1),
+        filled=rng.random() < 0.8,
+        speckle=u(2, 4),
+        blur=0.024 * harsh * u(0.55, 1.1),
+        blur_limit=u(0.01, 0.05) if rng.random() < 0.25 else np.inf,
+        lag_s=u(0, 0.08),
+    )
+
+
+def _time_of_flight(rng: Generator) -> Sensor:
+    u = rng.uniform
+    return replace(
+        TIME_OF_FLIGHT,
+        ragged=u(0, 0.002),
+        noise_m=u(0, 0.0015),
+        jitter_m=u(0.001, 0.012),
+        edge_holes=u(0, 1),
+        speckle=u(2.2, 4.5),
+        smear=u(0.2, 2.0),
+    )
+
+
+@cache
+def _disc(radius: int) -> Ints:
+    return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1)))
 
 
 @cache
 def _fields() -> Floats:
-    """Standard normal noise of several grains: edges across and down, depth, waves, edge holes and blotches."""
+    """Standard normal noise of several grains: edges across and down, depth, edge directions, edge holes, blotches."""
     white = np.random.default_rng(0).standard_normal((6, _FIELD, _FIELD), np.float32)
     fields = [cv2.GaussianBlur(w, (0, 0), s) for w, s in zip(white, (1, 1, 0.6, 5, 1.5, 1.8), strict=True)]
     return np.stack([field / field.std() for field in fields], -1)
 
 
+@lru_cache(maxsize=96)
+def _smooth_field(grain: float, aspect: float, size: int) -> Floats:
+    rng, down, across = np.random.default_rng(0), max(2.7 * grain, 1.0), max(2.7 * grain * aspect, 1.0)
+    knots = rng.standard_normal((int(size / down) + 2, int(size / across) + 2), np.float32)
+    field = cv2.resize(knots, None, fx=across, fy=down, interpolation=cv2.INTER_CUBIC)
+    return np.asarray((field - field.mean()) / field.std())
+
+
+def smooth_noise(shape: tuple[int, ...], grain: float, rng: Generator, aspect: float = 1.0) -> Floats:
+    """Return a standard normal field, like white noise blurred by ``grain`` pixels, and ``aspect`` times wider."""
+    spare = 640
+    field = _smooth_field(1.2 ** round(math.log(max(grain, 0.3), 1.2)), aspect, spare + -(-max(shape) // 128) * 128)
+    top, left, flips = rng.integers(spare, size=3)
+    cut = field[top : top + shape[0], left : left + shape[1]]
+    return np.asarray(cut[:: 1 if flips & 1 else -1] * np.float32(1 if flips & 2 else -1))
+
+
+def _patchiness(shape: tuple[int, ...], focal: float, rng: Generator) -> Floats:
+    """A field of positive factors whose mean square is one."""
+    return np.asarray(np.exp(np.float32(0.35) * smooth_noise(shape, 0.08 * focal, rng) - np.float32(0.35**2)))
+
+
 def blotches(shape: tuple[int, ...], rng: Generator) -> Floats:
     """Return a standard normal field with a grain of a few pixels."""
-    rows, columns = ((np.arange(count) + rng.integers(_FIELD)) % _FIELD for count in shape)
-    return np.asarray(_fields()[..., 5][rows[:, None], columns])
+    return smooth_noise(shape, 1.8, rng)
+
+
+def _uniform_blotches(shape: tuple[int, ...], rng: Generator) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.85 * smooth_noise(shape, rng.uniform(0.5, 3), rng)))
 
 
 @kernel
-def _degrade(depth_m: Floats, fields: Floats, start: Ints, settings: Floats, focal: float, out: Floats) -> None:
+def _degrade(depth_m: Floats, fields: Floats, start: Ints, settings: Floats, focal: float, inverse: Floats) -> None:
     rows, columns = depth_m.shape
-    ragged, baseline = settings[0], settings[5]
+    ragged, noise_m, jitter_m, baseline, edge_holes, speckle, smear = settings
     for row in range(rows):
         lit_from = -1e9
         for step in range(columns):
@@ -85,21 +315,39 @@ def _degrade(depth_m: Floats, fields: Floats, start: Ints, settings: Floats, foc
             noise = fields[(row + start[0]) % _FIELD, (column + start[1]) % _FIELD]
             v = min(max(int(row + ragged * noise[1] + 0.5), 0), rows - 1)
             u = min(max(int(column + ragged * noise[0] + 0.5), 0), columns - 1)
-            z = min(depth_m[v, u], 99.0)
-            across = min(depth_m[v, min(max(u + (1 if noise[2] > 0 else -1), 0), columns - 1)], 99.0)
-            down = min(depth_m[min(max(v + (1 if noise[3] > 0 else -1), 0), rows - 1), u], 99.0)
+            z = depth_m[v, u]
+            across = depth_m[v, min(max(u + (1 if noise[2] > 0 else -1), 0), columns - 1)]
+            down = depth_m[min(max(v + (1 if noise[3] > 0 else -1), 0), rows - 1), u]
             other = across if abs(across - z) > abs(down - z) else down
             slope = abs(other - z) * focal / z
             # Along a row the projector meets surfaces in order; one that is out of order lies in a shadow.
             projected = step + abs(baseline) / z
             shadowed = projected < lit_from - 0.5
             lit_from = max(lit_from, projected)
-            doubt = settings[6] * min(max(slope - 3, 0.0) / 4, 1.0 if other < z else 0.6)
-            if z > 12 or shadowed or noise[5] > settings[7] or (doubt > 0 and noise[4] > 2 - 3.3 * doubt):
-                out[row, column] = np.nan
+            doubt = edge_holes * min(max(slope - 3, 0.0) / 4, 1.0 if other < z else 0.6)
+            if z > _RANGE_M or shadowed or noise[5] > speckle or (doubt > 0 and noise[4] > 2 - 3.3 * doubt):
+                inverse[row, column] = np.nan
                 continue
-            if slope > 8 and other < 12 and abs(noise[1]) < settings[8]:
+            if slope > 8 and other < _RANGE_M and abs(noise[1]) < smear:
                 z += (other - z) * min(abs(noise[0]) * 0.3, 1.0)
-            z += z * z * (settings[1] * noise[2] + settings[2] * noise[3]) + 0.3 * settings[4] * noise[4]
-            z = 1 / (np.rint(1 / (z * settings[3])) * settings[3])
-            out[row, column] = np.rint(z / settings[4]) * settings[4]
+            inverse[row, column] = 1 / (z + jitter_m * noise[2]) - noise_m * noise[2]
+
+
+@kernel
+def _fill_from_left(inverse: Floats, widest: int) -> None:
+    for row in range(inverse.shape[0]):
+        run = 0
+        for column in range(1, inverse.shape[1]):
+            run = run + 1 if np.isnan(inverse[row, column]) else 0
+            if 0 < run <= widest:
+                inverse[row, column] = inverse[row, column - 1]
+
+
+@kernel
+def _to_steps(image: Floats, fields: Floats, start: Ints, steps: Floats) -> None:
+    """Inverse depths become depths, in whole steps of disparity and then of the stored unit."""
+    for row in range(image.shape[0]):
+        for column in range(image.shape[1]):
+            z = 1 / (np.rint(image[row, column] / steps[0]) * steps[0])
+            z += 0.3 * steps[1] * fields[(row + start[0]) % _FIELD, (column + start[1]) % _FIELD, 4]
+            image[row, column] = np.rint(z / steps[1]) * steps[1] if 0 < z < _RANGE_M else np.nan

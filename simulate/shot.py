@@ -21,6 +21,11 @@ SMALL = Intrinsics(253.3, 253.3, 159.5, 119.5, 320, 240)
 """The same field of view, 65 by 51 degrees, at half the cost."""
 
 
+def realsense_lens(columns: int, rows: int) -> Intrinsics:
+    """Return a D435's view, 90 degrees wide, at a resolution such as 424x240, 848x480 or 1280x720."""
+    return Intrinsics(columns / 2, columns / 2, (columns - 1) / 2, (rows - 1) / 2, columns, rows)
+
+
 @dataclass(frozen=True)
 class Shot:
     intrinsics: Intrinsics = STANDARD
@@ -35,6 +40,10 @@ class Shot:
     aim_m: tuple[float, float, float] = (0.0, 0.85, 0.0)
     board_m: float = 0.0
     """A board across the view hides all that is lower than this at the origin."""
+    gloss: float = 0.0
+    """The share of the floor that mirrors the room, so that its readings lie beneath it."""
+    dark_clothes: float = 0.0
+    """The share of the person's readings that are lost."""
     passer_by_s: float | None = None
     """When someone else starts across the view, between the camera and the origin."""
     lost: Collection[int] = ()
