@@ -13,10 +13,16 @@ from ..core.camera import Intrinsics
 from ..core.jit import kernel
 
 SIZE = 96
-CHANNELS = 5
-"""Moved, its depth, still, its depth, and height above the floor."""
+CHANNELS = 7
+"""Moved, its depth, still, its depth, height above the floor, holes and floor, and relief."""
+_FLOOR_BAND_M = (-0.15, 0.03)
+"""Still readings at these heights are the floor. Lower ones are kept: the floor may be wrong."""
+_RELIEF_M, _RELIEF_REACH = 0.12, 3
+"""Relief is how far a reading stands out from those this many pixels around, each counting for at most the first."""
 HALF_WIDTH_M = 1.05
 """A tall person fits. Raised hands may not, but the network places joints beyond the edge too."""
+OUTSIDE_M = 0.02
+"""No sensor reads this near. A smaller depth marks a pixel as outside the frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,7 @@ class View:
     def picture(
         self, depth_m: Floats, moved: Bools, intrinsics: Intrinsics, floor: Floats | None
     ) -> tuple[Floats, Ints]:
-        """Return the (96, 96, 5) network input, and the (96, 96) flat index of the pixel that each value came from.
+        """Return the (96, 96, CHANNELS) network input, and the (96, 96) flat index of each value's pixel.
 
         ``floor`` is the plane (up, camera height) in the camera frame, or None where it is not known.
         """
@@ -78,6 +84,7 @@ def _sample(
     pixels: Ints,
 ) -> None:
     rows, columns = depth_m.shape
+    behinds = np.full((SIZE + 2 * _RELIEF_REACH, SIZE + 2 * _RELIEF_REACH), np.nan, np.float32)
     for row in range(SIZE):
         down = (row + 0.5) * 2 / SIZE - 1
         for column in range(SIZE):
@@ -91,14 +98,37 @@ def _sample(
                 continue
             depth = depth_m[int(v), int(u)]
             behind = (depth / z - 1) * distance_m / half_width_m
-            if behind < -1:
+            behinds[row + _RELIEF_REACH, column + _RELIEF_REACH] = behind
+            if np.isnan(depth):
+                channels[row, column, 5] = 0.6
+            elif behind < -1 or depth < OUTSIDE_M:
                 channels[row, column, 2] = -1.0
             elif behind < 1:
                 pixels[row, column] = int(v) * columns + int(u)
                 height = depth * (x * floor[0] + y * floor[1] + floor[2]) + floor[3]
-                if floor[3] == 0 or height > 0.03:
-                    first, gain = (0, 1.0) if moved[int(v), int(u)] else (2, 0.6)
+                is_moved = moved[int(v), int(u)]
+                if floor[3] == 0 or is_moved or not _FLOOR_BAND_M[0] < height < _FLOOR_BAND_M[1]:
+                    first, gain = (0, 1.0) if is_moved else (2, 0.6)
                     channels[row, column, first], channels[row, column, first + 1] = gain, 3 * gain * behind
                     channels[row, column, 4] = (
                         0.0 if floor[3] == 0 else gain * max(1.6 - height * HALF_WIDTH_M / half_width_m, 0.1)
                     )
+                else:
+                    channels[row, column, 5] = -0.6
+    _fill_relief(behinds, _RELIEF_M / half_width_m, pixels, channels)
+
+
+@kernel
+def _fill_relief(behinds: Floats, most: float, pixels: Ints, channels: Floats) -> None:
+    for row in range(SIZE):
+        for column in range(SIZE):
+            if pixels[row, column] >= 0:
+                v, u, total = row + _RELIEF_REACH, column + _RELIEF_REACH, 0.0
+                for other in (
+                    behinds[row, u],
+                    behinds[v + _RELIEF_REACH, u],
+                    behinds[v, column],
+                    behinds[v, u + _RELIEF_REACH],
+                ):
+                    total += 0.0 if np.isnan(other) else min(max(other - behinds[v, u], -most), most)
+                channels[row, column, 6] = total / (2 * most)

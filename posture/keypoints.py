@@ -15,6 +15,9 @@ PARTS = np.array([0, 1, 2, 0, 3, 4, 0, 5, 6, 0, 5, 6, 7, 0, 0, 7, 8, 9, 10, 11, 
 """(24,) the part of each bone's skin: trunk, thighs, shanks, feet, head, upper arms, forearms, hands."""
 PART_COUNT = 14
 MIRRORED_PARTS = PARTS[MIRRORED[np.unique(PARTS, return_index=True)[1]]]
+LIMBS = np.array([0, 0, 0, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 0, 0, 0, 0, 0, 3, 4, 3, 4, 3, 4, 0, 0])
+"""(26,) the limb of each keypoint: the trunk with the head, the left and right leg, the left and right arm."""
+LIMB_COUNT = 5
 
 
 def keypoints_of(turned: Floats, joints_m: Floats) -> Floats:

@@ -1,6 +1,6 @@
-"""Build the shipped posture model: python training/posture_model.py SHARD [OUT]
+"""Build the shipped posture model: python training/posture_model.py MOCAP_FOLDER DATA_FOLDER [OUT]
 
-SHARD is one from tracker_scenes.py that the joint network was not trained on. Run this whenever the network changes.
+It learns from performers and rooms that the joint network never saw. Run this whenever the network changes.
 """
 
 import sys
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from posture_templates import shipped_templates
 from tracker_descriptors import descriptors
+from tracker_scenes import Material
 
 from ergodepth.core.postures import POSTURES
 from ergodepth.posture.classifier import PostureClassifier, ranks_within, sharpness_of
@@ -57,5 +58,6 @@ def build(everything: Lessons) -> PostureModel:
 
 
 if __name__ == "__main__":
-    model = build(Lessons(*descriptors(Path(sys.argv[1]), PICTURES)))
-    save_model(model, Path(sys.argv[2]) if sys.argv[2:] else SHIPPED, overwrite=True)
+    material = Material.read(Path(sys.argv[1]), Path(sys.argv[2]), held_out=True)
+    model = build(Lessons(*descriptors(material, PICTURES)))
+    save_model(model, Path(sys.argv[3]) if sys.argv[3:] else SHIPPED, overwrite=True)

@@ -1,128 +1,222 @@
-"""Batches for the joint network: stored pictures, viewed anew each time through the product's own ``View``."""
+"""Examples for the joint network: a picture read by a random sensor, and viewed through the product's own ``View``."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
-from tracker_scenes import WINDOW, WINDOW_M, unpacked
+from tracker_pictures import ANY_PART, LOAD, UNRECORDED_BIT, WINDOW, WINDOW_M, Picture
+from tracker_scenes import Material, Studio
 
 from ergodepth.body.aiming import unit
-from ergodepth.capture.view import HALF_WIDTH_M, SIZE, View
-from ergodepth.core.camera import Intrinsics
-from ergodepth.core.joints import JOINT_NAMES
-from ergodepth.posture.keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS, MIRRORED_PARTS
+from ergodepth.capture.background import Scene
+from ergodepth.capture.floor import Floor
+from ergodepth.capture.view import HALF_WIDTH_M, OUTSIDE_M, SIZE, View
+from ergodepth.core.postures import POSTURES
+from ergodepth.posture.keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
+from ergodepth.simulate.sensor import Sensor, blotches
 
-MARGIN = 48
-"""Empty pixels round a window, so that its edge does not tell the network where the person is."""
 LEAST_SEEN_M2 = 0.06
-_MIRRORED_LABELS = np.append(0, MIRRORED_PARTS + 1)
+SENSORS_PER_PICTURE, VIEWS_PER_READING = 2, 2
+"""Drawing a picture costs about as much as learning from it, so each gives several examples."""
+POOL, FIRST_POOL = 30_000, 3_000
+MIRRORED_LABELS = np.concatenate([[0], MIRRORED_PARTS + 1, np.arange(PART_COUNT + 1, 256)]).astype(np.uint8)
 _ROWS, _COLUMNS = np.mgrid[:WINDOW, :WINDOW].astype(np.float32)
+_SLEEVES, _TROUSERS = [9, 10, 11, 12], [2, 3, 4, 5]
+_DARK = {
+    0.22: [8],
+    0.05: _SLEEVES,
+    0.07: _TROUSERS,
+    0.15: [6, 7],
+    0.03: [1],
+    0.04: [1, *_SLEEVES, *_TROUSERS, ANY_PART],
+}
+"""How often these labels are dark: hair, sleeves, trousers, shoes, a vest, and overalls."""
+_RESTING = [POSTURES.index(name) for name in ("sit", "lie")]
+_UPRIGHT = [POSTURES.index(name) for name in ("stand", "sit", "kneel", "squat")]
 
 
-def _example(depth_m, moved, person, intrinsics, floor, centre_m, keypoints_m, rng, scale=1.0) -> dict:
-    """``person`` has each pixel's part plus one. ``floor`` with a height of zero gives only the direction up."""
-    known, mirrored = floor[3] > 0, rng.random() < 0.5
-    up = unit(floor[:3] + rng.normal(0, 0.02 if known else 0.1, 3))
-    height_m = floor[3] + (floor[:3] - up) @ centre_m + rng.normal(0, 0.02)
-    aim_m = centre_m + rng.normal(0, 0.25 if rng.random() < 0.17 else 0.05, 3)
-    view = View.at(aim_m, up, mirrored=mirrored, half_width_m=HALF_WIDTH_M * scale)
-    channels, pixels = view.picture(depth_m, moved, intrinsics, np.append(up, height_m) if known else None)
-    parts = person.ravel()[pixels[::2, ::2]] * (pixels[::2, ::2] >= 0)
-    parts = _MIRRORED_LABELS[parts] if mirrored else parts
-    keypoints = view.from_camera(keypoints_m)
-    return {
-        "view": channels,
-        "parts": parts.reshape(12, 4, 12, 4).transpose(0, 2, 1, 3).reshape(-1, 16),
-        "keypoints": keypoints[MIRRORED_KEYPOINTS] if mirrored else keypoints,
-        "seen_m2": np.count_nonzero(parts) * (4 * HALF_WIDTH_M / SIZE) ** 2,
-        "mirrored": mirrored,
-    }
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A picture as one sensor read it."""
+
+    picture: Picture
+    sensor: Sensor
+    depth_m: np.ndarray
+    moved: np.ndarray
+    labels: np.ndarray
+    cut_out: bool
+    """Whether it is to be shown with the room taken away, as some data sets have it."""
+
+    @property
+    def seen_m2(self) -> float:
+        return np.count_nonzero(_is_person(self.labels) & np.isfinite(self.depth_m)) * (WINDOW_M / WINDOW) ** 2
 
 
-def _frame_edges(person: np.ndarray, rng: np.random.Generator) -> tuple[int, int, int, int]:
-    """Top, bottom, left and right of a frame that now and then cuts the person."""
-    edges = [0, len(person), 0, len(person)]
-    rows, columns = np.flatnonzero(person.any(1)), np.flatnonzero(person.any(0))
-    cuts = [(0.04, 0.25), (0.17, 0.55), (0.03, 0.5), (0.03, 0.5)]
-    if len(rows) and rows[-1] - rows[0] < 45:  # Someone near the floor is often below the picture's edge.
-        cuts[1] = (0.3, 0.55)
-    if not len(rows):  # An edge must not be a sign that someone is there.
-        rows, columns = len(person) // 2 + np.array([[-45, 45], [-20, 20]])
-        cuts = [(0.06, 0.25), (0.2, 0.55), (0.15, 0.6), (0.15, 0.6)]
-    for side, (seen, (chance, deepest)) in enumerate(zip([rows, rows, columns, columns], cuts, strict=True)):
+def _is_person(labels: np.ndarray) -> np.ndarray:
+    return (labels > 0) & (labels <= ANY_PART)
+
+
+def _read(picture: Picture, labels: np.ndarray, sensor: Sensor, rng) -> tuple[np.ndarray, np.ndarray]:
+    """The sensor's readings, and which of them background subtraction would call moved."""
+    true_m, lens, dark = picture.depth_m.astype(np.float32), picture.intrinsics, np.zeros(256, np.float32)
+    for chance, parts in _DARK.items():
         if rng.random() < chance:
-            cut = rng.uniform(-0.15, deepest) * (seen[-1] - seen[0]) - rng.uniform(0, 4)
-            edges[side] = max(int(seen[-1] - cut if side % 2 else seen[0] + cut), 0)
-    return edges[0], max(edges[1], edges[0] + 1), edges[2], max(edges[3], edges[2] + 1)
+            dark[parts] = rng.uniform(0.15, 0.85)
+    dark[0], dark[LOAD] = rng.uniform(0, 0.5, 2) ** 2 * 2 * (rng.random(2) < 0.25)
+    ripples = sensor.waves(true_m.shape, lens.fx, rng) if sensor.ripples_m else np.float32(0)
+    empty_m, before = picture.empty_m.astype(np.float32), None
+    if sensor.lag_s and rng.random() < 0.3:
+        before = np.minimum(np.roll(np.where(labels > 0, true_m, np.inf), rng.integers(-5, 6), 1), empty_m), 0.05
+    reading_m = sensor.measure(true_m, lens, rng, dark=dark[labels], ripples=ripples, before=before)
+    room = sensor.expected(empty_m, lens.fx) + sensor.ripples_m * ripples
+    room = cv2.dilate(room, None) if rng.random() < 0.6 else room
+    margin = max(rng.uniform(0.003, 0.009), rng.uniform(2.2, 5) * sensor.deviation)
+    return reading_m, 1 / reading_m > room + margin + rng.uniform(0.03, 0.06) / reading_m**2
 
 
-def _add_strays(depth_m: np.ndarray, moved: np.ndarray, person: np.ndarray, away_m: float, rng) -> None:
-    """Readings that float beside edges and holes, as compression and smoothing leave them."""
+def _shown(labels: np.ndarray, true_m: np.ndarray, reading_m: np.ndarray, sensor: Sensor) -> np.ndarray:
+    """Labels of the readings: where an edge has wandered they follow it, and a ramp belongs to neither side."""
+    spread = np.ones((5, 5) if sensor.window else (3, 3), np.uint8)
+    nearest_m = cv2.erode(np.where(labels > 0, true_m, np.float32(99)), spread)
+    slack_m = 0.12 + 2 * np.hypot(sensor.deviation, sensor.ripples_m) * true_m.clip(0, 7) ** 2
+    as_true = ~(np.abs(reading_m - true_m) > slack_m)
+    grown = ~as_true & (np.abs(reading_m - nearest_m) < 0.15)
+    return np.where(grown & (labels == 0), cv2.dilate(labels, spread), labels * (as_true | grown))
+
+
+def _as_learned(moved: np.ndarray, picture: Picture, reading_m: np.ndarray, someone: bool, rng) -> np.ndarray:
+    """What a background that was learned with the person in it, or before the furniture was moved, calls moved."""
+    mode, (row, column) = rng.random(), rng.normal(WINDOW / 2, 14, 2)
+    around = ((_ROWS - row) / 2) ** 2 + (_COLUMNS - column) ** 2 < (rng.uniform(0.15, 0.6) * WINDOW / WINDOW_M) ** 2
+    still = (0.42 if picture.posture in _RESTING else 0.17) if someone else 0.35
+    if mode < still:
+        moved = moved & False
+    elif mode < still + 0.09:
+        moved = moved & ~around
+    elif not someone and mode > 0.8:
+        moved = moved | (around & (np.abs(reading_m - picture.aim_m) < rng.uniform(0.2, 0.5)))
+    if rng.random() < 0.3:
+        moved = moved | (blotches(moved.shape, rng) > rng.uniform(1.3, 2.6))
+    return moved
+
+
+def _add_strays(depth_m: np.ndarray, moved: np.ndarray, labels: np.ndarray, away_m: float, rng) -> None:
+    """Readings that float beside edges and holes, as compression leaves them."""
     edges = np.flatnonzero(~(np.abs(np.diff(depth_m, axis=1, prepend=np.nan)) < 0.15))
     rows, columns = np.divmod(edges[rng.random(len(edges)) < rng.uniform(0.02, 0.4)], WINDOW)
     beside = np.isfinite(depth_m[rows, columns - 1]) | np.isfinite(depth_m[rows, columns])
     strays = rows[beside], columns[beside]
     depth_m[strays], moved[strays] = np.maximum(away_m + rng.uniform(-1.3, 1, beside.sum()), 0.3), True
-    person[strays] = 0
+    labels[strays] = 0
 
 
-def synthetic_example(sample: np.void, rng: np.random.Generator) -> dict:
-    floor, mode = sample["floor"].astype(float), rng.random()
-    inner = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
-    depth_m = np.full((WINDOW + 2 * MARGIN,) * 2, np.nan, np.float32)
-    moved, person = np.zeros(depth_m.shape, bool), np.zeros(depth_m.shape, np.uint8)
-    depth_m[inner], moved[inner], person[inner] = unpacked(sample)
-    if mode < (0.15 if sample["seen_m2"] else 0.5):  # There from the first frame on.
-        moved[:] = False
-    elif mode < 0.24:  # There from the first frame on, and partly moved since.
-        row, column, radius_m = *rng.normal(WINDOW / 2, 16, 2), rng.uniform(0.15, 0.6)
-        moved[inner] &= ((_ROWS - row) / 2) ** 2 + (_COLUMNS - column) ** 2 > (radius_m * WINDOW / WINDOW_M) ** 2
-    elif mode > 0.9:  # Already cut out.
-        depth_m[(person == 0) & (depth_m > sample["centre"][2] - 0.5)] = np.nan
-        moved, floor[3] = person > 0, 0
-    if mode < 0.9 and rng.random() < 0.3:
-        _add_strays(depth_m[inner], moved[inner], person[inner], sample["centre"][2], rng)
-    if rng.random() < 0.06:
-        floor[3] = 0
-    top, bottom, left, right = _frame_edges(person, rng)
-    depth_m, moved, person = (np.ascontiguousarray(a[top:bottom, left:right]) for a in (depth_m, moved, person))
-    middle, focal = MARGIN + (WINDOW - 1) / 2, float(sample["focal"])
-    intrinsics = Intrinsics(focal, focal, middle - left, middle - top, *depth_m.shape[::-1])
-    scale = rng.uniform(0.96, 1.04)
-    example = _example(depth_m, moved, person, intrinsics, floor, sample["centre"], sample["keypoints"], rng, scale)
-    stature_m, mass_kg, male = sample["traits"]
-    traits = np.array([(stature_m / scale - 1.7) / 0.1, np.log(mass_kg / stature_m**2 / 24) / 0.15, male])
-    return example | {"posture": int(sample["posture"]), "traits": traits, "real": False}
+def _outside_frame(person: np.ndarray, at_worktop: bool, rng) -> np.ndarray:
+    """Beyond the edges of a frame that now and then cuts the person."""
+    rows, columns = np.flatnonzero(person.any(1)), np.flatnonzero(person.any(0))
+    cuts = [(0.04, 0.25), (0.35, 0.3) if at_worktop else (0.15, 0.55), (0.035, 0.6), (0.035, 0.6)]
+    if len(rows) and rows[-1] - rows[0] < 45 and not at_worktop:  # Someone near the floor is often below the edge.
+        cuts[1:] = (0.27, 0.55), (0.1, 0.5), (0.1, 0.5)
+    if not len(rows):  # An edge must not be a sign that someone is there.
+        rows, columns = WINDOW // 2 + np.array([[-45, 45], [-20, 20]])
+        cuts = [(0.06, 0.25), (0.15, 0.55), (0.08, 0.6), (0.08, 0.6)]
+    outside = np.zeros(person.shape, bool)
+    for side, (seen, (chance, deepest)) in enumerate(zip([rows, rows, columns, columns], cuts, strict=True)):
+        if rng.random() < chance:
+            cut = rng.uniform(-0.3, deepest) * (seen[-1] - seen[0])
+            along, across = (_ROWS, _COLUMNS) if side < 2 else (_COLUMNS, _ROWS)
+            along = along + rng.normal(0, 0.06) * (across - WINDOW / 2)
+            outside |= along > seen[-1] - cut if side % 2 else along < seen[0] + cut
+    return outside
 
 
-def read_real(folder: Path) -> list[tuple]:
-    """Every other frame of cut-out people with Kinect's joints: millimetres, intrinsics and (26, 3) keypoints."""
-    frames = []
-    for path in sorted(folder.glob("*.npz")):
-        with np.load(path) as clip:
-            depth, keypoints_m = clip["depth"], np.full((len(clip["time_s"]), KEYPOINT_COUNT, 3), np.nan)
-            keypoints_m[:, [JOINT_NAMES.index(name) for name in clip["reference_names"]]] = clip["reference_joints"]
-            intrinsics = Intrinsics(*clip["intrinsics"], depth.shape[2], depth.shape[1])
-            pairs = zip(depth[::2].copy(), keypoints_m[::2], strict=True)
-            frames += [(image, intrinsics, points) for image, points in pairs if image.any()]
-    return frames
+def _as_found(picture: Picture, sensor: Sensor, known: bool, rng) -> tuple[np.ndarray, np.ndarray | None]:
+    """Up and the floor's plane as the tracker would find them: a little off, and now and then a worktop."""
+    floor, centre_m = picture.floor, np.array([0, 0, picture.aim_m])
+    if not known or floor[3] == 0 or rng.random() < (0.5 if picture.worktop_m else 0.13):
+        return unit(floor[:3] + rng.normal(0, 0.08, 3)), None
+    off = 0.02 + 5 * sensor.ripples_m
+    up = unit(floor[:3] + rng.normal(0, off, 3))
+    height_m = floor[3] + (floor[:3] - up) @ centre_m + rng.normal(0, off)
+    return up, np.append(up, height_m - picture.worktop_m * (rng.random() < 0.12))
 
 
-def real_example(frame: tuple, rng: np.random.Generator) -> dict:
-    millimetres, intrinsics, keypoints_m = frame
-    person = millimetres > 0
-    depth_m = np.where(person, millimetres * np.float32(0.001), np.float32(np.nan))
-    points_m = intrinsics.every(4).unproject(depth_m[::4, ::4])[person[::4, ::4]]
-    lowest, highest = points_m.min(0), points_m.max(0)
-    centre_m = np.append((lowest + highest)[:2] / 2, np.median(points_m[:, 2]) + 0.05)
-    if rng.random() < 0.2:
-        top = int(intrinsics.project(centre_m + np.array([0, rng.uniform(0, 0.6), 0]))[1])
-        depth_m[top:], person[top:] = 1.0, False
-    floor = np.array([0, -1, 0, highest[1] + 0.03 if rng.random() < 0.4 else 0])
-    example = _example(
-        depth_m, person, person.view(np.uint8), intrinsics, floor, centre_m, keypoints_m, rng, rng.uniform(0.92, 1.14)
-    )
-    return example | {"posture": -1, "traits": np.zeros(3), "real": True}
+def read(picture: Picture, rng: np.random.Generator, sensor: Sensor | None = None) -> Reading:
+    labels, sensor = picture.labels % UNRECORDED_BIT, sensor or Sensor.sample(rng)
+    cut_out = _is_person(labels).any() and rng.random() < (0.4 if picture.kinect_joints else 0.05)
+    if picture.kinect_joints and (cut_out or not sensor.window):  # It has been through a Kinect already.
+        sensor = replace(Sensor(), ragged=0.0003, noise_m=0.0005, disparity_step=1e-5, baseline_m=0, edge_holes=0)
+    depth_m, moved = _read(picture, labels, sensor, rng)
+    labels = _shown(labels, picture.depth_m.astype(np.float32), depth_m, sensor)
+    return Reading(picture, sensor, depth_m, moved, labels, cut_out)
+
+
+def as_scene(reading: Reading, rng: np.random.Generator) -> tuple[Scene, Floor]:
+    """Return a reading as the tracker would have it, with its true floor."""
+    picture, depth_m = reading.picture, reading.depth_m.copy()
+    moved = _as_learned(reading.moved, picture, depth_m, reading.seen_m2 > 0, rng)
+    depth_m[picture.labels >= UNRECORDED_BIT] = OUTSIDE_M / 2
+    floor = Floor(picture.floor[:3], picture.floor[3] or 1.35, seen=bool(picture.floor[3]))
+    return Scene(depth_m, moved, picture.intrinsics, reading.sensor.deviation), floor
+
+
+def example(reading: Reading, rng: np.random.Generator) -> dict:
+    picture, sensor, moved, cut_out = reading.picture, reading.sensor, reading.moved, reading.cut_out
+    depth_m, labels, unrecorded = reading.depth_m.copy(), reading.labels.copy(), picture.labels >= UNRECORDED_BIT
+    someone = _is_person(labels).any()
+    if cut_out:
+        depth_m[(labels == 0) & (depth_m > picture.aim_m - 0.5)] = np.nan
+        moved = labels > 0
+    else:
+        moved = _as_learned(moved.copy(), picture, depth_m, someone, rng)
+        if sensor.step_m > 0.005 and rng.random() < 0.8:
+            _add_strays(depth_m, moved, labels, picture.aim_m, rng)
+    outside, edge = _outside_frame(_is_person(labels), picture.worktop_m > 0, rng), rng.random()
+    if edge < 0.3:
+        depth_m[unrecorded], labels[unrecorded] = np.nan, 0
+    outside |= unrecorded & (edge > 0.6)
+    depth_m[outside], labels[outside] = OUTSIDE_M / 2, 0
+
+    up, floor = _as_found(picture, sensor, not cut_out, rng)
+    upside_down = rng.random() < (0.025 if picture.posture in _UPRIGHT else 0.0 if someone else 0.05)
+    if upside_down:
+        up, floor = -up, None if floor is None else np.append(-up, rng.uniform(2.3, 3.0) - floor[3])
+    scale, mirrored = rng.uniform(0.95, 1.05), rng.random() < 0.5
+    aim_m = np.array([0, 0, picture.aim_m]) + rng.normal(0, 0.045, 3).clip(-0.09, 0.09)
+    view = View.at(aim_m, up, mirrored=mirrored, half_width_m=HALF_WIDTH_M * scale)
+    channels, pixels = view.picture(depth_m, moved, picture.intrinsics, floor)
+    labels = labels.ravel()[pixels[::2, ::2]] * (pixels[::2, ::2] >= 0) * (not upside_down)
+    labels = MIRRORED_LABELS[labels] if mirrored else labels
+    keypoints = view.from_camera(picture.keypoints_m)
+    stature_m, mass_kg, male = picture.traits
+    return {
+        "view": channels,
+        "labels": labels.reshape(12, 4, 12, 4).transpose(0, 2, 1, 3).reshape(-1, 16),
+        "keypoints": keypoints[MIRRORED_KEYPOINTS] if mirrored else keypoints,
+        "seen_m2": np.count_nonzero(_is_person(labels)) * (4 * HALF_WIDTH_M / SIZE) ** 2,
+        "mirrored": mirrored,
+        "posture": picture.posture,
+        "traits": [(stature_m / scale - 1.7) / 0.1, np.log(mass_kg / stature_m**2 / 24) / 0.15, male],
+        "kinect": picture.kinect_joints,
+    }
 
 
 def collate(examples: list[dict]) -> dict[str, np.ndarray]:
     return {name: np.array([example[name] for example in examples], np.float32) for name in examples[0]}
+
+
+def batches(material: Material, size: int, seed: int) -> Iterator[dict[str, np.ndarray]]:
+    """Yield batches without end."""
+    rng = np.random.default_rng(seed)
+    studio = Studio(material, rng)
+
+    def readings(count: int) -> list[Reading]:
+        pictures = (studio.picture() for _ in range(count // SENSORS_PER_PICTURE))
+        return [read(picture, rng) for picture in pictures for _ in range(SENSORS_PER_PICTURE)]
+
+    pool, fresh = readings(FIRST_POOL), size // VIEWS_PER_READING
+    while True:
+        pool += readings(fresh)
+        # The oldest leave while the pool grows too, or they would be viewed far more often than the rest.
+        del pool[: fresh if len(pool) > POOL else fresh // 2]
+        yield collate([example(pool[index], rng) for index in rng.integers(len(pool), size=size)])

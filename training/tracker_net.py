@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ergodepth.capture.view import CHANNELS, SIZE
 from ergodepth.core.postures import POSTURES
-from ergodepth.posture.keypoints import KEYPOINT_COUNT, PART_COUNT
+from ergodepth.posture.keypoints import KEYPOINT_COUNT, LIMB_COUNT, PART_COUNT
 
 CELLS = SIZE // 8
 TRAITS = 3
@@ -118,12 +118,13 @@ class JointNetwork(nn.Module):
         self.scatter = Dense(whole, 9 * 64)
         self.to_coarse, self.coarse = Conv(64, 4 * coarse, 1, 0.5), _block(coarse, 160)
         self.to_fine, self.fine = Conv(coarse, 4 * fine, 1, 0.5), _block(fine, 96)
-        self.votes, self.mask = Conv(fine, 4 * KEYPOINT_COUNT, 1, 0.1), Conv(fine, 16, 1, 0.1)
+        self.votes, self.mask = Conv(fine, 4 * KEYPOINT_COUNT, 1, 0.1), Conv(fine, 16 * 3, 1, 0.1)
         self.parts = Conv(fine, 16 * PART_COUNT, 1, 0.1)
         self.evidence = Conv(fine, 8, 1)
         self.merge = Dense(KEYPOINT_COUNT * 12, whole, 0.7)
         self.reason = nn.Sequential(_mlp(whole), _mlp(whole))
         self.answer = Dense(whole, 4 * KEYPOINT_COUNT + 1 + len(POSTURES) + TRAITS, 0.05)
+        self.doubt = nn.Sequential(Dense(whole, whole), nn.ReLU(), Dense(whole, 3 * KEYPOINT_COUNT + LIMB_COUNT, 0.3))
         ticks = (torch.arange(CELLS) + 0.5) * 2 / CELLS - 1
         rows, columns = torch.meshgrid(ticks, ticks, indexing="ij")
         self.register_buffer("grid", torch.stack([columns, rows], -1).view(-1, 2), persistent=False)
@@ -150,7 +151,7 @@ class JointNetwork(nn.Module):
         coarse = self.coarse(coarse + self._doubled(self.to_coarse(back)))
         fine = self.fine(fine + self._doubled(self.to_fine(coarse)))
 
-        votes = self._by_channel(self.votes(fine)).contiguous().float().view(len(view), 4, KEYPOINT_COUNT, -1)
+        votes = self._by_channel(self.votes(fine)).contiguous().float().view(-1, 4, KEYPOINT_COUNT, CELLS**2)
         logits, offsets = 2 * votes[:, 0], 0.25 * votes[:, 1:]
         weights = logits.softmax(-1)
         voted = (offsets * weights[:, None]).sum(-1).transpose(1, 2) + weights @ F.pad(self.grid, (0, 1))
@@ -159,8 +160,12 @@ class JointNetwork(nn.Module):
         whole = self.reason(whole + self.merge(seen.flatten(1).to(view.dtype)))
         sizes = [3 * KEYPOINT_COUNT, KEYPOINT_COUNT, 1, len(POSTURES), TRAITS]
         shift, spread, presence, postures, traits = self.answer(whole.float()).split(sizes, -1)
+        keypoints = voted + 0.1 * shift.view(voted.shape)
+        rival_shift, rival_odds = self.doubt(whole).float().split([3 * KEYPOINT_COUNT, LIMB_COUNT], -1)
         return {
-            "keypoints": voted + 0.1 * shift.view(voted.shape),
+            "keypoints": keypoints,
+            "rivals": keypoints.detach() + 0.2 * rival_shift.view(voted.shape),
+            "rival_odds": rival_odds - 2,
             "log_error": spread - 2.5,
             "presence": presence,
             "postures": postures,

@@ -1,239 +1,326 @@
-"""Render the joint network's training pictures: python training/tracker_scenes.py MOCAP_FOLDER OUT_FOLDER SEED...
+"""Scenes for the joint network: simulated and real people at work, in simulated and real rooms, and rooms alone."""
 
-Each seed makes one shard of single frames. A picture is a window of the sensor around one person, or around none.
-"""
-
-import sys
-from functools import cache
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from mocap import read_clips
+from tracker_pictures import ANY_PART, NO_KEYPOINTS, OTHER_PERSON, Picture, Window
+from tracker_rooms import Still, read_stills
 
+from ergodepth.body.aiming import unit
 from ergodepth.body.contact import UP
 from ergodepth.body.kinematics import forward_kinematics, slerp
-from ergodepth.body.stance import Stance, Y, turn, turned_whole
+from ergodepth.body.limits import within_limits
+from ergodepth.body.stance import Stance, Y, turn
+from ergodepth.capture.floor import Floor
 from ergodepth.core.camera import Intrinsics
+from ergodepth.core.joints import JOINT_NAMES
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.postures import POSTURES
-from ergodepth.posture.keypoints import KEYPOINT_COUNT, PARTS, keypoints_of
-from ergodepth.simulate import furniture, stage
-from ergodepth.simulate.clothing import dress, sample_body
-from ergodepth.simulate.poses import HANDS, HIPS, KNEES, Pose, posture_of, sample_arms, sample_pose, settled
+from ergodepth.posture.keypoints import keypoints_of
+from ergodepth.simulate import furniture, stage, workplace
+from ergodepth.simulate.clothing import Person, dress, sample_body
+from ergodepth.simulate.movement import joints_of
+from ergodepth.simulate.poses import posture_of, sample_arms, sample_pose, settled
 from ergodepth.simulate.props import box, placed, touches
-from ergodepth.simulate.sensor import Sensor, blotches
+from ergodepth.simulate.workplace import Work
 
-SHARD = 10_000
-WINDOW, WINDOW_M = 128, 2.4
-DEPTH_STEP_M, DEPTH_STEPS, MOVED_BIT, PART_SHIFT = 0.002, 2047, 1 << 11, 12
-"""A pixel holds its depth about the centre's (0 for no reading), whether it moved, and its part plus one."""
-SAMPLE = np.dtype(
-    [
-        ("pixels", np.uint16, (WINDOW, WINDOW)),
-        ("focal", np.float32),
-        ("floor", np.float32, 4),
-        ("centre", np.float32, 3),
-        ("keypoints", np.float32, (KEYPOINT_COUNT, 3)),
-        ("rotvecs", np.float32, (24, 3)),
-        ("posture", np.int8),
-        ("traits", np.float32, 3),
-        ("seen_m2", np.float32),
-    ]
-)
-SHARES = {"stand": 0.2, "bend": 0.12, "squat": 0.1, "kneel": 0.07, "crawl": 0.09, "sit": 0.11, "lie": 0.11}
-"""The rest is motion capture, and movements between two postures."""
-LOW_SHARES = {"stand": 0.02, "bend": 0.1, "squat": 0.07, "kneel": 0.1, "crawl": 0.16, "sit": 0.1, "lie": 0.25}
-FIRST_LOW_SEED = 100
-"""Shards from this seed on dwell on the postures near the floor, which are the hardest to tell apart."""
-BETWEEN = [
-    ("stand", "squat"),
-    ("bend", "squat"),
-    ("stand", "sit"),
-    ("kneel", "crawl"),
-    ("crawl", "lie"),
-    ("sit", "lie"),
-]
+KINDS = {"worker": 0.76, "real_person": 0.055, "real_bystander": 0.005, "real_room": 0.13, "room": 0.05}
+SHARES = {"stand": 0.24, "bend": 0.11, "squat": 0.075, "kneel": 0.065, "crawl": 0.07, "sit": 0.12, "lie": 0.14}
+SHARES |= {"captured": 0.12, "between": 0.06}
+BETWEEN = ["stand squat", "bend squat", "stand sit", "kneel crawl", "crawl lie", "sit lie", "stand bend", "squat kneel"]
+PICTURES_PER_PERSON = 10
+_UNTURNED = np.eye(3)
 
 
-def window_intrinsics(focal: float) -> Intrinsics:
-    return Intrinsics(focal, focal, (WINDOW - 1) / 2, (WINDOW - 1) / 2, WINDOW, WINDOW)
+class CutOut(NamedTuple):
+    """One frame of a real person with no room, and Kinect's joints. The floor is taken from their feet."""
+
+    millimetres: np.ndarray
+    intrinsics: Intrinsics
+    floor: Floor
+    keypoints_m: np.ndarray
+    stature_m: float
+    stands: bool
 
 
-def draw_pose(
-    rest_m: np.ndarray, captured: np.ndarray, shares: dict, rng: np.random.Generator
-) -> tuple[Pose, str | None]:
-    names = [*SHARES, "captured", "between"]
-    kind = names[rng.choice(len(names), p=[*shares.values(), 0.15, 0.05])]
-    if kind in SHARES:
-        return sample_pose(kind, rest_m, rng), kind
-    if kind == "captured":
-        rotvecs = captured[rng.integers(len(captured))].copy()
-        free = Stance(neck=(rng.normal(5, 13), rng.normal(0, 14), 0), arms=sample_arms(rng)).rotvecs()
-        replaced = slice(J.NECK, None) if rng.random() < 0.2 else [J.NECK, J.HEAD, J.LEFT_WRIST, J.RIGHT_WRIST]
-        rotvecs[replaced] = free[replaced]
-    else:
-        start, end = (sample_pose(name, rest_m, rng).rotvecs for name in BETWEEN[rng.integers(len(BETWEEN))])
-        rotvecs = slerp(start, end, rng.uniform(0.2, 0.8))
-    pose = settled(rotvecs, (), rest_m)
-    return pose, posture_of(forward_kinematics(pose.rotvecs, rest_m, pose.pelvis_m)[1])
+@dataclass(frozen=True, eq=False)
+class Material:
+    """The data that scenes are made from. Held-out material is of other performers, people and rooms."""
 
+    captured: np.ndarray
+    rooms: list[Still]
+    peopled: list[Still]
+    cut_outs: list[CutOut]
 
-def support(pose: Pose, posture: str | None, joints_m: np.ndarray, rng: np.random.Generator) -> tuple[Pose, np.ndarray]:
-    """The seat or bed under a person who faces +Z."""
-    height_m = joints_m[HIPS, 1].mean() - 0.1
-    if posture == "sit" and height_m > 0.15 and rng.random() < 0.92:
-        return pose, placed(furniture.seat(rng, height_m), np.eye(3), (0, 0, rng.uniform(-0.27, 0.09)))
-    if (posture == "lie" or (posture == "sit" and height_m < 0.15)) and rng.random() < 0.42:
-        height_m = rng.uniform(0.3, 0.65)
-        size_m = np.ptp(joints_m, axis=0) + rng.uniform(0, 1.2, 3)
-        bed = placed(furniture.block(size_m[0], height_m, size_m[2]), np.eye(3), joints_m.mean(0) * (1, 0, 1))
-        return Pose(pose.rotvecs, pose.pelvis_m + UP * (height_m - rng.uniform(0, 0.1))), bed
-    return pose, np.empty((0, 16))
-
-
-def surroundings(keep_clear_m, eye_m, pieces, rng) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """Fixed and lately moved furniture about the origin, with the camera on the +Z side."""
-    u, fixed, loose = rng.uniform, [furniture.FLOOR], []
-    clear_m = np.concatenate([keep_clear_m, eye_m[None]])
-    for _ in range(rng.choice(3, p=[0.3, 0.45, 0.25])):
-        facing = turn(Y, rng.normal(0, 55))
-        behind_m = (clear_m @ facing[:, 2]).min() - 0.1 - rng.exponential(0.7)
-        fixed.append(placed(box((0, 1.5, behind_m - 0.5), (u(1.5, 20), 3, 1)), facing, (0, 0, 0)))
-    spots = [(rng.normal(0, 0.9), 0, rng.normal(-0.5, 0.55)) for _ in range(rng.integers(6))]
-    for spot in spots + [eye_m * (1, 0, 1) * u(0.15, 0.6)] * (rng.random() < 0.06):
-        piece = placed(pieces[rng.integers(len(pieces))], turn(Y, u(0, 360)), spot)
-        if not touches(piece, clear_m, 0.06).any():
-            (loose if rng.random() < 0.1 else fixed).append(piece)
-    if rng.random() < 0.11:  # A bench or a board in front.
-        z = u(0.4, max(0.6 * eye_m[2], 0.45))
-        top_m = eye_m[1] + (u(0.2, 0.6) * keep_clear_m[:, 1].max() - eye_m[1]) * (1 - z / eye_m[2])
-        bench = placed(furniture.block(u(0.6, 3), max(top_m, 0.1), u(0.03, 0.5)), np.eye(3), (u(-0.3, 0.3), 0, z))
-        fixed += [] if touches(bench, clear_m, 0.03).any() else [bench]
-    return fixed, loose
-
-
-def lose_readings(reading_m, scene, bones, rng) -> None:
-    """Dark hair, sleeves, trousers and floors."""
-    grain = blotches(reading_m.shape, rng)
-    dark = {0.25: [15], 0.05: [16, 17, 18, 19], 0.07: [1, 2, 4, 5], 0.15: [7, 8, 10, 11], 0.03: [0, 3, 6, 9]}
-    for chance, joints in dark.items():
-        if rng.random() < chance:
-            reading_m[np.isin(bones, joints) & (grain > rng.uniform(-1.2, 1.2))] = np.nan
-    if rng.random() < 0.3:
-        reading_m[(scene.ids == stage.FIXED) & (grain > rng.uniform(-0.3, 2.0))] = np.nan
-
-
-def render(person, previous, captured, shares, pieces, rng, out) -> tuple:
-    u, rest_m = rng.uniform, person.body.joints_m
-    pose, posture = draw_pose(rest_m, captured, shares, rng)
-    pose, under = support(pose, posture, forward_kinematics(pose.rotvecs, rest_m, pose.pelvis_m)[1], rng)
-    facing = turn(Y, rng.normal(0, 35) if rng.random() < 0.25 else u(0, 360))
-    pose = Pose(turned_whole(pose.rotvecs, facing), facing @ pose.pelvis_m)
-    turned, joints_m = forward_kinematics(pose.rotvecs, rest_m, pose.pelvis_m)
-    keypoints_m = keypoints_of(turned, joints_m)
-    centre_m, absent = (keypoints_m.min(0) + keypoints_m.max(0)) / 2, rng.random() < 0.11
-    away_m = max(rng.triangular(1.0, 2.5, 6.2), keypoints_m[:, 2].max() + 0.6)
-    eye_m = np.array([0, rng.triangular(0.45, 1.0, 2.7), away_m])
-    fixed, loose = surroundings(centre_m[None] * UP - (0, 0, 0.4) if absent else keypoints_m, eye_m, pieces, rng)
-    under = placed(under, facing, (0, 0, 0))
-    fixed += [] if touches(under, eye_m[None], 0.1).any() else [under]
-    if absent:
-        piece = furniture.seat(rng, u(0.38, 0.6)) if rng.random() < 0.2 else pieces[rng.integers(len(pieces))]
-        piece = placed(piece, turn(Y, u(0, 360)), (u(-0.3, 0.3), 0, u(-0.3, 0.3)))
-        (loose if rng.random() < 0.6 else fixed).append(piece)
-    elif rng.random() < 0.2 and 0.15 < (span_m := np.linalg.norm(np.subtract(*joints_m[HANDS, :]))) < 0.7:
-        held = box(joints_m[HANDS, :].mean(0), (span_m, u(0.1, 0.4), u(0.1, 0.4)), facing)
-        loose += [] if touches(held, joints_m[:16], 0.05).any() else [held]
-    elif rng.random() < 0.06:
-        loose.append(
-            box(joints_m[HANDS[rng.integers(2)]], (u(0.03, 0.2), u(0.1, 0.6), u(0.03, 0.3)), turn(Y, u(0, 180)))
+    @staticmethod
+    def read(mocap: Path, data: Path, *, held_out: bool) -> "Material":
+        return Material(
+            np.concatenate([clip.rotvecs for clip in read_clips(mocap, held_out=held_out)]),
+            read_stills(data / "backgrounds/nyu.npz", held_out=held_out),
+            read_stills(data / "backgrounds/nyu-with-people.npz", held_out=held_out),
+            [] if held_out else [f for path in sorted(data.glob("people-train/*.npz")) for f in _cut_outs(path)],
         )
 
-    focal = WINDOW * np.linalg.norm(eye_m - centre_m) / WINDOW_M
-    scene = stage.Stage(window_intrinsics(focal), stage.looking_at(eye_m, centre_m))
-    scene.add_solids(np.concatenate(fixed))
-    empty_m = scene.depth_m.copy()
-    scene.add_solids(np.concatenate([np.empty((0, 16)), *loose]), stage.LOOSE)
-    if previous and not absent and rng.random() < 0.07:
-        shift_m = turn(Y, u(0, 360))[2] * u(0.65, 1.4)
-        scene.add_bystander(previous[0], Pose(previous[1].rotvecs, previous[1].pelvis_m + shift_m))
-    if not absent:
-        scene.add_person(person, pose)
-    reading_m = Sensor.sample(rng).measure(scene.depth_m, scene.intrinsics, rng)
-    bones = shown_bones(scene, person, joints_m)
-    lose_readings(reading_m, scene, bones, rng)
-    out["focal"], out["floor"] = focal, (*(scene.to_camera(eye_m + UP)), eye_m[1])
-    out["centre"], out["keypoints"], out["rotvecs"] = (
-        scene.to_camera(centre_m),
-        scene.to_camera(keypoints_m),
-        pose.rotvecs,
-    )
-    store(out, reading_m, empty_m, scene, bones, rng)
-    out["posture"] = POSTURES.index(posture) if posture else -1
-    body = person.body
-    out["traits"] = (body.stature_m, body.mass_kg, body.model.sex == "male")
-    return (person, pose) if posture == "stand" else previous
+
+def _cut_outs(path: Path) -> list[CutOut]:
+    """Every other frame of a clip."""
+    with np.load(path) as clip:
+        depth, keypoints_m = clip["depth"][::2].copy(), np.tile(NO_KEYPOINTS, (len(clip["time_s"]), 1, 1))
+        keypoints_m[:, [JOINT_NAMES.index(name) for name in clip["reference_names"]]] = clip["reference_joints"]
+        intrinsics = Intrinsics(*clip["intrinsics"], depth.shape[2], depth.shape[1])
+    ankles_m = np.nanmedian(keypoints_m[:, [J.LEFT_ANKLE, J.RIGHT_ANKLE]].mean(1), 0)
+    shoulders_m = keypoints_m[:, [J.LEFT_SHOULDER, J.RIGHT_SHOULDER]].mean(1)
+    up = unit((shoulders_m[np.nanargmin(shoulders_m[:, 1])] - ankles_m) * (0, 1, 0.7))
+    floor = Floor(up, float(0.08 - up @ ankles_m))
+    heights_m = floor.height_m(shoulders_m)
+    standing = (heights_m > 0.96 * np.nanquantile(heights_m, 0.75)) & (heights_m > 1.15)
+    # Most clips start and end with the arms down, so the lower of the upright frames' tops is the crown.
+    tops_m = [
+        floor.height_m(intrinsics.unproject(image * 0.001)[image > 0]).max(initial=0) for image in depth[standing[::2]]
+    ]
+    stature_m = float(np.quantile(tops_m, 0.2)) if tops_m else np.nan
+    frames = zip(depth, keypoints_m[::2], standing[::2], strict=True)
+    return [CutOut(image, intrinsics, floor, m, stature_m, stands) for image, m, stands in frames if image.any()]
 
 
-@cache
-def face_bones(model) -> np.ndarray:
-    return model.weights.argmax(1)[model.faces[:, 0]]
+class Studio:
+    """Draws one picture after another."""
+
+    def __init__(self, material: Material, rng: np.random.Generator) -> None:
+        self._material, self._rng, self._count = material, rng, 0
+        self._floored = [still for still in material.rooms if still.floor.seen]
+        self._pieces = [furniture.any_piece(rng) for _ in range(300)]
+        self._bystander: tuple[Person, Work] | None = None
+
+    def picture(self, kind: str | None = None) -> Picture:
+        rng = self._rng
+        kind = kind or list(KINDS)[rng.choice(len(KINDS), p=list(KINDS.values()))]
+        if rng.random() < 0.2:
+            self._pieces[rng.integers(len(self._pieces))] = furniture.any_piece(rng)
+        return getattr(self, f"_{kind}")()
+
+    def _pick(self, things: list):
+        return things[self._rng.integers(len(things))]
+
+    def _piece(self) -> np.ndarray:
+        return self._pick(self._pieces)
+
+    def _worker(self) -> Picture:
+        rng = self._rng
+        if self._count % PICTURES_PER_PERSON == 0:
+            self._person = dress(sample_body(rng), rng)
+        self._count += 1
+        person, rest_m = self._person, self._person.body.joints_m
+        bare = self._posed(rest_m)
+        work = self._with_things(bare, rest_m)
+        in_real_room = work.worktop_m is None and rng.random() < 0.45 and self._in_real_room(work, rest_m)
+        work, keypoints_m, window = in_real_room or self._in_simulated_room(work, rest_m)
+        if self._bystander and rng.random() < 0.11:
+            other, theirs = self._bystander
+            shift_m = keypoints_m[J.PELVIS] * (1, 0, 1) + turn(Y, rng.uniform(0, 360))[2] * rng.uniform(0.45, 1.3)
+            theirs = theirs.moved(turn(Y, rng.uniform(0, 360)), shift_m)
+            if np.linalg.norm(joints_of(theirs.pose, other.body.joints_m)[:, None] - keypoints_m, axis=2).min() > 0.08:
+                window.add_bystander(other, theirs.pose)
+        window.add_held(work.held)
+        window.add_person(person, work.pose)
+        if bare.posture in ("stand", "bend") and self._count % PICTURES_PER_PERSON in (0, 8, 9):
+            self._bystander = person, bare
+        posture = POSTURES.index(work.posture) if work.posture else -1
+        return window.picture(keypoints_m, person=person, posture=posture, worktop_m=work.worktop_m)
+
+    def _posed(self, rest_m: np.ndarray) -> Work:
+        rng = self._rng
+        kind = list(SHARES)[rng.choice(len(SHARES), p=list(SHARES.values()))]
+        if kind in POSTURES:
+            pose = sample_pose(kind, rest_m, rng)
+            if rng.random() < 0.8:
+                return Work(pose, kind)
+            # Nobody holds a pose just as it was meant, and some hold poses that nobody thought of.
+            rotvecs = within_limits(pose.rotvecs + rng.normal(0, 0.07, (24, 3)) * np.where(_IS_ARM, 5, 1))
+            return Work(settled(rotvecs, (), rest_m), kind)
+        if kind == "captured":
+            rotvecs = self._pick(self._material.captured).copy()
+            free = Stance(neck=(rng.normal(5, 13), rng.normal(0, 14), 0), arms=sample_arms(rng)).rotvecs()
+            replaced = slice(J.NECK, None) if rng.random() < 0.2 else [J.NECK, J.HEAD, J.LEFT_WRIST, J.RIGHT_WRIST]
+            rotvecs[replaced] = free[replaced]
+        else:
+            start, end = (sample_pose(name, rest_m, rng).rotvecs for name in self._pick(BETWEEN).split())
+            rotvecs = slerp(start, end, rng.uniform(0.2, 0.8))
+        pose = settled(rotvecs, (), rest_m)
+        return Work(pose, posture_of(joints_of(pose, rest_m)))
+
+    def _with_things(self, work: Work, rest_m: np.ndarray) -> Work:
+        rng, chance = self._rng, self._rng.random()
+        if chance < {"stand": 0.24, "bend": 0.08, "sit": 0.3 * bool(workplace.seat_height_m(work, rest_m))}.get(
+            work.posture, 0
+        ):
+            return workplace.at_worktop(work, rest_m, rng)
+        if chance > 0.85 and work.posture in ("stand", "bend", "squat", "kneel", None):
+            return workplace.carrying(work, rest_m, rng)
+        return workplace.with_tool(work, rest_m, rng) if 0.78 < chance < 0.85 else work
+
+    def _supported(self, work: Work, rest_m: np.ndarray) -> Work:
+        rng = self._rng
+        if workplace.seat_height_m(work, rest_m):
+            return workplace.seated(work, rest_m, rng) if rng.random() < 0.95 else work
+        if work.posture in ("lie", "sit") and rng.random() < 0.45:
+            return workplace.on_bed(work, rest_m, rng)
+        if work.worktop_m is None and rng.random() < 0.025:  # On a pallet, a platform or a step.
+            height_m = rng.uniform(0.12, 0.6)
+            return workplace.raised(work, height_m).beside(furniture.block(rng.uniform(0.6, 1.6), height_m, 1.0))
+        return work
+
+    def _in_real_room(self, work: Work, rest_m: np.ndarray) -> tuple[Work, np.ndarray, Window] | None:
+        rng, seat_m, may_rise = self._rng, 0.0, False
+        if rng.random() < 0.5:  # On the room's own furniture.
+            seat_m = workplace.seat_height_m(work, rest_m)
+            may_rise = not seat_m and work.posture in ("lie", "sit")
+        work = work if seat_m or may_rise else self._supported(work, rest_m)
+        for _ in range(4):
+            still = self._pick(self._floored).scaled(rng.uniform(0.95, 1.05 if seat_m else 1.3))
+            if place := still.place_for(_keypoints_m(work, rest_m), seat_m, may_rise, rng):
+                work = work.moved(*place)
+                keypoints_m = _keypoints_m(work, rest_m)
+                window = self._window_in(still, _middle_m(keypoints_m), work.fixtures)
+                return work, keypoints_m, window
+        return None
+
+    def _window_in(self, still: Still, centre_m: np.ndarray, fixtures: np.ndarray) -> Window:
+        window = Window(UP * still.floor.camera_height_m, centre_m, self._rng)
+        window.add_solids(furniture.FLOOR)
+        window.add_room(still)
+        window.add_solids(fixtures)
+        window.keep_room()
+        return window
+
+    def _in_simulated_room(self, work: Work, rest_m: np.ndarray) -> tuple[Work, np.ndarray, Window]:
+        rng = self._rng
+        frontal = rng.random() < (0.25 if work.worktop_m is None else 0.65)
+        work = self._supported(work, rest_m).moved(
+            turn(Y, rng.normal(0, 35) if frontal else rng.uniform(0, 360)), 0 * UP
+        )
+        keypoints_m = _keypoints_m(work, rest_m)
+        eye_m = self._eye_m(keypoints_m[:, 2].max() + 0.6)
+        if work.worktop_m:
+            eye_m[1:] = rng.uniform(work.worktop_m + 0.1, 2.5), max(0.75 * eye_m[2], 1.2)
+        elif work.posture in ("lie", "crawl") and rng.random() < 0.4:  # From near and low, where they show worst.
+            eye_m[1:] = keypoints_m[:, 1].max() + rng.uniform(0, 0.9), keypoints_m[:, 2].max() + rng.uniform(0.8, 2.2)
+        fixtures = work.fixtures[~touches(work.fixtures, eye_m[None], 0.1)]
+        return work, keypoints_m, self._furnished(eye_m, _middle_m(keypoints_m), keypoints_m, fixtures)
+
+    def _eye_m(self, least_m: float) -> np.ndarray:
+        return np.array([0, self._rng.triangular(0.45, 1.1, 2.7), max(self._rng.triangular(1.0, 2.5, 6.2), least_m)])
+
+    def _furnished(self, eye_m, centre_m, keep_clear_m, fixtures, loose=()) -> Window:
+        """A window on walls and furniture about the origin, from the +Z side."""
+        rng, u, fixed, loose = self._rng, self._rng.uniform, [furniture.FLOOR, fixtures], list(loose)
+        clear_m = np.concatenate([keep_clear_m, eye_m[None]])
+        for _ in range(rng.choice(3, p=[0.15, 0.55, 0.3])):
+            facing = turn(Y, rng.normal(0, 45))
+            behind_m = (clear_m @ facing[:, 2]).min() - 0.1 - rng.exponential(0.7)
+            fixed.append(placed(box((0, 1.5, behind_m - 0.5), (u(1.5, 20), 3, 1)), facing, (0, 0, 0)))
+        if rng.random() < 0.7:
+            fixed.append(box((0, 2, clear_m[:, 2].min() - u(1.5, 6)), (40, 4, 1)))
+        spots = [(rng.normal(0, 0.9), 0, rng.normal(-0.5, 0.55)) for _ in range(rng.integers(6))]
+        for spot in spots + [eye_m * (1, 0, 1) * u(0.15, 0.6)] * (rng.random() < 0.06):
+            piece = placed(self._piece(), turn(Y, u(0, 360)), spot)
+            if not touches(piece, clear_m, 0.06).any():
+                (loose if rng.random() < 0.1 else fixed).append(piece)
+        if rng.random() < 0.09:  # A bench or a board in front.
+            z = u(0.4, max(0.6 * eye_m[2], 0.45))
+            top_m = eye_m[1] + (u(0.2, 0.6) * keep_clear_m[:, 1].max() - eye_m[1]) * (1 - z / eye_m[2])
+            bench = placed(furniture.block(u(0.6, 3), max(top_m, 0.1), u(0.03, 0.5)), _UNTURNED, (u(-0.3, 0.3), 0, z))
+            fixed += [] if touches(bench, clear_m, 0.03).any() else [bench]
+        window = Window(eye_m, centre_m, rng)
+        window.add_solids(np.concatenate(fixed))
+        window.keep_room()
+        window.add_solids(np.concatenate([np.empty((0, 16)), *loose]), stage.LOOSE)
+        return window
+
+    def _room(self) -> Picture:
+        rng, u = self._rng, self._rng.uniform
+        kind = rng.random()
+        piece = (
+            furniture.seat(rng, u(0.38, 0.6))
+            if kind < 0.2
+            else furniture.sofa(rng, 0.45)[0]
+            if kind < 0.3
+            else self._piece()
+        )
+        piece = placed(piece, turn(Y, u(0, 360)), (u(-0.3, 0.3), 0, u(-0.3, 0.3)))
+        centre_m, moved = UP * u(0.2, 1.0), rng.random() < 0.65
+        window = self._furnished(
+            self._eye_m(1.2), centre_m, centre_m[None] - (0, 0, 0.4), piece[: 0 if moved else None], [piece] * moved
+        )
+        return window.picture()
+
+    def _real_room(self) -> Picture:
+        rng = self._rng
+        still = self._pick(self._material.rooms).scaled(np.exp(rng.normal(0.05, 0.17)))
+        points_m = still.points_m
+        # Where the tracker would look: on things that stand up from the floor, and not too near.
+        points_m = points_m[
+            (points_m[:, 1] > 0.15) & (points_m[:, 1] < rng.uniform(0.8, 1.7)) & (points_m[:, 2] < -0.8)
+        ]
+        if not len(points_m):
+            return self._room()
+        centre_m = self._pick(points_m) + rng.normal(0, 0.1, 3)
+        return self._window_in(still, centre_m, np.empty((0, 16))).picture(floor_known=still.floor.seen)
+
+    def _real_person(self) -> Picture:
+        rng = self._rng
+        if not self._material.cut_outs:
+            return self._worker()
+        millimetres, intrinsics, floor, keypoints_m, stature_m, stands = self._pick(self._material.cut_outs)
+        scale = rng.uniform(0.88, 1.08)
+        still = Still(np.where(millimetres > 0, millimetres * np.float32(0.001), np.inf), intrinsics, floor).scaled(
+            scale
+        )
+        centre_m = _middle_m(still.points_m) - (0, 0, 0.04)
+        under_m = centre_m * (1, 0, 1)
+        fixtures, worktop_m = np.empty((0, 16)), None
+        if rng.random() < 0.22:
+            worktop_m, depth_m = rng.uniform(0.7, 1.05), rng.uniform(0.6, 1.4)
+            bench = furniture.worktop(rng, rng.uniform(1.5, 5), worktop_m, depth_m, closed=True)
+            fixtures = placed(bench, _UNTURNED, (0, 0, depth_m / 2 + rng.uniform(0.2, 0.5)))
+        eye_m = UP * still.floor.camera_height_m - under_m
+        window = self._furnished(eye_m, centre_m - under_m, still.points_m[::6] - under_m, fixtures)
+        window.add_cut_out(still)
+        if rng.random() < 0.1:
+            window.add_held(box((0, rng.uniform(0.9, 1.2), 0.35), rng.uniform(0.25, (0.65, 0.55, 0.35))))
+        keypoints_m, posture = (
+            still.floor.to_world(keypoints_m * scale) - under_m,
+            POSTURES.index("stand") if stands else -1,
+        )
+        return window.picture(keypoints_m, posture=posture, worktop_m=worktop_m, stature_m=stature_m * scale)
+
+    def _real_bystander(self) -> Picture:
+        """Someone who was in a real room, of whom only the outline is known."""
+        still = self._pick(self._material.peopled)
+        _, blobs, sizes, _ = cv2.connectedComponentsWithStats(still.person.astype(np.uint8))
+        points_m = still.intrinsics.unproject(np.minimum(still.depth_m, 99))
+        chosen = blobs == 1 + self._rng.integers(len(sizes) - 1)
+        world_m = still.floor.to_world(points_m[chosen & np.isfinite(still.depth_m)])
+        area_m2 = (world_m[:, 2] ** 2).sum() / still.intrinsics.fx**2
+        if not 0.15 < area_m2 < 0.9 or not 1.0 < -np.median(world_m[:, 2]) < 6.5:
+            return self._real_bystander()
+        centre_m = np.append(np.quantile(world_m[:, :2], (0.02, 0.98), axis=0).mean(0), np.median(world_m[:, 2]) - 0.08)
+        centre_m[1] = min(centre_m[1], self._rng.uniform(0.8, 1.1))
+        window = self._window_in(still, centre_m, np.empty((0, 16)))
+        window.label(still, np.where(chosen, ANY_PART, OTHER_PERSON * still.person).astype(np.uint8))
+        return window.picture(floor_known=False)
 
 
-def shown_bones(scene, person, joints_m) -> np.ndarray:
-    """The joint that the skin at each pixel follows most, or -1. What is worn goes with the nearest of a few."""
-    bones = np.where(scene.ids >= 0, face_bones(person.body.model).take(scene.ids, mode="clip"), -1)
-    worn, wearers = scene.ids >= stage.WORN, np.array([J.HEAD, J.SPINE2, J.PELVIS, *HIPS])
-    places_m = scene.to_camera((joints_m[wearers] + joints_m[[J.HEAD, J.SPINE2, J.PELVIS, *KNEES]]) / 2)
-    points_m = scene.intrinsics.unproject(np.minimum(scene.depth_m, 99))[worn]
-    bones[worn] = wearers[((points_m[:, None] - places_m) ** 2).sum(2).argmin(1)]
-    return bones
+_IS_ARM = (np.arange(24) >= J.LEFT_SHOULDER)[:, None]
 
 
-def unpacked(sample: np.void) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A picture's depth, what moved, and each pixel's part plus one."""
-    packed = sample["pixels"]
-    steps = (packed & DEPTH_STEPS).astype(np.float32)
-    depth_m = (steps - DEPTH_STEPS // 2) * np.float32(DEPTH_STEP_M) + sample["centre"][2]
-    return np.where(steps > 0, depth_m, np.float32(np.nan)), packed & MOVED_BIT > 0, packed >> PART_SHIFT
+def _keypoints_m(work: Work, rest_m: np.ndarray) -> np.ndarray:
+    return keypoints_of(*forward_kinematics(work.pose.rotvecs, rest_m, work.pose.pelvis_m))
 
 
-def store(out, reading_m, empty_m, scene, bones, rng) -> None:
-    """Subtract the background as the product does, flaws included, and pack each pixel."""
-    nearest_m = cv2.erode(np.minimum(empty_m, 99), None) if rng.random() < 0.6 else empty_m
-    moved = reading_m < nearest_m - rng.uniform(0.03, 0.06) - rng.uniform(0.003, 0.009) * reading_m**2
-    if rng.random() < 0.4:
-        moved |= blotches(moved.shape, rng) > rng.uniform(1.3, 2.6)
-    skin_m = cv2.erode(np.where(scene.ids >= 0, scene.depth_m, np.float32(99)), None)
-    person = (np.abs(reading_m - skin_m) < 0.12) & ((scene.ids >= 0) | (np.abs(reading_m - scene.depth_m) > 0.15))
-    parts = np.where(bones >= 0, PARTS[bones] + 1, 0).astype(np.uint8)
-    parts = np.where(parts, parts, cv2.dilate(parts, None)).astype(np.uint16) * person
-    steps = np.rint((reading_m - out["centre"][2]) / DEPTH_STEP_M + DEPTH_STEPS // 2).clip(1, DEPTH_STEPS)
-    steps = np.nan_to_num(steps).astype(np.uint16)
-    out["pixels"] = steps | (moved & (steps > 0)) * np.uint16(MOVED_BIT) | parts << PART_SHIFT
-    out["seen_m2"] = person.sum() * (WINDOW_M / WINDOW) ** 2
-
-
-def make_shard(captured: np.ndarray, seed: int, count: int = SHARD) -> np.ndarray:
-    rng, samples, previous = np.random.default_rng(seed), np.zeros(count, SAMPLE), None
-    pieces = [furniture.any_piece(rng) for _ in range(count // 8 + 20)]
-    shares = LOW_SHARES if seed >= FIRST_LOW_SEED else SHARES
-    for index in range(count):
-        if index % 8 == 0:
-            person = dress(sample_body(rng), rng)
-        previous = render(person, previous, captured, shares, pieces, rng, samples[index])
-    return samples
-
-
-def captured_poses(folder: Path, *, held_out: bool) -> np.ndarray:
-    return np.concatenate([clip.rotvecs for clip in read_clips(folder, held_out=held_out)])
-
-
-if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    poses, folder = captured_poses(Path(sys.argv[1]), held_out=False), Path(sys.argv[2])
-    folder.mkdir(parents=True, exist_ok=True)
-    for seed in sys.argv[3:]:
-        np.save(folder / f"partial{seed}.npy", make_shard(poses, int(seed)))
-        (folder / f"partial{seed}.npy").rename(folder / f"shard{int(seed):04}.npy")
+def _middle_m(points_m: np.ndarray) -> np.ndarray:
+    return (points_m.min(0) + points_m.max(0)) / 2

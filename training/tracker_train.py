@@ -1,164 +1,159 @@
-"""Train the joint network, resuming from its checkpoint, and export it.
+"""Train the joint network on scenes that are drawn as it goes.
 
-python training/tracker_train.py SHARD_FOLDER REAL_FOLDER WORK_FOLDER [--steps N] [--threads N]
+python training/tracker_train.py MOCAP_FOLDER DATA_FOLDER WORK_FOLDER [--start JOINTS.onnx] [--steps N] [--threads N]
 
-Writes WORK_FOLDER/joints.onnx, which ships as posture/data/joints.onnx. The first shard is kept for validation.
+A run warms up, holds its rate and cools down. It starts from the weights of --start, or from none, and goes on from
+its checkpoint if it is started again. It writes WORK_FOLDER/joints.onnx, and adds to WORK_FOLDER/curve.csv.
 """
 
 import argparse
-import copy
+import csv
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
-import torch.nn.functional as F
 from muon import Muon
-from tracker_batches import LEAST_SEEN_M2, collate, read_real, real_example, synthetic_example
-from tracker_net import CELLS, JointNetwork
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from tracker_batches import LEAST_SEEN_M2, batches, collate, example, read
+from tracker_losses import figures, losses
+from tracker_net import JointNetwork
+from tracker_scenes import Material, Studio
+from tracker_weights import export, restore, stored_layers
 
-from ergodepth.capture.view import CHANNELS, HALF_WIDTH_M, SIZE
-from ergodepth.posture.keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
-from ergodepth.posture.network import OUTPUTS
+from ergodepth.posture.keypoints import KEYPOINT_COUNT
 
-BATCH, REAL_PER_BATCH = 96, 5
-RATE = 2e-3
-DECAYING_SHARE = 0.6
-IMPORTANCE = torch.tensor(
-    [0.8, 0.8, 0.8, 0.4, 1.3, 1.3, 0.5, 1.2, 1.2, 0.4, 0.6, 0.6, 1, 0.4, 0.4, 0.8, 1.2, 1.2, 1.6, 1.6, 1.6, 1.6]
-    + [0.7] * 4
-)
-
-
-def losses(out: dict, batch: dict, kinect_offsets: torch.Tensor, grid: torch.Tensor) -> dict[str, torch.Tensor]:
-    """``kinect_offsets`` absorbs where Kinect's skeleton puts each joint, so that ours keep their definitions."""
-    real, seen = batch["real"], (batch["seen_m2"] > LEAST_SEEN_M2).float()
-    flipped = kinect_offsets[MIRRORED_KEYPOINTS] * torch.tensor([-1.0, 1, 1])
-    offsets = real[:, None, None] * torch.where(batch["mirrored"][:, None, None] > 0, flipped, kinect_offsets)
-    target = batch["keypoints"].nan_to_num() - offsets
-    weight = seen[:, None] * IMPORTANCE * batch["keypoints"][..., 0].isfinite()
-    error, voted = (((out[name] - target).square().sum(-1) + 1e-5).sqrt() for name in ("keypoints", "voted"))
-    expected = out["log_error"].clamp(-5, 0).exp()
-    # Joints that the picture cannot settle would drown the rest, so each counts by the root of its precision.
-    trust = weight * (0.05 / expected.detach()).sqrt()
-    to_target = target.detach().transpose(1, 2)[..., None] - F.pad(grid, (0, 1)).T[:, None]
-    apart = (to_target[:, 0].square() + to_target[:, 1].square()) / (-2 * (1.1 / CELLS) ** 2)
-    near, around = apart.softmax(-1), (apart / 4).softmax(-1)
-    mask, parts = (batch["parts"] > 0).float(), batch["parts"].long().flatten() - 1
-    labelled_cells = ((parts >= 0) & (real == 0).repeat_interleave(16 * CELLS**2)).nonzero()[:, 0]
-    part_logits = out["parts"].view(len(parts), -1).index_select(0, labelled_cells).float()
-    synthetic, labelled = seen * (1 - real), seen * (batch["posture"] >= 0)
-    certain = seen + (batch["seen_m2"] == 0)
-    posture = F.cross_entropy(out["postures"], batch["posture"].long().clamp(0), reduction="none", label_smoothing=0.02)
-    return {
-        "keypoints": 20 * (trust * error).mean(),
-        "voted": 6 * (trust * voted).mean(),
-        "offsets": 4 * (trust * (around * (out["offsets"] - to_target).abs().sum(1)).sum(-1)).mean(),
-        "parts": 1.0 * F.cross_entropy(part_logits, parts[labelled_cells]),
-        "cells": -0.12 * (weight * (near * out["logits"].log_softmax(-1)).sum(-1)).mean(),
-        "error": 0.25 * (weight * (error.detach() / expected + out["log_error"].clamp(-5))).mean(),
-        "presence": 0.6 * F.binary_cross_entropy_with_logits(out["presence"][:, 0], seen, certain),
-        "posture": 0.9 * (labelled * posture).mean(),
-        "traits": 0.08 * (synthetic[:, None] * (out["traits"] - batch["traits"]).square()).mean(),
-        "mask": 4 * F.binary_cross_entropy_with_logits(out["mask"].float().view(mask.shape), mask),
-    }
+BATCH, HARD = 128, 3
+"""Each batch repeats so many empty views, and as many people, that the network lately found hardest to tell apart."""
+RATE, WARMING_STEPS, COOLING_SHARE = 1.6e-3, 80, 0.5
+SAVE_STEPS, REPORT_STEPS = 25, 500
 
 
-def tensors(examples: list[dict]) -> dict[str, torch.Tensor]:
-    batch = {name: torch.from_numpy(array) for name, array in collate(examples).items()}
+class Batches(torch.utils.data.IterableDataset):
+    def __init__(self, mocap: Path, data: Path, seed: int) -> None:
+        self._folders, self._seed = (mocap, data), seed
+
+    def __iter__(self) -> Iterator[dict[str, torch.Tensor]]:
+        cv2.setNumThreads(1)
+        return map(tensors, batches(Material.read(*self._folders, held_out=False), BATCH, self._seed))
+
+
+def tensors(arrays: dict[str, np.ndarray]) -> dict[str, torch.Tensor]:
+    batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
     return batch | {"view": batch["view"].bfloat16()}
 
 
-@torch.no_grad()
-def validate(network: JointNetwork, batches: list[dict]) -> str:
-    errors, right, present = [], [], []
-    for batch in batches:
-        out, seen = network(batch["view"]), batch["seen_m2"] > LEAST_SEEN_M2
-        errors.append((out["keypoints"] - batch["keypoints"]).norm(dim=-1)[seen] * HALF_WIDTH_M * 1000)
-        right.append((out["postures"].argmax(-1) == batch["posture"])[seen & (batch["posture"] >= 0)])
-        present.append(((out["presence"][:, 0] > 0) == seen)[seen | (batch["seen_m2"] == 0)])
-    error, posture, presence = (torch.cat(parts).float() for parts in (errors, right, present))
-    joints = f"{error.mean():.1f} mm, median {error.median():.1f}"
-    return f"{joints}; posture {posture.mean():.3f}, presence {presence.mean():.3f}"
+def validation_batches(mocap: Path, data: Path) -> list[dict[str, torch.Tensor]]:
+    """Other performers in other rooms, those rooms empty, and the real people who were in them."""
+    rng = np.random.default_rng(0)
+    studio = Studio(Material.read(mocap, data, held_out=True), rng)
+    kinds = ["worker"] * 1200 + ["real_room"] * 700 + ["real_bystander"] * 100
+    examples = [example(read(studio.picture(kind), rng), rng) for kind in kinds]
+    return [tensors(collate(examples[start : start + 100])) for start in range(0, len(examples), 100)]
 
 
-class Exported(torch.nn.Module):
+class Trainer:
     def __init__(self, network: JointNetwork) -> None:
-        super().__init__()
-        self.network = copy.deepcopy(network)
+        self.network, self.step = network, 0
+        self.average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.97), use_buffers=True)
+        self._kinect_offsets = torch.zeros(KEYPOINT_COUNT, 3, requires_grad=True)
+        heads = ("votes", "mask", "parts", "answer", "doubt.2")
+        inner = {name: p for name, p in network.named_parameters() if p.ndim == 2 and not name.startswith(heads)}
+        rest = [p for name, p in network.named_parameters() if name not in inner]
+        self._optimizers = [
+            Muon(inner.values(), RATE, weight_decay=0.08),
+            torch.optim.AdamW([*rest, self._kinect_offsets], RATE, betas=(0.9, 0.99), weight_decay=0.0),
+        ]
+        self._hard: list[dict[str, torch.Tensor]] = []
 
-    def forward(self, view: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        out = self.network(view)
-        return tuple(out[name] for name in OUTPUTS)
+    def learn(self, batch: dict[str, torch.Tensor], rate: float) -> dict[str, torch.Tensor]:
+        for row, hard in enumerate(self._hard[: 2 * HARD] if len(self._hard) > 100 * HARD else []):
+            for name, values in batch.items():
+                values[-1 - row] = hard[name]
+            del self._hard[0]
+        terms, presence = self.losses(batch)
+        sum(terms.values()).backward()
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0)
+        for optimizer, share in zip(self._optimizers, (1.0, 0.6), strict=True):
+            optimizer.param_groups[0]["lr"] = share * rate
+            optimizer.step()
+            optimizer.zero_grad()
+        presence[-2 * HARD :] = torch.where(batch["seen_m2"][-2 * HARD :] == 0, -99, 99)  # None comes back twice.
+        ghosts = torch.where(batch["seen_m2"] == 0, presence, -99).topk(HARD)
+        missed = torch.where(batch["seen_m2"] > 2 * LEAST_SEEN_M2, -presence, -99).topk(HARD)
+        for row in torch.cat([hardest.indices[hardest.values > -2.5] for hardest in (ghosts, missed)]):
+            self._hard.append({name: values[row].clone() for name, values in batch.items()})
+        self.step += 1
+        if self.step % 4 == 0:
+            self.average.update_parameters(self.network)
+        return terms
 
+    def losses(self, batch: dict[str, torch.Tensor]) -> tuple[dict[str, torch.Tensor], torch.Tensor]:
+        out = self.network(batch["view"])
+        return losses(out, batch, self._kinect_offsets, self.network.grid), out["presence"][:, 0].detach()
 
-def export(network: JointNetwork, path: Path) -> None:
-    blank = (torch.zeros(1, SIZE, SIZE, CHANNELS),)
-    torch.onnx.export(Exported(network).eval(), blank, path, output_names=OUTPUTS, opset_version=13, dynamo=False)
+    def save(self, path: Path) -> None:
+        states = [part.state_dict() for part in (self.network, self.average, *self._optimizers)]
+        torch.save((self.step, self._kinect_offsets.data, states), path.with_suffix(".partial"))
+        path.with_suffix(".partial").replace(path)
 
-
-def train(shard_folder: Path, real_folder: Path, work: Path, steps: int) -> None:
-    torch.manual_seed(0)
-    network, kinect_offsets = JointNetwork(), torch.zeros(KEYPOINT_COUNT, 3, requires_grad=True)
-    average = torch.optim.swa_utils.AveragedModel(
-        network, multi_avg_fn=torch.optim.swa_utils.get_ema_multi_avg_fn(0.98), use_buffers=True
-    )
-    heads = ("votes", "mask", "parts", "answer")
-    inner = {name: p for name, p in network.named_parameters() if p.ndim == 2 and not name.startswith(heads)}
-    rest = [p for name, p in network.named_parameters() if name not in inner]
-    optimizers = [
-        Muon(inner.values(), RATE, weight_decay=0.1),
-        torch.optim.AdamW([*rest, kinect_offsets], RATE, betas=(0.9, 0.99), weight_decay=0.0),
-    ]
-    parts, step, checkpoint = [network, average, *optimizers], 0, work / "checkpoint.pt"
-    if checkpoint.exists():
-        step, kinect_offsets.data, states = torch.load(checkpoint)
-        for part, state in zip(parts, states, strict=True):
+    def load(self, path: Path) -> None:
+        self.step, self._kinect_offsets.data, states = torch.load(path)
+        for part, state in zip((self.network, self.average, *self._optimizers), states, strict=True):
             part.load_state_dict(state)
-    real, rng = read_real(real_folder), np.random.default_rng(0)
-    kept = np.load(min(shard_folder.glob("shard*.npy")), mmap_mode="r")
-    validation = [tensors([synthetic_example(s, rng) for s in kept[i : i + 100]]) for i in range(0, 800, 100)]
-    while step < steps:
-        shards = [np.load(path, mmap_mode="r") for path in sorted(shard_folder.glob("shard*.npy"))[1:]]
-        rng, totals, started = np.random.default_rng(step), {}, time.perf_counter()
-        for step in range(step + 1, min(step + 200, steps) + 1):  # noqa: B020
-            picks = zip(
-                rng.integers(len(shards), size=BATCH - REAL_PER_BATCH),
-                rng.integers(len(kept), size=BATCH),
-                strict=False,
-            )
-            examples = [synthetic_example(shards[shard][index], rng) for shard, index in picks]
-            batch = tensors(
-                examples + [real_example(real[i], rng) for i in rng.integers(len(real), size=REAL_PER_BATCH)]
-            )
-            terms = losses(network(batch["view"]), batch, kinect_offsets, network.grid)
-            sum(terms.values()).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-            rate = RATE * min(step / 60, 1, 0.01 + (1 - step / steps) / DECAYING_SHARE)
-            for optimizer, share in zip(optimizers, (1.0, 0.6), strict=True):
-                optimizer.param_groups[0]["lr"] = share * rate
-                optimizer.step()
-                optimizer.zero_grad()
-            if step % 2 == 0:
-                average.update_parameters(network)
-            totals = {name: totals.get(name, 0) + term.item() / 200 for name, term in terms.items()}
-        torch.save((step, kinect_offsets.data, [part.state_dict() for part in parts]), work / "partial.pt")
-        (work / "partial.pt").rename(checkpoint)
-        export(average.module, work / "joints.onnx")
-        report = " ".join(f"{name} {total:.3f}" for name, total in totals.items())
-        print(
-            f"{step} ({time.perf_counter() - started:.0f} s) {validate(average.module, validation)} | {report}",
-            flush=True,
-        )
+
+
+def rate_at(step: int, steps: int) -> float:
+    return RATE * min((step + 1) / WARMING_STEPS, 1, 0.02 + (1 - step / steps) / COOLING_SHARE)
+
+
+def train(mocap: Path, data: Path, work: Path, start: Path | None, steps: int) -> None:
+    torch.manual_seed(0)
+    network, validation, examples_before = JointNetwork(), validation_batches(mocap, data), 0
+    if start:
+        layers, examples_before = stored_layers(start)
+        restore(network, layers, torch.cat([batch["view"] for batch in validation[9:13]]))
+    trainer, checkpoint = Trainer(network), work / "checkpoint.pt"
+    if checkpoint.exists():
+        trainer.load(checkpoint)
+    source = Batches(mocap, data, seed=examples_before + trainer.step * BATCH)
+    totals, started = {}, time.perf_counter()
+    # A forked process would wait for ever on OpenCV's threads.
+    loader = torch.utils.data.DataLoader(
+        source, None, num_workers=1, prefetch_factor=8, multiprocessing_context="spawn"
+    )
+    for batch in loader:
+        if trainer.step >= steps:
+            return
+        terms = trainer.learn(batch, rate_at(trainer.step, steps))
+        totals = {name: totals.get(name, 0) + term.item() / REPORT_STEPS for name, term in terms.items()}
+        if trainer.step % SAVE_STEPS == 0:
+            trainer.save(checkpoint)
+        if trainer.step % REPORT_STEPS == 0 or trainer.step == steps:
+            row = {"examples": examples_before + trainer.step * BATCH, **figures(trainer.average.module, validation)}
+            trainer.save(checkpoint)
+            export(trainer.average.module, row["examples"], work / "joints.onnx")
+            _append(work / "curve.csv", row)
+            report = " ".join(f"{name} {total:.3f}" for name, total in totals.items())
+            print(f"{trainer.step} ({time.perf_counter() - started:.0f} s) {row} | {report}", flush=True)
+            totals, started = {}, time.perf_counter()
+
+
+def _append(path: Path, row: dict) -> None:
+    with path.open("a", newline="") as table:
+        csv.writer(table, lineterminator="\n").writerows([row.values()] if table.tell() else [row, row.values()])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("shards", "real", "work"):
+    for name in ("mocap", "data", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--steps", type=int, default=10_400)
+    parser.add_argument("--start", type=Path)
+    parser.add_argument("--steps", type=int, default=12_000)
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     options.work.mkdir(parents=True, exist_ok=True)
-    train(options.shards, options.real, options.work, options.steps)
+    train(options.mocap, options.data, options.work, options.start, options.steps)
