@@ -16,6 +16,8 @@ class Preset:
     modes: tuple[Intrinsics, ...]
     """One for each shape of image; other sizes of that shape are scaled from it."""
     depth_unit_m: float
+    mirrors: bool = False
+    """Whether its usual drivers give a mirror image."""
 
 
 def _centred(focal: float, columns: int, rows: int) -> Intrinsics:
@@ -29,7 +31,7 @@ PRESETS = {
     "d435": _D435,
     "d455": _D435,
     "kinect-v1": Preset((_centred(580.0, 640, 480),), 0.001),
-    "kinect-v2": Preset((_centred(365.0, 512, 424),), 0.001),
+    "kinect-v2": Preset((_centred(365.0, 512, 424),), 0.001, mirrors=True),
     "azure-kinect": Preset((_centred(504.0, 640, 576), _centred(504.0, 1024, 1024)), 0.001),
     "tum": Preset((_centred(525.0, 640, 480),), 0.0002),
 }
@@ -46,6 +48,14 @@ class CameraHints:
     fps: float | None = None
     topic: str | None = None
     """Which depth topic to read, where a bag has several."""
+    mirror: bool | None = None
+    """Whether the driver mirrored the picture, which is then undone. None goes by the preset's habit."""
+    ignore_gravity: bool = False
+    """Leave out a recorded accelerometer."""
+
+    @property
+    def mirrored(self) -> bool:
+        return self.preset is not None and PRESETS[self.preset].mirrors if self.mirror is None else self.mirror
 
     def __post_init__(self) -> None:
         if self.preset is not None and self.preset not in PRESETS:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from .checks import parsing
+from .corrected import CorrectedRecording
 from .hints import CameraHints
 from .recording import Recording
 
@@ -35,7 +36,13 @@ _NEAR_MISSES = {
 
 def open_recording(path: Path | str, hints: CameraHints = CameraHints()) -> Recording:  # noqa: B008  It is frozen.
     """Open a recording for reading a frame at a time. Close it, or use it as a context manager."""
-    path = Path(path)
+    recording = _open(Path(path), hints)
+    if hints.mirrored or hints.ignore_gravity:
+        return CorrectedRecording(recording, mirror=hints.mirrored, ignore_gravity=hints.ignore_gravity)
+    return recording
+
+
+def _open(path: Path, hints: CameraHints) -> Recording:
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     with parsing(path):
@@ -92,7 +99,7 @@ def _open_folder(folder: Path, hints: CameraHints) -> Recording:
         files = [file for file in files if file.stem.rpartition("_")[0] == folder.resolve().name]
     if parts := [file for file in in_natural_order(files) if _kind(file) in _BAGS]:
         return _open_bags(folder, parts, hints)
-    return open_recording(files[0], hints) if files else PngRecording(folder, hints)
+    return _open(files[0], hints) if files else PngRecording(folder, hints)
 
 
 def _open_bags(path: Path, parts: list[Path], hints: CameraHints) -> Recording:

@@ -68,10 +68,12 @@ def _tell(outcome: "Outcome") -> None:
 
 
 def _print_ranking(outcomes: list["Outcome"]) -> None:
-    line = "{:>4}  {:<10}  {:>7}  {:>7}  {:>7}  {:>4}  {:>5}  {:>8}  {}"
+    line = "{:>4}  {:<12}  {:>7}  {:>7}  {:>7}  {:>4}  {:>5}  {:>8}  {}"
     print("\n" + line.format("rank", "risk", "high %", "RULA", "REBA", "OWAS", "lifts", "scored s", "result"))
     for rank, outcome in enumerate(outcomes, 1):
         if outcome.folder and (row := outcome.standing):
             scores = [f"{row.rula}-{row.rula_highest}", f"{row.reba}-{row.reba_highest}", row.owas, row.lifts]
-            cells = [row.risk.replace("_", " "), row.high_risk_percent, *scores] if row.risk else ["nobody"] + [""] * 5
-            print(line.format(rank, *cells, row.scored_s, outcome.folder.name))
+            cells = [row.high_risk_percent, *scores] if row.rula else [""] * 5
+            print(
+                line.format(rank, (row.risk or "nobody").replace("_", " "), *cells, row.scored_s, outcome.folder.name)
+            )

@@ -36,12 +36,14 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
 
 def open_source(options: argparse.Namespace) -> FrameSource:
     if options.source is None:
-        if options.speed != 1 or camera_hints(options) != CameraHints():
+        if options.speed != 1 or camera_hints(options) != CameraHints(ignore_gravity=options.ignore_gravity):
             raise InputError(
-                "--speed, --fps, --camera, --intrinsics, --depth-unit-m and --topic describe a --source file. "
-                "A camera describes itself; set its rate with --mode, as in 848x480@60."
+                "--speed, --fps, --camera, --intrinsics, --depth-unit-m, --mirror and --topic describe a --source "
+                "file. A camera describes itself; set its rate with --mode, as in 848x480@60."
             )
-        return RealSenseCamera(options.serial, None if options.mode is None else DepthMode.parse(options.mode))
+        camera = RealSenseCamera(options.serial, None if options.mode is None else DepthMode.parse(options.mode))
+        camera.gravity = None if options.ignore_gravity else camera.gravity
+        return camera
     if options.serial or options.mode:
         raise InputError(
             "--serial and --mode choose a camera, and --source plays a file instead. Pass one or the other."

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Bytes, Floats
+from .faults import CameraFault
 
 LONGEST_GAP_S = 1.0
 """A gap of up to this long is interpolated. A longer one is missing, and is not exposure."""
@@ -50,3 +51,5 @@ class Motion:
     """(shape parameters,) of the body that was tracked."""
     placements: tuple[Placement, ...]
     """One for each stretch that the camera stood still; the first starts at frame 0."""
+    faults: tuple[CameraFault, ...] = ()
+    """Signs that the camera's unit, focal length or gravity was stated wrongly."""

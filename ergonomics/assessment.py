@@ -7,6 +7,7 @@ import numpy as np
 
 from ..body.model import ShapedBody
 from ..core.arrays import Bools, Floats, Ints
+from ..core.faults import CameraFault
 from ..core.joints import Joint as J
 from ..core.joints import Source
 from ..core.motion import Motion
@@ -73,6 +74,8 @@ class Assessment:
     lifts: tuple[Lift, ...]
     task: Task
     settings: ScoreSettings
+    faults: tuple[CameraFault, ...]
+    """The motion's. With any, no frame is scored."""
 
     @property
     def exposure_s(self) -> Floats:
@@ -99,6 +102,7 @@ def assess(
     angles, geometry = measure(motion.rotvecs, motion.joints_m, body.joints_m)
     conditions = conditions_of(task, time_s)
     scored = np.isfinite(angles.hand_reach_m.sum(0) + angles.neck_flexion_deg) & ~conditions.excluded
+    scored &= not motion.faults
     marked = np.empty((len(PARTS), len(time_s)), np.bool_)
     for frames, (sources,) in blocks(motion.sources):
         scored[frames] &= sources[:, J.PELVIS] != Source.MISSING
@@ -139,6 +143,7 @@ def assess(
         time_s, duration_s, scored, marked & scored, angles, geometry, conditions, sheet,
         by_rula, by_reba, by_owas, rula_range, reba_range, owas_range,
         np.where(scored, risk, np.int8(-1)), l5s1_n[0], l5s1_n[1], body, mass_kg, lifting, lifts, task, settings,
+        motion.faults,
     )  # fmt: skip
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Ints
-from .assessment import OWAS_RISK, PARTS, Assessment
+from .assessment import OWAS_RISK, PARTS, RISK_NAMES, Assessment
 from .burden import Burden, burden_tasks
 from .iso import Hold, iso_holds
 from .lifts import composite_indices
@@ -17,6 +17,7 @@ from .rula import rula_level
 from .spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N
 from .timing import frames_in
 
+UNDETERMINED = "undetermined"
 MOMENTS = 5
 _APART_S = 1.5
 _ABOVE_LEGS = slice(list(PARTS).index("legs"))
@@ -36,7 +37,7 @@ class Peak:
 @dataclass(frozen=True, eq=False)
 class Findings:
     risk: int | None
-    """The verdict, as an index into ``RISK_NAMES``; None if nobody was scored."""
+    """The verdict, as an index into ``RISK_NAMES``; None if nobody was scored, or the camera is wrongly described."""
     risks: dict[str, int]
     """What each method alone makes of it."""
     marked: dict[str, bool]
@@ -52,6 +53,13 @@ class Findings:
     holds: tuple[Hold, ...]
     burdens: tuple[Burden, ...]
     composite_indices: dict[str, float | None]
+    undetermined: bool = False
+    """Whether there is no verdict because the camera is wrongly described."""
+
+    @property
+    def verdict(self) -> str | None:
+        """One of ``RISK_NAMES``, or ``undetermined``; None if nobody was scored."""
+        return UNDETERMINED if self.undetermined else None if self.risk is None else RISK_NAMES[self.risk]
 
 
 def sustained(values: NDArray[Any], frames: int) -> NDArray[Any]:
@@ -81,7 +89,7 @@ def findings_of(assessment: Assessment) -> Findings:
     risk_s = seconds_by(assessment, assessment.risk, 5)
     window = frames_in(assessment.time_s, assessment.settings.moment_s)
     if not assessment.scored.any():
-        return Findings(None, {}, {}, None, {}, (), risk_s, holds, burdens, indices)
+        return Findings(None, {}, {}, None, {}, (), risk_s, holds, burdens, indices, bool(assessment.faults))
     if not sustained(assessment.scored, window).any():
         window = 1
     peaks = _peaks(assessment, window)

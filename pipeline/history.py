@@ -9,6 +9,7 @@ from ..body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
 from ..body.model import ShapedBody
 from ..capture.floor import Floor
 from ..core.arrays import Floats
+from ..core.faults import CameraFault
 from ..core.joints import JOINT_COUNT, Source
 from ..core.motion import Motion, Placement
 from ..core.postures import NOBODY
@@ -50,30 +51,32 @@ class History:
         self._names = np.array([*postures, NOBODY])
         self._blocks: list[np.ndarray[tuple[int], np.dtype[np.void]]] = []
         self._stretches: list[tuple[int, Floor]] = []
-        self._count = 0
+        self.count = 0
 
     def append(self, time_s: float, *, lost: bool, stretch: int, floor: Floor) -> np.void:
         """Return the record of a new frame, to be filled in. The floor replaces what was known of its stretch's."""
         if stretch >= len(self._stretches):
-            self._stretches.append((self._count, floor))
+            self._stretches.append((self.count, floor))
         self._stretches[-1] = self._stretches[-1][0], floor
-        if self._count % _BLOCK == 0:
+        if self.count % _BLOCK == 0:
             self._blocks.append(empty_records(_BLOCK))
-        record: np.void = self._blocks[-1][self._count % _BLOCK]
+        record: np.void = self._blocks[-1][self.count % _BLOCK]
         record["time_s"], record["lost"] = time_s, lost
-        self._count += 1
+        self.count += 1
         return record
 
     def _first_within(self, last_s: float) -> int:
-        from_s = self._blocks[-1]["time_s"][(self._count - 1) % _BLOCK] - last_s
+        from_s = self._blocks[-1]["time_s"][(self.count - 1) % _BLOCK] - last_s
         block = max(int(np.searchsorted([block["time_s"][0] for block in self._blocks], from_s)) - 1, 0)
-        times_s = self._blocks[block]["time_s"][: self._count - block * _BLOCK]
+        times_s = self._blocks[block]["time_s"][: self.count - block * _BLOCK]
         return block * _BLOCK + int(np.searchsorted(times_s, from_s))
 
-    def motion(self, body: ShapedBody, last_s: float | None = None, *, release: bool = False) -> Motion:
+    def motion(
+        self, body: ShapedBody, faults: tuple[CameraFault, ...], last_s: float | None = None, *, release: bool = False
+    ) -> Motion:
         """Return all frames, or those of the last seconds. ``release`` frees each block once read, for good."""
-        first = 0 if last_s is None or not self._count else self._first_within(last_s)
-        count = self._count - first
+        first = 0 if last_s is None or not self.count else self._first_within(last_s)
+        count = self.count - first
         poses, joints_m = (
             np.empty((count, 2, JOINT_COUNT, 3), np.float32),
             np.empty((count, JOINT_COUNT, 3), np.float32),
@@ -81,7 +84,7 @@ class History:
         copied = ("time_s", "confidence", "sources", "posture_confidence", "posture", "lost")
         columns = {name: np.empty(count, RECORD[name]) for name in copied}
         starts = [start for start, _ in self._stretches]
-        cuts = sorted({cut for cut in (first, *starts, *range(0, self._count, _BLOCK), self._count) if cut >= first})
+        cuts = sorted({cut for cut in (first, *starts, *range(0, self.count, _BLOCK), self.count) if cut >= first})
         for start, stop in pairwise(cuts):
             records, part = (
                 self._blocks[start // _BLOCK][start % _BLOCK :][: stop - start],
@@ -111,4 +114,5 @@ class History:
                 Placement(max(start - first, 0), floor.world_from_camera, floor.seen)
                 for start, floor in self._stretches[current:]
             ),
+            faults=faults,
         )

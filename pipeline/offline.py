@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..capture.background import working_depth_m, working_step
+from ..capture.background import EmptyRoom, working_depth_m, working_step
+from ..capture.noise import noise_between
 from ..capture.recording import Recording
-from ..capture.room import surveyed_background_m
+from ..capture.room import surveyed_room
 from ..core.arrays import Bytes, Floats
 from ..core.camera import DepthFrame
 from ..core.joints import JOINT_COUNT, Source
 from ..core.motion import Motion
+from ..posture.evidence import Evidence
 from ..posture.keypoints import KEYPOINT_COUNT
 from ..posture.plausibility import confidence
 from ..posture.posing import Poser
@@ -26,24 +28,33 @@ Progress = Callable[[int, int], None]
 """Is told the frames done, and all there are."""
 
 _SURVEY_S, _SURVEY_FRAMES = 60.0, 40
+_ATTEMPTS = 3
+"""Tracking starts again when the body overrules the mounting or the floor, so that its first frames are right too."""
+_REDONE_FRAMES = 2000
+_NOISE_PAIRS = 7
 _BATCH_S, _CONTEXT_S = 30.0, 3.0
 """Frames are smoothed a batch at a time, with this much on either side, so that memory stays flat."""
 
 
 def track(recording: Recording, settings: TrackSettings | None = None, progress: Progress | None = None) -> Motion:
     settings = settings or TrackSettings()
-    frames = _reporting(recording, progress)
     if settings.causal:
         tracker = Tracker(recording.intrinsics, settings, recording.background_m, recording.gravity)
-        for frame in frames:
+        for frame in _reporting(recording, progress):
             tracker.step(frame)
         return tracker.motion()
-    survey = _survey(recording, _SURVEY_S)
-    hindsight = _Hindsight(
-        Perception(recording.intrinsics, settings, recording.background_m, recording.gravity, survey)
-    )
-    for frame in frames:
-        hindsight.step(frame)
+    room = None
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        survey = _survey(recording, _SURVEY_S)
+        perception = Perception(recording.intrinsics, settings, recording.background_m, recording.gravity, survey, room)
+        hindsight = _Hindsight(perception)
+        for frame in _reporting(recording, progress):
+            hindsight.step(frame)
+            if perception.floor_overruled and attempts_left and not perception.stretch and hindsight.worth_redoing:
+                room = perception.room
+                break
+        else:
+            break
     return hindsight.motion()
 
 
@@ -68,14 +79,19 @@ def _reporting(recording: Recording, progress: Progress | None) -> Iterator[Dept
 def _survey(recording: Recording, ahead_s: float) -> Survey:
     step, surveyed_s = working_step(recording.intrinsics), -np.inf
 
-    def survey(frame: DepthFrame) -> Floats:
+    def survey(frame: DepthFrame) -> EmptyRoom:
         nonlocal surveyed_s
         # A camera that is being carried is bumped all the time, and a look ahead would show nothing of this room.
         count, surveyed_s = _SURVEY_FRAMES if frame.time_s - surveyed_s > 1 else 1, frame.time_s
         first, stop = np.searchsorted(recording.time_s, [frame.time_s, frame.time_s + ahead_s])
         indices = np.unique(np.linspace(first, stop - 1, count).astype(int))
         samples_m = (working_depth_m(recording.frame(int(index)), step) for index in indices)
-        return surveyed_background_m(samples_m, recording.intrinsics.every(step), recording.gravity)
+        pairs = (
+            [working_depth_m(recording.frame(int(each)), step) for each in (index, min(index + 2, stop - 1))]
+            for index in indices[:: -(-len(indices) // _NOISE_PAIRS)]
+        )
+        noise = float(np.median([noise_between(*pair) or 0.0 for pair in pairs]))
+        return surveyed_room(samples_m, recording.intrinsics.every(step), recording.gravity, noise)
 
     return survey
 
@@ -90,12 +106,14 @@ class _Waiting:
     error_m: Floats
     sources: Bytes
     chances: Floats
+    evidence: Evidence | None
 
 
 class _Hindsight:
     def __init__(self, perception: Perception) -> None:
         self._perception, self._history, self._poser = perception, History(perception.postures), Poser()
         self._waiting: list[_Waiting] = []
+        self._scored = 0
         self._done = 0
         """How many of the waiting frames are only there as context."""
         self._floor, self._stretch = perception.floor, 0
@@ -110,26 +128,37 @@ class _Hindsight:
         self._floor, self._stretch = perception.floor, perception.stretch
         record = self._history.append(frame.time_s, lost=perception.lost, stretch=self._stretch, floor=self._floor)
         self._waiting.append(self._entry(record, estimate))
+        self._scored += bool(estimate and estimate.evidence.confirmed)
         if frame.time_s - self._waiting[self._done].record["time_s"] > _BATCH_S:
             self._finish(frame.time_s - _CONTEXT_S)
 
+    @property
+    def worth_redoing(self) -> bool:
+        """Whether starting again costs little beside what is wrong so far."""
+        return len(self._waiting) > 1 and self._history.count < _REDONE_FRAMES + 2 * self._scored
+
     def motion(self) -> Motion:
         self._finish(np.inf)
-        return self._history.motion(self._perception.build.body, release=True)
+        return self._history.motion(self._perception.build.body, self._perception.faults, release=True)
 
     def _entry(self, record: np.void, estimate: Estimate | None) -> _Waiting:
         if estimate is None:
             rotvecs, keypoints_m, error_m, chances = self._nobody
-            return _Waiting(
-                record, rotvecs, keypoints_m, error_m, np.full(KEYPOINT_COUNT, Source.MISSING, np.uint8), chances
-            )
-        fit = estimate.fit
-        return _Waiting(record, fit.rotvecs, estimate.keypoints_m, fit.error_m, estimate.sources, estimate.chances)
+            sources = np.full(KEYPOINT_COUNT, Source.MISSING, np.uint8)
+            return _Waiting(record, rotvecs, keypoints_m, error_m, sources, chances, None)
+        fit, sources = estimate.fit, estimate.sources
+        return _Waiting(
+            record, fit.rotvecs, estimate.keypoints_m, fit.error_m, sources, estimate.chances, estimate.evidence
+        )
 
     def _finish(self, until_s: float) -> None:
         """Smooth what waits, and fill in the records of the frames before a time."""
         if not self._waiting:
             return
+        self._waiting = [
+            frame if frame.evidence and frame.evidence.upheld else self._entry(frame.record, None)
+            for frame in self._waiting
+        ]
         time_s = np.array([frame.record["time_s"] for frame in self._waiting])
         names = ("rotvecs", "keypoints_m", "error_m", "sources", "chances")
         *fields, chances = (np.array([getattr(frame, name) for frame in self._waiting]) for name in names)

@@ -32,6 +32,9 @@ _GOOD = {
 }
 _BAD = {
     "no_floor": "No floor is in view, so heights and angles rest on the person alone. Tilt the camera down.",
+    "wrong_unit": "People come out {metres:.1f} m tall. Check the depth unit (--depth-unit-m), and the focal length.",
+    "wrong_focal": "People come out {metres:.1f} m tall. Check the focal length (--intrinsics), and the depth unit.",
+    "wrong_gravity": "The person does not stand against the accelerometer's gravity. Pass --ignore-gravity.",
     "nobody": "Nobody is in view. Have someone go through the work in front of the camera.",
     "head_cut": "The head is out of the picture. Tilt the camera up, or move it back.",
     "feet_cut": "The feet are out of the picture. Tilt the camera down, or move it back.",
@@ -46,7 +49,7 @@ _BAD = {
 class Check:
     key: str
     metres: float = 0.0
-    """The camera's height or the person's distance, where the check is about one."""
+    """The camera's height, or the person's distance or stature, where the check is about one."""
 
     @property
     def ok(self) -> bool:
@@ -62,6 +65,8 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
     if not observations:
         return ()
     last = observations[-1]
+    if last.faults:  # No distance or height can be believed.
+        return tuple(Check(f"wrong_{fault.cause}", fault.stature_m) for fault in last.faults)
     floor = Check("floor_found", float(last.world_from_camera[1, 3])) if last.floor_seen else Check("no_floor")
     present = [each for each in observations if (each.sources == Source.MEASURED).any()]
     if len(present) < _OFTEN * len(observations):

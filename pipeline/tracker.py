@@ -13,6 +13,7 @@ from ..capture.silhouette import SILHOUETTE_SHAPE
 from ..core.arrays import Bools, Bytes, Floats
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.errors import InputError
+from ..core.faults import CameraFault
 from ..core.joints import JOINT_COUNT, Source
 from ..core.motion import LONGEST_GAP_S, Motion
 from ..core.postures import NOBODY
@@ -40,6 +41,7 @@ class Observation:
     sources: Bytes
     confidence: Floats
     body: ShapedBody
+    faults: tuple[CameraFault, ...]
     _record: np.void
     _floor: Floor
     _estimate: Estimate | None
@@ -111,6 +113,7 @@ class Tracker:
             raise InputError(f"The camera gives {size} images, but this frame has the shape {frame.depth.shape}.")
         self._advance(frame.time_s)
         estimate = self._perception.step(frame)
+        estimate = estimate if estimate and estimate.evidence.confirmed else None
         record = self._recorded(frame.time_s, estimate, lost=self._perception.lost)
         return Observation(
             frame.time_s,
@@ -119,6 +122,7 @@ class Tracker:
             record["sources"],
             record["confidence"].astype(np.float32),
             self._perception.build.body,
+            self._perception.faults,
             record,
             self._perception.floor,
             estimate,
@@ -139,7 +143,7 @@ class Tracker:
 
     def motion(self, last_s: float | None = None) -> Motion:
         """Return every frame so far, or those of the last seconds."""
-        return self._history.motion(self._perception.build.body, last_s)
+        return self._history.motion(self._perception.build.body, self._perception.faults, last_s)
 
     def _advance(self, time_s: float) -> None:
         if not time_s > self._time_s:

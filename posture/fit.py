@@ -14,6 +14,7 @@ from ..capture.floor import Floor
 from ..core.arrays import Bools, Floats
 from ..core.joints import JOINT_COUNT
 from ..core.joints import Joint as J
+from .comparison import Comparison, compare
 from .keypoints import BONES, OFFSETS_M, keypoints_of
 from .network import Sighting
 from .plausibility import judged
@@ -23,6 +24,8 @@ from .surface import Surface
 _POINTS, _ROUNDS = 480, 2
 _POINT_WEIGHT_M2 = 6e5
 """The pull of a square metre of readings. Clothes make neighbouring readings err together, so it is modest."""
+_NOISY_M = 0.018
+"""At this noise the pull is halved. A sensor with more has waves and ramps that only the network can see past."""
 _STUCK_M = 0.07
 """A joint that misses its target by this much more than its error has run into a limit from the wrong side."""
 
@@ -52,6 +55,7 @@ class Fit:
     """(26,) expected."""
     trusted: Bools
     """(26,) seen, and plausible."""
+    comparison: Comparison
 
 
 def keypoint_rows(targets_m: Floats, error_m: Floats) -> Floats:
@@ -64,10 +68,6 @@ class Fitter:
         self._surface = Surface(body)
         self._prediction = Prediction()
         self._last: Fit | None = None
-
-    def forget(self) -> None:
-        """The next frame does not follow on from the last."""
-        self._prediction = Prediction()
 
     def step(self, body: ShapedBody, scene: Scene, floor: Floor, sighting: Sighting, time_s: float) -> Fit:
         if body is not self._surface.body:
@@ -83,7 +83,8 @@ class Fitter:
         step = len(sighting.pixels) // _POINTS + 1
         points_m = scene.points_m(sighting.pixels[::step]).astype(np.float32)
         parts = np.ascontiguousarray(sighting.parts[::step])
-        weight = _POINT_WEIGHT_M2 * sighting.seen_m2 / max(len(points_m), 1)
+        noise_m = scene.noise * sighting.view.distance_m**2
+        weight = _POINT_WEIGHT_M2 * sighting.seen_m2 / max(len(points_m), 1) / (1 + (noise_m / _NOISY_M) ** 4)
         for _ in range(_ROUNDS):
             pulls = self._surface.rows(*forward_kinematics(rotvecs, body.joints_m, pelvis_m), points_m, parts, weight)
             both = np.concatenate([rows, pulls])
@@ -94,9 +95,10 @@ class Fitter:
         turned, joints_m = forward_kinematics(rotvecs, body.joints_m, pelvis_m)
         keypoints_m = keypoints_of(turned, joints_m)
         before = None if fresh or self._last is None else self._last.trusted
-        error_m, trusted = judged(keypoints_m, sighting, self._surface.seen(turned, joints_m, scene), before)
+        comparison = compare(self._surface.skin(turned, joints_m), scene)
+        error_m, trusted = judged(keypoints_m, sighting, comparison, before)
         self._prediction.observe(keypoints_m)
-        self._last = Fit(rotvecs, keypoints_m, error_m, trusted)
+        self._last = Fit(rotvecs, keypoints_m, error_m, trusted, comparison)
         return self._last
 
     def _on_keypoints(

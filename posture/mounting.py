@@ -1,52 +1,76 @@
-"""Which way is up, where the room alone does not tell: to a camera on its side, a wall looks like a floor."""
+"""Which way is up, where the room alone does not tell: turned over, a wall or a ceiling looks like a floor."""
 
 import numpy as np
 
-from ..body.contact import RADII_M
 from ..capture.background import Scene
 from ..capture.floor import Floor
 from ..capture.regions import places
 from ..core.arrays import Floats
-from ..core.joints import JOINT_COUNT
-from ..core.postures import POSTURES
-from .follower import MOVED_ODDS
+from .footing import sole_m
 from .network import JointNetwork, Sighting
 
-_STAND, _CRAWL, _LIE = (POSTURES.index(name) for name in ("stand", "crawl", "lie"))
-_EVERY_S = 0.25
-_ON_FLOOR_M, _ON_A_BED_M, _WALKED_M = 0.2, 0.8, 0.5
+_EAGER_S, _EVERY_S = 2.0, 0.25
+"""In a new room the other mountings are tried in every frame, and then at this interval."""
+_ON_FLOOR_M, _ON_A_BED_M, _WALKED_M = 0.25, 0.8, 0.5
+_VOTES, _STILL_PLACES = 2, 6
 
 
 class Mounting:
-    """The level floor is believed unless someone floats over it who stands on another."""
+    """The first of the floors is believed, unless someone stands on another who is not to be seen on it."""
 
-    def __init__(self, network: JointNetwork) -> None:
+    def __init__(self, network: JointNetwork, time_s: float) -> None:
         self._network = network
-        self._due_s = -np.inf
+        self._due_s, self._eager_until_s = -np.inf, time_s + _EAGER_S
         self._first_m: Floats | None = None
+        self._still: list[tuple[int, Floats]] = []
+        self._votes: list[tuple[int, Floats]] = []
 
     def decide(self, scene: Scene, floors: list[Floor], sighting: Sighting | None, time_s: float) -> Floor | None:
-        """Return the true one of the floors, once it shows. The sighting was made over the first."""
-        level, *others = floors
+        """Return the true one of the floors, once it shows. The sighting is of a person, made over the first."""
+        first = floors[0]
         if sighting is not None:
-            lying = sighting.chances[[_CRAWL, _LIE]].sum() > 0.5
-            clearance_m = abs(_clearance_m(sighting, level)) if level.seen else np.inf
-            if not lying or clearance_m < _ON_FLOOR_M:
-                return level if sighting.doubt_m < 0.08 else None
+            if sighting.plain and sighting.chance_of("crawl", "lie") < 0.2:
+                return first
             self._first_m = sighting.centre_m if self._first_m is None else self._first_m
-            if clearance_m < _ON_A_BED_M and np.linalg.norm(sighting.centre_m - self._first_m) < _WALKED_M:
+            walked = np.linalg.norm(sighting.centre_m - self._first_m) > _WALKED_M
+            clearance_m = abs(_clearance_m(sighting, first)) if first.seen else np.inf
+            if clearance_m < (_ON_FLOOR_M if walked else _ON_A_BED_M) and sighting.plain:
                 return None
         if time_s < self._due_s:
             return None
-        self._due_s = time_s + _EVERY_S
-        for floor in others:
-            for centre_m in [sighting.centre_m] if sighting else places(scene, floor, moved=True, most=1):
-                other = self._network.look(scene, floor, centre_m)
-                stands = other.presence > MOVED_ODDS and other.chances[_STAND] > 0.8 and other.doubt_m < 0.08
-                if stands and abs(_clearance_m(other, floor)) < _ON_FLOOR_M:
-                    return floor
+        self._due_s = time_s + (0 if time_s < self._eager_until_s else _EVERY_S)
+        for index, centre_m in self._votes[-1:] or self._candidates(scene, floors, sighting):
+            other = self._network.centred(scene, floors[index], centre_m, 2, mirrored=bool(self._votes))
+            if _stands_on(other, floors[index], first) and (sighting is None or other.doubt_m < sighting.doubt_m):
+                self._votes.append((index, other.centre_m))
+                self._due_s = time_s
+                return floors[index] if len(self._votes) >= _VOTES else None
+        self._votes = []
         return None
+
+    def _candidates(self, scene: Scene, floors: list[Floor], sighting: Sighting | None) -> list[tuple[int, Floats]]:
+        """For each other mounting what has moved, or else the next of the things that have not."""
+        others = range(1, len(floors))
+        if sighting is not None:
+            return [(index, sighting.centre_m) for index in others]
+        if moved := [(index, m) for index in others for m in places(scene, floors[index], moved=True, most=1)]:
+            return moved
+        self._still = self._still or [
+            (index, centre_m)
+            for index in others
+            for centre_m in places(scene, floors[index], moved=False, most=_STILL_PLACES)
+        ]
+        due, self._still = self._still[:1], self._still[1:]
+        return due
+
+
+def _stands_on(sighting: Sighting, floor: Floor, believed: Floor) -> bool:
+    # Someone who lies, seen sideways, stands. Nobody seen upside down sits or squats by chance.
+    upside_down = floor.up @ believed.up < -0.3
+    upright = sighting.chance_of("stand", "sit", "squat", "bend") if upside_down else sighting.chance_of("stand")
+    floats = floor.seen and _clearance_m(sighting, floor) > _ON_FLOOR_M and not upside_down
+    return sighting.plain and upright > 0.8 and not floats
 
 
 def _clearance_m(sighting: Sighting, floor: Floor) -> float:
-    return float((floor.height_m(sighting.keypoints_m[:JOINT_COUNT]) - RADII_M).min())
+    return float(floor.height_m(sole_m(sighting.keypoints_m, floor.up)))

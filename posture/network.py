@@ -11,12 +11,19 @@ from ..capture.background import Scene
 from ..capture.floor import Floor
 from ..capture.view import HALF_WIDTH_M, SIZE, View
 from ..core.arrays import Bools, Floats, Ints
+from ..core.faults import USUAL_STATURE_M
+from ..core.joints import Joint
+from ..core.postures import POSTURES
 from .keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 
 WEIGHTS = Path(__file__).parent / "data" / "joints.onnx"
-OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask", "parts")
+OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask", "parts", "rival_odds")
 _MASK_SIZE, _CELLS = SIZE // 2, SIZE // 8
-_USUAL_STATURE_M = 1.7
+HOPELESS_ODDS = -3.0
+"""At these log odds of a person, a view is not worth another look."""
+_PLAIN_ODDS, _PLAIN_M = 3.0, 0.085
+_OFF_CENTRE_M = 0.16
+_UPPER = [Joint.NECK, Joint.HEAD, Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]
 _CHANGED_M, _CHANGED_SHARE = 0.06, 0.08
 """A part has moved if this share of its readings differ by more than the first."""
 
@@ -45,6 +52,8 @@ class Sighting:
     parts: Floats
     """(pixels, PART_COUNT) the chance that each is of each part."""
     moved_share: float
+    facing_odds: float
+    """Log odds that left and right, and so front and back, are this way round and not the other."""
     carried: bool = False
     """Whether the network saw only the frame before."""
 
@@ -86,6 +95,24 @@ class Sighting:
         """The typical expected error."""
         return float(np.exp(np.log(self.error_m).mean()))
 
+    @cached_property
+    def upper_doubt_m(self) -> float:
+        """The expected error of head and shoulders, which a bench does not hide."""
+        return float(self.error_m[_UPPER].mean())
+
+    @property
+    def scaled_to_m(self) -> float:
+        """The stature that the view was scaled to."""
+        return USUAL_STATURE_M * self.view.half_width_m / HALF_WIDTH_M
+
+    @property
+    def plain(self) -> bool:
+        """Whether the network is sure enough, of a person and of their pose, to judge the camera by."""
+        return self.presence > _PLAIN_ODDS and self.upper_doubt_m < _PLAIN_M * self.view.half_width_m
+
+    def chance_of(self, *postures: str) -> float:
+        return float(sum(self.chances[POSTURES.index(name)] for name in postures))
+
     def mask(self, scene: Scene, floor: Floor) -> Bools:
         """Return the person's (rows, columns) pixels."""
         lens, view = scene.intrinsics, self.view
@@ -109,16 +136,24 @@ class JointNetwork:
         # A picture this small gains little from more threads, and they spin while they wait.
         cv2.setNumThreads(1)
         self._net = cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))
-        self.stature_m = _USUAL_STATURE_M
-        """Of the person who is followed. The view is scaled to it, or a tall man's crawl is a short one's bend."""
 
-    def look(self, scene: Scene, floor: Floor, centre_m: Floats, *, mirrored: bool = False) -> Sighting:
-        scale = min(max(self.stature_m / _USUAL_STATURE_M, 0.88), 1.15)
+    def look(
+        self,
+        scene: Scene,
+        floor: Floor,
+        centre_m: Floats,
+        *,
+        stature_m: float = USUAL_STATURE_M,
+        mirrored: bool = False,
+    ) -> Sighting:
+        """The view is scaled to the stature that is expected, or a tall man's crawl would be a short one's bend."""
+        scale = stature_m / USUAL_STATURE_M
         view = View.at(centre_m, floor.up, mirrored=mirrored, half_width_m=HALF_WIDTH_M * scale)
         channels, pixels = view.picture(scene.depth_m, scene.moved, scene.intrinsics, floor.plane)
         self._net.setInput(channels[None])
-        keypoints, log_error, presence, postures, traits, mask, parts = (out[0] for out in self._net.forward(OUTPUTS))
-        odds = mask.reshape(4, 4, _CELLS, _CELLS).transpose(2, 0, 3, 1).reshape(_MASK_SIZE, _MASK_SIZE)
+        outputs = (out[0] for out in self._net.forward(OUTPUTS))
+        keypoints, log_error, presence, postures, traits, mask, parts, rival_odds = outputs
+        odds = mask[:16].reshape(4, 4, _CELLS, _CELLS).transpose(2, 0, 3, 1).reshape(_MASK_SIZE, _MASK_SIZE)
         rows, columns = np.nonzero((odds > 0) & (pixels[::2, ::2] >= 0))
         on_person = pixels[2 * rows, 2 * columns]
         parts = parts.reshape(4, 4, PART_COUNT, _CELLS, _CELLS)[rows % 4, columns % 4, :, rows // 4, columns // 4]
@@ -134,8 +169,28 @@ class JointNetwork:
             scene.depth_m.ravel()[on_person],
             _chances(parts),
             float(scene.moved.ravel()[on_person].sum()) / max(len(on_person), 1),
+            abs(float(rival_odds[0])),
         )
-        return sighting.swapped() if mirrored else sighting
+        return sighting.swapped() if mirrored != (rival_odds[0] > 0) else sighting
+
+    def centred(
+        self,
+        scene: Scene,
+        floor: Floor,
+        centre_m: Floats,
+        looks: int,
+        *,
+        stature_m: float = USUAL_STATURE_M,
+        mirrored: bool = False,
+    ) -> Sighting:
+        """Look up to so many times, each time at where the last look put the person."""
+        for _ in range(looks):
+            sighting = self.look(scene, floor, centre_m, stature_m=stature_m, mirrored=mirrored)
+            off_centre = np.linalg.norm(sighting.centre_m - centre_m) > _OFF_CENTRE_M * sighting.view.half_width_m
+            if sighting.presence < HOPELESS_ODDS or not off_centre:
+                break
+            centre_m = sighting.centre_m
+        return sighting
 
 
 def _chances(logits: Floats) -> Floats:

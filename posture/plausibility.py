@@ -9,9 +9,9 @@ import numpy as np
 from ..core.arrays import Bools, Floats
 from ..core.joints import JOINT_COUNT, PARENTS
 from ..core.joints import Joint as J
+from .comparison import Comparison, Sight
 from .keypoints import BONES, PART_COUNT, PARTS
 from .network import Sighting
-from .surface import Sight
 
 NEAR_M = 0.1
 """Confidence is the chance that a joint is within this of the truth."""
@@ -21,6 +21,8 @@ _LABEL_GAIN = 2.0
 _MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.16, 0.22
 _AFTER_FITTING = 0.6
 """What is left of an expected error once the body is fitted and filtered, as measured on simulated recordings."""
+_FLOATING_M = 0.2
+"""The error of a joint all of whose skin the camera saw through."""
 _HYSTERESIS = 1.25
 
 _LOWER_TRUNK = [J.PELVIS, J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1]
@@ -47,14 +49,18 @@ _LEAST_SHARES = np.where(_ON_TRUNK, 0.5 * _SEEN_SHARE, _SEEN_SHARE)
 _MOST_ERRORS_M = np.where(_ON_TRUNK, _MOST_TRUNK_ERROR_M, _MOST_ERROR_M)
 
 
-def judged(fitted_m: Floats, sighting: Sighting, sight: Sight, trusted_before: Bools | None) -> tuple[Floats, Bools]:
+def judged(
+    fitted_m: Floats, sighting: Sighting, comparison: Comparison, trusted_before: Bools | None
+) -> tuple[Floats, Bools]:
     """Return the expected (26,) errors of fitted keypoints, and which to trust."""
     misses_m = fitted_m - sighting.keypoints_m
-    error_m = np.sqrt(sighting.error_m**2 + 0.5 * (misses_m * misses_m).sum(1))
+    about_m2 = comparison.about_joints_m2 @ _POOLS.T
+    shares = about_m2[Sight.EXPLAINED] / (about_m2.sum(0) + 1e-4)
+    floating = about_m2[Sight.FLOATING] / (about_m2.sum(0) + 1e-4)
+    error_m = np.sqrt(sighting.error_m**2 + 0.5 * (misses_m * misses_m).sum(1) + (_FLOATING_M * floating**2) ** 2)
     lenience = 1.0 if trusted_before is None else np.where(trusted_before, _HYSTERESIS, 1.0)
-    shares = _POOLS @ sight.matched_m2 / (_POOLS @ sight.facing_m2 + 1e-4)
     # A hand that hangs beside a thigh matches the thigh's depth, so the readings must also be labelled as its own.
-    labelled = _ABOUT @ (sighting.parts**2).sum(0) * sighting.cell_m2 / (_ABOUT @ sight.parts_m2 + 1e-4)
+    labelled = _ABOUT @ (sighting.parts**2).sum(0) * sighting.cell_m2 / (_ABOUT @ comparison.parts_m2 + 1e-4)
     shares = np.where(_ON_TRUNK, shares, np.minimum(shares, _LABEL_GAIN * labelled))
     trusted = (shares * lenience > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M * lenience)
     return np.where(trusted, error_m, np.maximum(1.2 * error_m, 0.06)), trusted

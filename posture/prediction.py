@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..body.aiming import unit
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
 from .keypoints import KEYPOINT_COUNT
@@ -14,8 +15,10 @@ _STALE_S = 0.35
 _UNFORESEEN_M_S = 1.0
 """How fast a joint strays from its course."""
 _PAIRS = [J.LEFT_HIP, J.RIGHT_HIP, J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
-_FLIP_S = 0.3
-"""The network must insist on the other way round for this much longer than it agrees, before it is believed."""
+_MOST_ODDS, _FIRMEST_S = 3.5, 1.0
+"""A frame's log odds for front or back count up to the first, and add up over time to at most the second."""
+_WALKING_M_S, _WALKING_ODDS = 0.3, 2.5
+"""People walk forwards: the log odds for each metre a second beyond the first."""
 
 
 class Prediction:
@@ -24,22 +27,24 @@ class Prediction:
         self._velocity_m_s: Floats = np.zeros((KEYPOINT_COUNT, 3))
         self._variance_m2: Floats = np.zeros(KEYPOINT_COUNT)
         self._time_s, self._elapsed_s = -np.inf, np.inf
+        self._travel_m_s: Floats = np.zeros(3)
         self._agreed_s = 0.0
 
     def corrected(self, sighting: Sighting, time_s: float) -> tuple[Floats, Sighting, bool]:
         """Return the best (26, 3) keypoints, the sighting the right way round, and whether the past was set aside."""
         self._elapsed_s, self._time_s = time_s - self._time_s, time_s
         flipped = self._elapsed_s < _STALE_S and self._flipped(sighting.keypoints_m)
-        if flipped:
-            self._agreed_s -= self._elapsed_s * min(0.05 / sighting.doubt_m, 1.0)
-        else:
-            self._agreed_s = min(self._agreed_s + self._elapsed_s, _FLIP_S)
-        if self._elapsed_s >= _STALE_S or self._agreed_s < 0:
-            self._variance_m2, self._elapsed_s, self._agreed_s = sighting.error_m**2, np.inf, 0.0
+        stale = self._elapsed_s >= _STALE_S
+        odds = min(sighting.facing_odds, _MOST_ODDS) * (-1 if flipped else 1)
+        if not stale:
+            self._agreed_s = min(self._agreed_s + (odds + self._walking_odds()) * self._elapsed_s, _FIRMEST_S)
+        if stale or (flipped and self._agreed_s < 0):
+            self._variance_m2, self._elapsed_s, self._agreed_s = sighting.error_m**2, np.inf, 0.05 * abs(odds)
             return sighting.keypoints_m, sighting, True
+        self._agreed_s = max(self._agreed_s, -0.1)
 
         if flipped:
-            sighting = replace(sighting, error_m=1.5 * sighting.error_m).swapped()
+            sighting = replace(sighting, error_m=(1 + 0.15 * abs(odds)) * sighting.error_m).swapped()
         expected_m = self._keypoints_m + self._velocity_m_s * min(self._elapsed_s, 0.1)
         if sighting.carried:
             return (expected_m + sighting.keypoints_m) / 2, sighting, False
@@ -58,7 +63,15 @@ class Prediction:
         else:
             moving_m_s = (keypoints_m - self._keypoints_m) / max(self._elapsed_s, 0.01)
             self._velocity_m_s = 0.4 * self._velocity_m_s + 0.35 * moving_m_s
+            self._travel_m_s += min(self._elapsed_s / 0.3, 1) * (moving_m_s[J.PELVIS] - self._travel_m_s)
         self._keypoints_m = keypoints_m
+
+    def _walking_odds(self) -> float:
+        """For the way round that the last frame was."""
+        left_hip, right_hip, neck = self._keypoints_m[[J.LEFT_HIP, J.RIGHT_HIP, J.NECK]] - self._keypoints_m[J.PELVIS]
+        (a, b, c), (x, y, z) = left_hip - right_hip, neck
+        speed_m_s = float(unit(np.array([b * z - c * y, c * x - a * z, a * y - b * x])) @ self._travel_m_s)
+        return _WALKING_ODDS * (speed_m_s - min(max(speed_m_s, -_WALKING_M_S), _WALKING_M_S))
 
     def _flipped(self, seen_m: Floats) -> bool:
         seen, last = (points[_PAIRS[::2]] - points[_PAIRS[1::2]] for points in (seen_m, self._keypoints_m))

@@ -45,6 +45,12 @@ def _linearised(model: BodyModel) -> tuple[Floats, Floats]:
     return mean, (np.array(others) - mean).T
 
 
+def body_of_stature(model: BodyModel, stature_m: float) -> ShapedBody:
+    """Return the likeliest body that is so tall."""
+    mean, slopes = _linearised(model)
+    return model.shaped(slopes[-2] * (stature_m - mean[-2]) / (slopes[-2] @ slopes[-2]))
+
+
 class Build:
     def __init__(self, models: Mapping[str, BodyModel]) -> None:
         """``models`` has the model to use for a woman's build and for a man's."""

@@ -1,4 +1,4 @@
-"""A body's surface against the depth image: which readings pull on it, and how much of it the camera saw."""
+"""A body's surface as samples: those that face the camera, and the readings that pull on them."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,7 +10,6 @@ from ..body.ik import BONE, DISTANCE, NORMAL, OFFSET, REACH, ROW_LENGTH, WEIGHT
 from ..body.model import BodyModel, ShapedBody
 from ..body.skinning import SparseWeights, skin
 from ..body.surface import area_vectors_m2
-from ..capture.background import Scene
 from ..core.arrays import Floats, Ints
 from ..core.jit import kernel
 from ..core.joints import JOINT_COUNT, PARENTS
@@ -22,20 +21,19 @@ _FARTHEST_M, _REACH_M, _LABEL_M, _SPACING_M = 0.35, 0.05, 0.03, 0.028
 """A reading farther from its part than the first belongs to something else, and at the second its pull
 halves. The third is what a part is set back by when it is e times less likely. No point of the skin is
 farther than the last from a sample."""
-_MATCH_M, _MATCH_PER_M = 0.06, 0.003
-"""A reading is the body's if it is within the first, plus the second times its square."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sight:
-    """Areas of a posed body, as the camera would see them."""
+class Skin:
+    """The n samples of a posed body that face the camera."""
 
-    facing_m2: Floats
-    """(24,) about each joint."""
-    matched_m2: Floats
-    """(24,) what of that has a reading at its depth."""
-    parts_m2: Floats
-    """(14,) of each part."""
+    samples: Floats
+    """(6, n or more) positions and normals in the camera frame."""
+    bones: Ints
+    joints: Ints
+    """(n,) the joint that each lies about."""
+    shown_m2: Floats
+    """(n,) the area that each shows to the camera."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +93,11 @@ class Surface:
         rows[:, WEIGHT] *= weight
         return rows
 
-    def seen(self, turned: Floats, joints_m: Floats, scene: Scene) -> Sight:
+    def skin(self, turned: Floats, joints_m: Floats) -> Skin:
         facing, indices = self._facing(turned, joints_m)
-        lens, counts = scene.intrinsics, np.zeros((3, JOINT_COUNT))
-        pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
-        _count(facing, self._samples.joints[indices], self._samples.bones[indices], scene.depth_m, pinhole, counts)
-        facing_m2, matched_m2, by_bone_m2 = counts * self._samples.area_m2
-        return Sight(facing_m2, matched_m2, by_bone_m2 @ np.eye(PART_COUNT)[PARTS])
+        places_m, normals = facing[:3, : len(indices)], facing[3:, : len(indices)]
+        shown_m2 = -self._samples.area_m2 * (places_m * normals).sum(0) / np.maximum(places_m[2], 0.05)
+        return Skin(facing, self._samples.bones[indices], self._samples.joints[indices], shown_m2)
 
 
 @kernel
@@ -159,17 +155,3 @@ def _pair(
             for inner in range(3):
                 along = facing[inner, sample] - joints_m[bone, inner]
                 rows[index, OFFSET + axis] += turned[bone, inner, axis] * along
-
-
-@kernel
-def _count(facing: Floats, joints: Ints, bones: Ints, depth_m: Floats, lens: Floats, counts: Floats) -> None:
-    for sample in range(len(joints)):
-        x, y, z = facing[0, sample], facing[1, sample], facing[2, sample]
-        # A sample counts by the area that it shows to the camera.
-        shown = -(x * facing[3, sample] + y * facing[4, sample] + z * facing[5, sample]) / z
-        column, row = lens[0] * x / z + lens[2] + 0.5, lens[1] * y / z + lens[3] + 0.5
-        counts[0, joints[sample]] += shown
-        counts[2, bones[sample]] += shown
-        inside = z > 0 and 0 <= column < depth_m.shape[1] and 0 <= row < depth_m.shape[0]
-        if inside and abs(depth_m[int(row), int(column)] - z) < _MATCH_M + _MATCH_PER_M * z * z:
-            counts[1, joints[sample]] += shown

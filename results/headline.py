@@ -11,6 +11,8 @@ from .summary import length_s
 def headline(result: Result) -> str:
     findings, assessment = result.findings, result.assessment
     seen = f"{assessment.exposure_s.sum():.1f} of {length_s(result):.1f} s scored"
+    if findings.undetermined:
+        return "undetermined: the camera seems wrongly described"
     if findings.risk is None:
         return f"nobody to score; {seen}"
     parts = []
@@ -28,4 +30,5 @@ def headline(result: Result) -> str:
 def remarks(result: Result, edited_before: set[Path]) -> tuple[str, ...]:
     """Return what the user should hear after a result was stored."""
     kept = sorted(edited_files(result.folder) - edited_before) if result.folder else []
-    return (*result.notes, *result.task.notes, *(f"Your edited file is kept as {path.name}." for path in kept))
+    faults = (fault.text for fault in result.motion.faults)
+    return (*faults, *result.notes, *result.task.notes, *(f"Your edited file is kept as {path.name}." for path in kept))

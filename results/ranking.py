@@ -37,8 +37,8 @@ class Standing:
     @property
     def order(self) -> tuple[float, ...]:
         """Sorts by verdict, then by the time at high and at medium risk, then by the scores."""
-        if self.risk is None:
-            return (1,)
+        if self.risk not in RISK_NAMES:
+            return (1, self.risk is None)
         ties = (self.high_risk_percent, self.medium_risk_percent, self.reba, self.rula, self.l5s1_n)
         return (-RISK_NAMES.index(self.risk), *(-(tie or 0) for tie in ties))
 
@@ -48,7 +48,7 @@ def standing_of(result: Result) -> Standing:
     scored_s, peaks = float(findings.risk_s.sum()), findings.peaks
     lengths_s = round(length_s(result), 1), round(scored_s, 1)
     if findings.risk is None or findings.highest_risk is None:
-        return Standing(*lengths_s)
+        return Standing(*lengths_s, findings.verdict)
     parts_s = findings.risk_s[3:].sum(), findings.risk_s[2], assessment.duration_s[assessment.marked.any(0)].sum()
     high, medium, template = (round(100 * float(part_s) / max(scored_s, 1e-9), 1) for part_s in parts_s)
     indices = [lift.governing.index for lift in assessment.lifts if lift.governing and lift.governing.index is not None]

@@ -14,6 +14,7 @@ from ..body.files import default_body, load_body, save_body, shipped_file
 from ..capture.hints import CameraHints
 from ..capture.recording import Recording
 from ..core.errors import InputError
+from ..core.faults import CameraFault
 from ..core.joints import JOINT_COUNT
 from ..core.motion import Motion, Placement
 from ..ergonomics.settings import DEFAULT_SETTINGS
@@ -27,7 +28,8 @@ from .words import require_language
 
 __all__ = ["Result", "is_result", "load_result", "save_result"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no camera faults, and its recordings were never mirrored."""
 _ABOUT, _BODY, _REACH = "motion/about.json", "motion/body.npz", "motion/out_of_reach.npy"
 _POSE, _JOINTS = (JOINT_COUNT, 3), (JOINT_COUNT,)
 _ARRAYS: dict[str, tuple[Any, tuple[int, ...]]] = {
@@ -158,6 +160,7 @@ def _about(result: Result, folder: Path) -> dict[str, Any]:
         "recording_from_here": os.path.relpath(recording, folder.resolve()) if recording and same_drive else None,
         "world_from_camera": placements[0]["world_from_camera"],
         "placements": placements,
+        "camera_faults": [asdict(fault) for fault in result.motion.faults],
         "sex": result.motion.sex,
         "causal": result.causal,
         "notes": result.notes,
@@ -185,7 +188,11 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     placements = tuple(
         Placement(**each | {"world_from_camera": np.array(each["world_from_camera"])}) for each in about["placements"]
     )
-    motion = Motion(**arrays, sex=about["sex"], betas=np.array(about["betas"]), placements=placements)
+    if about["format_version"] == 1:
+        about["camera_faults"] = []
+        about["camera_hints"] |= {"mirror": False if about["camera_hints"]["preset"] else None, "ignore_gravity": False}
+    faults = tuple(CameraFault(**each) for each in about["camera_faults"])
+    motion = Motion(**arrays, sex=about["sex"], betas=np.array(about["betas"]), placements=placements, faults=faults)
     is_default = (folder / _BODY).read_bytes() == shipped_file(motion.sex).read_bytes()
     model = default_body(motion.sex) if is_default else load_body(folder / _BODY)
     hints: dict[str, Any] = {each.name: about["camera_hints"].get(each.name) for each in fields(CameraHints)}

@@ -102,7 +102,7 @@ def summary_of(result: Result) -> dict[str, Any]:
         "length_s": length_s(result),
         "coverage_seconds": coverage_seconds(result),
         "posture_seconds": posture_seconds(result),
-        "verdict": None if findings.risk is None else RISK_NAMES[findings.risk],
+        "verdict": findings.verdict,
         "verdict_by_method": {method: RISK_NAMES[risk] for method, risk in findings.risks.items()},
         "peaks": {method: asdict(peak) for method, peak in findings.peaks.items()},
         "worst_frames": findings.moments,

@@ -42,6 +42,9 @@ class Verdict:
 
 def verdict_of(result: Result, words: Words) -> Verdict:
     findings = result.findings
+    if findings.undetermined:
+        causes = (words(f"fault.{each.cause}", stature=f"{each.stature_m:.1f}") for each in result.motion.faults)
+        return Verdict(None, words("verdict.undetermined"), words("verdict.undetermined_why"), tuple(causes))
     if findings.risk is None:
         return Verdict(None, words("verdict.nobody"), words("verdict.nobody_why"))
     deciding = [method for method, risk in findings.risks.items() if risk == findings.risk]

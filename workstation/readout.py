@@ -42,7 +42,8 @@ def draw_readout(ui: Ui, moment: Moment) -> tuple[float, float] | None:
             _angles(ui, scores, frame)
         else:
             excluded = scores and scores.conditions.excluded[frame]
-            _verdict(ui, ui.say("Excluded" if excluded else "Not scored"), theme.LINE, False)
+            status = ui.say("Excluded" if excluded else "Not scored")
+            _verdict(ui, ui.words("verdict.undetermined") if scores and scores.faults else status, theme.LINE, False)
     return clicked
 
 

@@ -148,8 +148,9 @@ class Review:
             badge(ui.say("Simulated"), theme.CAUTION, "flask")
         if self.result.what_if:
             badge(ui.say("What if"), theme.CAUTION, "flask")
-        if notes := [note for note in (self.study.problem, *self.result.notes) if note and note != SIMULATED]:
-            badge(str(len(notes)), theme.DANGER if self.study.problem else theme.CAUTION, "triangle_exclamation")
+        problems = [self.study.problem, *(fault.text for fault in self.result.motion.faults)]
+        if notes := [note for note in (*problems, *self.result.notes) if note and note != SIMULATED]:
+            badge(str(len(notes)), theme.DANGER if any(problems) else theme.CAUTION, "triangle_exclamation")
             tip("\n\n".join(notes))
 
     def draw(self) -> None:

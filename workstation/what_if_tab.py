@@ -115,7 +115,7 @@ class WhatIfTab:
         peaks = {name.upper(): f"{peak.value:,}" + "†" * peak.marked for name, peak in findings.peaks.items()}
         indices = [lift.governing.index for lift in result.assessment.lifts if lift.governing and lift.governing.index]
         return {
-            ui.say("Risk"): ui.words(f"risk.{RISK_NAMES[findings.risk or 0]}"),
+            ui.say("Risk"): "–" if findings.risk is None else ui.words(f"risk.{RISK_NAMES[findings.risk]}"),
             **{"L5/S1, N" if name == "L5S1" else name: text for name, text in peaks.items()},
             "NIOSH LI": f"{max(indices):.2f}" if indices else "–",
         }
