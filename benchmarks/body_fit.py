@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ergodepth.body.building import split_survey
-from ergodepth.body.files import base_body, default_body, load_body
-from ergodepth.body.fitting import Fitter
+from ergodepth.body.anthropometry.building import split_survey
+from ergodepth.body.anthropometry.fitting import ShapeFitter
+from ergodepth.body.anthropometry.survey import read_survey
+from ergodepth.body.files.models import base_body, default_body, load_body
 from ergodepth.body.items import GROUPS, INDEX, ITEMS
-from ergodepth.body.survey import read_survey
 
 GROUP_OF = np.array([item.group for item in ITEMS])
 SINGLES = 4
@@ -77,7 +77,7 @@ def main():
         built = load_body(options.body, sex) if options.body else default_body(sex)
         for name, model in (("base", base_body(sex)), ("built", built)):
             for parts in (1, 4):
-                fitter = Fitter.of(model, parts)
+                fitter = ShapeFitter.of(model, parts)
                 fitter.fit(tested.given[0])
                 start_s = time.process_time()
                 fits = fitter.fit_each(tested.given)

@@ -18,10 +18,10 @@ import smplfitter.np
 from body_pictures import REACH, SQUAT
 from threadpoolctl import threadpool_limits
 
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
+from ergodepth.body.files.smpl import save_smpl
 from ergodepth.body.model import SEXES
 from ergodepth.body.skinning import PoseShapes
-from ergodepth.body.smpl import save_smpl
 from ergodepth.body.surface import volume_m3
 
 BODIES = 64

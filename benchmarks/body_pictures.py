@@ -12,18 +12,18 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from ergodepth.body.building import split_survey
-from ergodepth.body.files import default_body
+from ergodepth.body.anthropometry.building import split_survey
+from ergodepth.body.anthropometry.survey import read_survey
+from ergodepth.body.anthropometry.survey_fit import fit_survey
+from ergodepth.body.anthropometry.tape import Tape
+from ergodepth.body.files.models import default_body
 from ergodepth.body.items import IS_LENGTH, ITEMS
 from ergodepth.body.model import COMPONENTS, SEXES
+from ergodepth.body.raster import rasterize
 from ergodepth.body.skinning import PoseShapes
-from ergodepth.body.survey import read_survey
-from ergodepth.body.survey_fit import fit_survey
-from ergodepth.body.tape import Tape
 from ergodepth.core.camera import Intrinsics
-from ergodepth.core.gltf import vertex_normals
+from ergodepth.core.formats.gltf import vertex_normals
 from ergodepth.core.joints import MIRRORED, Joint
-from ergodepth.simulate.raster import rasterize
 
 AWAY_M = 20.0
 INKS = {"girth": "#0072b2", "length": "#009e73"}

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ergodepth.capture.convert import write_recording
-from ergodepth.capture.open import open_recording
-from ergodepth.capture.realsense_devices import new_context, sdk, streams_of
+from ergodepth.capture.cameras.realsense_devices import new_context, sdk, streams_of
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.files.open import open_recording
 
 
 def converts_exactly(path, truth):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ergodepth.capture.open import open_recording
+from ergodepth.capture.files.open import open_recording
 
 FPS, FRAMES = 30, 150
 

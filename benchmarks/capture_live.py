@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ergodepth.capture.open import open_recording
+from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.recording import Recording
 from ergodepth.capture.source import Playback
 from ergodepth.core.camera import Intrinsics

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ergodepth.capture.convert import write_recording
-from ergodepth.capture.open import open_recording
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.recording import Recording
 from ergodepth.core.camera import Intrinsics
 

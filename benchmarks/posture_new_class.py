@@ -9,16 +9,16 @@ from posture_recall import FIRST_SEED, tour
 from ergodepth.core.joints import Joint
 from ergodepth.core.postures import POSTURES
 from ergodepth.pipeline.offline import observe
-from ergodepth.posture.lessons import Lessons
 from ergodepth.posture.model import load_model
-from ergodepth.posture.teaching import teach
+from ergodepth.posture.model_selection import select_model
+from ergodepth.posture.training_set import TrainingSet
 from ergodepth.simulate.poses import WRISTS
 from ergodepth.simulate.tour import OVERHEAD
 
 TEACHERS, OTHERS, FRAMES = 5, 30, 30
 
 
-def seen(postures, seed: int, count: int, fps: float = 10) -> Lessons:
+def seen(postures, seed: int, count: int, fps: float = 10) -> TrainingSet:
     """Descriptors of evenly spread frames; zeros where nobody was found."""
     filmed = tour(postures, seed, fps)
     clear = np.flatnonzero(filmed.truth.posture_confidence == 1)
@@ -27,32 +27,32 @@ def seen(postures, seed: int, count: int, fps: float = 10) -> Lessons:
     joints_m, postures = filmed.truth.joints_m[frames], filmed.truth.posture[frames]
     # A random standing pose now and then has both hands over the head too, and then it has two right answers.
     both = (postures == "stand") & (joints_m[:, WRISTS, 1].min(1) > joints_m[:, Joint.HEAD, 1])
-    return Lessons(np.nan_to_num(vectors), postures)[~both]
+    return TrainingSet(np.nan_to_num(vectors), postures)[~both]
 
 
-def teachers() -> list[Lessons]:
+def teachers() -> list[TrainingSet]:
     """Each rises from a squat, and holds three overhead poses."""
     filmed = (seen(["squat", *[OVERHEAD] * 3], 60_000 + seed, 38, 15) for seed in range(TEACHERS))
     return [each[np.flatnonzero((each.postures == OVERHEAD) & each.vectors.any(1))[-FRAMES:]] for each in filmed]
 
 
-def others() -> Lessons:
+def others() -> TrainingSet:
     people = [seen([*POSTURES, OVERHEAD], FIRST_SEED + seed, 16) for seed in range(OTHERS)]
     return sum(people[1:], people[0])
 
 
-def recalls(machine, classes, test: Lessons) -> tuple[float, float]:
+def recalls(lle_svm, classes, test: TrainingSet) -> tuple[float, float]:
     """Of the new class, and the mean of the shipped ones."""
-    right = (np.array([*classes, ""])[machine.judge(test.vectors).argmax(1)] == test.postures) & test.vectors.any(1)
+    right = (np.array([*classes, ""])[lle_svm.judge(test.vectors).argmax(1)] == test.postures) & test.vectors.any(1)
     return right[test.postures == OVERHEAD].mean(), np.mean([right[test.postures == name].mean() for name in POSTURES])
 
 
 if __name__ == "__main__":
     test, shipped, rows = others(), load_model(), []
-    before = recalls(shipped.machine, shipped.classes, test)[1]
+    before = recalls(shipped.lle_svm, shipped.classes, test)[1]
     for own in teachers():
-        taught = teach(own, np.full(len(own.postures), "teacher"), base=shipped)
-        recall, after = recalls(taught.machine, taught.classes, test)
+        selection = select_model(own, np.full(len(own.postures), "teacher"), base=shipped)
+        recall, after = recalls(selection.lle_svm, selection.classes, test)
         rows.append((recall, before - after))
         print(f"{len(own.postures)} frames: recall {recall:.3f}, cost to the shipped classes {before - after:+.4f}")
     print("mean: recall {:.3f}, cost {:+.4f}".format(*np.mean(rows, 0)), f"(shipped classes before: {before:.3f})")

@@ -12,9 +12,9 @@ import numpy as np
 from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.core.camera import Intrinsics
 from ergodepth.pipeline.offline import observe
-from ergodepth.posture.lessons import Lessons
 from ergodepth.posture.model import load_model
-from ergodepth.posture.teaching import teach
+from ergodepth.posture.model_selection import select_model
+from ergodepth.posture.training_set import TrainingSet
 
 TRAINING = {"stand": 30, "bend": 13, "squat": 17, "crawl": 11}
 TEST = {"stand": 31, "bend": 14, "squat": 19, "crawl": 11}
@@ -63,8 +63,10 @@ def successes(frames, features: str, apart: bool) -> np.ndarray:
             model, vectors = load_model(), frames["learned"]
         else:
             vectors = frames[features]
-            model = teach(Lessons(vectors[training], postures[training]), np.full(len(training), ""), features)
-        right = np.array([*model.classes, ""])[model.machine.judge(vectors[test]).argmax(1)] == postures[test]
+            model = select_model(
+                TrainingSet(vectors[training], postures[training]), np.full(len(training), ""), features
+            )
+        right = np.array([*model.classes, ""])[model.lle_svm.judge(vectors[test]).argmax(1)] == postures[test]
         rows.append([*(right[postures[test] == name].mean() for name in TEST), right.mean()])
     return np.mean(rows, 0)
 

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from ergodepth.capture.convert import write_recording
+from ergodepth.capture.files.convert import write_recording
 from ergodepth.simulate.cycle import STEPS, work_cycle
 
 

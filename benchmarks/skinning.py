@@ -18,17 +18,17 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from ergodepth.body.files import default_body
+from ergodepth.avatar.features import features_of
+from ergodepth.avatar.fitting import fit_skeleton
+from ergodepth.avatar.geodesic import Falloff, geodesic_weights
+from ergodepth.avatar.layout import layout_of
+from ergodepth.avatar.names import match_joints
+from ergodepth.avatar.network import SHIPPED, load_network, network_weights
+from ergodepth.avatar.weights import UNFINISHED, Finish, vertex_weights
+from ergodepth.body.files.models import default_body
 from ergodepth.core.errors import InputError
-from ergodepth.core.gltf import mesh_gltf
+from ergodepth.core.formats.gltf import mesh_gltf
 from ergodepth.core.joints import JOINT_NAMES, PARENTS, Joint
-from ergodepth.skin.features import features_of
-from ergodepth.skin.fitting import fit_skeleton
-from ergodepth.skin.geodesic import Falloff, geodesic_weights
-from ergodepth.skin.layout import layout_of
-from ergodepth.skin.names import match_joints
-from ergodepth.skin.network import SHIPPED, load_network, network_weights
-from ergodepth.skin.weights import UNFINISHED, Finish, vertex_weights
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "training"))
 from skin_rigs import TEST_FAMILIES, as_cloud, read_rigs, with_holes

@@ -13,20 +13,20 @@ import numpy as np
 import trimesh
 from scipy.spatial import KDTree
 
+from ergodepth.avatar.character import character_of
+from ergodepth.avatar.colours import vertex_colours
+from ergodepth.avatar.driving import avatar_of
+from ergodepth.avatar.files import read_character
+from ergodepth.avatar.rigging import with_new_weights, with_our_skeleton
+from ergodepth.avatar.skeleton import transformed
 from ergodepth.body.aiming import unit
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
-from ergodepth.core.gltf import mesh_gltf
+from ergodepth.body.raster import rasterize
+from ergodepth.core.formats.gltf import mesh_gltf
 from ergodepth.core.joints import MIRRORED
 from ergodepth.core.joints import Joint as J
 from ergodepth.render.viewpoint import lens, named_viewpoint
-from ergodepth.simulate.raster import rasterize
-from ergodepth.skin.avatar import avatar_of
-from ergodepth.skin.character import character_of
-from ergodepth.skin.colours import vertex_colours
-from ergodepth.skin.files import read_character
-from ergodepth.skin.rigging import with_new_weights, with_our_skeleton
-from ergodepth.skin.skeleton import transformed
 
 SIZE, SUPERSAMPLE, CLOUD_POINTS = (290, 380), 2, 40_000
 SQUAT_DEG = {J.PELVIS: (22, 0, 0), J.SPINE1: (10, 0, 0), J.SPINE2: (6, 0, 0), J.NECK: (-20, 0, 0)}

@@ -28,7 +28,7 @@ from ergodepth.posture.descriptor import heading
 from ergodepth.posture.model import load_model
 from ergodepth.simulate.clothing import dress, sample_body
 from ergodepth.simulate.cycle import work_cycle
-from ergodepth.simulate.filming import Scene, SimulatedRecording, film
+from ergodepth.simulate.filming import Performance, SimulatedRecording, film
 from ergodepth.simulate.movement import RATE_HZ, grounded
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.tour import posture_tour
@@ -65,7 +65,7 @@ def captured(clip, seed: int, shot: Shot) -> SimulatedRecording:
     person, first = dress(sample_body(rng), rng), rng.integers(len(clip.rotvecs) - 6 * RATE_HZ)
     rest_m, part = person.body.joints_m, np.s_[first : first + 6 * RATE_HZ]
     leg_m = np.linalg.norm(np.diff(rest_m[[J.LEFT_HIP, J.LEFT_KNEE, J.LEFT_ANKLE]], axis=0), axis=1).sum()
-    return film(Scene(person, grounded(clip.rotvecs[part], clip.travel[part] * leg_m, rest_m)), shot, seed)
+    return film(Performance(person, grounded(clip.rotvecs[part], clip.travel[part] * leg_m, rest_m)), shot, seed)
 
 
 def takes(mocap_folder: Path, count: int) -> Iterator[Take]:

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from ergodepth.core.joints import JOINT_NAMES
-from ergodepth.results.exporting import export
-from ergodepth.results.store import load_result
+from ergodepth.results.export.formats import export
+from ergodepth.results.store.files import load_result
 
 READERS = """
 import fs from "fs";

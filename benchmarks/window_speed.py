@@ -14,17 +14,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ergodepth.capture.open import open_recording
+from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.source import Playback
 from ergodepth.pipeline.live import LiveSession
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.pipeline.tracker import Tracker
 from ergodepth.pipeline.warm_up import warm_up
-from ergodepth.results.store import load_result, save_result
-from ergodepth.workstation.desk import Desk
+from ergodepth.results.store.files import load_result, save_result
 from ergodepth.workstation.entry import require_display
-from ergodepth.workstation.opening import Opening
 from ergodepth.workstation.options import WindowOptions
+from ergodepth.workstation.replay.opening import Opening
+from ergodepth.workstation.replay.window import ReplayWindow
 
 FIRST_PICTURE = """
 import sys, time
@@ -56,9 +56,9 @@ def first_picture(name: str, folder: Path) -> None:
 
 def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
     """Time from a move of the playhead until its picture has been shown, with nothing to pace the frames."""
-    from ergodepth.workstation.display import Display
+    from ergodepth.workstation.toolkit.display import Display
 
-    with Display(1) as display, Desk(display, WindowOptions(), Opening().result_of) as desk:
+    with Display(1) as display, ReplayWindow(display, WindowOptions(), Opening().result_of) as desk:
         desk.open(lambda _: load_result(folder), insist=True)
         while desk.review is None:
             time.sleep(0.2)
@@ -79,9 +79,9 @@ def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
 
 def live(folder: Path, seconds: float) -> None:
     """The window draws as fast as it can beside capture, analysis and scoring, where it would wait for a new pose."""
-    from ergodepth.workstation.display import Display
-    from ergodepth.workstation.live_scores import LiveScores
-    from ergodepth.workstation.live_screen import LiveScreen
+    from ergodepth.workstation.live.scores import LiveScores
+    from ergodepth.workstation.live.screen import LiveScreen
+    from ergodepth.workstation.toolkit.display import Display
 
     result = load_result(folder)
     warm_up(TrackSettings())

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.files import written_whole
-from ..core.gltf import Gltf, mesh_gltf, strongest_weights
+from ..core.formats.gltf import Gltf, mesh_gltf, strongest_weights
 from ..core.joints import JOINT_NAMES, PARENTS
-from .files import save_body
-from .making import personal_model
+from .anthropometry.making import personal_model
+from .files.models import save_body
 from .model import ShapedBody
 
 SUFFIXES = (".npz", ".obj", ".glb")

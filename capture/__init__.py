@@ -1,1 +1,1 @@
-"""Depth frames from cameras and files, and the scene in them."""
+"""Depth frames from cameras and files."""

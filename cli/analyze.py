@@ -10,7 +10,7 @@ from .scoring_options import add_report_arguments, add_scoring_arguments, score_
 from .tracking_options import add_tracking_options, track_settings
 
 if TYPE_CHECKING:
-    from ..results.batch import Outcome
+    from ..results.batch.run import Outcome
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..results.batch import analyze_all
-    from ..results.ranking import RANKING
-    from ..results.workers import usable_cores
+    from ..results.batch.ranking import RANKING
+    from ..results.batch.run import analyze_all
+    from ..results.batch.workers import usable_cores
 
     outcomes = analyze_all(
         options.recordings,

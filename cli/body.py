@@ -11,8 +11,8 @@ from ..core.errors import InputError
 from .scoring_options import show_progress
 
 if TYPE_CHECKING:
-    from ..body.survey import Survey
-    from ..body.survey_fit import SurveyFit
+    from ..body.anthropometry.survey import Survey
+    from ..body.anthropometry.survey_fit import SurveyFit
 
 _NAMED_COLUMNS = 8
 
@@ -53,10 +53,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _make(options: argparse.Namespace) -> None:
-    from ..body.files import load_body
-    from ..body.making import make_body
+    from ..body.anthropometry.making import make_body
+    from ..body.anthropometry.tape import measure
+    from ..body.files.models import load_body
     from ..body.meshes import write_body
-    from ..body.tape import measure
 
     given = {column: getattr(options, column) for column in COLUMNS}
     model = options.body and load_body(options.body, options.sex)
@@ -69,8 +69,8 @@ def _make(options: argparse.Namespace) -> None:
 
 
 def _fit(options: argparse.Namespace) -> None:
-    from ..body.files import load_bodies
-    from ..body.survey_fit import fit_survey, require_free, write_fits
+    from ..body.anthropometry.survey_fit import fit_survey, require_free, write_fits
+    from ..body.files.models import load_bodies
 
     require_free(options.out, options.table, overwrite=options.overwrite)
     models = options.body and load_bodies(options.body)
@@ -84,9 +84,9 @@ def _fit(options: argparse.Namespace) -> None:
 
 
 def _build(options: argparse.Namespace) -> None:
-    from ..body.building import build_model, split_survey
-    from ..body.files import save_body
-    from ..body.survey_fit import fit_survey
+    from ..body.anthropometry.building import build_model, split_survey
+    from ..body.anthropometry.survey_fit import fit_survey
+    from ..body.files.models import save_body
 
     if options.out.suffix.lower() == ".pkl" or options.out.is_dir():
         raise InputError(f"{options.out} cannot hold the model. Name an .npz file.")
@@ -106,8 +106,8 @@ def _build(options: argparse.Namespace) -> None:
 
 
 def _smpl(options: argparse.Namespace) -> None:
-    from ..body.files import default_body, load_body
-    from ..body.smpl import save_smpl
+    from ..body.files.models import default_body, load_body
+    from ..body.files.smpl import save_smpl
 
     model = load_body(options.body, options.sex) if options.body else default_body(options.sex)
     if model.sex != options.sex:
@@ -117,7 +117,7 @@ def _smpl(options: argparse.Namespace) -> None:
 
 
 def _survey(options: argparse.Namespace) -> "Survey":
-    from ..body.survey import read_survey
+    from ..body.anthropometry.survey import read_survey
 
     survey = read_survey(options.table, options.sex)
     if unused := survey.unused_columns:

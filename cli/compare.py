@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..results.comparison import compare
+    from ..results.report.comparison import compare
 
     outcome = compare(options.before, options.after, options.out, lang=options.lang, overwrite=options.overwrite)
     print(f"{options.out}: {outcome}")

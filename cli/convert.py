@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..capture.convert import write_recording
-from ..capture.open import open_recording
+from ..capture.files.convert import write_recording
+from ..capture.files.open import open_recording
 from .recording_options import add_camera_arguments, camera_hints
 
 

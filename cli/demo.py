@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import UnavailableError
 from ..workstation.entry import require_display, show_result
-from ..workstation.jobs import Job
+from ..workstation.toolkit.jobs import Job
 from .scoring_options import add_language_argument, show_progress
 from .window_options import add_window_arguments, window_options
 
@@ -49,7 +49,7 @@ def _has_display() -> bool:
 def _made(options: argparse.Namespace, job: Job) -> "Result":
     from ..results.headline import headline
     from ..results.words import Words
-    from ..workstation.demo import SIMULATED, demo_result, write_pictures
+    from ..workstation.replay.demo import SIMULATED, demo_result, write_pictures
 
     result = demo_result(options.out, options.lang, job)
     write_pictures(result, options.out / "pictures", Words(options.lang))

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..capture import realsense_devices
-from ..capture.realsense_devices import DeviceInfo
+from ..capture.cameras import realsense_devices
+from ..capture.cameras.realsense_devices import DeviceInfo
 from ..core.errors import ErgodepthError, UnavailableError
 from ..pipeline.live import RECORDINGS
 from ..pipeline.placement import check_placement

@@ -23,13 +23,13 @@ def run(options: argparse.Namespace) -> int:
     from ..pipeline.learning import evaluate
 
     if options.report:
-        from ..results.learning_report import require_report_path, write_report
+        from ..results.report.learning_report import require_report_path, write_report
 
         require_report_path(options.report, overwrite=options.overwrite)
     evaluation = evaluate(
         options.labels,
         options.model,
-        steady=not options.single_frames,
+        filtered=not options.single_frames,
         hints=camera_hints(options),
         progress=show_stage,
     )

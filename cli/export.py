@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from ..render.following import SCENE_VIEWS
-from ..results.exporting import SUFFIXES, ExportSettings, export
+from ..results.export.formats import SUFFIXES, ExportSettings, export
 from .scoring_options import add_language_argument, show_progress
 from .window_options import add_avatar_argument
 

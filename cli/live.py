@@ -5,12 +5,12 @@ import math
 import sys
 from pathlib import Path
 
+from ..capture.files.recorder import require_recordable
 from ..capture.hints import CameraHints
-from ..capture.recorder import require_recordable
 from ..core.errors import ErgodepthError, InputError, UnavailableError
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
-from ..ergonomics.task import Task
-from ..ergonomics.task_file import as_task
+from ..ergonomics.task.files import as_task
+from ..ergonomics.task.rows import Task
 from ..pipeline.live import RECORDINGS, LiveSession, dated_name
 from ..pipeline.settings import tracked_body
 from ..results.analysis import folder_names

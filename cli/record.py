@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..capture.recorder import require_recordable
+from ..capture.files.recorder import require_recordable
 from ..pipeline.live import LiveSession
 from .source_options import above_zero, add_source_arguments, conclude, open_source, running
 

@@ -20,10 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..ergonomics.task import NO_TASK
-    from ..ergonomics.task_file import write_task
+    from ..ergonomics.task.files import write_task
+    from ..ergonomics.task.rows import NO_TASK
     from ..results.changes import editable_task, rescore
-    from ..results.store import load_result
+    from ..results.store.files import load_result
 
     if options.task and options.no_task:
         raise InputError("Give --task or --no-task, not both.")

@@ -39,16 +39,16 @@ def score_settings(options: argparse.Namespace, base: "ScoreSettings | None" = N
 
 
 def require_room(folder: Path, *, overwrite: bool) -> None:
-    from ..results.store import is_result
+    from ..results.store.files import is_result
 
     if is_result(folder) and not overwrite:
         raise InputError(f"{folder} already holds a result. Choose another folder, or pass --overwrite.")
 
 
 def store_and_tell(result: "Result", folder: Path, options: argparse.Namespace) -> "Result":
-    from ..results.folder import edited_files
     from ..results.headline import headline, remarks
-    from ..results.store import save_result
+    from ..results.store.files import save_result
+    from ..results.store.folder import edited_files
 
     edited = edited_files(folder)
     result = save_result(result, folder, report=options.report, lang=options.lang)

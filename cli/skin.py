@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..skin import METHODS
+from ..avatar import METHODS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..skin.names import match_joints
-    from ..skin.rigging import skin_file
+    from ..avatar.names import match_joints
+    from ..avatar.rigging import skin_file
 
     character = skin_file(
         options.character,

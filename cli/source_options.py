@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..capture.cameras.realsense import RealSenseCamera
+from ..capture.cameras.realsense_devices import DepthMode
+from ..capture.files.open import open_recording
 from ..capture.hints import CameraHints
-from ..capture.open import open_recording
-from ..capture.realsense import RealSenseCamera
-from ..capture.realsense_devices import DepthMode
 from ..capture.source import FrameSource, Playback
 from ..core.errors import InputError
 from ..pipeline.live import LiveSession

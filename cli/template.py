@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..capture.open import open_recording
+    from ..capture.files.open import open_recording
     from ..pipeline.own_template import add_template
     from ..posture.model import require_free, save_model
 

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from ..pipeline.learning import train
     from ..posture.model import require_free
-    from ..results.learning_report import require_report_path, write_report
+    from ..results.report.learning_report import require_report_path, write_report
 
     require_free(options.out, overwrite=options.overwrite)
     report = None if options.no_report else options.out.with_suffix(".report.html")

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from ..results.changes import what_if
     from ..results.headline import headline
-    from ..results.store import load_result
+    from ..results.store.files import load_result
 
     recorded = load_result(options.result)
     if recorded.folder and options.out.resolve() == recorded.folder.resolve():
@@ -55,8 +55,8 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _worker(options: argparse.Namespace) -> "ShapedBody | None":
-    from ..body.files import load_body
-    from ..body.making import make_body
+    from ..body.anthropometry.making import make_body
+    from ..body.files.models import load_body
 
     sizes = {name: getattr(options, name) for name in ("percentile", "stature_mm", "mass_kg")}
     sized = any(size is not None for size in sizes.values())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..workstation.options import WindowOptions
 
 if TYPE_CHECKING:
-    from ..skin.character import Character
+    from ..avatar.character import Character
 
 
 def add_avatar_argument(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_window_arguments(parser: argparse.ArgumentParser) -> None:
 def avatar_character(options: argparse.Namespace) -> "Character | None":
     if options.avatar is None:
         return None
-    from ..skin.avatar import drivable_character
+    from ..avatar.driving import drivable_character
 
     return drivable_character(options.avatar)
 

@@ -1,19 +1,19 @@
 """Angles and ergonomic scores, of a motion or of typed values."""
 
 from .assessment import RISK_NAMES, Assessment, assess
-from .burden import burden_status
+from .design.whatif import WhatIf
 from .findings import Findings, findings_of
-from .iso import iso_holding_time_s, iso_zone
-from .lifts import Lift
-from .niosh import LiftingTask, composite_index, lifting_duration, niosh
-from .owas import owas, owas_from_codes, owas_share_category
-from .reba import reba, reba_from_scores
-from .rula import rula, rula_from_scores
+from .lifts.rating import Lift
+from .methods.burden import burden_status
+from .methods.iso import iso_holding_time_s, iso_zone
+from .methods.niosh import LiftingTask, composite_index, lifting_duration, niosh
+from .methods.owas import owas, owas_from_codes, owas_share_category
+from .methods.reba import reba, reba_from_scores
+from .methods.rula import rula, rula_from_scores
+from .methods.spine import l5s1_compression_n
 from .settings import ScoreSettings
-from .spine import l5s1_compression_n
-from .task import Task, TaskRow
-from .task_file import read_task, write_task
-from .whatif import WhatIf
+from .task.files import read_task, write_task
+from .task.rows import Task, TaskRow
 from .worksheet import Worksheet
 
 __all__ = [

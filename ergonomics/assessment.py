@@ -13,15 +13,15 @@ from ..core.joints import Source
 from ..core.motion import Motion
 from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, UPPER_BODY_SHARE, WRISTS, Angles, Geometry, measure
 from .blocks import blocks
-from .conditions import Conditions, conditions_of
-from .lifts import Lift, lift_frames, rated_lifts
+from .lifts.rating import Lift, lift_frames, rated_lifts
+from .methods.owas import Owas, owas
+from .methods.reba import Reba, reba
+from .methods.rula import Rula, rula
+from .methods.spine import l5s1_compression_n
 from .observation import observed
-from .owas import Owas, owas
-from .reba import Reba, reba
-from .rula import Rula, rula
 from .settings import DEFAULT_SETTINGS, ScoreSettings
-from .spine import l5s1_compression_n
-from .task import NO_TASK, Task
+from .task.conditions import Conditions, conditions_of
+from .task.rows import NO_TASK, Task
 from .timing import frame_durations
 from .worksheet import Value, Worksheet, band
 

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Ints
 from .assessment import OWAS_RISK, PARTS, RISK_NAMES, Assessment
-from .burden import Burden, burden_tasks
-from .iso import Hold, iso_holds
-from .lifts import composite_indices
-from .niosh import WeightLimit
-from .reba import reba_level
-from .rula import rula_level
-from .spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N
+from .lifts.rating import composite_indices
+from .methods.burden import Burden, burden_tasks
+from .methods.iso import Hold, iso_holds
+from .methods.niosh import WeightLimit
+from .methods.reba import reba_level
+from .methods.rula import rula_level
+from .methods.spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N
 from .timing import frames_in
 
 UNDETERMINED = "undetermined"

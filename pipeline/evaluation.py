@@ -13,14 +13,14 @@ from ..posture.model import PostureModel
 from .examples import Examples
 
 if TYPE_CHECKING:
-    from ..posture.teaching import Trial
+    from ..posture.model_selection import Trial
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     model: PostureModel
     examples: Examples
-    chances: Floats
+    probabilities: Floats
     """(frames, classes + 1); NaN for a frame that has nobody in it, or that does not count."""
     counted: Bools
     """(frames,)."""
@@ -33,7 +33,7 @@ class Evaluation:
     @cached_property
     def answers(self) -> NDArray[np.str_]:
         """(frames,)."""
-        return np.where(self.examples.found, self.model.answers[np.nan_to_num(self.chances).argmax(1)], NOBODY)
+        return np.where(self.examples.found, self.model.answers[np.nan_to_num(self.probabilities).argmax(1)], NOBODY)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -72,7 +72,7 @@ class Evaluation:
     def worst_mistakes(self, count: int) -> list[int]:
         """Return the frames whose wrong answers were surest, one for each label's row and wrong answer."""
         wrong = np.flatnonzero(self.counted & (self.answers != self.examples.postures))
-        wrong = wrong[np.argsort(-np.nan_to_num(self.chances[wrong], nan=0.5).max(1), kind="stable")]
+        wrong = wrong[np.argsort(-np.nan_to_num(self.probabilities[wrong], nan=0.5).max(1), kind="stable")]
         kinds = np.rec.fromarrays([self.examples.frames["label"][wrong], self.answers[wrong]])
         return [int(frame) for frame in wrong[np.sort(np.unique(kinds, return_index=True)[1])][:count]]
 

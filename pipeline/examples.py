@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..capture.files.open import open_recording
 from ..capture.hints import CameraHints
-from ..capture.open import open_recording
 from ..capture.timing import usual_interval_s
 from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.errors import InputError
+from ..core.formats.tables import name_key
 from ..core.joints import JOINT_COUNT
-from ..core.tables import name_key
 from ..posture.label_folders import folder_labels
 from ..posture.labels import Label, read_labels, require_apart, spelt_alike
 from ..posture.model import FEATURE_SIZES

@@ -1,18 +1,21 @@
 """Every frame's pose so far. Poses are kept in the camera frame, because the floor is known better later on."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from ..body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
 from ..body.model import ShapedBody
-from ..capture.floor import Floor
-from ..core.arrays import Floats
+from ..core.arrays import Bytes, Floats
 from ..core.faults import CameraFault
 from ..core.joints import JOINT_COUNT, Source
 from ..core.motion import Motion, Placement
 from ..core.postures import NOBODY
+from ..tracking.foot_lock import FootLockIk
+from ..tracking.plausibility import confidence
+from ..tracking.room.floor import Floor
 
 RECORD = np.dtype(
     [
@@ -46,11 +49,29 @@ def in_world(poses: Floats, pelvis_m: Floats, floor: Floor) -> tuple[Floats, Flo
     return turned, floor.to_world(pelvis_m)
 
 
+@dataclass(frozen=True, eq=False)
+class FinalPose:
+    """What live or offline tracking has settled on for one frame, in the camera frame."""
+
+    guide_rotvecs: Floats
+    """(24, 3) settles what the keypoints leave open."""
+    fitted_rotvecs: Floats | None
+    """(24, 3) before repair and smoothing; None or NaN where the person was not found."""
+    keypoints_m: Floats
+    """(26, 3)."""
+    error_m: Floats
+    sources: Bytes
+    """(26,) both."""
+    probabilities: Floats
+    """Of each posture."""
+
+
 class History:
     def __init__(self, postures: Sequence[str]) -> None:
         self._names = np.array([*postures, NOBODY])
         self._blocks: list[np.ndarray[tuple[int], np.dtype[np.void]]] = []
         self._stretches: list[tuple[int, Floor]] = []
+        self._foot_lock = FootLockIk()
         self.count = 0
 
     def append(self, time_s: float, *, lost: bool, stretch: int, floor: Floor) -> np.void:
@@ -64,6 +85,15 @@ class History:
         record["time_s"], record["lost"] = time_s, lost
         self.count += 1
         return record
+
+    def fill(self, record: np.void, pose: FinalPose, rest_joints_m: Floats, floor: Floor) -> None:
+        """Put a person in a frame's record. Frames are to be filled in order, since planted feet carry over."""
+        record["poses"][0], record["pelvis_m"] = self._foot_lock.posed(
+            rest_joints_m, pose.guide_rotvecs, pose.keypoints_m, pose.error_m, floor, float(record["time_s"])
+        )
+        record["poses"][1] = np.nan if pose.fitted_rotvecs is None else pose.fitted_rotvecs
+        record["sources"], record["confidence"] = pose.sources[:JOINT_COUNT], confidence(pose.error_m[:JOINT_COUNT])
+        record["posture"], record["posture_confidence"] = pose.probabilities.argmax(), pose.probabilities.max()
 
     def _first_within(self, last_s: float) -> int:
         from_s = self._blocks[-1]["time_s"][(self.count - 1) % _BLOCK] - last_s

@@ -12,12 +12,12 @@ from ..core.arrays import Bools
 from ..core.errors import InputError
 from ..core.joints import Source
 from ..core.postures import NOBODY, UNKNOWN
+from ..posture.label_filter import smoothed_labels
 from ..posture.labels import posture_name, require_spelt_right
-from ..posture.lessons import Lessons
 from ..posture.model import FEATURE_SIZES, PostureModel, load_model, require_free, save_model
-from ..posture.steady import steadied
-from ..posture.teaching import MOST_OF_A_CLASS, overlaps, require_class_count, teach
+from ..posture.model_selection import MOST_OF_A_CLASS, overlaps, require_class_count, select_model
 from ..posture.templates import Templates, templates_from
+from ..posture.training_set import TrainingSet
 from .evaluation import Evaluation
 from .examples import Examples, Paths, gathered_labels, read_examples
 
@@ -62,32 +62,34 @@ def train(
     known = [*(start.classes if start else ()), *map(posture_name, new_classes)]
     listed = gathered_labels(labels, known)
     require_spelt_right(listed, known, way_out=" If it is a class of your own, pass --new-class {!r}.")
-    taught_labels = [label for label in listed if label.posture not in (NOBODY, UNKNOWN)]
-    if not taught_labels:
+    training_labels = [label for label in listed if label.posture not in (NOBODY, UNKNOWN)]
+    if not training_labels:
         raise InputError(f"Every label is {NOBODY} or {UNKNOWN}, which leaves nothing to learn.")
-    require_class_count({*(start.classes if start else ()), *(label.posture for label in taught_labels)})
+    require_class_count({*(start.classes if start else ()), *(label.posture for label in training_labels)})
     reading, fitting = (partial(progress, stage) if progress else None for stage in ("Reading", "Fitting"))
-    examples = read_examples(taught_labels, features, hints or CameraHints(), MOST_OF_A_CLASS, reading)
+    examples = read_examples(training_labels, features, hints or CameraHints(), MOST_OF_A_CLASS, reading)
     found = examples.found
     for name in set(examples.postures.tolist()) - set(examples.postures[found].tolist()):
-        label = next(label for label in taught_labels if label.posture == name)
+        label = next(label for label in training_labels if label.posture == name)
         raise label.error(f"nobody was found in any frame labelled {name}. Check the times with `ergodepth replay`.")
-    own = Lessons(np.asarray(examples.vectors[found]), examples.postures[found])
-    taught = teach(own, examples.groups[found], features, start, seed, fitting)
-    model = PostureModel(taught.classes, features, taught.machine, _templates(examples, taught.classes, start, seed))
+    own = TrainingSet(np.asarray(examples.vectors[found]), examples.postures[found])
+    selection = select_model(own, examples.groups[found], features, start, seed, fitting)
+    model = PostureModel(
+        selection.classes, features, selection.lle_svm, _templates(examples, selection.classes, start, seed)
+    )
 
-    chances = np.full((len(found), len(model.answers)), np.nan)
-    chances[found] = taught.chances if taught.trials else model.machine.judge(own.vectors)
-    counted = ~np.isnan(chances[:, 0])
-    checked = counted & bool(taught.trials)
+    probabilities = np.full((len(found), len(model.answers)), np.nan)
+    probabilities[found] = selection.probabilities if selection.trials else model.lle_svm.judge(own.vectors)
+    counted = ~np.isnan(probabilities[:, 0])
+    checked = counted & bool(selection.trials)
     method = (
         "Each frame was judged alone, by a classifier that had not seen its person or recording."
-        if taught.trials
+        if selection.trials
         else "These are the training frames themselves, so the figures say nothing of other people."
     )
-    warnings = (*examples.notes, *_warnings(examples, checked, start), *overlaps(taught, start))
-    evaluation = Evaluation(model, examples, chances, counted, method, warnings, taught.trials)
-    verdict = f"{evaluation.balanced_accuracy:.0%} right on people or recordings left out" if taught.trials else None
+    warnings = (*examples.notes, *_warnings(examples, checked, start), *overlaps(selection, start))
+    evaluation = Evaluation(model, examples, probabilities, counted, method, warnings, selection.trials)
+    verdict = f"{evaluation.balanced_accuracy:.0%} right on people or recordings left out" if selection.trials else None
     summary = f"{len(model.classes)} classes from {found.sum():,} frames; {verdict or 'not checked on anyone else'}."
     if out is not None:
         save_model(model, out, overwrite=overwrite)
@@ -98,7 +100,7 @@ def evaluate(
     labels: Paths,
     model: PostureModel | Path | str | None = None,
     *,
-    steady: bool = True,
+    filtered: bool = True,
     hints: CameraHints | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
@@ -109,17 +111,21 @@ def evaluate(
     examples = read_examples(
         listed, model.features, hints or CameraHints(), None, progress and partial(progress, "Reading")
     )
-    chances = np.full((len(examples.frames), len(model.answers)), np.nan)
+    probabilities = np.full((len(examples.frames), len(model.answers)), np.nan)
     if examples.found.any():
-        chances[examples.found] = model.machine.judge(np.asarray(examples.vectors[examples.found]))
-    for frames in np.split(np.arange(len(chances)), np.flatnonzero(np.diff(examples.recordings)) + 1) if steady else ():
-        chances[frames] = steadied(chances[frames], examples.frames["time_s"][frames])
+        probabilities[examples.found] = model.lle_svm.judge(np.asarray(examples.vectors[examples.found]))
+    for frames in (
+        np.split(np.arange(len(probabilities)), np.flatnonzero(np.diff(examples.recordings)) + 1) if filtered else ()
+    ):
+        probabilities[frames] = smoothed_labels(probabilities[frames], examples.frames["time_s"][frames])
     lacking = {label.posture: label for label in listed[::-1] if label.posture not in (*model.answers, NOBODY)}
     warnings = [
         f"{label.place}: the model has no class {name!r}, so it misses them all." for name, label in lacking.items()
     ]
-    method = "Answers were steadied over time, as in an analysis." if steady else "Each frame was judged alone."
-    return Evaluation(model, examples, chances, np.ones(len(chances), np.bool_), method, (*examples.notes, *warnings))
+    method = "Answers were steadied over time, as in an analysis." if filtered else "Each frame was judged alone."
+    return Evaluation(
+        model, examples, probabilities, np.ones(len(probabilities), np.bool_), method, (*examples.notes, *warnings)
+    )
 
 
 def _start(features: str, base: Path | str | None, from_nothing: bool) -> PostureModel | None:

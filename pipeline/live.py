@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..capture.recorder import Recorder
+from ..capture.files.recorder import Recorder
 from ..capture.source import FrameSource
 from ..core.camera import DepthFrame
 from ..core.errors import InputError

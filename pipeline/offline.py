@@ -5,23 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..capture.background import EmptyRoom, working_depth_m, working_step
-from ..capture.noise import noise_between
 from ..capture.recording import Recording
-from ..capture.room import surveyed_room
 from ..core.arrays import Bytes, Floats
 from ..core.camera import DepthFrame
 from ..core.joints import JOINT_COUNT, Source
 from ..core.motion import Motion
-from ..posture.evidence import Evidence
-from ..posture.keypoints import KEYPOINT_COUNT
-from ..posture.plausibility import confidence
-from ..posture.posing import Poser
-from ..posture.smoothing import Track, smoothed
-from ..posture.steady import steadied
-from .history import History
-from .perception import Estimate, Perception, Survey
+from ..posture.interpolation import TrackSegment, smoothed
+from ..posture.label_filter import smoothed_labels
+from ..tracking.evidence import Evidence
+from ..tracking.keypoints import KEYPOINT_COUNT
+from ..tracking.room.background import EmptyRoom, working_depth_m, working_step
+from ..tracking.room.noise import noise_between
+from ..tracking.room.state import surveyed_room
+from .history import FinalPose, History
+from .perception import Perception
+from .person_track import Estimate
 from .settings import TrackSettings
+from .site import RoomSurvey, Site
 from .tracker import Observation, Tracker
 
 Progress = Callable[[int, int], None]
@@ -45,17 +45,19 @@ def track(recording: Recording, settings: TrackSettings | None = None, progress:
         return tracker.motion()
     room = None
     for attempts_left in reversed(range(_ATTEMPTS)):
-        survey = _survey(recording, _SURVEY_S)
-        perception = Perception(recording.intrinsics, settings, recording.background_m, recording.gravity, survey, room)
-        hindsight = _Hindsight(perception)
+        site = Site(
+            recording.intrinsics, recording.background_m, recording.gravity, _survey(recording, _SURVEY_S), room
+        )
+        perception = Perception(site, settings)
+        smoother = _OfflineSmoother(perception)
         for frame in _reporting(recording, progress):
-            hindsight.step(frame)
-            if perception.floor_overruled and attempts_left and not perception.stretch and hindsight.worth_redoing:
-                room = perception.room
+            smoother.step(frame)
+            if perception.floor_overruled and attempts_left and not site.stretch and smoother.worth_redoing:
+                room = site.room
                 break
         else:
             break
-    return hindsight.motion()
+    return smoother.motion()
 
 
 def observe(
@@ -76,7 +78,7 @@ def _reporting(recording: Recording, progress: Progress | None) -> Iterator[Dept
             progress(done, len(recording))
 
 
-def _survey(recording: Recording, ahead_s: float) -> Survey:
+def _survey(recording: Recording, ahead_s: float) -> RoomSurvey:
     step, surveyed_s = working_step(recording.intrinsics), -np.inf
 
     def survey(frame: DepthFrame) -> EmptyRoom:
@@ -105,27 +107,27 @@ class _Waiting:
     keypoints_m: Floats
     error_m: Floats
     sources: Bytes
-    chances: Floats
+    probabilities: Floats
     evidence: Evidence | None
 
 
-class _Hindsight:
+class _OfflineSmoother:
     def __init__(self, perception: Perception) -> None:
-        self._perception, self._history, self._poser = perception, History(perception.postures), Poser()
+        self._perception, self._history = perception, History(perception.postures)
         self._waiting: list[_Waiting] = []
         self._scored = 0
         self._done = 0
         """How many of the waiting frames are only there as context."""
-        self._floor, self._stretch = perception.floor, 0
+        self._floor, self._stretch = perception.site.floor, 0
         shapes = (JOINT_COUNT, 3), (KEYPOINT_COUNT, 3), KEYPOINT_COUNT
         self._nobody = [np.full(shape, np.nan) for shape in (*shapes, len(perception.postures))]
 
     def step(self, frame: DepthFrame) -> None:
         perception = self._perception
         estimate = perception.step(frame)
-        if perception.stretch != self._stretch:
+        if perception.site.stretch != self._stretch:
             self._finish(np.inf)
-        self._floor, self._stretch = perception.floor, perception.stretch
+        self._floor, self._stretch = perception.site.floor, perception.site.stretch
         record = self._history.append(frame.time_s, lost=perception.lost, stretch=self._stretch, floor=self._floor)
         self._waiting.append(self._entry(record, estimate))
         self._scored += bool(estimate and estimate.evidence.confirmed)
@@ -139,16 +141,16 @@ class _Hindsight:
 
     def motion(self) -> Motion:
         self._finish(np.inf)
-        return self._history.motion(self._perception.build.body, self._perception.faults, release=True)
+        return self._history.motion(self._perception.shape.body, self._perception.site.faults, release=True)
 
     def _entry(self, record: np.void, estimate: Estimate | None) -> _Waiting:
         if estimate is None:
-            rotvecs, keypoints_m, error_m, chances = self._nobody
+            rotvecs, keypoints_m, error_m, probabilities = self._nobody
             sources = np.full(KEYPOINT_COUNT, Source.MISSING, np.uint8)
-            return _Waiting(record, rotvecs, keypoints_m, error_m, sources, chances, None)
+            return _Waiting(record, rotvecs, keypoints_m, error_m, sources, probabilities, None)
         fit, sources = estimate.fit, estimate.sources
         return _Waiting(
-            record, fit.rotvecs, estimate.keypoints_m, fit.error_m, sources, estimate.chances, estimate.evidence
+            record, fit.rotvecs, estimate.keypoints_m, fit.error_m, sources, estimate.probabilities, estimate.evidence
         )
 
     def _finish(self, until_s: float) -> None:
@@ -160,28 +162,21 @@ class _Hindsight:
             for frame in self._waiting
         ]
         time_s = np.array([frame.record["time_s"] for frame in self._waiting])
-        names = ("rotvecs", "keypoints_m", "error_m", "sources", "chances")
-        *fields, chances = (np.array([getattr(frame, name) for frame in self._waiting]) for name in names)
-        rest_m = self._perception.build.body.joints_m
-        smooth = smoothed(Track(time_s, *fields), rest_m)
+        names = ("rotvecs", "keypoints_m", "error_m", "sources", "probabilities")
+        *fields, probabilities = (np.array([getattr(frame, name) for frame in self._waiting]) for name in names)
+        rest_m = self._perception.shape.body.joints_m
+        smooth = smoothed(TrackSegment(time_s, *fields), rest_m)
         there = np.isfinite(smooth.error_m[:, 0])
-        if (found := np.isfinite(chances[:, 0])).any():
-            chances = np.transpose([np.interp(time_s, time_s[found], column) for column in chances[found].T])
-        chances[~there] = np.nan
-        chances, sure = steadied(chances, time_s), confidence(smooth.error_m[:, :JOINT_COUNT])
-        stop = int(np.searchsorted(time_s, until_s))
-        for index in self._done + np.flatnonzero(there[self._done : stop]):
-            record = self._waiting[index].record
-            record["poses"][0], record["pelvis_m"] = self._poser.posed(
-                rest_m,
-                smooth.rotvecs[index],
-                smooth.keypoints_m[index],
-                smooth.error_m[index],
-                self._floor,
-                time_s[index],
+        if (found := np.isfinite(probabilities[:, 0])).any():
+            probabilities = np.transpose(
+                [np.interp(time_s, time_s[found], column) for column in probabilities[found].T]
             )
-            record["poses"][1] = self._waiting[index].rotvecs
-            record["sources"], record["confidence"] = smooth.sources[index, :JOINT_COUNT], sure[index]
-            record["posture"], record["posture_confidence"] = chances[index].argmax(), chances[index].max()
+        probabilities[~there] = np.nan
+        probabilities, stop = smoothed_labels(probabilities, time_s), int(np.searchsorted(time_s, until_s))
+        for index in self._done + np.flatnonzero(there[self._done : stop]):
+            frame, per_keypoint = self._waiting[index], (smooth.keypoints_m, smooth.error_m, smooth.sources)
+            keypoints_m, error_m, sources = (values[index] for values in per_keypoint)
+            pose = FinalPose(smooth.rotvecs[index], frame.rotvecs, keypoints_m, error_m, sources, probabilities[index])
+            self._history.fill(frame.record, pose, rest_m, self._floor)
         kept = int(np.searchsorted(time_s, until_s - _CONTEXT_S))
         self._waiting, self._done = self._waiting[kept:], stop - kept

@@ -7,9 +7,9 @@ import numpy as np
 from ..capture.recording import Recording
 from ..capture.timing import usual_interval_s
 from ..core.errors import InputError
+from ..core.formats.tables import name_key
 from ..core.joints import JOINT_NAMES, Source
 from ..core.joints import Joint as J
-from ..core.tables import name_key
 from ..posture.labels import posture_name
 from ..posture.model import PostureModel, load_model
 from ..posture.templates import Templates

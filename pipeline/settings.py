@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..body.files import default_body, load_body
+from ..body.files.models import default_body, load_body
 from ..body.model import BodyModel, ShapedBody
 from ..core.motion import Motion
 

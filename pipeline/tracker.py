@@ -8,22 +8,23 @@ import numpy as np
 
 from ..body.kinematics import forward_kinematics
 from ..body.model import ShapedBody
-from ..capture.floor import Floor
-from ..capture.silhouette import SILHOUETTE_SHAPE
 from ..core.arrays import Bools, Bytes, Floats
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.errors import InputError
 from ..core.faults import CameraFault
-from ..core.joints import JOINT_COUNT, Source
+from ..core.joints import Source
 from ..core.motion import LONGEST_GAP_S, Motion
 from ..core.postures import NOBODY
+from ..core.velocity import VelocityFilter
 from ..posture.descriptor import DESCRIPTOR_SIZE
-from ..posture.plausibility import confidence
-from ..posture.posing import Poser
-from ..posture.smoothing import DRIFT_M_S
-from .history import History, in_world
-from .perception import Estimate, Perception, Survey
+from ..posture.interpolation import DRIFT_M_S
+from ..posture.silhouette import SILHOUETTE_SHAPE
+from ..tracking.room.floor import Floor
+from .history import FinalPose, History, in_world
+from .perception import Perception
+from .person_track import Estimate
 from .settings import TrackSettings
+from .site import RoomSurvey, Site
 
 _UNFOUND_S = 0.25
 """How long a pose is carried on when frames have readings but the person is not found in them."""
@@ -79,14 +80,14 @@ class Observation:
     @cached_property
     def mask(self) -> Bools:
         """(rows, columns) the person's pixels in the whole frame."""
-        mask = self._estimate.outline.mask if self._estimate else np.zeros((1, 1), np.bool_)
+        mask = self._estimate.pixels.mask if self._estimate else np.zeros((1, 1), np.bool_)
         size = self._intrinsics.columns, self._intrinsics.rows
         return np.asarray(cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST) > 0)
 
     @property
     def silhouette(self) -> Bytes:
         """(90, 120) the paper's feature."""
-        return self._estimate.outline.silhouette if self._estimate else np.zeros(SILHOUETTE_SHAPE, np.uint8)
+        return self._estimate.pixels.silhouette if self._estimate else np.zeros(SILHOUETTE_SHAPE, np.uint8)
 
 
 class Tracker:
@@ -98,13 +99,14 @@ class Tracker:
         settings: TrackSettings | None = None,
         background_m: Floats | None = None,
         gravity: Floats | None = None,
-        survey: Survey | None = None,
+        survey: RoomSurvey | None = None,
     ) -> None:
         self._intrinsics = intrinsics
-        self._perception = Perception(intrinsics, settings or TrackSettings(), background_m, gravity, survey)
-        self._history, self._poser = History(self._perception.postures), Poser()
+        self._site = Site(intrinsics, background_m, gravity, survey)
+        self._perception = Perception(self._site, settings or TrackSettings())
+        self._history = History(self._perception.postures)
         self._last: Estimate | None = None
-        self._velocity_m_s = np.zeros((1, 3))
+        self._velocity = VelocityFilter(kept=0.4, gain=0.6, stale_s=_UNFOUND_S)
         self._time_s = self._seen_s = -np.inf
 
     def step(self, frame: DepthFrame) -> Observation:
@@ -121,10 +123,10 @@ class Tracker:
             float(record["posture_confidence"]),
             record["sources"],
             record["confidence"].astype(np.float32),
-            self._perception.build.body,
-            self._perception.faults,
+            self._perception.shape.body,
+            self._site.faults,
             record,
-            self._perception.floor,
+            self._site.floor,
             estimate,
             self._intrinsics,
         )
@@ -135,7 +137,7 @@ class Tracker:
         self._recorded(time_s, None, lost=True)
 
     def relearn_background(self) -> None:
-        self._perception.relearn_background()
+        self._site.relearn_background()
 
     def choose_person(self, column: int, row: int) -> None:
         """Follow whoever is at this pixel; if nobody is, go on as before."""
@@ -143,7 +145,7 @@ class Tracker:
 
     def motion(self, last_s: float | None = None) -> Motion:
         """Return every frame so far, or those of the last seconds."""
-        return self._history.motion(self._perception.build.body, self._perception.faults, last_s)
+        return self._history.motion(self._perception.shape.body, self._site.faults, last_s)
 
     def _advance(self, time_s: float) -> None:
         if not time_s > self._time_s:
@@ -151,24 +153,19 @@ class Tracker:
         self._time_s = time_s
 
     def _recorded(self, time_s: float, estimate: Estimate | None, *, lost: bool) -> np.void:
-        perception, away_s = self._perception, time_s - self._seen_s
-        record = self._history.append(time_s, lost=lost, stretch=perception.stretch, floor=perception.floor)
+        site, away_s = self._site, time_s - self._seen_s
+        record = self._history.append(time_s, lost=lost, stretch=site.stretch, floor=site.floor)
         if estimate is not None:
-            follows = self._last is not None and away_s < _UNFOUND_S
-            moved_m = estimate.keypoints_m - self._last.keypoints_m if self._last else estimate.keypoints_m
-            self._velocity_m_s = follows * (0.4 * self._velocity_m_s + 0.6 * moved_m / max(away_s, 0.01))
+            self._velocity.step(estimate.keypoints_m, time_s)
             self._last, self._seen_s, away_s = estimate, time_s, 0.0
         elif away_s > (LONGEST_GAP_S + 1e-6 if lost else _UNFOUND_S):
             self._last = None
         if (last := self._last) is None:
             return record
-        keypoints_m = last.keypoints_m + self._velocity_m_s * _COAST_S * (1 - np.exp(-away_s / _COAST_S))
+        keypoints_m = last.keypoints_m + self._velocity.m_s * _COAST_S * (1 - np.exp(-away_s / _COAST_S))
         error_m = np.hypot(last.fit.error_m, 2 * DRIFT_M_S * away_s)
-        record["poses"][0], record["pelvis_m"] = self._poser.posed(
-            perception.build.body.joints_m, last.fit.rotvecs, keypoints_m, error_m, perception.floor, time_s
-        )
-        record["poses"][1] = estimate.fit.rotvecs if estimate else np.nan
-        record["sources"] = np.maximum(last.sources[:JOINT_COUNT], Source.MEASURED if estimate else Source.INTERPOLATED)
-        record["confidence"] = confidence(error_m[:JOINT_COUNT])
-        record["posture"], record["posture_confidence"] = last.steady_chances.argmax(), last.steady_chances.max()
+        sources = np.maximum(last.sources, np.uint8(Source.MEASURED if estimate else Source.INTERPOLATED))
+        fitted = estimate.fit.rotvecs if estimate else None
+        pose = FinalPose(last.fit.rotvecs, fitted, keypoints_m, error_m, sources, last.filtered_probabilities)
+        self._history.fill(record, pose, self._perception.shape.body.joints_m, site.floor)
         return record

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..body.files import default_body
+from ..body.files.models import default_body
+from ..body.raster import rasterize
 from ..core.camera import DepthFrame, Intrinsics
-from ..simulate.raster import rasterize
 from .settings import TrackSettings
 from .tracker import Observation, Tracker
 

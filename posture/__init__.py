@@ -1,1 +1,1 @@
-"""From a silhouette to a posture and a pose."""
+"""The paper's part: silhouette, LLE, SVM, templates and interpolation, and the labels that they learn from."""

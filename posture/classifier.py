@@ -1,4 +1,4 @@
-"""The posture classifier as a scikit-learn estimator: LLE, then an RBF support vector machine for each class."""
+"""The posture classifier as a scikit-learn estimator: LLE, then an RBF support vector LLE-SVM for each class."""
 
 from dataclasses import replace
 from typing import Any
@@ -18,7 +18,7 @@ from ..core.errors import InputError
 from ..core.postures import POSTURES
 from .descriptor import DESCRIPTOR_SIZE, POSE
 from .embedding import Neighbourhood, embed
-from .machine import Machine
+from .lle_svm import LleSvm
 
 _SVM_SHARE = 3
 """The SVMs learn from up to this many times as many frames as the embedding keeps."""
@@ -29,7 +29,7 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
 
     ``dimensions``: None keeps one fewer than there are classes, and at least two.
     ``guidance``: how much the labels shape the embedding; 0 is plain LLE.
-    ``pose_weight``: for descriptors, how much the pose counts in nearness, beside the network's chances.
+    ``pose_weight``: for descriptors, how much the pose counts in nearness, beside the network's probabilities.
     ``stretch``: for descriptors, how much the direction counts that sets apart a class which the network does not know.
     ``per_class``: how many examples of a class are kept. It bounds the time to fit and to classify.
     """
@@ -73,26 +73,26 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
         ranks = ranks_within(labels, np.random.default_rng(self.seed))
         kept = np.flatnonzero(ranks < self.per_class)
         more = np.flatnonzero((ranks >= self.per_class) & (ranks < _SVM_SHARE * self.per_class))
-        machine, places = self._embedded(vectors[kept].astype(np.float32), labels[kept])
+        lle_svm, places = self._embedded(vectors[kept].astype(np.float32), labels[kept])
         if len(more):
-            places = np.concatenate([places, machine.place(vectors[more])[0]])
+            places = np.concatenate([places, lle_svm.place(vectors[more])[0]])
             if vectors.shape[1] == DESCRIPTOR_SIZE:
-                machine = replace(machine, spares=vectors[more].astype(np.float16), spare_labels=labels[more])
+                lle_svm = replace(lle_svm, spares=vectors[more].astype(np.float16), spare_labels=labels[more])
         labels = labels[np.concatenate([kept, more])]
-        machine = self._with_svms(machine, places, labels)
-        self.machine_ = replace(machine, sharpness=sharpness_of(machine.margins(places), labels))
+        lle_svm = self._with_svms(lle_svm, places, labels)
+        self.lle_svm_ = replace(lle_svm, sharpness=sharpness_of(lle_svm.margins(places), labels))
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return self.machine_.place(validate_data(self, X, reset=False))[0]
+        return self.lle_svm_.place(validate_data(self, X, reset=False))[0]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         margins = self._margins(X)
         return np.asarray(margins[:, 1] - margins[:, 0] if len(self.classes_) == 2 else margins)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        return np.asarray(softmax(self._margins(X) * self.machine_.sharpness, axis=1))
+        return np.asarray(softmax(self._margins(X) * self.lle_svm_.sharpness, axis=1))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         best = self._margins(X).argmax(1)
@@ -100,16 +100,16 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
 
     def _margins(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return self.machine_.margins(self.machine_.place(validate_data(self, X, reset=False))[0])
+        return self.lle_svm_.margins(self.lle_svm_.place(validate_data(self, X, reset=False))[0])
 
-    def _embedded(self, examples: Floats, labels: Ints) -> tuple[Machine, Floats]:
-        """Return a machine that lacks its SVMs, and the coordinates at which they are to see the examples."""
+    def _embedded(self, examples: Floats, labels: Ints) -> tuple[LleSvm, Floats]:
+        """Return a LLE-SVM that lacks its SVMs, and the coordinates at which they are to see the examples."""
         count = len(examples)
         near = Neighbourhood(examples, self._metric(examples, labels), min(self.neighbors, count - 1), self.ridge)
         nearest, weights = near.own_weights()
         dimensions = min(self.dimensions or max(len(self.classes_) - 1, 2), count - 1)
         coordinates = embed(nearest, weights, labels, dimensions, self.guidance)
-        machine = Machine(
+        lle_svm = LleSvm(
             examples,
             near.metric,
             near.neighbors,
@@ -126,9 +126,9 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
             reach=np.inf,
         )
         # A guided coordinate has seen its own label, and that of a new frame will not have.
-        return machine, machine.rebuilt(nearest, weights) if self.guidance else coordinates
+        return lle_svm, lle_svm.rebuilt(nearest, weights) if self.guidance else coordinates
 
-    def _with_svms(self, machine: Machine, places: Floats, labels: Ints) -> Machine:
+    def _with_svms(self, lle_svm: LleSvm, places: Floats, labels: Ints) -> LleSvm:
         classes, gamma = len(self.classes_), self.gamma / places.shape[1]
         weights = len(labels) / classes / np.bincount(labels)[labels] if self.guidance else None
         duals, intercepts = np.zeros((len(places), classes)), np.zeros(classes)
@@ -137,7 +137,7 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
             duals[svm.support_, label], intercepts[label] = svm.dual_coef_[0], svm.intercept_[0]
         used = duals.any(1)
         return replace(
-            machine, support=places[used].astype(float), duals=duals[used], intercepts=intercepts, gamma=gamma
+            lle_svm, support=places[used].astype(float), duals=duals[used], intercepts=intercepts, gamma=gamma
         )
 
     def _metric(self, examples: Floats, labels: Ints) -> Floats:

@@ -50,9 +50,9 @@ def neutral_pose(joints_m: Floats) -> Floats:
     return np.asarray(over_origin_m @ heading(joints_m) / length_m(joints_m))
 
 
-def describe(chances: Floats, joints_m: Floats) -> Floats:
-    """Return the (DESCRIPTOR_SIZE,) descriptor of the network's (7,) chances and (24, 3) world joints."""
-    return np.concatenate([chances, (neutral_pose(joints_m)[_JOINTS] * _WEIGHTS).ravel()], dtype=np.float32)
+def describe(probabilities: Floats, joints_m: Floats) -> Floats:
+    """Return the (DESCRIPTOR_SIZE,) descriptor of the network's (7,) probabilities and (24, 3) world joints."""
+    return np.concatenate([probabilities, (neutral_pose(joints_m)[_JOINTS] * _WEIGHTS).ravel()], dtype=np.float32)
 
 
 def mirrored_descriptor(descriptors: Floats) -> Floats:

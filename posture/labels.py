@@ -12,8 +12,8 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.files import written_whole
+from ..core.formats.tables import Row, name_key, read_table, write_table
 from ..core.postures import NOBODY, POSTURES, UNKNOWN
-from ..core.tables import Row, name_key, read_table, write_table
 
 _COLUMNS = {
     "recording": ("file", "clip", "녹화", "파일"),

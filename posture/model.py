@@ -1,4 +1,4 @@
-"""A posture model and its file: the classes, the machine that tells them apart, and their templates."""
+"""A posture model and its file: the classes, the LLE-SVM that tells them apart, and their templates."""
 
 import zlib
 from dataclasses import dataclass, fields
@@ -15,7 +15,7 @@ from ..core.files import written_whole
 from ..core.joints import JOINT_COUNT
 from ..core.postures import UNKNOWN
 from .descriptor import DESCRIPTOR_SIZE
-from .machine import Machine
+from .lle_svm import LleSvm
 from .templates import Templates
 
 SHIPPED = Path(__file__).parent / "data" / "postures.npz"
@@ -29,17 +29,17 @@ class PostureModel:
     classes: tuple[str, ...]
     features: str
     """``learned`` takes a frame's descriptor, and ``pixels`` its silhouette."""
-    machine: Machine
+    lle_svm: LleSvm
     templates: Templates
 
     @property
     def answers(self) -> NDArray[np.str_]:
-        """What each of the chances stands for."""
+        """What each of the probabilities stands for."""
         return np.array([*self.classes, UNKNOWN])
 
-    def chances(self, vector: Floats | Bytes) -> Floats:
-        """Return one frame's (classes + 1,) chances, the last being that of ``unknown``."""
-        return np.asarray(self.machine.judge(np.asarray(vector, np.float32).reshape(1, -1))[0])
+    def probabilities(self, vector: Floats | Bytes) -> Floats:
+        """Return one frame's (classes + 1,) probabilities, the last being that of ``unknown``."""
+        return np.asarray(self.lle_svm.judge(np.asarray(vector, np.float32).reshape(1, -1))[0])
 
 
 def load_model(path: Path | str | None = None) -> PostureModel:
@@ -62,7 +62,7 @@ def require_free(path: Path, *, overwrite: bool) -> None:
 
 def save_model(model: PostureModel, path: Path | str, *, overwrite: bool = False) -> None:
     require_free(Path(path), overwrite=overwrite)
-    arrays = {field.name: getattr(model.machine, field.name) for field in fields(Machine)}
+    arrays = {field.name: getattr(model.lle_svm, field.name) for field in fields(LleSvm)}
     # Given a name, NumPy would add ".npz" to it.
     with written_whole(Path(path), overwrite=overwrite) as scratch, scratch.open("wb") as file:
         np.savez_compressed(
@@ -98,15 +98,15 @@ def _read(path: Path) -> PostureModel:
 
 
 def _unpacked(arrays: dict[str, NDArray[np.generic]]) -> PostureModel:
-    values = {field.name: arrays[field.name] for field in fields(Machine)}
-    machine = Machine(**{name: value if value.ndim else value.item() for name, value in values.items()})  # type: ignore[arg-type]
+    values = {field.name: arrays[field.name] for field in fields(LleSvm)}
+    lle_svm = LleSvm(**{name: value if value.ndim else value.item() for name, value in values.items()})  # type: ignore[arg-type]
     templates = Templates(arrays["template_postures"].astype(np.str_), arrays["template_rotvecs"].astype(np.float32))
-    model = PostureModel(tuple(map(str, arrays["classes"])), str(arrays["features"]), machine, templates)
+    model = PostureModel(tuple(map(str, arrays["classes"])), str(arrays["features"]), lle_svm, templates)
     # Judging one frame tries every array's shape against the others.
-    chances = model.chances(np.zeros(FEATURE_SIZES[model.features]))
+    probabilities = model.probabilities(np.zeros(FEATURE_SIZES[model.features]))
     whole = (
         templates.rotvecs.shape == (len(templates.postures), JOINT_COUNT, 3) and np.isfinite(templates.rotvecs).all()
     )
-    if not whole or chances.shape != model.answers.shape or not np.isfinite(chances).all():
+    if not whole or probabilities.shape != model.answers.shape or not np.isfinite(probabilities).all():
         raise ValueError("the arrays do not fit together")
     return model

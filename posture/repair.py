@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..body.limits import mirrored
-from ..capture.floor import Floor
 from ..core.arrays import Floats, Ints
 from ..core.joints import JOINT_COUNT, PARENTS
 from ..core.joints import Joint as J
+from ..tracking.fit import PoseFit
+from ..tracking.keypoints import BONES, KEYPOINT_COUNT
+from ..tracking.room.floor import Floor
 from .descriptor import heading, length_m
-from .fit import Fit
-from .keypoints import BONES, KEYPOINT_COUNT
 from .templates import Templates, resting_poses
 
 _LEGS = [J.PELVIS, J.SPINE1, *range(J.LEFT_HIP, J.SPINE1), J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ANKLE, J.RIGHT_ANKLE]
@@ -46,7 +46,7 @@ _LIMB_OF, _ANCHORS, _LEADS, _VOTERS = _tree()
 _JOINTS = np.arange(JOINT_COUNT)
 
 
-class Repairer:
+class TemplateRepair:
     def __init__(self, templates: Templates) -> None:
         rotvecs = np.concatenate([templates.rotvecs, mirrored(templates.rotvecs)])
         poses = resting_poses(rotvecs)
@@ -55,7 +55,7 @@ class Repairer:
         self._poses = {str(name): poses[postures == name] for name in set(postures)}
         self._shifts_m, self._time_s = np.zeros((KEYPOINT_COUNT, 3)), -np.inf
 
-    def repaired_m(self, fit: Fit, posture: str, floor: Floor, time_s: float) -> Floats:
+    def repaired_m(self, fit: PoseFit, posture: str, floor: Floor, time_s: float) -> Floats:
         """Return (26, 3) camera-frame keypoints. A repair eases in, and out again once the limb shows."""
         wanted_m = 0.0 if fit.trusted.all() else self._shifts_to_templates_m(fit, posture, floor)
         eased = 1 - np.exp((self._time_s - time_s) / np.where(fit.trusted, _OUT_S, _IN_S))
@@ -63,7 +63,7 @@ class Repairer:
         self._time_s = time_s
         return np.asarray(fit.keypoints_m + self._shifts_m)
 
-    def _shifts_to_templates_m(self, fit: Fit, posture: str, floor: Floor) -> Floats:
+    def _shifts_to_templates_m(self, fit: PoseFit, posture: str, floor: Floor) -> Floats:
         joints_m, error_m = floor.to_world(fit.keypoints_m[:JOINT_COUNT]), fit.error_m[:JOINT_COUNT]
         facing, scale_m = heading(joints_m), length_m(joints_m)
         now = (joints_m - joints_m[J.PELVIS] * (1, 0, 1)) @ facing / scale_m

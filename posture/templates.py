@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..body.contact import clearance_m
-from ..body.files import default_body
+from ..body.files.models import default_body
 from ..body.kinematics import forward_kinematics
 from ..core.arrays import Floats
 from .descriptor import neutral_pose

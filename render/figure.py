@@ -9,12 +9,12 @@ import numpy as np
 from ..body.kinematics import forward_kinematics, to_rotmats
 from ..body.model import ShapedBody
 from ..core.arrays import Bytes, Floats, Ints
-from ..core.gltf import strongest_weights
+from ..core.formats.gltf import strongest_weights
 from ..core.joints import JOINT_COUNT
 from . import colours as palette
 
 if TYPE_CHECKING:
-    from ..skin.character import Character
+    from ..avatar.character import Character
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Actor:
 def figure_of(body: ShapedBody, character: "Character | None" = None) -> Figure:
     """Return the body itself, or a drivable character at the body's size."""
     if character is not None:
-        from ..skin.avatar import avatar_of
+        from ..avatar.driving import avatar_of
 
         avatar = avatar_of(character, body)
         return Figure(

@@ -5,11 +5,11 @@ import numpy as np
 
 from ..body.kinematics import forward_kinematics
 from ..body.model import ShapedBody
+from ..body.raster import rasterize
 from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.camera import Intrinsics
-from ..core.gltf import vertex_normals
+from ..core.formats.gltf import vertex_normals
 from ..core.joints import JOINT_COUNT, PARENTS, Source
-from ..simulate.raster import rasterize
 from . import colours as palette
 from .viewpoint import FLOOR_FROM_WORLD, FOCAL_LENGTH, View, heading, lens, named_viewpoint, transformed
 

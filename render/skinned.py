@@ -6,7 +6,7 @@ import moderngl
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.gltf import vertex_normals
+from ..core.formats.gltf import vertex_normals
 from ..core.joints import Source
 from .colours import SHADOW
 from .figure import Actor, Figure

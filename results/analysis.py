@@ -5,15 +5,15 @@ from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 
+from ..capture.files.open import open_recording
 from ..capture.hints import CameraHints
-from ..capture.open import open_recording
 from ..capture.recording import Recording
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
-from ..ergonomics.task import Task
-from ..ergonomics.task_file import as_task
+from ..ergonomics.task.files import as_task
+from ..ergonomics.task.rows import Task
 from ..pipeline.settings import TrackSettings, tracked_body
 from .result import Result
-from .store import save_result, stored_recording
+from .store.files import save_result, stored_recording
 from .words import require_language
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..body.model import ShapedBody
 from ..core.errors import InputError
+from ..ergonomics.design.whatif import WhatIf, motion_for, task_for
 from ..ergonomics.settings import ScoreSettings
-from ..ergonomics.task import Task, TaskRow
-from ..ergonomics.task_file import as_task
-from ..ergonomics.whatif import WhatIf, motion_for, task_for
+from ..ergonomics.task.files import as_task
+from ..ergonomics.task.rows import Task, TaskRow
 from .result import Result
 
 

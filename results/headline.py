@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..ergonomics.assessment import RISK_NAMES
-from .folder import edited_files
 from .result import Result
+from .store.folder import edited_files
 from .summary import length_s
 
 

@@ -9,10 +9,10 @@ from ..capture.hints import CameraHints
 from ..core.arrays import Bools
 from ..core.motion import Motion
 from ..ergonomics.assessment import Assessment, assess
+from ..ergonomics.design.whatif import WhatIf
 from ..ergonomics.findings import Findings, findings_of
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
-from ..ergonomics.task import NO_TASK, Task
-from ..ergonomics.whatif import WhatIf
+from ..ergonomics.task.rows import NO_TASK, Task
 
 
 @dataclass(frozen=True, eq=False)

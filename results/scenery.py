@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..capture.open import open_recording
+from ..capture.files.open import open_recording
 from ..capture.recording import Recording
 from ..core.arrays import Floats
 from ..core.errors import InputError

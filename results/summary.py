@@ -11,8 +11,8 @@ from ..core.postures import NOBODY
 from ..ergonomics.angles import SIDES
 from ..ergonomics.assessment import PARTS, RISK_NAMES
 from ..ergonomics.findings import seconds_by
-from ..ergonomics.lifts import Lift, LiftEnd
-from ..ergonomics.owas import SHARE_CATEGORIES, owas_share_category
+from ..ergonomics.lifts.rating import Lift, LiftEnd
+from ..ergonomics.methods.owas import SHARE_CATEGORIES, owas_share_category
 from .result import Result
 
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy import sparse
 
 from ..body.aiming import unit
-from ..body.files import default_body
+from ..body.files.models import default_body
 from ..body.model import SEXES, BodyModel, ShapedBody
 from ..core.arrays import Floats, Ints
 from ..core.joints import Joint as J

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from scipy.interpolate import CubicSpline
 
 from ..body.contact import UP
-from ..body.files import default_body
+from ..body.files.models import default_body
 from ..body.model import ShapedBody
 from ..body.stance import Arm, Leg, Stance, Y, turn
 from ..core.arrays import Floats
@@ -19,7 +19,7 @@ from ..core.errors import InputError
 from ..core.joints import Joint as J
 from . import furniture
 from .clothing import dress, sample_body
-from .filming import LiftEnd, Scene, SimulatedRecording, TrueLift, film
+from .filming import Performance, SimulatedRecording, TrueLift, TrueLiftEnd, film
 from .gait import STANDING
 from .movement import RATE_HZ, eased
 from .poses import ANKLES, FEET, KNEES, WRISTS
@@ -68,7 +68,7 @@ def work_cycle(
     worker.actor.hold(0.3)
     movement = worker.actor.movement()
     carried = worker.boxes[np.minimum(np.arange(len(movement.rotvecs)), len(worker.boxes) - 1)]
-    filmed = film(Scene(person, movement, worker.furniture(), carried), shot, seed)
+    filmed = film(Performance(person, movement, worker.furniture(), carried), shot, seed)
     late = [[replace(end, time_s=end.time_s + shot.empty_s) for end in ends] for ends in worker.lifts]
     return replace(filmed, lifts=tuple(TrueLift(*ends) for ends in late))
 
@@ -79,7 +79,7 @@ class _Worker:
     def __init__(self, actor: Actor, size: float, rng: Generator | None) -> None:
         self.actor, self._size, self._rng = actor, size, rng
         self._bench_top_m = self._about(0.82, 0.06) * size
-        self.lifts: list[tuple[LiftEnd, LiftEnd]] = []
+        self.lifts: list[tuple[TrueLiftEnd, TrueLiftEnd]] = []
         self.boxes = np.empty((1, 0, 16))
         """(frames, 0 or 1, 16) up to the end of the lift."""
 
@@ -97,8 +97,8 @@ class _Worker:
 
     def lift(self) -> None:
         actor = self._at("lift")
-        origin = LiftEnd(0, self._about(0.42, 0.04) * self._size, _GRIP_M, self._about(15, 12))
-        placing = LiftEnd(0, self._about(0.5, 0.04) * self._size, self._bench_top_m + _GRIP_M, self._about(10, 10))
+        origin = TrueLiftEnd(0, self._about(0.42, 0.04) * self._size, _GRIP_M, self._about(15, 12))
+        placing = TrueLiftEnd(0, self._about(0.5, 0.04) * self._size, self._bench_top_m + _GRIP_M, self._about(10, 10))
         first, leg, arm = actor.frame, Leg(50, self._about(66, 5), 3, 10), Arm(80, 12, 15, 10)
         actor.take(Stance(84, 45, 0, -origin.a_deg, (-15, 0, 0), (leg, leg), (arm, arm)), "bend", 1.3)
         actor.hold(0.6)

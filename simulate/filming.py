@@ -31,7 +31,7 @@ _CLOTHES_M = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Performance:
     person: Person
     movement: Movement
     furniture: Floats | None = None
@@ -41,7 +41,7 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class LiftEnd:
+class TrueLiftEnd:
     """Where the hands hold the load, as the NIOSH equation measures it."""
 
     time_s: float
@@ -52,8 +52,8 @@ class LiftEnd:
 
 @dataclass(frozen=True)
 class TrueLift:
-    origin: LiftEnd
-    destination: LiftEnd
+    origin: TrueLiftEnd
+    destination: TrueLiftEnd
 
     @property
     def d_m(self) -> float:
@@ -63,16 +63,16 @@ class TrueLift:
 class Film(Recording):
     """Draws each frame when it is asked for, the same every time. The room is drawn once."""
 
-    def __init__(self, scene: Scene, shot: Shot, truth: Motion, seed: int) -> None:
+    def __init__(self, performance: Performance, shot: Shot, truth: Motion, seed: int) -> None:
         super().__init__(Path(f"simulated-{seed}"), shot.intrinsics, _UNIT_M, truth.time_s)
-        self._scene, self._shot, self._truth, self._seed = scene, shot, truth, seed
+        self._performance, self._shot, self._truth, self._seed = performance, shot, truth, seed
         self.room = Stage(shot.intrinsics, shot.world_from_camera)
         clear_m = truth.joints_m[truth.posture != NOBODY][::5].reshape(-1, 3)
         solids = room(shot, clear_m, np.random.default_rng(seed) if seed else None)
         self.room.add_solids(solids)
         self.room.add_solids(shot.board())
-        if scene.furniture is not None:
-            self.room.add_solids(scene.furniture)
+        if performance.furniture is not None:
+            self.room.add_solids(performance.furniture)
         self._ripples = shot.sensor.waves(self.room.depth_m.shape, shot.intrinsics.fx, np.random.default_rng(seed))
         if shot.gloss:
             self._mirror_in_floor(solids)
@@ -91,15 +91,17 @@ class Film(Recording):
 
     def stage(self, index: int) -> Stage:
         """Return a frame's true depth, and what each pixel shows."""
-        stage, scene, shot, time_s = copy.copy(self.room), self._scene, self._shot, self.time_s[[index]]
+        stage, performance, shot, time_s = copy.copy(self.room), self._performance, self._shot, self.time_s[[index]]
         stage.depth_m, stage.ids = stage.depth_m.copy(), stage.ids.copy()
-        if scene.carried is not None:
-            stage.add_solids(scene.movement.resampled(scene.carried, np.maximum(time_s - shot.empty_s, 0))[0], LOOSE)
+        if performance.carried is not None:
+            stage.add_solids(
+                performance.movement.resampled(performance.carried, np.maximum(time_s - shot.empty_s, 0))[0], LOOSE
+            )
         if shot.passer_by_s is not None and 0 <= time_s[0] - shot.passer_by_s <= self._passer_by.movement.duration_s:
             rotvecs, pelvis_m, _ = self._passer_by.movement.at(time_s - shot.passer_by_s)
             stage.add_bystander(self._passer_by.person, Pose(rotvecs[0], pelvis_m[0]))
         if self._truth.posture[index] != NOBODY:
-            stage.add_person(scene.person, Pose(self._truth.rotvecs[index], self._truth.joints_m[index, 0]))
+            stage.add_person(performance.person, Pose(self._truth.rotvecs[index], self._truth.joints_m[index, 0]))
         return stage
 
     def _depth(self, index: int) -> Depth:
@@ -114,13 +116,13 @@ class Film(Recording):
         return np.asarray(np.fmax(reading_m * np.float32(1 / _UNIT_M) + 0.5, 0), np.uint16)
 
     @cached_property
-    def _passer_by(self) -> Scene:
+    def _passer_by(self) -> Performance:
         rng, shot = np.random.default_rng([self._seed, len(self)]), self._shot
         person = dress(sample_body(rng), rng)
         start_m, end_m = (shot.towards_camera @ on_floor(x_m, 0.4 * shot.distance_m) for x_m in (-2.0, 2.0))
         actor = Actor.standing(person.body.joints_m, start_m, shot.direction_deg + 90)
         actor.walk([end_m], actor.heading_deg)
-        return Scene(person, actor.movement())
+        return Performance(person, actor.movement())
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,11 +156,11 @@ class SimulatedRecording:
         return np.asarray(inside & (seen_m > points_m[..., 2] - within_m))
 
 
-def film(scene: Scene, shot: Shot = Shot(), seed: int = 0) -> SimulatedRecording:  # noqa: B008  It is frozen.
+def film(performance: Performance, shot: Shot = Shot(), seed: int = 0) -> SimulatedRecording:  # noqa: B008  It is frozen.
     """Film any movement of any person. The seed chooses the sensor's noise and the room; room 0 is a tidy one."""
-    body = scene.person.body
-    time_s = np.arange(int((shot.empty_s + scene.movement.duration_s) * shot.fps + 1e-6) + 1) / shot.fps
-    rotvecs, pelvis_m, meant = scene.movement.at(np.maximum(time_s - shot.empty_s, 0))
+    body = performance.person.body
+    time_s = np.arange(int((shot.empty_s + performance.movement.duration_s) * shot.fps + 1e-6) + 1) / shot.fps
+    rotvecs, pelvis_m, meant = performance.movement.at(np.maximum(time_s - shot.empty_s, 0))
     joints_m = forward_kinematics(rotvecs, body.joints_m, pelvis_m)[1]
     posture, clear = _postures(meant, joints_m)
     there = time_s >= shot.empty_s
@@ -178,7 +180,7 @@ def film(scene: Scene, shot: Shot = Shot(), seed: int = 0) -> SimulatedRecording
         betas=body.betas,
         placements=(Placement(0, shot.world_from_camera, floor_seen=True),),
     )
-    return SimulatedRecording(Film(scene, shot, truth, seed), truth, body)
+    return SimulatedRecording(Film(performance, shot, truth, seed), truth, body)
 
 
 def _postures(meant: NDArray[np.str_], joints_m: Floats) -> tuple[NDArray[np.str_], Bools]:

@@ -5,13 +5,13 @@ import numpy as np
 from ..body.aiming import unit
 from ..body.contact import UP
 from ..body.kinematics import forward_kinematics
+from ..body.raster import rasterize
 from ..body.stance import Z, turn
 from ..core.arrays import Floats
 from ..core.camera import Intrinsics
 from .clothing import Person
 from .poses import Pose
 from .props import draw_solids, placed
-from .raster import rasterize
 
 NOTHING, FIXED, LOOSE, BYSTANDER, WORN = -1, -2, -3, -4, 1 << 20
 """What a pixel shows. The person's skin is its triangle's index, so all of the person is at least zero."""

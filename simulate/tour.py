@@ -13,7 +13,7 @@ from ..core.joints import Joint as J
 from ..core.postures import POSTURES, UNKNOWN
 from . import furniture
 from .clothing import dress, sample_body
-from .filming import Scene, SimulatedRecording, film
+from .filming import Performance, SimulatedRecording, film
 from .movement import joints_of
 from .poses import HIPS, Pose, sample_pose
 from .props import placed, touches
@@ -57,7 +57,7 @@ def posture_tour(
         actor.move(pose, posture, move_s, UNKNOWN)
         actor.hold(hold_s)
     shot = shot or Shot(SMALL, height_m=rng.uniform(0.8, 2.3), distance_m=rng.uniform(2.8, 4.0))
-    return film(Scene(person, actor.movement(), seat), shot, seed)
+    return film(Performance(person, actor.movement(), seat), shot, seed)
 
 
 def tour_pose(posture: str, rest_joints_m: Floats, rng: Generator) -> Pose:

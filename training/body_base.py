@@ -18,8 +18,8 @@ from body_rest_pose import RestPose, curvature, filler, laplacian, skin_weights
 from body_warps import warps
 from scipy.optimize import nnls
 
-from ergodepth.body.components import principal_dirs
-from ergodepth.body.files import save_body
+from ergodepth.body.anthropometry.components import principal_dirs
+from ergodepth.body.files.models import save_body
 from ergodepth.body.model import SEXES, BodyModel, sole_vertices
 from ergodepth.core.joints import JOINT_COUNT, MIRRORED, Joint
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ergodepth.body.tape import STANCE
+from ergodepth.body.anthropometry.tape import STANCE
 from ergodepth.core.joints import Joint
 
 X, Y, Z = np.eye(3)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ergodepth.body.aiming import aim_pose
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
 from ergodepth.body.limits import within_limits
 from ergodepth.core.joints import Joint as J

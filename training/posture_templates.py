@@ -5,7 +5,7 @@ A hidden limb is copied from these, so they are plain on purpose. The paper's si
 
 import numpy as np
 
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
 from ergodepth.body.limits import MIRROR_SIGNS
 from ergodepth.body.stance import Arm, Leg, Stance, X, Z, turn, turned_whole
 from ergodepth.core.joints import MIRRORED

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from skin_rigs import Rig, own_body, varied
 
+from ergodepth.avatar.features import Features, features_of
+from ergodepth.avatar.layout import layout_of
 from ergodepth.core.files import written_whole
-from ergodepth.skin.features import Features, features_of
-from ergodepth.skin.layout import layout_of
 
 POINTS = 1024
 """Kept of each varied character."""

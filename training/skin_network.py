@@ -16,9 +16,9 @@ from skin_examples import examples
 from skin_rigs import TEST_FAMILIES, VALIDATION_FAMILIES, read_rigs
 from torch import nn
 
+from ergodepth.avatar import network
+from ergodepth.avatar.features import OCTAVES, encoded
 from ergodepth.core.files import written_whole
-from ergodepth.skin import network
-from ergodepth.skin.features import OCTAVES, encoded
 
 LATENT, SKELETON, LOCAL, HIDDEN, MESSAGE = 256, 48, 32, 64, 16
 CHANNELS = (1, 4, 8, 24, 64)

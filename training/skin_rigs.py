@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ergodepth.body.files import default_body
-from ergodepth.core.gltf import read_gltf, strongest_weights
+from ergodepth.avatar.character import character_of
+from ergodepth.avatar.skeleton import Skeleton, blend_skin
+from ergodepth.body.files.models import default_body
+from ergodepth.core.formats.gltf import read_gltf, strongest_weights
 from ergodepth.core.joints import JOINT_NAMES, PARENTS
-from ergodepth.skin.character import character_of
-from ergodepth.skin.skeleton import Skeleton, blend_skin
 
 TEST_FAMILIES = ("modular", "dinosaurs", "fox", "cyberpunk")
 """Never trained or tuned on: clothed people, dinosaurs, four-legged animals, robots. Chosen before any training."""

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 from tracker_pictures import ANY_PART, LOAD, UNRECORDED_BIT, WINDOW, WINDOW_M, Picture
-from tracker_scenes import Material, Studio
+from tracker_scenes import Material, SceneGenerator
 
 from ergodepth.body.aiming import unit
-from ergodepth.capture.background import Scene
-from ergodepth.capture.floor import Floor
-from ergodepth.capture.view import HALF_WIDTH_M, OUTSIDE_M, SIZE, View
 from ergodepth.core.postures import POSTURES
-from ergodepth.posture.keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 from ergodepth.simulate.sensor import Sensor, blotches
+from ergodepth.tracking.keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
+from ergodepth.tracking.room.background import SegmentedFrame
+from ergodepth.tracking.room.floor import Floor
+from ergodepth.tracking.view import HALF_WIDTH_M, OUTSIDE_M, SIZE, View
 
 LEAST_SEEN_M2 = 0.06
 SENSORS_PER_PICTURE, VIEWS_PER_READING = 2, 2
@@ -60,8 +60,8 @@ def _is_person(labels: np.ndarray) -> np.ndarray:
 def _read(picture: Picture, labels: np.ndarray, sensor: Sensor, rng) -> tuple[np.ndarray, np.ndarray]:
     """The sensor's readings, and which of them background subtraction would call moved."""
     true_m, lens, dark = picture.depth_m.astype(np.float32), picture.intrinsics, np.zeros(256, np.float32)
-    for chance, parts in _DARK.items():
-        if rng.random() < chance:
+    for probability, parts in _DARK.items():
+        if rng.random() < probability:
             dark[parts] = rng.uniform(0.15, 0.85)
     dark[0], dark[LOAD] = rng.uniform(0, 0.5, 2) ** 2 * 2 * (rng.random(2) < 0.25)
     ripples = sensor.waves(true_m.shape, lens.fx, rng) if sensor.ripples_m else np.float32(0)
@@ -121,8 +121,8 @@ def _outside_frame(person: np.ndarray, at_worktop: bool, rng) -> np.ndarray:
         rows, columns = WINDOW // 2 + np.array([[-45, 45], [-20, 20]])
         cuts = [(0.06, 0.25), (0.15, 0.55), (0.08, 0.6), (0.08, 0.6)]
     outside = np.zeros(person.shape, bool)
-    for side, (seen, (chance, deepest)) in enumerate(zip([rows, rows, columns, columns], cuts, strict=True)):
-        if rng.random() < chance:
+    for side, (seen, (probability, deepest)) in enumerate(zip([rows, rows, columns, columns], cuts, strict=True)):
+        if rng.random() < probability:
             cut = rng.uniform(-0.3, deepest) * (seen[-1] - seen[0])
             along, across = (_ROWS, _COLUMNS) if side < 2 else (_COLUMNS, _ROWS)
             along = along + rng.normal(0, 0.06) * (across - WINDOW / 2)
@@ -151,13 +151,13 @@ def read(picture: Picture, rng: np.random.Generator, sensor: Sensor | None = Non
     return Reading(picture, sensor, depth_m, moved, labels, cut_out)
 
 
-def as_scene(reading: Reading, rng: np.random.Generator) -> tuple[Scene, Floor]:
+def as_segmented(reading: Reading, rng: np.random.Generator) -> tuple[SegmentedFrame, Floor]:
     """Return a reading as the tracker would have it, with its true floor."""
     picture, depth_m = reading.picture, reading.depth_m.copy()
     moved = _as_learned(reading.moved, picture, depth_m, reading.seen_m2 > 0, rng)
     depth_m[picture.labels >= UNRECORDED_BIT] = OUTSIDE_M / 2
     floor = Floor(picture.floor[:3], picture.floor[3] or 1.35, seen=bool(picture.floor[3]))
-    return Scene(depth_m, moved, picture.intrinsics, reading.sensor.deviation), floor
+    return SegmentedFrame(depth_m, moved, picture.intrinsics, reading.sensor.deviation), floor
 
 
 def example(reading: Reading, rng: np.random.Generator) -> dict:
@@ -208,10 +208,10 @@ def collate(examples: list[dict]) -> dict[str, np.ndarray]:
 def batches(material: Material, size: int, seed: int) -> Iterator[dict[str, np.ndarray]]:
     """Yield batches without end."""
     rng = np.random.default_rng(seed)
-    studio = Studio(material, rng)
+    generator = SceneGenerator(material, rng)
 
     def readings(count: int) -> list[Reading]:
-        pictures = (studio.picture() for _ in range(count // SENSORS_PER_PICTURE))
+        pictures = (generator.picture() for _ in range(count // SENSORS_PER_PICTURE))
         return [read(picture, rng) for picture in pictures for _ in range(SENSORS_PER_PICTURE)]
 
     pool, fresh = readings(FIRST_POOL), size // VIEWS_PER_READING

@@ -11,17 +11,17 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from tracker_batches import as_scene, read
+from tracker_batches import as_segmented, read
 from tracker_rooms import Still
-from tracker_scenes import Material, Studio
+from tracker_scenes import Material, SceneGenerator
 
-from ergodepth.capture.background import Scene
-from ergodepth.capture.floor import Floor, Planes
-from ergodepth.capture.regions import places
-from ergodepth.posture.evidence import SIGNS, SURE_ODDS, WEIGHTS_FILE, examine, signs
-from ergodepth.posture.follower import STILL_PLACES
-from ergodepth.posture.network import HOPELESS_ODDS, JointNetwork
 from ergodepth.simulate.sensor import Sensor
+from ergodepth.tracking.evidence import SIGNS, SURE_ODDS, WEIGHTS_FILE, examine, signs
+from ergodepth.tracking.network import HOPELESS_ODDS, JointNetwork
+from ergodepth.tracking.person_tracker import STILL_PLACES
+from ergodepth.tracking.room.background import SegmentedFrame
+from ergodepth.tracking.room.floor import Floor, Planes
+from ergodepth.tracking.room.regions import places
 
 PICTURES = {"worker": 1500, "room": 1200}
 TAKES_OF_A_ROOM = 3
@@ -30,28 +30,32 @@ HAUNTED_SHARE = 0.015
 """Of the empty rooms, in which some figure may reach ``SURE_ODDS`` in a single frame."""
 
 
-def figures(network: JointNetwork, scene: Scene, floor: Floor, centres_m: list[np.ndarray]) -> Iterator[np.ndarray]:
-    """Yield the signs of what the network proposes, as the follower finds them: the mean of a view and its mirror."""
+def figures(
+    network: JointNetwork, segmented: SegmentedFrame, floor: Floor, centres_m: list[np.ndarray]
+) -> Iterator[np.ndarray]:
+    """Yield the signs of what the network proposes to the tracker: the mean of a view and its mirror."""
     for centre_m in centres_m:
-        first = network.centred(scene, floor, centre_m, 3)
+        first = network.centred(segmented, floor, centre_m, 3)
         if first.presence > HOPELESS_ODDS and first.seen_m2 > 0.04:
-            both = first, network.look(scene, floor, first.centre_m, mirrored=True)
-            yield np.mean([signs(sighting, examine(scene, floor, sighting)) for sighting in both], 0)
+            both = first, network.look(segmented, floor, first.centre_m, mirrored=True)
+            yield np.mean([signs(detection, examine(segmented, floor, detection)) for detection in both], 0)
 
 
-def in_pictures(network: JointNetwork, studio: Studio, kind: str, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def in_pictures(
+    network: JointNetwork, generator: SceneGenerator, kind: str, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
     for _ in range(PICTURES[kind]):
-        reading = read(studio.picture(kind), rng)
+        reading = read(generator.picture(kind), rng)
         if kind != "worker" or reading.seen_m2 > LEAST_SEEN_M2:
-            yield from figures(network, *as_scene(reading, rng), [np.array([0, 0, reading.picture.aim_m])])
+            yield from figures(network, *as_segmented(reading, rng), [np.array([0, 0, reading.picture.aim_m])])
 
 
 def in_room(network: JointNetwork, still: Still, rng: np.random.Generator) -> list[np.ndarray]:
     sensor, lens = Sensor.sample(rng), still.intrinsics
     depth_m = sensor.measure(still.scaled(rng.uniform(0.9, 1.15)).depth_m, lens, rng)
-    scene = Scene(depth_m, np.zeros(depth_m.shape, bool), lens, sensor.deviation)
-    floor = Planes(depth_m, lens, scene.noise).possible_floors()[0]
-    return list(figures(network, scene, floor, places(scene, floor, moved=False, most=STILL_PLACES)))
+    segmented = SegmentedFrame(depth_m, np.zeros(depth_m.shape, bool), lens, sensor.deviation)
+    floor = Planes(depth_m, lens, segmented.noise).possible_floors()[0]
+    return list(figures(network, segmented, floor, places(segmented, floor, moved=False, most=STILL_PLACES)))
 
 
 def fitted(people: np.ndarray, furniture: np.ndarray, rooms: list[list[np.ndarray]], used: list[int]) -> np.ndarray:
@@ -66,7 +70,9 @@ def fitted(people: np.ndarray, furniture: np.ndarray, rooms: list[list[np.ndarra
 
 def main(mocap: Path, data: Path) -> None:
     material, network, rng = Material.read(mocap, data, held_out=True), JointNetwork(), np.random.default_rng(1)
-    people, furniture = (np.array(list(in_pictures(network, Studio(material, rng), kind, rng))) for kind in PICTURES)
+    people, furniture = (
+        np.array(list(in_pictures(network, SceneGenerator(material, rng), kind, rng))) for kind in PICTURES
+    )
     rooms = [in_room(network, still, rng) for still in material.rooms * TAKES_OF_A_ROOM]
     moved = people[:, SIGNS.index("moved")] > 0.5
     print(f"With a ghost in {HAUNTED_SHARE:.1%} of {len(rooms)} empty rooms, of {len(people)} people a frame finds")

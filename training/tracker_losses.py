@@ -7,9 +7,9 @@ from tracker_batches import LEAST_SEEN_M2, MIRRORED_LABELS
 from tracker_net import CELLS
 from tracker_pictures import ANY_PART, LOAD, OTHER_PERSON
 
-from ergodepth.capture.view import HALF_WIDTH_M
 from ergodepth.core.joints import Joint as J
-from ergodepth.posture.keypoints import LIMB_COUNT, LIMBS, MIRRORED_KEYPOINTS, PART_COUNT
+from ergodepth.tracking.keypoints import LIMB_COUNT, LIMBS, MIRRORED_KEYPOINTS, PART_COUNT
+from ergodepth.tracking.view import HALF_WIDTH_M
 
 IMPORTANCE = torch.tensor(
     [0.8, 0.8, 0.8, 0.4, 1.3, 1.3, 0.5, 1.2, 1.2, 0.4, 0.6, 0.6, 1, 0.4, 0.4, 0.8, 1.2, 1.2, 1.6, 1.6, 1.6, 1.6]

@@ -8,9 +8,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ergodepth.capture.view import CHANNELS, SIZE
 from ergodepth.core.postures import POSTURES
-from ergodepth.posture.keypoints import KEYPOINT_COUNT, LIMB_COUNT, PART_COUNT
+from ergodepth.tracking.keypoints import KEYPOINT_COUNT, LIMB_COUNT, PART_COUNT
+from ergodepth.tracking.view import CHANNELS, SIZE
 
 CELLS = SIZE // 8
 TRAITS = 3
@@ -142,7 +142,7 @@ class JointNetwork(nn.Module):
         return image.view(batch, n, n, 2, c // 2).transpose(2, 3).reshape(batch, 2 * n, 2 * n, -1)
 
     def forward(self, view: Tensor) -> dict[str, Tensor]:
-        """Positions are in the view's own coordinates; see ``capture.view``."""
+        """Positions are in the view's own coordinates; see ``tracking.view``."""
         fine = self.stem(view if self.training else view.permute(0, 3, 1, 2))
         coarse = self.down(fine)
         whole = self.gather(self._by_channel(self.shrink(coarse)).flatten(1))

@@ -9,9 +9,9 @@ from tracker_rooms import Still
 from ergodepth.body.contact import UP
 from ergodepth.core.camera import Intrinsics
 from ergodepth.core.joints import Joint as J
-from ergodepth.posture.keypoints import KEYPOINT_COUNT, PART_COUNT, PARTS
 from ergodepth.simulate import stage
 from ergodepth.simulate.poses import HIPS, KNEES
+from ergodepth.tracking.keypoints import KEYPOINT_COUNT, PART_COUNT, PARTS
 
 WINDOW, WINDOW_M = 128, 2.4
 ANY_PART, LOAD, OTHER_PERSON = range(PART_COUNT + 1, PART_COUNT + 4)

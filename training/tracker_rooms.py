@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from ergodepth.body.stance import Y, turn
-from ergodepth.capture.floor import UPRIGHT, Floor
 from ergodepth.core.camera import Intrinsics
+from ergodepth.tracking.room.floor import UPRIGHT, Floor
 
 ROOM_BLOCK, HELD_OUT_EVERY = 50, 8
 """Neighbouring stills share a room, so whole blocks of indices are held out, less a margin at each end."""

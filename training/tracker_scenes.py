@@ -15,18 +15,18 @@ from ergodepth.body.contact import UP
 from ergodepth.body.kinematics import forward_kinematics, slerp
 from ergodepth.body.limits import within_limits
 from ergodepth.body.stance import Stance, Y, turn
-from ergodepth.capture.floor import Floor
 from ergodepth.core.camera import Intrinsics
 from ergodepth.core.joints import JOINT_NAMES
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.postures import POSTURES
-from ergodepth.posture.keypoints import keypoints_of
 from ergodepth.simulate import furniture, stage, workplace
 from ergodepth.simulate.clothing import Person, dress, sample_body
 from ergodepth.simulate.movement import joints_of
 from ergodepth.simulate.poses import posture_of, sample_arms, sample_pose, settled
 from ergodepth.simulate.props import box, placed, touches
 from ergodepth.simulate.workplace import Work
+from ergodepth.tracking.keypoints import keypoints_of
+from ergodepth.tracking.room.floor import Floor
 
 KINDS = {"worker": 0.76, "real_person": 0.055, "real_bystander": 0.005, "real_room": 0.13, "room": 0.05}
 SHARES = {"stand": 0.24, "bend": 0.11, "squat": 0.075, "kneel": 0.065, "crawl": 0.07, "sit": 0.12, "lie": 0.14}
@@ -87,7 +87,7 @@ def _cut_outs(path: Path) -> list[CutOut]:
     return [CutOut(image, intrinsics, floor, m, stature_m, stands) for image, m, stands in frames if image.any()]
 
 
-class Studio:
+class SceneGenerator:
     """Draws one picture after another."""
 
     def __init__(self, material: Material, rng: np.random.Generator) -> None:
@@ -154,14 +154,14 @@ class Studio:
         return Work(pose, posture_of(joints_of(pose, rest_m)))
 
     def _with_things(self, work: Work, rest_m: np.ndarray) -> Work:
-        rng, chance = self._rng, self._rng.random()
-        if chance < {"stand": 0.24, "bend": 0.08, "sit": 0.3 * bool(workplace.seat_height_m(work, rest_m))}.get(
+        rng, probability = self._rng, self._rng.random()
+        if probability < {"stand": 0.24, "bend": 0.08, "sit": 0.3 * bool(workplace.seat_height_m(work, rest_m))}.get(
             work.posture, 0
         ):
             return workplace.at_worktop(work, rest_m, rng)
-        if chance > 0.85 and work.posture in ("stand", "bend", "squat", "kneel", None):
+        if probability > 0.85 and work.posture in ("stand", "bend", "squat", "kneel", None):
             return workplace.carrying(work, rest_m, rng)
-        return workplace.with_tool(work, rest_m, rng) if 0.78 < chance < 0.85 else work
+        return workplace.with_tool(work, rest_m, rng) if 0.78 < probability < 0.85 else work
 
     def _supported(self, work: Work, rest_m: np.ndarray) -> Work:
         rng = self._rng

@@ -20,10 +20,10 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tracker_batches import LEAST_SEEN_M2, batches, collate, example, read
 from tracker_losses import figures, losses
 from tracker_net import JointNetwork
-from tracker_scenes import Material, Studio
+from tracker_scenes import Material, SceneGenerator
 from tracker_weights import export, restore, stored_layers
 
-from ergodepth.posture.keypoints import KEYPOINT_COUNT
+from ergodepth.tracking.keypoints import KEYPOINT_COUNT
 
 BATCH, HARD = 128, 3
 """Each batch repeats so many empty views, and as many people, that the network lately found hardest to tell apart."""
@@ -48,9 +48,9 @@ def tensors(arrays: dict[str, np.ndarray]) -> dict[str, torch.Tensor]:
 def validation_batches(mocap: Path, data: Path) -> list[dict[str, torch.Tensor]]:
     """Other performers in other rooms, those rooms empty, and the real people who were in them."""
     rng = np.random.default_rng(0)
-    studio = Studio(Material.read(mocap, data, held_out=True), rng)
+    generator = SceneGenerator(Material.read(mocap, data, held_out=True), rng)
     kinds = ["worker"] * 1200 + ["real_room"] * 700 + ["real_bystander"] * 100
-    examples = [example(read(studio.picture(kind), rng), rng) for kind in kinds]
+    examples = [example(read(generator.picture(kind), rng), rng) for kind in kinds]
     return [tensors(collate(examples[start : start + 100])) for start in range(0, len(examples), 100)]
 
 

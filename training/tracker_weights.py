@@ -11,7 +11,7 @@ import torch
 from onnx import helper, numpy_helper
 from tracker_net import Conv, Dense, JointNetwork
 
-from ergodepth.capture.view import CHANNELS, SIZE
+from ergodepth.tracking.view import CHANNELS, SIZE
 
 OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask", "parts", "rivals", "rival_odds")
 

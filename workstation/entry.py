@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import InputError, UnavailableError
 from ..render.opengl import OPENGL_HELP
-from .jobs import Job
 from .options import WindowOptions
+from .toolkit.jobs import Job
 
 if TYPE_CHECKING:
     from ..capture.hints import CameraHints
     from ..ergonomics.settings import ScoreSettings
-    from ..ergonomics.task import Task
+    from ..ergonomics.task.rows import Task
     from ..pipeline.live import LiveSession
     from ..pipeline.settings import TrackSettings
     from ..results.result import Result
@@ -36,7 +36,7 @@ def require_display() -> None:
     if find_spec("imgui_bundle") is None:
         raise UnavailableError(f"The window needs imgui-bundle, and so Python 3.11 or newer. {_WITHOUT}")
     try:
-        from .display import window_renderer
+        from .toolkit.display import window_renderer
 
         window_renderer()
     except Exception as error:
@@ -67,7 +67,7 @@ def _result_of(
 ) -> "Result":
     from ..capture.hints import CameraHints
     from ..pipeline.settings import TrackSettings
-    from .opening import Opening
+    from .replay.opening import Opening
 
     return Opening(out, settings or TrackSettings(), hints or CameraHints(), lang).result_of(path, job)
 
@@ -79,11 +79,11 @@ def show_result(
 ) -> None:
     """Open the window at once, and review in it what ``making`` makes meanwhile."""
     require_display()
-    from .desk import Desk
-    from .display import Display
+    from .replay.window import ReplayWindow
+    from .toolkit.display import Display
 
     result_of = result_of or partial(_result_of, options.lang, None, None, None)
-    with Display(options.scale) as display, Desk(display, options, result_of) as desk:
+    with Display(options.scale) as display, ReplayWindow(display, options, result_of) as desk:
         if making:
             desk.open(making, insist=True)
         display.run(desk)
@@ -95,9 +95,9 @@ def watch_live(session: "LiveSession", options: WindowOptions, task: "Task", sco
     Returns ``task`` with the loads that the user entered, for scoring the session's result.
     """
     require_display()
-    from .display import Display
-    from .live_scores import LiveScores
-    from .live_screen import LiveScreen
+    from .live.scores import LiveScores
+    from .live.screen import LiveScreen
+    from .toolkit.display import Display
 
     with Display(options.scale) as display, LiveScores(session, task, scoring) as scores:
         display.run(LiveScreen(display, session, scores, options))

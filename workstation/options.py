@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import InputError
 
 if TYPE_CHECKING:
-    from ..skin.character import Character
+    from ..avatar.character import Character
 
 
 @dataclass(frozen=True, eq=False)

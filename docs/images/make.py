@@ -12,13 +12,13 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
-from ergodepth.results.store import load_result
+from ergodepth.results.store.files import load_result
 from ergodepth.results.words import Words
-from ergodepth.workstation.demo import demo_result
-from ergodepth.workstation.desk import Desk
 from ergodepth.workstation.entry import require_display
-from ergodepth.workstation.opening import Opening
 from ergodepth.workstation.options import WindowOptions
+from ergodepth.workstation.replay.demo import demo_result
+from ergodepth.workstation.replay.opening import Opening
+from ergodepth.workstation.replay.window import ReplayWindow
 
 HERE = Path(__file__).parent
 MOST_BYTES = 1_500_000
@@ -26,7 +26,7 @@ BENDING_S, BEHIND_BENCH_S = 14.0, 37.5
 ANIMATION_S, SPEED, FPS = (3.0, 19.5), 3, 10
 
 
-def picture(desk: Desk, time_s: float, width: int, *, cut: bool = False) -> Image.Image:
+def picture(desk: ReplayWindow, time_s: float, width: int, *, cut: bool = False) -> Image.Image:
     playhead, display = desk.review.playhead, desk.ui.display
     # A jump puts the eye on the person at once, and ImGui takes a frame or two to settle a new layout.
     for at_s in (0, time_s, time_s, time_s) if cut else (time_s,):
@@ -38,9 +38,9 @@ def picture(desk: Desk, time_s: float, width: int, *, cut: bool = False) -> Imag
 
 def make(result: Path | None, scratch: Path) -> None:
     require_display()
-    from ergodepth.workstation.display import Display
+    from ergodepth.workstation.toolkit.display import Display
 
-    with Display(2) as display, Desk(display, WindowOptions(), Opening().result_of) as desk:
+    with Display(2) as display, ReplayWindow(display, WindowOptions(), Opening().result_of) as desk:
         desk.open(lambda job: load_result(result) if result else demo_result(scratch, "en", job), insist=True)
         while desk.review is None:
             time.sleep(5)

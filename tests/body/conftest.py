@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from ergodepth.body.files import default_body
-from ergodepth.body.fitting import Fitter
+from ergodepth.body.anthropometry.fitting import ShapeFitter
+from ergodepth.body.files.models import default_body
 
 
 @pytest.fixture(scope="session")
@@ -12,7 +12,7 @@ def woman():
 
 @pytest.fixture(scope="session")
 def fitter(woman):
-    return Fitter.of(woman)
+    return ShapeFitter.of(woman)
 
 
 @pytest.fixture(scope="session")

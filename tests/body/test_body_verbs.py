@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 import trimesh
 
-from ergodepth.body.building import build_model, split_survey
-from ergodepth.body.files import base_body, load_body
+from ergodepth.body.anthropometry.building import build_model, split_survey
+from ergodepth.body.anthropometry.survey import read_survey
+from ergodepth.body.anthropometry.survey_fit import fit_survey
+from ergodepth.body.files.models import base_body, load_body
 from ergodepth.body.items import COLUMNS, INDEX, USER_UNITS
-from ergodepth.body.survey import read_survey
-from ergodepth.body.survey_fit import fit_survey
 from ergodepth.cli.main import main
-from ergodepth.core.gltf import read_gltf
-from ergodepth.core.tables import write_table
+from ergodepth.core.formats.gltf import read_gltf
+from ergodepth.core.formats.tables import write_table
 
 
 def body(*arguments):

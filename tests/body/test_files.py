@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from ergodepth.body import archive
-from ergodepth.body.files import default_body, load_bodies, load_body, save_body
+from ergodepth.body.anthropometry.making import make_body
+from ergodepth.body.anthropometry.tape import measure
+from ergodepth.body.files import archive
+from ergodepth.body.files.models import default_body, load_bodies, load_body, save_body
+from ergodepth.body.files.smpl import save_smpl
 from ergodepth.body.items import IS_LENGTH
-from ergodepth.body.making import make_body
-from ergodepth.body.smpl import save_smpl
-from ergodepth.body.tape import measure
 from ergodepth.core.errors import InputError
 
 BETAS, POSE = np.linspace(-1, 1, 10), np.random.default_rng(0).normal(0, 0.4, (24, 3))

@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from ergodepth.body.aiming import aim_pose
 from ergodepth.body.contact import clearance_m, floor_rows
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
 from ergodepth.body.ik import solve_pose, solve_rows
 from ergodepth.body.kinematics import forward_kinematics, slerp, to_rotmats, to_rotvecs
 from ergodepth.body.limits import LOWER, UPPER, mirrored, within_limits

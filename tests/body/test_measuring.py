@@ -5,12 +5,12 @@ import pytest
 import trimesh
 from scipy.spatial import ConvexHull
 
-from ergodepth.body.files import default_body
-from ergodepth.body.fitting import Fitter
+from ergodepth.body.anthropometry.fitting import ShapeFitter
+from ergodepth.body.anthropometry.making import make_body, personal_model
+from ergodepth.body.anthropometry.tape import STANCE, Tape, measure
+from ergodepth.body.files.models import default_body
 from ergodepth.body.items import COLUMNS, GROUPS, INDEX, IS_LENGTH, ITEMS, LANDMARKS
-from ergodepth.body.making import make_body, personal_model
 from ergodepth.body.model import SEXES
-from ergodepth.body.tape import STANCE, Tape, measure
 from ergodepth.core.errors import InputError
 
 
@@ -65,7 +65,7 @@ def test_a_fit_recovers_the_skin_of_a_known_body(woman, fitter, people):
 
 def test_four_parts_fit_closer_than_one(woman, fitter, people):
     given = people[1][:10]
-    one, four = (abs(f.fit_each(given).fitted - given)[:, IS_LENGTH].mean() for f in (Fitter.of(woman, 1), fitter))
+    one, four = (abs(f.fit_each(given).fitted - given)[:, IS_LENGTH].mean() for f in (ShapeFitter.of(woman, 1), fitter))
     assert four < 0.6 * one
 
 

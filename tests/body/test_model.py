@@ -6,7 +6,7 @@ import trimesh
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from ergodepth.body.files import base_body, default_body
+from ergodepth.body.files.models import base_body, default_body
 from ergodepth.body.model import PARTS, SEXES
 from ergodepth.body.skinning import PoseShapes
 from ergodepth.body.surface import volume_m3

@@ -2,8 +2,8 @@ import numpy as np
 import openpyxl
 import pytest
 
+from ergodepth.body.anthropometry.survey import read_survey
 from ergodepth.body.items import INDEX
-from ergodepth.body.survey import read_survey
 from ergodepth.core.errors import InputError
 
 SOME = [INDEX[name] for name in ("stature", "mass", "waist_girth")]

@@ -2,7 +2,7 @@ import av
 import numpy as np
 import pytest
 
-from ergodepth.capture.open import CameraHints, open_recording
+from ergodepth.capture.files.open import CameraHints, open_recording
 from ergodepth.core.errors import InputError
 
 DEPTH = np.random.default_rng(0).integers(0, 6000, (4, 288, 320), dtype=np.uint16)

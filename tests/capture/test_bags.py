@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from mcap.writer import CompressionType, IndexType, Writer
 
-from ergodepth.capture import bag_layouts
-from ergodepth.capture.open import CameraHints, open_recording
+from ergodepth.capture.files import bag_layouts
+from ergodepth.capture.files.open import CameraHints, open_recording
 from ergodepth.core.errors import InputError
 
 CONTAINERS = [

@@ -3,10 +3,10 @@ import pytest
 from mcap.reader import make_reader
 from rosbags.highlevel import AnyReader
 
-from ergodepth.capture import mcap_writer
 from ergodepth.capture.arrays import ArrayRecording
-from ergodepth.capture.convert import write_recording
-from ergodepth.capture.open import open_recording
+from ergodepth.capture.files import mcap_writer
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.files.open import open_recording
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
 

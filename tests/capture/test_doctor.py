@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ergodepth.capture.arrays import ArrayRecording
-from ergodepth.capture.convert import write_recording
+from ergodepth.capture.files.convert import write_recording
 from ergodepth.cli.main import main
 from ergodepth.core.errors import UnavailableError
 from ergodepth.render import opengl

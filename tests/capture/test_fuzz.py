@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 import zstandard
 
-from ergodepth.capture.bag import decompress
-from ergodepth.capture.convert import write_recording
-from ergodepth.capture.open import CameraHints, open_recording
+from ergodepth.capture.files.bag import decompress
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.files.open import CameraHints, open_recording
 from ergodepth.core.errors import InputError
 
 CASES = int(os.environ.get("ERGODEPTH_FUZZ_CASES", "60"))

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from ergodepth.capture.open import CameraHints, open_recording
+from ergodepth.capture.files.open import CameraHints, open_recording
 from ergodepth.core.errors import InputError
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from ergodepth.capture.open import CameraHints, open_recording
+from ergodepth.capture.files.open import CameraHints, open_recording
 from ergodepth.core.errors import InputError
 
 HINTS = CameraHints(intrinsics=(41.5, 42.25, 23.5, 15.25), depth_unit_m=0.001)

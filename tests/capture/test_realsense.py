@@ -11,14 +11,14 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from ergodepth.capture import realsense, realsense_devices
-from ergodepth.capture.open import open_recording
-from ergodepth.capture.realsense import Patience, RealSenseCamera
-from ergodepth.capture.realsense_devices import DepthMode
+from ergodepth.capture.cameras import realsense, realsense_devices
+from ergodepth.capture.cameras.realsense import RealSenseCamera, Timeouts
+from ergodepth.capture.cameras.realsense_devices import DepthMode
+from ergodepth.capture.files.open import open_recording
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError, UnavailableError
 from ergodepth.pipeline.live import LiveSession
-from ergodepth.results.store import load_result
+from ergodepth.results.store.files import load_result
 
 if os.environ.get("ERGODEPTH_REQUIRE_SDK"):
     import pyrealsense2 as rs
@@ -28,7 +28,7 @@ else:
 USB_3 = [(1280, 720, 30), (848, 480, 90), (848, 480, 30), (848, 100, 300), (640, 480, 30)]
 USB_2 = [(1280, 720, 6), (848, 480, 10), (640, 480, 30), (480, 270, 60), (256, 144, 90)]
 SMALL = [(64, 48, 30)]
-HASTY = Patience(first_frame_s=2, next_frame_s=0.5, stop_s=0.3)
+HASTY = Timeouts(first_frame_s=2, next_frame_s=0.5, stop_s=0.3)
 
 
 class Bus:
@@ -166,7 +166,7 @@ def test_frames_that_never_arrive_are_counted(bus, tmp_path, capsys):
 
 def test_unplugging_shows_a_status_marks_a_gap_and_capture_resumes(bus, tmp_path):
     bus.plug()
-    session = LiveSession(RealSenseCamera(patience=HASTY), None)
+    session = LiveSession(RealSenseCamera(timeouts=HASTY), None)
     session.start_recording(tmp_path / "a.mcap")
     with session:
         wait_until(lambda: session.captured >= 10)
@@ -188,7 +188,7 @@ def test_a_stop_that_hangs_does_not_hold_up_saving(bus, tmp_path, monkeypatch):
     bus.plug()
     released = threading.Event()
     monkeypatch.setattr(rs.sensor, "stop", lambda _: released.wait())
-    session = LiveSession(RealSenseCamera(patience=HASTY), None)
+    session = LiveSession(RealSenseCamera(timeouts=HASTY), None)
     session.start_recording(tmp_path / "a.mcap")
     with session:
         wait_until(lambda: session.captured >= 5)
@@ -199,7 +199,7 @@ def test_a_stop_that_hangs_does_not_hold_up_saving(bus, tmp_path, monkeypatch):
 
 def test_a_busy_or_silent_camera_says_what_to_do(bus):
     bus.plug(frames=0)
-    first, second = (RealSenseCamera(patience=Patience(first_frame_s=0.3)) for _ in range(2))
+    first, second = (RealSenseCamera(timeouts=Timeouts(first_frame_s=0.3)) for _ in range(2))
     first.read(0.01)
     with pytest.raises(UnavailableError, match="Close any program"):
         second.read(0.01)

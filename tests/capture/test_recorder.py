@@ -7,13 +7,13 @@ import time
 import numpy as np
 import pytest
 
-from ergodepth.capture import recorder as recorder_module
 from ergodepth.capture.arrays import ArrayRecording
-from ergodepth.capture.convert import write_recording
-from ergodepth.capture.mcap_writer import McapWriter
-from ergodepth.capture.open import open_recording
-from ergodepth.capture.realsense import DeviceClock
-from ergodepth.capture.recorder import Recorder
+from ergodepth.capture.cameras.realsense import DeviceClock
+from ergodepth.capture.files import recorder as recorder_module
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.files.mcap_writer import McapWriter
+from ergodepth.capture.files.open import open_recording
+from ergodepth.capture.files.recorder import Recorder
 from ergodepth.capture.source import Playback
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError

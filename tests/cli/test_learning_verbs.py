@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
-from ergodepth.capture.convert import write_recording
-from ergodepth.capture.open import open_recording
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.files.open import open_recording
 from ergodepth.cli.main import main
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.postures import POSTURES
@@ -63,8 +63,8 @@ def test_one_person_adds_a_class_to_the_shipped_ones_with_warnings(site, tmp_pat
 
 def test_the_papers_pixels_train_and_run(site, tmp_path, capsys):
     assert run("train", site / "plain.csv", "--out", tmp_path / "paper", "--features", "pixels") == 0
-    machine = load_model(tmp_path / "paper").machine
-    assert machine.examples.shape == (24, 10_800) and machine.neighbors == machine.coordinates.shape[1] == 10
+    lle_svm = load_model(tmp_path / "paper").lle_svm
+    assert lle_svm.examples.shape == (24, 10_800) and lle_svm.neighbors == lle_svm.coordinates.shape[1] == 10
     with open_recording(site / "kim.npz") as recording:
         assert (track(recording, TrackSettings(model=tmp_path / "paper")).posture[11:19] == "squat").all()
 

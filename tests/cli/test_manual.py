@@ -69,10 +69,3 @@ def test_every_verb_is_in_the_readme():
 def test_help_imports_nothing_heavy():
     code = "import sys, ergodepth.cli.main as m; m.command_parser(None).format_help(); print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
-
-
-def test_every_folder_of_the_package_is_packaged():
-    settings = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
-    folders = [path.parent.name for path in ROOT.glob("*/__init__.py")]
-    assert len(folders) > 10
-    assert [folder for folder in folders if f'"ergodepth.{folder}"' not in settings] == []

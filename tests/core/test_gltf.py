@@ -6,7 +6,7 @@ import pytest
 import trimesh
 
 from ergodepth.core.errors import InputError
-from ergodepth.core.gltf import Gltf, mesh_gltf, read_gltf, strongest_weights
+from ergodepth.core.formats.gltf import Gltf, mesh_gltf, read_gltf, strongest_weights
 
 VERTICES = np.array([[0, 0, 0], [1, 0, 0], [0, 2, 0], [0, 0, 3.0]])
 FACES = np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])

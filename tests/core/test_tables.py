@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ergodepth.core import tables
 from ergodepth.core.errors import InputError
-from ergodepth.core.tables import Row, read_table, write_table
+from ergodepth.core.formats import tables
+from ergodepth.core.formats.tables import Row, read_table, write_table
 
 COLUMNS = {"name": ["이름"], "load_kg": ["무게"]}
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.core.motion import Motion, Placement
 from ergodepth.simulate.movement import grounded

@@ -3,7 +3,7 @@ import pytest
 
 from ergodepth.core.errors import InputError
 from ergodepth.ergonomics import Task, TaskRow, read_task, write_task
-from ergodepth.ergonomics.conditions import conditions_of
+from ergodepth.ergonomics.task.conditions import conditions_of
 
 BOXES = TaskRow(0, 90, name="상자", load_kg=12.5, grip="fair", wrist=("bent", "deviated"), hours_per_day=3)
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from ergodepth.capture.arrays import ArrayRecording
-from ergodepth.capture.convert import write_recording
-from ergodepth.capture.open import open_recording
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.source import Playback
 from ergodepth.cli import live
 from ergodepth.cli.main import main
@@ -18,7 +18,7 @@ from ergodepth.core.joints import Source
 from ergodepth.pipeline.live import LiveSession
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.pipeline.warm_up import warm_up
-from ergodepth.results.store import load_result
+from ergodepth.results.store.files import load_result
 
 FRAMES = 40
 
@@ -117,7 +117,7 @@ def clip(short_cycle, tmp_path_factory):
 
 @pytest.fixture
 def in_step(monkeypatch):
-    """Hold each frame back until the one before is analysed, as on a machine that is fast enough."""
+    """Hold each frame back until the one before is analysed, as on a LLE-SVM that is fast enough."""
     hand_over = LiveSession._hand_over
 
     def patiently(session, frame):

@@ -6,22 +6,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
 from ergodepth.body.stance import Arm, Stance
 from ergodepth.capture.arrays import ArrayRecording
-from ergodepth.capture.convert import write_recording
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.hints import CameraHints
-from ergodepth.capture.open import open_recording
 from ergodepth.cli.main import main
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.joints import Source
 from ergodepth.pipeline.offline import track
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.results.analysis import analyze
-from ergodepth.results.store import load_result
+from ergodepth.results.store.files import load_result
 from ergodepth.simulate import furniture
 from ergodepth.simulate.clothing import dress
-from ergodepth.simulate.filming import Scene, film
+from ergodepth.simulate.filming import Performance, film
 from ergodepth.simulate.poses import FEET, settled
 from ergodepth.simulate.props import placed
 from ergodepth.simulate.script import Actor, on_floor
@@ -36,14 +36,14 @@ WORKER = dress(default_body("male").shaped(), np.random.default_rng(4))
 def standing(shot, solids=None, seconds=1.5):
     actor = Actor.standing(WORKER.body.joints_m, on_floor(0, 0), 10)
     actor.hold(seconds)
-    return film(Scene(WORKER, actor.movement(), solids), shot)
+    return film(Performance(WORKER, actor.movement(), solids), shot)
 
 
 def walking(shot):
     actor = Actor.standing(WORKER.body.joints_m, on_floor(-0.9, -0.3), 70)
     actor.walk([on_floor(0.2, 0.2)], 0)
     actor.hold(1)
-    return film(Scene(WORKER, actor.movement()), replace(shot, empty_s=0.8))
+    return film(Performance(WORKER, actor.movement()), replace(shot, empty_s=0.8))
 
 
 def described(filmed, unit=1.0, focal=1.0, gravity=None):
@@ -163,7 +163,7 @@ def test_mirror_gives_the_left_arm_back_to_the_left(tmp_path):
     pose = settled(Stance(arms=(Arm(100, 60), Arm())).rotvecs(), FEET, WORKER.body.joints_m)
     actor = Actor(WORKER.body.joints_m, pose, "stand")
     actor.hold(0.5)
-    true = described(film(Scene(WORKER, actor.movement()), replace(SHOT, intrinsics=replace(SMALL, cx=150.0))))
+    true = described(film(Performance(WORKER, actor.movement()), replace(SHOT, intrinsics=replace(SMALL, cx=150.0))))
     flipped = np.array([frame.depth[:, ::-1] for frame in true.frames()])
     write_recording(ArrayRecording(flipped, 0.001, replace(SMALL, cx=169.0), true.time_s), tmp_path / "a.npz")
     for hints, raised in ((CameraHints(), 1), (CameraHints(mirror=True), 0), (CameraHints("kinect-v2"), 0)):

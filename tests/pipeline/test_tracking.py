@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.body.limits import LOWER, UPPER
 from ergodepth.body.stance import Y, turn
@@ -22,7 +22,7 @@ from ergodepth.pipeline.tracker import Tracker
 from ergodepth.simulate import furniture
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.cycle import work_cycle
-from ergodepth.simulate.filming import Scene, film
+from ergodepth.simulate.filming import Performance, film
 from ergodepth.simulate.poses import Pose
 from ergodepth.simulate.props import box, placed
 from ergodepth.simulate.script import Actor, on_floor
@@ -60,7 +60,7 @@ def standing(seconds, shot=SHOT, person=None):
     person = person or worker()
     actor = Actor.standing(person.body.joints_m, on_floor(0, 0), 20)
     actor.hold(seconds)
-    return film(Scene(person, actor.movement()), shot)
+    return film(Performance(person, actor.movement()), shot)
 
 
 @pytest.fixture(scope="module")
@@ -156,7 +156,7 @@ def test_front_and_back_do_not_swap_for_someone_in_a_helmet_and_coat_who_turns_a
     actor = Actor.standing(person.body.joints_m, on_floor(-0.6, 0.2), 30)
     actor.walk([on_floor(0.3, 0.3), on_floor(0.5, -0.7)], 180)
     actor.hold(1)
-    filmed = film(Scene(person, actor.movement()), SHOT)
+    filmed = film(Performance(person, actor.movement()), SHOT)
     ours, true = (
         facing(*m.joints_m[:, HIPS].swapaxes(0, 1)) for m in (track(filmed.recording, settings), filmed.truth)
     )

@@ -44,8 +44,8 @@ def test_it_works_in_a_pipeline_and_a_grid_search():
 
 def test_the_model_does_not_grow_with_the_training_set():
     vectors, labels = make_blobs(20_000, n_features=5, centers=2, cluster_std=6.0, random_state=0)
-    machine = PostureClassifier(per_class=50).fit(vectors, labels).machine_
-    assert len(machine.examples) == 100 and len(machine.support) <= 300
+    lle_svm = PostureClassifier(per_class=50).fit(vectors, labels).lle_svm_
+    assert len(lle_svm.examples) == 100 and len(lle_svm.support) <= 300
 
 
 def test_frames_that_are_all_alike_do_no_harm():

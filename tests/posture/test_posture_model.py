@@ -6,27 +6,27 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ergodepth.body.files import default_body
+from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.core.errors import InputError
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.postures import POSTURES
 from ergodepth.posture.descriptor import describe, mirrored_descriptor
-from ergodepth.posture.lessons import Lessons
 from ergodepth.posture.model import SHIPPED, load_model, save_model
-from ergodepth.posture.teaching import overlaps, teach
+from ergodepth.posture.model_selection import overlaps, select_model
 from ergodepth.posture.templates import resting_poses
+from ergodepth.posture.training_set import TrainingSet
 from ergodepth.simulate.poses import posture_of
 from ergodepth.simulate.tour import OVERHEAD, tour_pose
 
 
 def described(posture, count, seed, repeats=1):
     rng, rest_m, vectors = np.random.default_rng(seed), default_body("female").shaped().joints_m, []
-    chances = np.where(np.array(POSTURES) == ("stand" if posture == OVERHEAD else posture), 0.97, 0.005)
+    probabilities = np.where(np.array(POSTURES) == ("stand" if posture == OVERHEAD else posture), 0.97, 0.005)
     for pose in (tour_pose(posture, rest_m, rng) for _ in range(count)):
         joints_m = forward_kinematics(pose.rotvecs, rest_m, pose.pelvis_m)[1]
-        vectors += [describe(chances, joints_m + rng.normal(0, 0.015, (24, 3))) for _ in range(repeats)]
-    return Lessons(np.array(vectors), np.full(len(vectors), posture))
+        vectors += [describe(probabilities, joints_m + rng.normal(0, 0.015, (24, 3))) for _ in range(repeats)]
+    return TrainingSet(np.array(vectors), np.full(len(vectors), posture))
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def ordinary():
 
 
 def answers(model, vectors):
-    return np.array([*model.classes, "unknown"])[model.machine.judge(vectors).argmax(1)]
+    return np.array([*model.classes, "unknown"])[model.lle_svm.judge(vectors).argmax(1)]
 
 
 def test_ordinary_poses_get_their_posture(ordinary):
@@ -53,8 +53,8 @@ def test_the_network_decides_where_the_pose_is_wrong(ordinary):
 def test_a_handstand_is_unknown():
     joints_m = default_body("female").shaped().joints_m * (-1, -1, 1)
     joints_m[:, 1] += 0.6 - joints_m[J.HEAD, 1]
-    chances = load_model().chances(describe(np.eye(7)[0], joints_m))
-    assert chances[-1] > 0.5 and chances.sum() == pytest.approx(1)
+    probabilities = load_model().probabilities(describe(np.eye(7)[0], joints_m))
+    assert probabilities[-1] > 0.5 and probabilities.sum() == pytest.approx(1)
 
 
 def test_each_shipped_template_holds_its_posture():
@@ -66,41 +66,43 @@ def test_each_shipped_template_holds_its_posture():
 
 
 def test_thirty_frames_of_one_person_add_a_class_and_cost_the_others_little(ordinary):
-    taught = teach(described(OVERHEAD, 3, 2, repeats=10), np.full(30, "kim"), base=load_model())
-    assert taught.classes == (*POSTURES, OVERHEAD) and not taught.trials and np.isnan(taught.chances).all()
-    assert (answers(taught, described(OVERHEAD, 50, 3).vectors) == OVERHEAD).mean() >= 0.9
+    selection = select_model(described(OVERHEAD, 3, 2, repeats=10), np.full(30, "kim"), base=load_model())
+    assert (
+        selection.classes == (*POSTURES, OVERHEAD) and not selection.trials and np.isnan(selection.probabilities).all()
+    )
+    assert (answers(selection, described(OVERHEAD, 50, 3).vectors) == OVERHEAD).mean() >= 0.9
     rest = ordinary[ordinary.vectors[:, [-5, -2]].max(1) < 0.75]  # Some random poses have a hand up there too.
-    assert (answers(taught, rest.vectors) == rest.postures).mean() > 0.985
+    assert (answers(selection, rest.vectors) == rest.postures).mean() > 0.985
 
 
 def test_a_class_that_is_really_a_shipped_one_is_warned_of():
-    spares = Lessons.spared_by(load_model())
-    own = Lessons(spares.vectors[spares.postures == "squat"][:60], np.full(60, "weld"))
-    taught = teach(own, np.full(60, "kim"), base=load_model())
-    assert "weld overlaps squat" in str(list(overlaps(taught, load_model())))
+    spares = TrainingSet.spared_by(load_model())
+    own = TrainingSet(spares.vectors[spares.postures == "squat"][:60], np.full(60, "weld"))
+    selection = select_model(own, np.full(60, "kim"), base=load_model())
+    assert "weld overlaps squat" in str(list(overlaps(selection, load_model())))
 
 
 def test_from_nothing_only_the_labelled_classes_are_known_and_the_rest_is_unknown(ordinary):
     own = described("stand", 20, 4) + described(OVERHEAD, 20, 4)
-    taught = teach(own, np.tile(["kim", "lee"], 20))
-    assert taught.classes == ("stand", OVERHEAD) and sum(trial.chosen for trial in taught.trials) == 1
-    assert (np.array(taught.classes)[taught.chances[:, :2].argmax(1)] == own.postures).mean() > 0.85
-    assert (answers(taught, ordinary.vectors[ordinary.postures == "lie"]) == "unknown").mean() > 0.9
-    assert "unknown" not in answers(taught, ordinary.vectors[ordinary.postures == "stand"])
+    selection = select_model(own, np.tile(["kim", "lee"], 20))
+    assert selection.classes == ("stand", OVERHEAD) and sum(trial.chosen for trial in selection.trials) == 1
+    assert (np.array(selection.classes)[selection.probabilities[:, :2].argmax(1)] == own.postures).mean() > 0.85
+    assert (answers(selection, ordinary.vectors[ordinary.postures == "lie"]) == "unknown").mean() > 0.9
+    assert "unknown" not in answers(selection, ordinary.vectors[ordinary.postures == "stand"])
 
 
 def test_a_left_and_a_right_class_stay_apart():
     left = described("stand", 12, 5, repeats=3).vectors
     left[:, -6:-3] = np.random.default_rng(0).normal((0.4, 0.8, 0.1), 0.03, (36, 3))
-    own = Lessons(np.concatenate([left, mirrored_descriptor(left)]), np.repeat(["left", "right"], 36))
-    assert (answers(teach(own, np.full(72, "kim")), own.vectors) == own.postures).all()
+    own = TrainingSet(np.concatenate([left, mirrored_descriptor(left)]), np.repeat(["left", "right"], 36))
+    assert (answers(select_model(own, np.full(72, "kim")), own.vectors) == own.postures).all()
 
 
 def test_a_person_is_never_on_both_sides_of_a_split():
-    # Each person's frames are near copies with a label of chance, so only a leak could get them right.
-    own = Lessons(described("stand", 24, 6, repeats=5).vectors, np.repeat(["a", "b"], 60))
-    taught = teach(own, np.repeat(np.arange(24), 5).astype(str))
-    assert max(trial.balanced_accuracy for trial in taught.trials) < 0.8
+    # Each person's frames are near copies with a label of probability, so only a leak could get them right.
+    own = TrainingSet(described("stand", 24, 6, repeats=5).vectors, np.repeat(["a", "b"], 60))
+    selection = select_model(own, np.repeat(np.arange(24), 5).astype(str))
+    assert max(trial.balanced_accuracy for trial in selection.trials) < 0.8
 
 
 def test_a_saved_model_answers_alike_and_keeps_its_name(tmp_path, ordinary):
@@ -108,7 +110,7 @@ def test_a_saved_model_answers_alike_and_keeps_its_name(tmp_path, ordinary):
     save_model(model, tmp_path / "mine.model")
     loaded = load_model(tmp_path / "mine.model")
     assert loaded.classes == model.classes and np.array_equal(loaded.templates.rotvecs, model.templates.rotvecs)
-    assert np.array_equal(loaded.machine.judge(ordinary.vectors), model.machine.judge(ordinary.vectors))
+    assert np.array_equal(loaded.lle_svm.judge(ordinary.vectors), model.lle_svm.judge(ordinary.vectors))
 
 
 def test_only_a_model_is_ever_overwritten(tmp_path):

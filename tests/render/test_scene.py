@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from ergodepth.body.raster import rasterize
 from ergodepth.core.joints import JOINT_COUNT, Source
 from ergodepth.render import colours
 from ergodepth.render.figure import Actor, figure_of
@@ -11,7 +12,6 @@ from ergodepth.render.pictures import body_picture, overlay_picture
 from ergodepth.render.room import person_mask, room_points, shown_depth
 from ergodepth.render.scene import Scene
 from ergodepth.render.viewpoint import lens, transformed
-from ergodepth.simulate.raster import rasterize
 
 SIZE, FRAME = (320, 240), 28
 RED = np.tile((1.0, 0, 0), (JOINT_COUNT, 1))

@@ -7,9 +7,9 @@ import pytest
 
 from ergodepth.cli.main import main
 from ergodepth.results.analysis import analyze
-from ergodepth.results.batch import analyze_all
-from ergodepth.results.store import load_result
-from ergodepth.results.workers import on_cluster, on_cores
+from ergodepth.results.batch.run import analyze_all
+from ergodepth.results.batch.workers import on_cluster, on_cores
+from ergodepth.results.store.files import load_result
 
 
 @pytest.fixture(scope="module")

@@ -12,12 +12,12 @@ from ergodepth.cli.main import main
 from ergodepth.core.joints import Source
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
 from ergodepth.results.changes import rescore
-from ergodepth.results.report import report_html
-from ergodepth.results.store import Result, save_result
-from ergodepth.results.tables_moment import STEPS
-from ergodepth.results.timeline import Slices
+from ergodepth.results.report.page import report_html
+from ergodepth.results.report.tables_moment import STEPS
+from ergodepth.results.report.timeline import Slices
+from ergodepth.results.report.workbook import write_workbook
+from ergodepth.results.store.files import Result, save_result
 from ergodepth.results.words import DATA, clock
-from ergodepth.results.workbook import write_workbook
 
 NAME = "=<script>상자</script>"
 TASK = Task((TaskRow(name=NAME, load_kg=18, grip="poor", hours_per_day=3), TaskRow(0, 0.2, "exclude")))

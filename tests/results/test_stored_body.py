@@ -1,7 +1,7 @@
 import numpy as np
 
-from ergodepth.body.files import default_body, shipped_file
-from ergodepth.results import store
+from ergodepth.body.files.models import default_body, shipped_file
+from ergodepth.results.store import files as store
 
 
 def test_a_result_keeps_its_body_when_a_later_release_ships_another(short_cycle, tmp_path, monkeypatch):

@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ergodepth.body.anthropometry.making import make_body
 from ergodepth.body.kinematics import forward_kinematics
-from ergodepth.body.making import make_body
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
 from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.ergonomics.angles import ANKLES, HANDS
 from ergodepth.results.changes import what_if
-from ergodepth.results.store import Result, load_result, save_result
+from ergodepth.results.store.files import Result, load_result, save_result
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot
 

@@ -13,13 +13,13 @@ if HAS_GUI := find_spec("imgui_bundle") is not None:
 else:
     collect_ignore_glob = ["*_window.py", "test_phrases.py"]
 
-from ergodepth.capture.convert import write_recording
+from ergodepth.capture.files.convert import write_recording
 from ergodepth.core.joints import Joint, Source
 from ergodepth.results.result import Result
-from ergodepth.results.store import save_result
+from ergodepth.results.store.files import save_result
 from ergodepth.workstation.entry import require_display
-from ergodepth.workstation.opening import Opening
 from ergodepth.workstation.options import WindowOptions
+from ergodepth.workstation.replay.opening import Opening
 
 WIDGETS = ("button", "input_text_with_hint", "begin_tab_item", "begin_combo", "selectable", "menu_item_simple", "image")
 
@@ -155,7 +155,7 @@ def working(x_display, monkeypatch):
 
     @contextmanager
     def open_window(make, scale=1):
-        from ergodepth.workstation.display import Display
+        from ergodepth.workstation.toolkit.display import Display
 
         with Display(scale) as display, make(display) as screen, pytest.MonkeyPatch.context() as patch:
             yield User(display, screen, x_display, patch)
@@ -171,9 +171,11 @@ def reviewing(working):
 
     @contextmanager
     def open_review(path, scale=1, **options):
-        from ergodepth.workstation.desk import Desk
+        from ergodepth.workstation.replay.window import ReplayWindow
 
-        with working(lambda display: Desk(display, WindowOptions(**options), Opening().result_of), scale) as user:
+        with working(
+            lambda display: ReplayWindow(display, WindowOptions(**options), Opening().result_of), scale
+        ) as user:
             if path:
                 user.display.window.dispatch_event("on_file_drop", 0, 0, [str(path)])
                 user.look()

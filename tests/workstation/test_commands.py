@@ -5,11 +5,11 @@ import sys
 import pytest
 from PIL import Image
 
-from ergodepth.capture.convert import write_recording
+from ergodepth.capture.files.convert import write_recording
 from ergodepth.cli.main import main
-from ergodepth.results.store import load_result
+from ergodepth.results.store.files import load_result
 from ergodepth.simulate import cycle
-from ergodepth.workstation.demo import NAME, SIMULATED
+from ergodepth.workstation.replay.demo import NAME, SIMULATED
 
 
 def test_the_headless_demo_says_what_it_is_and_where_it_wrote(short_cycle, tmp_path, monkeypatch, capsys):

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from ergodepth.core.errors import InputError
-from ergodepth.ergonomics.conditions import conditions_of
-from ergodepth.ergonomics.task import NO_TASK, Task, TaskRow
+from ergodepth.ergonomics.task.conditions import conditions_of
+from ergodepth.ergonomics.task.rows import NO_TASK, Task, TaskRow
 from ergodepth.posture.labels import Label, require_apart
-from ergodepth.workstation.edits import WHOLE, Span, labelled, with_kind, with_value
-from ergodepth.workstation.live_scores import high_risk_s
-from ergodepth.workstation.playhead import Playhead
+from ergodepth.workstation.live.scores import high_risk_s
+from ergodepth.workstation.panels.edits import WHOLE, Span, labelled, with_kind, with_value
+from ergodepth.workstation.panels.playhead import Playhead
 
 TIME_S = np.arange(12) + 0.5
 VALUES = {

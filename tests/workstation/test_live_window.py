@@ -3,15 +3,15 @@ from contextlib import contextmanager
 
 import pytest
 
-from ergodepth.capture.open import open_recording
+from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.source import Playback
 from ergodepth.ergonomics.settings import DEFAULT_SETTINGS
-from ergodepth.ergonomics.task import NO_TASK
+from ergodepth.ergonomics.task.rows import NO_TASK
 from ergodepth.pipeline.live import LiveSession
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.pipeline.tracker import Tracker
-from ergodepth.workstation.live_scores import LiveScores
-from ergodepth.workstation.live_screen import LiveScreen
+from ergodepth.workstation.live.scores import LiveScores
+from ergodepth.workstation.live.screen import LiveScreen
 from ergodepth.workstation.options import WindowOptions
 
 

@@ -4,14 +4,17 @@ from pathlib import Path
 
 import ergodepth.workstation
 from ergodepth.pipeline import placement
-from ergodepth.workstation import bands, keys, live_screen, task_tab, what_if_tab
-from ergodepth.workstation.phrases import korean
+from ergodepth.workstation.live import screen as live_screen
+from ergodepth.workstation.panels import bands
+from ergodepth.workstation.replay import task_tab, what_if_tab
+from ergodepth.workstation.toolkit import keys
+from ergodepth.workstation.toolkit.phrases import korean
 
 SPEAKERS = {"say", "remark", "button", "command", "heading", "field", "labelled", "start", "show_selection"}
 
 
 def nodes():
-    for path in Path(ergodepth.workstation.__file__).parent.glob("*.py"):
+    for path in Path(ergodepth.workstation.__file__).parent.rglob("*.py"):
         yield from ast.walk(ast.parse(path.read_bytes()))
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-from ergodepth.ergonomics.task_file import read_task
+from ergodepth.ergonomics.task.files import read_task
 from ergodepth.posture.labels import read_labels
 from ergodepth.posture.model import load_model
 from ergodepth.render.colours import RISK
-from ergodepth.results.store import load_result
-from ergodepth.workstation.ui import boxes
+from ergodepth.results.store.files import load_result
+from ergodepth.workstation.toolkit.ui import boxes
 
 LABEL_ROW = 4
 

@@ -6,10 +6,10 @@ import pytest
 from ergodepth.core.errors import InputError
 from ergodepth.core.motion import Motion
 from ergodepth.render.colours import RISK
-from ergodepth.results.store import load_result
-from ergodepth.workstation.bands import Bands
-from ergodepth.workstation.edits import WHOLE, Span, labelled, with_value
-from ergodepth.workstation.study import Study
+from ergodepth.results.store.files import load_result
+from ergodepth.workstation.panels.bands import Bands
+from ergodepth.workstation.panels.edits import WHOLE, Span, labelled, with_value
+from ergodepth.workstation.replay.study import Study
 
 
 def set_load(study, load_kg):

@@ -1,0 +1,106 @@
+"""Reading characters and scans: glTF, OBJ and PLY."""
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.formats.gltf import Gltf, mesh_gltf, parse_gltf, read_gltf, reading_gltf
+from .character import Character, character_of, shown_primitives
+
+MAX_VERTICES = 2_000_000
+MAX_JOINTS = 1024
+MAX_BYTES = 2**30
+
+
+def read_character(path: Path) -> Character:
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    if suffix not in (".glb", ".gltf", ".obj", ".ply"):
+        raise InputError(f"{path} is not a .glb, .gltf, .obj or .ply file. Export it as one of those.")
+    size = path.stat().st_size
+    if not size:
+        raise InputError(f"{path} is empty.")
+    _require_at_most(path, size, MAX_BYTES, "bytes")
+    gltf = read_gltf(path) if suffix in (".glb", ".gltf") else _converted(path)
+    with reading_gltf(path):
+        positions = [primitive["attributes"]["POSITION"] for _, primitive in shown_primitives(gltf)]
+        _require_vertices(path, sum(gltf.tree["accessors"][index]["count"] for index in positions))
+        joints = {node for skin in gltf.tree.get("skins", []) for node in skin["joints"]}
+        _require_at_most(path, len(joints), MAX_JOINTS, "joints")
+        character = character_of(gltf)
+    if broken := np.count_nonzero(~np.isfinite(character.vertices).all(axis=1)):
+        raise InputError(f"{path} has {broken:,} vertices with no finite position. Remove them and export it again.")
+    if not np.ptp(character.vertices[character.skin_only()[0]], axis=0).any():
+        raise InputError(f"{path} has no surface to skin: all its vertices lie at one point.")
+    return character
+
+
+def _require_at_most(path: Path, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"{path} has {count:,} {things}, and the limit is {limit:,}. Simplify it first.")
+
+
+def _require_vertices(path: Path, count: int) -> None:
+    if not count:
+        raise InputError(f"{path} is an empty mesh: it has no vertices.")
+    _require_at_most(path, count, MAX_VERTICES, "vertices")
+
+
+def _obj_text(path: Path) -> str:
+    """Spell an OBJ file the one way that trimesh reads right: it would skip an indented vertex without a word."""
+    from charset_normalizer import from_path
+
+    text = "\n" + str(from_path(path, threshold=1.0).best() or "")
+    text = re.sub(r"\n +", "\n", text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " "))
+    has_decimal_commas = re.search(r"\nv [^\n#]*\d,\d", text[: 2**20])
+    return re.sub(r"(?<=\d),(?=\d)", ".", text) if has_decimal_commas else text
+
+
+def _ply_vertices(path: Path) -> int:
+    with path.open("rb") as file:
+        declared = re.search(rb"element\s+vertex\s+(\d+)", file.read(2**16))
+    if not declared:
+        raise InputError(f"{path} is not a PLY file: its header lists no vertices.")
+    return int(declared[1])
+
+
+def _converted(path: Path) -> Gltf:
+    import trimesh  # Slow to import, and glTF does not need it.
+
+    kind = path.suffix[1:].lower()
+    text = _obj_text(path) if kind == "obj" else ""
+    # Counted before parsing, so that a file past the limit is refused at once.
+    _require_vertices(path, declared := text.count("\nv ") if kind == "obj" else _ply_vertices(path))
+    try:
+        source: Any = io.StringIO(text) if kind == "obj" else path
+        beside = trimesh.resolvers.FilePathResolver(str(path))
+        scene: Any = trimesh.load_scene(source, kind, resolver=beside, process=False)
+        geometries = list(scene.geometry.values())
+        if len(geometries) > 1 or geometries[0].visual.kind == "texture":
+            return _dulled(parse_gltf(scene.export(file_type="glb", include_normals=True), path))
+        (geometry,) = geometries
+        vertices, faces = np.asarray(geometry.vertices), getattr(geometry, "faces", None)
+        if kind == "ply" and len(vertices) < declared:
+            raise ValueError(f"{len(vertices):,} of {declared:,} vertices are there")
+        colours = np.asarray(geometry.visual.vertex_colors) if geometry.visual.kind else np.empty((0, 4))
+        # A depth camera's cloud keeps a NaN for each pixel that saw nothing.
+        kept = np.isfinite(vertices).all(axis=1) | (faces is not None)
+        _require_vertices(path, int(kept.sum()))
+        return mesh_gltf(vertices[kept], faces, colours[kept, :3] if len(colours) else None)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, UnboundLocalError) as error:  # The last: PLY faces with no corners.
+        problem = f"is cut short or is not a valid {kind.upper()} file ({error})"
+        raise InputError(f"{path} {problem}. Export it again.") from error
+
+
+def _dulled(gltf: Gltf) -> Gltf:
+    """OBJ and PLY know no metal, but a glTF material is metal unless it says otherwise."""
+    for material in gltf.tree.get("materials", []):
+        material.setdefault("pbrMetallicRoughness", {}).setdefault("metallicFactor", 0.0)
+    return gltf

@@ -1,0 +1,1 @@
+"""Tape measurements of bodies, and bodies from tape measurements."""

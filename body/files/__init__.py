@@ -1,0 +1,1 @@
+"""Body models as files: ours and SMPL's."""

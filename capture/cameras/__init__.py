@@ -1,0 +1,1 @@
+"""Cameras, through their drivers."""

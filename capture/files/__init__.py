@@ -1,0 +1,1 @@
+"""Recordings as files: a reader for each format, and the recorder."""

@@ -1,0 +1,81 @@
+"""A recording in any bag: ours, RealSense's, or ROS's with a depth topic."""
+
+from pathlib import Path
+
+from ...core.errors import InputError
+from ..hints import CameraHints, Stated, resolve
+from ..recording import Depth, Recording, background_in_metres, cut_note
+from .bag import COMPRESSED_IMAGE, IMAGE, Bag
+from .bag_layouts import BACKGROUND_TOPIC, read_layout
+from .ros_messages import DEPTH_ENCODINGS, image_encoding, read_depth
+
+_DERIVED = ("aligned", "registered", "_to_")
+"""In the names of topics that hold the depth again, as the colour camera would see it."""
+
+
+class BagRecording(Recording):
+    """Takes over the bag, and closes it."""
+
+    def __init__(self, path: Path, bag: Bag, hints: CameraHints) -> None:
+        self._bag = bag
+        self._topic = choose_depth_topic(path, bag, hints.topic)
+        try:
+            self._first = read_depth(bag, self._topic)
+        except NotImplementedError as error:
+            raise InputError(f"{path}: {error}. Republish {self._topic} as raw images, and record those.") from error
+        rows, columns = self._first.shape
+        layout = read_layout(path, bag, self._topic, self._first.shape)
+        time_s = (layout.times_ns - layout.clock_ns) / 1e9
+        stated = Stated(len(time_s), rows, columns, layout.lens, layout.depth_unit_m, time_s)
+        super().__init__(path, *resolve(path, stated, hints))
+        self.clock_ns, self.gravity = layout.clock_ns, layout.gravity
+        self.notes += (*layout.notes, *([cut_note(self.time_s)] if bag.cut else []))
+        if layout.background is not None:
+            self.background_m = background_in_metres(layout.background, self.depth_unit_m)
+        self._undistort = None
+        if layout.distortion is not None:
+            from .lens import undistorter
+
+            self._undistort = undistorter(self.intrinsics, layout.distortion)
+
+    def close(self) -> None:
+        self._bag.close()
+
+    def _depth(self, index: int) -> Depth:
+        try:
+            depth = read_depth(self._bag, self._topic, index)
+        except Exception as error:  # Each decoder has errors of its own. The other frames are still good.
+            return self._lost(index, error, self._first.dtype)
+        if depth.shape != self._first.shape or depth.dtype != self._first.dtype:
+            return self._lost(index, "its size or type is not the first frame's", self._first.dtype)
+        return self._undistort(depth) if self._undistort else depth
+
+
+def choose_depth_topic(path: Path, bag: Bag, wanted: str | None) -> str:
+    found = [name for name in bag.topics if name != BACKGROUND_TOPIC and _holds_depth(bag, name)]
+    if not found:
+        if bag.cut:
+            raise InputError(f"{path} is cut short or damaged before its first whole depth frame.")
+        listed = ", ".join(f"{name} ({topic.kind or topic.encoding})" for name, topic in list(bag.topics.items())[:8])
+        raise InputError(f"{path} has no topic of 16UC1 or 32FC1 ROS images. It has: {listed or 'no messages'}.")
+    if wanted is not None:
+        for name in found:
+            if name.lstrip("/") == wanted.lstrip("/"):
+                return name
+        raise InputError(f"{path} has no depth topic {wanted}. Choose from: {', '.join(found)}.")
+    found = [name for name in found if "depth" in name.lower()] or found  # Infrared has 16 bits too.
+    found = [name for name in found if not any(word in name for word in _DERIVED)] or found
+    found = [name for name in found if name.rpartition("/")[0] not in found]  # A compressed copy.
+    if len(found) > 1:
+        raise InputError(f"{path} has several depth topics. Pass --topic with one of: {', '.join(found)}.")
+    return found[0]
+
+
+def _holds_depth(bag: Bag, name: str) -> bool:
+    topic = bag.topics[name]
+    if topic.kind in (IMAGE, COMPRESSED_IMAGE) and topic.encoding in ("ros1", "cdr"):
+        try:
+            return image_encoding(bag, name) in DEPTH_ENCODINGS
+        except Exception:  # Damage to a colour topic must not hide the depth.
+            bag.cut = True
+    return False

@@ -1,0 +1,174 @@
+"""What ROS 1 bags and MCAP share: compressed chunks of records, each followed by its own index.
+
+We hop from record to record and ignore the summary at the end, so a cut file opens just as a whole one does.
+The formats' own libraries need that summary to seek, and trust the sizes that a file claims.
+"""
+
+import io
+import struct
+from abc import abstractmethod
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from zlib_ng import zlib_ng
+
+from ...core.arrays import Ints
+from ..checks import LARGEST_BLOCK_BYTES
+from .bag import Bag, Topic, decompress
+
+_NO_CHUNK = -1
+BAD_RECORD = (EOFError, ValueError, KeyError, OverflowError, struct.error)
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    position: int
+    size: int
+    compression: str
+    checksum: int = 0
+    """CRC-32 once decompressed; 0 for none."""
+
+
+class Entries(NamedTuple):
+    """An index of one channel's messages in the chunk before it."""
+
+    channel: int
+    times_and_offsets: list[tuple[int, int]]
+
+
+class Message(NamedTuple):
+    channel: int
+    time_ns: int
+    offset: int
+    """Of its record."""
+    start: int
+    end: int
+    """Of its data."""
+
+
+def take(stream: BinaryIO, size: int, end: int) -> bytes:
+    """Read exactly ``size`` bytes, which must lie before ``end``."""
+    if not 0 <= size <= min(end - stream.tell(), LARGEST_BLOCK_BYTES):
+        raise EOFError("a record runs past the end")
+    return stream.read(size)
+
+
+class ChunkedBag(Bag):
+    def __init__(self, path: Path, start: int) -> None:
+        super().__init__()
+        self._size = path.stat().st_size
+        self._file = path.open("rb")
+        self._chunks: list[Chunk] = []
+        self._held: tuple[int, bytes] = (_NO_CHUNK, b"")
+        self._entries: dict[int, array[int]] = defaultdict(lambda: array("q"))
+        """For each channel, the time, chunk and offset of each message."""
+        self._entry_count = 0
+        self._ended = False
+        """Set by ``_records`` on meeting the record that ends the file."""
+        try:
+            self._scan(start)
+            self._name_topics()
+        except BaseException:
+            self.close()
+            raise
+
+    @abstractmethod
+    def _records(self, stream: BinaryIO, start: int, end: int) -> Iterator[Chunk | Entries | Message]:
+        """Yield the records that locate messages, and remember those that describe channels."""
+
+    @abstractmethod
+    def _channel(self, channel: int) -> tuple[str, Topic] | None:
+        """Return a channel's topic, if its description has been met."""
+
+    def log_times_ns(self, topic: str) -> Ints:
+        return self._index[topic][:, 0]
+
+    def message(self, topic: str, index: int) -> memoryview:
+        _, chunk, offset = self._index[topic][index].tolist()
+        data = None if chunk == _NO_CHUNK else self._unpacked(chunk)
+        stream, end = (self._file, self._size) if data is None else (io.BytesIO(data), len(data))
+        record = next(self._records(stream, offset, end), None)
+        if not isinstance(record, Message) or record.offset != offset:
+            raise ValueError("the index points at no message")
+        if data is not None:
+            return memoryview(data)[record.start : record.end]
+        stream.seek(record.start)
+        return memoryview(take(stream, record.end - record.start, end))
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _scan(self, start: int) -> None:
+        indexes: list[Entries] = []
+        with suppress(*BAD_RECORD):
+            for record in self._records(self._file, start, self._size):
+                if isinstance(record, Chunk):
+                    self._index_last_chunk(indexes)
+                    self._chunks.append(record)
+                    indexes = []
+                elif isinstance(record, Entries):
+                    indexes.append(record)
+                else:
+                    self._add(record.channel, record.time_ns, _NO_CHUNK, record.offset)
+        self.cut = not self._ended
+        # The cut may have fallen between two of the last chunk's indexes.
+        self._index_last_chunk([] if self.cut else indexes)
+
+    def _index_last_chunk(self, indexes: list[Entries]) -> None:
+        if not self._chunks:
+            return
+        chunk = len(self._chunks) - 1
+        indexes = indexes or [Entries(m.channel, [(m.time_ns, m.offset)]) for m in self._messages_in(chunk)]
+        for channel, times_and_offsets in indexes:
+            for time_ns, offset in times_and_offsets:
+                self._add(channel, time_ns, chunk, offset)
+
+    def _add(self, channel: int, time_ns: int, chunk: int, offset: int) -> None:
+        self._entry_count += 1
+        if self._entry_count > self._size:
+            raise EOFError("more messages than bytes")
+        if 0 <= time_ns < 2**63 and 0 <= offset < 2**63:
+            self._entries[channel].extend((time_ns, chunk, offset))
+
+    def _messages_in(self, chunk: int) -> list[Message]:
+        messages: list[Message] = []
+        try:
+            data = self._unpacked(chunk)
+            for record in self._records(io.BytesIO(data), 0, len(data)):
+                if isinstance(record, Message):
+                    messages.append(record)
+        except Exception:  # Each decompressor has errors of its own. The other chunks are still good.
+            self.cut = True
+        return messages
+
+    def _unpacked(self, number: int) -> bytes:
+        if self._held[0] != number:
+            chunk = self._chunks[number]
+            self._file.seek(chunk.position)
+            data = decompress(take(self._file, chunk.size, self._size), chunk.compression)
+            if chunk.checksum and zlib_ng.crc32(data) != chunk.checksum:
+                raise ValueError("a chunk fails its checksum")
+            self._held = number, data
+        return self._held[1]
+
+    def _name_topics(self) -> None:
+        # With no summary, channels are described only inside the chunks: nearly always the first.
+        for chunk in range(len(self._chunks)):
+            if all(self._channel(channel) for channel in self._entries):
+                break
+            self._messages_in(chunk)
+        tables = defaultdict(list)
+        for channel, entries in self._entries.items():
+            if (described := self._channel(channel)) is not None:
+                name, self.topics[name] = described
+                tables[name].append(np.frombuffer(entries, np.int64).reshape(-1, 3))
+        self._index = {name: np.concatenate(parts) for name, parts in tables.items()}
+        for table in self._index.values():
+            table[:] = table[np.argsort(table[:, 0], kind="stable")]
+        self._entries.clear()

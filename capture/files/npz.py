@@ -1,0 +1,173 @@
+"""Recordings as ``.npz``, read and written one frame at a time."""
+
+import math
+import zipfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from ...core.arrays import Floats
+from ...core.errors import InputError
+from ..checks import parsing
+from ..hints import CameraHints, Stated, resolve
+from ..recording import (
+    Depth,
+    Recording,
+    as_depth,
+    background_in_metres,
+    require_version,
+    stored_background,
+    unit_vector,
+)
+from .zip_member import ZipMember
+
+FORMAT_VERSION = 1
+_CLOCK_S = 1e6
+"""Times beyond this (11 days) are dates, and are counted from the first frame instead."""
+_LARGEST_WHOLE_BYTES = 2 << 30
+_BEST_DEFLATE_RATIO = 1032
+
+
+@dataclass(frozen=True)
+class _Header:
+    info: zipfile.ZipInfo
+    shape: tuple[int, ...]
+    by_columns: bool
+    dtype: np.dtype[Any]
+    size: int
+
+
+class NpzRecording(Recording):
+    def __init__(self, path: Path, hints: CameraHints) -> None:
+        self.path = path
+        with ExitStack() as opened, parsing(path):
+            self._file = opened.enter_context(path.open("rb"))
+            if not zipfile.is_zipfile(self._file):
+                raise InputError(f"{path} is cut short: an .npz keeps its index at the end. Copy or save it again.")
+            self._archive = zipfile.ZipFile(self._file)
+            self._read_description(hints)
+            self._open_depth()
+            opened.pop_all()
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _read_description(self, hints: CameraHints) -> None:
+        header = self._header("depth")
+        if header is None:
+            keys = ", ".join(name.removesuffix(".npy") for name in self._archive.namelist()[:8]) or "nothing"
+            raise InputError(f"{self.path} is not a recording: it has no 'depth' array. It holds: {keys}.")
+        if len(header.shape) < 3 or header.shape[3:] not in ((), (1,)):
+            raise InputError(f"{self.path}: 'depth' must have shape (frames, rows, columns), not {header.shape}.")
+        self._layout = header
+        frames, rows, columns = header.shape[:3]
+        if (version := self._array("ergodepth_format_version", "one number", ())) is not None:
+            require_version(self.path, int(version), FORMAT_VERSION)
+        unit_m = self._array("depth_unit_m", "one number", ()) if hints.depth_unit_m is None else None
+        stated = Stated(
+            frames,
+            rows,
+            columns,
+            self._lens() if hints.intrinsics is None else None,
+            None if unit_m is None else float(unit_m),
+            self._times(frames) if hints.fps is None else None,
+        )
+        super().__init__(self.path, *resolve(self.path, stated, hints))
+        background = self._array("background", f"({rows}, {columns}) like a frame", (rows, columns))
+        if background is not None:
+            self.background_m = background_in_metres(background, self.depth_unit_m)
+        if (gravity := self._array("gravity", "three numbers", (3,))) is not None:
+            self.gravity = unit_vector(gravity)
+
+    def _lens(self) -> tuple[float, ...] | None:
+        lens = self._array("intrinsics", "(fx, fy, cx, cy) or a 3 x 3 camera matrix", (4,), (3, 3))
+        if lens is not None and lens.ndim == 2:
+            matrix = lens.T if lens[2, :2].any() else lens  # MATLAB's is transposed.
+            lens = matrix[[0, 1, 0, 1], [0, 1, 2, 2]]
+        return None if lens is None else tuple(lens)
+
+    def _times(self, frames: int) -> Floats | None:
+        time_s = self._array("time_s", f"one time for each of the {frames} frames", (frames,))
+        if time_s is None or not frames or not _CLOCK_S < time_s[0] < 4e9:
+            return time_s
+        self.clock_ns = round(float(time_s[0]) * 1e9)
+        return np.asarray(time_s - time_s[0])
+
+    def _header(self, key: str) -> _Header | None:
+        if f"{key}.npy" not in self._archive.namelist():
+            return None
+        info = self._archive.getinfo(f"{key}.npy")
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"{self.path} uses a zip method that NumPy does not. Save it with numpy.savez_compressed.")
+        with self._archive.open(info) as member:
+            read = npy.read_array_header_1_0 if npy.read_magic(member) == (1, 0) else npy.read_array_header_2_0
+            header = _Header(info, *read(member), size=member.tell())
+        if header.dtype.kind not in "uif":
+            raise InputError(f"{self.path}: {key!r} must hold numbers, not {header.dtype.name}.")
+        room = min(info.file_size, self.path.stat().st_size * _BEST_DEFLATE_RATIO) - header.size
+        if min(header.shape, default=0) < 0 or math.prod(header.shape) * header.dtype.itemsize > room:
+            raise EOFError(f"{key!r} is shorter than its shape says")
+        return header
+
+    def _array(self, key: str, wanted: str, *shapes: tuple[int, ...]) -> NDArray[Any] | None:
+        """Return a small array if it is there. Axes of length one, as in a column vector, do not matter."""
+        if (header := self._header(key)) is None:
+            return None
+        for shape in shapes:
+            if [side for side in header.shape if side != 1] == [side for side in shape if side != 1]:
+                return self._whole(header).reshape(shape)
+        raise InputError(f"{self.path}: {key!r} must be {wanted}, but has shape {header.shape}.")
+
+    def _whole(self, header: _Header) -> NDArray[Any]:
+        if header.info.file_size > _LARGEST_WHOLE_BYTES:
+            raise InputError(
+                f"{self.path}: {header.info.filename} is over 2 GB and cannot be read a frame at a time. "
+                "Save numpy.ascontiguousarray of it."
+            )
+        with self._archive.open(header.info) as member:
+            return npy.read_array(member, allow_pickle=False)
+
+    def _open_depth(self) -> None:
+        # Fortran order, as from MATLAB, scatters each frame over the whole array.
+        self._images = self._whole(self._layout) if self._layout.by_columns else None
+        self._member = ZipMember(self._file, self._layout.info)
+        self._member.read_into(0, memoryview(bytearray(self._layout.size)))  # The checksum covers the header too.
+
+    def _depth(self, index: int) -> Depth:
+        shape, dtype = self._layout.shape[1:3], self._layout.dtype
+        if self._images is not None:
+            return as_depth(self._images[index].reshape(shape))
+        data = np.empty(math.prod(shape) * dtype.itemsize, np.uint8)
+        with parsing(self.path):
+            self._member.read_into(self._layout.size + index * len(data), data.data)
+        return as_depth(data.view(dtype).reshape(shape))
+
+
+def write_npz(recording: Recording, path: Path, frame_written: Callable[[], None]) -> None:
+    lens, first = recording.intrinsics, recording.frame(0)
+    small = {
+        "ergodepth_format_version": FORMAT_VERSION,
+        "depth_unit_m": recording.depth_unit_m,
+        "intrinsics": (lens.fx, lens.fy, lens.cx, lens.cy),
+        "time_s": recording.time_s,
+        "background": stored_background(recording.background_m, first),
+        "gravity": recording.gravity,
+    }
+    dtype = first.depth.dtype
+    header = {"descr": dtype.str, "fortran_order": False, "shape": (len(recording), lens.rows, lens.columns)}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for key, value in small.items():
+            if value is not None:
+                with archive.open(f"{key}.npy", "w") as member:
+                    npy.write_array(member, np.asarray(value), allow_pickle=False)
+        with archive.open("depth.npy", "w", force_zip64=True) as member:
+            npy.write_array_header_1_0(member, header)
+            for frame in recording.frames():
+                member.write(frame.depth.astype(dtype, copy=False).tobytes())
+                frame_written()

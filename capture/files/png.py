@@ -1,0 +1,28 @@
+"""Depth images as 16-bit grey PNGs."""
+
+import io
+import struct
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..checks import LARGEST_SIDE
+
+PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
+PNG_HEADER = struct.Struct(">16xIIBB")
+
+
+def is_depth_png(start: bytes) -> bool:
+    """Tell from the first ``PNG_HEADER.size`` bytes of a PNG whether it has one channel of 16 bits."""
+    return PNG_HEADER.unpack_from(start)[2:] == (16, 0)
+
+
+def decode_png(data: bytes) -> NDArray[np.uint16]:
+    if not data.startswith(PNG_MAGIC) or not is_depth_png(data):
+        raise ValueError("not a 16-bit grey PNG")
+    if max(PNG_HEADER.unpack_from(data)[:2]) > LARGEST_SIDE:
+        raise ValueError(f"an image of over {LARGEST_SIDE} pixels a side")
+    from PIL import Image  # Most bags hold no PNG, and need not wait for it to load.
+
+    with Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+        return np.array(image, dtype=np.uint16)

@@ -1,0 +1,103 @@
+"""Recording on a thread of its own, so that a slow disk never holds up the camera."""
+
+import errno
+import os
+import queue
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from ...core.camera import DepthFrame
+from ...core.errors import InputError
+from ..source import FrameSource
+from .mcap_writer import McapWriter
+
+BACKLOG_BYTES = 512 << 20
+"""How much may wait for the disk: 22 s of 848 x 480 at 30 frames a second."""
+SYNC_INTERVAL_S = 0.5
+"""How often the file is forced onto the disk, for a power cut."""
+
+
+def require_recordable(path: Path, *, overwrite: bool, source_path: Path | None = None) -> None:
+    if path.suffix.lower() != ".mcap":
+        raise InputError(f"Cannot record to {path}: the name must end in .mcap. `ergodepth convert` makes an .npz.")
+    if path.exists() and source_path is not None and source_path.exists() and path.samefile(source_path):
+        raise InputError(f"{path} is the recording being played. Record to another name.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+
+
+class Recorder:
+    """Writes straight to ``path``, so that what was recorded outlives a crash."""
+
+    def __init__(self, path: Path, source: FrameSource, *, overwrite: bool = False, from_zero: bool = False) -> None:
+        """``from_zero`` counts the file's time from its first frame, for a recording begun in mid-session."""
+        require_recordable(path, overwrite=overwrite, source_path=source.path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.path = path
+        self.written = 0
+        self.dropped = 0
+        """Frames that found the backlog full."""
+        self._failure: Exception | None = None
+        self._from_zero = from_zero
+        self._file = path.open("wb" if overwrite else "xb")
+        self._writer = McapWriter(self._file, source)
+        self._waiting: queue.SimpleQueue[DepthFrame | None] = queue.SimpleQueue()
+        self._finished = threading.Event()
+        self._threads = [threading.Thread(target=job, name="recorder", daemon=True) for job in (self._run, self._sync)]
+        for thread in self._threads:
+            thread.start()
+
+    @property
+    def problem(self) -> str | None:
+        """Why the file lacks frames, if it does."""
+        if self._failure is not None:
+            reason = getattr(self._failure, "strerror", None) or repr(self._failure)
+            kept = "What came before is in the file" if self.written else "Nothing was recorded"
+            return f"Recording to {self.path} stopped: {reason}. {kept}; free some space or use another disk."
+        if self.dropped:
+            return f"The disk was too slow, and {self.path} lacks {self.dropped} frames. Record to a faster disk."
+        return None
+
+    @property
+    def failed(self) -> bool:
+        return self._failure is not None
+
+    def put(self, frame: DepthFrame) -> None:
+        """Never waits."""
+        if self._waiting.qsize() * frame.depth.nbytes >= BACKLOG_BYTES:
+            self.dropped += 1
+        elif not self.failed:
+            self._waiting.put(frame)
+
+    def close(self) -> None:
+        """Write what is waiting and the index. A file that got no frame is removed."""
+        self._waiting.put(None)
+        for thread in self._threads:
+            thread.join()
+        with suppress(OSError):  # Bytes can be left to flush only after a failure that is already known.
+            self._file.close()
+        if not self.written and self.path.is_file():
+            self.path.unlink()
+
+    def _run(self) -> None:
+        try:
+            while not self.failed and (frame := self._waiting.get()) is not None:
+                self._writer.write(frame, origin_s=frame.time_s if self._from_zero else 0.0)
+                self.written += 1
+            self._writer.finish()
+        except Exception as error:  # Nobody would see it on this thread; ``problem`` reports it.
+            self._failure = error
+        finally:
+            self._finished.set()
+
+    def _sync(self) -> None:
+        """Apart from the writing, which must go on while the disk catches up."""
+        finished = False
+        while not finished:
+            finished = self._finished.wait(SYNC_INTERVAL_S)
+            try:
+                os.fsync(self._file.fileno())
+            except OSError as error:
+                if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some network drives cannot sync.
+                    self._failure = self._failure or error

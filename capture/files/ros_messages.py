@@ -1,0 +1,135 @@
+"""The few ROS messages that we read, in ROS 1's encoding and in ROS 2's CDR.
+
+``rosbags`` refuses the undeclared bytes that RealSense appends to its images, and is slow to load.
+"""
+
+import struct
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ..recording import Depth, as_depth
+from .bag import COMPRESSED_IMAGE, ZSTD_MAGIC, Bag, decompress
+from .png import PNG_MAGIC, decode_png
+
+DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
+_MOST_DAMAGED_AT_START = 100
+
+
+class Cursor:
+    """Reads fields in turn. Plain data are little-endian and unpadded, in ROS 1 and MCAP alike."""
+
+    def __init__(self, data: bytes | memoryview, *, cdr: bool = False) -> None:
+        self.cdr = cdr
+        self._order = ">" if cdr and not data[1] & 1 else "<"
+        self._data, self._at = memoryview(data)[4 * cdr :], 0
+
+    @property
+    def left(self) -> int:
+        return len(self._data) - self._at
+
+    def _take(self, size: int, alignment: int = 1) -> memoryview:
+        self._at += -self._at % alignment if self.cdr else 0
+        if size > self.left:
+            raise EOFError("a message ends early")
+        self._at += size
+        return self._data[self._at - size : self._at]
+
+    def integer(self, code: str = "I") -> int:
+        size = struct.calcsize(self._order + code)
+        return int(struct.unpack(self._order + code, self._take(size, size))[0])
+
+    def floats(self, count: int, size: int = 8) -> Floats:
+        return np.frombuffer(self._take(count * size, size if count else 1), f"{self._order}f{size}")
+
+    def block(self) -> memoryview:
+        return self._take(self.integer())
+
+    def text(self) -> str:
+        return bytes(self.block()).decode(errors="replace").rstrip("\0")
+
+    def header(self) -> tuple[int, str]:
+        """Return the stamp in nanoseconds, and the frame's name."""
+        if not self.cdr:
+            self.integer()
+        return self.integer() * 10**9 + self.integer(), self.text()
+
+
+@dataclass(frozen=True, eq=False)
+class CameraInfo:
+    frame_id: str
+    rows: int
+    columns: int
+    model: str
+    distortion: Floats
+    lens: tuple[float, ...]
+    """fx, fy, cx, cy of the raw image."""
+    rectified_lens: tuple[float, ...]
+
+
+def fields_of(bag: Bag, topic: str, index: int | None = None) -> Cursor:
+    """With no ``index``, read the first message that is intact, so that one bad chunk does not cost the file."""
+    if index is None:
+        for early in range(min(len(bag.log_times_ns(topic)), _MOST_DAMAGED_AT_START)):
+            with suppress(Exception):  # Each decompressor has errors of its own.
+                return fields_of(bag, topic, early)
+        index = 0
+    data, cdr = bag.message(topic, index), bag.topics[topic].encoding == "cdr"
+    return Cursor(decompress(bytes(data), "zstd") if cdr and data[:4] == ZSTD_MAGIC else data, cdr=cdr)
+
+
+def image_encoding(bag: Bag, topic: str) -> str:
+    """Return ``16UC1``, ``rgb8`` and the like."""
+    fields = fields_of(bag, topic)
+    fields.header()
+    if bag.topics[topic].kind != COMPRESSED_IMAGE:
+        fields.integer(), fields.integer()
+    return fields.text().partition(";")[0]
+
+
+def read_depth(bag: Bag, topic: str, index: int | None = None) -> Depth:
+    fields = fields_of(bag, topic, index)
+    fields.header()
+    if bag.topics[topic].kind == COMPRESSED_IMAGE:
+        return _compressed_depth(fields.text(), fields.block())
+    rows, columns, encoding = fields.integer(), fields.integer(), fields.text()
+    dtype = np.dtype((">" if fields.integer("B") else "<") + DEPTH_ENCODINGS[encoding])
+    step, data = fields.integer(), fields.block()
+    if step < columns * dtype.itemsize or rows * step > len(data):
+        raise ValueError("an image has fewer bytes than pixels")
+    return as_depth(np.ndarray((rows, columns), dtype, data, strides=(step, dtype.itemsize)).copy())
+
+
+def _compressed_depth(form: str, data: memoryview) -> Depth:
+    """Read what ``image_transport`` writes: a PNG, after 12 bytes of settings if it is ``compressedDepth``."""
+    if data[:8] == PNG_MAGIC:
+        return decode_png(bytes(data))
+    if data[12:20] != PNG_MAGIC:
+        raise NotImplementedError(f"{form[:40]!r} images are not PNG")
+    image = decode_png(bytes(data[12:]))
+    if not form.startswith("32FC1"):
+        return image
+    scale, shift = struct.unpack("<ff", data[4:12])  # Floats are stored as quantised inverse depth.
+    with np.errstate(all="ignore"):
+        return as_depth(np.where(image > 0, scale / (image - shift), 0))
+
+
+def read_camera_info(fields: Cursor) -> CameraInfo:
+    _, frame_id = fields.header()
+    rows, columns, model = fields.integer(), fields.integer(), fields.text()
+    distortion, raw, _, rectified = (
+        fields.floats(fields.integer()),
+        fields.floats(9),
+        fields.floats(9),
+        fields.floats(12),
+    )
+    lens, rectified_lens = tuple(raw[[0, 4, 2, 5]].tolist()), tuple(rectified[[0, 5, 2, 6]].tolist())
+    return CameraInfo(frame_id, rows, columns, model, distortion, lens, rectified_lens)
+
+
+def read_acceleration(fields: Cursor) -> Floats:
+    """Return the (3,) linear acceleration of an Imu message: at rest it points up."""
+    fields.header()
+    return fields.floats(28)[25:]

@@ -1,0 +1,1 @@
+"""Readers and writers of formats that are not ours: tables and glTF."""

@@ -1,0 +1,1 @@
+"""Finding lifts in a motion, and rating them."""

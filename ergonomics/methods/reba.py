@@ -1,0 +1,128 @@
+"""Rapid Entire Body Assessment (Hignett and McAtamney 2000)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..settings import DEFAULT_SETTINGS, ScoreSettings
+from ..worksheet import (
+    Score,
+    Worksheet,
+    band,
+    digits,
+    look_up,
+    lower_arm_score,
+    neck_band,
+    point,
+    require_score,
+    turned_points,
+    upper_arm_score,
+)
+
+TABLE_A = digits(
+    """
+    1234 2345 2456 3567 4678
+    1234 3456 4567 5678 6789
+    3356 4567 5678 6789 7899
+    """,
+    *(3, 5, 4),
+)
+"""Neck, trunk, legs."""
+TABLE_B = digits(
+    """
+    122 123
+    123 234
+    345 455
+    455 567
+    678 788
+    788 899
+    """,
+    *(6, 2, 3),
+)
+"""Upper arm, lower arm, wrist."""
+TABLE_C = digits(
+    """
+    111233456777
+    122344566778
+    233345677888
+    344456788999
+    444567889999
+    66678899aaaa
+    7778999aabbb
+    8889aaaaabbb
+    999aaabbbccc
+    aaabbbbccccc
+    bbbbcccccccc
+    cccccccccccc
+    """,
+    *(12, 12),
+)
+"""Score A, score B."""
+LEVEL_EDGES = (1, 3, 7, 10)
+"""The highest score of action levels 0 to 3."""
+_STATIC_S = 60
+_REPEATS_PER_MIN = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Reba:
+    neck: Score
+    trunk: Score
+    legs: Score
+    table_a: Score
+    load: Score
+    score_a: Score
+    upper_arm: Score
+    lower_arm: Score
+    wrist: Score
+    table_b: Score
+    coupling: Score
+    score_b: Score
+    table_c: Score
+    activity: Score
+    final: Score
+
+    @property
+    def level(self) -> Score:
+        """The action level, 0 to 4."""
+        return reba_level(self.final)
+
+
+def reba_level(final: Score) -> Score:
+    return band(final, LEVEL_EDGES, (0, 1, 2, 3, 4))[()]
+
+
+def reba_from_scores(
+    *, neck: Score, trunk: Score, legs: Score, upper_arm: Score, lower_arm: Score, wrist: Score,
+    load: Score = 0, coupling: Score = 0, activity: Score = 0,
+) -> Reba:  # fmt: skip
+    """Work the tables."""
+    for name, score in (("load", load), ("coupling", coupling), ("activity", activity)):
+        require_score(name, score, 0, 3)
+    table_a = look_up(TABLE_A, neck=neck, trunk=trunk, legs=legs)
+    table_b = look_up(TABLE_B, upper_arm=upper_arm, lower_arm=lower_arm, wrist=wrist)
+    score_a, score_b = table_a + load, table_b + coupling
+    table_c = look_up(TABLE_C, score_a=score_a, score_b=score_b)
+    arm = (upper_arm, lower_arm, wrist, table_b, coupling, score_b)
+    return Reba(neck, trunk, legs, table_a, load, score_a, *arm, table_c, activity, table_c + activity)
+
+
+def reba(sheet: Worksheet, settings: ScoreSettings = DEFAULT_SETTINGS) -> Reba:
+    """Score one side from angles and conditions."""
+    neck_turned, trunk_turned = turned_points(sheet, settings, each=settings.reba_twist_and_bend_each)
+    leaning = band(sheet.trunk_flexion_deg, (-20, 20, 60), (3, 2, 3, 4))
+    trunk = np.where(np.abs(sheet.trunk_flexion_deg) <= settings.upright_deg, 1, leaning)
+    knee = np.where(sheet.kneeling, 2, band(sheet.knee_flexion_deg, (30, 60), (0, 1, 2)))
+    held = np.maximum(sheet.arm_held_s, sheet.body_held_s) > _STATIC_S
+    repeated = np.maximum(sheet.arm_repeats_per_min, sheet.body_repeats_per_min) > _REPEATS_PER_MIN
+    return reba_from_scores(
+        neck=np.minimum(neck_band(sheet, (20,), (2, 1, 2), settings) + neck_turned, 3),
+        trunk=np.minimum(trunk + trunk_turned, 5),
+        legs=np.where(sheet.seated, 1, 1 + point(sheet.one_foot) + knee)[()],
+        upper_arm=upper_arm_score(sheet, 20, settings),
+        lower_arm=lower_arm_score(sheet),
+        wrist=band(np.abs(sheet.wrist_deg), (15,), (1, 2)) + point(sheet.wrist_deviated | sheet.wrist_twisted),
+        load=point(np.greater_equal(sheet.load_kg, 5)) + point(np.greater(sheet.load_kg, 10)) + point(sheet.shock),
+        coupling=sheet.grip,
+        activity=point(held) + point(repeated) + point(sheet.rapid_change),
+    )

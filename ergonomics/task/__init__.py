@@ -1,0 +1,1 @@
+"""What a camera cannot see, as the assessor states it."""

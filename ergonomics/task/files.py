@@ -1,0 +1,130 @@
+"""Task files: a CSV file or a workbook with one ``TaskRow`` a row, in English or Korean."""
+
+import difflib
+import math
+import re
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import InputError
+from ...core.files import written_whole
+from ...core.formats.tables import Row, Table, name_key, read_table, write_table
+from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, WORD_SETS, Task, TaskRow
+
+COLUMNS = tuple(field.name for field in fields(TaskRow))
+_SPELLINGS = dict.fromkeys(COLUMNS, "") | {
+    "start_s": "start from start_time start_sec start_seconds 시작 시작(초) 시작시간 시작시각",
+    "end_s": "end to stop end_time end_sec end_seconds 끝 끝(초) 종료 종료(초) 종료시간 종료시각",
+    "kind": "type 종류 구분",
+    "name": "task task_name 작업 작업명 이름",
+    "load_kg": "load weight weight_kg 하중 하중(kg) 무게 무게(kg) 중량 중량(kg)",
+    "held": "하중적용",
+    "hands": "hand 손",
+    "grip": "coupling 손잡이",
+    "wrist": "손목",
+    "support": "지지",
+    "shock": "충격",
+    "hand_work": "손작업",
+    "hours_per_day": "hours hours/day 하루작업시간 1일작업시간 작업시간",
+    "lifting_hours": "연속들기시간",
+    "recovery_hours": "회복시간",
+    "lifts_per_min": "frequency 분당횟수 빈도",
+    "control": "정밀놓기",
+    "recording": "녹화",
+}
+_SYNONYMS = {
+    "task": "작업", "exclude": "excluded 제외", "lift": "들기", "no_lift": "들기아님",
+    "lifts": "들때", "always": "항상", "both": "two 양손 모두", "left": "왼손", "right": "오른손",
+    "good": "좋음 양호", "fair": "보통", "poor": "나쁨 불량", "unacceptable": "부적합",
+    "none": "no 없음", "arms": "arm 팔", "trunk": "back 몸통 허리",
+    "neutral": "straight 중립", "slight": "약간", "bent": "flexed extended 굽힘", "deviated": "편향",
+    "twisted": "비틀림", "keyboard": "mouse 키보드",
+    "repetitive": "반복", "pinch": "집기", "forceful": "쥐기", "striking": "타격",
+    "yes": "y true 1 o 예 네 있음", "no": "n false 0 x 아니오 아니요 없음",
+}  # fmt: skip
+_SWITCHES = ("shock", "control")
+
+
+def read_task(path: Path | str) -> Task:
+    table = read_table(Path(path), {name: others.split() for name, others in _SPELLINGS.items()})
+    if len(table.rows) > MAX_ROWS:
+        raise InputError(f"{path} has {len(table.rows):,} rows, and a task may have {MAX_ROWS:,}.")
+    notes = _ignored_columns(table)
+    rows = tuple(_task_row(row) for row in table.rows if any(row.text(name) for name in table.columns))
+    try:
+        return Task(rows, notes)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def as_task(task: Task | Path | str | None) -> Task:
+    """Return a task that is given as itself, as its file, or not at all."""
+    return read_task(task) if isinstance(task, Path | str) else task or NO_TASK
+
+
+def write_task(path: Path, task: Task, *, overwrite: bool = False) -> None:
+    with written_whole(path, overwrite=overwrite) as scratch:
+        write_table(scratch, COLUMNS, map(row_cells, task.rows))
+
+
+def row_cells(row: TaskRow) -> list[object]:
+    """Return a row as a file holds it, in the order of ``COLUMNS``."""
+
+    def cell(value: object) -> object:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return " ".join(value) if isinstance(value, tuple) else None if value in (math.inf, "") else value
+
+    return [cell(getattr(row, name)) for name in COLUMNS]
+
+
+def _ignored_columns(table: Table) -> tuple[str, ...]:
+    """A column of the user's own is passed over; one that looks like a slip for ours would silently lose its values."""
+    absent = {
+        name_key(word): name
+        for name in COLUMNS
+        if name not in table.columns
+        for word in (name, *_SPELLINGS[name].split())
+    }
+    for column in table.other_columns:
+        stem = name_key(re.split(r"[\s_(\[]", column)[0])
+        near = (
+            [stem]
+            if stem in absent and stem not in ("task", "to", "작업")
+            else difflib.get_close_matches(name_key(column), absent, 1, 0.8)
+        )
+        if near:
+            raise InputError(
+                f"{table.path} has a column {column!r}. "
+                f"If it means {absent[near[0]]}, in that unit, name it so; if not, name it note."
+            )
+    ignored = [column for column in table.other_columns if name_key(column) not in ("note", "notes", "comment", "비고")]
+    return (f"These columns of {table.path.name} were not used: {', '.join(ignored)}.",) if ignored else ()
+
+
+def _word(row: Row, column: str, text: str, known: tuple[str, ...]) -> str:
+    for word in known:
+        if name_key(text) in map(name_key, (word, *_SYNONYMS[word].split())):
+            return word
+    raise row.error(f"{column} is {text!r}. Choose from: {', '.join(known)}.")
+
+
+def _task_row(row: Row) -> TaskRow:
+    values: dict[str, Any] = {"start_s": row.seconds("start_s"), "end_s": row.seconds("end_s")}
+    values |= {name: row.number(name) for name in LARGEST}
+    values |= {"name": row.text("name"), "recording": re.sub(r"\.(npz|mcap|bag|db3|mkv)$", "", row.text("recording"))}
+    for name in (*CHOICES, *WORD_SETS, *_SWITCHES):
+        if row.is_blank(name):
+            continue
+        if name in CHOICES:
+            values[name] = _word(row, name, row.text(name), CHOICES[name])
+        elif name in WORD_SETS:
+            words = [word for word in re.split(r"[\s,;+&/]+", row.text(name)) if word.lower() not in ("", "and")]
+            values[name] = tuple(_word(row, name, word, WORD_SETS[name]) for word in words)
+        else:
+            values[name] = _word(row, name, row.text(name), ("yes", "no")) == "yes"
+    try:
+        return TaskRow(**{name: value for name, value in values.items() if value is not None})
+    except InputError as error:
+        raise row.error(str(error)) from None

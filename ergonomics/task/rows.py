@@ -1,0 +1,169 @@
+"""What a camera cannot see, told by time range. task_file.py reads and writes it."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ...core.errors import InputError
+from ..worksheet import GRIPS
+
+CHOICES = {
+    "kind": ("task", "exclude", "lift", "no_lift"),
+    "held": ("lifts", "always"),
+    "hands": ("both", "left", "right"),
+    "grip": GRIPS,
+    "support": ("none", "arms", "trunk", "both"),
+}
+"""Columns that take one of these words."""
+WORD_SETS = {
+    "wrist": ("neutral", "slight", "bent", "deviated", "twisted"),
+    "hand_work": ("none", "keyboard", "repetitive", "pinch", "forceful", "striking"),
+}
+"""Columns that take any of these words."""
+LIFT_GEOMETRY = tuple(f"{end}_{size}" for end in ("origin", "destination") for size in ("h_cm", "v_cm", "a_deg"))
+LARGEST = {
+    "load_kg": 500, "hours_per_day": 24, "lifting_hours": 24, "recovery_hours": 24, "lifts_per_min": 60,
+    **{name: 300 if name.endswith("cm") else 180 for name in LIFT_GEOMETRY},
+}  # fmt: skip
+MAX_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class TaskRow:
+    """One time range. None means "not said". docs/scores.md describes each value."""
+
+    start_s: float = 0.0
+    end_s: float = math.inf
+    kind: str = "task"
+    name: str = ""
+    load_kg: float | None = None
+    held: str | None = None
+    hands: str | None = None
+    grip: str | None = None
+    wrist: tuple[str, ...] | None = None
+    support: str | None = None
+    shock: bool | None = None
+    hand_work: tuple[str, ...] | None = None
+    hours_per_day: float | None = None
+    lifting_hours: float | None = None
+    recovery_hours: float | None = None
+    lifts_per_min: float | None = None
+    control: bool | None = None
+    """Whether the load must be placed with care, so that the destination is rated too."""
+    origin_h_cm: float | None = None
+    origin_v_cm: float | None = None
+    origin_a_deg: float | None = None
+    destination_h_cm: float | None = None
+    destination_v_cm: float | None = None
+    destination_a_deg: float | None = None
+    recording: str = ""
+    """The stem of the one recording that the row is for; empty for all."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start_s < self.end_s:
+            raise InputError(
+                f"the range from {self.start_s:g} to {self.end_s:g} s must start at 0 or later, and end later still."
+            )
+        for name, largest in LARGEST.items():
+            if (value := getattr(self, name)) is not None and not 0 <= value <= largest:
+                raise InputError(f"{name} must be from 0 to {largest}, not {value:g}.")
+        for name, known in (CHOICES | WORD_SETS).items():
+            if (value := getattr(self, name)) is None:
+                continue
+            words = (value,) if isinstance(value, str) else tuple(value)
+            if unknown := [word for word in words if word not in known]:
+                raise InputError(f"{name} is {unknown[0]!r}. Choose from: {', '.join(known)}.")
+            if name in WORD_SETS:
+                object.__setattr__(self, name, words)
+        if self.kind != "lift" and any(getattr(self, name) is not None for name in LIFT_GEOMETRY):
+            raise InputError("an origin or a destination belongs on a row whose kind is lift.")
+        if self.kind == "lift" and self.end_s == math.inf:
+            raise InputError("a lift needs an end_s.")
+
+    @property
+    def span(self) -> str:
+        return f"{self.start_s:g} s to " + ("the end" if self.end_s == math.inf else f"{self.end_s:g} s")
+
+    def stated(self) -> dict[str, object]:
+        """Return the values that the row gives, besides its range and kind."""
+        skipped = ("start_s", "end_s", "kind", "recording")
+        return {name: value for name, value in vars(self).items() if name not in skipped and value not in (None, "")}
+
+
+@dataclass(frozen=True)
+class Task:
+    """A row inside another's range replaces the values that it gives, and keeps the rest."""
+
+    rows: tuple[TaskRow, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the reader of the file passed over."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rows", tuple(self.rows))
+        if len(self.rows) > MAX_ROWS:
+            raise InputError(f"a task may have {MAX_ROWS:,} rows, and this has {len(self.rows):,}.")
+        for recording in {row.recording for row in self.rows}:
+            rows = [row for row in self.rows if row.recording in ("", recording)]
+            _require_nested(outer_first([row for row in rows if row.kind == "task"]))
+            for first, second in pairwise(outer_first([row for row in rows if row.kind == "lift"])):
+                if second.start_s < first.end_s:
+                    raise InputError(f"the lifts from {first.span} and from {second.span} overlap.")
+            if (hours := sum(hours_by_name(rows).values())) > 24:
+                raise InputError(f"the tasks' hours_per_day add up to {hours:g}, which is more than a day.")
+
+    def of_kind(self, *kinds: str) -> list[TaskRow]:
+        return outer_first([row for row in self.rows if row.kind in kinds])
+
+    def for_recording(self, stem: str, last_s: float) -> "Task":
+        """Return the rows for one recording, whose last frame is at ``last_s``."""
+        rows = tuple(row for row in self.rows if row.recording.casefold() in ("", stem.casefold()))
+        if self.rows and not rows:
+            raise InputError(
+                f"The task has no row for the recording {stem!r}. Add one, or leave its recording column empty."
+            )
+        if late := next((row for row in rows if row.start_s > last_s), None):
+            raise InputError(
+                f"The task has a row from {late.span}, but {stem} ends at {last_s:.1f} s. "
+                "Give times in seconds or as h:mm:ss, from the start of the recording."
+            )
+        return Task(rows, self.notes)
+
+
+def outer_first(rows: list[TaskRow]) -> list[TaskRow]:
+    return sorted(rows, key=lambda row: (row.start_s, -row.end_s))
+
+
+def group_name(row: TaskRow) -> str:
+    """Return the name by which a row's time is counted; empty if it only refines the row around it."""
+    if row.kind != "task":
+        return ""
+    return row.name or ("" if row.hours_per_day is None else f"{row.start_s:g} s –")
+
+
+def hours_by_name(rows: list[TaskRow]) -> dict[str, float]:
+    hours: dict[str, float] = {}
+    for row in rows:
+        name, stated = group_name(row), row.hours_per_day
+        if name and stated is not None and hours.setdefault(name, stated) != stated:
+            raise InputError(
+                f"{name!r} has both {hours[name]:g} and {stated:g} hours_per_day. Give its total for the day, once."
+            )
+    return hours
+
+
+def _require_nested(rows: list[TaskRow]) -> None:
+    around: list[TaskRow] = []
+    for row in rows:
+        around = [outer for outer in around if outer.end_s > row.start_s]
+        for outer in around:
+            clash = [name for name, value in row.stated().items() if outer.stated().get(name, value) != value]
+            if clash and (row.end_s > outer.end_s or row.span == outer.span):
+                raise InputError(
+                    f"the rows from {outer.span} and from {row.span} overlap and differ in {clash[0]}. "
+                    "Put one inside the other, or end one where the other starts."
+                )
+        if row not in around:
+            around.append(row)
+
+
+NO_TASK = Task()

@@ -1,0 +1,56 @@
+"""Steady labels over time: a hidden Markov model in which any posture may follow any other.
+
+The model only chooses the label. Its own belief would be too sure, since neighbouring frames err together, so the
+confidence stays the frame's calibrated probability, and is at most about a half where the frame was overruled.
+"""
+
+import numpy as np
+
+from ..core.arrays import Floats
+
+_CHANGES_PER_S = 2.0
+_FRESH_S = 0.05
+"""Frames closer than this share their evidence, so that every frame rate gives the same labels."""
+_LEAST_PROBABILITY = 0.04
+"""No single frame can overturn a label, while half a second of a 75% probability does."""
+
+
+class LabelFilter:
+    """Uses no later frame."""
+
+    def __init__(self, answers: int) -> None:
+        self._belief: Floats = np.full(answers, 1 / answers)
+        self._time_s = -np.inf
+
+    def step(self, probabilities: Floats, time_s: float) -> Floats:
+        """Return a frame's (answers,) probabilities, with the steady label in the lead."""
+        return np.asarray(_led_by(probabilities[None], self._take(probabilities, time_s)[1][None])[0])
+
+    def _take(self, probabilities: Floats, time_s: float) -> tuple[Floats, Floats]:
+        """Return the belief before this frame, and after it."""
+        passed_s, self._time_s = abs(time_s - self._time_s), time_s
+        kept = np.exp(-_CHANGES_PER_S * passed_s)
+        before = kept * self._belief + (1 - kept) / len(probabilities)
+        after = before * (probabilities + _LEAST_PROBABILITY) ** min(passed_s / _FRESH_S, 1.0)
+        self._belief = after / after.sum()
+        return before, self._belief
+
+
+def smoothed_labels(probabilities: Floats, time_s: Floats) -> Floats:
+    """Return (frames, answers) probabilities, smoothed from both sides. Rows of NaN, for nobody, stay so."""
+    there = np.flatnonzero(~np.isnan(probabilities).any(1))
+    belief, result = np.ones(probabilities.shape), np.array(probabilities, np.float64)
+    for frames, part in ((there, 1), (there[::-1], 0)):
+        label_filter = LabelFilter(probabilities.shape[1])
+        for frame in frames:
+            belief[frame] *= label_filter._take(probabilities[frame], time_s[frame])[part]
+    result[there] = _led_by(result[there], belief[there])
+    return result
+
+
+def _led_by(probabilities: Floats, belief: Floats) -> Floats:
+    """Raise the probability of each row's most believed answer just enough that it leads."""
+    led = np.array(probabilities, np.float64)
+    rows, chosen = np.arange(len(led)), belief.argmax(1)
+    led[rows, chosen] = led.max(1) + 1e-4
+    return np.asarray(led / led.sum(1, keepdims=True))

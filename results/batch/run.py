@@ -1,0 +1,176 @@
+"""Analysing many recordings, so that a bad one costs only itself and an interrupted run loses nothing."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+from ...capture.hints import CameraHints
+from ...core.errors import ErgodepthError, InputError
+from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ...ergonomics.task.files import as_task
+from ...ergonomics.task.rows import Task
+from ...pipeline.settings import TrackSettings
+from ..analysis import analyze, folder_names
+from ..headline import headline, remarks
+from ..result import Result
+from ..store.files import is_result, load_result, save_result, stored_stamp
+from ..store.folder import edited_files
+from ..words import require_language
+from .ranking import Standing, standing_of, write_ranking
+from .workers import on_cluster, on_cores
+
+_PACKAGE = Path(__file__).parents[2]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    recording: Path
+    folder: Path | None
+    """None if it failed."""
+    message: str
+    """The result in a line, or why there is none."""
+    notes: tuple[str, ...] = ()
+    standing: Standing | None = None
+    resumed: bool = False
+    """Whether an earlier run had already made this result."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    recording: Path
+    folder: Path
+    settings: TrackSettings
+    task: Task
+    scoring: ScoreSettings
+    hints: CameraHints
+    report: bool
+    lang: str
+    stamp: str = ""
+
+
+def analyze_all(
+    recordings: Iterable[Path | str],
+    out: Path | str,
+    settings: TrackSettings | None = None,
+    *,
+    task: Task | Path | str | None = None,
+    scoring: ScoreSettings = DEFAULT_SETTINGS,
+    hints: CameraHints | None = None,
+    report: bool = True,
+    lang: str = "en",
+    jobs: int = 1,
+    scheduler: str | None = None,
+    resume: bool = True,
+    progress: Callable[[str, int, int], None] | None = None,
+    on_outcome: Callable[[Outcome], None] | None = None,
+) -> list[Outcome]:
+    """Analyse each recording into ``out``, and return the outcomes with the highest risk first and failures last.
+
+    ``jobs`` processes share the work, or else the workers of a Dask ``scheduler`` that see the same files. Several
+    recordings also give ``ranking.csv``, and with ``resume`` a result is kept if nothing that made it has changed.
+    """
+    require_language(lang)
+    out, paths = Path(out), list({Path(each).resolve(): Path(each) for each in recordings}.values())
+    if jobs < 1:
+        raise InputError("The number of jobs must be 1 or more.")
+    if out.is_file() or is_result(out):
+        raise InputError(f"{out} is a {'file' if out.is_file() else 'result'}. Name a folder to put the results in.")
+    shared = (settings or TrackSettings(), as_task(task), scoring, hints or CameraHints(), report, lang)
+    if absent := next((path for path in (shared[0].model, shared[0].body) if path and not Path(path).exists()), None):
+        raise InputError(f"{absent} does not exist.")
+    work = [_Job(path, out / name, *shared) for path, name in zip(paths, folder_names(paths, out), strict=True)]
+    outcomes = []
+    for outcome in _outcomes(work, jobs, scheduler, resume, progress):
+        outcomes.append(outcome)
+        if on_outcome:
+            on_outcome(outcome)
+    outcomes.sort(key=lambda each: (each.standing.order if each.standing else (2,), each.folder or each.recording))
+    if len(outcomes) > 1 and any(each.folder for each in outcomes):
+        write_ranking(out, [(each.recording, each.folder, each.standing or each.message) for each in outcomes])
+    return outcomes
+
+
+def _outcomes(
+    work: list[_Job], jobs: int, scheduler: str | None, resume: bool, progress: Callable[[str, int, int], None] | None
+) -> Iterator[Outcome]:
+    waiting = []
+    for job in (replace(job, stamp=_stamp(job)) for job in work) if len(work) > 1 else work:
+        if resume and (outcome := _resumed(job)):
+            yield outcome
+        else:
+            waiting.append(job)
+    if not scheduler and min(jobs, len(waiting)) <= 1:
+        yield from (_outcome(job, progress and partial(progress, job.folder.name)) for job in waiting)
+        return
+    # The longest first, so that no worker is left alone with one at the end.
+    waiting.sort(key=lambda job: -sum(size for _, size, _ in _state(job.recording)))
+    if scheduler:
+        finished = on_cluster(_outcome, [_from_anywhere(job) for job in waiting], scheduler)
+    else:
+        finished = on_cores(_outcome, waiting, jobs)
+    for job, done in finished:
+        yield Outcome(job.recording, None, f"{job.recording}: {done}") if isinstance(done, str) else done
+
+
+def _outcome(job: _Job, progress: Callable[[int, int], None] | None = None) -> Outcome:
+    try:
+        edited = edited_files(job.folder)
+        if job.recording.exists():
+            job.folder.parent.mkdir(parents=True, exist_ok=True)  # To fail before the work, not after it.
+        result = analyze(
+            job.recording, None, job.settings, task=job.task, progress=progress, hints=job.hints, scoring=job.scoring
+        )
+        return _told(job, save_result(result, job.folder, report=job.report, lang=job.lang, stamp=job.stamp), edited)
+    except (ErgodepthError, OSError) as error:
+        message = str(error) if job.recording.name in str(error) else f"{job.recording}: {error}"
+    except Exception as error:
+        if not job.stamp:
+            raise  # Our own mistake must not cost a night's batch, but one recording alone shows its traceback.
+        message = f"{job.recording}: ergodepth failed on it ({error!r}). Analyse it alone to see where."
+    return Outcome(job.recording, None, message)
+
+
+def _told(job: _Job, result: Result, edited: set[Path]) -> Outcome:
+    return Outcome(job.recording, job.folder, headline(result), remarks(result, edited), standing_of(result))
+
+
+def _resumed(job: _Job) -> Outcome | None:
+    files = ("frames.csv", "summary.json", "report.html")[: 2 + job.report]
+    if not job.stamp or stored_stamp(job.folder) != job.stamp or not all((job.folder / n).exists() for n in files):
+        return None
+    try:
+        return replace(_told(job, load_result(job.folder), edited_files(job.folder)), resumed=True)
+    except ErgodepthError:
+        return None
+
+
+def _from_anywhere(job: _Job) -> _Job:
+    """A cluster's workers have working folders of their own."""
+    model, body = (path and Path(path).absolute() for path in (job.settings.model, job.settings.body))
+    settings = replace(job.settings, model=model, body=body)
+    return replace(job, recording=job.recording.absolute(), folder=job.folder.absolute(), settings=settings)
+
+
+def _stamp(job: _Job) -> str:
+    """Return a digest of all that decides a result: the files read, the options, and this program."""
+    files = [_state(Path(path)) for path in (job.recording, job.settings.model, job.settings.body) if path]
+    options = replace(job, recording=job.recording.resolve(), folder=Path())
+    return hashlib.sha256(repr((options, files, _program())).encode()).hexdigest()
+
+
+def _state(path: Path) -> list[tuple[str, int, int]]:
+    """Return the name, size and time of a file, or of each file in a folder."""
+    try:
+        files = [path] if not path.is_dir() else sorted(file for file in path.rglob("*") if file.is_file())
+        return [(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
+    except OSError:
+        return []
+
+
+@cache
+def _program() -> list[tuple[str, int, int]]:
+    folders = sorted(path.parent for path in _PACKAGE.glob("*/__init__.py"))
+    paths = (path for folder in folders for pattern in ("**/*.py", "data") for path in sorted(folder.glob(pattern)))
+    return [each for path in paths for each in _state(path)]

@@ -1,0 +1,103 @@
+"""Writing a result in the format that a file's name asks for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.errors import InputError
+from ...core.files import written_whole
+from ...core.formats.tables import write_table
+from ...render.following import SCENE_VIEWS, SceneView
+from ..result import Result
+from ..store.files import load_result
+from ..words import Words, require_language
+from .timing import SPAN_COLUMNS, even_clip, held_clip, unmeasured_spans
+
+if TYPE_CHECKING:
+    from ...avatar.character import Character
+
+SUFFIXES = (".bvh", ".glb", ".npz", ".mp4", ".xlsx")
+_VIDEO_PIXELS = range(120, 4097, 2)
+
+
+@dataclass(frozen=True)
+class ExportSettings:
+    lang: str = "en"
+    """Of the workbook, and of the video's caption."""
+    view: SceneView = "free"
+    size: tuple[int, int] = (1280, 720)
+    """The video's columns and rows."""
+    centimetres: bool = False
+    """BVH's unit, instead of metres."""
+
+    def __post_init__(self) -> None:
+        require_language(self.lang)
+        if self.view not in SCENE_VIEWS:
+            raise InputError(f"No view named {self.view!r}. Choose from: {', '.join(SCENE_VIEWS)}.")
+        if not all(side in _VIDEO_PIXELS for side in self.size):
+            raise InputError(f"A video's width and height must be even numbers from 120 to 4096, not {self.size}.")
+
+
+def export(
+    result: Result | Path | str,
+    path: Path | str,
+    settings: ExportSettings | None = None,
+    *,
+    avatar: "Character | Path | str | None" = None,
+    overwrite: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> None:
+    """Write ``.bvh``, ``.glb``, ``.npz``, ``.mp4`` or ``.xlsx``, whole or not at all."""
+    path, settings = Path(path), settings or ExportSettings()
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"Cannot write {path}: an export's name must end in {', '.join(SUFFIXES)}.")
+    if avatar is not None and suffix not in (".glb", ".mp4"):
+        raise InputError(f"An avatar needs a .glb or an .mp4: {suffix} holds no mesh.")
+    result = result if isinstance(result, Result) else load_result(result)
+    if any(
+        isinstance(source, Path | str) and path.resolve() == Path(source).resolve()
+        for source in (result.recording, avatar)
+    ):
+        raise InputError(f"{path} is what the export is made from. Write to another name.")
+    with written_whole(path, overwrite=overwrite) as scratch:
+        if suffix == ".bvh":
+            _write_bvh(result, scratch, path.with_suffix(".sources.csv"), settings, overwrite=overwrite)
+        elif suffix == ".npz":
+            from .smpl import write_smpl
+
+            write_smpl(even_clip(result.motion), result.body, scratch)
+        elif suffix == ".glb":
+            from .gltf import write_gltf
+
+            write_gltf(held_clip(result.motion), result.body, scratch, _character(avatar))
+        elif suffix == ".mp4":
+            from .video import write_video
+
+            write_video(
+                even_clip(result.motion), result, scratch, character=_character(avatar),
+                view=settings.view, size=settings.size, words=Words(settings.lang), progress=progress,
+            )  # fmt: skip
+        else:
+            from ..report.workbook import write_workbook
+
+            write_workbook(result, scratch, settings.lang)
+
+
+def _character(avatar: "Character | Path | str | None") -> "Character | None":
+    if not isinstance(avatar, Path | str):
+        return avatar
+    from ...avatar.driving import drivable_character
+
+    return drivable_character(Path(avatar))
+
+
+def _write_bvh(result: Result, path: Path, sources: Path, settings: ExportSettings, *, overwrite: bool) -> None:
+    """BVH has no room for a remark, so what was not measured is listed in a file beside it."""
+    from .bvh import write_bvh
+
+    clip = even_clip(result.motion)
+    with written_whole(sources, overwrite=overwrite) as scratch:
+        write_table(scratch, SPAN_COLUMNS, unmeasured_spans(clip))
+        write_bvh(clip, result.body.joints_m, path, centimetres=settings.centimetres)

@@ -1,0 +1,35 @@
+"""Animated, skinned glTF: the worker's body, or a character that follows it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...body.meshes import skinned_gltf
+from ...body.model import ShapedBody
+from ...core.formats.gltf import Gltf
+from ...render.colours import PLAIN
+from .timing import SPAN_COLUMNS, Clip, unmeasured_spans
+
+if TYPE_CHECKING:
+    from ...avatar.character import Character
+
+FORMAT_VERSION = 1
+
+
+def _animated_body(clip: Clip, body: ShapedBody) -> Gltf:
+    gltf, nodes = skinned_gltf(body, PLAIN)
+    rotvecs = dict(zip(nodes, clip.rotvecs.swapaxes(0, 1), strict=True))
+    gltf.add_animation(clip.time_s, rotvecs, {nodes[0]: clip.pelvis_m})
+    return gltf
+
+
+def write_gltf(clip: Clip, body: ShapedBody, path: Path, character: "Character | None" = None) -> None:
+    """Write a key for each frame at its own time, which need not be even."""
+    if character is None:
+        gltf = _animated_body(clip, body)
+    else:
+        from ...avatar.driving import avatar_of
+
+        gltf = avatar_of(character, body).animated(clip.time_s, clip.rotvecs, clip.pelvis_m)
+    spans = [dict(zip(SPAN_COLUMNS, span, strict=True)) for span in unmeasured_spans(clip)]
+    gltf.tree["animations"][-1]["extras"] = {"format_version": FORMAT_VERSION, "not_measured": spans}
+    gltf.save(path)

@@ -1,0 +1,35 @@
+"""SMPL parameters under the names and axes of the AMASS collection."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...body.kinematics import to_rotmats, to_rotvecs
+from ...body.model import ShapedBody
+from ...core.joints import SOURCE_NAMES
+from .timing import Clip
+
+FORMAT_VERSION = 1
+AMASS_FROM_WORLD = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+"""AMASS's world has +Z up."""
+
+
+def write_smpl(clip: Clip, body: ShapedBody, path: Path) -> None:
+    """Write an even clip. As in SMPL, the pelvis is at its rest position plus ``trans``."""
+    poses = clip.rotvecs.astype(np.float64)
+    poses[:, 0] = to_rotvecs(AMASS_FROM_WORLD @ to_rotmats(poses[:, 0]))
+    with path.open("wb") as file:  # Given a name that ends in .NPZ, NumPy would add .npz to it.
+        np.savez_compressed(
+            file,
+            format_version=FORMAT_VERSION,
+            poses=poses.reshape(len(poses), -1),
+            trans=clip.pelvis_m @ AMASS_FROM_WORLD.T - body.smpl_pelvis_m,
+            betas=body.betas,
+            gender=body.model.sex,
+            mocap_framerate=1 / clip.period_s,
+            mocap_frame_rate=1 / clip.period_s,
+            up_axis="z",
+            rest_joints=body.joints_m,
+            sources=clip.sources,
+            source_names=np.array(SOURCE_NAMES),
+        )

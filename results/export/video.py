@@ -1,0 +1,100 @@
+"""H.264 video of the scene, drawn with no display."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import av
+
+from ...core.arrays import Bytes
+from ...core.joints import Source
+from ...render.colours import BACKDROP
+from ...render.figure import Actor, figure_of
+from ...render.following import FollowingEye, SceneView
+from ...render.lettering import text_picture
+from ...render.opengl import offscreen_context, read_picture
+from ...render.room import person_mask, room_points, shown_depth
+from ...render.scene import Scene
+from ..result import Result
+from ..scenery import recording_of, risk_colours, world_from_camera_at
+from ..words import Words, clock
+from .timing import Clip
+
+if TYPE_CHECKING:
+    from ...avatar.character import Character
+
+_SAMPLES = 4
+_BT601 = 6
+"""The matrix that FFmpeg turns RGB into YUV with. Unless told, players assume another for large pictures."""
+
+
+def write_video(
+    clip: Clip,
+    result: Result,
+    path: Path,
+    *,
+    character: "Character | None",
+    view: SceneView,
+    size: tuple[int, int],
+    words: Words,
+    progress: Callable[[int, int], None] | None,
+) -> None:
+    """Write an even clip at ``size`` (columns, rows). The room is in it while the recording can still be read."""
+    rate = Fraction(1 / clip.period_s).limit_denominator(1001)
+    with (
+        closing(_pictures(clip, result, character, view, size)) as pictures,
+        av.open(str(path), "w", "mp4", {"movflags": "faststart"}) as container,
+    ):
+        stream = container.add_stream("libx264", rate, {"crf": "21", "preset": "veryfast"})
+        stream.width, stream.height = size
+        stream.pix_fmt = "yuv420p"
+        stream.codec_context.colorspace = _BT601
+        for done, picture in enumerate(pictures):
+            _write_caption(picture, _caption(result, int(clip.recorded[done]), words))
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+            if progress:
+                progress(done + 1, len(clip.time_s))
+        container.mux(stream.encode())
+
+
+def _pictures(
+    clip: Clip, result: Result, character: "Character | None", view: SceneView, size: tuple[int, int]
+) -> Generator[Bytes, None, None]:
+    figure, eye, motion = figure_of(result.body, character), FollowingEye(view), result.motion
+    with offscreen_context() as context, recording_of(result) as recording:
+        scene, samples = Scene(context), min(_SAMPLES, context.max_samples)
+        smooth, plain = context.simple_framebuffer(size, samples=samples), context.simple_framebuffer(size)
+        for at, frame in enumerate(clip.recorded.tolist()):
+            world_from_camera = world_from_camera_at(motion, frame)
+            eye.follow(clip.time_s[at], clip.rotvecs[at], clip.pelvis_m[at], world_from_camera)
+            colours = None if character else risk_colours(result.assessment, frame)
+            actor = Actor(figure, clip.rotvecs[at], clip.pelvis_m[at], clip.sources[at], colours)
+            points = None
+            if recording is not None:
+                seen = (*shown_depth(recording.frame(frame), recording.intrinsics), world_from_camera)
+                points = room_points(*seen, person_mask(*seen, motion.joints_m[frame]), motion.joints_m[frame, 0])
+            smooth.clear(*BACKDROP)
+            scene.draw(
+                smooth, (0, 0, *size), eye.viewpoint, None if clip.sources[at, 0] == Source.MISSING else actor, points
+            )
+            context.copy_framebuffer(plain, smooth)
+            yield read_picture(plain)
+
+
+def _caption(result: Result, frame: int, words: Words) -> list[str]:
+    scores = result.assessment
+    lines = [result.name, f"{clock(scores.time_s[frame])}  {words.posture(str(result.motion.posture[frame]))}"]
+    if scores.scored[frame]:
+        rula, reba = scores.rula.final[:, frame].max(), scores.reba.final[:, frame].max()
+        lines.append(
+            f"RULA {rula}  REBA {reba}  OWAS {scores.owas.category[frame]}" + " †" * bool(scores.marked[:, frame].any())
+        )
+    return lines
+
+
+def _write_caption(picture: Bytes, lines: list[str]) -> None:
+    margin = len(picture) // 40
+    caption = text_picture("\n".join(lines), max(10, len(picture) // 36))[:, : picture.shape[1] - 2 * margin]
+    picture[margin : margin + len(caption), margin : margin + caption.shape[1]] = caption

@@ -1,0 +1,101 @@
+"""Tables of worded values, which the report, the comparison and the workbook each lay out in their own way."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from ...core.arrays import Floats
+from ...ergonomics.assessment import RISK_NAMES
+from ...render.colours import RISK
+from ..words import Words, clock
+
+MARK = "†"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: float | None = None
+    """What a spreadsheet holds in place of the text."""
+    pattern: str = "General"
+    """The spreadsheet's format for the value."""
+    risk: int | None = None
+    """Colours the cell."""
+    bar: tuple[tuple[float, str], ...] = ()
+    """Shares of a whole with their colours, drawn in place of the text."""
+    bold: bool = False
+    span: int = 1
+
+
+Rows: TypeAlias = list[list[Cell | str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    notes: Sequence[str] = ()
+
+
+def colour_code(rgb: Floats) -> str:
+    return "#" + bytes(round(255 * float(part)) for part in rgb).hex()
+
+
+RISK_CODES = tuple(map(colour_code, RISK))
+RISK_INKS = ("#16212b",) * 3 + ("#ffffff",) * 2
+"""Text that can be read on each of ``RISK_CODES``."""
+SEEN_CODES = {
+    "measured": "#2b6a8f", "interpolated": "#8cc3de", "template": "#e79ac9",
+    "excluded": "#8a9199", "missing": "#e3e6ea",
+}  # fmt: skip
+
+
+def number(value: float | None, digits: int = 0, unit: str = "", *, risk: int | None = None) -> Cell:
+    if value is None or not math.isfinite(value):
+        return Cell("–")
+    value = round(float(value), 6)
+    pattern = f"#,##0{'.' * bool(digits)}{'0' * digits}" + f'"{unit}"' * bool(unit)
+    return Cell(f"{round(value, digits) + 0.0:,.{digits}f}{unit}", value, pattern, risk)
+
+
+def percent(share: float) -> Cell:
+    """A share that is not quite none or all does not round to either."""
+    text = "<1%" if 1e-6 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-6 else f"{share:.0%}"
+    return Cell(text, round(float(share), 6), "0%")
+
+
+def duration(seconds: float, words: Words) -> Cell:
+    return Cell(words.duration(seconds), round(float(seconds), 3), '#,##0.0" s"')
+
+
+def moment(time_s: float) -> Cell:
+    return Cell(clock(time_s), round(float(time_s), 3), '#,##0.0" s"')
+
+
+def level(risk: int, words: Words) -> Cell:
+    return Cell(risk_name(risk, words), risk=risk)
+
+
+def risk_name(risk: int, words: Words) -> str:
+    return words(f"risk.{RISK_NAMES[risk]}")
+
+
+def risk_bar(seconds: Floats) -> Cell:
+    """Draw (5,) times at each risk."""
+    return Cell("", bar=tuple(zip(shares_of(seconds), RISK_CODES, strict=True)))
+
+
+def shares_of(seconds: Floats) -> list[float]:
+    return [float(each) for each in seconds / max(seconds.sum(), 1e-9)]
+
+
+def marked(cell: Cell | str, from_template: bool) -> Cell:
+    """Add the sign of a value that rests on template joints."""
+    cell = Cell(cell) if isinstance(cell, str) else cell
+    return replace(cell, text=f"{cell.text} {MARK}", pattern=f'{cell.pattern}" {MARK}"') if from_template else cell
+
+
+def span_text(lowest: float, highest: float) -> str:
+    return f"{lowest:,}" if lowest == highest else f"{lowest:,}–{highest:,}"

@@ -1,0 +1,100 @@
+"""The workbook's live formulas, so that an assessor who disagrees with a value can change it and see the score."""
+
+from openpyxl.utils import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from ...ergonomics.methods.niosh import UNITS
+from ...ergonomics.methods.reba import TABLE_A as REBA_A
+from ...ergonomics.methods.reba import TABLE_B as REBA_B
+from ...ergonomics.methods.reba import TABLE_C as REBA_C
+from ...ergonomics.methods.rula import TABLE_A as RULA_A
+from ...ergonomics.methods.rula import TABLE_B as RULA_B
+from ...ergonomics.methods.rula import TABLE_C as RULA_C
+from ..words import Words
+from .cells import Cell, Table, number
+from .sheets import Sheet
+from .tables_lifting import LIFT_COLUMNS
+from .tables_moment import STEPS
+
+_TABLES = {
+    "RULA_A": (RULA_A.reshape(18, 8), ("upper_arm", "lower_arm"), ("wrist", "wrist_twist")),
+    "RULA_B": (RULA_B.reshape(6, 12), ("neck",), ("trunk", "legs")),
+    "RULA_C": (RULA_C, ("arm_total",), ("body_total",)),
+    "REBA_A": (REBA_A.reshape(15, 4), ("neck", "trunk"), ("legs",)),
+    "REBA_B": (REBA_B.reshape(12, 3), ("upper_arm", "lower_arm"), ("wrist",)),
+    "REBA_C": (REBA_C, ("score_a",), ("score_b",)),
+}
+"""Each with the steps that choose its row, and its column."""
+_FORMULAS = {
+    "rula": {
+        "table_a": "INDEX(RULA_A,3*({upper_arm}-1)+{lower_arm},2*({wrist}-1)+{wrist_twist})",
+        "arm_total": "{table_a}+{arm_muscle}+{arm_force}",
+        "table_b": "INDEX(RULA_B,{neck},2*({trunk}-1)+{legs})",
+        "body_total": "{table_b}+{body_muscle}+{body_force}",
+        "final": "INDEX(RULA_C,MIN({arm_total},8),MIN({body_total},7))",
+    },
+    "reba": {
+        "table_a": "INDEX(REBA_A,5*({neck}-1)+{trunk},{legs})",
+        "score_a": "{table_a}+{load}",
+        "table_b": "INDEX(REBA_B,2*({upper_arm}-1)+{lower_arm},{wrist})",
+        "score_b": "{table_b}+{coupling}",
+        "table_c": "INDEX(REBA_C,{score_a},{score_b})",
+        "final": "{table_c}+{activity}",
+    },
+}
+_HIGHEST = {
+    "rula": dict(zip(STEPS["rula"][:4] + STEPS["rula"][8:11], RULA_A.shape + RULA_B.shape, strict=True)),
+    "reba": dict(zip(STEPS["reba"][:3] + STEPS["reba"][6:9], REBA_A.shape + REBA_B.shape, strict=True)),
+}
+"""Of the body parts' scores, which start at 1. What is added to them starts at 0."""
+_UNITS = UNITS["metric"]
+_RWL = (
+    f"IF(OR({{h}}>{_UNITS.farthest},{{v}}>{_UNITS.highest},{{d}}>{_UNITS.highest},{{a}}>135),0,"
+    f"{_UNITS.load_constant}*{_UNITS.nearest}/MAX({{h}},{_UNITS.nearest})"
+    f"*(1-{_UNITS.height_slope}*ABS({{v}}-{_UNITS.best_height}))"
+    f"*(0.82+{_UNITS.travel_constant}/MAX({{d}},{_UNITS.nearest}))*(1-0.0032*{{a}})*{{fm}}*{{cm}})"
+)
+
+
+def write_score_tables(sheet: Sheet, words: Words) -> None:
+    """Write the methods' tables, under the names that the worksheets' formulas use."""
+    for name, (values, *axes) in _TABLES.items():
+        down, across = (" × ".join(words(f"step.{step}") for step in steps) for steps in axes)
+        sheet.title(f"{name}:  ↓ {down}   → {across}")
+        first = sheet.row
+        for row in values.tolist():
+            sheet.line(map(number, row))
+        area = f"'{sheet.cells.title}'!$A${first}:${get_column_letter(values.shape[1])}${sheet.row - 1}"
+        sheet.cells.parent.defined_names[name] = DefinedName(name, attr_text=area)
+
+
+def write_worksheet(sheet: Sheet, method: str, table: Table, words: Words) -> None:
+    """Write a filled worksheet, and beside it a copy to edit."""
+    first = sheet.table(table, [words("book.edit", side=words(f"side.{side}")) for side in ("left", "right")])
+    for column in (5, 6):
+        places = {step: f"{get_column_letter(column)}{row}" for row, step in enumerate(STEPS[method], first)}
+        for row, step in enumerate(STEPS[method], first):
+            if step in _FORMULAS[method]:
+                sheet.formula(row, column, _FORMULAS[method][step].format(**places))
+                continue
+            sheet.put(row, column, number(sheet.cells.cell(row, column - 2).value))
+            sheet.editable(row, column)
+            # A score beyond its range would silently look up another row of the table.
+            ends = (1, _HIGHEST[method][step]) if step in _HIGHEST[method] else (0, 1 if "muscle" in step else 3)
+            check = DataValidation("whole", *map(str, ends), showErrorMessage=True, sqref=places[step])
+            check.error = "{}–{}".format(*ends)
+            sheet.cells.add_data_validation(check)
+
+
+def write_lifts(sheet: Sheet, table: Table, words: Words) -> None:
+    first, last = sheet.table(table, [words("book.rwl"), words("book.index")]), len(LIFT_COLUMNS)
+    for row, cells in enumerate(table.rows, first):
+        if isinstance(cells[-1], Cell) and cells[-1].span == 1:
+            places = {name: f"{get_column_letter(column)}{row}" for column, name in enumerate(LIFT_COLUMNS, 1)}
+            for name in ("h", "v", "d", "a", "fm", "cm", "load"):
+                sheet.editable(row, LIFT_COLUMNS.index(name) + 1)
+            rwl, load = f"{get_column_letter(last + 1)}{row}", places["load"]
+            sheet.formula(row, last + 1, _RWL.format(**places), "0.0")
+            sheet.formula(row, last + 2, f'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")', "0.0")
+    sheet.notes([words("book.lift_note")] * bool(table.rows))

@@ -1,0 +1,224 @@
+"""A result as a folder. frames.csv, summary.json and report.html are for people; motion/ is what is read back."""
+
+import json
+import math
+import os
+import shutil
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...body.files.models import default_body, load_body, save_body, shipped_file
+from ...capture.hints import CameraHints
+from ...capture.recording import Recording
+from ...core.errors import InputError
+from ...core.faults import CameraFault
+from ...core.joints import JOINT_COUNT
+from ...core.motion import Motion, Placement
+from ...ergonomics.design.whatif import WhatIf
+from ...ergonomics.settings import DEFAULT_SETTINGS
+from ...ergonomics.task.rows import Task, TaskRow
+from ..result import Result
+from ..summary import summary_of
+from ..words import require_language
+from .folder import finish_writing, written_folder
+from .frames_table import write_frames
+
+__all__ = ["Result", "is_result", "load_result", "save_result"]
+
+FORMAT_VERSION = 2
+"""Version 1 has no camera faults, and its recordings were never mirrored."""
+_ABOUT, _BODY, _REACH = "motion/about.json", "motion/body.npz", "motion/out_of_reach.npy"
+_POSE, _JOINTS = (JOINT_COUNT, 3), (JOINT_COUNT,)
+_ARRAYS: dict[str, tuple[Any, tuple[int, ...]]] = {
+    "time_s": (np.float64, ()),
+    "rotvecs": (np.float32, _POSE),
+    "joints_m": (np.float32, _POSE),
+    "sources": (np.uint8, _JOINTS),
+    "confidence": (np.float32, _JOINTS),
+    "unrepaired_rotvecs": (np.float32, _POSE),
+    "posture": (np.str_, ()),
+    "posture_confidence": (np.float32, ()),
+    "lost": (np.bool_, ()),
+}
+
+
+def is_result(path: Path) -> bool:
+    return (path / _ABOUT).is_file() or (path / ".incoming" / _ABOUT).is_file()
+
+
+def save_result(
+    result: Result,
+    folder: Path | str,
+    *,
+    report: bool = True,
+    lang: str = "en",
+    recording: Recording | None = None,
+    stamp: str = "",
+) -> Result:
+    """Write the whole folder or none of it. A file that the user edited is renamed, and their other files are left.
+
+    The report's depth pictures come from ``recording`` if it is given. ``stamp`` says what the result was made from,
+    so that a batch can tell whether to make it again.
+    """
+    require_language(lang)
+    folder = Path(folder)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a result is a folder. Choose another name.")
+    # Scores come from the numbers as they are stored, so that a result opened later scores exactly the same.
+    arrays = {name: np.asanyarray(getattr(result.motion, name), dtype) for name, (dtype, _) in _ARRAYS.items()}
+    result = replace(result, motion=replace(result.motion, **arrays), folder=folder)
+    files = {f"motion/{name}.npy": array for name, array in arrays.items()}
+    if result.out_of_reach is not None:
+        files[_REACH] = result.out_of_reach
+    mapped = [name for name, array in files.items() if _is_mapped_from(array, folder / name)]
+    with written_folder(folder, unchanged=mapped) as scratch:
+        (scratch / "motion").mkdir()
+        for name in files.keys() - mapped:
+            np.save(scratch / name, files[name])
+        # The default body is kept too, since a later release may ship another.
+        if result.body.model is default_body(result.motion.sex):
+            shutil.copyfile(shipped_file(result.motion.sex), scratch / _BODY)
+        else:
+            save_body(result.body.model, scratch / _BODY)
+        about = _about(result, folder)
+        private = {"betas": result.body.betas.tolist(), "stamp": stamp}
+        _write_json(scratch / _ABOUT, about | private, None)
+        _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
+        write_frames(result, scratch / "frames.csv")
+        if report:
+            from ..report.page import report_html
+
+            (scratch / "report.html").write_text(report_html(result, lang, recording), encoding="utf-8")
+    return result
+
+
+def load_result(folder: Path | str) -> Result:
+    """Open a result. Its long arrays are mapped from their files, so this is quick whatever its length."""
+    folder = Path(folder)
+    if folder.is_file() and is_result(folder.parent) and folder.name in ("summary.json", "frames.csv", "report.html"):
+        folder = folder.parent
+    if not is_result(folder):
+        problem = "is not a result" if folder.exists() else "does not exist"
+        inside = next((path for path in sorted(folder.glob("[!.]*")) if is_result(path)), None)
+        raise InputError(
+            f"{folder} {problem}. Give a folder that analyze wrote" + (f", such as {inside}." if inside else ".")
+        )
+    finish_writing(folder)
+    try:
+        about = json.loads((folder / _ABOUT).read_bytes())
+        if about["format_version"] <= FORMAT_VERSION:
+            return _loaded(folder, about)
+    except (ValueError, KeyError, TypeError, EOFError, FileNotFoundError) as error:
+        raise InputError(f"{folder} is damaged ({error}). Analyse its recording again.") from error
+    raise InputError(
+        f"{folder} has format version {about['format_version']}, "
+        f"and this ergodepth reads up to {FORMAT_VERSION}. Update it."
+    )
+
+
+def stored_recording(folder: Path) -> Path | None:
+    """Return the recording that a folder's result came from, if it can tell."""
+    return _recording(folder, _stored_about(folder))
+
+
+def stored_stamp(folder: Path) -> str:
+    return str(_stored_about(folder).get("stamp", ""))
+
+
+def _stored_about(folder: Path) -> dict[str, Any]:
+    try:
+        finish_writing(folder)
+        return dict(json.loads((folder / _ABOUT).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _is_mapped_from(array: Any, path: Path) -> bool:
+    """Such an array need not be written again, and Windows would not let it be."""
+    source = getattr(array, "filename", None)
+    return bool(
+        source and path.exists() and path.samefile(source) and np.load(path, mmap_mode="r").shape == array.shape
+    )
+
+
+def _about(result: Result, folder: Path) -> dict[str, Any]:
+    placements = [
+        asdict(each) | {"world_from_camera": each.world_from_camera.tolist()} for each in result.motion.placements
+    ]
+    recording = result.recording and result.recording.resolve()
+    same_drive = recording and recording.anchor == folder.resolve().anchor
+    rows = [
+        {name: value for name, value in vars(row).items() if value not in (None, "", math.inf)}
+        for row in result.task.rows
+    ]
+    return {
+        "format_version": FORMAT_VERSION,
+        "recording": recording and str(recording),
+        "recording_from_here": os.path.relpath(recording, folder.resolve()) if recording and same_drive else None,
+        "world_from_camera": placements[0]["world_from_camera"],
+        "placements": placements,
+        "camera_faults": [asdict(fault) for fault in result.motion.faults],
+        "sex": result.motion.sex,
+        "causal": result.causal,
+        "notes": result.notes,
+        "camera_hints": asdict(result.hints),
+        "task": rows,
+        "task_notes": result.task.notes,
+        "settings": asdict(result.scoring),
+        "what_if": result.what_if and asdict(result.what_if),
+    }
+
+
+def _recording(folder: Path, about: dict[str, Any]) -> Path | None:
+    """Where it was, or else where it is if it was moved together with its result."""
+    if about.get("recording") is None:
+        return None
+    places = [Path(about["recording"]), (folder / (about.get("recording_from_here") or about["recording"])).resolve()]
+    return next((place for place in places if place.exists()), places[0])
+
+
+def _loaded(folder: Path, about: dict[str, Any]) -> Result:
+    arrays = {name: np.load(folder / f"motion/{name}.npy", mmap_mode="r") for name in _ARRAYS}
+    for name, (dtype, shape) in _ARRAYS.items():
+        if arrays[name].shape != (len(arrays["time_s"]), *shape) or arrays[name].dtype.type is not dtype:
+            raise ValueError(f"{name}.npy has the wrong shape")
+    placements = tuple(
+        Placement(**each | {"world_from_camera": np.array(each["world_from_camera"])}) for each in about["placements"]
+    )
+    if about["format_version"] == 1:
+        about["camera_faults"] = []
+        about["camera_hints"] |= {"mirror": False if about["camera_hints"]["preset"] else None, "ignore_gravity": False}
+    faults = tuple(CameraFault(**each) for each in about["camera_faults"])
+    motion = Motion(**arrays, sex=about["sex"], betas=np.array(about["betas"]), placements=placements, faults=faults)
+    is_default = (folder / _BODY).read_bytes() == shipped_file(motion.sex).read_bytes()
+    model = default_body(motion.sex) if is_default else load_body(folder / _BODY)
+    hints: dict[str, Any] = {each.name: about["camera_hints"].get(each.name) for each in fields(CameraHints)}
+    hints["intrinsics"] = hints["intrinsics"] and tuple(hints["intrinsics"])
+    return Result(
+        motion,
+        model.shaped(motion.betas),
+        _recording(folder, about),
+        CameraHints(**hints),
+        Task(tuple(TaskRow(**row) for row in about["task"]), tuple(about["task_notes"])),
+        DEFAULT_SETTINGS.changed(about["settings"]),
+        tuple(about["notes"]),
+        about["causal"],
+        about["what_if"] and WhatIf(**about["what_if"]),
+        np.load(folder / _REACH) if (folder / _REACH).exists() else None,
+        folder,
+    )
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(each) for each in value]
+    return (round(value, 4) + 0.0 if math.isfinite(value) else None) if isinstance(value, float) else value
+
+
+def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:
+    path.write_text(json.dumps(content, indent=indent, default=lambda value: value.item()) + "\n", encoding="utf-8")

@@ -1,0 +1,109 @@
+"""frames.csv: one row for each frame of the recording."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.formats.tables import spreadsheet_text
+from ...core.joints import JOINT_COUNT, JOINT_NAMES, SOURCE_NAMES
+from ...ergonomics.angles import SIDES
+from ...ergonomics.assessment import PARTS, RISK_NAMES
+from ...ergonomics.blocks import blocks
+from ...ergonomics.methods.iso import ZONES, iso_zones
+from ..result import Result
+
+_SOURCES = np.array(SOURCE_NAMES, object)
+_WHOLE_NUMBERS = np.array([*map(str, range(5000)), ""], object)
+"""Looking a score up is several times faster than formatting it. OWAS's codes go up to 4373; -1 is blank."""
+
+
+def _by_side(name: str, values: NDArray[Any], pattern: str) -> dict[str, NDArray[Any]]:
+    if values.ndim == 1:
+        return {name: values}
+    return {pattern.format(name=name, side=side): row for side, row in zip(SIDES, values, strict=True)}
+
+
+def measure_columns(result: Result) -> dict[str, NDArray[Any]]:
+    """Return the columns of real numbers, other than the joints. Unknown is NaN."""
+    assessment, columns = result.assessment, dict[str, NDArray[Any]]()
+    for name, values in vars(assessment.angles).items():
+        columns |= _by_side(name, values, "{side}_{name}")
+    load_kg = np.where(assessment.scored, assessment.worksheet.load_kg, np.float32("nan"))
+    return columns | {"load_kg": load_kg, "l5s1_n": assessment.l5s1_n}
+
+
+def score_columns(result: Result) -> dict[str, NDArray[Any]]:
+    """Return the columns of whole numbers, which mean something only on scored frames."""
+    assessment, columns = result.assessment, dict[str, NDArray[Any]]()
+    for method in ("rula", "reba"):
+        scores, (lowest, highest) = getattr(assessment, method), getattr(assessment, f"{method}_range")
+        named = {"": scores.final, "_lowest": lowest, "_highest": highest, "_level": scores.level}
+        for name, values in (
+            named | {f"_{name}": values for name, values in vars(scores).items() if name != "final"}
+        ).items():
+            columns |= _by_side(method + name, values, "{name}_{side}")
+    columns |= {
+        "owas_code": assessment.owas.code,
+        **{f"owas_{name}": values for name, values in vars(assessment.owas).items()},
+    }
+    columns |= {"owas_category_highest": assessment.owas_range[1], "lifting": assessment.lifting}
+    columns |= {f"{part}_from_template": marked for part, marked in zip(PARTS, assessment.marked, strict=True)}
+    return columns if result.out_of_reach is None else columns | {"out_of_reach": result.out_of_reach}
+
+
+def _cells(texts: Any) -> NDArray[Any]:
+    """Return texts as CSV cells, with a blank one at the end for the index -1."""
+    cells = []
+    for text in texts:
+        csv.writer(line := io.StringIO()).writerow([spreadsheet_text(str(text)), ""])
+        cells.append(line.getvalue().removesuffix(",\r\n"))
+    return np.array([*cells, ""], object)
+
+
+def _lines(result: Result) -> Iterator[str]:
+    motion, assessment = result.motion, result.assessment
+    measures, scores = measure_columns(result), score_columns(result)
+    words = {"risk": (_cells(RISK_NAMES), assessment.risk)}
+    words |= {f"iso_{part}": (_cells(ZONES), zones) for part, zones in iso_zones(assessment).items()}
+    words["task"] = (_cells(row.name for row in assessment.conditions.rows), assessment.conditions.index)
+    words["excluded"] = (_cells("01"), assessment.conditions.excluded.view(np.int8))
+    positions = [f"{joint}_{axis}_m" for joint in JOINT_NAMES for axis in "xyz"]
+    sources = [f"{joint}_source" for joint in JOINT_NAMES]
+    yield ",".join(
+        ["frame", "time_s", "posture", "posture_confidence", *positions, *measures, *sources, *scores, *words]
+    )
+    digits = (
+        [3]
+        + [4] * 3 * JOINT_COUNT
+        + [{"deg": 1, "m": 3, "kg": 2, "n": 0}[name.rpartition("_")[2]] for name in measures]
+    )
+    pattern = ",".join(f"%.{count}f" for count in digits)
+    for frames, (joints_m, source, posture) in blocks(motion.joints_m, motion.sources, motion.posture):
+        reals = [
+            motion.posture_confidence[frames],
+            joints_m.reshape(len(source), -1),
+            *(each[frames] for each in measures.values()),
+        ]
+        whole = np.where(
+            assessment.scored[frames, None], np.column_stack([each[frames] for each in scores.values()]), -1
+        )
+        texts = np.column_stack(
+            [_SOURCES[source], _WHOLE_NUMBERS[whole], *(cells[at[frames]] for cells, at in words.values())]
+        )
+        names, which = np.unique(posture, return_inverse=True)
+        rows = zip(motion.time_s[frames].tolist(), _cells(names)[which], np.column_stack(reals), texts, strict=True)
+        for frame, (time_s, name, real, text) in enumerate(rows, frames.start):
+            numbers = (pattern % tuple(real.tolist())).replace("nan", "")
+            yield f"{frame},{round(time_s, 6)},{name},{numbers},{','.join(text.tolist())}"
+
+
+def write_frames(result: Result, path: Path) -> None:
+    # Excel needs a byte-order mark to read Korean, and plain scripts trip over one: write it only where it is needed.
+    texts = [row.name for row in result.task.rows] + np.unique(result.motion.posture).tolist()
+    with path.open("w", encoding="utf-8" if "".join(texts).isascii() else "utf-8-sig", newline="") as file:
+        file.writelines(line + "\n" for line in _lines(result))

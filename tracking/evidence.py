@@ -1,0 +1,117 @@
+"""Whether a figure is a person. The network proposes, the depth decides, and a track earns its scores over time."""
+
+import json
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ..body.files.models import default_body
+from ..body.model import ShapedBody
+from ..core.arrays import Floats
+from ..core.joints import JOINT_COUNT, Joint
+from .comparison import Comparison, Visibility
+from .fit import PoseFitter
+from .keypoints import LIMB_COUNT, LIMBS
+from .network import Detection
+from .room.background import SegmentedFrame
+from .room.floor import Floor
+from .shape import body_of_stature
+
+DOUBTFUL_ODDS, SURE_ODDS = 1.0, 3.0
+"""Log odds of a person that it takes to follow a figure on trial, and to score it."""
+_KEEP_ODDS = -1.5
+_MOST_ODDS = 8.0
+_MEMORY_S = 0.25
+_STILL_CREDIT, _FRESH_S, _LEAST_FRAMES = 2.5, 0.1, 5
+"""A figure that has never moved must pass ``SURE_ODDS`` by the first in all, counting frames the second apart."""
+_MOVED_SHARE, _STILL_SHARE = 0.55, 0.1
+_LIMB_JOINTS = np.column_stack([np.arange(JOINT_COUNT) == Joint.HEAD, np.eye(LIMB_COUNT)[LIMBS[:JOINT_COUNT], 1:]])
+"""(24, 5) the head, each leg and each arm."""
+SIGNS = ("presence", "floating", "explained", "head", "limbs", "miss", "merged", "moved")
+WEIGHTS_FILE = Path(__file__).parent / "data" / "evidence.json"
+"""A logistic regression on those, which training/tracker_evidence.py fits."""
+
+
+@cache
+def _weights() -> Floats:
+    return np.array(list(json.loads(WEIGHTS_FILE.read_text()).values()))
+
+
+def signs(detection: Detection, comparison: Comparison) -> Floats:
+    """Return the ``SIGNS`` that tell a person from furniture."""
+    explained_m2, floating_m2 = comparison.total_m2(Visibility.EXPLAINED), comparison.total_m2(Visibility.FLOATING)
+    # Where a limb could have been seen, how much of it was there: from -1 to 1, and 0 where the camera cannot say.
+    there_m2, not_there_m2 = comparison.about_joints_m2[[Visibility.EXPLAINED, Visibility.FLOATING]] @ _LIMB_JOINTS
+    by_limb = (there_m2 - not_there_m2) / (there_m2 + not_there_m2 + 0.01)
+    return np.array(
+        [
+            min(max(detection.presence, -6.0), 10.0),
+            floating_m2 / (explained_m2 + floating_m2 + 0.01),
+            np.log(explained_m2 / 0.3 + 0.05),
+            by_limb[0],
+            np.mean(by_limb[1:]),
+            comparison.miss_m / 0.03,
+            comparison.merged_share,
+            min(detection.moved_share / _MOVED_SHARE, 1.0),
+        ]
+    )
+
+
+def person_odds(detection: Detection, comparison: Comparison) -> float:
+    return float(min(signs(detection, comparison) @ _weights()[:-1] + _weights()[-1], _MOST_ODDS))
+
+
+@lru_cache(maxsize=16)
+def _trial_body(sex: str, stature_m: float) -> ShapedBody:
+    return body_of_stature(default_body(sex), stature_m)
+
+
+def examine(segmented: SegmentedFrame, floor: Floor, detection: Detection) -> Comparison:
+    """Fit an average body of about the figure's size to one detection, and compare it with the depth."""
+    stature_m = min(max(round(float(detection.traits[0]) / 0.06) * 0.06, 1.5), 1.92)
+    body = _trial_body("male" if stature_m > 1.66 else "female", stature_m)
+    return PoseFitter(body).step(body, segmented, floor, detection, 0.0).comparison
+
+
+class Evidence:
+    """What one track has shown of being a person."""
+
+    def __init__(self, odds: float, moved_share: float, time_s: float) -> None:
+        self.belief = odds
+        """Log odds, lately."""
+        self.has_moved = moved_share > _MOVED_SHARE
+        self._credit = odds - SURE_ODDS
+        self.confirmed = self._credit > (0 if self.has_moved else _STILL_CREDIT)
+        self._time_s = time_s
+        self._sum, self._count = odds, 1
+
+    def weigh(self, odds: float, moved_share: float, time_s: float) -> bool:
+        """Take in a frame, and return whether the figure is still worth following."""
+        self._credit = max(
+            self._credit + (odds - SURE_ODDS) * min((time_s - self._time_s) / _FRESH_S, 1), -_STILL_CREDIT
+        )
+        self._believe(max(odds, -_MOST_ODDS), time_s)
+        self._sum, self._count = self._sum + odds, self._count + 1
+        self.has_moved |= moved_share > _MOVED_SHARE
+        self.confirmed |= self._credit > (0 if self.has_moved else _STILL_CREDIT)
+        # A figure that is part of the room, where someone has just been, is what they sat on.
+        if self.has_moved and moved_share < _STILL_SHARE:
+            return odds > SURE_ODDS
+        return max(self.belief, odds - 2) > _KEEP_ODDS and odds > 3 * _KEEP_ODDS
+
+    def fade(self, time_s: float) -> None:
+        """Take in a frame in which the figure was not where it had been."""
+        self._believe(2 * _KEEP_ODDS, time_s)
+
+    def _believe(self, odds: float, time_s: float) -> None:
+        share, self._time_s = 1 - np.exp(-min(time_s - self._time_s, 0.1) / _MEMORY_S), time_s
+        self.belief += share * (odds - self.belief)
+
+    @property
+    def upheld(self) -> bool:
+        """Whether it was a person in hindsight. Furniture has lucky frames, but not many."""
+        mean = self._sum / self._count
+        if self.confirmed:
+            return mean > (DOUBTFUL_ODDS if self.has_moved else SURE_ODDS - 1)
+        return mean > SURE_ODDS and self._count > _LEAST_FRAMES

@@ -1,0 +1,61 @@
+"""The last step: a body that meets repaired keypoints, above the floor, with its planted feet still."""
+
+import numpy as np
+
+from ..body.contact import floor_rows
+from ..body.ik import solve_rows
+from ..core.arrays import Floats
+from ..core.joints import JOINT_COUNT
+from ..core.joints import Joint as J
+from .fit import STIFFNESS, keypoint_rows
+from .room.floor import Floor
+
+_FEET = ([J.LEFT_ANKLE, J.LEFT_FOOT], [J.RIGHT_ANKLE, J.RIGHT_FOOT])
+_LIFTED_M = 0.13
+_SLIP_M, _LOOSEST_M = 0.035, 0.3
+"""A foot has stepped once it is the first from where it stood; up to the second if it is poorly seen."""
+_UNSURE_M = 0.06
+_PLANTED_S = 0.1
+_FOLLOWS_S = 0.15
+
+
+class FootLockIk:
+    def __init__(self) -> None:
+        self._rotvecs: Floats | None = None
+        self._time_s = -np.inf
+        self._stands_m = np.zeros((2, 2, 3))
+        self._stood_s = np.zeros(2)
+
+    def posed(
+        self, rest_joints_m: Floats, guide: Floats, keypoints_m: Floats, error_m: Floats, floor: Floor, time_s: float
+    ) -> tuple[Floats, Floats]:
+        """Return the camera-frame pose and pelvis. The (24, 3) ``guide`` settles what keypoints leave open."""
+        elapsed_s, self._time_s = time_s - self._time_s, time_s
+        start = guide.astype(np.float64)
+        if self._rotvecs is not None and elapsed_s < _FOLLOWS_S:
+            alike = np.abs(start - self._rotvecs).max(1, keepdims=True) < 0.6
+            start[1:] += (0.7 * alike * (self._rotvecs - start))[1:]
+        else:
+            self._stood_s[:] = 0
+        keypoints_m, error_m = keypoints_m.astype(np.float64), error_m.astype(np.float64)
+        unsure = error_m[:JOINT_COUNT] > _UNSURE_M
+        self._plant(keypoints_m, error_m, floor, min(elapsed_s, _FOLLOWS_S))
+        above = floor_rows(floor.up, floor.camera_height_m + 0.005, 1e5)
+        # A floor that is only inferred may be wrong, so it does not overrule a joint that is well seen.
+        rows = np.concatenate([keypoint_rows(keypoints_m, 0.5 * np.minimum(error_m, 0.08)), above[floor.seen | unsure]])
+        self._rotvecs, pelvis_m = solve_rows(
+            rest_joints_m, start, keypoints_m[J.PELVIS], rows, preferred=start, stiffness=STIFFNESS, steps=2
+        )
+        return self._rotvecs, pelvis_m
+
+    def _plant(self, keypoints_m: Floats, error_m: Floats, floor: Floor, elapsed_s: float) -> None:
+        """Put each foot that has stayed in one place at the mean of where it was seen there."""
+        for side, foot in enumerate(_FEET):
+            foot_m = keypoints_m[foot]
+            slip_m = foot_m - self._stands_m[side]
+            stays = np.linalg.norm(slip_m.mean(0)) < min(max(_SLIP_M, error_m[foot[0]]), _LOOSEST_M)
+            low = not floor.seen or floor.height_m(foot_m).min() < _LIFTED_M
+            self._stood_s[side] = elapsed_s + (self._stood_s[side] if stays and low else 0)
+            self._stands_m[side] += slip_m * elapsed_s / self._stood_s[side]
+            if self._stood_s[side] > _PLANTED_S:
+                keypoints_m[foot], error_m[foot] = self._stands_m[side], 0.02

@@ -1,0 +1,1 @@
+"""The room without the person: its background, noise and floor."""

@@ -1,0 +1,172 @@
+"""The room without the person: at each pixel, the farthest surface that has lasted, and how much its readings vary.
+
+People only ever stand in front of the room, so no empty lead-in is needed: what they hid is learned as they leave it.
+It is all kept as inverse depth, in 1 / metres, as ``tracking.room.noise`` explains; zero is nothing there.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ...core.arrays import Bools, Floats, Ints
+from ...core.camera import DepthFrame, Intrinsics
+from ...core.jit import kernel
+from .noise import NoiseMeter
+
+_MARGIN_M, _LEAST_MARGIN, _DEVIATIONS = 0.045, 0.006, 3.5
+"""A reading differs from the room by more than the first plus the second, and by the third times its noise."""
+FARTHEST_M = 12.0
+_REVEALED_S = 0.09
+"""A farther reading that lasts this long is the room, and not a stray."""
+_SETTLED_S = 10.0
+"""A nearer one that lasts this long, away from the person, is furniture that was moved."""
+_FLICKER_S = 0.7
+"""Where the room gave no reading, readings that add up to this long are a dark or distant surface."""
+_GONE_S = 3.0
+"""With no reading for this long, nothing is there any more."""
+_LEAST_RATE = 0.03
+"""A pixel is the mean of its readings so far, and after a while of about the last thirty."""
+_LEAST_FOCAL = 200
+"""Pixels are skipped down to about this focal length, where one still spans only 2 cm at 4 m."""
+_NEARER_S, _FARTHER_S, _BLANK_S, _NOISE, _RATE = range(5)
+
+
+@dataclass(frozen=True, eq=False)
+class SegmentedFrame:
+    """One frame at the working resolution."""
+
+    depth_m: Floats
+    """(rows, columns) float32; NaN where the sensor saw nothing."""
+    moved: Bools
+    """(rows, columns) what stands in front of the room."""
+    intrinsics: Intrinsics
+    noise: float = 0.0
+    """In 1 / metres."""
+
+    def points_m(self, pixels: Ints) -> Floats:
+        """Return the (n, 3) camera-frame points of (n,) flat pixel indices."""
+        lens, depth_m = self.intrinsics, self.depth_m.ravel()[pixels]
+        rows, columns = np.divmod(pixels, lens.columns)
+        return np.stack([(columns - lens.cx) / lens.fx * depth_m, (rows - lens.cy) / lens.fy * depth_m, depth_m], -1)
+
+
+@dataclass(frozen=True, eq=False)
+class EmptyRoom:
+    """What is known of the room before its first frame is analysed."""
+
+    depth_m: Floats
+    """(rows, columns); NaN or +inf where nothing is there."""
+    pixel_noise: Floats | None = None
+    """(rows, columns), where many frames were seen."""
+    noise: float | None = None
+
+
+def working_step(intrinsics: Intrinsics) -> int:
+    return max(int(intrinsics.fx / _LEAST_FOCAL), 1)
+
+
+def working_depth_m(frame: DepthFrame, step: int) -> Floats:
+    image = frame.depth[::step, ::step].astype(np.float32, order="C")
+    _to_metres(image.ravel(), np.float32(frame.depth_unit_m))
+    return image
+
+
+def margin_m(depth_m: Floats, noise: float) -> Floats:
+    """Return by how much a reading must differ from these depths to be of something else."""
+    squares_m2 = np.square(np.minimum(depth_m, FARTHEST_M))
+    return np.asarray(np.maximum(_MARGIN_M + _LEAST_MARGIN * squares_m2, _DEVIATIONS * noise * squares_m2))
+
+
+def lasting_room(samples_m: Sequence[Floats], noise: float) -> EmptyRoom:
+    """Return the room of (rows, columns) frames from all over a recording."""
+    ordered = np.sort(1 / np.array(samples_m, np.float32), axis=0)  # The farthest first, and NaN last.
+    readings = np.isfinite(ordered).sum(0)
+    room = np.take_along_axis(ordered, np.ceil((readings - 1).clip(0) * 0.05).astype(int)[None], 0)[0]
+    with np.errstate(invalid="ignore"):
+        for _ in range(2):  # From among the farthest readings to the middle of those that are of the same surface.
+            alike = np.abs(ordered - room) <= np.maximum(_MARGIN_M * room**2 + _LEAST_MARGIN, 1.3 * _DEVIATIONS * noise)
+            room = ordered.sum(0, where=alike) / alike.sum(0, np.float32)
+        pixel_noise = np.sqrt(np.square(ordered - room).sum(0, where=alike) / alike.sum(0, np.float32))
+    return EmptyRoom(np.where(readings > 0.3 * len(samples_m), 1 / room, np.inf), np.nan_to_num(pixel_noise), noise)
+
+
+class Background:
+    def __init__(self, first: EmptyRoom, intrinsics: Intrinsics) -> None:
+        with np.errstate(divide="ignore"):
+            self._room = np.nan_to_num(1 / first.depth_m, posinf=0).astype(np.float32, order="C")
+        self._intrinsics, self._meter = intrinsics, NoiseMeter(first.noise)
+        self._state = np.zeros((*self._room.shape, 5), np.float32)
+        self._state[..., _NOISE] = 0 if first.pixel_noise is None else first.pixel_noise
+        self._state[..., _RATE] = 0.5 if first.pixel_noise is None else _LEAST_RATE
+        self._time_s: float | None = None
+
+    @property
+    def noise(self) -> float:
+        return self._meter.noise
+
+    def depth_m(self) -> Floats:
+        """Return the (rows, columns) room; +inf where nothing is there."""
+        with np.errstate(divide="ignore"):
+            return np.asarray(1 / self._room)
+
+    def subtract(self, depth_m: Floats, time_s: float, person_m: Floats | None) -> SegmentedFrame:
+        """Learn from a frame, but nothing nearer within reach of the person's (3,) camera-frame centre."""
+        elapsed_s, self._time_s = 0.0 if self._time_s is None else min(time_s - self._time_s, 0.05), time_s
+        self._meter.measure(depth_m, time_s)
+        kept = np.zeros(4)
+        if person_m is not None:
+            reach = 1.3 * self._intrinsics.fx / max(person_m[2], 0.5)
+            kept[:] = *self._intrinsics.project(person_m), reach, person_m[2] + 1.3
+        moved = np.empty(depth_m.shape, np.bool_)
+        # Edges wander by a pixel from frame to frame, so the nearest of the neighbours is what must be passed.
+        nearest = np.asarray(cv2.dilate(self._room, np.ones((3, 3), np.uint8)), np.float32)
+        _update(depth_m, nearest, self._room, self._state, self.noise, elapsed_s, kept, moved)
+        return SegmentedFrame(depth_m, moved, self._intrinsics, self.noise)
+
+
+@kernel
+def _to_metres(values: Floats, unit_m: np.float32) -> None:
+    for index in range(len(values)):
+        depth = values[index] * unit_m
+        values[index] = depth if 0 < depth < FARTHEST_M else np.float32(np.nan)
+
+
+@kernel
+def _update(
+    depth_m: Floats,
+    nearest: Floats,
+    room: Floats,
+    state: Floats,
+    noise: float,
+    elapsed_s: float,
+    kept: Floats,
+    moved: Bools,
+) -> None:
+    """``state`` has for each pixel how long it has read nearer, farther and nothing, its noise, and its rate."""
+    for row in range(depth_m.shape[0]):
+        for column in range(depth_m.shape[1]):
+            now, known, rate = 1 / depth_m[row, column], room[row, column], state[row, column, _RATE]
+            own_noise = state[row, column, _NOISE]
+            # A room that is the mean of few readings errs too.
+            margin = max(_MARGIN_M * now * now + _LEAST_MARGIN, _DEVIATIONS * max(own_noise, noise) * (1 + 0.7 * rate))
+            moved[row, column] = now > nearest[row, column] + margin
+            if abs(now - known) <= margin and known > 0:
+                room[row, column] = known + rate * (now - known)
+                state[row, column, _NOISE] += 0.5 * rate * (1.25 * abs(now - known) - own_noise)
+                state[row, column, _RATE] = max(rate - 0.7 * rate * rate, _LEAST_RATE)
+                state[row, column, _NEARER_S] = state[row, column, _FARTHER_S] = state[row, column, _BLANK_S] = 0
+                continue
+            if now > known:
+                if abs(column - kept[0]) < kept[2] and abs(row - kept[1]) < kept[2] and now * kept[3] > 1:
+                    continue
+                timer, limit_s = _NEARER_S, _SETTLED_S if known > 0 else _FLICKER_S
+            elif now < known:
+                timer, limit_s = _FARTHER_S, _REVEALED_S
+            else:
+                timer, limit_s, now = _BLANK_S, _GONE_S, 0.0
+            state[row, column, timer] += elapsed_s
+            if state[row, column, timer] > limit_s:
+                room[row, column], state[row, column, _RATE] = now, 0.5
+                state[row, column, _NEARER_S] = state[row, column, _FARTHER_S] = state[row, column, _BLANK_S] = 0

@@ -1,0 +1,62 @@
+"""The scores of a live session's last minute, kept up to date on a thread of their own."""
+
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...ergonomics.assessment import RISK_NAMES, Assessment, assess
+from ...ergonomics.settings import ScoreSettings
+from ...ergonomics.task.rows import Task
+from ...ergonomics.timing import bridged, stretches
+from ...pipeline.live import LiveSession
+from ..panels.bands import Bands
+
+LOOK_BACK_S = 70.0
+"""Holds and repetition are judged over the last minute."""
+_EVERY_S = 0.2
+_RESPITE_S = 1.0
+"""A shorter dip does not end a spell of high risk."""
+
+
+def high_risk_s(scores: Assessment) -> float:
+    """Return how long the risk has been high or very high, up to the last frame."""
+    time_s = scores.time_s
+    spells = stretches(bridged(scores.risk >= RISK_NAMES.index("high"), time_s, _RESPITE_S))
+    if not len(spells) or time_s[-1] - time_s[spells[-1, 1] - 1] > _RESPITE_S:
+        return 0.0
+    return float(time_s[spells[-1, 1] - 1] - time_s[spells[-1, 0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    bands: Bands
+    frame: int
+    """The newest that was not lost."""
+    high_risk_s: float
+
+
+class LiveScores:
+    """Use as a context manager. Set ``task`` at any time."""
+
+    def __init__(self, session: LiveSession, task: Task, settings: ScoreSettings) -> None:
+        self.task = task
+        self.latest: Scored | None = None
+        self._session, self._settings = session, settings
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="scores", daemon=True)
+
+    def _run(self) -> None:
+        while not self._stopping.wait(_EVERY_S):
+            if (view := self._session.latest()) and (motion := self._session.motion(LOOK_BACK_S)):
+                scores = assess(motion, view.observation.body, self.task, self._settings)
+                newest = len(motion.lost) - 1 - int(np.argmin(motion.lost[::-1]))
+                self.latest = Scored(Bands(motion, scores), newest, high_risk_s(scores))
+
+    def __enter__(self) -> "LiveScores":
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._thread.join()

@@ -1,0 +1,1 @@
+"""The parts that the replay and the live window share."""

@@ -1,0 +1,123 @@
+"""What the user has said about a recording, and what saying more about a range of time makes of it."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from ...ergonomics.task.rows import LIFT_GEOMETRY, Task, TaskRow, outer_first
+from ...posture.labels import Label
+
+_Ranged = TypeVar("_Ranged", Label, TaskRow)
+_COMPANIONS = {"name": ("hours_per_day",)}
+"""Values that mean nothing without the one that they are listed under, and so keep its range."""
+
+
+class Span(NamedTuple):
+    """From ``start_s`` up to, but without, ``end_s``."""
+
+    start_s: float
+    end_s: float
+
+
+WHOLE = Span(0.0, math.inf)
+
+
+@dataclass(frozen=True)
+class Edits:
+    labels: tuple[Label, ...]
+    task: Task
+
+
+def span_of(ranged: Label | TaskRow) -> Span:
+    return Span(ranged.start_s, ranged.end_s)
+
+
+def _overlaps(ranged: Label | TaskRow, span: Span) -> bool:
+    return ranged.start_s < span.end_s and span.start_s < ranged.end_s
+
+
+def _outside(ranged: _Ranged, span: Span) -> list[_Ranged]:
+    parts = (ranged.start_s, min(ranged.end_s, span.start_s)), (max(ranged.start_s, span.end_s), ranged.end_s)
+    return [replace(ranged, start_s=start_s, end_s=end_s) for start_s, end_s in parts if start_s < end_s]
+
+
+def labelled(
+    labels: tuple[Label, ...], recording: Path, span: Span, posture: str | None, person: str
+) -> tuple[Label, ...]:
+    """Return the labels with one range of a recording given a posture, or cleared by None."""
+    own = [part for label in labels if label.recording == recording for part in _outside(label, span)]
+    own += [Label(recording, *span, posture, person)] if posture else []
+    joined: list[Label] = []
+    for label in sorted(own, key=span_of):
+        last = joined[-1] if joined else None
+        if last and (last.end_s, last.posture, last.person) == (label.start_s, label.posture, label.person):
+            joined[-1] = replace(last, end_s=label.end_s)
+        else:
+            joined.append(label)
+    return (*(label for label in labels if label.recording != recording), *joined)
+
+
+def with_value(task: Task, span: Span, name: str, value: object) -> Task:
+    """Return the task with one value throughout a range, or unsaid there by None. All other values stay as they were.
+
+    ``WHOLE`` sets what holds wherever no shorter range says otherwise.
+    """
+    if name in LIFT_GEOMETRY:
+        return _task([_given(row, {name: value}) if _is(row, "lift", span) else row for row in task.rows])
+    if name == "hours_per_day" and (named := _name_at(task, span)):
+        return _task([_given(row, {name: value}) if row.name == named else row for row in task.rows])
+    rows: list[TaskRow] = []
+    for row in outer_first(list(task.rows)):
+        around = row.start_s <= span.start_s and span.end_s <= row.end_s and span_of(row) != span
+        spared = span_of(row) != span if span == WHOLE else around and value is not None
+        if name not in row.stated() or spared or not _overlaps(row, span):
+            rows.append(row)
+            continue
+        moved: dict[str, Any] = {each: getattr(row, each) for each in (name, *_COMPANIONS.get(name, ()))}
+        renamed = value is not None and span_of(row) == span and all(other.name != value for other in task.rows)
+        rows.append(_given(row, dict.fromkeys([name] if renamed else moved)))
+        if row.kind == "task":
+            rows += _outside(TaskRow(row.start_s, row.end_s, **moved), span)
+    return _task([*rows, _given(TaskRow(*span), {name: value})])
+
+
+def with_kind(task: Task, span: Span, kind: str, *, present: bool = True) -> Task:
+    """Return the task with a range marked as ``exclude``, ``lift`` or ``no_lift``, or with that mark taken off."""
+    rivals = ("exclude",) if kind == "exclude" else ("lift", "no_lift")
+    rows = [row for row in task.rows if row.kind not in rivals or not _overlaps(row, span)]
+    # Part of a lift is no lift.
+    rows += [
+        part
+        for row in task.of_kind(*rivals)
+        if row.kind != "lift" and _overlaps(row, span)
+        for part in _outside(row, span)
+    ]
+    same = next((row for row in task.rows if _is(row, kind, span)), TaskRow(*span, kind))
+    return _task([*rows, same] if present else rows)
+
+
+def _is(row: TaskRow, kind: str, span: Span) -> bool:
+    return row.kind == kind and span_of(row) == span
+
+
+def _given(row: TaskRow, values: dict[str, Any]) -> TaskRow:
+    blanks: dict[str, Any] = {"name": ""} if values.get("name", "") is None else {}
+    return replace(row, **values | blanks)
+
+
+def _name_at(task: Task, span: Span) -> str:
+    around = [row.name for row in task.of_kind("task") if row.start_s <= span.start_s and span.end_s <= row.end_s]
+    return next(filter(None, reversed(around)), "")
+
+
+def _task(rows: list[TaskRow]) -> Task:
+    """Join rows of the same range, where the later, which lay inside the earlier, wins. Drop those that say nothing."""
+    joined: dict[tuple[str, Span], TaskRow] = {}
+    for row in rows:
+        earlier = joined.get((row.kind, span_of(row)))
+        if earlier and earlier.name and row.name:
+            earlier = replace(earlier, hours_per_day=None)
+        joined[row.kind, span_of(row)] = _given(earlier, row.stated()) if earlier else row
+    kept = [row for row in joined.values() if row.kind != "task" or row.stated()]
+    return Task(tuple(sorted(kept, key=lambda row: (row.start_s, -row.end_s, row.kind))))

@@ -1,0 +1,101 @@
+"""The scene in the middle of the window, with its views, switches and legend."""
+
+from imgui_bundle import imgui
+
+from ...ergonomics.assessment import RISK_NAMES
+from ...render.colours import RISK
+from ...render.figure import Figure
+from ...render.following import SCENE_VIEWS, FollowingEye
+from ..toolkit import theme
+from ..toolkit.ui import UNSCROLLED, Box, Ui, icon, panel, tip, write
+from .moment import Moment
+
+_RADIANS_PER_POINT = 0.008
+_ZOOM_PER_NOTCH = 1.12
+_LEGEND = 22
+_VIEW_NAMES = dict(zip(SCENE_VIEWS, ("Front", "Side", "Top", "Free"), strict=True))
+
+
+class Stage:
+    def __init__(self, ui: Ui, *, by_risk: bool) -> None:
+        self._ui = ui
+        self.eye = FollowingEye()
+        self.before_repair, self.room, self.by_risk = False, True, by_risk
+
+    def draw(self, moment: Moment, figure: Figure, what_if: tuple[Moment, Figure] | None = None) -> None:
+        ui = self._ui
+        self.eye.follow(moment.time_s, moment.rotvecs, moment.joints_m[0], moment.world_from_camera)
+        with panel("stage", UNSCROLLED) as box:
+            self._steer(box)
+            self._switches(box)
+            panes = {"": moment.actor(figure, by_risk=self.by_risk)}
+            if self.before_repair:
+                panes = {
+                    "Before repair": moment.actor(figure, by_risk=False, repaired=False),
+                    "After repair": panes[""],
+                }
+            elif what_if:
+                panes = {"As recorded": panes[""], "What if": what_if[0].actor(what_if[1], by_risk=self.by_risk)}
+            width, points = box.width / len(panes), moment.points if self.room else None
+            for at, (title, actor) in enumerate(panes.items()):
+                viewport = ui.display.viewport(box.left + at * width, box.top, width, box.height - _LEGEND)
+                ui.display.scene.draw(ui.display.context.screen, viewport, self.eye.viewpoint, actor, points)
+                if at:
+                    ends = (box.left + width, box.top), (box.left + width, box.top + box.height - _LEGEND)
+                    imgui.get_window_draw_list().add_line(*ends, imgui.get_color_u32(theme.LINE))
+                if title:
+                    imgui.set_cursor_pos((at * width + 14, 42))
+                    ui.title(ui.say(title), 17)
+            self._legend(box)
+
+    def _steer(self, box: Box) -> None:
+        buttons, io = imgui.ButtonFlags_, imgui.get_io()
+        imgui.set_cursor_pos((0, 0))
+        imgui.set_next_item_allow_overlap()
+        imgui.invisible_button(
+            "scene", box[2:], buttons.mouse_button_left | buttons.mouse_button_right | buttons.mouse_button_middle
+        )
+        across, down = io.mouse_delta
+        if imgui.is_item_active() and (across or down) and not imgui.is_item_activated():
+            if imgui.is_mouse_down(imgui.MouseButton_.left) and not io.key_shift:
+                self.eye.orbit(-across * _RADIANS_PER_POINT, down * _RADIANS_PER_POINT)
+            else:
+                self.eye.pan(across / box.height, down / box.height)
+        if imgui.is_item_hovered():
+            self.eye.zoom(_ZOOM_PER_NOTCH**io.mouse_wheel)
+
+    def _switches(self, box: Box) -> None:
+        ui = self._ui
+        imgui.set_cursor_pos((10, 10))
+        imgui.push_style_var(imgui.StyleVar_.item_spacing, (3, 3))
+        for view, name in _VIEW_NAMES.items():
+            if ui.command(name, on=self.eye.view == view):
+                self.eye.view = view
+        if ui.command("Reset the view", "crosshairs", bare=True):
+            self.eye.reset()
+        imgui.same_line(box.width - imgui.calc_text_size(ui.say("Before repair")).x - 92)
+        hint = "Show the pose as it was measured, beside the repaired one"
+        self.before_repair ^= ui.command("Before repair", on=self.before_repair, hint=hint)
+        self.room ^= ui.command("Room", "cubes", on=self.room, bare=True)
+        self.by_risk ^= ui.command("Risk colours", "palette", on=self.by_risk, bare=True)
+        imgui.new_line()
+        imgui.pop_style_var()
+
+    def _legend(self, box: Box) -> None:
+        ui = self._ui
+        marks = [
+            ("square", theme.ink_of(rgb), ui.words(f"risk.{name}")) for rgb, name in zip(RISK, RISK_NAMES, strict=True)
+        ]
+        marks = marks if self.by_risk else []
+        marks += [("bars", theme.TEXT, ui.say("template")), ("braille", theme.ACCENT, ui.say("interpolated"))]
+        imgui.push_font(None, 13)
+        imgui.set_cursor_pos((12, box.height - _LEGEND + 4))
+        imgui.begin_group()
+        for symbol, ink, name in marks:
+            write(icon(symbol), ink)
+            imgui.same_line(spacing=3)
+            write(name, theme.FAINT)
+            imgui.same_line(spacing=min(box.width / 70, 14))
+        imgui.end_group()
+        imgui.pop_font()
+        tip(ui.say("Striped limbs are templates and dotted ones interpolated: the camera did not see them."))

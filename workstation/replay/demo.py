@@ -1,0 +1,61 @@
+"""The demo: a simulated work cycle, written as a recording and then analysed like any other."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from ...capture.files.convert import write_recording
+from ...core.errors import InputError
+from ...core.postures import POSTURES
+from ...ergonomics.task.rows import Task, TaskRow
+from ...ergonomics.timing import stretches
+from ...render.lettering import text_picture
+from ...render.pictures import body_picture, overlay_picture
+from ...results.result import Result
+from ...results.scenery import recording_of, risk_colours, world_from_camera_at
+from ...results.words import Words, clock
+from ..toolkit.jobs import Job
+from .opening import Opening, Watched
+
+NAME = "simulated-work-cycle"
+SIMULATED = "This recording is simulated: its depth images were drawn by a computer, and show no real person."
+_TASK = Task((TaskRow(name="Store room", load_kg=12, held="lifts", grip="good"),))
+
+
+def demo_result(out: Path, lang: str, job: Job) -> Result:
+    """Write the recording unless it is there, and analyse it."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. --out takes a folder.")
+    path = out / f"{NAME}.npz"
+    if not path.exists():
+        from ...simulate.cycle import work_cycle
+
+        job.title = "Simulating a depth camera"
+        write_recording(Watched(work_cycle().recording, job), path, progress=job.progress)
+    return Opening(lang=lang).analysed(path, out / NAME, job, _TASK, (SIMULATED,))
+
+
+def write_pictures(result: Result, folder: Path, words: Words) -> None:
+    """Write a picture of each posture at the middle of its longest spell: depth and body. This needs no OpenGL."""
+    motion = result.motion
+    folder.mkdir(exist_ok=True)
+    with recording_of(result) as recording:
+        assert recording is not None
+        lens = recording.intrinsics
+        for posture in POSTURES:
+            spells = stretches((motion.posture == posture) & result.assessment.scored)
+            if not len(spells):
+                continue
+            frame = int(spells[np.diff(spells).argmax()].mean())
+            pose, sources = (result.body, motion.rotvecs[frame], motion.joints_m[frame, 0]), motion.sources[frame]
+            depth = overlay_picture(
+                recording.frame(frame).depth_m, lens, world_from_camera_at(motion, frame), *pose, sources
+            )
+            body = body_picture(
+                *pose, risk_colours(result.assessment, frame), size=(lens.rows, lens.rows), sources=sources
+            )
+            picture = Image.fromarray(np.hstack([depth, body]))
+            caption = f"{result.name}  {clock(motion.time_s[frame])}  {words.posture(posture)}"
+            picture.paste(Image.fromarray(text_picture(caption, 14)), (8, 8))
+            picture.save(folder / f"{posture}.png")

@@ -1,0 +1,161 @@
+"""A result that is being worked on: its label and task files, undo, and scores that follow the edits."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import InputError
+from ...ergonomics.task.files import read_task, write_task
+from ...ergonomics.task.rows import Task, TaskRow
+from ...posture.labels import read_labels, write_labels
+from ...results.result import Result
+from ...results.store.files import save_result
+from ..panels.edits import Edits
+
+LABELS_FILE, TASK_FILE = "labels.csv", "task.csv"
+_FILES = {"labels": LABELS_FILE, "task": TASK_FILE}
+
+
+def task_in(folder: Path, result: Result) -> Task:
+    """Return the rows of a folder's task file that are for a result's recording."""
+    stem = result.recording.stem if result.recording else result.name
+    task = read_task(folder / TASK_FILE).for_recording(stem, float(result.motion.time_s[-1]))
+    return _own(task)
+
+
+def _own(task: Task) -> Task:
+    """Return a task as it would be read back from its own result's file."""
+    rows: list[dict[str, Any]] = [
+        {
+            name: float(value) if type(value) is int else value
+            for name, value in vars(row).items()
+            if name != "recording"
+        }
+        for row in task.rows
+    ]
+    return Task(tuple(TaskRow(**row) for row in rows))
+
+
+class Study:
+    """Every edit is on disk before it shows. Files that another program changes are read again."""
+
+    def __init__(self, result: Result) -> None:
+        assert result.folder is not None
+        self.folder, self.stored = result.folder, result
+        self.recording = result.recording and result.recording.resolve()
+        self.edits = Edits((), _own(result.task))
+        self.problem: str | None = None
+        """Why a file cannot be read. Nothing is written until it can."""
+        self.touched = False
+        self._stored_task = self.edits.task
+        self._undone: list[Edits] = []
+        self._earlier: list[Edits] = []
+        self._stamps: dict[str, tuple[int, int] | None] = dict.fromkeys(_FILES)
+        self._theirs: set[str] = set()
+        self.refresh()
+        # Undo goes back to the stored task, but never empties the labels that an earlier sitting made.
+        self._earlier = [replace(self.edits, task=self._stored_task)] if self.unsaved else []
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether the stored scores lag the task."""
+        return set(self.edits.task.rows) != set(self._stored_task.rows)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def refresh(self) -> None:
+        """Take in what another program has written."""
+        stamps = {part: self._stamp(part) for part in _FILES}
+        changed = {part for part, stamp in stamps.items() if stamp != self._stamps[part]}
+        if not changed:
+            return
+        self._stamps, self._theirs, edits = stamps, self._theirs | changed, self.edits
+        try:
+            labels = tuple(read_labels(self.folder / LABELS_FILE)) if stamps["labels"] else ()
+            edits, self.problem = (
+                Edits(labels, task_in(self.folder, self.stored) if stamps["task"] else edits.task),
+                None,
+            )
+        except (InputError, OSError) as error:
+            self.problem = str(error)
+        self._remember(edits)
+
+    def edit(self, change: Callable[[Edits], Edits]) -> None:
+        self.refresh()
+        edits = change(self.edits)
+        self._write(edits)
+        self._remember(edits)
+
+    def undo(self) -> None:
+        self._travel(self._earlier, self._undone)
+
+    def redo(self) -> None:
+        self._travel(self._undone, self._earlier)
+
+    def scored(self, task: Task) -> Result:
+        """Return the result under a task, with its scores worked out. Safe on another thread."""
+        result = self.stored if task is self._stored_task else replace(self.stored, task=task)
+        _ = result.findings
+        return result
+
+    def save(self, task: Task, lang: str, *, report: bool) -> None:
+        """Store the scores under a task. A report that is there is always made again. Safe on another thread."""
+        report = report or (self.folder / "report.html").exists()
+        self.stored = save_result(replace(self.stored, task=task), self.folder, report=report, lang=lang)
+        self._stored_task = task
+
+    def _travel(self, source: list[Edits], other: list[Edits]) -> None:
+        self.refresh()
+        if source:
+            self._write(source[-1])
+            other.append(self.edits)
+            self.edits = source.pop()
+
+    def _remember(self, edits: Edits) -> None:
+        if edits != self.edits:
+            self._earlier.append(self.edits)
+            self._undone.clear()
+            self.edits = edits
+
+    def _stamp(self, part: str) -> tuple[int, int] | None:
+        try:
+            status = (self.folder / _FILES[part]).stat()
+        except FileNotFoundError:
+            return None
+        return status.st_mtime_ns, status.st_size
+
+    def _write(self, edits: Edits) -> None:
+        if self.problem:
+            raise InputError(f"{self.problem} Mend or remove that file, and then edit here.")
+        for part, name in _FILES.items():
+            if getattr(edits, part) != getattr(self.edits, part):
+                if part in self._theirs and self._stamps[part]:
+                    self._keep_their_version(part)
+                _write_part(edits, part, self.folder / name)
+                self._stamps[part], self.touched = self._stamp(part), True
+                self._theirs.discard(part)
+
+    def _keep_their_version(self, part: str) -> None:
+        """A file that we would not have written so may hold notes or columns that we do not read."""
+        path, ours = self.folder / _FILES[part], self.folder / f".{part}.ours.csv"
+        _write_part(self.edits, part, ours)
+        if ours.read_bytes() != path.read_bytes():
+            copies = (path.with_stem(f"{path.stem}.before-{number}") for number in count(1))
+            shutil.copy2(path, next(copy for copy in copies if not copy.exists()))
+        ours.unlink()
+
+
+def _write_part(edits: Edits, part: str, path: Path) -> None:
+    if part == "labels":
+        write_labels(edits.labels, path)
+    else:
+        write_task(path, edits.task, overwrite=True)

@@ -1,0 +1,1 @@
+"""The window, its widgets and its background jobs, on pyglet and Dear ImGui."""

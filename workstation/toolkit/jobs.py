@@ -1,0 +1,50 @@
+"""Slow work on a thread, so that the window keeps drawing."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
+from typing import Any
+
+from ...core.arrays import Bytes
+
+
+class Job:
+    """``work`` is given the job, to report to. The window's thread calls ``finish`` once it is ``done``."""
+
+    def __init__(self, title: str, work: Callable[["Job"], Any], then: Callable[[Any], object]) -> None:
+        self.title = title
+        """A phrase that says what is going on."""
+        self.share: float | None = None
+        """How much is done, where that is known."""
+        self.picture: Bytes | None = None
+        """What it is working on."""
+        self.cancelled = False
+        self._then, self._outcome = then, Future[Any]()
+        self._thread = threading.Thread(target=self._run, args=(work,), name="job")
+        self._thread.start()
+
+    def _run(self, work: Callable[["Job"], Any]) -> None:
+        try:
+            self._outcome.set_result(work(self))
+        except BaseException as error:  # Raised again on the window's thread.
+            self._outcome.set_exception(error)
+
+    def progress(self, done: int, total: int) -> None:
+        """Called by the work, which a cancelled job leaves here."""
+        if self.cancelled:
+            raise CancelledError
+        self.share = done / total if total else None
+
+    @property
+    def done(self) -> bool:
+        return self._outcome.done()
+
+    def wait(self, timeout_s: float | None = None) -> bool:
+        self._thread.join(timeout_s)
+        return self.done
+
+    def finish(self) -> None:
+        """Wait for the work. Pass its outcome on, or raise what it raised, unless it stopped for being cancelled."""
+        with suppress(CancelledError):
+            self._then(self._outcome.result())
