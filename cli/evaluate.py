@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     evaluation = evaluate(
         options.labels,
         options.model,
-        filtered=not options.single_frames,
+        steady=not options.single_frames,
         hints=camera_hints(options),
         progress=show_stage,
     )

@@ -15,6 +15,7 @@ from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.errors import InputError
 from ..core.formats.tables import name_key
 from ..core.joints import JOINT_COUNT
+from ..core.language import _, joined
 from ..posture.label_folders import folder_labels
 from ..posture.labels import Label, read_labels, require_apart, spelt_alike
 from ..posture.model import FEATURE_SIZES
@@ -84,7 +85,9 @@ def gathered_labels(sources: Paths, known: Collection[str] = ()) -> list[Label]:
     found = (label for path in paths for label in (folder_labels(path) if path.is_dir() else read_labels(path)))
     labels = spelt_alike(found, known)
     if not labels:
-        raise InputError(f"There are no labels in {', '.join(map(str, paths)) or 'an empty list of files'}.")
+        raise InputError(
+            _("There are no labels in {names}.", names=", ".join(map(str, paths)) or _("an empty list of files"))
+        )
     require_apart(labels)
     return labels
 
@@ -106,7 +109,13 @@ def read_examples(
     chosen = _thinned(labels, spans, most_of_a_class)
     total = sum(map(len, chosen.values()))
     if total > MOST_FRAMES[features]:
-        raise InputError(f"The labels cover {total:,} frames, and the limit is {MOST_FRAMES[features]:,}. Split them.")
+        raise InputError(
+            _(
+                "The labels cover {total:,} frames, and the limit is {most:,}. Split them.",
+                total=total,
+                most=MOST_FRAMES[features],
+            )
+        )
     frames, done, notes = np.zeros(total, _FRAME), 0, []
     frames["label"] = np.repeat(list(spans), [len(chosen[row]) for row in spans])
     frames["index"] = np.concatenate([chosen[row] for row in spans])
@@ -123,7 +132,7 @@ def read_examples(
                 done += 1
                 if progress:
                     progress(done, total)
-        notes += [f"{path.name}: {note}" for note in recording.notes]
+        notes += [joined(": ", (path.name, note)) for note in recording.notes]
     return Examples(tuple(labels), hints, frames, vectors, tuple(notes))
 
 
@@ -133,16 +142,29 @@ def _spans(labels: list[Label], hints: CameraHints) -> list[range]:
         with open_recording(labels[0].recording, hints) as recording:
             time_s = recording.time_s
     except InputError as error:
-        raise labels[0].error(str(error)) from error
+        raise labels[0].error(error) from error
     name, end_s, spans = labels[0].recording.name, time_s[-1] + usual_interval_s(time_s), []
     for label in labels:
         if end_s + _LATE_S < label.end_s < np.inf:
-            raise label.error(f"the range ends at {label.end_s:g} s, past the end of {name} at {end_s:.2f} s.")
+            raise label.error(
+                _(
+                    "the range ends at {end_s:g} s, past the end of {name} at {last_s:.2f} s.",
+                    end_s=label.end_s,
+                    name=name,
+                    last_s=end_s,
+                )
+            )
         spans.append(range(*np.searchsorted(time_s + _ROUNDING_S, [label.start_s, label.end_s])))
         if not spans[-1]:
             raise label.error(
-                f"{name} has no frame from {label.start_s:g} to {label.end_s:g} s. "
-                f"It runs from {time_s[0]:.2f} to {end_s:.2f} s."
+                _(
+                    "{name} has no frame from {start_s:g} to {end_s:g} s. It runs from {first_s:.2f} to {last_s:.2f} s.",
+                    name=name,
+                    start_s=label.start_s,
+                    end_s=label.end_s,
+                    first_s=time_s[0],
+                    last_s=end_s,
+                )
             )
     return spans
 

@@ -11,6 +11,7 @@ from ..capture.hints import CameraHints
 from ..core.arrays import Bools
 from ..core.errors import InputError
 from ..core.joints import Source
+from ..core.language import _
 from ..core.postures import NOBODY, UNKNOWN
 from ..posture.label_filter import smoothed_labels
 from ..posture.labels import posture_name, require_spelt_right
@@ -61,17 +62,21 @@ def train(
     start = _start(features, base, from_nothing)
     known = [*(start.classes if start else ()), *map(posture_name, new_classes)]
     listed = gathered_labels(labels, known)
-    require_spelt_right(listed, known, way_out=" If it is a class of your own, pass --new-class {!r}.")
+    require_spelt_right(listed, known, may_be_new=True)
     training_labels = [label for label in listed if label.posture not in (NOBODY, UNKNOWN)]
     if not training_labels:
-        raise InputError(f"Every label is {NOBODY} or {UNKNOWN}, which leaves nothing to learn.")
+        raise InputError(
+            _("Every label is {nobody} or {unknown}, which leaves nothing to learn.", nobody=NOBODY, unknown=UNKNOWN)
+        )
     require_class_count({*(start.classes if start else ()), *(label.posture for label in training_labels)})
     reading, fitting = (partial(progress, stage) if progress else None for stage in ("Reading", "Fitting"))
     examples = read_examples(training_labels, features, hints or CameraHints(), MOST_OF_A_CLASS, reading)
     found = examples.found
     for name in set(examples.postures.tolist()) - set(examples.postures[found].tolist()):
         label = next(label for label in training_labels if label.posture == name)
-        raise label.error(f"nobody was found in any frame labelled {name}. Check the times with `ergodepth replay`.")
+        raise label.error(
+            _("nobody was found in any frame labelled {name}. Check the times with `ergodepth replay`.", name=name)
+        )
     own = TrainingSet(np.asarray(examples.vectors[found]), examples.postures[found])
     selection = select_model(own, examples.groups[found], features, start, seed, fitting)
     model = PostureModel(
@@ -83,14 +88,17 @@ def train(
     counted = ~np.isnan(probabilities[:, 0])
     checked = counted & bool(selection.trials)
     method = (
-        "Each frame was judged alone, by a classifier that had not seen its person or recording."
+        _("Each frame was judged alone, by a classifier that had not seen its person or recording.")
         if selection.trials
-        else "These are the training frames themselves, so the figures say nothing of other people."
+        else _("These are the training frames themselves, so the figures say nothing of other people.")
     )
     warnings = (*examples.notes, *_warnings(examples, checked, start), *overlaps(selection, start))
     evaluation = Evaluation(model, examples, probabilities, counted, method, warnings, selection.trials)
-    verdict = f"{evaluation.balanced_accuracy:.0%} right on people or recordings left out" if selection.trials else None
-    summary = f"{len(model.classes)} classes from {found.sum():,} frames; {verdict or 'not checked on anyone else'}."
+    summary = (
+        _("{classes} classes from {frames:,} frames; {right:.0%} right on people or recordings left out.")
+        if selection.trials
+        else _("{classes} classes from {frames:,} frames; not checked on anyone else.")
+    )(classes=len(model.classes), frames=int(found.sum()), right=evaluation.balanced_accuracy)
     if out is not None:
         save_model(model, out, overwrite=overwrite)
     return Training(model, evaluation, summary)
@@ -100,7 +108,7 @@ def evaluate(
     labels: Paths,
     model: PostureModel | Path | str | None = None,
     *,
-    filtered: bool = True,
+    steady: bool = True,
     hints: CameraHints | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
@@ -115,14 +123,15 @@ def evaluate(
     if examples.found.any():
         probabilities[examples.found] = model.lle_svm.judge(np.asarray(examples.vectors[examples.found]))
     for frames in (
-        np.split(np.arange(len(probabilities)), np.flatnonzero(np.diff(examples.recordings)) + 1) if filtered else ()
+        np.split(np.arange(len(probabilities)), np.flatnonzero(np.diff(examples.recordings)) + 1) if steady else ()
     ):
         probabilities[frames] = smoothed_labels(probabilities[frames], examples.frames["time_s"][frames])
     lacking = {label.posture: label for label in listed[::-1] if label.posture not in (*model.answers, NOBODY)}
     warnings = [
-        f"{label.place}: the model has no class {name!r}, so it misses them all." for name, label in lacking.items()
+        _("{place}: the model has no class {name!r}, so it misses them all.", place=label.place, name=name)
+        for name, label in lacking.items()
     ]
-    method = "Answers were steadied over time, as in an analysis." if filtered else "Each frame was judged alone."
+    method = _("Answers were steadied over time, as in an analysis.") if steady else _("Each frame was judged alone.")
     return Evaluation(
         model, examples, probabilities, np.ones(len(probabilities), np.bool_), method, (*examples.notes, *warnings)
     )
@@ -130,14 +139,22 @@ def evaluate(
 
 def _start(features: str, base: Path | str | None, from_nothing: bool) -> PostureModel | None:
     if features not in FEATURE_SIZES:
-        raise InputError(f"No features named {features!r}. Choose from: {', '.join(FEATURE_SIZES)}.")
+        raise InputError(
+            _(
+                "No features named {features!r}. Choose from: {names}.",
+                features=features,
+                names=", ".join(FEATURE_SIZES),
+            )
+        )
     if base is None:
         return None if from_nothing or features == "pixels" else load_model()
     if from_nothing:
-        raise InputError("Training starts either from a model or from nothing. Give only one of the two.")
+        raise InputError(_("Training starts either from a model or from nothing. Give only one of the two."))
     model = load_model(base)
     if model.features != features:
-        raise InputError(f"{base} was trained on other features. Pass --features {model.features}.")
+        raise InputError(
+            _("{base} was trained on other features. Pass --features {features}.", base=base, features=model.features)
+        )
     return model
 
 
@@ -160,9 +177,22 @@ def _warnings(examples: Examples, checked: Bools, start: PostureModel | None) ->
     for name in dict.fromkeys(postures.tolist()):
         found = examples.found[postures == name]
         if found.mean() < 0.8:
-            yield f"Nobody was found in {(~found).sum()} of the {len(found)} frames of {name}, which were left out."
+            yield _(
+                "Nobody was found in {missed} of the {count} frames of {name}, which were left out.",
+                missed=(~found).sum(),
+                count=len(found),
+                name=name,
+            )
         if found.sum() < FEW_FRAMES and not (start and name in start.classes):
-            yield f"Too few examples of {name}: {found.sum()} frames. Label {FEW_FRAMES} or more, of varied moments."
+            yield _(
+                "Too few examples of {name}: {count} frames. Label {few_frames} or more, of varied moments.",
+                name=name,
+                count=found.sum(),
+                few_frames=FEW_FRAMES,
+            )
         unchecked += [] if checked[postures == name].any() else [name]
     if unchecked:
-        yield f"Not checked on anyone else: {', '.join(unchecked)}. Label the same postures of another person."
+        yield _(
+            "Not checked on anyone else: {names}. Label the same postures of another person.",
+            names=", ".join(unchecked),
+        )

@@ -10,6 +10,7 @@ from ..core.errors import InputError
 from ..core.formats.tables import name_key
 from ..core.joints import JOINT_NAMES, Source
 from ..core.joints import Joint as J
+from ..core.language import _
 from ..posture.labels import posture_name
 from ..posture.model import PostureModel, load_model
 from ..posture.templates import Templates
@@ -40,24 +41,36 @@ def add_template(
     classes = {name_key(name): name for name in model.classes}
     if posture is not None and name_key(posture_name(posture)) not in classes:
         raise InputError(
-            f"No posture named {posture!r}. Choose from: {', '.join(model.classes)}. `ergodepth train` adds a class."
+            _(
+                "No posture named {posture!r}. Choose from: {names}. `ergodepth train` adds a class.",
+                posture=posture,
+                names=", ".join(model.classes),
+            )
         )
     if not times_s[0] - slack_s <= time_s <= times_s[-1] + slack_s:
         raise InputError(
-            f"{recording.path} runs from {times_s[0]:.2f} to {times_s[-1]:.2f} s, and has no {time_s:g} s."
+            _(
+                "{path} runs from {first_s:.2f} to {last_s:.2f} s, and has no {time_s:g} s.",
+                path=recording.path,
+                first_s=times_s[0],
+                last_s=times_s[-1],
+                time_s=time_s,
+            )
         )
     frame = int(np.abs(times_s - time_s).argmin())
-    *_, seen = observe(
+    *_lead_in, seen = observe(
         recording, settings, range(int(np.searchsorted(times_s, times_s[frame] - _LEAD_IN_S)), frame + 1)
     )
-    place = f"{recording.path} at {seen.time_s:.2f} s"
+    place = _("{path} at {time_s:.2f} s", path=recording.path, time_s=seen.time_s)
     if not np.isfinite(seen.descriptor).all():
-        raise InputError(f"Nobody was found in {place}. Choose another moment.")
+        raise InputError(_("Nobody was found in {place}. Choose another moment.", place=place))
     unseen = tuple(JOINT_NAMES[joint] for joint in _LIMBS if seen.sources[joint] != Source.MEASURED)
     if (seen.sources[_LEGS] != Source.MEASURED).any(1).all():
-        raise InputError(f"{place} shows neither leg whole. Choose a moment with the whole body in view.")
+        raise InputError(
+            _("{place} shows neither leg whole. Choose a moment with the whole body in view.", place=place)
+        )
     name = classes.get(name_key(posture_name(posture or seen.posture)))
     if name is None:
-        raise InputError(f"The pose in {place} fits no posture. Name one with --posture.")
+        raise InputError(_("The pose in {place} fits no posture. Name one with --posture.", place=place))
     added = Templates(np.array([name]), seen.rotvecs[None].astype(np.float32))
     return AddedTemplate(replace(model, templates=added.joined(model.templates)), name, frame, unseen)

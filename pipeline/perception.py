@@ -5,6 +5,7 @@ import numpy as np
 from ..body.model import SEXES
 from ..core.camera import DepthFrame
 from ..core.errors import InputError
+from ..core.language import _
 from ..posture.model import load_model
 from ..tracking.fit import PoseFit, PoseFitter
 from ..tracking.network import Detection
@@ -40,7 +41,15 @@ class Perception:
     def choose_person(self, column: int, row: int, time_s: float | None) -> None:
         columns, rows = self.site.intrinsics.columns, self.site.intrinsics.rows
         if not (0 <= column < columns and 0 <= row < rows):
-            raise InputError(f"The pixel ({column}, {row}) is outside the depth image, which is {columns}x{rows}.")
+            raise InputError(
+                _(
+                    "The pixel ({column}, {row}) is outside the depth image, which is {columns}x{rows}.",
+                    column=column,
+                    row=row,
+                    columns=columns,
+                    rows=rows,
+                )
+            )
         self._tracker.choose(np.array([column, row]) // self.site.step, time_s)
 
     def step(self, frame: DepthFrame) -> Estimate | None:

@@ -13,6 +13,7 @@ from ..core.camera import DepthFrame, Intrinsics
 from ..core.errors import InputError
 from ..core.faults import CameraFault
 from ..core.joints import Source
+from ..core.language import _
 from ..core.motion import LONGEST_GAP_S, Motion
 from ..core.postures import NOBODY
 from ..core.velocity import VelocityFilter
@@ -112,7 +113,13 @@ class Tracker:
     def step(self, frame: DepthFrame) -> Observation:
         if frame.depth.shape != (self._intrinsics.rows, self._intrinsics.columns):
             size = f"{self._intrinsics.columns}x{self._intrinsics.rows}"
-            raise InputError(f"The camera gives {size} images, but this frame has the shape {frame.depth.shape}.")
+            raise InputError(
+                _(
+                    "The camera gives {size} images, but this frame has the shape {shape}.",
+                    size=size,
+                    shape=frame.depth.shape,
+                )
+            )
         self._advance(frame.time_s)
         estimate = self._perception.step(frame)
         estimate = estimate if estimate and estimate.evidence.confirmed else None
@@ -149,7 +156,13 @@ class Tracker:
 
     def _advance(self, time_s: float) -> None:
         if not time_s > self._time_s:
-            raise InputError(f"Frames must come in the order of their times, but {time_s} s follows {self._time_s} s.")
+            raise InputError(
+                _(
+                    "Frames must come in the order of their times, but {time_s} s follows {last_s} s.",
+                    time_s=time_s,
+                    last_s=self._time_s,
+                )
+            )
         self._time_s = time_s
 
     def _recorded(self, time_s: float, estimate: Estimate | None, *, lost: bool) -> np.void:

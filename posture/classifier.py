@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
+from ..core.language import _
 from ..core.postures import POSTURES
 from .descriptor import DESCRIPTOR_SIZE, POSE
 from .embedding import Neighbourhood, embed
@@ -69,7 +70,7 @@ class PostureClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # ty
         check_classification_targets(names)
         self.classes_, labels = np.unique(names, return_inverse=True)
         if len(self.classes_) < 2:
-            raise InputError("There is only one class. A classifier needs examples of at least two.")
+            raise InputError(_("There is only one class. A classifier needs examples of at least two."))
         ranks = ranks_within(labels, np.random.default_rng(self.seed))
         kept = np.flatnonzero(ranks < self.per_class)
         more = np.flatnonzero((ranks >= self.per_class) & (ranks < _SVM_SHARE * self.per_class))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..core.language import _
 from .labels import Label, posture_name
 
 _RECORDINGS = {".npz", ".mcap", ".bag", ".db3", ".mkv"}
@@ -19,10 +20,21 @@ def folder_labels(folder: Path) -> list[Label]:
             for path, person in _recordings(posture, "", 4)
         ]
         if not found:
-            raise InputError(f"{posture} holds no recording. Put some in it, or take it out of {folder}.")
+            raise InputError(
+                _(
+                    "{posture} holds no recording. Put some in it, or take it out of {folder}.",
+                    posture=posture,
+                    folder=folder,
+                )
+            )
         labels += found
     if not labels:
-        raise InputError(f"{folder} holds no folders. Give a label file, or a folder with one folder for each posture.")
+        raise InputError(
+            _(
+                "{folder} holds no folders. Give a label file, or a folder with one folder for each posture.",
+                folder=folder,
+            )
+        )
     return labels
 
 

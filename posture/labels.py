@@ -13,6 +13,7 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.files import written_whole
 from ..core.formats.tables import Row, name_key, read_table, write_table
+from ..core.language import _, joined
 from ..core.postures import NOBODY, POSTURES, UNKNOWN
 
 _COLUMNS = {
@@ -50,8 +51,8 @@ class Label:
     place: str = field(default="", compare=False)
     """The file and line that it was read from, for messages."""
 
-    def error(self, problem: str) -> InputError:
-        return InputError(f"{self.place or self.recording}: {problem}")
+    def error(self, problem: object) -> InputError:
+        return InputError(joined(": ", (self.place or self.recording, problem)))
 
 
 def read_labels(path: Path) -> list[Label]:
@@ -75,17 +76,25 @@ def spelt_alike(labels: Iterable[Label], known: Collection[str] = ()) -> list[La
     return list(dict.fromkeys(respelt))
 
 
-def require_spelt_right(labels: Sequence[Label], known: Collection[str] = (), *, way_out: str = "") -> None:
+def require_spelt_right(labels: Sequence[Label], known: Collection[str] = (), *, may_be_new: bool = False) -> None:
     """Refuse a name that is not ``known`` but nearly that of a posture, or of a class with more rows."""
     meant = _MEANT | {name_key(name): name for name in known}
-    for name, _ in Counter(label.posture for label in labels).most_common():
+    for name, _count in Counter(label.posture for label in labels).most_common():
         key = name_key(name)
         near = None if key in meant else next((meant[other] for other in meant if _is_slip(key, other)), None)
         if near or not 0 < len(key) <= _LONGEST_NAME:
             label = next(label for label in labels if label.posture == name)
             if near:
-                raise label.error(f"there is no posture {name!r}. Did you mean {near!r}?{way_out.format(name)}")
-            raise label.error(f"a posture's name has 1 to {_LONGEST_NAME} letters or digits, unlike {name[:60]!r}.")
+                problem = _("there is no posture {name!r}. Did you mean {near!r}?", name=name, near=near)
+                way_out = _("If it is a class of your own, pass --new-class {name!r}.", name=name)
+                raise label.error(joined(" ", (problem, way_out)) if may_be_new else problem)
+            raise label.error(
+                _(
+                    "a posture's name has 1 to {longest_name} letters or digits, unlike {name!r}.",
+                    longest_name=_LONGEST_NAME,
+                    name=name[:60],
+                )
+            )
         meant.setdefault(key, name)
 
 
@@ -122,8 +131,14 @@ def require_apart(labels: Sequence[Label]) -> None:
     for earlier, later in pairwise(ordered):
         if earlier.recording == later.recording and later.start_s < earlier.end_s:
             raise later.error(
-                f"{later.start_s:g} to {later.end_s:g} s overlaps {earlier.start_s:g} to {earlier.end_s:g} s "
-                f"({earlier.place or earlier.posture}). Give each moment one posture."
+                _(
+                    "{start_s:g} to {end_s:g} s overlaps {other_start_s:g} to {other_end_s:g} s ({place}). Give each moment one posture.",
+                    start_s=later.start_s,
+                    end_s=later.end_s,
+                    other_start_s=earlier.start_s,
+                    other_end_s=earlier.end_s,
+                    place=earlier.place or earlier.posture,
+                )
             )
 
 
@@ -131,15 +146,28 @@ def _label(row: Row) -> Label:
     start_s, end_s = row.seconds("start_s"), row.seconds("end_s")
     for column in tuple(_COLUMNS)[:4]:
         if row.is_blank(column):
-            raise row.error(f"{column} is empty.")
+            raise row.error(_("{column} is empty.", column=column))
     assert start_s is not None and end_s is not None
     if not 0 <= start_s < end_s:
-        raise row.error(f"the range is {start_s:g} to {end_s:g} s. It must start at 0 or later, and end after that.")
+        raise row.error(
+            _(
+                "the range is {start_s:g} to {end_s:g} s. It must start at 0 or later, and end after that.",
+                start_s=start_s,
+                end_s=end_s,
+            )
+        )
     if "\0" in row.text("recording"):
-        raise row.error("recording is not a file's name.")
+        raise row.error(_("recording is not a file's name."))
     recording = (row.path.parent / row.text("recording").replace("\\", "/")).resolve()
     person = "" if row.is_blank("person") else row.text("person")
-    return Label(recording, start_s, end_s, posture_name(row.text("posture")), person, f"{row.path}, line {row.line}")
+    return Label(
+        recording,
+        start_s,
+        end_s,
+        posture_name(row.text("posture")),
+        person,
+        _("{path}, line {line}", path=row.path, line=row.line),
+    )
 
 
 def _relative(recording: Path, folder: Path) -> str:

@@ -13,6 +13,7 @@ from ..core.arrays import Bytes, Floats
 from ..core.errors import InputError
 from ..core.files import written_whole
 from ..core.joints import JOINT_COUNT
+from ..core.language import _
 from ..core.postures import UNKNOWN
 from .descriptor import DESCRIPTOR_SIZE
 from .lle_svm import LleSvm
@@ -52,12 +53,14 @@ def require_free(path: Path, *, overwrite: bool) -> None:
     if not path.exists():
         return
     if not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+        raise InputError(_("{path} already exists. Choose another name, or pass --overwrite.", path=path))
     if path.is_file() and is_zipfile(path):
         with ZipFile(path) as archive:
             if "template_postures.npy" in archive.namelist():
                 return
-    raise InputError(f"{path} exists and is not a posture model, so it is left alone. Choose another name.")
+    raise InputError(
+        _("{path} exists and is not a posture model, so it is left alone. Choose another name.", path=path)
+    )
 
 
 def save_model(model: PostureModel, path: Path | str, *, overwrite: bool = False) -> None:
@@ -84,7 +87,7 @@ def _shipped() -> PostureModel:
 
 def _read(path: Path) -> PostureModel:
     if not path.is_file():
-        raise InputError(f"There is no posture model at {path}. Make one with `ergodepth train`.")
+        raise InputError(_("There is no posture model at {path}. Make one with `ergodepth train`.", path=path))
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             version = int(archive["format_version"]) if archive["kind"] == _KIND else None
@@ -93,8 +96,15 @@ def _read(path: Path) -> PostureModel:
     except (OSError, EOFError, BadZipFile, zlib.error, KeyError, IndexError, TypeError, ValueError, RuntimeError):
         version = None
     if version is not None:
-        raise InputError(f"{path} has format {version}, and this ergodepth reads {FORMAT_VERSION}. Train it again.")
-    raise InputError(f"{path} is not a posture model, or it is damaged. Make one with `ergodepth train`.")
+        raise InputError(
+            _(
+                "{path} has format {version}, and this ergodepth reads {format_version}. Train it again.",
+                path=path,
+                version=version,
+                format_version=FORMAT_VERSION,
+            )
+        )
+    raise InputError(_("{path} is not a posture model, or it is damaged. Make one with `ergodepth train`.", path=path))
 
 
 def _unpacked(arrays: dict[str, NDArray[np.generic]]) -> PostureModel:

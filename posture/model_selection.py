@@ -12,6 +12,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.errors import InputError
+from ..core.language import _
 from ..core.postures import POSTURES
 from .classifier import PostureClassifier, ranks_within, sharpness_of
 from .lle_svm import LleSvm
@@ -102,14 +103,24 @@ def overlaps(selection: Selection, base: PostureModel | None) -> Iterator[str]:
         for label, name in enumerate(classes[:known]):
             shares = (answers[lle_svm.labels == label, None] == np.arange(len(classes))).mean(0)
             for other in known + np.flatnonzero(shares[known:] >= _MUCH):
-                yield f"{classes[other]} overlaps {name}, and now takes {shares[other]:.0%} of its examples."
+                yield _(
+                    "{new} overlaps {name}, and now takes {share:.0%} of its examples.",
+                    new=classes[other],
+                    name=name,
+                    share=shares[other],
+                )
 
 
 def require_class_count(classes: Collection[str]) -> None:
     if not 2 <= len(classes) <= MOST_CLASSES:
         named = ", ".join(sorted(classes)[:3]) + ", ..." * (len(classes) > 3)
         raise InputError(
-            f"A model tells 2 to {MOST_CLASSES} classes apart, and this would have {len(classes)}: {named}."
+            _(
+                "A model tells 2 to {most_classes} classes apart, and this would have {count}: {named}.",
+                most_classes=MOST_CLASSES,
+                count=len(classes),
+                named=named,
+            )
         )
 
 

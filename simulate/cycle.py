@@ -17,6 +17,7 @@ from ..body.stance import Arm, Leg, Stance, Y, turn
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.joints import Joint as J
+from ..core.language import _
 from . import furniture
 from .clothing import dress, sample_body
 from .filming import Performance, SimulatedRecording, TrueLift, TrueLiftEnd, film
@@ -56,7 +57,7 @@ def work_cycle(
 ) -> SimulatedRecording:
     """Film some of ``STEPS``, in their order. Seed 0 is tidy; others vary the worker, the lift and the room."""
     if not steps or not set(steps) <= set(STEPS):
-        raise InputError(f"The steps of a work cycle are one or more of: {', '.join(STEPS)}.")
+        raise InputError(_("The steps of a work cycle are one or more of: {names}.", names=", ".join(STEPS)))
     rng, chosen = np.random.default_rng(seed), [step for step in STEPS if step in steps]
     body = body or (sample_body(rng) if seed else default_body("male").shaped())
     person = dress(body, rng) if seed else replace(dress(body, np.random.default_rng(4)), worn=(), hem=0.0)

@@ -10,6 +10,7 @@ from ..body.stance import Arm, Stance, Y, turn
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.joints import Joint as J
+from ..core.language import _
 from ..core.postures import POSTURES, UNKNOWN
 from . import furniture
 from .clothing import dress, sample_body
@@ -36,7 +37,9 @@ def posture_tour(
 ) -> SimulatedRecording:
     """Film a new pose for each name, facing any way. Without a ``shot`` the seed also places the camera."""
     if not postures or not set(postures) <= {*POSTURES, OVERHEAD}:
-        raise InputError(f"A tour takes one or more of: {', '.join(POSTURES)}, {OVERHEAD}.")
+        raise InputError(
+            _("A tour takes one or more of: {names}, {overhead}.", names=", ".join(POSTURES), overhead=OVERHEAD)
+        )
     rng = np.random.default_rng([seed, 1])
     person, heading_deg = dress(body or sample_body(rng), rng), rng.uniform(0, 360)
     rest_m = person.body.joints_m
