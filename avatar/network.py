@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
 from ..core.arrays import Floats
-from ..core.errors import InputError
+from ..core.versions import require_version
 from .features import Features, encoded
 
 FORMAT_VERSION = 1
@@ -27,8 +27,7 @@ Parameters: TypeAlias = Mapping[str, Tensor]
 @cache
 def load_network(path: Path = SHIPPED) -> Parameters:
     with np.load(path) as file:
-        if file["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path} was written by a newer ergodepth. Upgrade to read it.")
+        require_version(path, int(file["format_version"]), FORMAT_VERSION)
         return {name: file[name].astype(np.float32) for name in file.files}
 
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from ..core.arrays import Floats
 from ..core.camera import DepthFrame, Intrinsics
-from ..core.errors import InputError
 from .checks import require_camera
 from .timing import checked_times, describe_gaps
 
@@ -107,11 +106,6 @@ def unit_vector(vector: Floats) -> Floats | None:
     """Return the (3,) direction of an accelerometer's reading, or None if it has none."""
     length = math.hypot(*vector)
     return np.asarray(vector, dtype=np.float64) / length if 1e-6 < length < math.inf else None
-
-
-def require_version(path: Path, version: int, newest: int) -> None:
-    if version > newest:
-        raise InputError(f"{path} has format version {version}, and this ergodepth reads up to {newest}. Update it.")
 
 
 def as_written(value: float) -> float:

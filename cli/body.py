@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..body.items import COLUMNS, ITEMS, SEXES
 from ..core.errors import InputError
+from ..core.files import require_free
 from .scoring_options import show_progress
 
 if TYPE_CHECKING:
@@ -69,10 +70,10 @@ def _make(options: argparse.Namespace) -> None:
 
 
 def _fit(options: argparse.Namespace) -> None:
-    from ..body.anthropometry.survey_fit import fit_survey, require_free, write_fits
+    from ..body.anthropometry.survey_fit import fit_survey, require_free_folder, write_fits
     from ..body.files.models import load_bodies
 
-    require_free(options.out, options.table, overwrite=options.overwrite)
+    require_free_folder(options.out, options.table, overwrite=options.overwrite)
     models = options.body and load_bodies(options.body)
     fits = fit_survey(_survey(options), models, options.parts, partial(show_progress, "Fitting"))
     show_progress("", 0, 0)
@@ -90,8 +91,7 @@ def _build(options: argparse.Namespace) -> None:
 
     if options.out.suffix.lower() == ".pkl" or options.out.is_dir():
         raise InputError(f"{options.out} cannot hold the model. Name an .npz file.")
-    if options.out.exists() and not options.overwrite:
-        raise InputError(f"{options.out} already exists. Choose another name, or pass --overwrite.")
+    require_free(options.out, overwrite=options.overwrite)
     models = {}
     for sex, (learned, tested) in split_survey(_survey(options), test=not options.all).items():
         built = build_model(sex, learned.given, partial(show_progress, f"Building the {sex} model"))

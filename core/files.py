@@ -1,4 +1,4 @@
-"""Writing files so that a crash never leaves half of one."""
+"""Writing files so that none is replaced unasked, and a crash never leaves half of one."""
 
 import os
 from collections.abc import Iterator
@@ -6,13 +6,24 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import InputError
+from .language import _
+
+
+def require_free(path: Path, *, overwrite: bool) -> None:
+    """Refuse a name that is taken, unless ``overwrite``. Call it before long work, so that the refusal comes early."""
+    if path.exists() and not overwrite:
+        raise InputError(_("{path} already exists. Choose another name, or pass --overwrite.", path=path))
+
+
+def is_same_file(path: Path, other: Path) -> bool:
+    """Tell whether writing to ``path`` would replace ``other``, under whatever name or link."""
+    return path.exists() and other.exists() and path.samefile(other)
 
 
 @contextmanager
 def written_whole(path: Path, *, overwrite: bool) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes ``path`` only if the block succeeds."""
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+    require_free(path, overwrite=overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
     try:

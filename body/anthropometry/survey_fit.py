@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.errors import InputError
-from ...core.files import written_whole
+from ...core.files import is_same_file, require_free, written_whole
 from ...core.formats.tables import write_table
 from ..files.models import default_body
 from ..items import COLUMNS, GROUPS, IS_LENGTH, ITEMS, USER_UNITS
@@ -73,21 +73,20 @@ def fit_survey(
     return SurveyFit(survey, models, betas, fitted, outliers)
 
 
-def require_free(folder: Path, table: Path, *, overwrite: bool) -> None:
+def require_free_folder(folder: Path, table: Path, *, overwrite: bool) -> None:
     """Refuse a folder in which writing fits would replace anything unasked, or the table itself."""
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name a folder for the fits.")
     for path in (folder / name for name in _FILES):
-        if path.exists() and table.exists() and path.samefile(table):
+        if is_same_file(path, table):
             raise InputError(f"Writing {path} would replace the table itself. Choose another folder.")
-        if path.exists() and not overwrite:
-            raise InputError(f"{path} already exists. Choose another folder, or pass --overwrite.")
+        require_free(path, overwrite=overwrite)
 
 
 def write_fits(fits: SurveyFit, folder: Path, *, bodies: str | None = None, overwrite: bool = False) -> None:
     """Write the summary and the two tables; with ``bodies`` (npz, obj or glb), also one file for each person."""
     survey = fits.survey
-    require_free(folder, survey.path, overwrite=overwrite)
+    require_free_folder(folder, survey.path, overwrite=overwrite)
     for index, (line, person) in enumerate(zip(survey.lines, survey.people, strict=True) if bodies else ()):
         name = "-".join([str(line), *re.findall(r"\w+", person[:40])])
         write_body(fits.body(index), folder / "bodies" / f"{name}.{bodies}", overwrite=overwrite)

@@ -11,6 +11,7 @@ from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.files import written_whole
 from ...core.joints import JOINT_COUNT
+from ...core.versions import require_version
 from ..items import ITEMS, LANDMARKS
 from ..model import COMPONENTS, PARTS, PERCENTILES, SEXES, BodyModel, ShapePrior
 from ..skinning import PoseShapes
@@ -64,13 +65,14 @@ def load_bodies(path: Path | str) -> dict[str, BodyModel]:
             models = [model_from_smpl(arrays, path.stem)]
         elif "sexes" not in arrays:
             raise ValueError("it holds no body mesh. Give a file from 'body make' or 'body build', or an SMPL model")
-        elif arrays["format_version"] > FORMAT_VERSION:
-            raise ValueError(f"its format version is {arrays['format_version']}. Update ergodepth")
-        elif arrays["sexes"].tolist() not in (["female"], ["male"], list(SEXES)):
-            raise ValueError("it is of neither sex")
         else:
+            require_version(path, int(arrays["format_version"]), FORMAT_VERSION)
+            if arrays["sexes"].tolist() not in (["female"], ["male"], list(SEXES)):
+                raise ValueError("it is of neither sex")
             models = [_own_model(sex, arrays) for sex in arrays["sexes"].tolist()]
         return {model.sex: _checked(model) for model in models}
+    except InputError:
+        raise
     except KeyError as error:
         raise InputError(f"{path} cannot be used as a body: it lacks {error}.") from error
     except (ValueError, TypeError, IndexError, AttributeError) as error:

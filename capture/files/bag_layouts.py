@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.versions import require_version
 from ..hints import scaled_lens
-from ..recording import Depth, as_written, require_version, unit_vector
+from ..recording import Depth, as_written, unit_vector
 from .bag import CAMERA_INFO, IMU, STRING, Bag
 from .ros_messages import CameraInfo, fields_of, image_encoding, read_acceleration, read_camera_info, read_depth
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from ...core.versions import require_version
 from ..checks import parsing
 from ..hints import CameraHints, Stated, resolve
 from ..recording import (
@@ -21,7 +22,6 @@ from ..recording import (
     Recording,
     as_depth,
     background_in_metres,
-    require_version,
     stored_background,
     unit_vector,
 )

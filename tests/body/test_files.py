@@ -138,7 +138,7 @@ def test_files_that_are_no_body_are_refused(both, tmp_path, monkeypatch):
     (tmp_path / "cut.npz").write_bytes(both.read_bytes()[:100_000])
     (tmp_path / "empty.pkl").touch()
     messages = {
-        "recording.npz": "no body mesh", "newer.npz": "Update ergodepth", "bare.npz": "it lacks",
+        "recording.npz": "no body mesh", "newer.npz": "reads up to 1. Update it", "bare.npz": "it lacks",
         "cut.npz": "is not a body", "empty.pkl": "is not a body", "absent.npz": "does not exist", ".": "not a file",
     }  # fmt: skip
     for name, message in messages.items():
