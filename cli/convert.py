@@ -5,13 +5,16 @@ import sys
 from pathlib import Path
 
 from ..capture.files.convert import write_recording
+from ..capture.files.formats import RECORDING_SUFFIXES, WRITERS
 from ..capture.files.open import open_recording
 from .recording_options import add_camera_arguments, camera_hints
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recording", type=Path, metavar="RECORDING", help=".npz, .mcap, .bag, .db3, .mkv or a folder")
-    parser.add_argument("out", type=Path, metavar="OUT.mcap|OUT.npz")
+    parser.add_argument(
+        "recording", type=Path, metavar="RECORDING", help=f"{', '.join(RECORDING_SUFFIXES)} or a folder"
+    )
+    parser.add_argument("out", type=Path, metavar="|".join(f"OUT{suffix}" for suffix in WRITERS))
     parser.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
     add_camera_arguments(parser)
 

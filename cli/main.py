@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from ..capture.files.formats import WRITERS
 from ..core.errors import ErgodepthError
 
 VERBS = {
@@ -14,7 +15,7 @@ VERBS = {
     "replay": "review a recording or a result in the window",
     "live": "analyse a RealSense camera as it runs",
     "record": "record a RealSense camera, losslessly",
-    "convert": "rewrite any recording as .mcap or .npz",
+    "convert": f"rewrite any recording as {' or '.join(WRITERS)}",
     "train": "train the posture classifier on your own labels",
     "evaluate": "score a posture classifier against labels",
     "template": "add a frame of your own recording to a model's posture templates",

@@ -1,12 +1,14 @@
-"""Writing any recording in one of our two formats."""
+"""Writing any recording in a format that has a writer."""
 
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.files import written_whole
+from ...core.files import is_same_file, written_whole
+from ...core.language import _
 from ..recording import Recording
+from .formats import WRITERS, imported
 
 
 def write_recording(
@@ -16,16 +18,17 @@ def write_recording(
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> None:
-    """Write ``.mcap`` or ``.npz``, keeping depth values, unit, intrinsics, times, background and gravity."""
+    """Write the format that the suffix names, keeping depth values, unit, intrinsics, times, background and gravity.
+
+    ``progress`` is called with the number of frames written and the number in all.
+    """
     path = Path(path)
-    if path.suffix.lower() == ".npz":
-        from .npz import write_npz as write
-    elif path.suffix.lower() == ".mcap":
-        from .mcap_writer import write_mcap as write
-    else:
-        raise InputError(f"Cannot write {path}: a recording's name must end in .mcap or .npz.")
-    if path.exists() and recording.path.exists() and path.samefile(recording.path):
+    if path.suffix.lower() not in WRITERS:
+        *others, last = WRITERS
+        message = _("Cannot write {path}: a recording's name must end in {others} or {last}.")
+        raise InputError(message(path=path, others=", ".join(others), last=last))
+    if is_same_file(path, recording.path):
         raise InputError(f"{path} is the recording being read. Write to another name.")
-    written = count(1)
+    write, written = imported(WRITERS[path.suffix.lower()]), count(1)
     with written_whole(path, overwrite=overwrite) as scratch:
         write(recording, scratch, lambda: progress(next(written), len(recording)) if progress else None)

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from ...core.camera import DepthFrame
 from ...core.errors import InputError
+from ...core.files import is_same_file, require_free
 from ..source import FrameSource
+from .formats import RECORDER_SUFFIX
 from .mcap_writer import McapWriter
 
 BACKLOG_BYTES = 512 << 20
@@ -19,12 +21,11 @@ SYNC_INTERVAL_S = 0.5
 
 
 def require_recordable(path: Path, *, overwrite: bool, source_path: Path | None = None) -> None:
-    if path.suffix.lower() != ".mcap":
+    if path.suffix.lower() != RECORDER_SUFFIX:
         raise InputError(f"Cannot record to {path}: the name must end in .mcap. `ergodepth convert` makes an .npz.")
-    if path.exists() and source_path is not None and source_path.exists() and path.samefile(source_path):
+    if source_path is not None and is_same_file(path, source_path):
         raise InputError(f"{path} is the recording being played. Record to another name.")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+    require_free(path, overwrite=overwrite)
 
 
 class Recorder:

@@ -1,0 +1,54 @@
+"""The formats of recordings. A format is one reader and one entry in ``FORMATS``.
+
+Readers and writers are named, not imported, so that this module loads at once and a run pays for only one of them.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Literal
+
+from ...core.language import _
+
+
+@dataclass(frozen=True)
+class RecordingFormat:
+    """How to recognise, read and write one kind of recording."""
+
+    name: str
+    """As in the list of what opens. Entries may share one."""
+    suffixes: tuple[str, ...]
+    """In lower case, with the dot."""
+    magic: bytes
+    """How its files begin. If empty, they are known by their suffix."""
+    reader: str
+    """``module:name`` in this package, of a ``Recording`` that is made from a path and ``CameraHints``."""
+    writer: str | None = None
+    """``module:name`` of a function of a recording, a path, and a function to call after each frame."""
+    kind: Literal["file", "bag", "folder"] = "file"
+    """A bag holds ROS messages: its reader is a ``Bag``, made from the path alone. The suffix of a folder's format
+    is that of a list of its frames, so it marks no file as a recording."""
+
+
+_ROS_BAGS = _("RealSense and ROS .bag and .db3")
+PNG_FOLDER = RecordingFormat(_("folders of 16-bit PNGs"), (".txt",), b"", "png_folder:PngRecording", kind="folder")
+FORMATS = (
+    RecordingFormat(".npz", (".npz",), b"PK", "npz:NpzRecording", "npz:write_npz"),
+    RecordingFormat(".mcap", (".mcap",), b"\x89MCAP0\r\n", "mcap_bag:McapBag", "mcap_writer:write_mcap", kind="bag"),
+    RecordingFormat(_ROS_BAGS, (".bag",), b"#ROSBAG V2.0\n", "ros1_bag:Ros1Bag", kind="bag"),
+    RecordingFormat(_ROS_BAGS, (".db3",), b"SQLite format 3\0", "sqlite_bag:SqliteBag", kind="bag"),
+    RecordingFormat("Azure Kinect .mkv", (".mkv",), b"\x1a\x45\xdf\xa3", "azure_kinect:AzureKinectRecording"),
+    PNG_FOLDER,
+)
+
+RECORDING_SUFFIXES = tuple(suffix for each in FORMATS if each.kind != "folder" for suffix in each.suffixes)
+"""Of the files that open as recordings."""
+WRITERS = dict(sorted((suffix, each.writer) for each in FORMATS if each.writer for suffix in each.suffixes))
+"""For each suffix that can be written, its ``RecordingFormat.writer``."""
+RECORDER_SUFFIX = ".mcap"
+"""Of the format that a camera is recorded in, which outlives a crash."""
+
+
+def imported(name: str) -> Any:
+    """Return the reader or writer that an entry names."""
+    module, attribute = name.split(":")
+    return getattr(import_module(f".{module}", __package__), attribute)
