@@ -131,7 +131,7 @@ class Sensor:
             depth_m = np.asarray(cv2.remap(depth_m, *maps, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE))
         radius = self.window * focal
         if radius > 0.5:
-            grown = np.asarray(cv2.erode(depth_m, _disc(round(0.6 * radius + 0.2))))
+            grown = np.asarray(cv2.erode(depth_m, _growth(round(0.6 * radius + 0.2))))
             depth_m = np.asarray(cv2.medianBlur(grown, 3 if radius < 1.5 else 5))
         return depth_m
 
@@ -168,7 +168,7 @@ FILTERED_REALSENSE = replace(
     ripples_m=0.007,
     wave_grain=0.025,
     disparity_step=0.003,
-    window=0.025,
+    window=0.018,
     wobble=0.006,
     filled=True,
     blur=0.017,
@@ -237,7 +237,7 @@ def _filtered_stereo(rng: Generator) -> Sensor:
         waves_m=0.008 * harsh * u(0.5, 1.1),
         ripples_m=0.008 * harsh * u(0, 1.1),
         wave_grain=u(0.012, 0.035),
-        window=0.036 * harsh * u(0, 1),
+        window=0.026 * harsh * u(0, 1),
         wobble=0.009 * harsh * u(0, 1),
         filled=rng.random() < 0.8,
         speckle=u(2, 4),
@@ -261,8 +261,9 @@ def _time_of_flight(rng: Generator) -> Sensor:
 
 
 @cache
-def _disc(radius: int) -> Ints:
-    return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1)))
+def _growth(radius: int) -> Ints:
+    """Matching runs along rows, so things grow more in width than in height."""
+    return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * (radius // 3) + 1)))
 
 
 @cache

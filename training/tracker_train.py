@@ -27,7 +27,7 @@ from ergodepth.tracking.keypoints import KEYPOINT_COUNT
 
 BATCH, HARD = 128, 3
 """Each batch repeats so many empty views, and as many people, that the network lately found hardest to tell apart."""
-RATE, WARMING_STEPS, COOLING_SHARE = 1.6e-3, 80, 0.5
+RATE, WARMING_STEPS, COOLING_SHARE = 1.2e-3, 80, 0.75
 SAVE_STEPS, REPORT_STEPS = 25, 500
 
 
