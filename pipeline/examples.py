@@ -158,7 +158,8 @@ def _spans(labels: list[Label], hints: CameraHints) -> list[range]:
         if not spans[-1]:
             raise label.error(
                 _(
-                    "{name} has no frame from {start_s:g} to {end_s:g} s. It runs from {first_s:.2f} to {last_s:.2f} s.",
+                    "{name} has no frame from {start_s:g} to {end_s:g} s. "
+                    "It runs from {first_s:.2f} to {last_s:.2f} s.",
                     name=name,
                     start_s=label.start_s,
                     end_s=label.end_s,

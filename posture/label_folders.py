@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..capture.files.formats import RECORDING_SUFFIXES
 from ..core.errors import InputError
 from ..core.language import _
 from .labels import Label, posture_name
 
-_RECORDINGS = {".npz", ".mcap", ".bag", ".db3", ".mkv"}
 _PARTS_OF_ONE = {"metadata.yaml", "depth.txt", "depth"}
 
 
@@ -40,7 +40,7 @@ def folder_labels(folder: Path) -> list[Label]:
 
 def _recordings(folder: Path, person: str, levels: int) -> Iterator[tuple[Path, str]]:
     children = _children(folder)
-    files = [child for child in children if child.suffix.lower() in _RECORDINGS and child.is_file()]
+    files = [child for child in children if child.suffix.lower() in RECORDING_SUFFIXES and child.is_file()]
     # A picture beside recordings is somebody's screenshot, and not a frame.
     if any(child.name.lower() in _PARTS_OF_ONE or (child.suffix.lower() == ".png" and not files) for child in children):
         yield folder, person

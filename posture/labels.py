@@ -132,7 +132,8 @@ def require_apart(labels: Sequence[Label]) -> None:
         if earlier.recording == later.recording and later.start_s < earlier.end_s:
             raise later.error(
                 _(
-                    "{start_s:g} to {end_s:g} s overlaps {other_start_s:g} to {other_end_s:g} s ({place}). Give each moment one posture.",
+                    "{start_s:g} to {end_s:g} s overlaps {other_start_s:g} to {other_end_s:g} s ({place}). "
+                    "Give each moment one posture.",
                     start_s=later.start_s,
                     end_s=later.end_s,
                     other_start_s=earlier.start_s,

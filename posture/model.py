@@ -9,12 +9,13 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core import files
 from ..core.arrays import Bytes, Floats
 from ..core.errors import InputError
-from ..core.files import written_whole
 from ..core.joints import JOINT_COUNT
 from ..core.language import _
 from ..core.postures import UNKNOWN
+from ..core.versions import require_version
 from .descriptor import DESCRIPTOR_SIZE
 from .lle_svm import LleSvm
 from .templates import Templates
@@ -50,10 +51,9 @@ def load_model(path: Path | str | None = None) -> PostureModel:
 
 def require_free(path: Path, *, overwrite: bool) -> None:
     """Refuse a name that is taken. Even ``overwrite`` replaces only a model, never a recording or labels."""
+    files.require_free(path, overwrite=overwrite)
     if not path.exists():
         return
-    if not overwrite:
-        raise InputError(_("{path} already exists. Choose another name, or pass --overwrite.", path=path))
     if path.is_file() and is_zipfile(path):
         with ZipFile(path) as archive:
             if "template_postures.npy" in archive.namelist():
@@ -67,7 +67,7 @@ def save_model(model: PostureModel, path: Path | str, *, overwrite: bool = False
     require_free(Path(path), overwrite=overwrite)
     arrays = {field.name: getattr(model.lle_svm, field.name) for field in fields(LleSvm)}
     # Given a name, NumPy would add ".npz" to it.
-    with written_whole(Path(path), overwrite=overwrite) as scratch, scratch.open("wb") as file:
+    with files.written_whole(Path(path), overwrite=overwrite) as scratch, scratch.open("wb") as file:
         np.savez_compressed(
             file,
             kind=_KIND,
@@ -96,14 +96,7 @@ def _read(path: Path) -> PostureModel:
     except (OSError, EOFError, BadZipFile, zlib.error, KeyError, IndexError, TypeError, ValueError, RuntimeError):
         version = None
     if version is not None:
-        raise InputError(
-            _(
-                "{path} has format {version}, and this ergodepth reads {format_version}. Train it again.",
-                path=path,
-                version=version,
-                format_version=FORMAT_VERSION,
-            )
-        )
+        require_version(path, version, FORMAT_VERSION)
     raise InputError(_("{path} is not a posture model, or it is damaged. Make one with `ergodepth train`.", path=path))
 
 

@@ -79,7 +79,7 @@ def select_model(
         [np.concatenate(part) for part in zip(*parts[first : first + len(folds)], strict=True)]
         for first in range(0, len(parts), len(folds) or 1)
     ]
-    scores = [_balanced(margins.argmax(1), validation.labels[rows]) for rows, margins, _ in judged]
+    scores = [_balanced(margins.argmax(1), validation.labels[rows]) for rows, margins, _distances in judged]
     best = int(np.argmax([score - _WORTH_CHANGING * bool(at) for at, score in enumerate(scores)] or [0]))
     lle_svm = validation.fitted(candidates[best], np.ones(len(validation.labels), np.bool_), final=True)
     if features == "learned":
@@ -160,7 +160,7 @@ class _CrossValidation:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # Of a class with few frames, which the caller words better.
             splits = StratifiedGroupKFold(count).split(groups, self.labels[self._is_own], groups)
-            for number, (_, left_out) in enumerate(splits):
+            for number, (_kept, left_out) in enumerate(splits):
                 fold_of[left_out] = number
         folds = [fold_of == number for number in range(count)]
         folds = [fold for fold in folds if len(np.unique(self.labels[~fold])) > 1 and np.count_nonzero(~fold) > 2]
