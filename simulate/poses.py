@@ -153,6 +153,8 @@ def _crawl(rng: Generator) -> Sketch:
     u, on_elbows = rng.uniform, rng.random() < 0.25
     thigh, stride = rng.triangular(-20, 10, 50), rng.normal(0, 11)
     trunk = (u(92, 112) if on_elbows else u(62, 92)) - 0.3 * max(thigh - 10, 0)
+    if rng.random() < 0.2:  # Huddled, with the hips down on the heels.
+        on_elbows, thigh, trunk, stride = True, u(35, 68), u(78, 108), stride / 3
     reach = [trunk + u(-15, 30) for _ in range(2)]
     left, right = (
         Arm(raised, u(0, 34), u(65, 105) if on_elbows else u(0, 45), u(0, 50), u(20, 75)) for raised in reach
@@ -162,7 +164,15 @@ def _crawl(rng: Generator) -> Sketch:
         right, supports = _arm(rng, trunk), supports[:1]  # type: ignore[assignment]
     legs = (_kneeling_leg(rng, thigh + stride), _kneeling_leg(rng, thigh - stride))
     neck = (u(-50, 40), rng.normal(0, 18), 0.0)
-    stance = Stance(trunk, u(-10, 45), rng.normal(0, 7), rng.normal(0, 8), neck, legs, (left, right))
+    stance = Stance(
+        trunk,
+        max(u(-10, 45), (trunk + thigh - 128) / 0.6),
+        rng.normal(0, 7),
+        rng.normal(0, 8),
+        neck,
+        legs,
+        (left, right),
+    )
     return stance.rotvecs(), KNEES + supports
 
 
@@ -199,8 +209,12 @@ def _lie(rng: Generator) -> Sketch:
         lay = turn(X, 90) @ turn(Y, rng.normal(0, 12))
         return turned_whole(stance.rotvecs(), lay), (J.PELVIS, *KNEES, *ELBOWS, *low)
     side = int(rng.integers(2))
-    curl = u(0, 80)
-    rotvecs = _upper(rng, u(-5, 25), _pair(rng, Leg(curl, curl + u(0, 45), u(-5, 3), 0, u(10, 40)), 14))
+    curl = u(0, 100)
+    legs = _pair(rng, Leg(curl, curl + u(0, 45), u(-5, 3), 0, u(10, 40)), 14)
+    rotvecs = _upper(rng, u(-5, 25) + 0.3 * curl * rng.random(), legs)
+    if rng.random() < 0.6:  # Both arms before the chest.
+        left_arm, right_arm = (Arm(u(20, 100), u(-25, 15), u(40, 140), u(0, 60)) for _ in range(2))
+        rotvecs[J.LEFT_SHOULDER :] = Stance(arms=(left_arm, right_arm)).rotvecs()[J.LEFT_SHOULDER :]
     lay = turn(Z, (1 if side else -1) * u(72, 94)) @ turn(Y, rng.normal(0, 25))
     return turned_whole(rotvecs, lay), (HIPS[side], KNEES[side], ANKLES[side], ELBOWS[side], *low)
 

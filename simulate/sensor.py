@@ -292,8 +292,8 @@ def smooth_noise(shape: tuple[int, ...], grain: float, rng: Generator, aspect: f
 
 
 def _patchiness(shape: tuple[int, ...], focal: float, rng: Generator) -> Floats:
-    """A field of positive factors whose mean square is one."""
-    return np.asarray(np.exp(np.float32(0.35) * smooth_noise(shape, 0.08 * focal, rng) - np.float32(0.35**2)))
+    """A field of positive factors whose mean square is one, with the long tail that a real RealSense has."""
+    return np.asarray(np.exp(np.float32(0.5) * smooth_noise(shape, 0.07 * focal, rng) - np.float32(0.5**2)))
 
 
 def blotches(shape: tuple[int, ...], rng: Generator) -> Floats:
