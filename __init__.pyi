@@ -28,6 +28,7 @@ from .core.camera import Intrinsics as Intrinsics
 from .core.errors import ErgodepthError as ErgodepthError
 from .core.errors import InputError as InputError
 from .core.errors import UnavailableError as UnavailableError
+from .core.faults import CameraFault as CameraFault
 from .core.joints import Joint as Joint
 from .core.joints import Source as Source
 from .core.motion import Motion as Motion
@@ -64,6 +65,7 @@ from .results.result import Result as Result
 from .results.store.files import load_result as load_result
 from .results.store.files import save_result as save_result
 from .simulate.cycle import work_cycle as work_cycle
+from .simulate.sensor import SENSORS as SENSORS
 from .simulate.shot import Shot as Shot
 from .simulate.tour import posture_tour as posture_tour
 from .workstation.entry import replay as replay

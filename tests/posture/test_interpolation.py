@@ -64,3 +64,16 @@ def test_confidence_falls_as_the_expected_error_rises():
     assert (np.diff(probabilities) < 0).all()
     assert probabilities[0] > 0.99
     assert 0 < probabilities[-1] < 0.02
+
+
+@pytest.mark.parametrize(("step_m", "held"), [(0.0, True), (0.4, False)])
+def test_a_hidden_foot_is_held_only_if_it_shows_again_where_it_was(step_m, held):
+    rest_m, time_s, hidden = default_body("male").shaped().joints_m, np.arange(120) / 30, np.s_[30:90, Joint.LEFT_ANKLE]
+    rotvecs = np.zeros((120, 24, 3))
+    true_m = keypoints_of(*forward_kinematics(rotvecs, rest_m, np.array([0, 0, 3.0])))
+    track = TrackSegment(time_s, rotvecs, true_m.copy(), np.full((120, 26), 0.03), np.zeros((120, 26), np.uint8))
+    track.keypoints_m[hidden] += (0.2, 0, 0)
+    track.keypoints_m[90:, Joint.LEFT_ANKLE] += (step_m, 0, 0)
+    track.error_m[hidden], track.sources[hidden] = 0.15, Source.TEMPLATE
+    off_m = (smoothed(track, rest_m).keypoints_m - true_m)[60, Joint.LEFT_ANKLE, 0]
+    assert off_m == pytest.approx(0 if held else 0.2, abs=0.02)
