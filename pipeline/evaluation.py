@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """A model's answers to labelled frames, and the figures that follow from them."""
+
     model: PostureModel
     examples: Examples
     probabilities: Floats

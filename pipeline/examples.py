@@ -43,6 +43,8 @@ _FRAME = np.dtype(
 
 @dataclass(frozen=True, eq=False)
 class Examples:
+    """Labelled frames as the tracker saw them."""
+
     labels: tuple[Label, ...]
     hints: CameraHints
     frames: NDArray[np.void]

@@ -67,6 +67,8 @@ class FinalPose:
 
 
 class History:
+    """A record for each frame, in blocks, and the floor of each stretch that the camera stood still."""
+
     def __init__(self, postures: Sequence[str]) -> None:
         self._names = np.array([*postures, NOBODY])
         self._blocks: list[np.ndarray[tuple[int], np.dtype[np.void]]] = []

@@ -30,6 +30,8 @@ _TEMPLATES = 4
 
 @dataclass(frozen=True, eq=False)
 class Training:
+    """What ``train`` made, how well it did, and that in one sentence."""
+
     model: PostureModel
     evaluation: Evaluation
     summary: str

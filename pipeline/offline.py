@@ -37,6 +37,7 @@ _BATCH_S, _CONTEXT_S = 30.0, 3.0
 
 
 def track(recording: Recording, settings: TrackSettings | None = None, progress: Progress | None = None) -> Motion:
+    """Return one person's motion over every frame of a recording, in the world frame."""
     settings = settings or TrackSettings()
     if settings.causal:
         tracker = Tracker(recording.intrinsics, settings, recording.background_m, recording.gravity)

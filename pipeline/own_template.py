@@ -25,6 +25,8 @@ _LIMBS = (*_LEGS[0], *_LEGS[1], J.LEFT_ELBOW, J.LEFT_WRIST, J.RIGHT_ELBOW, J.RIG
 
 @dataclass(frozen=True, eq=False)
 class AddedTemplate:
+    """A model with one more template, and the frame that it came from."""
+
     model: PostureModel
     posture: str
     frame: int

@@ -10,6 +10,8 @@ from ..core.motion import Motion
 
 @dataclass(frozen=True)
 class TrackSettings:
+    """How a recording or a camera is tracked."""
+
     causal: bool = False
     """Use nothing from later frames, as in a live session."""
     model: Path | None = None

@@ -12,6 +12,7 @@ BATCH = 200
 
 
 def batches(count: int) -> list[Ints]:
+    """Split rows into runs that are small enough to work on at once."""
     return np.array_split(np.arange(count), -(-count // BATCH))
 
 

@@ -45,6 +45,7 @@ class TrackSegment:
 
 
 def smoothed(track: TrackSegment, rest_joints_m: Floats) -> TrackSegment:
+    """Return the segment smoothed, with short gaps filled and fleeting figures left out."""
     found = np.flatnonzero(np.isfinite(track.error_m[:, 0]))
     rotvecs, keypoints_m, error_m = (np.full_like(a, np.nan) for a in (track.rotvecs, track.keypoints_m, track.error_m))
     out = TrackSegment(track.time_s, rotvecs, keypoints_m, error_m, np.full_like(track.sources, Source.MISSING))

@@ -13,6 +13,7 @@ _PARTS_OF_ONE = {"metadata.yaml", "depth.txt", "depth"}
 
 
 def folder_labels(folder: Path) -> list[Label]:
+    """Return one label, over all its frames, for each recording under a folder of postures."""
     labels = []
     for posture in filter(Path.is_dir, _children(folder)):
         found = [

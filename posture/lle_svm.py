@@ -14,6 +14,8 @@ _FADE = 12
 
 @dataclass(frozen=True, eq=False)
 class LleSvm(Neighbourhood):
+    """The arrays of a fitted classifier, which judge frames without scikit-learn."""
+
     labels: Ints
     """(examples,) the class of each."""
     coordinates: Floats

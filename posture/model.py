@@ -28,6 +28,8 @@ _KIND = "ergodepth posture model"
 
 @dataclass(frozen=True, eq=False)
 class PostureModel:
+    """All that classifies a posture and repairs its hidden limbs."""
+
     classes: tuple[str, ...]
     features: str
     """``learned`` takes a frame's descriptor, and ``pixels`` its silhouette."""
@@ -64,6 +66,7 @@ def require_free(path: Path, *, overwrite: bool) -> None:
 
 
 def save_model(model: PostureModel, path: Path | str, *, overwrite: bool = False) -> None:
+    """Write a model as one ``.npz`` file, whole or not at all."""
     require_free(Path(path), overwrite=overwrite)
     arrays = {field.name: getattr(model.lle_svm, field.name) for field in fields(LleSvm)}
     # Given a name, NumPy would add ".npz" to it.

@@ -43,6 +43,8 @@ _MUCH = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """One candidate for the settings, and how it did in cross-validation."""
+
     settings: dict[str, Any]
     balanced_accuracy: float
     """On the people left out, and on the base model's examples that were left out with them."""
@@ -51,6 +53,8 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    """The classifier with the best settings, fitted on everyone."""
+
     classes: tuple[str, ...]
     lle_svm: LleSvm
     trials: tuple[Trial, ...]

@@ -47,6 +47,8 @@ _JOINTS = np.arange(JOINT_COUNT)
 
 
 class TemplateRepair:
+    """Draws one person's unseen joints towards the templates of their posture."""
+
     def __init__(self, templates: Templates) -> None:
         rotvecs = np.concatenate([templates.rotvecs, mirrored(templates.rotvecs)])
         poses = resting_poses(rotvecs)

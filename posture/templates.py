@@ -14,6 +14,8 @@ from .descriptor import neutral_pose
 
 @dataclass(frozen=True, eq=False)
 class Templates:
+    """Poses, each with the name of its posture."""
+
     postures: NDArray[np.str_]
     """(templates,)."""
     rotvecs: Floats

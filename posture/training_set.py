@@ -19,6 +19,8 @@ _FADED = 0.25
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
+    """Feature vectors, each with the name of its posture."""
+
     vectors: Floats
     """(n, features)."""
     postures: NDArray[np.str_]

@@ -21,6 +21,8 @@ _RING = 14
 
 @dataclass(frozen=True, eq=False)
 class Person:
+    """A body and what it wears."""
+
     body: ShapedBody
     """Undressed: its joints are the truth."""
     dressed: ShapedBody
@@ -74,6 +76,7 @@ def sample_body(rng: Generator) -> ShapedBody:
 
 
 def dress(body: ShapedBody, rng: Generator) -> Person:
+    """Return the body in random clothes."""
     u, model = rng.uniform, body.model
     average, normals = _neighbours(model)
     regions = np.stack([model.weights[:, joints].sum(1) for joints in _REGIONS], -1)

@@ -32,6 +32,8 @@ _CLOTHES_M = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Performance:
+    """What is filmed: a person, how they move, and their things."""
+
     person: Person
     movement: Movement
     furniture: Floats | None = None
@@ -52,6 +54,8 @@ class TrueLiftEnd:
 
 @dataclass(frozen=True)
 class TrueLift:
+    """A lift as it was simulated."""
+
     origin: TrueLiftEnd
     destination: TrueLiftEnd
 
@@ -127,6 +131,8 @@ class Film(Recording):
 
 @dataclass(frozen=True, eq=False)
 class SimulatedRecording:
+    """A recording, with the exact motion and body that it shows."""
+
     recording: Film
     truth: Motion
     """Every joint is exact and ``measured``, in lost frames too. ``posture_confidence`` is 1 where the posture is

@@ -17,6 +17,7 @@ def _legs(width_m: float, depth_m: float, height_m: float, thick_m: float) -> li
 
 
 def block(width_m: float, height_m: float, depth_m: float) -> Floats:
+    """Return the (1, 16) solid of a box that stands on the floor."""
     return box((0, height_m / 2, 0), (width_m, height_m, depth_m))
 
 
@@ -128,6 +129,7 @@ def _doorway(rng: Generator) -> Floats:
 
 
 def any_piece(rng: Generator) -> Floats:
+    """Return the (n, 16) solids of a random piece of furniture."""
     u = rng.uniform
     makers = [
         lambda: seat(rng, u(0.38, 0.6)),

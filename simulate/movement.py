@@ -64,6 +64,7 @@ def eased(share: Floats) -> Floats:
 
 
 def joints_of(pose: Pose, rest_joints_m: Floats) -> Floats:
+    """Return a pose's (24, 3) world joints."""
     return forward_kinematics(pose.rotvecs, rest_joints_m, pose.pelvis_m)[1]
 
 

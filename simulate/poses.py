@@ -20,6 +20,8 @@ ANKLES, HIPS = (J.LEFT_ANKLE, J.RIGHT_ANKLE), (J.LEFT_HIP, J.RIGHT_HIP)
 
 @dataclass(frozen=True, eq=False)
 class Pose:
+    """(24, 3) rotations, and the (3,) pelvis in the world."""
+
     rotvecs: Floats
     pelvis_m: Floats
 
@@ -79,6 +81,7 @@ def _arm(rng: Generator, hanging: float) -> Arm:
 
 
 def sample_arms(rng: Generator, hanging: float = 0.0) -> tuple[Arm, Arm]:
+    """Return a random left and right arm. ``hanging`` is the trunk's lean in degrees."""
     left = _arm(rng, hanging)
     if rng.random() < 0.13:  # Both at rest, which is how people spend most of their time.
         return _hanging_arm(rng, hanging), _hanging_arm(rng, hanging)

@@ -20,6 +20,7 @@ _DOWN_M = 0.03
 
 
 def on_floor(x_m: float, z_m: float) -> Floats:
+    """Return a (3,) world point on the floor."""
     return np.array([x_m, 0.0, z_m])
 
 

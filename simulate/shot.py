@@ -28,6 +28,8 @@ def realsense_lens(columns: int, rows: int) -> Intrinsics:
 
 @dataclass(frozen=True)
 class Shot:
+    """A camera, its place in metres and degrees, and what goes wrong for it."""
+
     intrinsics: Intrinsics = STANDARD
     fps: float = 30.0
     sensor: Sensor = Sensor(ragged=0.001, noise_m=0.0006, disparity_step=0.0012, baseline_m=0.05, speckle=3.6)  # noqa: RUF009

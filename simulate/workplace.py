@@ -28,6 +28,8 @@ def _nothing() -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Work:
+    """A pose and its things, in the world's frame."""
+
     pose: Pose
     posture: str | None
     """None between two postures."""
@@ -64,6 +66,7 @@ def seated(work: Work, rest_joints_m: Floats, rng: Generator) -> Work:
 
 
 def raised(work: Work, height_m: float) -> Work:
+    """Return the work with its things lifted off the floor."""
     return work.moved(_UNTURNED, UP * height_m)
 
 

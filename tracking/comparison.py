@@ -58,6 +58,7 @@ class Comparison:
 
 
 def compare(skin: Skin, segmented: SegmentedFrame) -> Comparison:
+    """Hold a posed body's skin against a frame's readings."""
     lens, visibilities = segmented.intrinsics, np.empty(len(skin.bones), np.int64)
     pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
     noise = max(_LEAST_NOISE, _DEVIATIONS * segmented.noise)

@@ -59,6 +59,7 @@ def signs(detection: Detection, comparison: Comparison) -> Floats:
 
 
 def person_odds(detection: Detection, comparison: Comparison) -> float:
+    """Return the log odds, from one frame, that a figure is a person."""
     return float(min(signs(detection, comparison) @ _weights()[:-1] + _weights()[-1], _MOST_ODDS))
 
 

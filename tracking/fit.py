@@ -47,6 +47,8 @@ STIFFNESS, _KEPT = _springs()
 
 @dataclass(frozen=True, eq=False)
 class PoseFit:
+    """The body as fitted to one frame, in the camera's frame."""
+
     rotvecs: Floats
     """(24, 3)."""
     keypoints_m: Floats
@@ -64,6 +66,8 @@ def keypoint_rows(targets_m: Floats, error_m: Floats) -> Floats:
 
 
 class PoseFitter:
+    """Fits one person's frames in turn, each starting from the last."""
+
     def __init__(self, body: ShapedBody) -> None:
         self._surface = Surface(body)
         self._kalman = KalmanFilter()

@@ -71,6 +71,8 @@ class _Stance:
 
 
 class FloorCheck:
+    """Holds one room's floor against whoever stands in it, and replaces it if they disagree."""
+
     def __init__(self, room: Room, network: JointNetwork) -> None:
         self._room, self._network = room, network
         self._checks: deque[tuple[Floats, float, float]] = deque(maxlen=_CHECKS + 2)

@@ -20,6 +20,8 @@ _FOLLOWS_S = 0.15
 
 
 class FootLockIk:
+    """Inverse kinematics for one person's frames in turn, which remembers where each foot was planted."""
+
     def __init__(self) -> None:
         self._rotvecs: Floats | None = None
         self._time_s = -np.inf

@@ -23,6 +23,8 @@ _WALKING_M_S, _WALKING_ODDS = 0.3, 2.5
 
 
 class KalmanFilter:
+    """Call ``corrected`` with each detection, and ``observe`` with the keypoints that were then fitted."""
+
     def __init__(self) -> None:
         self._keypoints_m: Floats = np.zeros((KEYPOINT_COUNT, 3))
         self._velocity = VelocityFilter(kept=0.4, gain=0.35)

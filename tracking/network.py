@@ -132,6 +132,8 @@ class Detection:
 
 
 class JointNetwork:
+    """It holds no state: a look depends on its arguments alone."""
+
     def __init__(self, weights: Path = WEIGHTS) -> None:
         # A picture this small gains little from more threads, and they spin while they wait.
         cv2.setNumThreads(1)

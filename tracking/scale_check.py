@@ -31,6 +31,8 @@ _FIELDS_DEG = (45.0, 125.0)
 
 
 class ScaleCheck:
+    """Measures whoever stands in view, until a few looks agree. ``fault`` then says what is wrong, if anything."""
+
     def __init__(self, network: JointNetwork, intrinsics: Intrinsics, given_m: Floats | None) -> None:
         """``given_m`` is the empty room at the working resolution, where the recording has it."""
         self._network, self._intrinsics, self._given_m = network, intrinsics, given_m

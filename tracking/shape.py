@@ -52,6 +52,8 @@ def body_of_stature(model: BodyModel, stature_m: float) -> ShapedBody:
 
 
 class ShapeEstimator:
+    """``body`` is the likeliest so far, by the bone lengths and statures of the detections."""
+
     def __init__(self, models: Mapping[str, BodyModel]) -> None:
         """``models`` has the model to use for a woman's build and for a man's."""
         self._models = models

@@ -27,6 +27,8 @@ OUTSIDE_M = 0.02
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """A virtual camera, at ``distance_m`` from the point that it looks at."""
+
     axes: Floats
     """(3, 3) rows: the view's right, down and forward in the camera frame. Left-handed in a mirrored view."""
     distance_m: float

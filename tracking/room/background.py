@@ -64,10 +64,12 @@ class EmptyRoom:
 
 
 def working_step(intrinsics: Intrinsics) -> int:
+    """Return n, where every nth row and column of an image are worked on."""
     return max(int(intrinsics.fx / _LEAST_FOCAL), 1)
 
 
 def working_depth_m(frame: DepthFrame, step: int) -> Floats:
+    """Return every so many of a frame's pixels in metres, as float32; NaN for no reading, or out of range."""
     image = frame.depth[::step, ::step].astype(np.float32, order="C")
     _to_metres(image.ravel(), np.float32(frame.depth_unit_m))
     return image
@@ -93,6 +95,8 @@ def lasting_room(samples_m: Sequence[Floats], noise: float) -> EmptyRoom:
 
 
 class Background:
+    """Learns the room from each frame, and tells what stands in front of it."""
+
     def __init__(self, first: EmptyRoom, intrinsics: Intrinsics) -> None:
         with np.errstate(divide="ignore"):
             self._room = np.nan_to_num(1 / first.depth_m, posinf=0).astype(np.float32, order="C")

@@ -23,6 +23,8 @@ _POINTS, _TRIES, _JUDGES = 4000, 300, 3
 
 @dataclass(frozen=True, eq=False)
 class Floor:
+    """A plane in the camera frame, and how well it is known."""
+
     up: Floats
     """(3,) in the camera frame."""
     camera_height_m: float
