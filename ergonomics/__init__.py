@@ -3,10 +3,10 @@
 from .assessment import RISK_NAMES, Assessment, assess
 from .design.whatif import WhatIf
 from .findings import Findings, findings_of
+from .lifts.equation import LiftingTask, composite_index, lifting_duration, niosh
 from .lifts.rating import Lift
 from .methods.burden import burden_status
 from .methods.iso import iso_holding_time_s, iso_zone
-from .methods.niosh import LiftingTask, composite_index, lifting_duration, niosh
 from .methods.owas import owas, owas_from_codes, owas_share_category
 from .methods.reba import reba, reba_from_scores
 from .methods.rula import rula, rula_from_scores

@@ -1,33 +1,33 @@
 """Every method applied to every frame of a motion."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, cast
 
 import numpy as np
 
 from ..body.model import ShapedBody
-from ..core.arrays import Bools, Floats, Ints
-from ..core.faults import CameraFault
+from ..core.arrays import Floats, Ints
 from ..core.joints import Joint as J
 from ..core.joints import Source
 from ..core.motion import Motion
-from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, UPPER_BODY_SHARE, WRISTS, Angles, Geometry, measure
+from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, measure
 from .blocks import blocks
-from .lifts.rating import Lift, lift_frames, rated_lifts
-from .methods.owas import Owas, owas
-from .methods.reba import Reba, reba
-from .methods.rula import Rula, rula
-from .methods.spine import l5s1_compression_n
+from .lifts.rating import lift_frames, rated_lifts
+from .methods.entry import FrameScores, worse_side
+from .methods.owas import Owas
+from .methods.reba import Reba
+from .methods.registry import frame_methods, point_methods
+from .methods.rula import Rula
 from .observation import observed
 from .settings import DEFAULT_SETTINGS, ScoreSettings
-from .task.conditions import Conditions, conditions_of
+from .task.conditions import conditions_of
 from .task.rows import NO_TASK, Task
 from .timing import frame_durations
-from .worksheet import Value, Worksheet, band
+from .work import ObservedWork
+from .worksheet import Worksheet, band
 
 RISK_NAMES = ("negligible", "low", "medium", "high", "very_high")
-OWAS_RISK = np.array([-1, 0, 2, 3, 4], np.int8)
-"""By action category. RULA's levels 1 to 4 are risks 0 to 3, and REBA's levels are risks as they stand."""
+"""The levels of risk, from 0 to 4."""
 PARTS = {
     "neck": [J.NECK, J.HEAD],
     "trunk": [J.PELVIS, J.NECK],
@@ -36,51 +36,48 @@ PARTS = {
 }
 """The joints that each part's score rests on."""
 _PART_OF_JOINT = [1, 4, 4, 1, 4, 4, 1, 4, 4, 1, 4, 4, 0, 1, 1, 0, 2, 3, 2, 3, 2, 3, 2, 3]
-_Scores = TypeVar("_Scores", Rula, Reba, Owas)
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
+class Assessment(ObservedWork):
     """Arrays are (frames,), or (2, frames) for left and right. A frame that is not ``scored`` has scores of 0."""
 
-    time_s: Floats
-    duration_s: Floats
-    scored: Bools
-    """The person was tracked, and the task does not exclude the frame."""
-    marked: Bools
-    """(5, frames) whether each of ``PARTS`` rests on a template joint."""
-    angles: Angles
-    geometry: Geometry
-    conditions: Conditions
-    worksheet: Worksheet
-    """What was scored: the measurements, the task, and the neutral assumption for the rest."""
-    rula: Rula
-    reba: Reba
-    owas: Owas
-    rula_range: Ints
-    """(2, 2, frames) the lowest and the highest score, by side, over all that the task leaves unsaid."""
-    reba_range: Ints
-    owas_range: Ints
-    """(2, frames) of the category."""
+    scores: dict[str, FrameScores]
+    """Of each method that scores frames, by its key."""
     risk: Ints
-    """Index into ``RISK_NAMES``: the highest of the three methods' levels, on either side; -1 where not scored."""
-    l5s1_n: Floats
-    """NaN where the trunk rests on the arms or the floor."""
-    l5s1_highest_n: Floats
-    """With a heavy load wherever the task gives none."""
-    body: ShapedBody
-    body_mass_kg: float
-    lifting: Bools
-    lifts: tuple[Lift, ...]
-    task: Task
-    settings: ScoreSettings
-    faults: tuple[CameraFault, ...]
-    """The motion's. With any, no frame is scored."""
+    """Index into ``RISK_NAMES``: the highest of the methods that give points, on either side; -1 where not scored."""
 
     @property
-    def exposure_s(self) -> Floats:
-        """(frames,) the time that each frame counts for."""
-        return self.duration_s * self.scored
+    def rula(self) -> Rula:
+        """Every step of RULA."""
+        return cast(Rula, self.scores["rula"].steps)
+
+    @property
+    def reba(self) -> Reba:
+        """Every step of REBA."""
+        return cast(Reba, self.scores["reba"].steps)
+
+    @property
+    def owas(self) -> Owas:
+        """OWAS's codes and category."""
+        return cast(Owas, self.scores["owas"].steps)
+
+    @property
+    def l5s1_n(self) -> Floats:
+        """(frames,) compression; NaN where not scored, or where the trunk rests on the arms or the floor."""
+        return self.scores["l5s1"].value
+
+    @property
+    def rula_range(self) -> Ints:
+        return np.stack([self.scores["rula"].lowest, self.scores["rula"].highest])
+
+    @property
+    def reba_range(self) -> Ints:
+        return np.stack([self.scores["reba"].lowest, self.scores["reba"].highest])
+
+    @property
+    def owas_range(self) -> Ints:
+        return np.stack([self.scores["owas"].lowest, self.scores["owas"].highest])
 
     def part_risks(self, frames: Any = slice(None)) -> Ints:
         """Return (5, ...) risks of ``PARTS``, from their RULA and REBA sub-scores."""
@@ -98,7 +95,14 @@ def assess(
     motion: Motion, body: ShapedBody, task: Task | None = None, settings: ScoreSettings = DEFAULT_SETTINGS
 ) -> Assessment:
     """Score a motion. Holds and repetition look back a minute, so give a live session's last 70 s or more."""
-    task, time_s = task or NO_TASK, np.asarray(motion.time_s)
+    work = _observed_work(motion, body, task or NO_TASK, settings)
+    scores = {method.key: method.score(work) for method in frame_methods()}
+    risk = np.max([worse_side(method.risk(scores[method.key].value)) for method in point_methods()], axis=0)
+    return Assessment(**vars(work), scores=scores, risk=np.where(work.scored, risk, -1).astype(np.int8))
+
+
+def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: ScoreSettings) -> ObservedWork:
+    time_s = np.asarray(motion.time_s)
     angles, geometry = measure(motion.rotvecs, motion.joints_m, body.joints_m)
     conditions = conditions_of(task, time_s)
     scored = np.isfinite(angles.hand_reach_m.sum(0) + angles.neck_flexion_deg) & ~conditions.excluded
@@ -121,47 +125,8 @@ def assess(
         unseen = conditions.unseen(holding, case)
         return replace(seen, **unseen | {"arm_supported": unseen["arm_supported"] | seen.arm_supported})
 
-    ranges = [
-        [
-            (score * scored).astype(np.int8)
-            for score in (rula(end, settings).final, reba(end, settings).final, owas(end, settings).category)
-        ]
-        for end in map(filled, ("lowest", "highest"))
-    ]
-    sheet, mass_kg = filled("neutral"), settings.body_mass_kg or body.mass_kg
-    by_rula, by_reba, by_owas = (
-        _blanked(rula(sheet, settings), scored),
-        _blanked(reba(sheet, settings), scored),
-        _blanked(owas(sheet, settings), scored),
-    )
-    risk = combined_risk(by_rula.level.max(0), by_reba.level.max(0), by_owas.category)
-    loads_kg = (sheet.load_kg, conditions.unseen(holding, "highest")["load_kg"])
-    l5s1_n = np.maximum.accumulate([_compression_n(angles, geometry, load_kg, mass_kg) for load_kg in loads_kg])
-    l5s1_n[:, ~scored | np.isin(motion.posture, ("crawl", "lie"))] = np.nan
-    rula_range, reba_range, owas_range = (np.stack(ends) for ends in zip(*ranges, strict=True))
-    return Assessment(
-        time_s, duration_s, scored, marked & scored, angles, geometry, conditions, sheet,
-        by_rula, by_reba, by_owas, rula_range, reba_range, owas_range,
-        np.where(scored, risk, np.int8(-1)), l5s1_n[0], l5s1_n[1], body, mass_kg, lifting, lifts, task, settings,
-        motion.faults,
+    return ObservedWork(
+        time_s, duration_s, scored, marked & scored, motion.posture, angles, geometry, conditions, filled("neutral"),
+        (filled("lowest"), filled("highest")), body, settings.body_mass_kg or body.mass_kg, lifting, lifts, task,
+        settings, motion.faults,
     )  # fmt: skip
-
-
-def combined_risk(rula_level: Ints, reba_level: Ints, owas_category: Ints) -> Ints:
-    return np.asarray(np.maximum(np.maximum(rula_level - 1, reba_level), OWAS_RISK[owas_category]))
-
-
-def _blanked(scores: _Scores, scored: Bools) -> _Scores:
-    return replace(scores, **{name: (values * scored).astype(np.int8) for name, values in vars(scores).items()})
-
-
-def _compression_n(angles: Angles, geometry: Geometry, load_kg: Value, mass_kg: float) -> Floats:
-    upright = np.cos(np.radians(angles.trunk_flexion_deg)) * np.cos(np.radians(angles.trunk_side_bend_deg))
-    compression_n = l5s1_compression_n(
-        load_kg=load_kg,
-        load_lever_m=geometry.hands_lever_m,
-        upper_body_kg=UPPER_BODY_SHARE * mass_kg,
-        upper_body_lever_m=geometry.upper_body_lever_m,
-        trunk_deg=np.degrees(np.arccos(upright)),
-    )
-    return np.asarray(compression_n, np.float32)

@@ -6,21 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats, Ints
-from .assessment import OWAS_RISK, PARTS, RISK_NAMES, Assessment
-from .lifts.rating import composite_indices
-from .methods.burden import Burden, burden_tasks
-from .methods.iso import Hold, iso_holds
-from .methods.niosh import WeightLimit
-from .methods.reba import reba_level
-from .methods.rula import rula_level
-from .methods.spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N
+from ..core.arrays import Floats
+from ..core.language import _
+from .assessment import RISK_NAMES, Assessment
+from .methods.burden import Burden
+from .methods.entry import Finding, FrameMethod, span_text, worse_side
+from .methods.iso import Hold
+from .methods.registry import frame_methods, task_methods
 from .timing import frames_in
+from .work import seconds_by
 
 UNDETERMINED = "undetermined"
 MOMENTS = 5
 _APART_S = 1.5
-_ABOVE_LEGS = slice(list(PARTS).index("legs"))
 
 
 @dataclass(frozen=True)
@@ -36,25 +34,53 @@ class Peak:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    risk: int | None
-    """The verdict, as an index into ``RISK_NAMES``; None if nobody was scored, or the camera is wrongly described."""
-    risks: dict[str, int]
-    """What each method alone makes of it."""
-    marked: dict[str, bool]
-    """Whether each method's result is reached only where a joint came from a template."""
-    highest_risk: int | None
-    """The verdict if all that the task leaves unsaid were at its worst."""
+    """What a whole recording comes to."""
+
+    by_method: dict[str, Finding]
+    """By each method's key. If nobody was scored, only those that rate the work as a whole."""
     peaks: dict[str, Peak]
-    """Of ``rula``, ``reba``, ``owas`` and ``l5s1``; empty if nobody was scored."""
+    """Of each method that scores frames; empty if nobody was scored."""
     moments: tuple[int, ...]
     """Frames, the worst first. Within a task, no two have the same OWAS code."""
     risk_s: Floats
     """(5,) time at each risk."""
-    holds: tuple[Hold, ...]
-    burdens: tuple[Burden, ...]
-    composite_indices: dict[str, float | None]
     undetermined: bool = False
     """Whether there is no verdict because the camera is wrongly described."""
+
+    @property
+    def risks(self) -> dict[str, int]:
+        """What each method alone makes of the verdict; empty if nobody was scored."""
+        return {key: each.risk for key, each in self.by_method.items() if self.peaks and each.risk is not None}
+
+    @property
+    def risk(self) -> int | None:
+        """The verdict, as an index into ``RISK_NAMES``; None if nobody was scored, or it is undetermined."""
+        return max(self.risks.values(), default=None)
+
+    @property
+    def highest_risk(self) -> int | None:
+        """The verdict if all that the task leaves unsaid were at its worst."""
+        return max((max(risk, self.by_method[key].highest_risk) for key, risk in self.risks.items()), default=None)
+
+    @property
+    def marked(self) -> dict[str, bool]:
+        """Whether each of ``risks`` is reached only where a joint came from a template."""
+        return {key: self.by_method[key].marked for key in self.risks}
+
+    @property
+    def holds(self) -> tuple[Hold, ...]:
+        """ISO 11226's static holds, the earliest first."""
+        return tuple(self.by_method["iso"].details)
+
+    @property
+    def burdens(self) -> tuple[Burden, ...]:
+        """Korea's 11 burden tasks, in order."""
+        return tuple(self.by_method["burden"].details)
+
+    @property
+    def composite_indices(self) -> dict[str, float | None]:
+        """NIOSH's composite lifting index of each task whose loads are known; None where a limit is zero."""
+        return dict(self.by_method["niosh"].details)
 
     @property
     def verdict(self) -> str | None:
@@ -72,65 +98,43 @@ def sustained(values: NDArray[Any], frames: int) -> NDArray[Any]:
     return least
 
 
-def seconds_by(assessment: Assessment, levels: Ints, count: int) -> Floats:
-    """Return the scored time at each of ``count`` levels, which start at zero."""
-    return np.bincount(levels[assessment.scored], assessment.duration_s[assessment.scored], count).astype(np.float64)
-
-
-def limit_risk(limit: WeightLimit | None) -> int:
-    """NIOSH's bands are an index over 1 and over 3. A limit of zero means that the lift should be redesigned."""
-    if limit is None or (limit.rwl > 0 and limit.index is None):
-        return 0
-    return 3 if limit.index is None or limit.index > 3 else 2 if limit.index > 1 else 0
-
-
 def findings_of(assessment: Assessment) -> Findings:
-    holds, burdens, indices = iso_holds(assessment), burden_tasks(assessment), composite_indices(assessment.lifts)
-    risk_s = seconds_by(assessment, assessment.risk, 5)
-    window = frames_in(assessment.time_s, assessment.settings.moment_s)
+    """Apply every method to the whole of an assessment."""
+    rated = {method.key: method.rate(assessment) for method in task_methods()}
+    risk_s = seconds_by(assessment, assessment.risk, len(RISK_NAMES))
     if not assessment.scored.any():
-        return Findings(None, {}, {}, None, {}, (), risk_s, holds, burdens, indices, bool(assessment.faults))
+        return Findings(rated, {}, (), risk_s, bool(assessment.faults))
+    window = frames_in(assessment.time_s, assessment.settings.moment_s)
     if not sustained(assessment.scored, window).any():
         window = 1
-    peaks = _peaks(assessment, window)
-    risks = _method_risks({name: peak.value for name, peak in peaks.items()})
-    marked = {name: peak.marked for name, peak in peaks.items()}
-    events = {
-        "niosh": [(limit_risk(lift.governing), not lift.marked) for lift in assessment.lifts if lift.governing],
-        "iso": [(2 * hold.too_long, not hold.marked) for hold in holds],
-    }
-    for method, found in events.items():
-        risks[method], measured = max(found, default=(0, True))
-        marked[method] = not measured
-    highest = max(*risks.values(), *_method_risks({name: peak.highest for name, peak in peaks.items()}).values())
-    moments = _moments(assessment, window)
-    return Findings(max(risks.values()), risks, marked, highest, peaks, moments, risk_s, holds, burdens, indices)
+    peaks = {method.key: _peak(assessment, method, window) for method in frame_methods()}
+    peaked = {method.key: _finding(method, peaks[method.key]) for method in frame_methods()}
+    return Findings(peaked | rated, peaks, _moments(assessment, window), risk_s)
 
 
-def _peaks(assessment: Assessment, window: int) -> dict[str, Peak]:
-    def peak(values: NDArray[Any], lowest: NDArray[Any], highest: NDArray[Any], parts: slice = slice(None)) -> Peak:
-        unmarked = ~assessment.marked[parts].any(0)
-        value, low, high, measured = (
-            round(float(sustained(each, window).max())) for each in (values, lowest, highest, values * unmarked)
-        )
-        return Peak(value, low, high, measured < 0.95 * value)
-
-    compression_n = np.nan_to_num(assessment.l5s1_n)
-    return {
-        "rula": peak(assessment.rula.final.max(0), *assessment.rula_range.max(1)),
-        "reba": peak(assessment.reba.final.max(0), *assessment.reba_range.max(1)),
-        "owas": peak(assessment.owas.category, *assessment.owas_range),
-        "l5s1": peak(compression_n, compression_n, np.nan_to_num(assessment.l5s1_highest_n), _ABOVE_LEGS),
-    }
+def _peak(assessment: Assessment, method: FrameMethod, window: int) -> Peak:
+    scores, unmarked = assessment.scores[method.key], ~assessment.marked[method.parts].any(0)
+    value, lowest, highest, measured = (
+        round(float(sustained(worse_side(np.nan_to_num(each)), window).max()))
+        for each in (scores.value, scores.lowest, scores.highest, scores.value * unmarked)
+    )
+    return Peak(value, lowest, highest, measured < 0.95 * value)
 
 
-def _method_risks(scores: dict[str, int]) -> dict[str, int]:
-    return {
-        "rula": int(rula_level(scores["rula"])) - 1,
-        "reba": int(reba_level(scores["reba"])),
-        "owas": int(OWAS_RISK[scores["owas"]]),
-        "l5s1": 4 if scores["l5s1"] > MAXIMUM_LIMIT_N else 3 if scores["l5s1"] > ACTION_LIMIT_N else 0,
-    }
+def _finding(method: FrameMethod, peak: Peak) -> Finding:
+    step, rated = method.rounded_to, bool(peak.value or not method.unit)
+    value, lowest, highest = (step * round(each / step) for each in (peak.value, peak.lowest, peak.highest))
+    points = f"{method.label} {value}" + f" ({lowest}-{highest})" * (lowest != highest)
+    return Finding(
+        risk=int(method.risk(peak.value)),
+        highest_risk=int(method.risk(peak.highest)),
+        marked=peak.marked,
+        meaning=method.meaning(peak.value),
+        value=value if rated else None,
+        unit=method.unit,
+        span=span_text(lowest, highest) if rated else "",
+        brief="" if method.unit else _("{score} from templates", score=points) if peak.marked else points,
+    )
 
 
 def _moments(assessment: Assessment, window: int) -> tuple[int, ...]:

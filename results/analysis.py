@@ -8,13 +8,13 @@ from pathlib import Path
 from ..capture.files.open import open_recording
 from ..capture.hints import CameraHints
 from ..capture.recording import Recording
+from ..core.language import require_language
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import Task
 from ..pipeline.settings import TrackSettings, tracked_body
 from .result import Result
 from .store.files import save_result, stored_recording
-from .words import require_language
 
 
 def analyze(

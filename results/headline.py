@@ -2,33 +2,34 @@
 
 from pathlib import Path
 
-from ..ergonomics.assessment import RISK_NAMES
+from ..core.language import Text, _, joined
 from .result import Result
 from .store.folder import edited_files
 from .summary import length_s
+from .wording import risk_label
 
 
-def headline(result: Result) -> str:
+def headline(result: Result) -> Text:
+    """Return the verdict, the main scores and how much was scored."""
     findings, assessment = result.findings, result.assessment
-    seen = f"{assessment.exposure_s.sum():.1f} of {length_s(result):.1f} s scored"
+    seen = _(
+        "{scored:.1f} of {length:.1f} s scored", scored=float(assessment.exposure_s.sum()), length=length_s(result)
+    )
     if findings.undetermined:
-        return "undetermined: the camera seems wrongly described"
+        return _("undetermined: the camera seems wrongly described")
     if findings.risk is None:
-        return f"nobody to score; {seen}"
-    parts = []
-    for method in ("rula", "reba", "owas"):
-        peak = findings.peaks[method]
-        span = f" ({peak.lowest}-{peak.highest})" if peak.lowest != peak.highest else ""
-        parts.append(f"{method.upper()} {peak.value}{span}" + " from templates" * peak.marked)
-    if assessment.lifts:
-        parts.append(f"{len(assessment.lifts)} lift" + "s" * (len(assessment.lifts) > 1))
+        return _("nobody to score; {seen}", seen=seen)
+    parts = [finding.brief for finding in findings.by_method.values() if finding.brief]
     if result.out_of_reach is not None and result.out_of_reach.any():
-        parts.append(f"out of reach for {assessment.duration_s[result.out_of_reach].sum():.1f} s")
-    return f"{RISK_NAMES[findings.risk].replace('_', ' ')} risk; {', '.join(parts)}; {seen}"
+        missed_s = float(assessment.duration_s[result.out_of_reach].sum())
+        parts.append(_("out of reach for {seconds:.1f} s", seconds=missed_s))
+    risk = risk_label(findings.risk, in_sentence=True)
+    return _("{risk} risk; {scores}; {seen}", risk=risk, scores=joined(", ", parts), seen=seen)
 
 
 def remarks(result: Result, edited_before: set[Path]) -> tuple[str, ...]:
     """Return what the user should hear after a result was stored."""
     kept = sorted(edited_files(result.folder) - edited_before) if result.folder else []
     faults = (fault.text for fault in result.motion.faults)
-    return (*faults, *result.notes, *result.task.notes, *(f"Your edited file is kept as {path.name}." for path in kept))
+    renamed = (_("Your edited file is kept as {name}.", name=path.name) for path in kept)
+    return (*faults, *result.notes, *result.task.notes, *renamed)

@@ -8,11 +8,10 @@ import numpy as np
 from ..core.arrays import Bools
 from ..core.joints import Source
 from ..core.postures import NOBODY
-from ..ergonomics.angles import SIDES
 from ..ergonomics.assessment import PARTS, RISK_NAMES
-from ..ergonomics.findings import seconds_by
-from ..ergonomics.lifts.rating import Lift, LiftEnd
-from ..ergonomics.methods.owas import SHARE_CATEGORIES, owas_share_category
+from ..ergonomics.methods.entry import FrameMethod
+from ..ergonomics.methods.registry import METHODS
+from ..ergonomics.work import seconds_by
 from .result import Result
 
 
@@ -48,54 +47,23 @@ def coverage_seconds(result: Result) -> dict[str, float]:
 
 
 def length_s(result: Result) -> float:
+    """Return the time from the first frame to the end of the last, gaps included."""
     return float(np.ptp(result.assessment.time_s) + result.assessment.duration_s[-1])
 
 
-def owas_shares(result: Result) -> list[dict[str, Any]]:
-    """Return each code of back, arms and legs that was seen, with its share of the time and that share's category."""
-    assessment, shares = result.assessment, []
-    for part, table in SHARE_CATEGORIES.items():
-        seconds = seconds_by(assessment, getattr(assessment.owas, part), len(table) + 1)
-        for code in np.flatnonzero(seconds).tolist():
-            share = float(seconds[code] / seconds.sum())
-            shares.append(
-                {
-                    "part": part,
-                    "code": code,
-                    "share": share,
-                    "category": owas_share_category(part, code, share, result.scoring),
-                }
-            )
-    return shares
-
-
-def _end(end: LiftEnd) -> dict[str, Any]:
-    place = {name: value for name, value in vars(end).items() if name != "limit"}
-    return place | {"rwl_kg": end.limit and end.limit.rwl, "lifting_index": end.limit and end.limit.index}
-
-
-def _lift(lift: Lift) -> dict[str, Any]:
-    facts = {name: getattr(lift, name) for name in ("d_m", "per_min", "paced", "duration", "out_of_scope", "marked")}
-    return {
-        "origin": _end(lift.origin),
-        "destination": _end(lift.destination),
-        "load_kg": lift.conditions.load_kg,
-        **facts,
-    }
-
-
 def summary_of(result: Result) -> dict[str, Any]:
+    """Return the findings under their keys in summary.json."""
     assessment, findings = result.assessment, result.findings
 
     def by_risk(seconds: Any) -> dict[str, float]:
         return dict(zip(RISK_NAMES, seconds.tolist(), strict=True))
 
-    def by_level(levels: Any, first: int) -> dict[str, Any]:
-        return {
-            side: dict(list(enumerate(seconds_by(assessment, row, 5).tolist()))[first:])
-            for side, row in zip(SIDES, levels, strict=True)
-        }
-
+    by_method: dict[str, Any] = {}
+    for method in METHODS:
+        if isinstance(method, FrameMethod):
+            by_method |= method.summary(assessment, assessment.scores[method.key])
+        else:
+            by_method |= findings.by_method[method.key].summary
     return {
         "frames": len(assessment.time_s),
         "lost_frames": int(result.motion.lost.sum()),
@@ -111,13 +79,7 @@ def summary_of(result: Result) -> dict[str, Any]:
             part: by_risk(seconds_by(assessment, risks, 5))
             for part, risks in zip(PARTS, assessment.part_risks(), strict=True)
         },
-        "rula_level_seconds": by_level(assessment.rula.level, 1),
-        "reba_level_seconds": by_level(assessment.reba.level, 0),
-        "owas_shares": owas_shares(result),
-        "holds": [asdict(hold) | {"too_long": hold.too_long} for hold in findings.holds],
-        "lifts": [_lift(lift) for lift in assessment.lifts],
-        "composite_lifting_index": findings.composite_indices,
-        "burden_tasks": [asdict(burden) | {"status": burden.status} for burden in findings.burdens],
+        **by_method,
         "stature_m": result.body.stature_m,
         "body_mass_kg": assessment.body_mass_kg,
     }

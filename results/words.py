@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from ..core.errors import InputError
+from .wording import clock as clock
 
 LANGUAGES = ("en", "ko")
 DATA = Path(__file__).parent / "data"
@@ -37,10 +38,3 @@ class Words:
             return self("unit.s", s=f"{seconds:.1f}")
         minutes, rest = divmod(round(seconds), 60)
         return self("unit.min", m=minutes, s=rest) if minutes < 60 else self("unit.h", h=minutes // 60, m=minutes % 60)
-
-
-def clock(time_s: float) -> str:
-    """Return a time in the recording as a task file takes it."""
-    minutes, tenths = divmod(round(10 * time_s), 600)
-    start = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)
-    return f"{start}:{tenths / 10:04.1f}"

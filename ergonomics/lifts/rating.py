@@ -10,7 +10,11 @@ from ...core.joints import Joint, Source
 from ...core.motion import Motion
 from ..angles import ANKLES, HANDS, HIPS, KNEES, WRISTS, facing
 from ..blocks import taken
-from ..methods.niosh import (
+from ..settings import ScoreSettings
+from ..task.conditions import Conditions, frames_of
+from ..task.rows import Task, TaskRow
+from ..timing import frames_in, smoothed
+from .equation import (
     FREQUENCIES_PER_MIN,
     UNITS,
     LiftingTask,
@@ -19,10 +23,6 @@ from ..methods.niosh import (
     lifting_duration,
     niosh,
 )
-from ..settings import ScoreSettings
-from ..task.conditions import Conditions, frames_of
-from ..task.rows import Task, TaskRow
-from ..timing import frames_in, smoothed
 from .finding import find_lifts
 
 _WINDOW_S = 15 * 60

@@ -1,1 +1,1 @@
-"""The scoring methods, one to a module."""
+"""The scoring methods, one to a module, and the registry that lists them."""

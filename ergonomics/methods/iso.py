@@ -1,21 +1,26 @@
 """Zones and holding times after ISO 11226. The figures are from secondary sources, so they only indicate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
-from ..assessment import Assessment
+from ...core.language import _
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..timing import before_gap, bridged, stretches
+from ..work import ObservedWork
 from ..worksheet import Flag, Score, Value, band
+from .entry import Columns, Figure, Finding, TaskMethod, WordColumn
 
 ZONES = ("acceptable", "time_limited", "not_recommended")
 STATIC_S = 4.0
 _EDGES_DEG = {"trunk": (20, 60), "head": (25, 85), "upper_arm": (20, 60), "trunk_turn": (10, 10)}
 _FLICKER_S = 0.5
+HOLD_RISK = 2
+"""Of a hold that is too long."""
+NO_HOLD = _("No awkward posture was held over 4 s")
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Hold:
 def iso_zone(part: str, angle_deg: Value, supported: Flag = False, settings: ScoreSettings = DEFAULT_SETTINGS) -> Score:
     """Return the index in ``ZONES`` of ``trunk``, ``head`` or ``upper_arm`` against gravity, or of ``trunk_turn``."""
     if part not in _EDGES_DEG:
-        raise InputError(f"No part named {part!r}. Choose from: {', '.join(_EDGES_DEG)}.")
+        raise InputError(_("No part named {name!r}. Choose from: {known}.", name=part, known=", ".join(_EDGES_DEG)))
     if part in ("upper_arm", "trunk_turn"):
         angle_deg = np.abs(angle_deg)
     zone = band(angle_deg, _EDGES_DEG[part], (0, 1, 2))
@@ -59,10 +64,10 @@ def iso_holding_time_s(
     return float(np.interp(abs(angle_deg), _EDGES_DEG[part], (longest_s, 60)))
 
 
-def _signals(assessment: Assessment) -> dict[str, tuple[str, Floats, Flag, int]]:
-    """By name: the standard's part, its angle, its support, and its row of ``Assessment.marked``."""
-    angles, sheet = assessment.angles, assessment.worksheet
-    arms = assessment.conditions.each(lambda row: row.support in ("arms", "both"))
+def _signals(work: ObservedWork) -> dict[str, tuple[str, Floats, Flag, int]]:
+    """By name: the standard's part, its angle, its support, and its row of ``ObservedWork.marked``."""
+    angles, sheet = work.angles, work.worksheet
+    arms = work.conditions.each(lambda row: row.support in ("arms", "both"))
     return {
         "trunk": ("trunk", angles.trunk_flexion_deg, sheet.trunk_supported, 1),
         "trunk_turn": (
@@ -77,26 +82,51 @@ def _signals(assessment: Assessment) -> dict[str, tuple[str, Floats, Flag, int]]
     }
 
 
-def iso_zones(assessment: Assessment) -> dict[str, Ints]:
+def iso_zones(work: ObservedWork) -> dict[str, Ints]:
     """Return each part's (frames,) zone; -1 where not scored."""
     return {
-        name: np.where(assessment.scored, iso_zone(part, angle_deg, supported, assessment.settings), np.int8(-1))
-        for name, (part, angle_deg, supported, _) in _signals(assessment).items()
+        name: np.where(work.scored, iso_zone(part, angle_deg, supported, work.settings), np.int8(-1))
+        for name, (part, angle_deg, supported, _row) in _signals(work).items()
     }
 
 
-def iso_holds(assessment: Assessment) -> tuple[Hold, ...]:
-    time_s, holds, zones = assessment.time_s, [], iso_zones(assessment)
-    elapsed_s, gaps = np.append(0, np.cumsum(assessment.duration_s)), before_gap(time_s, assessment.duration_s)
-    for name, (part, angle_deg, _, row) in _signals(assessment).items():
-        strained = (zones[name] > 0) & np.logical_not(assessment.worksheet.walking & (part != "trunk"))
-        runs = stretches(bridged(strained, time_s, _FLICKER_S) & assessment.scored, gaps)
+def iso_holds(work: ObservedWork) -> tuple[Hold, ...]:
+    """Return every part's static holds, the earliest first."""
+    time_s, holds, zones = work.time_s, [], iso_zones(work)
+    elapsed_s, gaps = np.append(0, np.cumsum(work.duration_s)), before_gap(time_s, work.duration_s)
+    for name, (part, angle_deg, _supported, row) in _signals(work).items():
+        strained = (zones[name] > 0) & np.logical_not(work.worksheet.walking & (part != "trunk"))
+        runs = stretches(bridged(strained, time_s, _FLICKER_S) & work.scored, gaps)
         for start, stop in runs[elapsed_s[runs[:, 1]] - elapsed_s[runs[:, 0]] > STATIC_S + 1e-6]:
             median_deg = float(np.quantile(angle_deg[start:stop][strained[start:stop]], 0.5, method="nearest"))
-            limit_s = iso_holding_time_s(part, median_deg, settings=assessment.settings)
+            limit_s = iso_holding_time_s(part, median_deg, settings=work.settings)
             held_s, marked = (
                 float(elapsed_s[stop] - elapsed_s[start]),
-                bool(assessment.marked[row, start:stop].mean() > 0.5),
+                bool(work.marked[row, start:stop].mean() > 0.5),
             )
             holds.append(Hold(name, float(time_s[start]), held_s, median_deg, limit_s, marked))
     return tuple(sorted(holds, key=lambda hold: hold.start_s))
+
+
+def _rate(work: ObservedWork) -> Finding:
+    holds = iso_holds(work)
+    long = sum(hold.too_long for hold in holds)
+    risk, measured = max(((HOLD_RISK * hold.too_long, not hold.marked) for hold in holds), default=(0, True))
+    return Finding(
+        risk=risk,
+        marked=not measured,
+        meaning=_("Too long: {long} of {count} static holds (indicative)", long=long, count=len(holds))
+        if holds
+        else NO_HOLD,
+        value=long,
+        summary={"holds": [asdict(hold) | {"too_long": hold.too_long} for hold in holds]},
+        figures=(Figure(_("Holds that are too long"), long),),
+        details=holds,
+    )
+
+
+def _columns(work: ObservedWork) -> Columns:
+    return {f"iso_{part}": WordColumn(ZONES, zones) for part, zones in iso_zones(work).items()}
+
+
+ISO = TaskMethod(key="iso", name=_("ISO 11226 holds"), rate=_rate, columns=_columns)

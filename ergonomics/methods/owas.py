@@ -2,12 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ...core.errors import InputError
+from ...core.language import _, in_context
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
-from ..worksheet import Score, Worksheet, digits, look_up, point, turned_points
+from ..work import ObservedWork, seconds_by
+from ..worksheet import Score, Worksheet, band, digits, look_up, point, turned_points
+from .entry import Columns, FrameMethod, FrameScores
+from .points import worksheet_scores
 
 CATEGORIES = digits(
     """
@@ -37,6 +42,8 @@ SHARE_CATEGORIES = {
 
 @dataclass(frozen=True, eq=False)
 class Owas:
+    """A posture's four codes and its action category, 1 to 4: integers, or (frames,) arrays."""
+
     back: Score
     arms: Score
     legs: Score
@@ -55,6 +62,7 @@ class Owas:
 
 
 def owas_from_codes(*, back: Score, arms: Score, legs: Score, load: Score = 1) -> Owas:
+    """Look up the action category of codes that count from 1."""
     return Owas(back, arms, legs, load, look_up(CATEGORIES, back=back, arms=arms, legs=legs, load=load))
 
 
@@ -73,6 +81,68 @@ def owas(sheet: Worksheet, settings: ScoreSettings = DEFAULT_SETTINGS) -> Owas:
 def owas_share_category(part: str, code: int, share: float, settings: ScoreSettings = DEFAULT_SETTINGS) -> int:
     """Return the action category for keeping the back, arms or legs in one code for a share (0 to 1) of the time."""
     if part not in SHARE_CATEGORIES or not 0 <= share <= 1:
-        raise InputError(f"OWAS rates a share from 0 to 1 of: {', '.join(SHARE_CATEGORIES)}.")
+        raise InputError(_("OWAS rates a share from 0 to 1 of: {parts}.", parts=", ".join(SHARE_CATEGORIES)))
     tenths = (math.floor if settings.owas_share_rounds_down else math.ceil)(round(10 * share, 9))
     return int(look_up(SHARE_CATEGORIES[part], code=code, share=max(tenths, 1)))
+
+
+def owas_shares(work: ObservedWork, codes: Owas) -> list[dict[str, Any]]:
+    """Return each code of back, arms and legs that was seen, with its share of the time and that share's category."""
+    shares = []
+    for part, table in SHARE_CATEGORIES.items():
+        seconds = seconds_by(work, getattr(codes, part), len(table) + 1)
+        for code in np.flatnonzero(seconds).tolist():
+            share = float(seconds[code] / seconds.sum())
+            category = owas_share_category(part, code, share, work.settings)
+            shares.append({"part": part, "code": code, "share": share, "category": category})
+    return shares
+
+
+def _columns(scores: FrameScores) -> Columns:
+    named = {"code": scores.steps.code, **vars(scores.steps), "category_highest": scores.highest}
+    return {f"owas_{name}": values for name, values in named.items()}
+
+
+CODE_LABELS = {
+    "back": {
+        1: in_context("OWAS", "straight"),
+        2: _("bent"),
+        3: _("twisted or side-bent"),
+        4: _("bent and twisted"),
+    },
+    "arms": {
+        1: _("both below the shoulder"),
+        2: _("one at or above the shoulder"),
+        3: _("both at or above the shoulder"),
+    },
+    "legs": {
+        1: _("seated"),
+        2: _("on two straight legs"),
+        3: _("on one straight leg"),
+        4: _("on two bent knees"),
+        5: _("on one bent knee"),
+        6: _("kneeling"),
+        7: _("walking"),
+    },
+    "load": {
+        1: _("under 10 kg"),
+        2: _("10 to 20 kg"),
+        3: _("over 20 kg"),
+    },
+}
+_ACTIONS = {
+    1: _("Category 1: no action"),
+    2: _("Category 2: act in the near future"),
+    3: _("Category 3: act as soon as possible"),
+    4: _("Category 4: act now"),
+}
+OWAS = FrameMethod(
+    key="owas",
+    name="OWAS",
+    label="OWAS",
+    score=lambda work: worksheet_scores(work, owas, "category"),
+    risk=lambda category: band(category, (1, 2, 3), (0, 2, 3, 4))[()],
+    meaning=lambda category: _ACTIONS[category],
+    columns=_columns,
+    summary=lambda work, scores: {"owas_shares": owas_shares(work, scores.steps)},
+)

@@ -1,9 +1,11 @@
 """Rapid Entire Body Assessment (Hignett and McAtamney 2000)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from ...core.language import _, in_context
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..worksheet import (
     Score,
@@ -18,6 +20,8 @@ from ..worksheet import (
     turned_points,
     upper_arm_score,
 )
+from .entry import FrameMethod
+from .points import level_seconds, worksheet_columns, worksheet_scores
 
 TABLE_A = digits(
     """
@@ -66,6 +70,8 @@ _REPEATS_PER_MIN = 4
 
 @dataclass(frozen=True, eq=False)
 class Reba:
+    """The points of each step of the worksheet: integers, or arrays shaped as the values that were scored."""
+
     neck: Score
     trunk: Score
     legs: Score
@@ -89,6 +95,7 @@ class Reba:
 
 
 def reba_level(final: Score) -> Score:
+    """Return the action level of a final score, 0 to 4."""
     return band(final, LEVEL_EDGES, (0, 1, 2, 3, 4))[()]
 
 
@@ -96,7 +103,7 @@ def reba_from_scores(
     *, neck: Score, trunk: Score, legs: Score, upper_arm: Score, lower_arm: Score, wrist: Score,
     load: Score = 0, coupling: Score = 0, activity: Score = 0,
 ) -> Reba:  # fmt: skip
-    """Work the tables."""
+    """Work the tables from the points of each part, which start at 1, and what is added, from 0 to 3."""
     for name, score in (("load", load), ("coupling", coupling), ("activity", activity)):
         require_score(name, score, 0, 3)
     table_a = look_up(TABLE_A, neck=neck, trunk=trunk, legs=legs)
@@ -126,3 +133,42 @@ def reba(sheet: Worksheet, settings: ScoreSettings = DEFAULT_SETTINGS) -> Reba:
         coupling=sheet.grip,
         activity=point(held) + point(repeated) + point(sheet.rapid_change),
     )
+
+
+_ACTIONS = {
+    0: _("Action level 0: no action"),
+    1: _("Action level 1: action may be needed"),
+    2: _("Action level 2: action needed"),
+    3: _("Action level 3: action needed soon"),
+    4: _("Action level 4: action needed now"),
+}
+REBA = FrameMethod(
+    key="reba",
+    name="REBA",
+    label="REBA",
+    score=lambda work: worksheet_scores(work, reba, "final"),
+    risk=reba_level,
+    meaning=lambda final: _ACTIONS[reba_level(final)],
+    columns=partial(worksheet_columns, "reba"),
+    summary=lambda work, scores: {"reba_level_seconds": level_seconds(work, scores.steps.level, range(5))},
+    ranked={"reba": "value", "reba_highest": "highest"},
+    steps={
+        "neck": _("Neck"),
+        "trunk": _("Trunk"),
+        "legs": _("Legs"),
+        "table_a": _("Table A"),
+        "load": _("Load"),
+        "score_a": _("Score A"),
+        "upper_arm": in_context("worksheet", "Upper arm"),
+        "lower_arm": _("Lower arm"),
+        "wrist": _("Wrist"),
+        "table_b": _("Table B"),
+        "coupling": _("Coupling"),
+        "score_b": _("Score B"),
+        "table_c": _("Table C"),
+        "activity": _("Activity"),
+        "final": _("Final score"),
+    },
+    guides=(4, 8, 11),
+    top=15,
+)

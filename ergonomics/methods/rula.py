@@ -1,9 +1,11 @@
 """Rapid Upper Limb Assessment (McAtamney and Corlett 1993)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from ...core.language import _, in_context
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..worksheet import (
     Score,
@@ -18,6 +20,8 @@ from ..worksheet import (
     turned_points,
     upper_arm_score,
 )
+from .entry import FrameMethod
+from .points import level_seconds, worksheet_columns, worksheet_scores
 
 TABLE_A = digits(
     """
@@ -65,6 +69,8 @@ _SQUAT_KNEE_DEG = 90
 
 @dataclass(frozen=True, eq=False)
 class Rula:
+    """The points of each step of the worksheet: integers, or arrays shaped as the values that were scored."""
+
     upper_arm: Score
     lower_arm: Score
     wrist: Score
@@ -89,6 +95,7 @@ class Rula:
 
 
 def rula_level(final: Score) -> Score:
+    """Return the action level of a final score, 1 to 4."""
     return band(final, LEVEL_EDGES, (1, 2, 3, 4))[()]
 
 
@@ -146,3 +153,42 @@ def _force(sheet: Worksheet, static_or_repeated: Score, settings: ScoreSettings)
     loaded, heavy = np.greater_equal(sheet.load_kg, 2), np.greater(sheet.load_kg, 10)
     worse = (loaded & static_or_repeated) | (heavy & settings.rula_heavy_scores_3)
     return np.where(sheet.shock, 3, point(loaded) + point(heavy) + point(worse))[()]
+
+
+_ACTIONS = {
+    1: _("Action level 1: tolerable if brief"),
+    2: _("Action level 2: look closer"),
+    3: _("Action level 3: change soon"),
+    4: _("Action level 4: change now"),
+}
+RULA = FrameMethod(
+    key="rula",
+    name="RULA",
+    label="RULA",
+    score=lambda work: worksheet_scores(work, rula, "final"),
+    risk=lambda final: rula_level(final) - 1,
+    meaning=lambda final: _ACTIONS[rula_level(final)],
+    columns=partial(worksheet_columns, "rula"),
+    summary=lambda work, scores: {"rula_level_seconds": level_seconds(work, scores.steps.level, range(1, 5))},
+    ranked={"rula": "value", "rula_highest": "highest"},
+    steps={
+        "upper_arm": in_context("worksheet", "Upper arm"),
+        "lower_arm": _("Lower arm"),
+        "wrist": _("Wrist"),
+        "wrist_twist": _("Wrist twist"),
+        "table_a": _("Table A"),
+        "arm_muscle": _("Muscle use"),
+        "arm_force": _("Force"),
+        "arm_total": _("Arm and wrist"),
+        "neck": _("Neck"),
+        "trunk": _("Trunk"),
+        "legs": _("Legs"),
+        "table_b": _("Table B"),
+        "body_muscle": _("Muscle use"),
+        "body_force": _("Force"),
+        "body_total": _("Neck, trunk, legs"),
+        "final": _("Final score"),
+    },
+    guides=(3, 5, 7),
+    top=7.3,
+)

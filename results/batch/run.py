@@ -8,6 +8,8 @@ from pathlib import Path
 
 from ...capture.hints import CameraHints
 from ...core.errors import ErgodepthError, InputError
+from ...core.language import require_language
+from ...core.result_folder import is_result
 from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ...ergonomics.task.files import as_task
 from ...ergonomics.task.rows import Task
@@ -15,9 +17,8 @@ from ...pipeline.settings import TrackSettings
 from ..analysis import analyze, folder_names
 from ..headline import headline, remarks
 from ..result import Result
-from ..store.files import is_result, load_result, save_result, stored_stamp
+from ..store.files import load_result, save_result, stored_stamp
 from ..store.folder import edited_files
-from ..words import require_language
 from .ranking import Standing, standing_of, write_ranking
 from .workers import on_cluster, on_cores
 

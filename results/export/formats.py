@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from ...core.errors import InputError
 from ...core.files import written_whole
 from ...core.formats.tables import write_table
+from ...core.language import require_language
 from ...render.following import SCENE_VIEWS, SceneView
 from ..result import Result
 from ..store.files import load_result
-from ..words import Words, require_language
 from .timing import SPAN_COLUMNS, even_clip, held_clip, unmeasured_spans
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def export(
 
             write_video(
                 even_clip(result.motion), result, scratch, character=_character(avatar),
-                view=settings.view, size=settings.size, words=Words(settings.lang), progress=progress,
+                view=settings.view, size=settings.size, lang=settings.lang, progress=progress,
             )  # fmt: skip
         else:
             from ..report.workbook import write_workbook

@@ -10,6 +10,7 @@ import av
 
 from ...core.arrays import Bytes
 from ...core.joints import Source
+from ...core.language import translated
 from ...render.colours import BACKDROP
 from ...render.figure import Actor, figure_of
 from ...render.following import FollowingEye, SceneView
@@ -17,9 +18,13 @@ from ...render.lettering import text_picture
 from ...render.opengl import offscreen_context, read_picture
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.scene import Scene
+from ..readout import points_line
 from ..result import Result
 from ..scenery import recording_of, risk_colours, world_from_camera_at
-from ..words import Words, clock
+from ..wording import (
+    clock,
+    posture_label,
+)
 from .timing import Clip
 
 if TYPE_CHECKING:
@@ -38,7 +43,7 @@ def write_video(
     character: "Character | None",
     view: SceneView,
     size: tuple[int, int],
-    words: Words,
+    lang: str,
     progress: Callable[[int, int], None] | None,
 ) -> None:
     """Write an even clip at ``size`` (columns, rows). The room is in it while the recording can still be read."""
@@ -52,7 +57,7 @@ def write_video(
         stream.pix_fmt = "yuv420p"
         stream.codec_context.colorspace = _BT601
         for done, picture in enumerate(pictures):
-            _write_caption(picture, _caption(result, int(clip.recorded[done]), words))
+            _write_caption(picture, _caption(result, int(clip.recorded[done]), lang))
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
             if progress:
                 progress(done + 1, len(clip.time_s))
@@ -83,14 +88,12 @@ def _pictures(
             yield read_picture(plain)
 
 
-def _caption(result: Result, frame: int, words: Words) -> list[str]:
+def _caption(result: Result, frame: int, lang: str) -> list[str]:
     scores = result.assessment
-    lines = [result.name, f"{clock(scores.time_s[frame])}  {words.posture(str(result.motion.posture[frame]))}"]
+    posture = translated(posture_label(str(result.motion.posture[frame])), lang)
+    lines = [result.name, f"{clock(scores.time_s[frame])}  {posture}"]
     if scores.scored[frame]:
-        rula, reba = scores.rula.final[:, frame].max(), scores.reba.final[:, frame].max()
-        lines.append(
-            f"RULA {rula}  REBA {reba}  OWAS {scores.owas.category[frame]}" + " †" * bool(scores.marked[:, frame].any())
-        )
+        lines.append(points_line(scores, frame, "  "))
     return lines
 
 

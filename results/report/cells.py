@@ -1,4 +1,7 @@
-"""Tables of worded values, which the report, the comparison and the workbook each lay out in their own way."""
+"""Tables of worded values, which the report, the comparison and the workbook each lay out in their own way.
+
+Their words stay ``Text`` until the page or the sheet translates them.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,15 +9,22 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ...core.arrays import Floats
-from ...ergonomics.assessment import RISK_NAMES
+from ...core.language import _, joined
 from ...render.colours import RISK
-from ..words import Words, clock
+from ..wording import (
+    MARK,
+    clock,
+    duration_text,
+    risk_label,
+)
 
-MARK = "†"
+MARK_NOTE = _("† Rests on joints that the camera did not see, filled from a posture template.")
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One value of a table. A plain string is a cell with nothing but text."""
+
     text: str
     value: float | None = None
     """What a spreadsheet holds in place of the text."""
@@ -33,6 +43,8 @@ Rows: TypeAlias = list[list[Cell | str]]
 
 @dataclass(frozen=True)
 class Table:
+    """One with no rows and no notes is left out. A column whose header is empty holds bars."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
@@ -66,20 +78,18 @@ def percent(share: float) -> Cell:
     return Cell(text, round(float(share), 6), "0%")
 
 
-def duration(seconds: float, words: Words) -> Cell:
-    return Cell(words.duration(seconds), round(float(seconds), 3), '#,##0.0" s"')
+def duration(seconds: float) -> Cell:
+    return Cell(duration_text(seconds), round(float(seconds), 3), '#,##0.0" s"')
 
 
 def moment(time_s: float) -> Cell:
+    """Show a time in the recording."""
     return Cell(clock(time_s), round(float(time_s), 3), '#,##0.0" s"')
 
 
-def level(risk: int, words: Words) -> Cell:
-    return Cell(risk_name(risk, words), risk=risk)
-
-
-def risk_name(risk: int, words: Words) -> str:
-    return words(f"risk.{RISK_NAMES[risk]}")
+def level(risk: int) -> Cell:
+    """Name a risk, in its colour."""
+    return Cell(risk_label(risk), risk=risk)
 
 
 def risk_bar(seconds: Floats) -> Cell:
@@ -94,8 +104,8 @@ def shares_of(seconds: Floats) -> list[float]:
 def marked(cell: Cell | str, from_template: bool) -> Cell:
     """Add the sign of a value that rests on template joints."""
     cell = Cell(cell) if isinstance(cell, str) else cell
-    return replace(cell, text=f"{cell.text} {MARK}", pattern=f'{cell.pattern}" {MARK}"') if from_template else cell
-
-
-def span_text(lowest: float, highest: float) -> str:
-    return f"{lowest:,}" if lowest == highest else f"{lowest:,}–{highest:,}"
+    return (
+        replace(cell, text=joined(" ", (cell.text, MARK)), pattern=f'{cell.pattern}" {MARK}"')
+        if from_template
+        else cell
+    )

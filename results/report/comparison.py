@@ -8,18 +8,37 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.files import written_whole
+from ...core.language import _, in_context, joined, require_language, translated
 from ...ergonomics.assessment import PARTS
-from ...ergonomics.findings import seconds_by
+from ...ergonomics.methods.entry import Figure, worse_side
+from ...ergonomics.methods.registry import frame_methods, point_methods, task_methods
+from ...ergonomics.work import seconds_by
 from ..result import Result
 from ..store.files import load_result
-from ..words import Words
-from .cells import Cell, Rows, Table, marked, number, percent, risk_bar, risk_name, shares_of, span_text
+from ..wording import (
+    PART_LABELS,
+    risk_label,
+)
+from .cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, risk_bar, shares_of
 from .moment_pictures import body_jpeg
 from .page import first_page, page
-from .tables_exposure import awkward_frames, method_risks
+from .tables_exposure import AWKWARD_LABELS, awkward_frames, method_risks
 from .tables_moment import moment_of
 from .tables_verdict import UNSEEN, differing_settings, stated_values
 
+_SIDES = [_("Before"), _("After")]
+_OUTCOMES = {
+    "lower": _("The verdict falls from {before} to {after}."),
+    "higher": _("The verdict rises from {before} to {after}."),
+    "same": _("The verdict stays {after}."),
+}
+_UNSEEN_IN_A_SENTENCE = {
+    "load_kg": _("load"),
+    "grip": _("grip"),
+    "wrist": _("wrist"),
+    "support": in_context("in a sentence", "support"),
+    "hours_per_day": _("hours a day"),
+}
 _BETTER, _WORSE = 0, 2
 """The risks whose colours a change takes."""
 
@@ -33,89 +52,105 @@ def compare(
     overwrite: bool = False,
 ) -> str:
     """Write the comparison as one HTML file, and return its outcome in a sentence."""
-    out, words = Path(out), Words(lang)
+    require_language(lang)
+    out = Path(out)
     if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"Cannot write {out}: a comparison's name must end in .html.")
+        raise InputError(_("Cannot write {path}: a comparison's name must end in .html.", path=out))
     results = [each if isinstance(each, Result) else load_result(each) for each in (before, after)]
     scored = all(result.findings.risk is not None for result in results)
-    outcome, nothing = _outcome(results, words), Table("", [], [])
+    outcome, nothing = _outcome(results), Table("", [], [])
     with written_whole(out, overwrite=overwrite) as scratch:
         html = page(
             "compare.html",
-            words,
-            sides=[_side(result, label, words) for result, label in zip(results, ("before", "after"), strict=True)],
+            lang,
+            sides=[_side(result, label) for result, label in zip(results, _SIDES, strict=True)],
             outcome=outcome,
-            cautions=_cautions(results, words),
-            figures=_figures_table(results, words) if scored else nothing,
-            bars=_bars_table(results, words) if scored else nothing,
+            cautions=_cautions(results),
+            figures=_figures_table(results) if scored else nothing,
+            bars=_bars_table(results) if scored else nothing,
         )
         scratch.write_text(html, encoding="utf-8")
-    return outcome
+    return translated(outcome, lang)
 
 
-def _outcome(results: list[Result], words: Words) -> str:
+def _outcome(results: list[Result]) -> str:
     before, after = (result.findings.risk for result in results)
     if before is None or after is None:
-        return words("compare.nobody")
+        return _("One of the two has no verdict, so there is nothing to compare.")
     way = "lower" if after < before else "higher" if after > before else "same"
-    return words(f"compare.{way}", before=risk_name(before, words).lower(), after=risk_name(after, words).lower())
+    return _OUTCOMES[way](before=risk_label(before, in_sentence=True), after=risk_label(after, in_sentence=True))
 
 
-def _side(result: Result, label: str, words: Words) -> dict[str, Any]:
-    side = first_page(result, words) | {"label": words(f"compare.{label}"), "moment": None}
+def _side(result: Result, label: str) -> dict[str, Any]:
+    side = first_page(result) | {"label": label, "moment": None}
     for frame in result.findings.moments[:1]:
-        side |= {"moment": moment_of(result, frame, words), "body": body_jpeg(result, frame)}
+        side |= {"moment": moment_of(result, frame), "body": body_jpeg(result, frame)}
     return side
 
 
-def _cautions(results: list[Result], words: Words) -> list[str]:
+def _cautions(results: list[Result]) -> list[str]:
     """Return what makes the two unlike in more than the change."""
     settings = [name for name in differing_settings(*(result.scoring for result in results)) if name != "body_mass_kg"]
     one_sided = [
-        words(f"assumed.{column}").lower()
+        _UNSEEN_IN_A_SENTENCE[column]
         for column in UNSEEN
         if len({bool(stated_values(result, column)[0]) for result in results}) > 1
     ]
-    found = {"compare.settings": settings, "compare.stated": one_sided}
-    return [words(key, names=", ".join(names)) for key, names in found.items() if names]
+    found = (
+        (_("The two were scored with different settings: {names}."), settings),
+        (_("Only one of the two states these, so part of the change may be in the assumptions: {names}."), one_sided),
+    )
+    return [caution(names=joined(", ", names)) for caution, names in found if names]
 
 
-def _figures(result: Result, words: Words) -> dict[str, Cell]:
-    assessment, findings, figures = result.assessment, result.findings, {}
-    for method, peak in findings.peaks.items():
-        cell = number(round(peak.value, -1), 0, " N") if method == "l5s1" else number(peak.value)
-        if method != "l5s1" and peak.lowest != peak.highest:
-            cell = replace(cell, text=f"{cell.text} ({span_text(peak.lowest, peak.highest)})")
-        figures[words("compare.peak", method=words(f"method.{method}"))] = marked(cell, peak.marked)
+def _figures(result: Result) -> dict[str, Cell]:
+    assessment, findings, figures = result.assessment, result.findings, dict[str, Cell]()
+    for method in frame_methods():
+        finding, peak = findings.by_method[method.key], findings.peaks[method.key]
+        cell = number(finding.value or 0, 0, f" {method.unit}".rstrip())
+        if not method.unit and peak.lowest != peak.highest:
+            cell = replace(cell, text=f"{cell.text} ({finding.span})")
+        figures[_("{method}, peak", method=method.name)] = marked(cell, peak.marked)
     weights = assessment.exposure_s + 1e-12 * assessment.scored
-    for method, scores in (("RULA", assessment.rula), ("REBA", assessment.reba)):
-        figures[words("compare.mean", method=method)] = number(np.average(scores.final.max(0), weights=weights), 1)
-    shares, limits = shares_of(findings.risk_s), [lift.governing for lift in assessment.lifts if lift.governing]
+    for method in point_methods():
+        if method.steps:  # A category has no mean.
+            mean = np.average(worse_side(assessment.scores[method.key].value), weights=weights)
+            figures[_("{method}, mean over time", method=method.label)] = number(mean, 1)
+    shares = shares_of(findings.risk_s)
     figures |= {
-        words("compare.medium"): percent(sum(shares[2:])),
-        words("compare.high"): percent(sum(shares[3:])),
-        words("compare.index"): number(max((each.index for each in limits if each.index is not None), default=None), 1),
-        words("compare.rwl"): number(min((each.rwl for each in limits), default=None), 1),
-        words("compare.holds"): number(sum(hold.too_long for hold in findings.holds)),
+        _("Time at medium risk or above"): percent(sum(shares[2:])),
+        _("Time at high risk or above"): percent(sum(shares[3:])),
     }
+    figures |= {figure.name: number(figure.value, figure.digits) for figure in _task_figures(result)}
     for name, flags in awkward_frames(assessment).items():
-        figures[words(f"exposure.{name}")] = percent(float(np.average(flags, weights=weights)))
+        figures[AWKWARD_LABELS[name]] = percent(float(np.average(flags, weights=weights)))
     return figures
 
 
-def _figures_table(results: list[Result], words: Words) -> Table:
-    before, after = (_figures(result, words) for result in results)
+def _task_figures(result: Result) -> list[Figure]:
+    """A method that names no figures of its own is compared by its value."""
+    found = [(method, result.findings.by_method[method.key]) for method in task_methods()]
+    return [
+        figure for method, each in found for figure in each.figures or [Figure(method.name, each.value, each.digits)]
+    ]
+
+
+def _figures_table(results: list[Result]) -> Table:
+    before, after = (_figures(result) for result in results)
+    wanted_high = {figure.name for figure in _task_figures(results[0]) if figure.more_is_better}
     rows: Rows = [
-        [name, before[name], after[name], _change(before[name], after[name], name == words("compare.rwl"), words)]
+        [name, before[name], after[name], _change(before[name], after[name], name in wanted_high)]
         for name in before
         if before[name].value or after[name].value
     ]
-    header = [words("item"), *(words(f"compare.{key}") for key in ("before", "after", "change"))]
-    notes = [words("compare.note")] + [words("marked")] * any(any(each.findings.marked.values()) for each in results)
-    return Table(words("compare.figures"), header, rows, notes)
+    header = [_("Item"), *_SIDES, _("Change")]
+    notes = [
+        _("Times are shares of each result's own scored time. Lower is better in every row but the weight limit.")
+    ] + [MARK_NOTE] * any(any(each.findings.marked.values()) for each in results)
+    return Table(_("The figures side by side"), header, rows, notes)
 
 
-def _change(before: Cell, after: Cell, more_is_better: bool, words: Words) -> Cell:
+def _change(before: Cell, after: Cell, more_is_better: bool) -> Cell:
     if before.value is None or after.value is None:
         return Cell("")
     scale, digits = 100 if "%" in before.pattern else 1, int("." in before.pattern)
@@ -124,14 +159,14 @@ def _change(before: Cell, after: Cell, more_is_better: bool, words: Words) -> Ce
     if not step:
         return Cell("=")
     risk = _BETTER if (step > 0) == more_is_better else _WORSE
-    return Cell(words("compare.points", value=text) if scale > 1 else text, risk=risk)
+    return Cell(_("{value} pt", value=text) if scale > 1 else text, risk=risk)
 
 
-def _bars_table(results: list[Result], words: Words) -> Table:
+def _bars_table(results: list[Result]) -> Table:
     columns = []
     for assessment in (result.assessment for result in results):
-        parts = {words(f"part.{part}"): risks for part, risks in zip(PARTS, assessment.part_risks(), strict=True)}
-        risks = method_risks(assessment, words) | parts
+        parts = {PART_LABELS[part]: risks for part, risks in zip(PARTS, assessment.part_risks(), strict=True)}
+        risks = method_risks(assessment) | parts
         columns.append({name: risk_bar(seconds_by(assessment, levels, 5)) for name, levels in risks.items()})
     rows: Rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    return Table(words("levels"), ["", words("compare.before"), words("compare.after")], rows)
+    return Table(_("Time at each risk level"), ["", *_SIDES], rows)

@@ -9,6 +9,7 @@ from openpyxl.drawing.image import Image
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 
+from ...core.language import translated
 from .cells import RISK_CODES, RISK_INKS, Cell, Table
 
 _NAVY = "1F3D52"
@@ -24,10 +25,11 @@ _LINE_PT, _ROW_PIXELS = 15, 20
 
 
 class Sheet:
-    """Writes downwards. ``row`` is the next free one; rows and columns count from 1."""
+    """Writes downwards, in one language. ``row`` is the next free one; rows and columns count from 1."""
 
-    def __init__(self, book: Any, title: str, widths: Sequence[float]) -> None:
-        self.cells, self.row, self._widths = book.create_sheet(title), 1, widths
+    def __init__(self, book: Any, title: str, widths: Sequence[float], lang: str) -> None:
+        self.cells, self.row = book.create_sheet(translated(title, lang)), 1
+        self._widths, self._lang = widths, lang
         self.cells.sheet_view.showGridLines = False
         self.cells.page_setup.paperSize, self.cells.page_setup.fitToHeight = self.cells.PAPERSIZE_A4, 0
         self.cells.sheet_properties.pageSetUpPr.fitToPage = True
@@ -39,8 +41,9 @@ class Sheet:
         if cell.value is not None:
             target.value, target.number_format = cell.value, cell.pattern
         elif cell.text and cell.text != "–":
-            target.value, target.data_type, target.alignment = ILLEGAL_CHARACTERS_RE.sub("", cell.text), "s", _WRAPPED
-            self._make_room(row, column, cell)
+            text = translated(cell.text, self._lang)
+            target.value, target.data_type, target.alignment = ILLEGAL_CHARACTERS_RE.sub("", text), "s", _WRAPPED
+            self._make_room(row, column, Cell(text, span=cell.span))
         if cell.span > 1:
             self.cells.merge_cells(None, row, column, row, column + cell.span - 1)
         if cell.risk is not None:

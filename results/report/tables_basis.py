@@ -2,43 +2,112 @@
 
 import math
 
+from ...core.language import _
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.files import COLUMNS, row_cells
 from ..result import Result
-from ..words import Words
 from .cells import Cell, Rows, Table, moment
 
 _UNITS = {
     "_deg_per_s": "°/s", "_m_per_s": " m/s", "_per_min": "/min", "_deg": "°", "_cm": " cm", "_s": " s", "_kg": " kg",
     "_hours": " h", "": "",
 }  # fmt: skip
-_LIMITS = 5
+_KINDS = {
+    "task": _("task"),
+    "exclude": _("excluded"),
+    "lift": _("lift"),
+    "no_lift": _("not a lift"),
+}
+_SETTINGS = {
+    "upright_deg": _("Trunk counts as upright within"),
+    "neck_extension_deg": _("Neck counts as extended beyond"),
+    "wrist_neutral_deg": _("Wrist counts as straight within"),
+    "trunk_twist_deg": _("Trunk counts as twisted beyond"),
+    "trunk_side_bend_deg": _("Trunk counts as side-bent beyond"),
+    "neck_twist_deg": _("Neck counts as twisted beyond"),
+    "neck_side_bend_deg": _("Neck counts as side-bent beyond"),
+    "abduction_deg": _("Arm counts as abducted beyond"),
+    "shoulder_raise_cm": _("Shoulder counts as raised beyond"),
+    "across_midline_cm": _("Wrist is across the midline beyond"),
+    "out_to_side_cm": _("Wrist is out to the side beyond"),
+    "foot_raised_cm": _("A foot counts as raised beyond"),
+    "walking_m_per_s": _("Walking starts at"),
+    "still_within_deg": _("A held part stays within"),
+    "movement_deg": _("A repeated movement spans"),
+    "rapid_deg_per_s": _("A rapid change of the trunk is over"),
+    "owas_bent_deg": _("OWAS: back is bent beyond"),
+    "owas_knee_deg": _("OWAS: knees are bent beyond"),
+    "moment_s": _("A peak must last"),
+    "neck_against_gravity": _("Neck against gravity, not the trunk"),
+    "rula_static_s": _("RULA: static after"),
+    "rula_upper_arm_deg": _("RULA: upper arm neutral within"),
+    "rula_heavy_scores_3": _("RULA: over 10 kg always scores 3"),
+    "rula_twist_and_bend_each": _("RULA: twist and side bend add 1 each"),
+    "reba_twist_and_bend_each": _("REBA: twist and side bend add 1 each"),
+    "owas_share_rounds_down": _("OWAS: time shares round down"),
+    "iso_upper_arm_hold_s": _("ISO: upper arm hold at 20°"),
+    "niosh_recovery_ratio": _("NIOSH: recovery ratio, short duration"),
+    "niosh_destination_v_for_frequency": _("NIOSH: destination's own V for FM"),
+    "burden_bend_deg": _("Burden 4: bent from"),
+    "burden_elbow_deg": _("Burden 3: elbow raised from"),
+    "burden_shoulder_per_min": _("Burden 2: shoulder movements"),
+    "burden_elbow_per_min": _("Burden 2: elbow movements"),
+    "day_hours": _("Working day"),
+    "body_mass_kg": _("Body mass (0: estimated)"),
+}
+_LIMITS = [
+    _(
+        "RULA follows McAtamney and Corlett (1993), REBA Hignett and McAtamney (2000), OWAS Karhu and "
+        "others (1977), and lifting the NIOSH applications manual 94-110. Their tables were taken from "
+        "published transcriptions."
+    ),
+    _(
+        "Every frame is scored on both sides. The verdict is the highest level that any method gives: "
+        "RULA's four levels are negligible to high, and OWAS's four are negligible, medium, high and very "
+        "high."
+    ),
+    _(
+        "Joints are estimated from one depth camera, so an angle near a band's edge may fall on either side "
+        "of it. Wrists, fingers, load, grip and force are not seen."
+    ),
+    _(
+        "L5/S1 compression is from a static model with one extensor muscle. It leaves out acceleration, "
+        "twisting and abdominal pressure."
+    ),
+    _(
+        "The recording is a sample of the work. It does not replace talking to the worker, or a statutory "
+        "survey's forms."
+    ),
+]
 
 
-def rows_table(result: Result, words: Words, most: int) -> Table:
+def rows_table(result: Result, most: int) -> Table:
     rows: Rows = []
     for row in sorted(result.task.rows, key=lambda row: (row.kind != "task", row.start_s))[:most]:
         cells = dict(zip(COLUMNS, row_cells(row), strict=True))
         values = {name: cells[name] for name in row.stated() if name != "name"}
         says = ", ".join(f"{name} {value:{'g' * isinstance(value, float)}}" for name, value in values.items())
-        end = words("rows.end") if row.end_s == math.inf else moment(row.end_s)
-        rows.append([moment(row.start_s), end, words(f"kind.{row.kind}"), row.name, says])
-    notes = [words("rows.shown", shown=most, count=len(result.task.rows))] * (len(result.task.rows) > most)
-    return Table(
-        words("rows"), list(map(words, ("rows.from", "rows.to", "rows.kind", "task", "rows.says"))), rows, notes
-    )
+        end = _("end") if row.end_s == math.inf else moment(row.end_s)
+        rows.append([moment(row.start_s), end, _KINDS[row.kind], row.name, says])
+    notes = [
+        _("The first {shown} of {count} rows are shown; the workbook has all.", shown=most, count=len(result.task.rows))
+    ] * (len(result.task.rows) > most)
+    return Table(_("The task file"), [_("From"), _("To"), _("Kind"), _("Task"), _("Values")], rows, notes)
 
 
-def settings_table(result: Result, words: Words) -> Table:
+def settings_table(result: Result) -> Table:
     rows: Rows = []
     for name, value in vars(result.scoring).items():
         unit = next(unit for ending, unit in _UNITS.items() if name.endswith(ending))
-        text = words("yes" if value else "no") if isinstance(value, bool) else f"{value:g}{unit}"
-        rows.append([words(f"setting.{name}"), name, Cell(text, bold=value != getattr(DEFAULT_SETTINGS, name))])
+        text = (_("yes") if value else _("no")) if isinstance(value, bool) else f"{value:g}{unit}"
+        rows.append([_SETTINGS[name], name, Cell(text, bold=value != getattr(DEFAULT_SETTINGS, name))])
     return Table(
-        words("settings"), [words("settings.name"), "--set", words("settings.value")], rows, [words("settings.note")]
+        _("Thresholds and disputed rules"),
+        [_("Setting"), "--set", _("Value")],
+        rows,
+        [_("The methods leave these open, or their sources disagree. A value in bold differs from its default.")],
     )
 
 
-def limits_table(words: Words) -> Table:
-    return Table(words("limits"), [], [], [words(f"limits.{number + 1}") for number in range(_LIMITS)])
+def limits_table() -> Table:
+    return Table(_("Methods and limits"), [], [], _LIMITS)

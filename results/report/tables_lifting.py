@@ -2,44 +2,120 @@
 
 from dataclasses import replace
 
-from ...ergonomics.findings import limit_risk
+from ...core.language import _, joined
 from ...ergonomics.lifts.rating import Lift, LiftEnd
 from ...ergonomics.methods.burden import COUNTED, Burden
+from ...ergonomics.methods.niosh import NO_LIFT, limit_risk
 from ..result import Result
-from ..words import Words
-from .cells import Cell, Table, marked, moment, number
+from ..wording import (
+    duration_text,
+)
+from .cells import MARK_NOTE, Cell, Table, marked, moment, number
 
 _MULTIPLIERS = ("hm", "vm", "dm", "am", "fm", "cm")
 LIFT_COLUMNS = ("number", "end", "at", "h", "v", "d", "a", "f", *_MULTIPLIERS, "rwl", "load", "li")
 _NOT_SEEN = (1, 6, 11)
+_OUT_OF_SCOPE = {
+    "one_hand": _("one hand"),
+    "over_8_hours": _("over 8 hours a day"),
+    "seated_or_kneeling": _("seated or kneeling"),
+    "carried": _("carried over 1.5 m"),
+    "too_fast": _("faster than 0.76 m/s"),
+}
+_CRITERIA = {
+    1: _("4 h of intensive keyboard or mouse work"),
+    2: _("2 h of one movement repeated with neck, shoulder, elbow, wrist or hand"),
+    3: _("2 h with a hand over the head, or an elbow raised, away from or behind the trunk"),
+    4: _("2 h with neck or back bent or twisted, unsupported"),
+    5: _("2 h squatting or with knees bent"),
+    6: _("2 h pinching 1 kg, or with 2 kg of force, in one hand"),
+    7: _("2 h holding 4.5 kg, or gripping as hard, in one hand"),
+    8: _("10 lifts of 25 kg"),
+    9: _("25 lifts of 10 kg below the knee, above the shoulder or at arm's length"),
+    10: _("2 h lifting 4.5 kg twice a minute"),
+    11: _("2 h striking with hand or knee, 10 times an hour"),
+}
+_STATUSES = {
+    "applies": _("Applies"),
+    "does_not_apply": _("Does not apply"),
+    "needs_input": _("Needs input"),
+}
+_NEEDS = {
+    "hand_work": _("hand work"),
+    "support": _("support"),
+    "load_kg": _("load"),
+    "hours_per_day": _("hours a day"),
+    "hands": _("which hand"),
+    "lifts_per_min": _("lifts a minute"),
+}
 
 
-def lifts_table(result: Result, words: Words, most: int | None = None) -> Table:
+def lifts_table(result: Result, most: int | None = None) -> Table:
     """Two rows a lift, in the order of ``LIFT_COLUMNS``. With ``most``, only the worst lifts."""
     lifts = result.assessment.lifts
     shown = sorted(sorted(range(len(lifts)), key=lambda at: _mildness(lifts[at]))[:most])
     rows = []
     for at in shown:
         lift = lifts[at]
-        rows.append([marked(number(at + 1), lift.marked), words("lifts.origin"), *_end_cells(lift, lift.origin, words)])
-        rows.append(["", words("lifts.destination"), *_end_cells(lift, lift.destination, words)])
+        rows.append([marked(number(at + 1), lift.marked), _("origin"), *_end_cells(lift, lift.origin)])
+        rows.append(["", _("destination"), *_end_cells(lift, lift.destination)])
     header = [
-        "#", words("lifts.end"), words("at"), "H cm", "V cm", "D cm", "A °", words("lifts.per_min"),
-        *map(str.upper, _MULTIPLIERS), "RWL kg", words("lifts.load"), "LI",
+        "#", _("End"), _("At"), "H cm", "V cm", "D cm", "A °", _("F /min"),
+        *map(str.upper, _MULTIPLIERS), "RWL kg", _("Load kg"), "LI",
     ]  # fmt: skip
-    notes = [words("lifts.note") if lifts else words("niosh.none") + ".", words("lifts.found")]
+    notes = [
+        _(
+            "H is the hands' distance from between the ankles, V their height, D their travel, A the asymmetry. "
+            "RWL is the recommended weight limit, and LI the load over it. An index over 1 is medium risk; "
+            "over 3, or a limit of zero, is high."
+        )
+        if lifts
+        else joined("", (NO_LIFT, ".")),
+        _("Lifts are found from the movement of both hands; the load is not seen. Correct them in the task file."),
+    ]
     for name, index in result.findings.composite_indices.items():
         if index is not None and len(lifts) > 1:
-            notes.append(words("lifts.composite", name=name or words("lifts.whole"), index=f"{index:.1f}"))
+            notes.append(
+                _("Composite lifting index of {name}: {index:.1f}.", name=name or _("the recording"), index=index)
+            )
     untimed = [
         lift.lowest_rwl_kg
         for lift in lifts
         if lift.lowest_rwl_kg is not None and lift.conditions.hours_per_day is lift.conditions.lifting_hours is None
     ]
-    notes += [words("lifts.short", rwl=f"{min(untimed, default=0):.1f}")] * bool(untimed)
-    notes += [words("lifts.unpaced")] * any(lift.governing and not lift.paced for lift in lifts)
-    notes += [words("shown", shown=len(shown), count=len(lifts))] * (len(shown) < len(lifts))
-    return Table(words("lifts"), header, rows, notes + [words("lifts.marked")] * any(lifts[at].marked for at in shown))
+    notes += [
+        _(
+            "Where the task gives no hours, lifting is taken to last under an hour; with a whole day's lifting "
+            "at the rate seen and any unstated grip poor, the lowest limit is {rwl:.1f} kg.",
+            rwl=min(untimed, default=0),
+        )
+    ] * bool(untimed)
+    notes += [
+        _(
+            "A single lift shows no rhythm, so one lift in five minutes is assumed; state lifts_per_min in the "
+            "task file."
+        )
+    ] * any(lift.governing and not lift.paced for lift in lifts)
+    notes += [
+        _(
+            "The {shown} worst of {count} are shown; the workbook and summary.json have all.",
+            shown=len(shown),
+            count=len(lifts),
+        )
+    ] * (len(shown) < len(lifts))
+    return Table(
+        _("Lifts: revised NIOSH equation"),
+        header,
+        rows,
+        notes
+        + [
+            _(
+                "† A hand or a foot was hidden. H then tends to be too small and the limit too high: check it with "
+                "a tape."
+            )
+        ]
+        * any(lifts[at].marked for at in shown),
+    )
 
 
 def _mildness(lift: Lift) -> tuple[float, ...]:
@@ -47,12 +123,12 @@ def _mildness(lift: Lift) -> tuple[float, ...]:
     return (1,) if limit is None else (-limit_risk(limit), -(limit.index or 0), limit.rwl)
 
 
-def _end_cells(lift: Lift, end: LiftEnd, words: Words) -> list[Cell | str]:
+def _end_cells(lift: Lift, end: LiftEnd) -> list[Cell | str]:
     sizes = [number(100 * size_m) for size_m in (end.h_m, end.v_m, lift.d_m)]
     place: list[Cell | str] = [moment(end.time_s), *sizes, number(end.a_deg), number(lift.per_min, 1)]
     if not (limit := end.limit):
-        reasons = ", ".join(words(f"scope.{reason}") for reason in lift.out_of_scope)
-        text = words("lifts.outside", reasons=reasons) if end is lift.origin else ""
+        reasons = joined(", ", (_OUT_OF_SCOPE[reason] for reason in lift.out_of_scope))
+        text = _("Outside the equation's scope: {reasons}", reasons=reasons) if end is lift.origin else ""
         return [*place, Cell(text, span=len(_MULTIPLIERS) + 3)]
     governs = limit is lift.governing
     index = number(limit.index, 1) if limit.rwl else Cell("∞")
@@ -62,27 +138,41 @@ def _end_cells(lift: Lift, end: LiftEnd, words: Words) -> list[Cell | str]:
     return [*place, *factors, rwl, number(limit.load, 1), replace(index, risk=risk)]
 
 
-def burden_table(result: Result, words: Words) -> Table:
+def burden_table(result: Result) -> Table:
     burdens = result.findings.burdens
-    keys = ("number", "criterion", "evidence", "day", "status", "needs")
-    notes = [words("burden.note")] + [words("marked")] * any(burden.marked_share > 0.5 for burden in burdens)
-    rows = [_burden_row(burden, words) for burden in burdens]
-    return Table(words("burden"), [words(f"burden.{key}") for key in keys], rows, notes)
+    header = [
+        _("No."),
+        _("Criterion, over a working day"),
+        _("In the recording"),
+        _("In a day"),
+        _("Finding"),
+        _("Settled by"),
+    ]
+    notes = [
+        _(
+            "After Ministry of Employment and Labor Notice 2020-12, from secondary sources. The day's figure "
+            "runs from what is certain to what is possible; a task applies if the first reaches its criterion, "
+            "and does not if the second stays below. Work that ends within two months, or is done on at most 60 "
+            "days a year, is exempt. Only the recorded work is counted."
+        )
+    ] + [MARK_NOTE] * any(burden.marked_share > 0.5 for burden in burdens)
+    rows = [_burden_row(burden) for burden in burdens]
+    return Table(_("Korea's 11 musculoskeletal burden tasks"), header, rows, notes)
 
 
-def _burden_row(burden: Burden, words: Words) -> list[Cell | str]:
+def _burden_row(burden: Burden) -> list[Cell | str]:
     counted = burden.number in COUNTED
     certain, possible = (
-        words("burden.count", amount=f"{amount:,.0f}") if counted else words.duration(amount)
+        _("{amount:,.0f} lifts", amount=amount) if counted else duration_text(amount)
         for amount in (burden.seen, burden.possible)
     )
-    seen = certain if certain == possible else words("burden.up_to", certain=certain, possible=possible)
+    seen = certain if certain == possible else _("{certain}, up to {possible}", certain=certain, possible=possible)
     if burden.number in _NOT_SEEN and not burden.seen and burden.possible:
-        seen = words("burden.unseen")
+        seen = _("Cannot be seen")
     amounts = dict.fromkeys(f"{amount:,.{0 if counted else 1}f}" for amount in (burden.least, burden.most))
-    day = words("burden.count" if counted else "burden.hours", amount="–".join(amounts))
+    day = (_("{amount} lifts") if counted else _("{amount} h"))(amount="–".join(amounts))
     risk = {"applies": 3, "needs_input": 1, "does_not_apply": 0}[burden.status]
-    needs = ", ".join(words(f"needs.{column}") for column in burden.needs if burden.status == "needs_input")
-    status = Cell(words(f"burden.{burden.status}"), risk=risk)
-    criterion = words(f"burden.{burden.number}")
+    needs = joined(", ", (_NEEDS[column] for column in burden.needs if burden.status == "needs_input"))
+    status = Cell(_STATUSES[burden.status], risk=risk)
+    criterion = _CRITERIA[burden.number]
     return [number(burden.number), criterion, marked(seen, burden.marked_share > 0.5), day, status, needs]

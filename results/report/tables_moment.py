@@ -1,21 +1,59 @@
-"""One frame's RULA and REBA worksheets, filled in."""
+"""One frame's worksheets, filled in."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
+from ...core.language import Text, _, joined
 from ...ergonomics.assessment import PARTS
-from ...ergonomics.methods.reba import Reba, reba_level
-from ...ergonomics.methods.rula import Rula, rula_level
+from ...ergonomics.methods.entry import FrameMethod, span_text
+from ...ergonomics.methods.owas import CODE_LABELS, OWAS
+from ...ergonomics.methods.registry import frame_methods
 from ...ergonomics.worksheet import GRIPS, Worksheet
+from ..readout import points_line
 from ..result import Result
-from ..words import Words, clock
-from .cells import Cell, Rows, Table, marked, number, span_text
+from ..wording import (
+    SIDE_LABELS,
+    clock,
+    posture_label,
+)
+from .cells import MARK_NOTE, Cell, Rows, Table, marked, number
 from .tables_exposure import pair_text
 
-STEPS = {"rula": [field.name for field in fields(Rula)], "reba": [field.name for field in fields(Reba)]}
-"""The rows of each worksheet."""
+TASK_WORDS = {
+    "good": _("good"),
+    "fair": _("fair"),
+    "poor": _("poor"),
+    "unacceptable": _("unacceptable"),
+    "neutral": _("straight"),
+    "slight": _("slightly bent"),
+    "bent": _("bent"),
+    "deviated": _("deviated"),
+    "twisted": _("twisted"),
+    "none": _("none"),
+    "arms": _("arms"),
+    "trunk": _("trunk"),
+    "both": _("arms and trunk"),
+}
+"""The words that a task file may give for grip, wrist and support."""
+_SAW = {
+    "abducted": _("abducted"),
+    "raised": _("shoulder raised"),
+    "supported": _("supported or hanging"),
+    "across": _("across or out"),
+    "twisted": _("twisted {value}°"),
+    "side_bent": _("side-bent {value}°"),
+    "knees": _("knees {value}°"),
+    "one_foot": _("on one foot"),
+    "walking": _("walking"),
+    "seated": _("seated"),
+    "kneeling": _("kneeling"),
+    "held": _("held {value} s"),
+    "repeated": _("{value} a minute"),
+    "rapid": _("rapid change"),
+    "shock": _("shock"),
+}
 _TOTALS = ("arm_total", "body_total", "score_a", "score_b", "final")
 _ARMS = ("left_arm", "right_arm")
 _RESTS_ON = {"upper_arm": _ARMS, "lower_arm": _ARMS, **{part: (part, part) for part in ("neck", "trunk", "legs")}}
@@ -23,6 +61,8 @@ _RESTS_ON = {"upper_arm": _ARMS, "lower_arm": _ARMS, **{part: (part, part) for p
 
 @dataclass(frozen=True)
 class Moment:
+    """One frame, as the report shows it."""
+
     frame: int
     at: str
     posture: str
@@ -34,33 +74,52 @@ class Moment:
     notes: tuple[str, ...]
 
 
-def moment_of(result: Result, frame: int, words: Words) -> Moment:
+def moment_of(result: Result, frame: int) -> Moment:
     assessment = result.assessment
     hidden = dict(zip(PARTS, assessment.marked[:, frame].tolist(), strict=True))
-    observed = _observed(result, frame, words)
-    sheets = {method: _worksheet(result, method, frame, observed, hidden, words) for method in STEPS}
+    observed = _observed(result, frame)
+    sheets = {each.key: _worksheet(result, each, frame, observed, hidden) for each in frame_methods() if each.steps}
     codes = {name: int(values[frame]) for name, values in vars(assessment.owas).items()}
-    parts = {part: words(f"owas.{part}.{code}") for part, code in codes.items() if part != "category"}
-    highest = int(assessment.owas_range[1, frame])
-    category = words(f"owas.level.{codes['category']}")
+    parts = {part: CODE_LABELS[part][code] for part, code in codes.items() if part != "category"}
+    highest = int(assessment.scores[OWAS.key].highest[frame])
+    category = OWAS.meaning(codes["category"])
     if highest > codes["category"]:
-        category += f" ({words('step.range', range=span_text(codes['category'], highest))})"
+        category = _aside(category, _("range {range}", range=span_text(codes["category"], highest)))
     height, reach = (100 * each[:, frame] for each in (assessment.angles.hand_height_m, assessment.angles.hand_reach_m))
     notes = [
-        words("moment.owas", code="".join(str(codes[part]) for part in parts), **parts) + f" {category}.",
-        words("moment.hands", height=pair_text(height, ""), reach=pair_text(reach, "")),
+        joined(
+            "",
+            (
+                _(
+                    "OWAS {code}: back {back}; arms {arms}; {legs}; {load}.",
+                    code="".join(str(codes[part]) for part in parts),
+                    **parts,
+                ),
+                " ",
+                category,
+                ".",
+            ),
+        ),
+        _(
+            "Hands: {height} cm high, {reach} cm from the ankles.",
+            height=pair_text(height, ""),
+            reach=pair_text(reach, ""),
+        ),
     ]
     if np.isfinite(compression_n := float(assessment.l5s1_n[frame])):
-        notes.append(words("moment.l5s1", value=f"{round(compression_n, -1):,.0f}"))
+        notes.append(_("L5/S1 compression: {value:,.0f} N.", value=round(compression_n, -1)))
     if result.out_of_reach is not None and result.out_of_reach[frame]:
-        notes.append(words("out_of_reach") + ".")
-    rula, reba = (int(scores.final[:, frame].max()) for scores in (assessment.rula, assessment.reba))
-    scores = marked(f"RULA {rula} REBA {reba} OWAS {codes['category']}", any(hidden.values())).text
+        notes.append(joined("", (_("Out of reach"), ".")))
+    scores = points_line(assessment, frame)
     return Moment(
-        frame, clock(assessment.time_s[frame]), words.posture(str(result.motion.posture[frame])),
+        frame, clock(assessment.time_s[frame]), posture_label(str(result.motion.posture[frame])),
         assessment.conditions.at(frame).name, int(assessment.risk[frame]), scores, sheets,
-        (*notes, *[words("marked")] * any(hidden.values())),
+        (*notes, *[MARK_NOTE] * any(hidden.values())),
     )  # fmt: skip
+
+
+def _aside(text: str, remark: str) -> Text:
+    return joined("", (text, " (", remark, ")"))
 
 
 def _sides(values: Any, frame: int) -> Any:
@@ -69,23 +128,24 @@ def _sides(values: Any, frame: int) -> Any:
 
 
 def _worksheet(
-    result: Result, method: str, frame: int, observed: dict[str, str], hidden: dict[str, bool], words: Words
+    result: Result, method: FrameMethod, frame: int, observed: dict[str, str], hidden: dict[str, bool]
 ) -> Table:
-    scores, span = (getattr(result.assessment, name) for name in (method, f"{method}_range"))
+    scores = result.assessment.scores[method.key]
     rows: Rows = []
-    for step in STEPS[method]:
-        seen = observed.get(f"{method}.{step}", observed.get(step, ""))
+    for step, name in method.steps.items():
+        seen = observed.get(f"{method.key}.{step}", observed.get(step, ""))
         if step == "final":
-            seen = words("step.range", range=" / ".join(span_text(*ends) for ends in span[:, :, frame].T.tolist()))
-        rows.append([Cell(words(f"step.{step}"), bold=step in _TOTALS), seen])
-        for side, score in enumerate(_sides(getattr(scores, step), frame).tolist()):
-            risk = int(rula_level(score) - 1 if method == "rula" else reba_level(score)) if step == "final" else None
+            ends = (_sides(end, frame).tolist() for end in (scores.lowest, scores.highest))
+            seen = _("range {range}", range=" / ".join(map(span_text, *ends)))
+        rows.append([Cell(name, bold=step in _TOTALS), seen])
+        for side, score in enumerate(_sides(getattr(scores.steps, step), frame).tolist()):
+            risk = int(method.risk(score)) if step == "final" else None
             cell = replace(number(score, risk=risk), bold=step in _TOTALS)
             rows[-1].append(marked(cell, step in _RESTS_ON and hidden[_RESTS_ON[step][side]]))
-    return Table(method.upper(), [method.upper(), *map(words, ("step.observed", "side.left", "side.right"))], rows)
+    return Table(method.label, [method.label, _("Observed (L / R)"), *SIDE_LABELS.values()], rows)
 
 
-def _observed(result: Result, frame: int, words: Words) -> dict[str, str]:
+def _observed(result: Result, frame: int) -> dict[str, str]:
     """Return what each step's score was given for, by step, or by ``method.step`` where the methods differ."""
     settings, row = result.scoring, result.assessment.conditions.at(frame)
     sheet = {field.name: _sides(getattr(result.assessment.worksheet, field.name), frame) for field in fields(Worksheet)}
@@ -93,9 +153,9 @@ def _observed(result: Result, frame: int, words: Words) -> dict[str, str]:
     def saw(key: str, flags: Any, values: Any = 0) -> str:
         """A finding on one side only names that side."""
         flags = np.broadcast_to(flags, 2)
-        text = words(f"saw.{key}", value=round(float(np.max(np.abs(values)))))
+        text = _SAW[key](value=round(float(np.max(np.abs(values)))))
         return (
-            text if flags.all() else f"{text} ({words('side.right' if flags[1] else 'side.left')})" * int(flags.any())
+            text if flags.all() else _aside(text, SIDE_LABELS["right" if flags[1] else "left"]) if flags.any() else ""
         )
 
     def turned(part: str) -> list[str]:
@@ -108,10 +168,13 @@ def _observed(result: Result, frame: int, words: Words) -> dict[str, str]:
         return [saw("held", held_s > static_s, held_s), saw("repeated", per_min >= 4, per_min)]
 
     def stated(text: str, value: object) -> str:
-        return words("saw.assumed", value=text) if value is None else text
+        return _("{value} (assumed)", value=text) if value is None else text
 
-    wrist = ", ".join(words(f"word.{word}") for word in row.wrist or ("neutral",))
-    load = [stated(words("value.load_kg", value=f"{sheet['load_kg'][0]:g}"), row.load_kg), saw("shock", sheet["shock"])]
+    wrist = joined(", ", (TASK_WORDS[word] for word in row.wrist or ("neutral",)))
+    load = [
+        stated(_("{value} kg", value=format(sheet["load_kg"][0], "g")), row.load_kg),
+        saw("shock", sheet["shock"]),
+    ]
     elbow = [pair_text(sheet["elbow_flexion_deg"], "°")]
     activity = [*used("arm", 60), *used("body", 60), saw("rapid", sheet["rapid_change"])]
     found = {
@@ -124,7 +187,7 @@ def _observed(result: Result, frame: int, words: Words) -> dict[str, str]:
         "rula.lower_arm": [*elbow, saw("across", sheet["forearm_across_or_out"])],
         "lower_arm": elbow,
         "wrist": [stated(wrist, row.wrist)],
-        "wrist_twist": [stated(words("word.twisted" if sheet["wrist_twisted"][0] else "saw.mid_range"), row.wrist)],
+        "wrist_twist": [stated(TASK_WORDS["twisted"] if sheet["wrist_twisted"][0] else _("mid-range"), row.wrist)],
         "neck": turned("neck"),
         "trunk": turned("trunk"),
         "legs": [saw("knees", True, sheet["knee_flexion_deg"])]
@@ -132,6 +195,6 @@ def _observed(result: Result, frame: int, words: Words) -> dict[str, str]:
         "arm_muscle": used("arm", settings.rula_static_s),
         "body_muscle": used("body", settings.rula_static_s),
         "activity": list(dict.fromkeys(activity)),
-        "coupling": [stated(words(f"word.{GRIPS[sheet['grip'][0]]}"), row.grip)],
+        "coupling": [stated(TASK_WORDS[GRIPS[sheet["grip"][0]]], row.grip)],
     } | dict.fromkeys(("arm_force", "body_force", "load"), load)
-    return {step: ", ".join(filter(None, texts)) for step, texts in found.items()}
+    return {step: joined(", ", filter(None, texts)) for step, texts in found.items()}

@@ -4,15 +4,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.language import Text, _, joined
 from ...ergonomics.assessment import PARTS, RISK_NAMES
-from ...ergonomics.findings import seconds_by
-from ...ergonomics.methods.reba import reba_level
-from ...ergonomics.methods.rula import rula_level
+from ...ergonomics.methods.entry import Finding
+from ...ergonomics.methods.registry import METHODS
 from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ...ergonomics.work import seconds_by
 from ..result import Result
 from ..summary import coverage_seconds, length_s
-from ..words import Words, clock
+from ..wording import (
+    UNDETERMINED_LABEL,
+    clock,
+    duration_text,
+    risk_label,
+)
 from .cells import (
+    MARK_NOTE,
     SEEN_CODES,
     Cell,
     Rows,
@@ -22,146 +29,220 @@ from .cells import (
     marked,
     number,
     percent,
-    risk_name,
     shares_of,
-    span_text,
 )
+from .tables_moment import TASK_WORDS
 
-UNSEEN = ("load_kg", "grip", "wrist", "support", "hours_per_day")
+UNSEEN = {
+    "load_kg": _("Load"),
+    "grip": _("Grip"),
+    "wrist": _("Wrist"),
+    "support": _("Support"),
+    "hours_per_day": _("Hours a day"),
+}
 """The task's columns that have a neutral assumption."""
+BLANK_FIELDS = {
+    "workplace": _("Workplace"),
+    "job": _("Job"),
+    "recorded": _("Date recorded"),
+    "assessor": _("Assessor"),
+    "date": _("Date"),
+    "signature": _("Signature"),
+    "remarks": _("Assessor's remarks and agreed actions"),
+}
+"""What the assessor fills in."""
+SEEN_LABELS = {
+    "measured": _("Measured"),
+    "interpolated": _("Gap bridged"),
+    "template": _("Partly hidden"),
+    "excluded": _("Excluded"),
+    "missing": _("Not seen"),
+}
+_NEUTRAL = {
+    "load_kg": _("Assumed: nothing in the hands"),
+    "grip": _("Assumed: good"),
+    "wrist": _("Assumed: straight"),
+    "support": _("Assumed: none"),
+    "hours_per_day": _("Assumed: only the time recorded"),
+}
+_NEUTRAL_IN_A_SENTENCE = {
+    "load_kg": _("assumed: nothing in the hands"),
+    "grip": _("assumed: good"),
+    "wrist": _("assumed: straight"),
+    "support": _("assumed: none"),
+}
+_COVERED = {
+    "load_kg": _("Up to 25 kg"),
+    "grip": _("Down to unacceptable"),
+    "wrist": _("Bent, deviated and twisted"),
+    "support": _("Arms and trunk supported"),
+    "hours_per_day": _("The same work for {hours} h"),
+}
+_AMOUNTS = {
+    "load_kg": _("{value} kg"),
+    "hours_per_day": _("{value} h"),
+}
+_PARTS_IN_A_SENTENCE = {
+    "neck": _("neck"),
+    "trunk": _("trunk"),
+    "left_arm": _("left arm"),
+    "right_arm": _("right arm"),
+    "legs": _("legs"),
+}
+_FAULTS = {
+    "unit": _(
+        "The person comes out {stature} m tall. The depth unit is probably wrong (--depth-unit-m), or else "
+        "the focal length (--intrinsics)."
+    ),
+    "focal": _(
+        "The person comes out {stature} m tall. The focal length is probably wrong (--intrinsics), or else "
+        "the depth unit (--depth-unit-m)."
+    ),
+    "gravity": _(
+        "The person does not stand against the recorded gravity. The accelerometer's sign or axes are "
+        "probably wrong (--ignore-gravity)."
+    ),
+}
+_ACTIONS = {
+    "negligible": _("No change is called for by the postures seen."),
+    "low": _("Acceptable for short spells; look closer if it goes on for long."),
+    "medium": _("Investigate this task, and plan a change soon."),
+    "high": _("Change this task as soon as possible."),
+    "very_high": _("Change this task now."),
+}
+_SEXES = {
+    "female": _("woman"),
+    "male": _("man"),
+}
 _VALUES_SHOWN = 4
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The verdict in words. ``risk`` is None where there is none."""
+
     risk: int | None
     title: str
     action: str
     reasons: tuple[str, ...] = ()
 
 
-def verdict_of(result: Result, words: Words) -> Verdict:
+def verdict_of(result: Result) -> Verdict:
     findings = result.findings
     if findings.undetermined:
-        causes = (words(f"fault.{each.cause}", stature=f"{each.stature_m:.1f}") for each in result.motion.faults)
-        return Verdict(None, words("verdict.undetermined"), words("verdict.undetermined_why"), tuple(causes))
+        causes = (_FAULTS[each.cause](stature=f"{each.stature_m:.1f}") for each in result.motion.faults)
+        return Verdict(
+            None,
+            UNDETERMINED_LABEL,
+            _("The camera seems wrongly described. Correct that, and analyse the recording again."),
+            tuple(causes),
+        )
     if findings.risk is None:
-        return Verdict(None, words("verdict.nobody"), words("verdict.nobody_why"))
+        return Verdict(
+            None,
+            _("No verdict"),
+            _("Nobody was scored: no person was tracked, or the task excludes all of the recording."),
+        )
     deciding = [method for method, risk in findings.risks.items() if risk == findings.risk]
     shares, reasons = shares_of(findings.risk_s), []
     if findings.risk:
-        methods = ", ".join(words(f"method.{method}") for method in deciding)
-        reasons.append(words("verdict.set_by", methods=methods, moment=f"{result.scoring.moment_s:g}"))
-    reasons.append(words("verdict.time", medium=percent(sum(shares[2:])).text, high=percent(sum(shares[3:])).text))
+        methods = joined(", ", map({method.key: method.name for method in METHODS}.get, deciding))
+        reasons.append(
+            _(
+                "Set by {methods}, from the worst posture kept for {moment:g} s.",
+                methods=methods,
+                moment=result.scoring.moment_s,
+            )
+        )
+    reasons.append(
+        _(
+            "Of the scored time, {medium} is at medium risk or above, and {high} at high or above.",
+            medium=percent(sum(shares[2:])).text,
+            high=percent(sum(shares[3:])).text,
+        )
+    )
     if findings.highest_risk and findings.highest_risk > findings.risk:
-        reasons.append(words("verdict.could_be", risk=risk_name(findings.highest_risk, words).lower()))
+        reasons.append(
+            _(
+                "If what was assumed is at its worst, the risk is {risk}.",
+                risk=risk_label(findings.highest_risk, in_sentence=True),
+            )
+        )
     if findings.risk and all(findings.marked[method] for method in deciding):
-        reasons.append(words("verdict.marked"))
-    title = words("verdict.risk", risk=risk_name(findings.risk, words))
-    return Verdict(findings.risk, title, words(f"action.{RISK_NAMES[findings.risk]}"), tuple(reasons))
+        reasons.append(_("The verdict is reached only where joints came from a template: check it on site."))
+    title = _("{risk} risk", risk=risk_label(findings.risk))
+    return Verdict(findings.risk, title, _ACTIONS[RISK_NAMES[findings.risk]], tuple(reasons))
 
 
-def facts(result: Result, words: Words) -> list[tuple[str, str]]:
+def facts(result: Result) -> list[tuple[str, str]]:
+    """Return the recording, its length and the worker, each with its label."""
     assessment = result.assessment
-    known = "_simulated" if result.what_if and result.what_if.sex else "_weighed" * bool(result.scoring.body_mass_kg)
-    body = words(f"fact.body{known}", stature=round(100 * result.body.stature_m), mass=round(assessment.body_mass_kg))
-    length = words("fact.frames", length=words.duration(length_s(result)), frames=f"{len(assessment.time_s):,}")
+    known = (
+        _("{stature} cm (estimated), {mass} kg (stated)")
+        if result.scoring.body_mass_kg
+        else _("{stature} cm, {mass} kg (estimated)")
+    )
+    if result.what_if and result.what_if.sex:
+        known = _("{stature} cm, {mass} kg (simulated)")
+    body = known(stature=round(100 * result.body.stature_m), mass=round(assessment.body_mass_kg))
+    length = _("{length}, {frames:,} frames", length=duration_text(length_s(result)), frames=len(assessment.time_s))
     return [
-        (words("fact.recording"), result.recording.name if result.recording else result.name),
-        (words("fact.length"), length),
-        (words("fact.worker"), body if assessment.scored.any() else "–"),
+        (_("Recording"), result.recording.name if result.recording else result.name),
+        (_("Length"), length),
+        (_("Worker"), body if assessment.scored.any() else "–"),
     ]
 
 
-def simulation_notes(result: Result, words: Words) -> list[str]:
+def simulation_notes(result: Result) -> list[Text]:
     """Return what a what-if changed and whether it can be reached; nothing for a recorded result."""
     if not (change := result.what_if):
         return []
     changes = []
     if change.load_kg is not None:
-        changes.append(words("whatif.load_kg", value=f"{change.load_kg:g}"))
+        changes.append(_("a load of {value:g} kg", value=change.load_kg))
     if change.raise_m is not None:
-        changes.append(words("whatif.raise_m", value=f"{100 * change.raise_m:+.0f}"))
+        changes.append(_("the work moved by {value:+.0f} cm in height", value=100 * change.raise_m))
     if change.work_height_m is not None:
-        changes.append(words("whatif.work_height_m", value=f"{100 * change.work_height_m:.0f}"))
+        changes.append(_("the work at {value:.0f} cm", value=100 * change.work_height_m))
     if change.sex and change.stature_m:
-        changes.append(words("whatif.body", sex=words(f"sex.{change.sex}"), value=round(100 * change.stature_m)))
-    notes = [words("whatif", changes=", ".join(changes))]
+        changes.append(_("a {sex} of {value} cm", sex=_SEXES[change.sex], value=round(100 * change.stature_m)))
+    notes = [_("This is a simulation, not an observation. Changed: {changes}.", changes=joined(", ", changes))]
     if (missed := result.out_of_reach) is None:
         return notes
     if not missed.any():
-        return [*notes, words("whatif.reached")]
-    time = words.duration(result.assessment.duration_s[missed].sum())
-    return [*notes, words("whatif.reach", time=time, start=clock(result.assessment.time_s[missed.argmax()]))]
-
-
-def methods_table(result: Result, words: Words) -> Table:
-    findings = result.findings
-    rows: Rows = []
-    for method, (value, span, meaning) in _method_results(result, words).items():
-        known = value.value is not None or findings.risks[method] > 0
-        value = marked(replace(value, bold=True), known and findings.marked[method])
-        rated = level(findings.risks[method], words) if known else Cell("")
-        rows.append([words(f"method.{method}"), value, span, rated, meaning])
-    lists = {}
-    for status in ("applies", "needs_input"):
-        numbers = ", ".join(str(burden.number) for burden in findings.burdens if burden.status == status)
-        lists[status] = words("burden.numbers", numbers=numbers) if numbers else words("none")
-    burdens = words("burden.summary", applies=lists["applies"], open=lists["needs_input"])
-    rows.append([words("method.burden"), Cell(burdens, span=4)])
-    header = [words(key) for key in ("method", "method.result", "method.range", "risk", "method.meaning")]
-    return Table(words("methods"), header, rows, [words("marked")] * any(findings.marked.values()))
-
-
-def _method_results(result: Result, words: Words) -> dict[str, tuple[Cell, str, str]]:
-    peaks, holds = result.findings.peaks, result.findings.holds
-    levels = {
-        "rula": rula_level(peaks["rula"].value),
-        "reba": reba_level(peaks["reba"].value),
-        "owas": peaks["owas"].value,
-    }
-    found = {
-        name: (
-            number(peaks[name].value),
-            span_text(peaks[name].lowest, peaks[name].highest),
-            words(f"{name}.level.{at}"),
-        )
-        for name, at in levels.items()
-    }
-    found["niosh"] = _lifting_result(result, words)
-    spine, limit = peaks["l5s1"], {0: "under", 3: "over", 4: "far_over"}[result.findings.risks["l5s1"]]
-    spine_range = span_text(round(spine.lowest, -1), round(spine.highest, -1))
-    found["l5s1"] = (number(round(spine.value, -1), 0, " N"), spine_range, words(f"l5s1.{limit}"))
-    if not spine.value:
-        found["l5s1"] = (number(None), "", words("l5s1.none"))
-    long = sum(hold.too_long for hold in holds)
-    found["iso"] = (number(long), "", words("iso.found", long=long, count=len(holds)) if holds else words("iso.none"))
-    return found
-
-
-def _lifting_result(result: Result, words: Words) -> tuple[Cell, str, str]:
-    lifts = result.assessment.lifts
-    rated = [(lift, limit) for lift in lifts if (limit := lift.governing)]
-    if not rated:
-        return number(None), "", words("niosh.unrated", count=len(lifts)) if lifts else words("niosh.none")
-    rwl_kg = min(limit.rwl for _, limit in rated)
-    if rwl_kg == 0:
-        return number(None), "", words("niosh.zero", count=len(lifts))
-    loaded = [(lift, limit) for lift, limit in rated if limit.load is not None]
-    if not loaded:
-        return number(None), "", words("niosh.no_load", count=len(lifts), rwl=f"{rwl_kg:.1f}")
-    index = max(limit.index or 0 for _, limit in loaded)
-    highest = max((limit.load or 0) / lift.lowest_rwl_kg if lift.lowest_rwl_kg else np.inf for lift, limit in loaded)
-    span = f"{index:.1f}–{highest:.1f}".replace("inf", "∞") if round(highest, 1) > round(index, 1) else f"{index:.1f}"
-    return number(index, 1), span, words("niosh.rated", count=len(lifts), rwl=f"{rwl_kg:.1f}")
-
-
-def seen_table(result: Result, words: Words) -> Table:
-    seconds, whole_s = coverage_seconds(result), max(length_s(result), 1e-9)
-    rows: Rows = [
-        [words(f"seen.{name}"), duration(part_s, words), percent(part_s / whole_s)] for name, part_s in seconds.items()
+        return [*notes, _("All of the work is within reach.")]
+    time = duration_text(result.assessment.duration_s[missed].sum())
+    return [
+        *notes,
+        _(
+            "The work is out of reach for {time}, first at {start}; there the nearest pose is scored.",
+            time=time,
+            start=clock(result.assessment.time_s[missed.argmax()]),
+        ),
     ]
-    return Table(words("seen"), [words("seen.row"), words("time"), words("share")], rows, _seen_notes(result, words))
+
+
+def methods_table(result: Result) -> Table:
+    """One row for each method of the registry."""
+    findings = result.findings
+    rows: Rows = [[method.name, *_finding_cells(findings.by_method[method.key])] for method in METHODS]
+    header = [_("Method"), _("Result"), _("Range"), _("Risk"), _("Meaning")]
+    return Table(_("Results by method"), header, rows, [MARK_NOTE] * any(findings.marked.values()))
+
+
+def _finding_cells(finding: Finding) -> list[Cell | str]:
+    if finding.risk is None and finding.value is None:
+        return [Cell(finding.meaning, span=4)]
+    known = finding.value is not None or bool(finding.risk)
+    value = replace(number(finding.value, finding.digits, f" {finding.unit}".rstrip()), bold=True)
+    rated = level(finding.risk) if known and finding.risk is not None else Cell("")
+    return [marked(value, known and finding.marked), finding.span, rated, finding.meaning]
+
+
+def seen_table(result: Result) -> Table:
+    seconds, whole_s = coverage_seconds(result), max(length_s(result), 1e-9)
+    rows: Rows = [[SEEN_LABELS[name], duration(part_s), percent(part_s / whole_s)] for name, part_s in seconds.items()]
+    return Table(_("How much was seen"), [_("Seen"), _("Time"), _("Share")], rows, _seen_notes(result))
 
 
 def seen_bar(result: Result) -> Cell:
@@ -170,30 +251,37 @@ def seen_bar(result: Result) -> Cell:
     return Cell("", bar=tuple(zip(shares, (SEEN_CODES[name] for name in seconds), strict=True)))
 
 
-def _seen_notes(result: Result, words: Words) -> list[str]:
+def _seen_notes(result: Result) -> list[Text]:
     assessment, motion, notes = result.assessment, result.motion, []
     scored_s, seconds = assessment.exposure_s.sum(), coverage_seconds(result)
     hidden = [
-        f"{words(f'part.{part}').lower()} {percent(share).text}"
+        joined(" ", (_PARTS_IN_A_SENTENCE[part], percent(share).text))
         for part, flags in zip(PARTS, assessment.marked, strict=True)
         if (share := assessment.duration_s[flags].sum() / max(scored_s, 1e-9)) >= 0.005
     ]
     if hidden:
-        notes.append(words("seen.hidden", parts=", ".join(hidden)))
+        notes.append(_("Filled from templates: {parts}.", parts=joined(", ", hidden)))
     if seconds["missing"] + seconds["excluded"] > 0.05:
-        notes.append(words("seen.counts"))
+        notes.append(_("Time not seen or excluded does not count as exposure."))
     known = assessment.scored | assessment.conditions.excluded
     starts_s = np.append(assessment.time_s[0], (assessment.time_s + assessment.duration_s)[known])
     gaps_s = np.append(assessment.time_s[known], assessment.time_s[0] + length_s(result)) - starts_s
     if gaps_s.max() >= 1:
-        notes.append(words("seen.gap", length=words.duration(gaps_s.max()), start=clock(starts_s[gaps_s.argmax()])))
+        notes.append(
+            _(
+                "The longest stretch not seen is {length}, from {start}.",
+                length=duration_text(gaps_s.max()),
+                start=clock(starts_s[gaps_s.argmax()]),
+            )
+        )
     cautions = {
-        "seen.lost": motion.lost.any(),
-        "seen.short": 0 < scored_s < 60,
-        "seen.no_floor": scored_s > 0 and not all(placement.floor_seen for placement in motion.placements),
-        "seen.moved": len(motion.placements) > 1,
+        _("Frames with no depth: {count:,}.", count=motion.lost.sum()): motion.lost.any(),
+        _("Under a minute was scored, too little to show long holds, or the pace of a day."): 0 < scored_s < 60,
+        _("The floor was not in view: heights and the vertical were taken from the person."): scored_s > 0
+        and not all(placement.floor_seen for placement in motion.placements),
+        _("The camera was moved during the recording."): len(motion.placements) > 1,
     }
-    return notes + [words(key, count=f"{motion.lost.sum():,}") for key, applies in cautions.items() if applies]
+    return notes + [caution for caution, applies in cautions.items() if applies]
 
 
 def stated_values(result: Result, column: str) -> tuple[list[object], float]:
@@ -205,35 +293,45 @@ def stated_values(result: Result, column: str) -> tuple[list[object], float]:
     return sorted({value for value, _ in used if value is not None}), unsaid
 
 
-def assumptions_table(result: Result, words: Words) -> Table:
+def assumptions_table(result: Result) -> Table:
     rows: Rows = []
     for column in UNSEEN:
         values, unsaid = stated_values(result, column)
-        used = words(f"assumed.{column}.neutral")
+        used = _NEUTRAL[column]
         if values:
-            texts = [_value_text(column, value, words) for value in values]
-            listed = ", ".join(texts) if len(texts) <= _VALUES_SHOWN else f"{texts[0]} … {texts[-1]}"
-            stated = words("assumed.stated", values=listed)
+            texts = [_value_text(column, value) for value in values]
+            listed = joined(", ", texts) if len(texts) <= _VALUES_SHOWN else joined(" … ", (texts[0], texts[-1]))
+            stated = _("{values} (task file)", values=listed)
             partly = unsaid and column != "hours_per_day"
             used = (
-                words("assumed.rest", stated=stated, share=percent(unsaid).text, assumed=used.lower())
+                _(
+                    "{stated}; for {share} of the time, {assumed}",
+                    stated=stated,
+                    share=percent(unsaid).text,
+                    assumed=_NEUTRAL_IN_A_SENTENCE[column],
+                )
                 if partly
                 else stated
             )
-        covers = words(f"assumed.{column}.range", hours=f"{result.scoring.day_hours:g}")
-        rows.append([words(f"assumed.{column}"), used, covers if unsaid else "–"])
+        covers = _COVERED[column](hours=f"{result.scoring.day_hours:g}")
+        rows.append([UNSEEN[column], used, covers if unsaid else "–"])
     changed = differing_settings(result.scoring, DEFAULT_SETTINGS)
-    notes = [words("assumed.settings", names=", ".join(changed))] * bool(changed)
-    notes += [words("lifts.unpaced")] * any(lift.governing and not lift.paced for lift in result.assessment.lifts)
-    header = [words("item"), words("assumed.used"), words("assumed.range")]
-    return Table(words("assumed"), header, rows, [*notes, *result.task.notes])
+    notes = [_("Settings changed from their defaults: {names}.", names=", ".join(changed))] * bool(changed)
+    notes += [
+        _(
+            "A single lift shows no rhythm, so one lift in five minutes is assumed; state lifts_per_min in the "
+            "task file."
+        )
+    ] * any(lift.governing and not lift.paced for lift in result.assessment.lifts)
+    header = [_("Item"), _("Used in the scores"), _("The range also covers")]
+    return Table(_("What was assumed"), header, rows, [*notes, *result.task.notes])
 
 
 def differing_settings(one: ScoreSettings, other: ScoreSettings) -> list[str]:
     return [name for name, value in vars(one).items() if value != getattr(other, name)]
 
 
-def _value_text(column: str, value: object, words: Words) -> str:
+def _value_text(column: str, value: object) -> str:
     if isinstance(value, float | int):
-        return words(f"value.{column}", value=f"{value:g}")
-    return " + ".join(words(f"word.{word}") for word in (value if isinstance(value, tuple) else (value,)))
+        return _AMOUNTS[column](value=f"{value:g}")
+    return joined(" + ", (TASK_WORDS[str(word)] for word in (value if isinstance(value, tuple) else (value,))))

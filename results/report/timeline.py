@@ -7,13 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Bools, Floats, Ints
+from ...core.language import _
 from ...core.postures import NOBODY
 from ...ergonomics.assessment import PARTS, Assessment
-from ...ergonomics.methods.spine import ACTION_LIMIT_N
+from ...ergonomics.methods.entry import FrameMethod, worse_side
+from ...ergonomics.methods.registry import frame_methods
 from ...render.colours import posture_colour
 from ..result import Result
 from ..summary import coverage_frames, length_s
-from ..words import Words, clock
+from ..wording import (
+    PART_LABELS,
+    clock,
+)
 from .cells import RISK_CODES, SEEN_CODES, colour_code
 
 SLICES = 600
@@ -24,7 +29,9 @@ _STRIP, _TRACE = 11, 40
 
 
 @dataclass(frozen=True)
-class Track:
+class Strip:
+    """One row of the drawing."""
+
     label: str
     height: int
     areas: list[tuple[str, str]]
@@ -36,7 +43,7 @@ class Track:
 
 @dataclass(frozen=True)
 class Timeline:
-    groups: list[list[Track]]
+    groups: list[list[Strip]]
     ticks: list[tuple[float, str]]
     moments: list[float]
 
@@ -61,15 +68,15 @@ class Slices:
         return np.where(self.shares(scored) > 1e-9, peaks, np.nan)
 
 
-def timeline_of(result: Result, words: Words) -> Timeline:
+def timeline_of(result: Result) -> Timeline:
     assessment, slices = result.assessment, Slices(result, SLICES)
 
-    def strip(label: str, layers: list[tuple[Bools, str]], height: int = _STRIP) -> Track:
+    def strip(label: str, layers: list[tuple[Bools, str]], height: int = _STRIP) -> Strip:
         filled = np.cumsum([slices.shares(flags) for flags, _ in layers], axis=0)
         areas = [(_area(share, height), layers[at][1]) for at, share in enumerate(filled) if layers[at][0].any()]
-        return Track(label, height, areas[::-1])
+        return Strip(label, height, areas[::-1])
 
-    def by_risk(label: str, risks: Ints, height: int = _STRIP) -> Track:
+    def by_risk(label: str, risks: Ints, height: int = _STRIP) -> Strip:
         return strip(label, [((risks == at) & assessment.scored, RISK_CODES[at]) for at in range(4, -1, -1)], height)
 
     postures = [str(name) for name in np.unique(result.motion.posture) if name != NOBODY]
@@ -77,37 +84,41 @@ def timeline_of(result: Result, words: Words) -> Timeline:
         ((result.motion.posture == name) & assessment.scored, colour_code(posture_colour(name))) for name in postures
     ]
     overall = [
-        strip(words("posture"), layers or [(assessment.scored, _INK)], 16),
-        by_risk(words("risk"), assessment.risk, 16),
+        strip(_("Posture"), layers or [(assessment.scored, _INK)], 16),
+        by_risk(_("Risk"), assessment.risk, 16),
     ]
-    parts = [by_risk(words(f"part.{part}"), risks) for part, risks in zip(PARTS, assessment.part_risks(), strict=True)]
-    events = [strip(words("lifts.row"), [(assessment.lifting, _INK)])] * bool(assessment.lifts)
+    parts = [by_risk(PART_LABELS[part], risks) for part, risks in zip(PARTS, assessment.part_risks(), strict=True)]
+    events = [strip(_("Lifts"), [(assessment.lifting, _INK)])] * bool(assessment.lifts)
     if result.out_of_reach is not None:
-        events.append(strip(words("out_of_reach"), [(result.out_of_reach, RISK_CODES[3])]))
-    events.append(
-        strip(words("seen.row"), [(flags, SEEN_CODES[name]) for name, flags in coverage_frames(result).items()])
-    )
+        events.append(strip(_("Out of reach"), [(result.out_of_reach, RISK_CODES[3])]))
+    events.append(strip(_("Seen"), [(flags, SEEN_CODES[name]) for name, flags in coverage_frames(result).items()]))
 
     start_s, span_s = slices.edges_s[0], slices.edges_s[-1] - slices.edges_s[0]
     step_s = next((step_s for step_s in _TICKS_S if span_s / step_s <= 10), span_s)
     ticks_s = np.arange(np.ceil(start_s / step_s), (start_s + span_s) / step_s + 1e-9) * step_s
     ticks = [(round(SLICES * (at_s - start_s) / span_s, 1), clock(at_s).removesuffix(".0")) for at_s in ticks_s]
     moments = [round(SLICES * (assessment.time_s[at] - start_s) / span_s, 1) for at in result.findings.moments]
-    return Timeline([overall, parts, _traces(assessment, slices, words), events], ticks, moments)
+    return Timeline([overall, parts, _traces(assessment, slices), events], ticks, moments)
 
 
-def _traces(assessment: Assessment, slices: Slices, words: Words) -> list[Track]:
-    def trace(label: str, values: Any, highest: Any, top: float, guides: dict[float, str]) -> Track:
+def _traces(assessment: Assessment, slices: Slices) -> list[Strip]:
+    def trace(label: str, values: Any, highest: Any, top: float, guides: dict[float, str]) -> Strip:
         shares, pale = (np.clip(slices.highest(each, assessment.scored) / top, 0, 1) for each in (values, highest))
         marks = tuple((round(_TRACE * (1 - value / top), 1), text) for value, text in guides.items())
-        return Track(label, _TRACE, [(_area(np.nan_to_num(pale), _TRACE), _PALE)], _steps(shares, _TRACE), marks)
+        return Strip(label, _TRACE, [(_area(np.nan_to_num(pale), _TRACE), _PALE)], _steps(shares, _TRACE), marks)
 
-    flexion, top_n = assessment.angles.trunk_flexion_deg, max(5000, np.nan_to_num(assessment.l5s1_n).max())
+    def method_trace(method: FrameMethod) -> Strip:
+        scores = assessment.scores[method.key]
+        values, guides = worse_side(scores.value), {at: f"{at:,} {method.unit}".rstrip() for at in method.guides}
+        return trace(
+            method.label, values, worse_side(scores.highest), max(method.top, np.nan_to_num(values).max()), guides
+        )
+
+    flexion, drawn = assessment.angles.trunk_flexion_deg, [method for method in frame_methods() if method.guides]
     return [
-        trace("RULA", assessment.rula.final.max(0), assessment.rula_range[1].max(0), 7.3, {3: "3", 5: "5", 7: "7"}),
-        trace("REBA", assessment.reba.final.max(0), assessment.reba_range[1].max(0), 15, {4: "4", 8: "8", 11: "11"}),
-        trace(words("timeline.trunk"), flexion, 0 * flexion, 120, {20: "20°", 60: "60°", 90: "90°"}),
-        trace("L5/S1", assessment.l5s1_n, assessment.l5s1_highest_n, top_n, {ACTION_LIMIT_N: f"{ACTION_LIMIT_N:,} N"}),
+        *(method_trace(method) for method in drawn if not method.unit),
+        trace(_("Trunk flexion"), flexion, 0 * flexion, 120, {20: "20°", 60: "60°", 90: "90°"}),
+        *(method_trace(method) for method in drawn if method.unit),
     ]
 
 

@@ -4,18 +4,22 @@ from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from ...ergonomics.methods.niosh import UNITS
+from ...core.language import _, joined
+from ...ergonomics.lifts.equation import UNITS
+from ...ergonomics.methods.reba import REBA
 from ...ergonomics.methods.reba import TABLE_A as REBA_A
 from ...ergonomics.methods.reba import TABLE_B as REBA_B
 from ...ergonomics.methods.reba import TABLE_C as REBA_C
+from ...ergonomics.methods.rula import RULA
 from ...ergonomics.methods.rula import TABLE_A as RULA_A
 from ...ergonomics.methods.rula import TABLE_B as RULA_B
 from ...ergonomics.methods.rula import TABLE_C as RULA_C
-from ..words import Words
+from ..wording import (
+    SIDE_LABELS,
+)
 from .cells import Cell, Table, number
 from .sheets import Sheet
 from .tables_lifting import LIFT_COLUMNS
-from .tables_moment import STEPS
 
 _TABLES = {
     "RULA_A": (RULA_A.reshape(18, 8), ("upper_arm", "lower_arm"), ("wrist", "wrist_twist")),
@@ -26,6 +30,7 @@ _TABLES = {
     "REBA_C": (REBA_C, ("score_a",), ("score_b",)),
 }
 """Each with the steps that choose its row, and its column."""
+_STEPS = {method.key: list(method.steps) for method in (RULA, REBA)}
 _FORMULAS = {
     "rula": {
         "table_a": "INDEX(RULA_A,3*({upper_arm}-1)+{lower_arm},2*({wrist}-1)+{wrist_twist})",
@@ -44,8 +49,8 @@ _FORMULAS = {
     },
 }
 _HIGHEST = {
-    "rula": dict(zip(STEPS["rula"][:4] + STEPS["rula"][8:11], RULA_A.shape + RULA_B.shape, strict=True)),
-    "reba": dict(zip(STEPS["reba"][:3] + STEPS["reba"][6:9], REBA_A.shape + REBA_B.shape, strict=True)),
+    "rula": dict(zip(_STEPS["rula"][:4] + _STEPS["rula"][8:11], RULA_A.shape + RULA_B.shape, strict=True)),
+    "reba": dict(zip(_STEPS["reba"][:3] + _STEPS["reba"][6:9], REBA_A.shape + REBA_B.shape, strict=True)),
 }
 """Of the body parts' scores, which start at 1. What is added to them starts at 0."""
 _UNITS = UNITS["metric"]
@@ -57,11 +62,11 @@ _RWL = (
 )
 
 
-def write_score_tables(sheet: Sheet, words: Words) -> None:
+def write_score_tables(sheet: Sheet) -> None:
     """Write the methods' tables, under the names that the worksheets' formulas use."""
     for name, (values, *axes) in _TABLES.items():
-        down, across = (" × ".join(words(f"step.{step}") for step in steps) for steps in axes)
-        sheet.title(f"{name}:  ↓ {down}   → {across}")
+        down, across = (joined(" × ", map({**RULA.steps, **REBA.steps}.get, steps)) for steps in axes)
+        sheet.title(joined("", (name, ":  ↓ ", down, "   → ", across)))
         first = sheet.row
         for row in values.tolist():
             sheet.line(map(number, row))
@@ -69,12 +74,15 @@ def write_score_tables(sheet: Sheet, words: Words) -> None:
         sheet.cells.parent.defined_names[name] = DefinedName(name, attr_text=area)
 
 
-def write_worksheet(sheet: Sheet, method: str, table: Table, words: Words) -> None:
-    """Write a filled worksheet, and beside it a copy to edit."""
-    first = sheet.table(table, [words("book.edit", side=words(f"side.{side}")) for side in ("left", "right")])
+def write_worksheet(sheet: Sheet, method: str, table: Table) -> None:
+    """Write a filled worksheet, and beside it a copy to edit if the method has formulas here."""
+    if method not in _FORMULAS:
+        sheet.table(table)
+        return
+    first = sheet.table(table, [_("Yours, {side}", side=SIDE_LABELS[side]) for side in ("left", "right")])
     for column in (5, 6):
-        places = {step: f"{get_column_letter(column)}{row}" for row, step in enumerate(STEPS[method], first)}
-        for row, step in enumerate(STEPS[method], first):
+        places = {step: f"{get_column_letter(column)}{row}" for row, step in enumerate(_STEPS[method], first)}
+        for row, step in enumerate(_STEPS[method], first):
             if step in _FORMULAS[method]:
                 sheet.formula(row, column, _FORMULAS[method][step].format(**places))
                 continue
@@ -87,8 +95,9 @@ def write_worksheet(sheet: Sheet, method: str, table: Table, words: Words) -> No
             sheet.cells.add_data_validation(check)
 
 
-def write_lifts(sheet: Sheet, table: Table, words: Words) -> None:
-    first, last = sheet.table(table, [words("book.rwl"), words("book.index")]), len(LIFT_COLUMNS)
+def write_lifts(sheet: Sheet, table: Table) -> None:
+    """Write the lifts, each with formulas that work its limit and index out again."""
+    first, last = sheet.table(table, [_("RWL as edited"), _("LI as edited")]), len(LIFT_COLUMNS)
     for row, cells in enumerate(table.rows, first):
         if isinstance(cells[-1], Cell) and cells[-1].span == 1:
             places = {name: f"{get_column_letter(column)}{row}" for column, name in enumerate(LIFT_COLUMNS, 1)}
@@ -97,4 +106,4 @@ def write_lifts(sheet: Sheet, table: Table, words: Words) -> None:
             rwl, load = f"{get_column_letter(last + 1)}{row}", places["load"]
             sheet.formula(row, last + 1, _RWL.format(**places), "0.0")
             sheet.formula(row, last + 2, f'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")', "0.0")
-    sheet.notes([words("book.lift_note")] * bool(table.rows))
+    sheet.notes([_("Change H, V, D, A, FM, CM or the load, and the last two columns follow.")] * bool(table.rows))

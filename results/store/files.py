@@ -16,13 +16,14 @@ from ...capture.recording import Recording
 from ...core.errors import InputError
 from ...core.faults import CameraFault
 from ...core.joints import JOINT_COUNT
+from ...core.language import require_language
 from ...core.motion import Motion, Placement
+from ...core.result_folder import ABOUT, is_result
 from ...ergonomics.design.whatif import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.rows import Task, TaskRow
 from ..result import Result
 from ..summary import summary_of
-from ..words import require_language
 from .folder import finish_writing, written_folder
 from .frames_table import write_frames
 
@@ -30,7 +31,7 @@ __all__ = ["Result", "is_result", "load_result", "save_result"]
 
 FORMAT_VERSION = 2
 """Version 1 has no camera faults, and its recordings were never mirrored."""
-_ABOUT, _BODY, _REACH = "motion/about.json", "motion/body.npz", "motion/out_of_reach.npy"
+_BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
 _POSE, _JOINTS = (JOINT_COUNT, 3), (JOINT_COUNT,)
 _ARRAYS: dict[str, tuple[Any, tuple[int, ...]]] = {
     "time_s": (np.float64, ()),
@@ -43,10 +44,6 @@ _ARRAYS: dict[str, tuple[Any, tuple[int, ...]]] = {
     "posture_confidence": (np.float32, ()),
     "lost": (np.bool_, ()),
 }
-
-
-def is_result(path: Path) -> bool:
-    return (path / _ABOUT).is_file() or (path / ".incoming" / _ABOUT).is_file()
 
 
 def save_result(
@@ -85,7 +82,7 @@ def save_result(
             save_body(result.body.model, scratch / _BODY)
         about = _about(result, folder)
         private = {"betas": result.body.betas.tolist(), "stamp": stamp}
-        _write_json(scratch / _ABOUT, about | private, None)
+        _write_json(scratch / ABOUT, about | private, None)
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
         write_frames(result, scratch / "frames.csv")
         if report:
@@ -108,7 +105,7 @@ def load_result(folder: Path | str) -> Result:
         )
     finish_writing(folder)
     try:
-        about = json.loads((folder / _ABOUT).read_bytes())
+        about = json.loads((folder / ABOUT).read_bytes())
         if about["format_version"] <= FORMAT_VERSION:
             return _loaded(folder, about)
     except (ValueError, KeyError, TypeError, EOFError, FileNotFoundError) as error:
@@ -131,7 +128,7 @@ def stored_stamp(folder: Path) -> str:
 def _stored_about(folder: Path) -> dict[str, Any]:
     try:
         finish_writing(folder)
-        return dict(json.loads((folder / _ABOUT).read_bytes()))
+        return dict(json.loads((folder / ABOUT).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
 

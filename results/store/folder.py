@@ -14,9 +14,10 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+from ...core.result_folder import INCOMING
+
 _LEDGER = ".written.json"
 """The checksum of each file as we wrote it, which tells an edited file from one that may be replaced."""
-_INCOMING = ".incoming"
 _VERSION = 1
 
 
@@ -36,14 +37,14 @@ def written_folder(folder: Path, *, unchanged: Collection[str] = ()) -> Iterator
         ledger = {name: checksum for name, checksum in _ledger(folder).items() if name in unchanged}
         ledger |= {name: _checksum(scratch / name) for name in _files(scratch)}
         (scratch / _LEDGER).write_text(json.dumps({"format_version": _VERSION, "files": ledger}), encoding="utf-8")
-        scratch.rename(folder / _INCOMING if folder.exists() else folder)
+        scratch.rename(folder / INCOMING if folder.exists() else folder)
         finish_writing(folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
 def finish_writing(folder: Path) -> None:
-    incoming = folder / _INCOMING
+    incoming = folder / INCOMING
     if (incoming / _LEDGER).exists():
         before, arriving = _ledger(folder), _files(incoming)
         stale = [name for name in _files(folder, before) if name not in _ledger(incoming)]

@@ -14,9 +14,12 @@ from ...core.joints import JOINT_COUNT, JOINT_NAMES, SOURCE_NAMES
 from ...ergonomics.angles import SIDES
 from ...ergonomics.assessment import PARTS, RISK_NAMES
 from ...ergonomics.blocks import blocks
-from ...ergonomics.methods.iso import ZONES, iso_zones
+from ...ergonomics.methods.entry import Columns, FrameMethod, WordColumn
+from ...ergonomics.methods.registry import METHODS
 from ..result import Result
 
+_DIGITS = {"deg": 1, "kg": 2, "n": 0}
+"""By the unit that ends a column's name. Any other has three."""
 _SOURCES = np.array(SOURCE_NAMES, object)
 _WHOLE_NUMBERS = np.array([*map(str, range(5000)), ""], object)
 """Looking a score up is several times faster than formatting it. OWAS's codes go up to 4373; -1 is blank."""
@@ -28,32 +31,27 @@ def _by_side(name: str, values: NDArray[Any], pattern: str) -> dict[str, NDArray
     return {pattern.format(name=name, side=side): row for side, row in zip(SIDES, values, strict=True)}
 
 
-def measure_columns(result: Result) -> dict[str, NDArray[Any]]:
-    """Return the columns of real numbers, other than the joints. Unknown is NaN."""
-    assessment, columns = result.assessment, dict[str, NDArray[Any]]()
+def _columns(result: Result) -> Columns:
+    """Return all but the joints. Unknown real numbers are NaN, and whole numbers mean something only where scored."""
+    assessment, conditions, columns = result.assessment, result.assessment.conditions, Columns()
     for name, values in vars(assessment.angles).items():
         columns |= _by_side(name, values, "{side}_{name}")
-    load_kg = np.where(assessment.scored, assessment.worksheet.load_kg, np.float32("nan"))
-    return columns | {"load_kg": load_kg, "l5s1_n": assessment.l5s1_n}
-
-
-def score_columns(result: Result) -> dict[str, NDArray[Any]]:
-    """Return the columns of whole numbers, which mean something only on scored frames."""
-    assessment, columns = result.assessment, dict[str, NDArray[Any]]()
-    for method in ("rula", "reba"):
-        scores, (lowest, highest) = getattr(assessment, method), getattr(assessment, f"{method}_range")
-        named = {"": scores.final, "_lowest": lowest, "_highest": highest, "_level": scores.level}
-        for name, values in (
-            named | {f"_{name}": values for name, values in vars(scores).items() if name != "final"}
-        ).items():
-            columns |= _by_side(method + name, values, "{name}_{side}")
-    columns |= {
-        "owas_code": assessment.owas.code,
-        **{f"owas_{name}": values for name, values in vars(assessment.owas).items()},
-    }
-    columns |= {"owas_category_highest": assessment.owas_range[1], "lifting": assessment.lifting}
+    columns["load_kg"] = np.where(assessment.scored, assessment.worksheet.load_kg, np.float32("nan"))
+    columns["risk"] = WordColumn(RISK_NAMES, assessment.risk)
+    for method in METHODS:
+        own = (
+            method.columns_of(assessment.scores[method.key])
+            if isinstance(method, FrameMethod)
+            else method.columns(assessment)
+        )
+        for name, values in own.items():
+            columns |= {name: values} if isinstance(values, WordColumn) else _by_side(name, values, "{name}_{side}")
     columns |= {f"{part}_from_template": marked for part, marked in zip(PARTS, assessment.marked, strict=True)}
-    return columns if result.out_of_reach is None else columns | {"out_of_reach": result.out_of_reach}
+    if result.out_of_reach is not None:
+        columns["out_of_reach"] = result.out_of_reach
+    columns["task"] = WordColumn([row.name for row in conditions.rows], conditions.index)
+    columns["excluded"] = WordColumn("01", conditions.excluded.view(np.int8))
+    return columns
 
 
 def _cells(texts: Any) -> NDArray[Any]:
@@ -67,21 +65,17 @@ def _cells(texts: Any) -> NDArray[Any]:
 
 def _lines(result: Result) -> Iterator[str]:
     motion, assessment = result.motion, result.assessment
-    measures, scores = measure_columns(result), score_columns(result)
-    words = {"risk": (_cells(RISK_NAMES), assessment.risk)}
-    words |= {f"iso_{part}": (_cells(ZONES), zones) for part, zones in iso_zones(assessment).items()}
-    words["task"] = (_cells(row.name for row in assessment.conditions.rows), assessment.conditions.index)
-    words["excluded"] = (_cells("01"), assessment.conditions.excluded.view(np.int8))
+    columns = _columns(result)
+    words = {name: (_cells(each.words), each.index) for name, each in columns.items() if isinstance(each, WordColumn)}
+    numeric = {name: each for name, each in columns.items() if not isinstance(each, WordColumn)}
+    measures = {name: values for name, values in numeric.items() if values.dtype.kind == "f"}
+    scores = {name: values for name, values in numeric.items() if name not in measures}
     positions = [f"{joint}_{axis}_m" for joint in JOINT_NAMES for axis in "xyz"]
     sources = [f"{joint}_source" for joint in JOINT_NAMES]
     yield ",".join(
         ["frame", "time_s", "posture", "posture_confidence", *positions, *measures, *sources, *scores, *words]
     )
-    digits = (
-        [3]
-        + [4] * 3 * JOINT_COUNT
-        + [{"deg": 1, "m": 3, "kg": 2, "n": 0}[name.rpartition("_")[2]] for name in measures]
-    )
+    digits = [3] + [4] * 3 * JOINT_COUNT + [_DIGITS.get(name.rpartition("_")[2], 3) for name in measures]
     pattern = ",".join(f"%.{count}f" for count in digits)
     for frames, (joints_m, source, posture) in blocks(motion.joints_m, motion.sources, motion.posture):
         reals = [
@@ -103,6 +97,7 @@ def _lines(result: Result) -> Iterator[str]:
 
 
 def write_frames(result: Result, path: Path) -> None:
+    """Write the columns that docs/results.md lists."""
     # Excel needs a byte-order mark to read Korean, and plain scripts trip over one: write it only where it is needed.
     texts = [row.name for row in result.task.rows] + np.unique(result.motion.posture).tolist()
     with path.open("w", encoding="utf-8" if "".join(texts).isascii() else "utf-8-sig", newline="") as file:

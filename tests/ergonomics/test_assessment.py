@@ -56,11 +56,12 @@ def test_the_range_holds_the_score_and_closes_once_all_is_stated(acted, body):
     row = TaskRow(load_kg=8, held="always", grip="fair", wrist="bent", support="none")
     stated = assess(motion, body, Task((row,)))
     for method in ("rula", "reba"):
-        lowest, highest = getattr(unsaid, f"{method}_range")
+        lowest, highest = unsaid.scores[method].lowest, unsaid.scores[method].highest
         for scores in (getattr(unsaid, method).final, getattr(stated, method).final):
             assert (lowest <= scores).all() and (scores <= highest).all() and (lowest < highest).all()
-        assert (getattr(stated, f"{method}_range") == getattr(stated, method).final).all()
-    assert (stated.l5s1_n == stated.l5s1_highest_n).all() and (unsaid.l5s1_n < stated.l5s1_n).all()
+        closed = stated.scores[method]
+        assert (closed.lowest == closed.value).all() and (closed.highest == closed.value).all()
+    assert (stated.l5s1_n == stated.scores["l5s1"].highest).all() and (unsaid.l5s1_n < stated.l5s1_n).all()
 
 
 def test_missing_frames_gaps_and_excluded_time_are_not_exposure(acted, body):

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from ergodepth.core.joints import Source
-from ergodepth.ergonomics import LiftingTask, Task, TaskRow, assess, composite_index, lifting_duration
+from ergodepth.ergonomics import LiftingTask, Task, TaskRow, assess, composite_index, lifting_duration, niosh
 from ergodepth.ergonomics.angles import WRISTS
-from ergodepth.ergonomics.methods import niosh
 from ergodepth.ergonomics.timing import smoothed
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot

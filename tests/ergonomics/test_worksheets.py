@@ -10,12 +10,14 @@ from ergodepth.ergonomics import (
     iso_holding_time_s,
     iso_zone,
     l5s1_compression_n,
+    owas,
     owas_from_codes,
     owas_share_category,
+    reba,
     reba_from_scores,
+    rula,
     rula_from_scores,
 )
-from ergodepth.ergonomics.methods import owas, reba, rula
 from ergodepth.ergonomics.methods.reba import reba_level
 from ergodepth.ergonomics.methods.rula import rula_level
 

@@ -1,6 +1,4 @@
-import json
 import re
-import string
 from dataclasses import replace
 from html import unescape
 
@@ -11,13 +9,13 @@ import pytest
 from ergodepth.cli.main import main
 from ergodepth.core.joints import Source
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
+from ergodepth.ergonomics.methods.registry import frame_methods
 from ergodepth.results.changes import rescore
 from ergodepth.results.report.page import report_html
-from ergodepth.results.report.tables_moment import STEPS
 from ergodepth.results.report.timeline import Slices
 from ergodepth.results.report.workbook import write_workbook
 from ergodepth.results.store.files import Result, save_result
-from ergodepth.results.words import DATA, clock
+from ergodepth.results.wording import clock
 
 NAME = "=<script>상자</script>"
 TASK = Task((TaskRow(name=NAME, load_kg=18, grip="poor", hours_per_day=3), TaskRow(0, 0.2, "exclude")))
@@ -39,12 +37,6 @@ def first_page(html):
 def frames(result, which, **changes):
     arrays = {name: value[which] for name, value in vars(result.motion).items() if np.ndim(value) and len(value) > 50}
     return replace(result, motion=replace(result.motion, **arrays | changes))
-
-
-def test_both_languages_have_every_phrase_with_the_same_blanks():
-    for key, phrases in json.loads((DATA / "words.json").read_bytes()).items():
-        english, korean = ({name for _, name, _, _ in string.Formatter().parse(text) if name} for text in phrases)
-        assert english == korean and all(phrases), key
 
 
 def test_the_first_page_gives_the_verdict_its_range_and_what_was_assumed(plain, short_cycle):
@@ -127,7 +119,7 @@ def test_the_workbooks_formulas_give_the_reported_scores_and_it_is_a_task_file(p
     book = openpyxl.load_workbook(tmp_path / "book.xlsx")
     lifts, moments = book.worksheets[2], book.worksheets[4]
     steps = [row[0].row for row in moments.iter_rows() if isinstance(row[2].value, int)]
-    assert len(steps) == len(result.findings.moments) * sum(map(len, STEPS.values()))
+    assert len(steps) == len(result.findings.moments) * sum(len(method.steps) for method in frame_methods())
     for row in steps:
         assert [evaluated(moments, f"{side}{row}") for side in "EF"] == [moments[f"{side}{row}"].value for side in "CD"]
     limit = result.assessment.lifts[0].origin.limit

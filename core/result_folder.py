@@ -1,0 +1,13 @@
+"""What makes a folder a result."""
+
+from pathlib import Path
+
+ABOUT = "motion/about.json"
+"""Within a result: the file that says what the others are."""
+INCOMING = ".incoming"
+"""Within a result: files that are complete, and still to be moved into place."""
+
+
+def is_result(path: Path) -> bool:
+    """Whether a folder holds a result, or one whose last write was interrupted and can be finished."""
+    return (path / ABOUT).is_file() or (path / INCOMING / ABOUT).is_file()

@@ -1,0 +1,144 @@
+"""What a scoring method tells the rest of the program. Each method's module ends with one such entry."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.arrays import Ints
+from ..work import ObservedWork
+from ..worksheet import Score
+
+
+@dataclass(frozen=True, eq=False)
+class WordColumn:
+    """A column of frames.csv that holds words."""
+
+    words: Sequence[str]
+    index: Ints
+    """(frames,) into ``words``; -1 leaves the cell empty."""
+
+
+Columns: TypeAlias = dict[str, NDArray[Any] | WordColumn]
+"""Of frames.csv, by name. A (2, frames) array gives a column for each side. Real numbers' names end in their unit."""
+Readout: TypeAlias = list[tuple[str, str]]
+"""A row of the window's scores: each value, with what stands faintly after it."""
+
+
+@dataclass(frozen=True, eq=False)
+class FrameScores:
+    """Each is (frames,), or (2, frames) for left and right. Where not scored, points are 0 and a quantity is NaN."""
+
+    value: NDArray[Any]
+    lowest: NDArray[Any]
+    """Over all that the task leaves unsaid."""
+    highest: NDArray[Any]
+    steps: Any = None
+    """The method's own record of how it came to the value, such as ``Rula``."""
+
+
+def worse_side(values: NDArray[Any]) -> NDArray[Any]:
+    """Return the (frames,) higher of (2, frames) values. (frames,) ones stay as they are."""
+    return np.asarray(np.atleast_2d(values).max(0))
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number to set side by side when two results are compared."""
+
+    name: str
+    value: float | None
+    digits: int = 0
+    more_is_better: bool = False
+    label: str = ""
+    """A short name, if the window is to show it too."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Finding:
+    """What one method makes of a whole recording: its row in the report, and its part in the verdict."""
+
+    risk: int | None
+    """An index into ``RISK_NAMES``; None if the method has no part in the verdict."""
+    meaning: str
+    value: float | None = None
+    digits: int = 0
+    unit: str = ""
+    span: str = ""
+    """The value's range over all that the task leaves unsaid, as printed."""
+    highest_risk: int = 0
+    """The risk at the top of that range, if it is higher."""
+    marked: bool = False
+    """Whether the risk is reached only where a joint came from a template."""
+    brief: str = ""
+    """For the one-line headline."""
+    summary: Mapping[str, Any] = field(default_factory=dict)
+    """Plain values to add to summary.json."""
+    ranked: Mapping[str, float | None] = field(default_factory=dict)
+    """Columns to add to ranking.csv. Their names are the same for every recording."""
+    figures: tuple[Figure, ...] = ()
+    details: Any = None
+    """The method's own record, such as its holds."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FrameMethod:
+    """A method that scores every frame. Its peak over the recording counts towards the verdict.
+
+    One that gives points also counts towards each frame's risk. One with a ``unit`` gives a quantity, and does not.
+    """
+
+    key: str
+    """In stored files."""
+    name: str
+    label: str
+    """A few letters, the same in every language."""
+    score: Callable[[ObservedWork], FrameScores]
+    risk: Callable[[Score], Score]
+    """From a value, or an array of them, to an index into ``RISK_NAMES``."""
+    meaning: Callable[[int], str]
+    """What a peak calls for."""
+    unit: str = ""
+    rounded_to: int = 1
+    """A peak is printed as a multiple of this."""
+    parts: slice = field(default_factory=lambda: slice(None))
+    """The rows of ``ObservedWork.marked`` that the value rests on."""
+    columns: Callable[[FrameScores], Columns] | None = None
+    """In place of ``<key>``, ``<key>_lowest`` and ``<key>_highest``."""
+    summary: Callable[[ObservedWork, FrameScores], Mapping[str, Any]] = lambda work, scores: {}
+    """Plain values to add to summary.json, which has the peak in any case."""
+    ranked: Mapping[str, str] | None = None
+    """Columns of ranking.csv with the field of ``Peak`` that each holds, in place of ``<key>`` for its value."""
+    steps: Mapping[str, str] = field(default_factory=dict)
+    """The rows of its worksheet, if the report is to fill one in: fields of ``FrameScores.steps``, with their names."""
+    guides: tuple[float, ...] = ()
+    """Values to rule across its line on the timeline. With none, it has no line."""
+    top: float = 0.0
+    """The least value at the top of that line's scale."""
+
+    def columns_of(self, scores: FrameScores) -> Columns:
+        """Return its columns of frames.csv."""
+        if self.columns:
+            return self.columns(scores)
+        return {self.key: scores.value, f"{self.key}_lowest": scores.lowest, f"{self.key}_highest": scores.highest}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TaskMethod:
+    """A method that rates the work as a whole, or its events, such as lifts and holds."""
+
+    key: str
+    """In stored files."""
+    name: str
+    rate: Callable[[ObservedWork], Finding]
+    """Also called when no frame is scored, for the finding's ``summary`` and the names in ``ranked``."""
+    columns: Callable[[ObservedWork], Columns] = lambda work: {}
+    readout: Callable[[ObservedWork, int], dict[str, Readout]] = lambda work, frame: {}
+    """Its rows in the window at a frame, by label."""
+
+
+def span_text(lowest: float, highest: float) -> str:
+    """Return a range as it is printed: one number if both ends are the same."""
+    return f"{lowest:,}" if lowest == highest else f"{lowest:,}–{highest:,}"

@@ -1,0 +1,28 @@
+"""Every scoring method. The stored files, the verdict, the report, the workbook and the window take them from here."""
+
+from .burden import BURDEN
+from .entry import FrameMethod, TaskMethod
+from .iso import ISO
+from .niosh import NIOSH
+from .owas import OWAS
+from .reba import REBA
+from .rula import RULA
+from .spine import L5S1
+
+METHODS: list[FrameMethod | TaskMethod] = [RULA, REBA, OWAS, NIOSH, L5S1, ISO, BURDEN]
+"""In the order that they are shown."""
+
+
+def frame_methods() -> list[FrameMethod]:
+    """Return the methods that score every frame."""
+    return [method for method in METHODS if isinstance(method, FrameMethod)]
+
+
+def point_methods() -> list[FrameMethod]:
+    """Return those of them that give points, and so set a frame's risk."""
+    return [method for method in frame_methods() if not method.unit]
+
+
+def task_methods() -> list[TaskMethod]:
+    """Return the methods that rate the work as a whole."""
+    return [method for method in METHODS if isinstance(method, TaskMethod)]

@@ -1,0 +1,26 @@
+"""The Jinja pages in ``data``, in a language."""
+
+import base64
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from ...core.language import Text, _, in_context, joined, translated
+
+
+@cache
+def templates(lang: str) -> jinja2.Environment:
+    """Return pages that escape all that they print, and print each ``Text`` in ``lang``."""
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parents[1] / "data"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: translated(value, lang) if isinstance(value, Text) else value,
+    )
+    pages.globals.update({"lang": lang, "_": _, "in_context": in_context})
+    pages.filters["sentences"] = lambda texts: joined(" ", texts)
+    pages.filters["jpeg"] = lambda content: "data:image/jpeg;base64," + base64.b64encode(content).decode()
+    return pages
