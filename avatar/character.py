@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.formats.gltf import TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES, Gltf, Json
+from ..core.language import _
 from .skeleton import Skeleton, transformed
 
 
@@ -95,7 +96,7 @@ def character_of(gltf: Gltf) -> Character:
         return joint_of.get(node, -1)
 
     if not np.isfinite(binds).all():
-        raise ValueError("its joints have no finite place")
+        raise ValueError(_("its joints have no finite place"))
     shown = shown_primitives(gltf)
     # A file that is nothing but pieces hung from joints has no skin for them to be props of.
     has_skin = any("skin" in gltf.tree["nodes"][node] or joint_above(node) < 0 for node, _ in shown)
@@ -159,7 +160,7 @@ def _bind_pose(gltf: Gltf, world: Floats, joint_of: dict[int, int]) -> tuple[Flo
         if "inverseBindMatrices" in skin:
             inverses = gltf.read(skin["inverseBindMatrices"])[: len(joints)].reshape(-1, 4, 4).swapaxes(1, 2)
         if not np.isfinite(inverses).all():
-            raise ValueError("its bind matrices are not finite")
+            raise ValueError(_("its bind matrices are not finite"))
         known = placed[joints]
         proposals = (binds[joints] @ inverses)[known if known.any() else slice(None)]
         flat = proposals[:256].reshape(-1, 16)
@@ -175,7 +176,7 @@ def _triangles(gltf: Gltf, primitive: Json, vertex_count: int) -> Ints:
         gltf.read(primitive["indices"])[:, 0].astype(np.int64) if "indices" in primitive else np.arange(vertex_count)
     )
     if order.max(initial=0) >= vertex_count:
-        raise ValueError("a face names a vertex that is not there")
+        raise ValueError(_("a face names a vertex that is not there"))
     if mode == TRIANGLES:
         return order.reshape(-1, 3)
     step = np.arange(len(order) - 2 if mode in (TRIANGLE_STRIP, TRIANGLE_FAN) else 0)

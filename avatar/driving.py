@@ -12,6 +12,8 @@ from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.formats.gltf import Gltf, reading_gltf, strongest_weights
 from ..core.joints import Joint
+from ..core.language import _
+from ..core.reasons import reason_of
 from .character import Character
 from .colours import vertex_colours
 from .files import read_character
@@ -111,8 +113,14 @@ def drivable_character(path: Path) -> Character:
     try:
         return with_our_skeleton(character)
     except InputError as error:
-        names = "has no joints named as hips, knees, shoulders and elbows, and ours do not fit into it"
-        raise InputError(f"{path} {names}. {error}") from error
+        raise InputError(
+            _(
+                "{path} has no joints named as hips, knees, shoulders and elbows, and ours do not fit into it. "
+                "{reason}",
+                path=path,
+                reason=reason_of(error),
+            )
+        ) from error
 
 
 def avatar_of(character: Character, body: ShapedBody) -> Avatar:

@@ -9,6 +9,8 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.formats.gltf import Gltf, mesh_gltf, parse_gltf, read_gltf, reading_gltf
+from ..core.language import _
+from ..core.reasons import reason_of
 from .character import Character, character_of, shown_primitives
 
 MAX_VERTICES = 2_000_000
@@ -19,36 +21,50 @@ MAX_BYTES = 2**30
 def read_character(path: Path) -> Character:
     suffix = path.suffix.lower()
     if not path.is_file():
-        raise InputError(f"{path} is not a file.")
+        raise InputError(_("{path} is not a file.", path=path))
     if suffix not in (".glb", ".gltf", ".obj", ".ply"):
-        raise InputError(f"{path} is not a .glb, .gltf, .obj or .ply file. Export it as one of those.")
+        raise InputError(_("{path} is not a .glb, .gltf, .obj or .ply file. Export it as one of those.", path=path))
     size = path.stat().st_size
     if not size:
-        raise InputError(f"{path} is empty.")
-    _require_at_most(path, size, MAX_BYTES, "bytes")
+        raise InputError(_("{path} is empty.", path=path))
+    _require_at_most(path, size, MAX_BYTES, _("bytes"))
     gltf = read_gltf(path) if suffix in (".glb", ".gltf") else _converted(path)
     with reading_gltf(path):
         positions = [primitive["attributes"]["POSITION"] for _, primitive in shown_primitives(gltf)]
         _require_vertices(path, sum(gltf.tree["accessors"][index]["count"] for index in positions))
         joints = {node for skin in gltf.tree.get("skins", []) for node in skin["joints"]}
-        _require_at_most(path, len(joints), MAX_JOINTS, "joints")
+        _require_at_most(path, len(joints), MAX_JOINTS, _("joints"))
         character = character_of(gltf)
     if broken := np.count_nonzero(~np.isfinite(character.vertices).all(axis=1)):
-        raise InputError(f"{path} has {broken:,} vertices with no finite position. Remove them and export it again.")
+        raise InputError(
+            _(
+                "{path} has {broken:,} vertices with no finite position. Remove them and export it again.",
+                path=path,
+                broken=broken,
+            )
+        )
     if not np.ptp(character.vertices[character.skin_only()[0]], axis=0).any():
-        raise InputError(f"{path} has no surface to skin: all its vertices lie at one point.")
+        raise InputError(_("{path} has no surface to skin: all its vertices lie at one point.", path=path))
     return character
 
 
 def _require_at_most(path: Path, count: int, limit: int, things: str) -> None:
     if count > limit:
-        raise InputError(f"{path} has {count:,} {things}, and the limit is {limit:,}. Simplify it first.")
+        raise InputError(
+            _(
+                "{path} has {count:,} {things}, and the limit is {limit:,}. Simplify it first.",
+                path=path,
+                count=count,
+                things=things,
+                limit=limit,
+            )
+        )
 
 
 def _require_vertices(path: Path, count: int) -> None:
     if not count:
-        raise InputError(f"{path} is an empty mesh: it has no vertices.")
-    _require_at_most(path, count, MAX_VERTICES, "vertices")
+        raise InputError(_("{path} is an empty mesh: it has no vertices.", path=path))
+    _require_at_most(path, count, MAX_VERTICES, _("vertices"))
 
 
 def _obj_text(path: Path) -> str:
@@ -65,7 +81,7 @@ def _ply_vertices(path: Path) -> int:
     with path.open("rb") as file:
         declared = re.search(rb"element\s+vertex\s+(\d+)", file.read(2**16))
     if not declared:
-        raise InputError(f"{path} is not a PLY file: its header lists no vertices.")
+        raise InputError(_("{path} is not a PLY file: its header lists no vertices.", path=path))
     return int(declared[1])
 
 
@@ -86,7 +102,7 @@ def _converted(path: Path) -> Gltf:
         (geometry,) = geometries
         vertices, faces = np.asarray(geometry.vertices), getattr(geometry, "faces", None)
         if kind == "ply" and len(vertices) < declared:
-            raise ValueError(f"{len(vertices):,} of {declared:,} vertices are there")
+            raise ValueError(_("{count:,} of {declared:,} vertices are there", count=len(vertices), declared=declared))
         colours = np.asarray(geometry.visual.vertex_colors) if geometry.visual.kind else np.empty((0, 4))
         # A depth camera's cloud keeps a NaN for each pixel that saw nothing.
         kept = np.isfinite(vertices).all(axis=1) | (faces is not None)
@@ -95,8 +111,14 @@ def _converted(path: Path) -> Gltf:
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, UnboundLocalError) as error:  # The last: PLY faces with no corners.
-        problem = f"is cut short or is not a valid {kind.upper()} file ({error})"
-        raise InputError(f"{path} {problem}. Export it again.") from error
+        raise InputError(
+            _(
+                "{path} is cut short or is not a valid {kind} file ({reason}). Export it again.",
+                path=path,
+                kind=kind.upper(),
+                reason=reason_of(error),
+            )
+        ) from error
 
 
 def _dulled(gltf: Gltf) -> Gltf:

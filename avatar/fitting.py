@@ -10,6 +10,7 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.errors import InputError
 from ..core.joints import JOINT_COUNT, MIRRORED
 from ..core.joints import Joint as J
+from ..core.language import _
 from .layout import unit_cube
 from .solid import Solid, solid_of
 from .surface import surface_of
@@ -24,7 +25,7 @@ _UP_TRUNK = {J.PELVIS: 0.13, J.SPINE1: 0.35, J.SPINE2: 0.53, J.SPINE3: 0.75}
 _HIP_HEIGHTS = (0.63, 0.72)
 """Of shoulder height, for a person of natural build."""
 _SIDES = ((1, np.arange(JOINT_COUNT)), (-1, MIRRORED))
-_ADVICE = "A character without a skeleton must be one person standing in a T- or A-pose, arms clear of the body."
+_ADVICE = _("A character without a skeleton must be one person standing in a T- or A-pose, arms clear of the body.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def squared_up(axes: Floats, within_deg: float) -> Floats:
 
 
 def _without_specks(solid: Solid) -> Solid:
-    labels, _ = ndimage.label(solid.inside, np.ones((3, 3, 3)))
+    labels = ndimage.label(solid.inside, np.ones((3, 3, 3)))[0]
     sizes = np.bincount(labels[solid.inside])
     return replace(solid, inside=sizes[labels] > 0.002 * sizes.max())
 
@@ -69,7 +70,7 @@ def _upright(solid: Solid) -> Floats:
     axes = np.linalg.eigh(bulk.T @ bulk)[1].T
     mirrored = [solid.contains(middle + bulk - 2 * np.outer(bulk @ axis, axis)).mean() for axis in axes[1:]]
     left, up = axes[1:] if mirrored[0] > mirrored[1] - 0.1 else axes[:0:-1]
-    left, up, _ = squared_up(np.stack([left, up, np.cross(left, up)]), 7)
+    left, up = squared_up(np.stack([left, up, np.cross(left, up)]), 7)[:2]
     # Where the shape does not tell, as under a long robe, files are most often +Y or +Z up and face +Z or -Y.
     heights, across = points @ up, np.abs(points @ left)
     heights = (heights - heights.min()) / (np.ptp(heights) + 1e-9)
@@ -87,7 +88,7 @@ def _upright(solid: Solid) -> Floats:
 def _joints(inside: Bools) -> Floats:
     """Return the (24, 3) joints of an upright figure, in voxels."""
     voxels = np.argwhere(inside)
-    sole, (width, height, _) = voxels[:, 1].min(), np.ptp(voxels, axis=0)
+    sole, (width, height) = voxels[:, 1].min(), np.ptp(voxels, axis=0)[:2]
     _require_person(0.3 * height < width < 1.7 * height and voxels[:, 2].std() < 0.6 * voxels[:, 1].std())
     middle = round(float(np.median(voxels[:, 0])))
     joints = np.zeros((JOINT_COUNT, 3))
@@ -109,7 +110,7 @@ def _joints(inside: Bools) -> Floats:
     # A backpack or long hair must not pull the spine out of the line from pelvis to shoulders.
     line = np.interp(joints[spine, 1], (hip, shoulder), (joints[J.PELVIS, 2], shoulders[:, 2].mean()))
     joints[spine, 2] = joints[spine, 2].clip(line - 0.025 * height, line + 0.035 * height)
-    for _, own in _SIDES:
+    for _side, own in _SIDES:
         joints[own[J.LEFT_COLLAR]] = np.array([0.3, 0.45, 0.25]) @ joints[[own[J.LEFT_SHOULDER], J.NECK, J.SPINE3]]
     _place_legs(joints, voxels, hip, half_width)
     return joints
@@ -117,7 +118,7 @@ def _joints(inside: Bools) -> Floats:
 
 def _require_person(looks_like_one: bool | np.bool_) -> None:
     if not looks_like_one:
-        raise InputError(f"It does not have the shape of a standing person. {_ADVICE}")
+        raise InputError(_("It does not have the shape of a standing person. {advice}", advice=_ADVICE))
 
 
 def _place_legs(joints: Floats, voxels: Ints, hip: float, half_width: float) -> None:
@@ -137,7 +138,7 @@ def _place_legs(joints: Floats, voxels: Ints, hip: float, half_width: float) -> 
 def _centre(voxels: Ints, level: float) -> Floats:
     """Return the middle of the slice nearest to a height."""
     gaps = np.abs(voxels[:, 1] - level)
-    x, _, z = voxels[gaps <= gaps.min() + 1].mean(axis=0)
+    x, z = voxels[gaps <= gaps.min() + 1].mean(axis=0)[::2]
     return np.array([x, level, z])
 
 
@@ -178,7 +179,7 @@ def _arm(half: Bools, height: int) -> Floats:
         runs.append((x, low, high))
     thickness = np.median([high - low for _, low, high in runs]) if runs else height
     if len(runs) < 4 or runs[-1][0] < 0.03 * height or thickness > 0.25 * height:
-        raise InputError(f"No arm stands out from its body. {_ADVICE}")
+        raise InputError(_("No arm stands out from its body. {advice}", advice=_ADVICE))
     line = np.array(
         [(x, *(np.argwhere(half[x, low:high]).mean(axis=0) + np.array([low, 0]))) for x, low, high in runs[::-1]]
     )

@@ -10,6 +10,8 @@ from ..core.errors import InputError
 from ..core.files import written_whole
 from ..core.formats.gltf import Gltf
 from ..core.joints import JOINT_NAMES, PARENTS
+from ..core.language import _
+from ..core.reasons import reason_of
 from . import METHODS
 from .character import Character, character_of
 from .files import read_character
@@ -32,14 +34,16 @@ def skin_file(
     """
     source, out = Path(source), Path(out)
     if out.suffix.lower() != ".glb":
-        raise InputError(f"A skinned character is written as .glb, not as {out.name}.")
+        raise InputError(_("A skinned character is written as .glb, not as {name}.", name=out.name))
     with written_whole(out, overwrite=overwrite) as scratch:
         character = read_character(source)
         weighted = with_new_weights if character.skeleton and not new_skeleton else with_our_skeleton
         try:
             character = weighted(character, method)
         except InputError as error:
-            raise InputError(f"{source} cannot be skinned. {error}") from error
+            raise InputError(
+                _("{source} cannot be skinned. {reason}", source=source, reason=reason_of(error))
+            ) from error
         character.gltf.save(scratch)
     return character
 

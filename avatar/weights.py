@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
+from ..core.language import _
 from . import METHODS
 from .features import features_of
 from .geodesic import Falloff, geodesic_weights
@@ -32,7 +33,9 @@ UNFINISHED = Finish(reach=0, floor=0)
 def skin_weights(vertices: Floats, faces: Ints, skeleton: Skeleton, method: str = METHODS[0]) -> tuple[Ints, Floats]:
     """Return (vertices, 4) joints, strongest first, and their weights. A point cloud has (0, 3) faces."""
     if method not in METHODS:
-        raise InputError(f"No skinning method named {method!r}. Choose from: {', '.join(METHODS)}.")
+        raise InputError(
+            _("No skinning method named {method!r}. Choose from: {names}.", method=method, names=", ".join(METHODS))
+        )
     layout = layout_of(vertices, faces, skeleton)
     if method == "geodesic":
         return vertex_weights(layout, geodesic_weights(layout.nearest, Falloff()), UNFINISHED)

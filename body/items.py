@@ -5,7 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from ..core.language import in_context
+
 SEXES = ("female", "male")
+_SEX_NAMES = {"female": in_context("sex", "female"), "male": in_context("sex", "male")}
 LANDMARKS = {
     "crown": "the top of the head",
     "pupil": "the front of the eye",
@@ -115,3 +118,8 @@ _USUAL = np.array([item.usual for item in ITEMS]) / USER_UNITS
 LEAST, MOST = _USUAL / 2.2, _USUAL * 2.4
 """(items,) beyond these, in metres and kilograms, a figure is no adult's."""
 LEAST[[INDEX["stature"], INDEX["mass"]]], MOST[[INDEX["stature"], INDEX["mass"]]] = (1.2, 25), (2.3, 250)
+
+
+def sex_name(sex: str) -> str:
+    """Return one of ``SEXES`` as a word that a message can translate, and anything else as it is."""
+    return _SEX_NAMES.get(sex, sex)

@@ -9,6 +9,7 @@ from ..core.errors import InputError
 from ..core.files import written_whole
 from ..core.formats.gltf import Gltf, mesh_gltf, strongest_weights
 from ..core.joints import JOINT_NAMES, PARENTS
+from ..core.language import _
 from .anthropometry.making import personal_model
 from .files.models import save_body
 from .model import ShapedBody
@@ -30,7 +31,7 @@ def write_body(body: ShapedBody, path: Path | str, *, overwrite: bool = False) -
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
-        raise InputError(f"{path} must end in one of: {', '.join(SUFFIXES)}.")
+        raise InputError(_("{path} must end in one of: {names}.", path=path, names=", ".join(SUFFIXES)))
     if suffix == ".npz":
         save_body(personal_model(body), path, overwrite=overwrite)
         return

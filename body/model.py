@@ -11,6 +11,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.joints import JOINT_COUNT, Joint
+from ..core.language import _
 from .items import SEXES as SEXES
 from .kinematics import forward_kinematics, to_rotmats
 from .skinning import PoseShapes, SparseWeights, skin
@@ -75,7 +76,9 @@ class BodyModel:
         """Return the body of (10,) shape parameters, or of (40,): ten for each of ``PARTS`` in turn."""
         betas = np.zeros(COMPONENTS) if betas is None else np.array(betas, np.float64)
         if betas.shape not in ((COMPONENTS,), (len(PARTS) * COMPONENTS,)) or not np.isfinite(betas).all():
-            raise InputError(f"A body takes 10 or 40 finite shape parameters, not an array of shape {betas.shape}.")
+            raise InputError(
+                _("A body takes 10 or 40 finite shape parameters, not an array of shape {shape}.", shape=betas.shape)
+            )
         vertex_rows, joint_rows = self._whole_rows if len(betas) == COMPONENTS else self._part_rows
         mix = np.concatenate([[1.0], betas])
         vertices_m = (mix.astype(np.float32) @ vertex_rows).reshape(-1, 3)

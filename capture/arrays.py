@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..core.arrays import Floats
 from ..core.camera import Intrinsics
 from ..core.errors import InputError
+from ..core.language import _
 from .recording import Depth, Recording, as_depth, background_in_metres
 
 
@@ -24,9 +25,17 @@ class ArrayRecording(Recording):
     ) -> None:
         shape = (len(time_s), intrinsics.rows, intrinsics.columns)
         if depth.shape != shape:
-            raise InputError(f"The times and intrinsics call for depth of shape {shape}, not {depth.shape}.")
+            raise InputError(
+                _(
+                    "The times and intrinsics call for depth of shape {shape}, not {found}.",
+                    shape=shape,
+                    found=depth.shape,
+                )
+            )
         if background is not None and background.shape != shape[1:]:
-            raise InputError(f"The background must have shape {shape[1:]}, not {background.shape}.")
+            raise InputError(
+                _("The background must have shape {shape}, not {found}.", shape=shape[1:], found=background.shape)
+            )
         super().__init__(Path("arrays"), intrinsics, depth_unit_m, time_s)
         self._images = depth
         if background is not None:

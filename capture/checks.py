@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ..core.camera import Intrinsics
 from ..core.errors import ErgodepthError, InputError
+from ..core.language import _
+from ..core.reasons import reason_of
 
 SMALLEST_SIDE = 8
 LARGEST_SIDE = 4096
@@ -20,15 +22,29 @@ LARGEST_BLOCK_BYTES = 256 << 20
 def require_image_size(path: Path, rows: int, columns: int) -> None:
     if not all(SMALLEST_SIDE <= side <= LARGEST_SIDE for side in (rows, columns)):
         raise InputError(
-            f"{path} has images of {columns} x {rows} pixels; each side must be {SMALLEST_SIDE} to {LARGEST_SIDE}."
+            _(
+                "{path} has images of {columns} x {rows} pixels; each side must be {smallest_side} to {largest_side}.",
+                path=path,
+                columns=columns,
+                rows=rows,
+                smallest_side=SMALLEST_SIDE,
+                largest_side=LARGEST_SIDE,
+            )
         )
 
 
 def require_frame_count(path: Path, count: int) -> None:
     if count == 0:
-        raise InputError(f"{path} holds no depth frames.")
+        raise InputError(_("{path} holds no depth frames.", path=path))
     if count > MOST_FRAMES:
-        raise InputError(f"{path} has {count:,} frames, and the limit is {MOST_FRAMES:,}. Split it.")
+        raise InputError(
+            _(
+                "{path} has {count:,} frames, and the limit is {most_frames:,}. Split it.",
+                path=path,
+                count=count,
+                most_frames=MOST_FRAMES,
+            )
+        )
 
 
 def require_camera(path: Path, intrinsics: Intrinsics, depth_unit_m: float) -> None:
@@ -38,13 +54,26 @@ def require_camera(path: Path, intrinsics: Intrinsics, depth_unit_m: float) -> N
     # A tenth of the side is a view of 157 degrees. A crop may leave the centre outside the image.
     if not (all(side / 10 <= focal <= 1e5 for focal in (fx, fy)) and math.hypot(cx, cy) <= 2 * LARGEST_SIDE):
         raise InputError(
-            f"{path}: the intrinsics fx={fx:g}, fy={fy:g}, cx={cx:g}, cy={cy:g} cannot be those of a "
-            f"{intrinsics.columns} x {intrinsics.rows} image. Give them in pixels, with --intrinsics FX FY CX CY."
+            _(
+                "{path}: the intrinsics fx={fx:g}, fy={fy:g}, cx={cx:g}, cy={cy:g} cannot be those of a {columns} "
+                "x {rows} image. Give them in pixels, with --intrinsics FX FY CX CY.",
+                path=path,
+                fx=fx,
+                fy=fy,
+                cx=cx,
+                cy=cy,
+                columns=intrinsics.columns,
+                rows=intrinsics.rows,
+            )
         )
     if not 1e-6 <= depth_unit_m <= 1:
         raise InputError(
-            f"{path}: a depth unit of {depth_unit_m:g} m is impossible. "
-            "Give the metres in one step with --depth-unit-m, such as 0.001 for millimetres."
+            _(
+                "{path}: a depth unit of {depth_unit_m:g} m is impossible. Give the metres in one step with "
+                "--depth-unit-m, such as 0.001 for millimetres.",
+                path=path,
+                depth_unit_m=depth_unit_m,
+            )
         )
 
 
@@ -56,5 +85,8 @@ def parsing(path: Path) -> Iterator[None]:
     except (ErgodepthError, PermissionError):
         raise
     except Exception as error:
-        reason = str(error).partition("\n")[0][:120] or type(error).__name__
-        raise InputError(f"{path} is damaged or cut short ({reason}). Copy it again from its source.") from error
+        reason = reason_of(error, 120) or type(error).__name__
+        reason = reason.partition("\n")[0] if "\n" in reason else reason
+        raise InputError(
+            _("{path} is damaged or cut short ({reason}). Copy it again from its source.", path=path, reason=reason)
+        ) from error

@@ -1,6 +1,7 @@
 """What the user tells us about a camera whose files do not say."""
 
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.camera import Intrinsics
 from ..core.errors import InputError
+from ..core.language import _, joined
 from .checks import require_frame_count, require_image_size
 
 
@@ -59,9 +61,15 @@ class CameraHints:
 
     def __post_init__(self) -> None:
         if self.preset is not None and self.preset not in PRESETS:
-            raise InputError(f"No camera preset named {self.preset!r}. Choose from: {', '.join(PRESETS)}.")
+            raise InputError(
+                _(
+                    "No camera preset named {preset!r}. Choose from: {names}.",
+                    preset=self.preset,
+                    names=", ".join(PRESETS),
+                )
+            )
         if self.fps is not None and not 0.2 <= self.fps <= 1000:
-            raise InputError(f"--fps must be 0.2 to 1000, not {self.fps:g}.")
+            raise InputError(_("--fps must be 0.2 to 1000, not {fps:g}.", fps=self.fps))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,16 +96,16 @@ def resolve(path: Path, stated: Stated, hints: CameraHints) -> tuple[Intrinsics,
         unit_m = PRESETS[hints.preset].depth_unit_m if unit_m is None else unit_m
     if lens is None or unit_m is None or time_s is None:
         asked = [
-            ("intrinsics", "--intrinsics FX FY CX CY", lens),
-            ("depth unit", "--depth-unit-m (0.001 for millimetres)", unit_m),
-            ("frame times", "--fps", time_s),
+            (_("intrinsics"), "--intrinsics FX FY CX CY", lens),
+            (_("depth unit"), _("--depth-unit-m (0.001 for millimetres)"), unit_m),
+            (_("frame times"), "--fps", time_s),
         ]
         lacking = {name: flag for name, flag, value in asked if value is None}
-        presets = f" --camera {'|'.join(PRESETS)} gives typical intrinsics and unit."
-        raise InputError(
-            f"{path} does not state its {' or '.join(lacking)}. Pass {' and '.join(lacking.values())}."
-            + (presets if lens is None or unit_m is None else "")
-        )
+        facts = reduce(lambda first, second: _("{first} or {second}", first=first, second=second), lacking)
+        flags = reduce(lambda first, second: _("{first} and {second}", first=first, second=second), lacking.values())
+        problem = _("{path} does not state its {facts}. Pass {flags}.", path=path, facts=facts, flags=flags)
+        presets = _("--camera {names} gives typical intrinsics and unit.", names="|".join(PRESETS))
+        raise InputError(joined(" ", (problem, presets)) if lens is None or unit_m is None else problem)
     fx, fy, cx, cy = map(float, lens)
     return Intrinsics(fx, fy, cx, cy, stated.columns, stated.rows), unit_m, time_s
 
@@ -107,8 +115,13 @@ def _preset_lens(path: Path, preset: str, stated: Stated) -> tuple[float, ...]:
         if mode.columns * stated.rows == mode.rows * stated.columns:
             return scaled_lens((mode.fx, mode.fy, mode.cx, mode.cy), stated.columns / mode.columns)
     raise InputError(
-        f"{path} has {stated.columns} x {stated.rows} images, which is no mode of {preset}. "
-        "Pass --intrinsics FX FY CX CY."
+        _(
+            "{path} has {columns} x {rows} images, which is no mode of {preset}. Pass --intrinsics FX FY CX CY.",
+            path=path,
+            columns=stated.columns,
+            rows=stated.rows,
+            preset=preset,
+        )
     )
 
 

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from ..core.arrays import Floats
 from ..core.camera import DepthFrame, Intrinsics
+from ..core.language import _
+from ..core.reasons import reason_of
 from .checks import require_camera
 from .timing import checked_times, describe_gaps
 
 Depth: TypeAlias = NDArray[np.uint16] | NDArray[np.float32]
-_DAMAGE = "Frames that are damaged and count as lost:"
+_DAMAGE = _("Frames that are damaged and count as lost: {count}. The first is frame {first} ({reason}).")
 _Self = TypeVar("_Self", bound="Recording")
 
 
@@ -48,10 +50,10 @@ class Recording(ABC):
 
     def _lost(self, index: int, reason: object, like: np.dtype[Any]) -> Depth:
         """Return an image with no readings in place of a damaged one, and say so."""
-        self._damaged.setdefault(index, str(reason)[:80])
+        self._damaged.setdefault(index, reason_of(reason, 80))
         first, count = min(self._damaged), len(self._damaged)
-        others = [note for note in self.notes if not note.startswith(_DAMAGE)]
-        self.notes = (*others, f"{_DAMAGE} {count}. The first is frame {first} ({self._damaged[first]}).")
+        others = [note for note in self.notes if getattr(note, "template", None) != _DAMAGE]
+        self.notes = (*others, _DAMAGE(count=count, first=first, reason=self._damaged[first]))
         return np.zeros((self.intrinsics.rows, self.intrinsics.columns), like)
 
     def close(self) -> None:  # noqa: B027  Recordings in memory have nothing to close.
@@ -71,7 +73,7 @@ class Recording(ABC):
     def __enter__(self: _Self) -> _Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *exception: object) -> None:
         self.close()
 
 
@@ -99,7 +101,12 @@ def stored_background(background_m: NDArray[np.float32] | None, like: DepthFrame
 
 
 def cut_note(time_s: Floats) -> str:
-    return f"The file is cut short or damaged. Its first {len(time_s)} frames, up to {time_s[-1]:.2f} s, were read."
+    """Return the note for a file that ends early, of which the frames at (frames,) ``time_s`` were read."""
+    return _(
+        "The file is cut short or damaged. Its first {count} frames, up to {end_s:.2f} s, were read.",
+        count=len(time_s),
+        end_s=time_s[-1],
+    )
 
 
 def unit_vector(vector: Floats) -> Floats | None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..core.arrays import Floats
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.errors import InputError
+from ..core.language import _
 from .recording import Recording
 from .timing import usual_interval_s
 
@@ -48,7 +49,7 @@ class Playback(FrameSource):
 
     def __init__(self, recording: Recording, speed: float = 1.0) -> None:
         if not speed > 0:
-            raise InputError(f"--speed must be above 0, not {speed:g}.")
+            raise InputError(_("--speed must be above 0, not {speed:g}.", speed=speed))
         self.name, self.path, self.notes = recording.path.name, recording.path, recording.notes
         self.intrinsics, self.depth_unit_m = recording.intrinsics, recording.depth_unit_m
         self.gravity, self.background_m, self.clock_ns = recording.gravity, recording.background_m, recording.clock_ns

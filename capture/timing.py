@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
+from ..core.language import _
 from .checks import require_frame_count
 
 GAP_INTERVALS = 1.75
@@ -19,27 +20,46 @@ def checked_times(path: Path, time_s: Floats) -> tuple[Floats, tuple[str, ...]]:
     time_s = np.array(time_s, dtype=np.float64)
     require_frame_count(path, len(time_s))
     if (unusable := np.flatnonzero(~(np.abs(time_s) < 1e9))).size:
-        raise InputError(f"{path}: frame {unusable[0]} has the time {time_s[unusable[0]]:g}, which is not in seconds.")
+        raise InputError(
+            _(
+                "{path}: frame {frame} has the time {time_s:g}, which is not in seconds.",
+                path=path,
+                frame=unusable[0],
+                time_s=time_s[unusable[0]],
+            )
+        )
     steps_s = np.diff(time_s)
     if (backwards := np.flatnonzero(steps_s < 0)).size:
         at = backwards[0]
         raise InputError(
-            f"{path}: time runs backwards at frame {at + 1}, from {time_s[at]:g} s to {time_s[at + 1]:g} s. "
-            "Sort the frames, or give an even rate with --fps."
+            _(
+                "{path}: time runs backwards at frame {frame}, from {before_s:g} s to {after_s:g} s. Sort the "
+                "frames, or give an even rate with --fps.",
+                path=path,
+                frame=at + 1,
+                before_s=time_s[at],
+                after_s=time_s[at + 1],
+            )
         )
     if steps_s.size and not steps_s.any():
-        raise InputError(f"{path}: every frame has the same time. Give the rate with --fps.")
+        raise InputError(_("{path}: every frame has the same time. Give the rate with --fps.", path=path))
     if steps_s.size and np.median(steps_s) > SLOWEST_INTERVAL_S:
         raise InputError(
-            f"{path}: frames are {np.median(steps_s):g} s apart, so the times cannot be in seconds. "
-            "Correct them, or give the rate with --fps."
+            _(
+                "{path}: frames are {step_s:g} s apart, so the times cannot be in seconds. Correct them, or give "
+                "the rate with --fps.",
+                path=path,
+                step_s=np.median(steps_s),
+            )
         )
     if steps_s.all():
         return time_s, ()
     fresh = np.flatnonzero(np.r_[True, steps_s > 0])
     end_s = time_s[0] + (time_s[-1] - time_s[0]) * len(time_s) / fresh[-1]
     spread_s = np.interp(np.arange(len(time_s)), np.r_[fresh, len(time_s)], np.r_[time_s[fresh], end_s])
-    return spread_s, (f"Frames that repeat the time before them were spaced evenly: {len(time_s) - len(fresh)}.",)
+    return spread_s, (
+        _("Frames that repeat the time before them were spaced evenly: {count}.", count=len(time_s) - len(fresh)),
+    )
 
 
 def usual_interval_s(time_s: Floats) -> float:
@@ -55,6 +75,11 @@ def describe_gaps(time_s: Floats) -> tuple[str, ...]:
     missing = int(np.sum(np.round(steps_s[gaps] / usual_s) - 1))
     longest = np.argmax(steps_s)
     return (
-        f"Frames missing from the recording: about {missing}. "
-        f"The longest gap is {steps_s[longest]:.2f} s, from {time_s[longest]:.2f} s.",
+        _(
+            "Frames missing from the recording: about {missing}. The longest gap is {gap_s:.2f} s, from "
+            "{start_s:.2f} s.",
+            missing=missing,
+            gap_s=steps_s[longest],
+            start_s=time_s[longest],
+        ),
     )

@@ -1,12 +1,15 @@
 """``ergodepth analyze``."""
 
 import argparse
-import sys
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..core.language import _, in_context, joined
 from .recording_options import add_camera_arguments, camera_hints
-from .scoring_options import add_report_arguments, add_scoring_arguments, score_settings, show_progress
+from .scoring_options import add_report_arguments, add_scoring_arguments, score_settings
+from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
 
 if TYPE_CHECKING:
@@ -30,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_camera_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..results.batch.ranking import RANKING
     from ..results.batch.run import analyze_all
     from ..results.batch.workers import usable_cores
@@ -47,33 +50,46 @@ def run(options: argparse.Namespace) -> int:
         jobs=usable_cores() if options.jobs is None else options.jobs,
         scheduler=options.scheduler,
         resume=not options.again,
-        progress=show_progress,
-        on_outcome=_tell,
+        progress=terminal.progress,
+        on_outcome=partial(_print_outcome, terminal),
     )
     failures = sum(outcome.folder is None for outcome in outcomes)
     if len(outcomes) > max(failures, 1):
-        _print_ranking(outcomes)
-        print(f"\n{options.out / RANKING}" + (f" ({failures} of {len(outcomes)} failed)" if failures else ""))
+        _print_ranking(terminal, outcomes)
+        path = options.out / RANKING
+        terminal.outcome(
+            _("{path} ({failures} of {total} failed)", path=path, failures=failures, total=len(outcomes))
+            if failures
+            else path
+        )
     return int(failures > 0)
 
 
-def _tell(outcome: "Outcome") -> None:
-    show_progress("", 0, 0)
+def _print_outcome(terminal: Terminal, outcome: "Outcome") -> None:
+    terminal.clear_progress()
     for note in outcome.notes:
-        print(f"{outcome.recording}: {note}", file=sys.stderr)
-    if outcome.folder:
-        print(f"{outcome.folder}: {outcome.message}" + " (kept from an earlier run)" * outcome.resumed, flush=True)
+        terminal.note(outcome.recording, note)
+    if not outcome.folder:
+        terminal.error(outcome.message)
+    elif outcome.resumed:
+        terminal.outcome(outcome.folder, _("{headline} (kept from an earlier run)", headline=outcome.message))
     else:
-        print(f"ergodepth: {outcome.message}", file=sys.stderr)
+        terminal.outcome(outcome.folder, outcome.message)
 
 
-def _print_ranking(outcomes: list["Outcome"]) -> None:
-    line = "{:>4}  {:<12}  {:>7}  {:>7}  {:>7}  {:>4}  {:>5}  {:>8}  {}"
-    print("\n" + line.format("rank", "risk", "high %", "RULA", "REBA", "OWAS", "lifts", "scored s", "result"))
+def _print_ranking(terminal: Terminal, outcomes: list["Outcome"]) -> None:
+    def print_row(rank: object, risk: str, figures: Sequence[object], name: str) -> None:
+        aligned = [terminal.right(figure, width) for figure, width in zip(figures, (7, 7, 7, 4, 5, 8), strict=True)]
+        terminal.outcome(joined("  ", (terminal.right(rank, 4), terminal.left(risk, 12), *aligned, name)))
+
+    lifts, scored = in_context("ranking", "lifts"), in_context("ranking", "scored s")
+    titles = [in_context("ranking", "high %"), "RULA", "REBA", "OWAS", lifts, scored]
+    terminal.outcome()
+    print_row(in_context("ranking", "rank"), in_context("ranking", "risk"), titles, in_context("ranking", "result"))
     for rank, outcome in enumerate(outcomes, 1):
         if outcome.folder and (row := outcome.standing):
             scores = [f"{row.rula}-{row.rula_highest}", f"{row.reba}-{row.reba_highest}", row.owas, row.lifts]
             cells = [row.high_risk_percent, *scores] if row.rula else [""] * 5
-            print(
-                line.format(rank, (row.risk or "nobody").replace("_", " "), *cells, row.scored_s, outcome.folder.name)
-            )
+            risk = (row.risk or "nobody").replace("_", " ")
+            print_row(rank, risk, [*cells, row.scored_s], outcome.folder.name)
+    terminal.outcome()

@@ -1,21 +1,26 @@
 """``ergodepth body``: make, fit, build and smpl."""
 
 import argparse
-import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..body.items import COLUMNS, ITEMS, SEXES
+from ..body.items import COLUMNS, ITEMS, SEXES, sex_name
 from ..core.errors import InputError
 from ..core.files import require_free
-from .scoring_options import show_progress
+from ..core.language import _, in_context, joined
+from .terminal import Terminal
 
 if TYPE_CHECKING:
     from ..body.anthropometry.survey import Survey
     from ..body.anthropometry.survey_fit import SurveyFit
 
 _NAMED_COLUMNS = 8
+_GROUP_ERRORS = {
+    "height": _("heights {error:.1f} mm"),
+    "width": _("widths {error:.1f} mm"),
+    "girth": _("girths {error:.1f} mm"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,12 +53,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_argument("--all", action="store_true", help="learn from everyone, keeping no fifth aside for testing")
 
 
-def run(options: argparse.Namespace) -> int:
-    options.action(options)
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
+    options.action(options, terminal)
     return 0
 
 
-def _make(options: argparse.Namespace) -> None:
+def _make(options: argparse.Namespace, terminal: Terminal) -> None:
     from ..body.anthropometry.making import make_body
     from ..body.anthropometry.tape import measure
     from ..body.files.models import load_body
@@ -64,69 +69,100 @@ def _make(options: argparse.Namespace) -> None:
     body = make_body(options.sex, percentile=options.percentile, model=model, **given)
     write_body(body, options.out, overwrite=options.overwrite)
     for column, value in measure(body).items():
-        asked = "" if given[column] is None else f"  (given {given[column]:g})"
-        print(f"{column:24}{value:7.{1 if column.endswith('kg') else 0}f}{asked}")
-    print(f"Wrote {options.out}.")
+        line = f"{column:24}{value:7.{1 if column.endswith('kg') else 0}f}"
+        terminal.outcome(
+            line if given[column] is None else _("{line}  (given {given:g})", line=line, given=given[column])
+        )
+    terminal.outcome(_("Wrote {path}.", path=options.out))
 
 
-def _fit(options: argparse.Namespace) -> None:
+def _fit(options: argparse.Namespace, terminal: Terminal) -> None:
     from ..body.anthropometry.survey_fit import fit_survey, require_free_folder, write_fits
     from ..body.files.models import load_bodies
 
     require_free_folder(options.out, options.table, overwrite=options.overwrite)
     models = options.body and load_bodies(options.body)
-    fits = fit_survey(_survey(options), models, options.parts, partial(show_progress, "Fitting"))
-    show_progress("", 0, 0)
+    fits = fit_survey(
+        _survey(options, terminal), models, options.parts, partial(terminal.progress, in_context("bodies", "Fitting"))
+    )
+    terminal.clear_progress()
     write_fits(fits, options.out, bodies=options.bodies, overwrite=options.overwrite)
-    print(f"Fitted {_outcome(fits)}")
+    terminal.outcome(_with_errors(_("Fitted {people}.", people=_people(fits)), fits))
     if fits.outliers.any():
-        print(f"Left out as contradicting the person's other measurements: {fits.outliers.sum()}, in outliers.csv.")
-    print(f"Wrote {options.out}.")
+        terminal.outcome(
+            _(
+                "Left out as contradicting the person's other measurements: {count}, in outliers.csv.",
+                count=fits.outliers.sum(),
+            )
+        )
+    terminal.outcome(_("Wrote {path}.", path=options.out))
 
 
-def _build(options: argparse.Namespace) -> None:
+def _build(options: argparse.Namespace, terminal: Terminal) -> None:
     from ..body.anthropometry.building import build_model, split_survey
     from ..body.anthropometry.survey_fit import fit_survey
     from ..body.files.models import save_body
 
     if options.out.suffix.lower() == ".pkl" or options.out.is_dir():
-        raise InputError(f"{options.out} cannot hold the model. Name an .npz file.")
+        raise InputError(_("{path} cannot hold the model. Name an .npz file.", path=options.out))
     require_free(options.out, overwrite=options.overwrite)
     models = {}
-    for sex, (learned, tested) in split_survey(_survey(options), test=not options.all).items():
-        built = build_model(sex, learned.given, partial(show_progress, f"Building the {sex} model"))
-        show_progress("", 0, 0)
+    for sex, (learned, tested) in split_survey(_survey(options, terminal), test=not options.all).items():
+        name = sex_name(sex)
+        built = build_model(sex, learned.given, partial(terminal.progress, _("Building the {sex} model", sex=name)))
+        terminal.clear_progress()
         models[sex] = built.model
         shares = " ".join(f"{100 * share:.1f}" for share in built.explained)
-        print(f"{sex}: learned from {len(learned.people):,} people. The components explain {shares} % of the variance.")
+        terminal.outcome(
+            name,
+            _(
+                "learned from {count:,} people. The components explain {shares} % of the variance.",
+                count=len(learned.people),
+                shares=shares,
+            ),
+        )
         if tested.people:
-            print(f"{sex}: tested on another {_outcome(fit_survey(tested, models))}")
+            fits = fit_survey(tested, models)
+            terminal.outcome(name, _with_errors(_("tested on another {people}.", people=_people(fits)), fits))
     save_body(models.values(), options.out, overwrite=options.overwrite)
-    print(f"Wrote {options.out}. Give it to other commands as --body.")
+    terminal.outcome(_("Wrote {path}. Give it to other commands as --body.", path=options.out))
 
 
-def _smpl(options: argparse.Namespace) -> None:
+def _smpl(options: argparse.Namespace, terminal: Terminal) -> None:
     from ..body.files.models import default_body, load_body
     from ..body.files.smpl import save_smpl
 
     model = load_body(options.body, options.sex) if options.body else default_body(options.sex)
     if model.sex != options.sex:
-        raise InputError(f"{options.body} is {model.sex}, not {options.sex}.")
+        raise InputError(
+            _(
+                "{path} is {found}, not {wanted}.",
+                path=options.body,
+                found=sex_name(model.sex),
+                wanted=sex_name(options.sex),
+            )
+        )
     save_smpl(model, options.out, overwrite=options.overwrite)
-    print(f"Wrote {options.out}.")
+    terminal.outcome(_("Wrote {path}.", path=options.out))
 
 
-def _survey(options: argparse.Namespace) -> "Survey":
+def _survey(options: argparse.Namespace, terminal: Terminal) -> "Survey":
     from ..body.anthropometry.survey import read_survey
 
     survey = read_survey(options.table, options.sex)
     if unused := survey.unused_columns:
-        more = f" and {len(unused) - _NAMED_COLUMNS} more" if len(unused) > _NAMED_COLUMNS else ""
-        print(f"Columns not used: {', '.join(unused[:_NAMED_COLUMNS])}{more}.", file=sys.stderr)
+        names, more = ", ".join(unused[:_NAMED_COLUMNS]), len(unused) - _NAMED_COLUMNS
+        if more > 0:
+            terminal.note(_("Columns not used: {names} and {more} more.", names=names, more=more))
+        else:
+            terminal.note(_("Columns not used: {names}.", names=names))
     return survey
 
 
-def _outcome(fits: "SurveyFit") -> str:
-    errors = [f"{group}s {error:.1f} mm" for group, error in fits.mean_error_mm.items() if error is not None]
-    people = f"{len(fits.betas):,} {'person' if len(fits.betas) == 1 else 'people'}."
-    return f"{people} Mean error: {', '.join(errors)}." if errors else people
+def _people(fits: "SurveyFit") -> str:
+    return _("1 person") if len(fits.betas) == 1 else _("{count:,} people", count=len(fits.betas))
+
+
+def _with_errors(sentence: str, fits: "SurveyFit") -> str:
+    errors = [_GROUP_ERRORS[group](error=error) for group, error in fits.mean_error_mm.items() if error is not None]
+    return _("{sentence} Mean error: {errors}.", sentence=sentence, errors=joined(", ", errors)) if errors else sentence

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .scoring_options import add_language_argument
+from .terminal import Terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,9 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_language_argument(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..results.report.comparison import compare
 
     outcome = compare(options.before, options.after, options.out, lang=options.lang, overwrite=options.overwrite)
-    print(f"{options.out}: {outcome}")
+    terminal.outcome(options.out, outcome)
     return 0

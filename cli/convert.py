@@ -2,12 +2,15 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from ..capture.files.convert import write_recording
 from ..capture.files.formats import RECORDING_SUFFIXES, WRITERS
 from ..capture.files.open import open_recording
+from ..core.language import _
 from .recording_options import add_camera_arguments, camera_hints
+from .terminal import Terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,19 +22,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_camera_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     with open_recording(options.recording, camera_hints(options)) as recording:
-        write_recording(recording, options.out, overwrite=options.overwrite, progress=_show_progress)
+        write_recording(recording, options.out, overwrite=options.overwrite, progress=partial(_show_progress, terminal))
     for note in recording.notes:
-        print(f"{options.recording}: {note}", file=sys.stderr)
+        terminal.note(options.recording, note)
     lens, seconds = recording.intrinsics, recording.time_s[-1] - recording.time_s[0]
-    print(
-        f"{options.out}: {len(recording)} frames of {lens.columns} x {lens.rows} over {seconds:.1f} s, "
-        f"{options.out.stat().st_size / 1e6:.1f} MB"
+    terminal.outcome(
+        options.out,
+        _(
+            "{frames} frames of {columns} x {rows} over {seconds:.1f} s, {size_mb:.1f} MB",
+            frames=len(recording),
+            columns=lens.columns,
+            rows=lens.rows,
+            seconds=seconds,
+            size_mb=options.out.stat().st_size / 1e6,
+        ),
     )
     return 0
 
 
-def _show_progress(done: int, total: int) -> None:
+def _show_progress(terminal: Terminal, done: int, total: int) -> None:
     if sys.stderr.isatty() and (done % 30 == 0 or done == total):
-        print(f"\r{done} of {total} frames", end="\n" if done == total else "", file=sys.stderr, flush=True)
+        line = terminal.text(_("{done} of {total} frames", done=done, total=total))
+        print(f"\r{line}", end="\n" if done == total else "", file=sys.stderr, flush=True)

@@ -1,14 +1,15 @@
 """``ergodepth demo``."""
 
 import argparse
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import UnavailableError
+from ..core.language import _, in_context
 from ..workstation.entry import require_display, show_result
 from ..workstation.toolkit.jobs import Job
-from .scoring_options import add_language_argument, show_progress
+from .scoring_options import add_language_argument
+from .terminal import Terminal
 from .window_options import add_window_arguments, window_options
 
 if TYPE_CHECKING:
@@ -23,40 +24,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_window_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
-    if not options.headless and _has_display():
-        show_result(lambda job: _made(options, job), window_options(options))
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
+    if not options.headless and _has_display(terminal):
+        show_result(lambda job: _make_result(options, terminal, job), window_options(options))
         return 0
-    job = Job("Opening", lambda job: _made(options, job), lambda _: None)
+    job = Job(_("Opening"), lambda job: _make_result(options, terminal, job), lambda result: None)
     try:
         while not job.wait(0.2):
-            show_progress(job.title, 30 * round(100 * (job.share or 0)), 3000)
+            terminal.progress(job.title, 30 * round(100 * (job.share or 0)), 3000)
     finally:
         job.cancelled = True
     job.finish()
     return 0
 
 
-def _has_display() -> bool:
+def _has_display(terminal: Terminal) -> bool:
     try:
         require_display()
     except UnavailableError as error:
-        print(f"ergodepth: {error}\nThe demo goes on without its window.", file=sys.stderr)
+        terminal.error(error)
+        terminal.note(_("The demo goes on without its window."))
         return False
     return True
 
 
-def _made(options: argparse.Namespace, job: Job) -> "Result":
+def _make_result(options: argparse.Namespace, terminal: Terminal, job: Job) -> "Result":
     from ..results.headline import headline
     from ..results.words import Words
     from ..workstation.replay.demo import SIMULATED, demo_result, write_pictures
 
     result = demo_result(options.out, options.lang, job)
     write_pictures(result, options.out / "pictures", Words(options.lang))
-    show_progress("", 0, 0)
-    print(SIMULATED)
-    print(f"Recording  {result.recording}")
-    print(f"Result     {result.folder}: {headline(result)}")
-    print(f"Report     {Path(str(result.folder), 'report.html')}")
-    print(f"Pictures   {options.out / 'pictures'}", flush=True)
+    terminal.clear_progress()
+    terminal.outcome(SIMULATED)
+    for title, place in (
+        (in_context("demo", "Recording"), result.recording),
+        (in_context("demo", "Result"), terminal.text(result.folder, headline(result))),
+        (in_context("demo", "Report"), Path(str(result.folder), "report.html")),
+        (in_context("demo", "Pictures"), options.out / "pictures"),
+    ):
+        terminal.outcome(f"{terminal.left(title, 10)} {place}")
     return result

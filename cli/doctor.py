@@ -3,16 +3,18 @@
 import argparse
 import platform
 import shutil
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..capture.cameras import realsense_devices
 from ..capture.cameras.realsense_devices import DeviceInfo
 from ..core.errors import ErgodepthError, UnavailableError
+from ..core.language import _, in_context, joined
+from ..core.reasons import reason_of
 from ..pipeline.live import RECORDINGS
 from ..pipeline.placement import check_placement
-from .source_options import above_zero, add_source_arguments, conclude, running, tracking_session
+from .source_options import above_zero, add_source_arguments, report_session, running, tracking_session
+from .terminal import Terminal
 from .tracking_options import add_tracking_options
 
 Line = tuple[bool, str, str]
@@ -21,6 +23,8 @@ Line = tuple[bool, str, str]
 _BYTES_A_MINUTE = 848 * 480 * 2 * 30 * 60 / 4
 """A D435's depth compresses about four to one."""
 _LEAST_MINUTES = 15
+_CAMERA, _WINDOW = in_context("doctor", "camera"), in_context("doctor", "window")
+_DISK, _PLACEMENT = in_context("doctor", "disk"), in_context("doctor", "placement")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,40 +39,66 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
-    print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
+    terminal.outcome(
+        _(
+            "Python {version} on {system} {machine}",
+            version=platform.python_version(),
+            system=platform.system(),
+            machine=platform.machine(),
+        )
+    )
     camera = [] if options.source else list(_camera_lines(options.serial))
-    well = _tell([*camera, _opengl_line(), _display_line(), _disk_line(options.out)])
-    if options.placement and (options.source or any(ok for ok, topic, _ in camera if topic == "camera")):
-        return _watch_placement(options) or int(not well)
+    well = _print_lines(terminal, [*camera, _opengl_line(), _display_line(), _disk_line(options.out)])
+    if options.placement and (options.source or any(ok for ok, topic, _text in camera if topic == _CAMERA)):
+        return _watch_placement(options, terminal) or int(not well)
     return int(not well)
 
 
-def _tell(lines: list[Line]) -> bool:
+def _print_lines(terminal: Terminal, lines: list[Line]) -> bool:
+    """Return whether all is well."""
     for ok, topic, text in lines:
-        print(f"{'ok' if ok else 'PROBLEM':8} {topic:10} {text}", flush=True)
-    return all(ok for ok, _, _ in lines)
+        verdict = in_context("doctor", "ok") if ok else in_context("doctor", "PROBLEM")
+        terminal.outcome(joined(" ", (terminal.left(verdict, 8), terminal.left(topic, 10), text)))
+    return all(ok for ok, _topic, _text in lines)
 
 
 def _camera_lines(serial: str | None) -> Iterator[Line]:
     topic = "SDK"
     try:
         yield True, topic, f"pyrealsense2 {getattr(realsense_devices.sdk(), '__version__', '')}".strip()
-        topic = "camera"
+        topic = _CAMERA
         device = realsense_devices.choose_device(realsense_devices.new_context(), serial)
         yield from _device_lines(realsense_devices.describe(device))
     except UnavailableError as error:
-        yield False, topic, str(error)
+        yield False, topic, reason_of(error)
 
 
 def _device_lines(info: DeviceInfo) -> Iterator[Line]:
     mode = realsense_devices.choose_mode(info)
-    gravity = "with an accelerometer" if info.has_accelerometer else "no accelerometer, so the floor gives gravity"
-    yield True, "camera", f"{info.name} {info.serial}, firmware {info.firmware or 'unknown'}, {gravity}."
+    gravity = (
+        _("with an accelerometer") if info.has_accelerometer else _("no accelerometer, so the floor gives gravity")
+    )
+    name, firmware = f"{info.name} {info.serial}", info.firmware or in_context("doctor", "unknown")
+    yield (
+        True,
+        _CAMERA,
+        _(
+            "{name}, firmware {firmware}, {gravity}.",
+            name=name,
+            firmware=firmware,
+            gravity=gravity,
+        ),
+    )
     if info.usb.startswith(("1", "2")):
-        yield False, "USB", f"USB {info.usb} allows only {mode}. Use a USB 3 port and cable, with no hub."
+        yield (
+            False,
+            "USB",
+            _("USB {usb} allows only {mode}. Use a USB 3 port and cable, with no hub.", usb=info.usb, mode=mode),
+        )
     else:
-        yield True, "USB", f"{f'USB {info.usb}' if info.usb else 'Speed not stated'}; depth will be {mode}."
+        speed = f"USB {info.usb}" if info.usb else _("Speed not stated")
+        yield True, "USB", _("{speed}; depth will be {mode}.", speed=speed, mode=mode)
 
 
 def _opengl_line() -> Line:
@@ -77,8 +107,12 @@ def _opengl_line() -> Line:
     try:
         renderer = opengl_renderer()
     except UnavailableError as error:
-        return False, "OpenGL", f"{error}. Analysis and reports do not need it."
-    return True, "OpenGL", f"{renderer}{', which draws on the CPU' if is_software(renderer) else ''}."
+        return False, "OpenGL", _("{reason}. Analysis and reports do not need it.", reason=reason_of(error))
+    return (
+        True,
+        "OpenGL",
+        _("{renderer}, which draws on the CPU.", renderer=renderer) if is_software(renderer) else f"{renderer}.",
+    )
 
 
 def _display_line() -> Line:
@@ -87,29 +121,34 @@ def _display_line() -> Line:
     try:
         require_display()
     except UnavailableError as error:
-        return False, "window", str(error)
-    return True, "window", "It can open."
+        return False, _WINDOW, reason_of(error)
+    return True, _WINDOW, _("It can open.")
 
 
 def _disk_line(folder: Path) -> Line:
     existing = next(path for path in (folder.resolve(), *folder.resolve().parents) if path.exists())
     free = shutil.disk_usage(existing).free
     minutes = free / _BYTES_A_MINUTE
-    room = f"{free / 1e9:.1f} GB free in {existing}: about {minutes:,.0f} minutes of recording."
+    room = _(
+        "{free_gb:.1f} GB free in {folder}: about {minutes:,.0f} minutes of recording.",
+        free_gb=free / 1000000000.0,
+        folder=existing,
+        minutes=minutes,
+    )
     if minutes < _LEAST_MINUTES:
-        return False, "disk", f"{room} Free some space, or record to another disk."
-    return True, "disk", room
+        return False, _DISK, joined(" ", (room, _("Free some space, or record to another disk.")))
+    return True, _DISK, room
 
 
-def _watch_placement(options: argparse.Namespace) -> int:
+def _watch_placement(options: argparse.Namespace, terminal: Terminal) -> int:
     try:
         session = tracking_session(options)
     except ErgodepthError as error:
-        return int(not _tell([(False, "placement", str(error))]))
+        return int(not _print_lines(terminal, [(False, _PLACEMENT, reason_of(error))]))
     if options.source is None:
-        print(f"Go to where the work is done, and do it for {options.seconds:g} s.", file=sys.stderr)
+        terminal.note(_("Go to where the work is done, and do it for {seconds:g} s.", seconds=options.seconds))
     seen = []
-    with running(session):
+    with running(session, terminal):
         ended = False
         while not ended:
             ended = session.wait(0.1)
@@ -117,5 +156,5 @@ def _watch_placement(options: argparse.Namespace) -> int:
                 seen.append(view.observation)
     # The first half is for walking from the keyboard to the work.
     checks = check_placement(seen[len(seen) // 2 :], session.intrinsics)
-    well = _tell([(check.ok, "placement", check.text) for check in checks])
-    return conclude(session, session.notes if session.source.missed else ()) or int(not well)
+    well = _print_lines(terminal, [(check.ok, _PLACEMENT, check.text) for check in checks])
+    return report_session(session, terminal, session.notes if session.source.missed else ()) or int(not well)

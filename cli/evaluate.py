@@ -2,11 +2,12 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
-from .learning_options import add_label_arguments, print_table, print_warnings, show_stage
+from ..core.language import _
+from .learning_options import add_label_arguments, print_table, print_warnings
 from .recording_options import camera_hints
+from .terminal import Terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_label_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..pipeline.learning import evaluate
 
     if options.report:
@@ -31,15 +32,15 @@ def run(options: argparse.Namespace) -> int:
         options.model,
         steady=not options.single_frames,
         hints=camera_hints(options),
-        progress=show_stage,
+        progress=terminal.count,
     )
     if options.json:
-        print(json.dumps(evaluation.figures()))
+        terminal.outcome(json.dumps(evaluation.figures()))
     else:
-        print_table(evaluation)
-    print_warnings(evaluation)
+        print_table(evaluation, terminal)
+    print_warnings(evaluation, terminal)
     if options.report:
         title = f"Evaluation of {options.model.name if options.model else 'the shipped model'}"
         write_report(evaluation, options.report, title=title, overwrite=options.overwrite)
-        print(f"Report: {options.report}", file=sys.stderr)
+        terminal.note(_("Report: {path}", path=options.report))
     return 0

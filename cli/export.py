@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..render.following import SCENE_VIEWS
 from ..results.export.formats import SUFFIXES, ExportSettings, export
-from .scoring_options import add_language_argument, show_progress
+from .scoring_options import add_language_argument
+from .terminal import Terminal
 from .window_options import add_avatar_argument
 
 
@@ -24,10 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     settings = ExportSettings(options.lang, options.view, tuple(options.size), options.centimetres)
-    progress = partial(show_progress, options.out.name)
+    progress = partial(terminal.progress, options.out.name)
     export(options.result, options.out, settings, avatar=options.avatar, overwrite=options.overwrite, progress=progress)
-    show_progress("", 0, 0)
-    print(options.out)
+    terminal.clear_progress()
+    terminal.outcome(options.out)
     return 0

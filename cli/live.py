@@ -2,12 +2,12 @@
 
 import argparse
 import math
-import sys
 from pathlib import Path
 
 from ..capture.files.recorder import require_recordable
 from ..capture.hints import CameraHints
 from ..core.errors import ErgodepthError, InputError, UnavailableError
+from ..core.language import _, joined
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import Task
@@ -18,8 +18,9 @@ from ..results.result import Result
 from ..workstation.entry import require_display, watch_live
 from ..workstation.options import WindowOptions
 from .recording_options import camera_hints
-from .scoring_options import add_report_arguments, add_scoring_arguments, score_settings, store_and_tell
-from .source_options import above_zero, add_source_arguments, conclude, running, tracking_session
+from .scoring_options import add_report_arguments, add_scoring_arguments, save_and_print, score_settings
+from .source_options import above_zero, add_source_arguments, report_session, running, tracking_session
+from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
 from .window_options import add_window_arguments, window_options
 
@@ -39,65 +40,78 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     # Whatever can be refused is refused now, not after an hour of someone's work.
     if options.record is not None:
         require_recordable(options.record, overwrite=options.overwrite, source_path=options.source)
     if options.out.exists() and not options.out.is_dir():
-        raise InputError(f"{options.out} is a file. --out takes a folder.")
+        raise InputError(_("{path} is a file. --out takes a folder.", path=options.out))
     named = options.record or options.source or Path(dated_name())
     task, scoring = as_task(options.task).for_recording(named.stem, math.inf), score_settings(options, DEFAULT_SETTINGS)
-    window = _window(options)
+    window = _window(options, terminal)
     session = tracking_session(options)
     options.out.mkdir(parents=True, exist_ok=True)
     if options.record is not None:
         session.start_recording(options.record, overwrite=options.overwrite)
-    with running(session):
+    with running(session, terminal):
         if window is not None:
             task = watch_live(session, window, task, scoring)
         else:
-            _print_progress(session)
+            _print_progress(session, terminal)
     try:
-        _store(session, options.out / folder_names([named], options.out)[0], task, scoring, options)
+        _store(session, options.out / folder_names([named], options.out)[0], task, scoring, options, terminal)
     except (ErgodepthError, OSError) as error:
         session.error = session.error or error
-    return conclude(session)
+    return report_session(session, terminal)
 
 
-def _window(options: argparse.Namespace) -> WindowOptions | None:
+def _window(options: argparse.Namespace, terminal: Terminal) -> WindowOptions | None:
     if options.headless:
         return None
     try:
         require_display()
     except UnavailableError as error:
-        print(f"{error}\nPrinting posture and rate instead.", file=sys.stderr)
+        terminal.note(error)
+        terminal.note(_("Printing posture and rate instead."))
         return None
     return window_options(options)
 
 
-def _print_progress(session: LiveSession) -> None:
+def _print_progress(session: LiveSession, terminal: Terminal) -> None:
     told = {"nobody"}  # The posture says so.
     ended = False
     while not ended:
         ended = session.wait(1.0)
         if (view := session.latest()) is None:
             continue
-        print(
-            f"{view.frame.time_s:8.1f} s  {view.observation.posture:8} {session.rate_fps:5.1f} fps  "
-            f"{session.skipped} skipped  {session.status}".rstrip(),
-            flush=True,
+        line = _(
+            "{time_s:8.1f} s  {posture:8} {rate_fps:5.1f} fps  {skipped} skipped",
+            time_s=view.frame.time_s,
+            posture=view.observation.posture,
+            rate_fps=session.rate_fps,
+            skipped=session.skipped,
         )
+        terminal.outcome(joined("  ", filter(None, (line, session.status))))
         for check in session.placement():
             if not check.ok and check.key not in told:
                 told.add(check.key)
-                print(check.text, file=sys.stderr)
+                terminal.note(check.text)
 
 
-def _store(session: LiveSession, folder: Path, task: Task, scoring: ScoreSettings, options: argparse.Namespace) -> None:
+def _store(
+    session: LiveSession,
+    folder: Path,
+    task: Task,
+    scoring: ScoreSettings,
+    options: argparse.Namespace,
+    terminal: Terminal,
+) -> None:
     if (motion := session.motion()) is None:
         return
     recording, hints = session.whole_recording, CameraHints()
     if recording is None and options.source is not None:
         recording, hints = options.source, camera_hints(options)
     body = tracked_body(motion, track_settings(options))
-    store_and_tell(Result(motion, body, recording, hints, task, scoring, session.notes, causal=True), folder, options)
+    save_and_print(
+        Result(motion, body, recording, hints, task, scoring, session.notes, causal=True), folder, options, terminal
+    )

@@ -8,6 +8,8 @@ from importlib import import_module
 
 from ..capture.files.formats import WRITERS
 from ..core.errors import ErgodepthError
+from ..core.language import ENGLISH, system_language
+from .terminal import Terminal
 
 VERBS = {
     "demo": "watch a body follow a simulated work cycle",
@@ -27,7 +29,7 @@ VERBS = {
     "skin": "give a character or a scan skin weights",
     "doctor": "check the camera, its placement, OpenGL and the disk",
 }
-"""Each has a module of its name here, with ``add_arguments(parser)`` and ``run(options) -> exit status``."""
+"""Each has a module of its name here, with ``add_arguments(parser)`` and ``run(options, terminal) -> status``."""
 
 
 def command_parser(chosen: str | None) -> argparse.ArgumentParser:
@@ -46,14 +48,18 @@ def command_parser(chosen: str | None) -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A Korean name must not end a run whose output is piped as ASCII.
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
     options = command_parser(arguments[0] if arguments else None).parse_args(arguments)
+    # What is printed is for whoever sits here. A report is for others too, so it does not follow the system.
+    chosen = getattr(options, "lang", None)
+    terminal, options.lang = Terminal(chosen or system_language()), chosen or ENGLISH
     try:
-        return int(options.run(options))
+        return int(options.run(options, terminal))
     except (ErgodepthError, OSError) as error:
-        print(f"ergodepth: {error}", file=sys.stderr)
+        terminal.error(error)
         return 1
     except KeyboardInterrupt:
         return 130

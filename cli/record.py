@@ -1,12 +1,13 @@
 """``ergodepth record``."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from ..capture.files.recorder import require_recordable
+from ..core.language import _, joined
 from ..pipeline.live import LiveSession
-from .source_options import above_zero, add_source_arguments, conclude, open_source, running
+from .source_options import above_zero, add_source_arguments, open_source, report_session, running
+from .terminal import Terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,13 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     require_recordable(options.file, overwrite=options.overwrite, source_path=options.source)
     session = LiveSession(open_source(options), None, seconds=options.seconds)
     session.start_recording(options.file, overwrite=options.overwrite)
-    with running(session):
+    with running(session, terminal):
         while not session.wait(1.0) and session.recording_path is not None:
-            print(
-                f"{session.captured:7} frames  {session.rate_fps:4.1f} fps  {session.status}".rstrip(), file=sys.stderr
-            )
-    return conclude(session, session.notes)
+            line = _("{frames:7} frames  {rate_fps:4.1f} fps", frames=session.captured, rate_fps=session.rate_fps)
+            terminal.note(joined("  ", filter(None, (line, session.status))))
+    return report_session(session, terminal, session.notes)

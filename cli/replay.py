@@ -6,6 +6,7 @@ from pathlib import Path
 from ..workstation.entry import replay
 from .recording_options import add_camera_arguments, camera_hints
 from .scoring_options import add_language_argument
+from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
 from .window_options import add_window_arguments, window_options
 
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_camera_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     settings = track_settings(options, causal=options.causal)
     replay(options.path, window_options(options), out=options.out, settings=settings, hints=camera_hints(options))
     return 0

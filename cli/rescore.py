@@ -4,7 +4,15 @@ import argparse
 from pathlib import Path
 
 from ..core.errors import InputError
-from .scoring_options import add_report_arguments, add_scoring_arguments, require_room, score_settings, store_and_tell
+from ..core.language import _
+from .scoring_options import (
+    add_report_arguments,
+    add_scoring_arguments,
+    require_no_result,
+    save_and_print,
+    score_settings,
+)
+from .terminal import Terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,21 +27,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_report_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..ergonomics.task.files import write_task
     from ..ergonomics.task.rows import NO_TASK
     from ..results.changes import editable_task, rescore
     from ..results.store.files import load_result
 
     if options.task and options.no_task:
-        raise InputError("Give --task or --no-task, not both.")
+        raise InputError(_("Give --task or --no-task, not both."))
     stored = load_result(options.result)
     result = rescore(stored, NO_TASK if options.no_task else options.task, score_settings(options, stored.scoring))
     if options.write_task:
         write_task(options.write_task, editable_task(result), overwrite=options.overwrite)
-        print(options.write_task)
+        terminal.outcome(options.write_task)
         return 0
     if options.out:
-        require_room(options.out, overwrite=options.overwrite)
-    store_and_tell(result, options.out or stored.folder or options.result, options)
+        require_no_result(options.out, overwrite=options.overwrite)
+    save_and_print(result, options.out or stored.folder or options.result, options, terminal)
     return 0

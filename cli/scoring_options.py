@@ -1,12 +1,12 @@
 """Flags and output shared by the verbs that write a result."""
 
 import argparse
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
-from ..results.words import LANGUAGES
+from ..core.language import _, languages
+from .terminal import Terminal
 
 if TYPE_CHECKING:
     from ..ergonomics.settings import ScoreSettings
@@ -24,7 +24,8 @@ def add_scoring_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_language_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--lang", type=str.lower, choices=LANGUAGES, default="en", help="of the report (default: en)")
+    purpose = "of the report (default: en) and of messages (default: the system's)"
+    parser.add_argument("--lang", type=str.lower, choices=languages(), help=purpose)
 
 
 def add_report_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,14 +39,18 @@ def score_settings(options: argparse.Namespace, base: "ScoreSettings | None" = N
     return (base or DEFAULT_SETTINGS).changed(dict(setting.partition("=")[::2] for setting in options.settings))
 
 
-def require_room(folder: Path, *, overwrite: bool) -> None:
+def require_no_result(folder: Path, *, overwrite: bool) -> None:
+    """Refuse a folder that holds a result, unless ``overwrite``. Any other folder may be written into."""
     from ..results.store.files import is_result
 
     if is_result(folder) and not overwrite:
-        raise InputError(f"{folder} already holds a result. Choose another folder, or pass --overwrite.")
+        raise InputError(
+            _("{folder} already holds a result. Choose another folder, or pass --overwrite.", folder=folder)
+        )
 
 
-def store_and_tell(result: "Result", folder: Path, options: argparse.Namespace) -> "Result":
+def save_and_print(result: "Result", folder: Path, options: argparse.Namespace, terminal: Terminal) -> "Result":
+    """Save a result, print its remarks and its headline, and return it as stored."""
     from ..results.headline import headline, remarks
     from ..results.store.files import save_result
     from ..results.store.folder import edited_files
@@ -53,12 +58,6 @@ def store_and_tell(result: "Result", folder: Path, options: argparse.Namespace) 
     edited = edited_files(folder)
     result = save_result(result, folder, report=options.report, lang=options.lang)
     for remark in remarks(result, edited):
-        print(f"{folder}: {remark}", file=sys.stderr)
-    print(f"{folder}: {headline(result)}")
+        terminal.note(folder, remark)
+    terminal.outcome(folder, headline(result))
     return result
-
-
-def show_progress(name: str, done: int, total: int) -> None:
-    """Keep one line up to date on a terminal; a total of zero clears it."""
-    if (done % 30 == 0 or done == total) and sys.stderr.isatty():
-        print("\r\033[K" + (f"{name}: {100 * done // total}%" if total else ""), end="", file=sys.stderr, flush=True)

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 from ..avatar import METHODS
+from ..core.language import _
+from .terminal import Terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..avatar.names import match_joints
     from ..avatar.rigging import skin_file
 
@@ -31,7 +33,14 @@ def run(options: argparse.Namespace) -> int:
         overwrite=options.overwrite,
     )
     assert character.skeleton is not None
-    print(f"Wrote {options.out}: {len(character.vertices):,} vertices on {len(character.skeleton)} joints.")
+    terminal.outcome(
+        _(
+            "Wrote {path}: {vertices:,} vertices on {joints} joints.",
+            path=options.out,
+            vertices=len(character.vertices),
+            joints=len(character.skeleton),
+        )
+    )
     if match_joints(character.skeleton):
-        print(f"To see it move: ergodepth replay RECORDING --avatar {options.out}")
+        terminal.outcome(_("To see it move: ergodepth replay RECORDING --avatar {path}", path=options.out))
     return 0

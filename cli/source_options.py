@@ -4,7 +4,6 @@ import argparse
 import math
 import os
 import signal
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,8 +14,10 @@ from ..capture.files.open import open_recording
 from ..capture.hints import CameraHints
 from ..capture.source import FrameSource, Playback
 from ..core.errors import InputError
+from ..core.language import _
 from ..pipeline.live import LiveSession
 from .recording_options import add_camera_arguments, camera_hints
+from .terminal import Terminal
 from .tracking_options import track_settings
 
 
@@ -38,15 +39,17 @@ def open_source(options: argparse.Namespace) -> FrameSource:
     if options.source is None:
         if options.speed != 1 or camera_hints(options) != CameraHints(ignore_gravity=options.ignore_gravity):
             raise InputError(
-                "--speed, --fps, --camera, --intrinsics, --depth-unit-m, --mirror and --topic describe a --source "
-                "file. A camera describes itself; set its rate with --mode, as in 848x480@60."
+                _(
+                    "--speed, --fps, --camera, --intrinsics, --depth-unit-m, --mirror and --topic describe a --source "
+                    "file. A camera describes itself; set its rate with --mode, as in 848x480@60."
+                )
             )
         camera = RealSenseCamera(options.serial, None if options.mode is None else DepthMode.parse(options.mode))
         camera.gravity = None if options.ignore_gravity else camera.gravity
         return camera
     if options.serial or options.mode:
         raise InputError(
-            "--serial and --mode choose a camera, and --source plays a file instead. Pass one or the other."
+            _("--serial and --mode choose a camera, and --source plays a file instead. Pass one or the other.")
         )
     return Playback(open_recording(options.source, camera_hints(options)), options.speed)
 
@@ -56,13 +59,16 @@ def tracking_session(options: argparse.Namespace) -> LiveSession:
 
 
 @contextmanager
-def running(session: LiveSession) -> Iterator[None]:
+def running(session: LiveSession, terminal: Terminal) -> Iterator[None]:
     """Run a session. Ctrl-C, a closed terminal or a shutdown end it in good order; a second signal is not held.
 
-    An error in the block is kept for ``conclude``, so that what was captured can be saved first.
+    An error in the block is kept for ``report_session``, so that what was captured can be saved first.
     """
     lens, source = session.intrinsics, session.source
-    print(f"{source.name}: {lens.columns} x {lens.rows} at {source.fps:.3g} fps. Ctrl-C stops.", file=sys.stderr)
+    terminal.note(
+        source.name,
+        _("{columns} x {rows} at {fps:.3g} fps. Ctrl-C stops.", columns=lens.columns, rows=lens.rows, fps=source.fps),
+    )
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     # Under nohup, a closed terminal is meant to be ignored.
     before = {number: signal.getsignal(number) for number in numbers}
@@ -72,7 +78,7 @@ def running(session: LiveSession) -> Iterator[None]:
         for number, handler in before.items():
             signal.signal(number, handler)
 
-    def stop(*_: object) -> None:
+    def stop(*signalled: object) -> None:
         session.stop()
         restore()
 
@@ -87,18 +93,20 @@ def running(session: LiveSession) -> Iterator[None]:
         restore()
 
 
-def conclude(session: LiveSession, notes: Sequence[str] = ()) -> int:
+def report_session(session: LiveSession, terminal: Terminal, notes: Sequence[str] = ()) -> int:
     """Say what was recorded and what went wrong, and return the exit status."""
     for recorder in session.recorders:
         if recorder.problem is None and recorder.written:
-            print(f"{recorder.path}: {recorder.written} frames, {recorder.path.stat().st_size / 1e6:.1f} MB")
+            size_mb = recorder.path.stat().st_size / 1e6
+            terminal.outcome(
+                recorder.path, _("{frames} frames, {size_mb:.1f} MB", frames=recorder.written, size_mb=size_mb)
+            )
     for note in notes:
-        print(note, file=sys.stderr)
+        terminal.note(note)
     status = int(session.error is not None or any(recorder.problem for recorder in session.recorders))
     if session.source.stuck:
         # The driver's own clean-up would wait for ever too. Everything is saved by now.
-        print(session.error or "The camera did not stop. Plug it in again before using it.", file=sys.stderr)
-        sys.stdout.flush()
+        terminal.note(session.error or _("The camera did not stop. Plug it in again before using it."))
         os._exit(status)
     if session.error is not None:
         raise session.error

@@ -1,11 +1,12 @@
 """``ergodepth template``."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..core.language import _, joined
 from .recording_options import add_camera_arguments, camera_hints
+from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
 
 
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_camera_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..capture.files.open import open_recording
     from ..pipeline.own_template import add_template
     from ..posture.model import require_free, save_model
@@ -29,12 +30,27 @@ def run(options: argparse.Namespace) -> int:
     require_free(options.out, overwrite=options.overwrite)
     with open_recording(options.recording, camera_hints(options)) as recording:
         if options.frame is not None and not 0 <= options.frame < len(recording):
-            raise InputError(f"{options.recording} has frames 0 to {len(recording) - 1}, and no {options.frame}.")
+            raise InputError(
+                _(
+                    "{path} has frames 0 to {last}, and no {frame}.",
+                    path=options.recording,
+                    last=len(recording) - 1,
+                    frame=options.frame,
+                )
+            )
         time_s = options.time_s if options.frame is None else float(recording.time_s[options.frame])
         added = add_template(recording, time_s, options.posture, track_settings(options))
     save_model(added.model, options.out, overwrite=options.overwrite)
     if added.unseen:
-        print(f"Warning: the frame does not show {', '.join(added.unseen)}, which are estimates.", file=sys.stderr)
+        terminal.warning(_("the frame does not show {joints}, which are estimates.", joints=joined(", ", added.unseen)))
     count = (added.model.templates.postures == added.posture).sum()
-    print(f"{options.out}: frame {added.frame} is now one of {count} templates of {added.posture}.")
+    terminal.outcome(
+        options.out,
+        _(
+            "frame {frame} is now one of {count} templates of {posture}.",
+            frame=added.frame,
+            count=count,
+            posture=added.posture,
+        ),
+    )
     return 0

@@ -3,8 +3,10 @@
 import argparse
 from pathlib import Path
 
-from .learning_options import add_label_arguments, print_table, print_warnings, show_stage
+from ..core.language import _
+from .learning_options import add_label_arguments, print_table, print_warnings
 from .recording_options import camera_hints
+from .terminal import Terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_label_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..pipeline.learning import train
     from ..posture.model import require_free
     from ..results.report.learning_report import require_report_path, write_report
@@ -50,12 +52,12 @@ def run(options: argparse.Namespace) -> int:
         hints=camera_hints(options),
         seed=abs(options.seed),
         overwrite=options.overwrite,
-        progress=show_stage,
+        progress=terminal.count,
     )
-    print_table(training.evaluation)
-    print_warnings(training.evaluation)
-    print(f"{options.out}: {training.summary}")
+    print_table(training.evaluation, terminal)
+    print_warnings(training.evaluation, terminal)
+    terminal.outcome(options.out, training.summary)
     if report:
         write_report(training.evaluation, report, title=f"Training of {options.out.name}", overwrite=options.overwrite)
-        print(f"Report: {report}")
+        terminal.outcome(_("Report: {path}", path=report))
     return 0

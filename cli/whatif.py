@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
-from .scoring_options import add_report_arguments, require_room, show_progress, store_and_tell
+from ..core.language import _
+from .scoring_options import add_report_arguments, require_no_result, save_and_print
+from .terminal import Terminal
 
 if TYPE_CHECKING:
     from ..body.model import ShapedBody
@@ -31,26 +33,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_report_arguments(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..results.changes import what_if
     from ..results.headline import headline
     from ..results.store.files import load_result
 
     recorded = load_result(options.result)
     if recorded.folder and options.out.resolve() == recorded.folder.resolve():
-        raise InputError(f"{options.out} is the recorded result. Write the simulation to another folder.")
-    require_room(options.out, overwrite=options.overwrite)
+        raise InputError(_("{path} is the recorded result. Write the simulation to another folder.", path=options.out))
+    require_no_result(options.out, overwrite=options.overwrite)
     simulated = what_if(
         recorded,
         load_kg=options.load_kg,
         raise_m=options.raise_cm and options.raise_cm / 100,
         work_height_m=options.work_height_cm and options.work_height_cm / 100,
         body=_worker(options),
-        progress=partial(show_progress, options.out.name),
+        progress=partial(terminal.progress, options.out.name),
     )
-    show_progress("", 0, 0)
-    print(f"{recorded.folder}: {headline(recorded)}")
-    store_and_tell(simulated, options.out, options)
+    terminal.clear_progress()
+    terminal.outcome(recorded.folder, headline(recorded))
+    save_and_print(simulated, options.out, options, terminal)
     return 0
 
 
@@ -61,9 +63,9 @@ def _worker(options: argparse.Namespace) -> "ShapedBody | None":
     sizes = {name: getattr(options, name) for name in ("percentile", "stature_mm", "mass_kg")}
     sized = any(size is not None for size in sizes.values())
     if options.body and (options.sex or sized):
-        raise InputError("Give the worker as --body, or by --sex and size, not both.")
+        raise InputError(_("Give the worker as --body, or by --sex and size, not both."))
     if sized and not options.sex:
-        raise InputError("Another worker's size needs --sex too.")
+        raise InputError(_("Another worker's size needs --sex too."))
     if options.body:
         return load_body(options.body).shaped()
     return make_body(options.sex, **sizes, parts=1) if options.sex else None

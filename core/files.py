@@ -15,6 +15,14 @@ def require_free(path: Path, *, overwrite: bool) -> None:
         raise InputError(_("{path} already exists. Choose another name, or pass --overwrite.", path=path))
 
 
+def require_file(path: Path) -> None:
+    """Refuse a path to read that is missing, or is a folder or a device."""
+    if not path.is_file():
+        raise InputError(
+            _("{path} is not a file.", path=path) if path.exists() else _("{path} does not exist.", path=path)
+        )
+
+
 def is_same_file(path: Path, other: Path) -> bool:
     """Tell whether writing to ``path`` would replace ``other``, under whatever name or link."""
     return path.exists() and other.exists() and path.samefile(other)

@@ -1,8 +1,12 @@
+import os
+
 import pytest
 
 from ergodepth.pipeline.offline import track
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot
+
+os.environ["LANGUAGE"] = "en"  # The command speaks the system's language, and the tests read what it says.
 
 
 @pytest.fixture(scope="session")

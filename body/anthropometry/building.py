@@ -8,8 +8,9 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from ...core.language import _
 from ..files.models import base_body, base_modifiers
-from ..items import INDEX, IS_LENGTH
+from ..items import INDEX, IS_LENGTH, sex_name
 from ..model import BodyModel
 from .bulges import bulges
 from .components import principal_dirs
@@ -50,8 +51,14 @@ def split_survey(survey: Survey, *, test: bool = True) -> dict[str, tuple[Survey
         tested = np.random.default_rng(0).permutation(len(people)) < test * (len(people) // 5)
         if (~tested).sum() < LEAST_PEOPLE:
             raise InputError(
-                f"{survey.path} leaves {(~tested).sum()} {sex} people to learn from, and a model needs {LEAST_PEOPLE}. "
-                "--all keeps nobody aside for testing, and --sex builds one sex alone."
+                _(
+                    "{path} leaves {count} {sex} people to learn from, and a model needs {least_people}. --all keeps "
+                    "nobody aside for testing, and --sex builds one sex alone.",
+                    path=survey.path,
+                    count=(~tested).sum(),
+                    sex=sex_name(sex),
+                    least_people=LEAST_PEOPLE,
+                )
             )
         halves[sex] = survey.take(people[~tested]), survey.take(people[tested])
     return halves

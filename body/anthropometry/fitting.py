@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.errors import InputError
+from ...core.language import _
 from ..items import ITEMS, LEAST, MOST
 from ..model import COMPONENTS, PARTS, BodyModel
 from .tape import Tape
@@ -51,7 +52,7 @@ class ShapeFitter:
     @staticmethod
     def of(model: BodyModel, parts: int = len(PARTS)) -> "ShapeFitter":
         if parts not in (1, len(PARTS)):
-            raise InputError(f"A body is fitted as 1 part or as {len(PARTS)}, not {parts}.")
+            raise InputError(_("A body is fitted as 1 part or as {most}, not {parts}.", most=len(PARTS), parts=parts))
         tape, prior = Tape(model, model.dirs(parts * COMPONENTS)), model.prior
         if parts == 1:
             return ShapeFitter(tape, np.eye(COMPONENTS), prior.noise[0] if prior else _UNTAUGHT * TAPE_NOISE)
@@ -70,7 +71,7 @@ class ShapeFitter:
         betas, known = np.zeros(len(self.covariance)), np.isfinite(given)
         possible = (given >= LEAST) & (given <= MOST)
         fitted, slopes = self.at_mean
-        for _ in range(_STEPS):
+        for _step in range(_STEPS):
             # Gauss-Newton in the space of measurements, where a missing one is just a row less.
             surprise, reach = given - fitted + slopes @ betas, slopes @ self.covariance
             spread = reach @ slopes.T

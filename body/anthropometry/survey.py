@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.formats.tables import Row, Table, name_key, read_table
-from ..items import INDEX, ITEMS, LEAST, MOST, USER_UNITS, Item
+from ...core.language import _
+from ..items import INDEX, ITEMS, LEAST, MOST, USER_UNITS, Item, sex_name
 
 _UNITS = {
     "mm": {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254},
@@ -79,7 +80,9 @@ def read_survey(path: Path | str, sex: str | None = None) -> Survey:
     measured = np.flatnonzero(np.isfinite(given).any(1))
     kept = [index for index in measured if sex in (None, _sex(table.rows[index], sex))]
     if not kept:
-        raise InputError(f"{path} holds no measurements of {f'a {sex} person' if sex else 'anyone'}.")
+        if sex:
+            raise InputError(_("{path} holds no measurements of a {sex} person.", path=path, sex=sex_name(sex)))
+        raise InputError(_("{path} holds no measurements of anyone.", path=path))
     rows = [table.rows[index] for index in kept]
     people = tuple(next(filter(None, map(row.text, _PERSON)), "") for row in rows)
     sexes = tuple(_sex(row, sex) for row in rows)
@@ -120,11 +123,21 @@ def _table_and_terms(path: Path) -> tuple[Table, _Terms]:
     for item in ITEMS:
         found = {column: factor for column, factor in _columns(item).items() if column in table.columns}
         if len(found) > 1:
-            raise InputError(f"{path} gives {item.name} twice, as {' and as '.join(found)}. Remove one.")
+            columns_named = reduce(
+                lambda first, second: _("{first} and as {second}", first=first, second=second), found
+            )
+            raise InputError(
+                _(
+                    "{path} gives {name} twice, as {columns}. Remove one.",
+                    path=path,
+                    name=item.name,
+                    columns=columns_named,
+                )
+            )
         if found:
             terms[item.name] = found
     if not terms:
-        raise InputError(f"{path} has no column of measurements, such as stature_mm, 키 or mass_kg.")
+        raise InputError(_("{path} has no column of measurements, such as stature_mm, 키 or mass_kg.", path=path))
     return table, terms
 
 
@@ -141,8 +154,16 @@ def _require_units(table: Table, terms: _Terms, given: Floats) -> None:
             figure = np.median(values) / next(iter(terms[name].values()))
             other = min((abs(np.log(figure * factor / usual)), unit) for unit, factor in _UNITS[item.unit].items())[1]
             raise InputError(
-                f"{table.path}: {name} comes to about {np.median(values) * USER_UNITS[index]:.4g} {item.unit}, and an "
-                f"adult's is near {item.usual}. Name its unit in the header, as in '{name} ({other})'."
+                _(
+                    "{path}: {name} comes to about {median:.4g} {unit}, and an adult's is near {usual}. Name its unit "
+                    "in the header, as in '{name} ({other})'.",
+                    path=table.path,
+                    name=name,
+                    median=np.median(values) * USER_UNITS[index],
+                    unit=item.unit,
+                    usual=item.usual,
+                    other=other,
+                )
             )
 
 
@@ -150,5 +171,5 @@ def _sex(row: Row, otherwise: str | None) -> str:
     if sex := otherwise if row.is_blank("sex") else _SEXES.get(name_key(row.text("sex"))):
         return sex
     if row.is_blank("sex"):
-        raise row.error("no sex is given. Fill in a column named sex, or pass --sex.")
-    raise row.error(f"sex is {row.text('sex')!r}. Write female or male (F, M, 여 and 남 also do).")
+        raise row.error(_("no sex is given. Fill in a column named sex, or pass --sex."))
+    raise row.error(_("sex is {text!r}. Write female or male (F, M, 여 and 남 also do).", text=row.text("sex")))

@@ -13,8 +13,9 @@ from ...core.arrays import Bools, Floats
 from ...core.errors import InputError
 from ...core.files import is_same_file, require_free, written_whole
 from ...core.formats.tables import write_table
+from ...core.language import _
 from ..files.models import default_body
-from ..items import COLUMNS, GROUPS, IS_LENGTH, ITEMS, USER_UNITS
+from ..items import COLUMNS, GROUPS, IS_LENGTH, ITEMS, USER_UNITS, sex_name
 from ..meshes import write_body
 from ..model import COMPONENTS, PARTS, BodyModel, ShapedBody
 from .fitting import ShapeFitter
@@ -62,7 +63,15 @@ def fit_survey(
     models = models or {sex: default_body(sex) for sex in sexes}
     if lacking := [sex for sex in sexes if sex not in models]:
         held = next(iter(models))
-        raise InputError(f"{survey.path} has {lacking[0]} people, but the body model is {held}. Pass --sex {held}.")
+        raise InputError(
+            _(
+                "{path} has {lacking} people, but the body model is {held}. Pass --sex {flag}.",
+                path=survey.path,
+                lacking=sex_name(lacking[0]),
+                held=sex_name(held),
+                flag=held,
+            )
+        )
     people = len(survey.given)
     betas, fitted = np.empty((people, parts * COMPONENTS)), np.empty(survey.given.shape)
     outliers = np.empty(survey.given.shape, bool)
@@ -76,10 +85,10 @@ def fit_survey(
 def require_free_folder(folder: Path, table: Path, *, overwrite: bool) -> None:
     """Refuse a folder in which writing fits would replace anything unasked, or the table itself."""
     if folder.is_file():
-        raise InputError(f"{folder} is a file. Name a folder for the fits.")
+        raise InputError(_("{folder} is a file. Name a folder for the fits.", folder=folder))
     for path in (folder / name for name in _FILES):
         if is_same_file(path, table):
-            raise InputError(f"Writing {path} would replace the table itself. Choose another folder.")
+            raise InputError(_("Writing {path} would replace the table itself. Choose another folder.", path=path))
         require_free(path, overwrite=overwrite)
 
 

@@ -11,6 +11,9 @@ from typing import IO, Any
 import numpy as np
 
 from ...core.errors import InputError
+from ...core.files import require_file
+from ...core.language import _
+from ...core.reasons import reason_of
 
 MAX_BYTES = 600_000_000
 """Once unpacked. The largest official SMPL file, with 300 shape components, is under half of this."""
@@ -32,7 +35,7 @@ class _StoredColumns(_Stored):
         saved = vars(self)
         shape = saved["_shape"] if "_shape" in saved else saved["shape"]
         if shape[0] * shape[1] * 8 > MAX_BYTES:
-            raise ValueError("a matrix is too large")
+            raise ValueError(_("a matrix is too large"))
         matrix = getattr(sparse, self.layout)((saved["data"], saved["indices"], saved["indptr"]), shape=shape)
         matrix.check_format()
         return matrix.toarray()
@@ -64,7 +67,13 @@ class _ArrayUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         allowed = _ALLOWED.get((module.partition(".")[0], name))
         if allowed is None:
-            raise pickle.UnpicklingError(f"it names {module}.{name}, which no SMPL file needs and which could run code")
+            raise pickle.UnpicklingError(
+                _(
+                    "it names {module}.{name}, which no SMPL file needs and which could run code",
+                    module=module,
+                    name=name,
+                )
+            )
         return allowed
 
 
@@ -74,7 +83,7 @@ def _unpickled(file: IO[bytes]) -> Any:
 
 def _member(file: IO[bytes]) -> Any:
     """Read one .npy. SMPL files converted to .npz often keep their sparse regressor as a pickled object."""
-    major, _ = np.lib.format.read_magic(file)
+    major = np.lib.format.read_magic(file)[0]
     read_header = np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
     if read_header(file)[2].hasobject:
         return _unpickled(file)[()]
@@ -84,7 +93,13 @@ def _member(file: IO[bytes]) -> Any:
 
 def _require_small(size: int) -> None:
     if size > MAX_BYTES:
-        raise ValueError(f"it holds {size / 1e6:.0f} MB, and a body may hold {MAX_BYTES / 1e6:.0f} MB")
+        raise ValueError(
+            _(
+                "it holds {size_mb:.0f} MB, and a body may hold {limit_mb:.0f} MB",
+                size_mb=size / 1e6,
+                limit_mb=MAX_BYTES / 1e6,
+            )
+        )
 
 
 def _contents(path: Path) -> dict[str, Any]:
@@ -98,12 +113,18 @@ def _contents(path: Path) -> dict[str, Any]:
 
 
 def read_arrays(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+    """Return what an .npz or a .pkl holds, by name, with sparse matrices made dense."""
+    require_file(path)
     try:
         return {name: value.array() if isinstance(value, _Stored) else value for name, value in _contents(path).items()}
     except (
         pickle.UnpicklingError, zipfile.BadZipFile, zlib.error,
         EOFError, ValueError, TypeError, LookupError, AttributeError, MemoryError, OverflowError,
     ) as error:  # fmt: skip
-        raise InputError(f"{path} is not a body (ours as .npz, or SMPL's as .pkl or .npz): {error}.") from error
+        raise InputError(
+            _(
+                "{path} is not a body (ours as .npz, or SMPL's as .pkl or .npz): {reason}.",
+                path=path,
+                reason=reason_of(error),
+            )
+        ) from error

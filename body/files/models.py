@@ -11,6 +11,8 @@ from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.files import written_whole
 from ...core.joints import JOINT_COUNT
+from ...core.language import _
+from ...core.reasons import reason_of
 from ...core.versions import require_version
 from ..items import ITEMS, LANDMARKS
 from ..model import COMPONENTS, PARTS, PERCENTILES, SEXES, BodyModel, ShapePrior
@@ -46,7 +48,9 @@ def base_modifiers(sex: str) -> Floats:
 
 def shipped_file(sex: str, prefix: str = "") -> Path:
     if sex not in SEXES:
-        raise InputError(f"There is no body for the sex {sex!r}. Choose from: {', '.join(SEXES)}.")
+        raise InputError(
+            _("There is no body for the sex {sex!r}. Choose from: {names}.", sex=sex, names=", ".join(SEXES))
+        )
     return DATA / f"{prefix}{sex}.npz"
 
 
@@ -64,19 +68,21 @@ def load_bodies(path: Path | str) -> dict[str, BodyModel]:
         if "v_template" in arrays:
             models = [model_from_smpl(arrays, path.stem)]
         elif "sexes" not in arrays:
-            raise ValueError("it holds no body mesh. Give a file from 'body make' or 'body build', or an SMPL model")
+            raise ValueError(_("it holds no body mesh. Give a file from 'body make' or 'body build', or an SMPL model"))
         else:
             require_version(path, int(arrays["format_version"]), FORMAT_VERSION)
             if arrays["sexes"].tolist() not in (["female"], ["male"], list(SEXES)):
-                raise ValueError("it is of neither sex")
+                raise ValueError(_("it is of neither sex"))
             models = [_own_model(sex, arrays) for sex in arrays["sexes"].tolist()]
         return {model.sex: _checked(model) for model in models}
     except InputError:
         raise
     except KeyError as error:
-        raise InputError(f"{path} cannot be used as a body: it lacks {error}.") from error
+        raise InputError(
+            _("{path} cannot be used as a body: it lacks {reason}.", path=path, reason=reason_of(error))
+        ) from error
     except (ValueError, TypeError, IndexError, AttributeError) as error:
-        raise InputError(f"{path} cannot be used as a body: {error}.") from error
+        raise InputError(_("{path} cannot be used as a body: {reason}.", path=path, reason=reason_of(error))) from error
 
 
 def save_body(
@@ -128,32 +134,36 @@ def _checked(model: BodyModel) -> BodyModel:
     """Compiled loops trust every index and shape, so a file's are checked here."""
     count, pose, entries = len(model.template_m), model.pose_shapes, len(model.pose_shapes.vertices)
     expected: dict[str, tuple[Any, tuple[int, ...], float, float]] = {
-        "vertices": (model.template_m, (count, 3), -_TALLEST_M, _TALLEST_M),
-        "faces": (model.faces, (max(len(model.faces), 1), 3), 0, count - 1),
-        "shape components": (model.shape_dirs, (count, 3, COMPONENTS), -1, 1),
-        "joint regressor's weights": (model.joint_regressor, (JOINT_COUNT, count), -2, 2),
-        "skinning weights": (model.weights, (count, JOINT_COUNT), -1, 2),
-        "floor offsets": (model.lift_m, (1 + COMPONENTS,), -_TALLEST_M, _TALLEST_M),
-        "pose blend shapes": (pose.dirs, (entries, 3, 9), -1, 1),
-        "pose blend shapes' vertices": (pose.vertices, (entries,), 0, count - 1),
-        "pose blend shapes' joints": (pose.joints, (entries,), 1, JOINT_COUNT - 1),
+        _("vertices"): (model.template_m, (count, 3), -_TALLEST_M, _TALLEST_M),
+        _("faces"): (model.faces, (max(len(model.faces), 1), 3), 0, count - 1),
+        _("shape components"): (model.shape_dirs, (count, 3, COMPONENTS), -1, 1),
+        _("joint regressor's weights"): (model.joint_regressor, (JOINT_COUNT, count), -2, 2),
+        _("skinning weights"): (model.weights, (count, JOINT_COUNT), -1, 2),
+        _("floor offsets"): (model.lift_m, (1 + COMPONENTS,), -_TALLEST_M, _TALLEST_M),
+        _("pose blend shapes"): (pose.dirs, (entries, 3, 9), -1, 1),
+        _("pose blend shapes' vertices"): (pose.vertices, (entries,), 0, count - 1),
+        _("pose blend shapes' joints"): (pose.joints, (entries,), 1, JOINT_COUNT - 1),
     }
     if model.landmarks:
-        expected["landmarks"] = (
+        expected[_("landmarks")] = (
             np.array([model.landmarks[name] for name in LANDMARKS]),
             (len(LANDMARKS),),
             0,
             count - 1,
         )
     if model.prior:
-        expected["shape statistics"] = (model.prior.covariance, (len(PARTS) * COMPONENTS,) * 2, -1e4, 1e4)
-        expected["measurement statistics"] = (model.prior.noise, (2, len(ITEMS)), 1e-9, 100)
-        expected["percentiles"] = (model.prior.percentiles, (len(PERCENTILES), 2), 0, 1000)
+        expected[_("shape statistics")] = (model.prior.covariance, (len(PARTS) * COMPONENTS,) * 2, -1e4, 1e4)
+        expected[_("measurement statistics")] = (model.prior.noise, (2, len(ITEMS)), 1e-9, 100)
+        expected[_("percentiles")] = (model.prior.percentiles, (len(PERCENTILES), 2), 0, 1000)
     for name, (array, shape, least, most) in expected.items():
         if array.shape != shape:
-            raise ValueError(f"its {name} have the shape {array.shape}, not {shape}")
+            raise ValueError(
+                _("its {name} have the shape {found}, not {shape}", name=name, found=array.shape, shape=shape)
+            )
         if not ((array >= least) & (array <= most)).all():
-            raise ValueError(f"its {name} are not all numbers from {least:g} to {most:g}")
+            raise ValueError(
+                _("its {name} are not all numbers from {least:g} to {most:g}", name=name, least=least, most=most)
+            )
     if abs(model.weights.sum(1) - 1).max() > 0.01:
-        raise ValueError("its skinning weights do not add up to one")
+        raise ValueError(_("its skinning weights do not add up to one"))
     return model

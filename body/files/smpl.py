@@ -11,6 +11,7 @@ import numpy as np
 from ...core.errors import InputError
 from ...core.files import written_whole
 from ...core.joints import JOINT_COUNT, PARENTS
+from ...core.language import _
 from ..model import COMPONENTS, BodyModel, sole_vertices
 from ..skinning import PoseShapes
 
@@ -23,7 +24,7 @@ def save_smpl(model: BodyModel, path: Path | str, *, overwrite: bool = False) ->
     """Write a model under the keys of an official SMPL file, as .npz or as the .pkl that many SMPL tools insist on."""
     path = Path(path)
     if path.suffix.lower() not in (".pkl", ".npz"):
-        raise InputError(f"{path} must end in .pkl or .npz.")
+        raise InputError(_("{path} must end in .pkl or .npz.", path=path))
     with written_whole(path, overwrite=overwrite) as scratch, scratch.open("wb") as file:
         if path.suffix.lower() == ".pkl":
             pickle.dump(_smpl_arrays(model), file, protocol=4)
@@ -55,12 +56,14 @@ def model_from_smpl(arrays: Mapping[str, Any], name: str) -> BodyModel:
     """Read the arrays of the SMPL file called ``name``, and stand its bodies on the floor."""
     parents = np.asarray(arrays["kintree_table"])[0]
     if not np.array_equal(parents[1:], PARENTS[1:]):
-        raise ValueError(f"its {len(parents)} joints are not SMPL's 24 (SMPL-H, SMPL-X and MANO are other models)")
+        raise ValueError(
+            _("its {count} joints are not SMPL's 24 (SMPL-H, SMPL-X and MANO are other models)", count=len(parents))
+        )
     template_m = np.array(arrays["v_template"], np.float32)
     shape_dirs = np.asarray(arrays["shapedirs"], np.float32)[:, :, :COMPONENTS]
     shapes = np.dstack([template_m, np.pad(shape_dirs, ((0, 0), (0, 0), (0, COMPONENTS - shape_dirs.shape[2])))])
     if not np.isfinite(shapes).all():
-        raise ValueError("its shapes hold values that are not numbers")
+        raise ValueError(_("its shapes hold values that are not numbers"))
     lift_m = -shapes[sole_vertices(template_m), 1].mean(0)
     shapes[:, 1] += lift_m
     return BodyModel(

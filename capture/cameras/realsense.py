@@ -12,6 +12,8 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.camera import DepthFrame, Intrinsics
 from ...core.errors import UnavailableError
+from ...core.language import _
+from ...core.reasons import reason_of
 from ..recording import as_written, unit_vector
 from ..source import FrameSource
 from .realsense_devices import DepthMode, choose_device, choose_mode, describe, new_context, sdk, streams_of
@@ -114,15 +116,19 @@ class RealSenseCamera(FrameSource):
 
     def _refused(self, reason: object) -> UnavailableError:
         return UnavailableError(
-            f"{self.name} would not start ({str(reason).strip()}). Close any program that is using it, such as "
-            "RealSense Viewer, or plug it in again; `ergodepth doctor` checks the rest."
+            _(
+                "{name} would not start ({reason}). Close any program that is using it, such as RealSense Viewer, "
+                "or plug it in again; `ergodepth doctor` checks the rest.",
+                name=self.name,
+                reason=reason_of(reason),
+            )
         )
 
     def _depth_stream(self, device: Any) -> tuple[Any, Any]:
         for sensor, profile in streams_of(device, "depth"):
             if DepthMode.of(profile) == self.mode:
                 return sensor, profile
-        raise RuntimeError(f"it no longer offers {self.mode}")
+        raise RuntimeError(_("it no longer offers {mode}", mode=self.mode))
 
     def _start(self) -> bool:
         try:
@@ -147,10 +153,10 @@ class RealSenseCamera(FrameSource):
         was_connected, self.connected = self.connected, False
         self.close()
         if not self._delivered:
-            raise self._refused(f"no frame came in {self._timeouts.first_frame_s:g} s")
+            raise self._refused(_("no frame came in {seconds:g} s", seconds=self._timeouts.first_frame_s))
         if not was_connected:
             return None
-        self.notes += (f"The camera stopped sending frames at {self._clock.time_s:.1f} s.",)
+        self.notes += (_("The camera stopped sending frames at {time_s:.1f} s.", time_s=self._clock.time_s),)
         time_s = self._clock.advance(None, self._due_s - self._timeouts.next_frame_s + 1 / self.fps)
         return DepthFrame(np.zeros((self.mode.rows, self.mode.columns), np.uint16), self.depth_unit_m, time_s)
 

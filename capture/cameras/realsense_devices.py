@@ -9,6 +9,8 @@ from importlib import import_module
 from typing import Any
 
 from ...core.errors import InputError, UnavailableError
+from ...core.language import _
+from ...core.reasons import reason_of
 
 _FORMATS = {"depth": "z16", "accel": "motion_xyz32f"}
 
@@ -22,7 +24,7 @@ class DepthMode:
     @classmethod
     def parse(cls, text: str) -> "DepthMode":
         if not (match := re.fullmatch(r"(\d+)[x×*](\d+)(?:[@x](\d+)(?:fps)?)?", text.lower().replace(" ", ""))):
-            raise InputError(f"{text!r} is not a depth mode. Write it as 848x480@30.")
+            raise InputError(_("{text!r} is not a depth mode. Write it as 848x480@30.", text=text))
         return cls(int(match[1]), int(match[2]), int(match[3] or BEST_MODE.fps))
 
     @classmethod
@@ -54,18 +56,22 @@ def sdk() -> Any:
         return import_module("pyrealsense2")
     except ImportError as error:
         raise UnavailableError(
-            f"The RealSense SDK does not load ({error}). {_how_to_install(error)} Recordings open without it."
+            _(
+                "The RealSense SDK does not load ({reason}). {advice} Recordings open without it.",
+                reason=reason_of(error),
+                advice=_how_to_install(error),
+            )
         ) from error
 
 
 def _how_to_install(error: ImportError) -> str:
     if "libusb" in str(error):
-        return "Install libusb: sudo apt install libusb-1.0-0."
+        return _("Install libusb: sudo apt install libusb-1.0-0.")
     if sys.platform == "darwin":
-        return "It has no wheel for macOS: capture on Windows or Linux, or build librealsense's Python binding."
+        return _("It has no wheel for macOS: capture on Windows or Linux, or build librealsense's Python binding.")
     if platform.machine() == "aarch64":
-        return "On Arm Linux, use Python 3.10 and run: pip install pyrealsense2."
-    return "Run: pip install pyrealsense2."
+        return _("On Arm Linux, use Python 3.10 and run: pip install pyrealsense2.")
+    return _("Run: pip install pyrealsense2.")
 
 
 def new_context() -> Any:
@@ -73,7 +79,9 @@ def new_context() -> Any:
     try:
         return sdk().context('{"dds":{"enabled":false}}')
     except RuntimeError as error:
-        raise UnavailableError(f"The RealSense SDK cannot reach USB ({error}). Run it outside a container.") from error
+        raise UnavailableError(
+            _("The RealSense SDK cannot reach USB ({reason}). Run it outside a container.", reason=reason_of(error))
+        ) from error
 
 
 def streams_of(device: Any, kind: str) -> list[tuple[Any, Any]]:
@@ -106,8 +114,11 @@ def depth_cameras(context: Any) -> list[tuple[DeviceInfo, Any]]:
         described = [(describe(device), device) for device in context.query_devices()]
     except RuntimeError as error:
         raise UnavailableError(
-            f"A RealSense camera is there but does not answer ({str(error).strip()}). Plug it in again; "
-            "on Linux, install librealsense's udev rules (99-realsense-libusb.rules)."
+            _(
+                "A RealSense camera is there but does not answer ({reason}). Plug it in again; on Linux, install "
+                "librealsense's udev rules (99-realsense-libusb.rules).",
+                reason=reason_of(error),
+            )
         ) from error
     return sorted((camera for camera in described if camera[0].modes), key=lambda camera: camera[0].serial)
 
@@ -116,13 +127,22 @@ def choose_device(context: Any, serial: str | None) -> Any:
     cameras = depth_cameras(context)
     if not cameras:
         raise UnavailableError(
-            "No RealSense depth camera was found. Plug one into a USB 3 port, or play a file with --source."
+            _("No RealSense depth camera was found. Plug one into a USB 3 port, or play a file with --source.")
         )
     chosen = [device for info, device in cameras if serial in (None, info.serial)]
     if len(chosen) != 1:
         listed = ", ".join(f"{info.serial} ({info.name})" for info, _ in cameras)
-        problem = "Several cameras are plugged in" if chosen else f"No camera has the serial number {serial}"
-        raise UnavailableError(f"{problem}. Pass --serial with one of: {listed}.")
+        if chosen:
+            raise UnavailableError(
+                _("Several cameras are plugged in. Pass --serial with one of: {listed}.", listed=listed)
+            )
+        raise UnavailableError(
+            _(
+                "No camera has the serial number {serial}. Pass --serial with one of: {listed}.",
+                serial=serial,
+                listed=listed,
+            )
+        )
     return chosen[0]
 
 
@@ -132,7 +152,14 @@ def choose_mode(info: DeviceInfo, wanted: DepthMode | None = None) -> DepthMode:
         usable = [mode for mode in info.modes if mode.rows >= 240] or info.modes
         return min(usable, key=_shortfall)
     if wanted not in info.modes:
-        raise InputError(f"{info.name} has no mode {wanted}. Choose from: {', '.join(map(str, info.modes))}.")
+        raise InputError(
+            _(
+                "{name} has no mode {wanted}. Choose from: {names}.",
+                name=info.name,
+                wanted=wanted,
+                names=", ".join(map(str, info.modes)),
+            )
+        )
     return wanted
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
+from ...core.language import _
 from ..hints import CameraHints, Stated, resolve
 from ..recording import Depth, Recording, as_depth, cut_note, unit_vector
 from . import matroska
@@ -35,11 +36,13 @@ class AzureKinectRecording(Recording):
     def _describe(self, path: Path, hints: CameraHints) -> None:
         track, self._blocks = self._track(b"DEPTH")
         if not len(self._blocks) and self._contents.cut:
-            raise InputError(f"{path} is cut short or damaged before its first whole depth frame.")
+            raise InputError(_("{path} is cut short or damaged before its first whole depth frame.", path=path))
         if not track:
-            raise InputError(f"{path} is a video with no DEPTH track. Of .mkv files, only Azure Kinect's hold depth.")
+            raise InputError(
+                _("{path} is a video with no DEPTH track. Of .mkv files, only Azure Kinect's hold depth.", path=path)
+            )
         if (fourcc := track.get("codec", b"")[16:20]) not in (b"b16g", b"YUY2"):
-            raise InputError(f"{path} has been re-encoded. Use the file as k4arecorder wrote it.")
+            raise InputError(_("{path} has been re-encoded. Use the file as k4arecorder wrote it.", path=path))
         self._dtype = np.dtype(">u2" if fourcc == b"b16g" else "<u2")  # Early recorders wrote little-endian "YUY2".
         columns, rows = matroska.number(track["columns"]), matroska.number(track["rows"])
         attached = self._contents.attachments.get(b"calibration.json")
@@ -50,7 +53,7 @@ class AzureKinectRecording(Recording):
         self._undistort = undistorter(self.intrinsics, distortion)
         self.gravity = self._gravity(calibration) if calibration else None
         if lens is None:
-            self.notes += ("The file has no calibration, so its lens distortion was left in.",)
+            self.notes += (_("The file has no calibration, so its lens distortion was left in."),)
         if self._contents.cut:
             self.notes += (cut_note(self.time_s),)
 
@@ -62,7 +65,7 @@ class AzureKinectRecording(Recording):
 
     def _gravity(self, calibration: Any) -> Floats | None:
         readings = []
-        for _, position, size in self._track(b"IMU")[1][:_GRAVITY_SAMPLES]:
+        for position, size in self._track(b"IMU")[1][:_GRAVITY_SAMPLES, 1:]:
             if size >= _IMU_SAMPLE.size:  # However a block's samples are laced, it ends with a whole one.
                 self._file.seek(position + size - _IMU_SAMPLE.size)
                 readings.append(_IMU_SAMPLE.unpack(self._file.read(_IMU_SAMPLE.size)))
@@ -73,10 +76,10 @@ class AzureKinectRecording(Recording):
         return None
 
     def _depth(self, index: int) -> Depth:
-        _, position, size = self._blocks[index]
+        position, size = self._blocks[index, 1:]
         shape = self.intrinsics.rows, self.intrinsics.columns
         if size != 2 * shape[0] * shape[1]:
-            return self._lost(index, "it has the wrong size", np.dtype(np.uint16))
+            return self._lost(index, _("it has the wrong size"), np.dtype(np.uint16))
         self._file.seek(position)
         return self._undistort(as_depth(np.frombuffer(self._file.read(size), self._dtype).reshape(shape)))
 
@@ -87,7 +90,7 @@ def _lens(calibration: Any, columns: int, rows: int) -> tuple[tuple[float, ...] 
         return None, np.zeros(5)
     (camera,) = (camera for camera in calibration["Cameras"] if camera["Purpose"].endswith("Depth"))
     # The factory's values are fractions of the sensor, measured from its corner.
-    cx, cy, fx, fy, k1, k2, k3, k4, k5, k6, _, _, p2, p1 = camera["Intrinsics"]["ModelParameters"][:14]
+    cx, cy, fx, fy, k1, k2, k3, k4, k5, k6, _codx, _cody, p2, p1 = camera["Intrinsics"]["ModelParameters"][:14]
     side, left, top = _MODES[columns, rows]
     lens = fx * side, fy * side, cx * side - left - 0.5, cy * side - top - 0.5
     return lens, np.array([k1, k2, p1, p2, k3, k4, k5, k6])

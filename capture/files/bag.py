@@ -13,6 +13,7 @@ import numpy as np
 import zstandard
 
 from ...core.arrays import Ints
+from ...core.language import _
 from ..checks import LARGEST_BLOCK_BYTES
 
 IMAGE = "sensor_msgs/msg/Image"
@@ -55,10 +56,12 @@ class Bag(ABC):
         """Return when each message of a topic was written, in order."""
 
     @abstractmethod
-    def message(self, topic: str, index: int) -> memoryview: ...
+    def message(self, topic: str, index: int) -> memoryview:
+        """Return the encoded bytes of a topic's message, counted from 0."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the file."""
 
 
 class JoinedBag(Bag):
@@ -95,7 +98,7 @@ def decompress(packed: bytes, method: str) -> bytes:
     if method in ("", "none"):
         return packed
     if method not in _DECOMPRESSORS:
-        raise ValueError(f"unknown compression {method[:20]!r}")
+        raise ValueError(_("unknown compression {method!r}", method=method[:20]))
     with suppress(zstandard.ZstdError):  # One small frame that states its size takes a fifth less time in one call.
         if method == "zstd" and 0 < zstandard.frame_content_size(packed) <= _STEP_BYTES:
             return zstandard.ZstdDecompressor().decompress(packed, allow_extra_data=False)
@@ -104,5 +107,5 @@ def decompress(packed: bytes, method: str) -> bytes:
         while part := stream.read(_STEP_BYTES):
             parts.append(part)
             if sum(map(len, parts)) > LARGEST_BLOCK_BYTES:
-                raise ValueError(f"a block of over {LARGEST_BLOCK_BYTES >> 20} MB")
+                raise ValueError(_("a block of over {limit_mb} MB", limit_mb=LARGEST_BLOCK_BYTES >> 20))
     return b"".join(parts)

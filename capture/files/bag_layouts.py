@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.language import _
 from ...core.versions import require_version
 from ..hints import scaled_lens
 from ..recording import Depth, as_written, unit_vector
@@ -66,7 +67,7 @@ def _ours(path: Path, bag: Bag, shape: tuple[int, ...]) -> Layout:
     try:
         return replace(layout, background=read_depth(bag, BACKGROUND_TOPIC).reshape(shape))
     except Exception:  # Each decoder has errors of its own. The frames are still good.
-        return replace(layout, notes=("The stored background is damaged, so it is found from the frames.",))
+        return replace(layout, notes=(_("The stored background is damaged, so it is found from the frames."),))
 
 
 def _realsense(bag: Bag, topic: str, shape: tuple[int, ...], *, stream: str, sensor: str, device: str) -> Layout:
@@ -110,7 +111,9 @@ def _ros(bag: Bag, topic: str, shape: tuple[int, ...]) -> Layout:
         return replace(layout, lens=_fitted(replace(info, lens=info.rectified_lens), shape) or _fitted(info, shape))
     if info.model in ("plumb_bob", "rational_polynomial") and len(info.distortion) in (4, 5, 8):
         return replace(layout, lens=_fitted(info, shape), distortion=info.distortion)
-    left_in = f"Lens distortion of the model {info.model!r} was left in, so positions near the edges are off."
+    left_in = _(
+        "Lens distortion of the model {model!r} was left in, so positions near the edges are off.", model=info.model
+    )
     return replace(layout, lens=_fitted(info, shape), notes=(*notes, left_in))
 
 
@@ -142,7 +145,7 @@ def _frame_times(bag: Bag, topic: str, metadata: str = "") -> tuple[Ints, tuple[
     count = len(logged_ns)
     in_strings = metadata in _topics_of(bag, STRING) and len(bag.log_times_ns(metadata)) >= count
     if count > MOST_STAMPED_FRAMES and not in_strings:
-        return logged_ns, ("Times are those at which the frames were written, as the bag is a long one.",)
+        return logged_ns, (_("Times are those at which the frames were written, as the bag is a long one."),)
     try:
         if in_strings:
             stamps = [round(float(_pairs(bag, metadata, index)["timestamp"]) * 1e6) for index in range(count)]
@@ -154,7 +157,7 @@ def _frame_times(bag: Bag, topic: str, metadata: str = "") -> tuple[Ints, tuple[
     steps_ns = np.diff(stamps_ns)
     if count == 1 or ((steps_ns >= 0).all() and np.median(steps_ns) > 0):
         return stamps_ns, ()
-    return logged_ns, ("The camera's clock stood still or jumped back, so times are those of writing.",)
+    return logged_ns, (_("The camera's clock stood still or jumped back, so times are those of writing."),)
 
 
 def _gravity(bag: Bag, topics: list[str]) -> Floats | None:

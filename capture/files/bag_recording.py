@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.language import _
+from ...core.reasons import reason_of
 from ..hints import CameraHints, Stated, resolve
 from ..recording import Depth, Recording, background_in_metres, cut_note
 from .bag import COMPRESSED_IMAGE, IMAGE, Bag
@@ -22,7 +24,14 @@ class BagRecording(Recording):
         try:
             self._first = read_depth(bag, self._topic)
         except NotImplementedError as error:
-            raise InputError(f"{path}: {error}. Republish {self._topic} as raw images, and record those.") from error
+            raise InputError(
+                _(
+                    "{path}: {reason}. Republish {topic} as raw images, and record those.",
+                    path=path,
+                    reason=reason_of(error),
+                    topic=self._topic,
+                )
+            ) from error
         rows, columns = self._first.shape
         layout = read_layout(path, bag, self._topic, self._first.shape)
         time_s = (layout.times_ns - layout.clock_ns) / 1e9
@@ -47,7 +56,7 @@ class BagRecording(Recording):
         except Exception as error:  # Each decoder has errors of its own. The other frames are still good.
             return self._lost(index, error, self._first.dtype)
         if depth.shape != self._first.shape or depth.dtype != self._first.dtype:
-            return self._lost(index, "its size or type is not the first frame's", self._first.dtype)
+            return self._lost(index, _("its size or type is not the first frame's"), self._first.dtype)
         return self._undistort(depth) if self._undistort else depth
 
 
@@ -55,19 +64,31 @@ def choose_depth_topic(path: Path, bag: Bag, wanted: str | None) -> str:
     found = [name for name in bag.topics if name != BACKGROUND_TOPIC and _holds_depth(bag, name)]
     if not found:
         if bag.cut:
-            raise InputError(f"{path} is cut short or damaged before its first whole depth frame.")
+            raise InputError(_("{path} is cut short or damaged before its first whole depth frame.", path=path))
         listed = ", ".join(f"{name} ({topic.kind or topic.encoding})" for name, topic in list(bag.topics.items())[:8])
-        raise InputError(f"{path} has no topic of 16UC1 or 32FC1 ROS images. It has: {listed or 'no messages'}.")
+        listed = listed or _("no messages")
+        raise InputError(
+            _("{path} has no topic of 16UC1 or 32FC1 ROS images. It has: {listed}.", path=path, listed=listed)
+        )
     if wanted is not None:
         for name in found:
             if name.lstrip("/") == wanted.lstrip("/"):
                 return name
-        raise InputError(f"{path} has no depth topic {wanted}. Choose from: {', '.join(found)}.")
+        raise InputError(
+            _(
+                "{path} has no depth topic {wanted}. Choose from: {names}.",
+                path=path,
+                wanted=wanted,
+                names=", ".join(found),
+            )
+        )
     found = [name for name in found if "depth" in name.lower()] or found  # Infrared has 16 bits too.
     found = [name for name in found if not any(word in name for word in _DERIVED)] or found
     found = [name for name in found if name.rpartition("/")[0] not in found]  # A compressed copy.
     if len(found) > 1:
-        raise InputError(f"{path} has several depth topics. Pass --topic with one of: {', '.join(found)}.")
+        raise InputError(
+            _("{path} has several depth topics. Pass --topic with one of: {names}.", path=path, names=", ".join(found))
+        )
     return found[0]
 
 

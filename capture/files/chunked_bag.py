@@ -19,6 +19,7 @@ import numpy as np
 from zlib_ng import zlib_ng
 
 from ...core.arrays import Ints
+from ...core.language import _
 from ..checks import LARGEST_BLOCK_BYTES
 from .bag import Bag, Topic, decompress
 
@@ -55,7 +56,7 @@ class Message(NamedTuple):
 def take(stream: BinaryIO, size: int, end: int) -> bytes:
     """Read exactly ``size`` bytes, which must lie before ``end``."""
     if not 0 <= size <= min(end - stream.tell(), LARGEST_BLOCK_BYTES):
-        raise EOFError("a record runs past the end")
+        raise EOFError(_("a record runs past the end"))
     return stream.read(size)
 
 
@@ -90,12 +91,12 @@ class ChunkedBag(Bag):
         return self._index[topic][:, 0]
 
     def message(self, topic: str, index: int) -> memoryview:
-        _, chunk, offset = self._index[topic][index].tolist()
+        chunk, offset = self._index[topic][index, 1:].tolist()
         data = None if chunk == _NO_CHUNK else self._unpacked(chunk)
         stream, end = (self._file, self._size) if data is None else (io.BytesIO(data), len(data))
         record = next(self._records(stream, offset, end), None)
         if not isinstance(record, Message) or record.offset != offset:
-            raise ValueError("the index points at no message")
+            raise ValueError(_("the index points at no message"))
         if data is not None:
             return memoryview(data)[record.start : record.end]
         stream.seek(record.start)
@@ -132,7 +133,7 @@ class ChunkedBag(Bag):
     def _add(self, channel: int, time_ns: int, chunk: int, offset: int) -> None:
         self._entry_count += 1
         if self._entry_count > self._size:
-            raise EOFError("more messages than bytes")
+            raise EOFError(_("more messages than bytes"))
         if 0 <= time_ns < 2**63 and 0 <= offset < 2**63:
             self._entries[channel].extend((time_ns, chunk, offset))
 
@@ -153,7 +154,7 @@ class ChunkedBag(Bag):
             self._file.seek(chunk.position)
             data = decompress(take(self._file, chunk.size, self._size), chunk.compression)
             if chunk.checksum and zlib_ng.crc32(data) != chunk.checksum:
-                raise ValueError("a chunk fails its checksum")
+                raise ValueError(_("a chunk fails its checksum"))
             self._held = number, data
         return self._held[1]
 

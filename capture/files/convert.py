@@ -28,7 +28,7 @@ def write_recording(
         message = _("Cannot write {path}: a recording's name must end in {others} or {last}.")
         raise InputError(message(path=path, others=", ".join(others), last=last))
     if is_same_file(path, recording.path):
-        raise InputError(f"{path} is the recording being read. Write to another name.")
+        raise InputError(_("{path} is the recording being read. Write to another name.", path=path))
     write, written = imported(WRITERS[path.suffix.lower()]), count(1)
     with written_whole(path, overwrite=overwrite) as scratch:
         write(recording, scratch, lambda: progress(next(written), len(recording)) if progress else None)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
+from ...core.language import _
 from .chunked_bag import BAD_RECORD, take
 
 _SEGMENT, _CLUSTER, _TRACK_ENTRY = 0x18538067, 0x1F43B675, 0xAE
@@ -39,7 +40,7 @@ def _variable(file: BinaryIO, end: int, *, marked: bool = False) -> int:
     first = take(file, 1, end)
     length = 9 - first[0].bit_length()
     if length > 8:
-        raise ValueError("no element starts here")
+        raise ValueError(_("no element starts here"))
     value = number(first + take(file, length - 1, end))
     return value if marked else value - (1 << 7 * length)
 

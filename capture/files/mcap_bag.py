@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from mcap.opcode import Opcode
 
+from ...core.language import _
 from .bag import Topic
 from .chunked_bag import Chunk, ChunkedBag, Entries, Message, take
 from .ros_messages import Cursor
@@ -33,7 +34,7 @@ class McapBag(ChunkedBag):
             opcode, size = _RECORD.unpack(take(stream, _RECORD.size, end))
             offset, start = start, start + _RECORD.size + size
             if start > end or opcode == 0:
-                raise EOFError("a record runs past the end")
+                raise EOFError(_("a record runs past the end"))
             if opcode == Opcode.MESSAGE:
                 channel, time_ns = _MESSAGE.unpack(take(stream, _MESSAGE.size, start))
                 yield Message(channel, time_ns, offset, stream.tell(), start)

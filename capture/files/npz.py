@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from ...core.language import _
 from ...core.versions import require_version
 from ..checks import parsing
 from ..hints import CameraHints, Stated, resolve
@@ -49,7 +50,9 @@ class NpzRecording(Recording):
         with ExitStack() as opened, parsing(path):
             self._file = opened.enter_context(path.open("rb"))
             if not zipfile.is_zipfile(self._file):
-                raise InputError(f"{path} is cut short: an .npz keeps its index at the end. Copy or save it again.")
+                raise InputError(
+                    _("{path} is cut short: an .npz keeps its index at the end. Copy or save it again.", path=path)
+                )
             self._archive = zipfile.ZipFile(self._file)
             self._read_description(hints)
             self._open_depth()
@@ -61,15 +64,23 @@ class NpzRecording(Recording):
     def _read_description(self, hints: CameraHints) -> None:
         header = self._header("depth")
         if header is None:
-            keys = ", ".join(name.removesuffix(".npy") for name in self._archive.namelist()[:8]) or "nothing"
-            raise InputError(f"{self.path} is not a recording: it has no 'depth' array. It holds: {keys}.")
+            keys = ", ".join(name.removesuffix(".npy") for name in self._archive.namelist()[:8]) or _("nothing")
+            raise InputError(
+                _("{path} is not a recording: it has no 'depth' array. It holds: {keys}.", path=self.path, keys=keys)
+            )
         if len(header.shape) < 3 or header.shape[3:] not in ((), (1,)):
-            raise InputError(f"{self.path}: 'depth' must have shape (frames, rows, columns), not {header.shape}.")
+            raise InputError(
+                _(
+                    "{path}: 'depth' must have shape (frames, rows, columns), not {shape}.",
+                    path=self.path,
+                    shape=header.shape,
+                )
+            )
         self._layout = header
         frames, rows, columns = header.shape[:3]
-        if (version := self._array("ergodepth_format_version", "one number", ())) is not None:
+        if (version := self._array("ergodepth_format_version", _("one number"), ())) is not None:
             require_version(self.path, int(version), FORMAT_VERSION)
-        unit_m = self._array("depth_unit_m", "one number", ()) if hints.depth_unit_m is None else None
+        unit_m = self._array("depth_unit_m", _("one number"), ()) if hints.depth_unit_m is None else None
         stated = Stated(
             frames,
             rows,
@@ -79,21 +90,23 @@ class NpzRecording(Recording):
             self._times(frames) if hints.fps is None else None,
         )
         super().__init__(self.path, *resolve(self.path, stated, hints))
-        background = self._array("background", f"({rows}, {columns}) like a frame", (rows, columns))
+        background = self._array(
+            "background", _("({rows}, {columns}) like a frame", rows=rows, columns=columns), (rows, columns)
+        )
         if background is not None:
             self.background_m = background_in_metres(background, self.depth_unit_m)
-        if (gravity := self._array("gravity", "three numbers", (3,))) is not None:
+        if (gravity := self._array("gravity", _("three numbers"), (3,))) is not None:
             self.gravity = unit_vector(gravity)
 
     def _lens(self) -> tuple[float, ...] | None:
-        lens = self._array("intrinsics", "(fx, fy, cx, cy) or a 3 x 3 camera matrix", (4,), (3, 3))
+        lens = self._array("intrinsics", _("(fx, fy, cx, cy) or a 3 x 3 camera matrix"), (4,), (3, 3))
         if lens is not None and lens.ndim == 2:
             matrix = lens.T if lens[2, :2].any() else lens  # MATLAB's is transposed.
             lens = matrix[[0, 1, 0, 1], [0, 1, 2, 2]]
         return None if lens is None else tuple(lens)
 
     def _times(self, frames: int) -> Floats | None:
-        time_s = self._array("time_s", f"one time for each of the {frames} frames", (frames,))
+        time_s = self._array("time_s", _("one time for each of the {frames} frames", frames=frames), (frames,))
         if time_s is None or not frames or not _CLOCK_S < time_s[0] < 4e9:
             return time_s
         self.clock_ns = round(float(time_s[0]) * 1e9)
@@ -104,15 +117,19 @@ class NpzRecording(Recording):
             return None
         info = self._archive.getinfo(f"{key}.npy")
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"{self.path} uses a zip method that NumPy does not. Save it with numpy.savez_compressed.")
+            raise InputError(
+                _("{path} uses a zip method that NumPy does not. Save it with numpy.savez_compressed.", path=self.path)
+            )
         with self._archive.open(info) as member:
             read = npy.read_array_header_1_0 if npy.read_magic(member) == (1, 0) else npy.read_array_header_2_0
             header = _Header(info, *read(member), size=member.tell())
         if header.dtype.kind not in "uif":
-            raise InputError(f"{self.path}: {key!r} must hold numbers, not {header.dtype.name}.")
+            raise InputError(
+                _("{path}: {key!r} must hold numbers, not {name}.", path=self.path, key=key, name=header.dtype.name)
+            )
         room = min(info.file_size, self.path.stat().st_size * _BEST_DEFLATE_RATIO) - header.size
         if min(header.shape, default=0) < 0 or math.prod(header.shape) * header.dtype.itemsize > room:
-            raise EOFError(f"{key!r} is shorter than its shape says")
+            raise EOFError(_("{key!r} is shorter than its shape says", key=key))
         return header
 
     def _array(self, key: str, wanted: str, *shapes: tuple[int, ...]) -> NDArray[Any] | None:
@@ -122,13 +139,25 @@ class NpzRecording(Recording):
         for shape in shapes:
             if [side for side in header.shape if side != 1] == [side for side in shape if side != 1]:
                 return self._whole(header).reshape(shape)
-        raise InputError(f"{self.path}: {key!r} must be {wanted}, but has shape {header.shape}.")
+        raise InputError(
+            _(
+                "{path}: {key!r} must be {wanted}, but has shape {shape}.",
+                path=self.path,
+                key=key,
+                wanted=wanted,
+                shape=header.shape,
+            )
+        )
 
     def _whole(self, header: _Header) -> NDArray[Any]:
         if header.info.file_size > _LARGEST_WHOLE_BYTES:
             raise InputError(
-                f"{self.path}: {header.info.filename} is over 2 GB and cannot be read a frame at a time. "
-                "Save numpy.ascontiguousarray of it."
+                _(
+                    "{path}: {filename} is over 2 GB and cannot be read a frame at a time. Save "
+                    "numpy.ascontiguousarray of it.",
+                    path=self.path,
+                    filename=header.info.filename,
+                )
             )
         with self._archive.open(header.info) as member:
             return npy.read_array(member, allow_pickle=False)

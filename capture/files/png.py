@@ -6,6 +6,7 @@ import struct
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.language import _
 from ..checks import LARGEST_SIDE
 
 PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
@@ -19,9 +20,9 @@ def is_depth_png(start: bytes) -> bool:
 
 def decode_png(data: bytes) -> NDArray[np.uint16]:
     if not data.startswith(PNG_MAGIC) or not is_depth_png(data):
-        raise ValueError("not a 16-bit grey PNG")
+        raise ValueError(_("not a 16-bit grey PNG"))
     if max(PNG_HEADER.unpack_from(data)[:2]) > LARGEST_SIDE:
-        raise ValueError(f"an image of over {LARGEST_SIDE} pixels a side")
+        raise ValueError(_("an image of over {largest_side} pixels a side", largest_side=LARGEST_SIDE))
     from PIL import Image  # Most bags hold no PNG, and need not wait for it to load.
 
     with Image.open(io.BytesIO(data), formats=["PNG"]) as image:

@@ -8,6 +8,8 @@ import numpy as np
 from charset_normalizer import from_path
 
 from ...core.errors import InputError
+from ...core.language import _, joined
+from ...core.reasons import reason_of
 from ..hints import CameraHints, Stated, resolve
 from ..recording import Depth, Recording
 from .png import PNG_HEADER, PNG_MAGIC, decode_png, is_depth_png
@@ -28,7 +30,9 @@ class PngRecording(Recording):
         try:
             rows, columns = decode_png(self._files[0].read_bytes()).shape
         except (OSError, ValueError, SyntaxError) as error:
-            raise InputError(f"{self._files[0]} cannot be read as a depth image: {error}.") from error
+            raise InputError(
+                _("{path} cannot be read as a depth image: {reason}.", path=self._files[0], reason=reason_of(error))
+            ) from error
         time_s = None if stamps_s is None else np.round(np.subtract(stamps_s, stamps_s[0]), 6)
         super().__init__(path, *resolve(path, Stated(len(self._files), rows, columns, time_s=time_s), hints))
         self.clock_ns = round(stamps_s[0] * 1e9) if stamps_s and stamps_s[0] < 4e9 else 0
@@ -38,9 +42,10 @@ class PngRecording(Recording):
         try:
             depth = decode_png(file.read_bytes())
         except Exception as error:  # Pillow raises many kinds. The other frames are still good.
-            return self._lost(index, f"{file.name}: {getattr(error, 'strerror', None) or error}", np.dtype(np.uint16))
+            reason = reason_of(getattr(error, "strerror", None) or error, 80)
+            return self._lost(index, joined(": ", (file.name, reason)), np.dtype(np.uint16))
         if depth.shape != (self.intrinsics.rows, self.intrinsics.columns):
-            return self._lost(index, f"{file.name} is not the size of the first image", depth.dtype)
+            return self._lost(index, _("{name} is not the size of the first image", name=file.name), depth.dtype)
         return depth
 
 
@@ -58,15 +63,28 @@ def _search(folder: Path) -> tuple[list[Path], list[float] | None]:
     files = in_natural_order(file for file in pictures if not _is_other_picture(file))
     if not files:
         raise InputError(
-            f"The PNGs in {folder} are 8-bit or colour pictures. Depth needs 16-bit grey: export the raw depth."
+            _(
+                "The PNGs in {folder} are 8-bit or colour pictures. Depth needs 16-bit grey: export the raw depth.",
+                folder=folder,
+            )
             if pictures
-            else f"{folder} holds no depth PNGs and no ROS 2 bag. To open the recordings in it, name each file."
+            else _(
+                "{folder} holds no depth PNGs and no ROS 2 bag. To open the recordings in it, name each file.",
+                folder=folder,
+            )
         )
     files = [file for file in files if "depth" in file.name.lower()] or files  # Infrared has 16 bits too.
     series = {re.sub(r"\d+", "#", file.stem.lower()) for file in files}
     if len(series) > 1:
-        named = " and ".join(sorted(series)[:2])
-        raise InputError(f"{folder} holds several series of 16-bit PNGs ({named}). Give depth a folder of its own.")
+        first, second = sorted(series)[:2]
+        raise InputError(
+            _(
+                "{folder} holds several series of 16-bit PNGs ({first} and {second}). Give depth a folder of its own.",
+                folder=folder,
+                first=first,
+                second=second,
+            )
+        )
     if not all(_STAMPED_NAME.fullmatch(file.stem) for file in files):
         return files, None
     files.sort(key=lambda file: float(file.stem))
@@ -82,7 +100,13 @@ def _is_other_picture(file: Path) -> bool:
 
 def _read_list(listing: Path) -> tuple[list[Path], list[float]]:
     if listing.stat().st_size > _LARGEST_LIST_BYTES:
-        raise InputError(f"{listing} is over {_LARGEST_LIST_BYTES >> 20} MB. Split the recording.")
+        raise InputError(
+            _(
+                "{listing} is over {limit_mb} MB. Split the recording.",
+                listing=listing,
+                limit_mb=_LARGEST_LIST_BYTES >> 20,
+            )
+        )
     text = from_path(listing, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"], threshold=1.0).best()
     frames = []
     for number, line in enumerate(str(text or "").splitlines(), 1):
@@ -90,8 +114,16 @@ def _read_list(listing: Path) -> tuple[list[Path], list[float]]:
         if listed := _LISTED.match(line):
             frames.append((float(listed[1].replace(",", ".")), listing.parent / listed[2].replace("\\", "/")))
         elif ".png" in line.lower() and not line.startswith("#"):
-            raise InputError(f"{listing}, line {number}: expected a time in seconds, then a PNG's path.")
+            raise InputError(
+                _(
+                    "{listing}, line {number}: expected a time in seconds, then a PNG's path.",
+                    listing=listing,
+                    number=number,
+                )
+            )
     if not frames:
-        raise InputError(f"{listing} lists no frames. Each line should be a time in seconds, then a PNG's path.")
+        raise InputError(
+            _("{listing} lists no frames. Each line should be a time in seconds, then a PNG's path.", listing=listing)
+        )
     frames.sort()
     return [file for _, file in frames], [time_s for time_s, _ in frames]

@@ -10,6 +10,7 @@ from pathlib import Path
 from ...core.camera import DepthFrame
 from ...core.errors import InputError
 from ...core.files import is_same_file, require_free
+from ...core.language import _
 from ..source import FrameSource
 from .formats import RECORDER_SUFFIX
 from .mcap_writer import McapWriter
@@ -22,9 +23,11 @@ SYNC_INTERVAL_S = 0.5
 
 def require_recordable(path: Path, *, overwrite: bool, source_path: Path | None = None) -> None:
     if path.suffix.lower() != RECORDER_SUFFIX:
-        raise InputError(f"Cannot record to {path}: the name must end in .mcap. `ergodepth convert` makes an .npz.")
+        raise InputError(
+            _("Cannot record to {path}: the name must end in .mcap. `ergodepth convert` makes an .npz.", path=path)
+        )
     if source_path is not None and is_same_file(path, source_path):
-        raise InputError(f"{path} is the recording being played. Record to another name.")
+        raise InputError(_("{path} is the recording being played. Record to another name.", path=path))
     require_free(path, overwrite=overwrite)
 
 
@@ -54,10 +57,18 @@ class Recorder:
         """Why the file lacks frames, if it does."""
         if self._failure is not None:
             reason = getattr(self._failure, "strerror", None) or repr(self._failure)
-            kept = "What came before is in the file" if self.written else "Nothing was recorded"
-            return f"Recording to {self.path} stopped: {reason}. {kept}; free some space or use another disk."
+            advice = (
+                _("What came before is in the file; free some space or use another disk.")
+                if self.written
+                else _("Nothing was recorded; free some space or use another disk.")
+            )
+            return _("Recording to {path} stopped: {reason}. {advice}", path=self.path, reason=reason, advice=advice)
         if self.dropped:
-            return f"The disk was too slow, and {self.path} lacks {self.dropped} frames. Record to a faster disk."
+            return _(
+                "The disk was too slow, and {path} lacks {dropped} frames. Record to a faster disk.",
+                path=self.path,
+                dropped=self.dropped,
+            )
         return None
 
     @property

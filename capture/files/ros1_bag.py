@@ -6,6 +6,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import BinaryIO
 
+from ...core.language import _
 from .bag import Topic
 from .chunked_bag import Chunk, ChunkedBag, Entries, Message, take
 from .ros_messages import Cursor
@@ -37,7 +38,7 @@ class Ros1Bag(ChunkedBag):
             size = _number(take(stream, 4, end))
             offset, start = start, stream.tell() + size
             if start > end:
-                raise EOFError("a record runs past the end")
+                raise EOFError(_("a record runs past the end"))
             op = _Op(_number(header[b"op"]))
             if op == _Op.MESSAGE:
                 seconds, nanoseconds = struct.unpack("<II", header[b"time"])

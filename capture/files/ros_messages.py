@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.language import _
 from ..recording import Depth, as_depth
 from .bag import COMPRESSED_IMAGE, ZSTD_MAGIC, Bag, decompress
 from .png import PNG_MAGIC, decode_png
@@ -33,7 +34,7 @@ class Cursor:
     def _take(self, size: int, alignment: int = 1) -> memoryview:
         self._at += -self._at % alignment if self.cdr else 0
         if size > self.left:
-            raise EOFError("a message ends early")
+            raise EOFError(_("a message ends early"))
         self._at += size
         return self._data[self._at - size : self._at]
 
@@ -98,7 +99,7 @@ def read_depth(bag: Bag, topic: str, index: int | None = None) -> Depth:
     dtype = np.dtype((">" if fields.integer("B") else "<") + DEPTH_ENCODINGS[encoding])
     step, data = fields.integer(), fields.block()
     if step < columns * dtype.itemsize or rows * step > len(data):
-        raise ValueError("an image has fewer bytes than pixels")
+        raise ValueError(_("an image has fewer bytes than pixels"))
     return as_depth(np.ndarray((rows, columns), dtype, data, strides=(step, dtype.itemsize)).copy())
 
 
@@ -107,7 +108,7 @@ def _compressed_depth(form: str, data: memoryview) -> Depth:
     if data[:8] == PNG_MAGIC:
         return decode_png(bytes(data))
     if data[12:20] != PNG_MAGIC:
-        raise NotImplementedError(f"{form[:40]!r} images are not PNG")
+        raise NotImplementedError(_("{form!r} images are not PNG", form=form[:40]))
     image = decode_png(bytes(data[12:]))
     if not form.startswith("32FC1"):
         return image
@@ -117,9 +118,9 @@ def _compressed_depth(form: str, data: memoryview) -> Depth:
 
 
 def read_camera_info(fields: Cursor) -> CameraInfo:
-    _, frame_id = fields.header()
+    frame_id = fields.header()[1]
     rows, columns, model = fields.integer(), fields.integer(), fields.text()
-    distortion, raw, _, rectified = (
+    distortion, raw, _rotation, rectified = (
         fields.floats(fields.integer()),
         fields.floats(9),
         fields.floats(9),

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.errors import InputError
+from ...core.language import _
 from .bag import Bag, Topic
 
 
@@ -28,7 +29,7 @@ class SqliteBag(Bag):
         query = self._database.execute
         query("PRAGMA writable_schema = ON")  # Otherwise SQLite refuses a file shorter than its header says.
         if not {("topics",), ("messages",)} <= set(query("SELECT name FROM sqlite_master WHERE type = 'table'")):
-            raise InputError(f"{path} is an SQLite database, but not a ROS 2 or RealSense recording.")
+            raise InputError(_("{path} is an SQLite database, but not a ROS 2 or RealSense recording.", path=path))
         entries: dict[int, array[int]] = defaultdict(lambda: array("q"))
         try:
             for topic, time_ns, row in query("SELECT topic_id, timestamp, rowid FROM messages ORDER BY rowid"):

@@ -11,6 +11,8 @@ from typing import Any
 
 from zlib_ng import zlib_ng
 
+from ...core.language import _
+
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _INPUT_BYTES = 1 << 15
 _MOST_RESTARTS = 512
@@ -32,7 +34,7 @@ class ZipMember:
         if self._info.compress_type == zipfile.ZIP_STORED:
             self._file.seek(self._start + position)
             if self._file.readinto(buffer) < len(buffer):
-                raise EOFError("the depth data end early")
+                raise EOFError(_("the depth data end early"))
             self._check(position, buffer)
             return
         nearest = min(position // self._spacing, len(self._restarts) - 1)
@@ -56,7 +58,7 @@ class ZipMember:
             self._consumed += len(packed)
         data: bytes = self._inflater.decompress(packed, min(most, self._spacing - self._position % self._spacing))
         if not data and (not packed or self._inflater.eof):
-            raise EOFError("the depth data end early")
+            raise EOFError(_("the depth data end early"))
         self._check(self._position, memoryview(data))
         self._position += len(data)
         if self._position == len(self._restarts) * self._spacing:
@@ -69,4 +71,4 @@ class ZipMember:
             self._checksum = zlib_ng.crc32(data[self._checked - position :], self._checksum)
             self._checked = position + len(data)
             if self._checked == self._info.file_size and self._checksum != self._info.CRC:
-                raise zipfile.BadZipFile("the depth data fail their checksum")
+                raise zipfile.BadZipFile(_("the depth data fail their checksum"))

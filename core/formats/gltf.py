@@ -24,6 +24,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Bytes, Floats, Ints
 from ..errors import InputError
+from ..language import _
+from ..reasons import reason_of
 
 Json: TypeAlias = dict[str, Any]
 
@@ -128,7 +130,7 @@ class Gltf:
         for index in order:
             order += self.tree["nodes"][index].get("children", [])
             if len(order) > len(self.tree["nodes"]):
-                raise ValueError("its nodes do not form a tree")
+                raise ValueError(_("its nodes do not form a tree"))
         return order
 
     def world_matrices(self) -> Floats:
@@ -239,7 +241,13 @@ def reading_gltf(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, struct.error) as error:
-        raise InputError(f"{path} is cut short or is not valid glTF ({error}). Export it again.") from error
+        raise InputError(
+            _(
+                "{path} is cut short or is not valid glTF ({reason}). Export it again.",
+                path=path,
+                reason=reason_of(error),
+            )
+        ) from error
 
 
 def read_gltf(path: Path) -> Gltf:
@@ -256,14 +264,28 @@ def parse_gltf(data: bytes, path: Path) -> Gltf:
         text, chunk = data[20 : 20 + length], memoryview(data)[28 + length :]
     gltf = Gltf(json.loads(text))
     if not gltf.tree["asset"]["version"].startswith("2."):
-        raise InputError(f"{path} is glTF {gltf.tree['asset']['version']}. Export it as glTF 2.0.")
+        raise InputError(
+            _("{path} is glTF {version}. Export it as glTF 2.0.", path=path, version=gltf.tree["asset"]["version"])
+        )
     if compressed := _COMPRESSED.intersection(gltf.tree.get("extensionsRequired", [])):
-        raise InputError(f"{path} is compressed with {min(compressed)}. Export it again without mesh compression.")
+        raise InputError(
+            _(
+                "{path} is compressed with {extension}. Export it again without mesh compression.",
+                path=path,
+                extension=min(compressed),
+            )
+        )
     starts = []
     for buffer in gltf.tree.pop("buffers", []):
         content = _linked_bytes(buffer["uri"], path) if "uri" in buffer else chunk
         if len(content) < buffer["byteLength"]:
-            raise ValueError(f"{len(content):,} of {buffer['byteLength']:,} bytes of data are there")
+            raise ValueError(
+                _(
+                    "{count:,} of {declared:,} bytes of data are there",
+                    count=len(content),
+                    declared=buffer["byteLength"],
+                )
+            )
         gltf.buffer += bytes(-len(gltf.buffer) % 4)
         starts.append(len(gltf.buffer))
         gltf.buffer += content
@@ -283,5 +305,11 @@ def _linked_bytes(uri: str, path: Path) -> bytes:
     linked = (path.parent / unquote(uri).replace("\\", "/")).resolve()
     # What is read here is copied into the files we write, so a stranger's model must not reach outside its folder.
     if not linked.is_relative_to(path.parent.resolve()) or not linked.is_file():
-        raise InputError(f"{path} needs {unquote(uri)}, which is not in its folder. Put it there, or export a .glb.")
+        raise InputError(
+            _(
+                "{path} needs {name}, which is not in its folder. Put it there, or export a .glb.",
+                path=path,
+                name=unquote(uri),
+            )
+        )
     return linked.read_bytes()

@@ -13,6 +13,9 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError
+from ..files import require_file
+from ..language import _
+from ..reasons import reason_of
 
 MAX_TABLE_BYTES = 50_000_000
 """Of a CSV file, or of a workbook once unpacked. A survey of 6,000 people by 100 items is 3 MB as CSV."""
@@ -38,7 +41,8 @@ class Row:
     """What the rest of the table shows to be its decimal mark; None if nothing does."""
 
     def error(self, problem: str) -> InputError:
-        return InputError(f"{self.path}, line {self.line}: {problem}")
+        """Return an error that puts the file and the line before ``problem``."""
+        return InputError(_("{path}, line {line}: {problem}", path=self.path, line=self.line, problem=problem))
 
     def text(self, column: str) -> str:
         """Return the cell; empty if the table has no such column."""
@@ -55,15 +59,23 @@ class Row:
         text = unicodedata.normalize("NFKC", self.text(column)).replace("−", "-").lower()
         text = text.removesuffix(column.rpartition("_")[2].lower()).strip()
         if (doubt := _EITHER_WAY.fullmatch(text)) and self.decimal_mark is None:
-            whole, _, rest = text.partition(doubt[1])
-            raise self.error(f"{column} is {text}, which can be read two ways. Write {whole}{rest} or {whole}.{rest}0.")
+            whole, rest = text.split(doubt[1])
+            raise self.error(
+                _(
+                    "{column} is {text}, which can be read two ways. Write {whole}{rest} or {whole}.{rest}0.",
+                    column=column,
+                    text=text,
+                    whole=whole,
+                    rest=rest,
+                )
+            )
         if (grouped := _GROUPED.fullmatch(text)) and not (doubt and doubt[1] == self.decimal_mark):
             text = text.replace(grouped[1], "")
         if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", text):
             value = float(text.replace(",", "."))
             if math.isfinite(value):
                 return value
-        raise self.error(f"{column} is {self.text(column)!r}, which is not a number.")
+        raise self.error(_("{column} is {text!r}, which is not a number.", column=column, text=self.text(column)))
 
     def seconds(self, column: str) -> float | None:
         """Return a time written as seconds, m:ss or h:mm:ss, or None if the cell is blank."""
@@ -103,23 +115,41 @@ def read_table(
     header_line, header = lines[start]
     names = [known.get(name_key(cell), cell) for cell in header]
     if repeated := next((name for name in names if name in spellings and names.count(name) > 1), None):
-        raise InputError(f"{path}, line {header_line}: two columns both mean {repeated}. Remove one.")
+        raise InputError(
+            _(
+                "{path}, line {header_line}: two columns both mean {repeated}. Remove one.",
+                path=path,
+                header_line=header_line,
+                repeated=repeated,
+            )
+        )
     if absent := [name for name in required if name not in names]:
-        raise InputError(f"{path} has no column {', '.join(absent)}. Its header is: {', '.join(header)}.")
+        raise InputError(
+            _(
+                "{path} has no column {names}. Its header is: {header}.",
+                path=path,
+                names=", ".join(absent),
+                header=", ".join(header),
+            )
+        )
     body = [(line, cells) for line, cells in lines[start + 1 :] if cells != header and not _is_comment(cells)]
     mark = _decimal_mark(body, separator) if separator else "."
     rows = tuple(Row(path, line, dict(zip(names, cells, strict=False)), mark) for line, cells in body)
-    for row, (_, cells) in zip(rows, body, strict=True):
+    for row, (_line, cells) in zip(rows, body, strict=True):
         if separator and any(cells[len(names) :]):
-            raise row.error(f"there are more cells than the header has. Put quotes round text with a {separator!r}.")
+            raise row.error(
+                _(
+                    "there are more cells than the header has. Put quotes round text with a {separator!r}.",
+                    separator=separator,
+                )
+            )
     others = tuple(name for name in names if name and name not in spellings)
     return Table(path, tuple(name for name in names if name in spellings), others, rows)
 
 
 def _table_lines(path: Path, known: Mapping[str, str]) -> tuple[str, _Lines]:
     """Return the separator (none for a workbook) and the rows of the reading that shows the best header."""
-    if not path.is_file():
-        raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+    require_file(path)
     _require_small(path, path.stat().st_size)
     if zipfile.is_zipfile(path) or path.suffix.lower() in (".xlsx", ".xls"):
         separator, lines = "", max(_sheets(path), key=lambda sheet: _header_index(sheet, known)[0], default=[])
@@ -129,16 +159,25 @@ def _table_lines(path: Path, known: Mapping[str, str]) -> tuple[str, _Lines]:
         separator = max(heads, key=lambda mark: _header_index(heads[mark], known)[0])
         lines = list(_csv_lines(path, text, separator, True))
     if not lines:
-        raise InputError(f"{path} is empty.")
+        raise InputError(_("{path} is empty.", path=path))
     if not _header_index(lines, known)[0]:
         expected = ", ".join(islice(dict.fromkeys(known.values()), 8))
-        raise InputError(f"{path} has no header row. It should name columns such as: {expected}.")
+        raise InputError(
+            _("{path} has no header row. It should name columns such as: {expected}.", path=path, expected=expected)
+        )
     return separator, lines
 
 
 def _require_small(path: Path, size: int) -> None:
     if size > MAX_TABLE_BYTES:
-        raise InputError(f"{path} holds {size / 1e6:.0f} MB, and a table may hold {MAX_TABLE_BYTES / 1e6:.0f} MB.")
+        raise InputError(
+            _(
+                "{path} holds {size_mb:.0f} MB, and a table may hold {limit_mb:.0f} MB.",
+                path=path,
+                size_mb=size / 1e6,
+                limit_mb=MAX_TABLE_BYTES / 1e6,
+            )
+        )
 
 
 def _decoded(path: Path) -> str:
@@ -148,7 +187,7 @@ def _decoded(path: Path) -> str:
     matches = from_path(path, cp_isolation=_ENCODINGS, threshold=1.0)
     match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)
     if match is None:
-        raise InputError(f"{path} is not text. Save it as CSV (UTF-8) or as .xlsx.")
+        raise InputError(_("{path} is not text. Save it as CSV (UTF-8) or as .xlsx.", path=path))
     return str(match)
 
 
@@ -159,13 +198,15 @@ def _csv_lines(path: Path, text: str, separator: str, whole: bool) -> Iterator[t
     try:
         for cells in reader:
             if whole and any(cell.count(separator) >= 2 and "\n" in cell for cell in cells):
-                raise csv.Error("a quotation mark is not closed")
+                raise csv.Error(_("a quotation mark is not closed"))
             if any(trimmed := [_trimmed(cell) for cell in cells]):
                 yield line, trimmed
             line = reader.line_num + 1
     except csv.Error as error:
         if whole:
-            raise InputError(f"{path}, line {line}: {error}.") from error
+            raise InputError(
+                _("{path}, line {line}: {reason}.", path=path, line=line, reason=reason_of(error))
+            ) from error
 
 
 def _trimmed(cell: str) -> str:
@@ -184,7 +225,9 @@ def _sheets(path: Path) -> list[_Lines]:
         values = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
         formulas = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
-        raise InputError(f"{path} is not a workbook that can be read. Save it as .xlsx or as CSV.") from error
+        raise InputError(
+            _("{path} is not a workbook that can be read. Save it as .xlsx or as CSV.", path=path)
+        ) from error
     sheets = []
     for sheet in sorted(values.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
         lines = {}
@@ -223,7 +266,7 @@ def _is_comment(cells: Sequence[str]) -> bool:
 
 def _decimal_mark(lines: _Lines, separator: str) -> str | None:
     marks, doubtful = set(), set()
-    for cell in {cell for _, cells in lines for cell in cells if "." in cell or "," in cell}:
+    for cell in {cell for _line, cells in lines for cell in cells if "." in cell or "," in cell}:
         if sure := _SURE_DECIMAL.fullmatch(cell):
             marks.add(sure[1] or sure[2])
         elif doubt := _EITHER_WAY.fullmatch(cell):
