@@ -23,23 +23,23 @@ from ergodepth.pipeline.warm_up import warm_up
 from ergodepth.results.store.files import load_result, save_result
 from ergodepth.workstation.entry import require_display
 from ergodepth.workstation.options import WindowOptions
-from ergodepth.workstation.replay.opening import Opening
+from ergodepth.workstation.replay.opener import ResultOpener
 from ergodepth.workstation.replay.window import ReplayWindow
 
 FIRST_PICTURE = """
 import sys, time
 from ergodepth.cli.main import main
-from ergodepth.workstation.desk import Desk
-draw, seen = Desk.draw, []
-def timed(desk):
-    draw(desk)
-    if not seen or desk.review:
-        desk.ui.display.context.finish()
+from ergodepth.workstation.replay.window import ReplayWindow
+draw, seen = ReplayWindow.draw, []
+def timed(window):
+    draw(window)
+    if not seen or window.review:
+        window.ui.display.context.finish()
         seen.append((time.time(), time.process_time()))
-    if desk.review:
+    if window.review:
         print(*seen[0], *seen[-1])
-        desk.ui.display.input.closing = True
-Desk.draw = timed
+        window.ui.display.input.closing = True
+ReplayWindow.draw = timed
 main(["replay", sys.argv[1]])
 """
 
@@ -58,15 +58,15 @@ def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
     """Time from a move of the playhead until its picture has been shown, with nothing to pace the frames."""
     from ergodepth.workstation.toolkit.display import Display
 
-    with Display(1) as display, ReplayWindow(display, WindowOptions(), Opening().result_of) as desk:
-        desk.open(lambda _: load_result(folder), insist=True)
-        while desk.review is None:
+    with Display(1) as display, ReplayWindow(display, WindowOptions(), ResultOpener().result_of) as window:
+        window.open(lambda _: load_result(folder), raise_errors=True)
+        while window.review is None:
             time.sleep(0.2)
-            display.draw(desk)
+            display.draw(window)
         clocks_s = []
         for frame in frames.tolist():
-            desk.review.playhead.go_to(frame)
-            display.draw(desk)
+            window.review.playhead.go_to(frame)
+            display.draw(window)
             display.window.flip()
             display.context.finish()
             clocks_s.append((time.perf_counter(), time.process_time()))
@@ -80,7 +80,7 @@ def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
 def live(folder: Path, seconds: float) -> None:
     """The window draws as fast as it can beside capture, analysis and scoring, where it would wait for a new pose."""
     from ergodepth.workstation.live.scores import LiveScores
-    from ergodepth.workstation.live.screen import LiveScreen
+    from ergodepth.workstation.live.window import LiveWindow
     from ergodepth.workstation.toolkit.display import Display
 
     result = load_result(folder)
@@ -88,11 +88,11 @@ def live(folder: Path, seconds: float) -> None:
     source = Playback(open_recording(result.recording))
     session = LiveSession(source, Tracker(source.intrinsics, TrackSettings()), seconds=seconds)
     with Display(1) as display, session, LiveScores(session, result.task, result.scoring) as scores:
-        screen, start_s = LiveScreen(display, session, scores, WindowOptions()), None
+        window, start_s = LiveWindow(display, session, scores, WindowOptions()), None
         while not session.wait(0):
             if start_s is None and scores.latest:
                 start_s, start_cpu_s, frames = time.perf_counter(), time.process_time(), 0
-            display.draw(screen)
+            display.draw(window)
             display.window.flip()
             frames = frames + 1 if start_s else 0
         wall_s, cpu_s = time.perf_counter() - start_s, time.process_time() - start_cpu_s

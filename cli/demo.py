@@ -50,11 +50,10 @@ def _has_display(terminal: Terminal) -> bool:
 
 def _make_result(options: argparse.Namespace, terminal: Terminal, job: Job) -> "Result":
     from ..results.headline import headline
-    from ..results.words import Words
     from ..workstation.replay.demo import SIMULATED, demo_result, write_pictures
 
     result = demo_result(options.out, options.lang, job)
-    write_pictures(result, options.out / "pictures", Words(options.lang))
+    write_pictures(result, options.out / "pictures", options.lang)
     terminal.clear_progress()
     terminal.outcome(SIMULATED)
     for title, place in (

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..capture.files.formats import RECORDER_SUFFIX
 from ..capture.files.recorder import Recorder
 from ..capture.source import FrameSource
 from ..core.camera import DepthFrame
 from ..core.errors import InputError
+from ..core.language import _
 from ..core.motion import Motion
-from .placement import Check, check_placement
+from .placement import PlacementCheck, check_placement
 
 if TYPE_CHECKING:
     from .settings import TrackSettings
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 RECORDINGS = Path("recordings")
 """Where a session's files go by default."""
+DISCONNECTED = _("The camera is disconnected. Capture resumes when it is back.")
 _POLL_S = 0.1
 _CLOSE_S = 5.0
 """How long closing waits for a camera that does not answer."""
@@ -32,6 +35,7 @@ _LONGEST_LATENCY_MS = 2000
 
 
 def dated_name() -> str:
+    """Return the local date and time as a file's stem."""
     return time.strftime("%Y-%m-%d_%H-%M-%S")
 
 
@@ -40,6 +44,7 @@ class LiveView:
     """The newest analysed frame."""
 
     index: int
+    """Among all the frames that were captured."""
     frame: DepthFrame
     observation: "Observation"
     latency_s: float
@@ -112,9 +117,10 @@ class LiveSession:
         return self._finished.wait(timeout_s) or self._stopping.is_set()
 
     def latest(self) -> LiveView | None:
+        """Return the newest analysed frame; None before the first."""
         return self._view
 
-    def placement(self) -> tuple[Check, ...]:
+    def placement(self) -> tuple[PlacementCheck, ...]:
         """Judge where the camera stands, over about the last second."""
         return check_placement(self._last_second.copy(), self.intrinsics)
 
@@ -124,11 +130,13 @@ class LiveSession:
             return self._tracker.motion(last_s) if self._tracker and self.analysed else None
 
     def relearn_background(self) -> None:
+        """Forget the background, as after the room has changed."""
         with self._tracking:
             if self._tracker:
                 self._tracker.relearn_background()
 
     def choose_person(self, column: int, row: int) -> None:
+        """Follow the person at a pixel of the depth image."""
         with self._tracking:
             if self._tracker:
                 self._tracker.choose_person(column, row)
@@ -137,14 +145,15 @@ class LiveSession:
         """Record from the next frame on, by default under ``recordings/`` by date and time. Call it before entering
         the session to have the very first frame."""
         if self.recording_path is not None:
-            raise InputError(f"Already recording to {self.recording_path}.")
+            raise InputError(_("Already recording to {path}.", path=self.recording_path))
         self.stop_recording()
-        path = path or RECORDINGS / f"{dated_name()}.mcap"
+        path = path or RECORDINGS / f"{dated_name()}{RECORDER_SUFFIX}"
         self._recorder = Recorder(path, self.source, overwrite=overwrite, from_zero=self.captured > 0)
         self.recorders.append(self._recorder)
         return path
 
     def stop_recording(self) -> None:
+        """Finish the file that is being written, if any."""
         with self._arrival:
             recorder, self._recorder = self._recorder, None
         if recorder is not None:
@@ -177,21 +186,28 @@ class LiveSession:
     def status(self) -> str:
         """What the user should know now, in a sentence; empty while all is well."""
         if self.error is not None:
-            return f"Stopped: {self.error}"
+            return _("Stopped: {error}", error=self.error)
         if not self.source.connected:
-            return "The camera is disconnected. Capture resumes when it is back."
+            return DISCONNECTED
         if self.recorders and (problem := self.recorders[-1].problem):
             return problem
-        return "The recording has ended." if self.source.ended else ""
+        return _("The recording has ended.") if self.source.ended else ""
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What the session's result should state."""
         notes = [*self.source.notes]
         if missed := self.source.missed:
-            notes.append(f"Frames lost on the way from the camera: {missed}. Try a shorter cable, or another port.")
+            notes.append(
+                _(
+                    "Frames lost on the way from the camera: {count}. Try a shorter cable, or another port.",
+                    count=missed,
+                )
+            )
         if self.skipped:
-            notes.append(f"Live analysis skipped {self.skipped} of {self.captured} frames.")
+            notes.append(
+                _("Live analysis skipped {skipped} of {captured} frames.", skipped=self.skipped, captured=self.captured)
+            )
         return (*notes, *(recorder.problem for recorder in self.recorders if recorder.problem))
 
     def _capture(self) -> None:
@@ -214,6 +230,7 @@ class LiveSession:
             self.source.close()
 
     def _hand_over(self, frame: DepthFrame) -> None:
+        """Give a frame to the recorder, and queue it for analysis in place of any that still wait."""
         with self._arrival:
             if self._recorder is not None:
                 self._recorder.put(frame)
@@ -243,6 +260,7 @@ class LiveSession:
         self._finished.set()
 
     def _take(self) -> tuple[DepthFrame, float, list[float]] | None:
+        """Wait for a frame. Return it, when it arrived, and the times of those passed over; None at the end."""
         with self._arrival:
             self._arrival.wait_for(lambda: self._waiting or not self._capturing)
             passed_over_s, self._passed_over_s = self._passed_over_s, []

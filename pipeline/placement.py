@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Bools, Floats
 from ..core.camera import Intrinsics
 from ..core.joints import JOINT_COUNT, Joint, Source
+from ..core.language import Text, _
 
 if TYPE_CHECKING:
     from .tracker import Observation
@@ -26,57 +27,72 @@ _PAIRS = [[Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")] for name in ("
 """From the side one of a pair hides the other, which no placement mends. Both hidden is something in the way."""
 
 _GOOD = {
-    "floor_found": "The floor was found, {metres:.2f} m below the camera.",
-    "whole_body": "The whole body is in view.",
-    "distance_ok": "The person is {metres:.1f} m away.",
+    "floor_found": _("The floor was found, {metres:.2f} m below the camera."),
+    "whole_body": _("The whole body is in view."),
+    "distance_ok": _("The person is {metres:.1f} m away."),
 }
 _BAD = {
-    "no_floor": "No floor is in view, so heights and angles rest on the person alone. Tilt the camera down.",
-    "wrong_unit": "People come out {metres:.1f} m tall. Check the depth unit (--depth-unit-m), and the focal length.",
-    "wrong_focal": "People come out {metres:.1f} m tall. Check the focal length (--intrinsics), and the depth unit.",
-    "wrong_gravity": "The person does not stand against the accelerometer's gravity. Pass --ignore-gravity.",
-    "nobody": "Nobody is in view. Have someone go through the work in front of the camera.",
-    "head_cut": "The head is out of the picture. Tilt the camera up, or move it back.",
-    "feet_cut": "The feet are out of the picture. Tilt the camera down, or move it back.",
-    "side_cut": "An arm or a side is out of the picture. Aim the camera at the person, or move it back.",
-    "partly_hidden": "Both legs or both arms go unmeasured. If something hides them, move the camera past it.",
-    "too_near": f"The person is only {{metres:.1f}} m away. Move the camera back to {NEAREST_M:g} m or more.",
-    "too_far": f"The person is {{metres:.1f}} m away, where depth is noisy. Bring the camera within {FARTHEST_M:g} m.",
+    "no_floor": _("No floor is in view, so heights and angles rest on the person alone. Tilt the camera down."),
+    "wrong_unit": _(
+        "People come out {metres:.1f} m tall. Check the depth unit (--depth-unit-m), and the focal length."
+    ),
+    "wrong_focal": _("People come out {metres:.1f} m tall. Check the focal length (--intrinsics), and the depth unit."),
+    "wrong_gravity": _("The person does not stand against the accelerometer's gravity. Pass --ignore-gravity."),
+    "nobody": _("Nobody is in view. Have someone go through the work in front of the camera."),
+    "head_cut": _("The head is out of the picture. Tilt the camera up, or move it back."),
+    "feet_cut": _("The feet are out of the picture. Tilt the camera down, or move it back."),
+    "side_cut": _("An arm or a side is out of the picture. Aim the camera at the person, or move it back."),
+    "partly_hidden": _("Both legs or both arms go unmeasured. If something hides them, move the camera past it."),
+    "too_near": _("The person is only {metres:.1f} m away. Move the camera back to {nearest_m:g} m or more."),
+    "too_far": _("The person is {metres:.1f} m away, where depth is noisy. Bring the camera within {farthest_m:g} m."),
 }
 
 
 @dataclass(frozen=True)
-class Check:
+class PlacementCheck:
+    """One finding about where the camera stands."""
+
     key: str
+    """What was found, such as ``floor_found`` or ``head_cut``."""
     metres: float = 0.0
     """The camera's height, or the person's distance or stature, where the check is about one."""
 
     @property
     def ok(self) -> bool:
+        """Whether nothing needs to be moved for it."""
         return self.key in _GOOD
 
     @property
-    def text(self) -> str:
-        return (_GOOD | _BAD)[self.key].format(metres=self.metres)
+    def text(self) -> Text:
+        """The finding and what to do about it, as the commands and the window say it."""
+        return (_GOOD | _BAD)[self.key](metres=self.metres, nearest_m=NEAREST_M, farthest_m=FARTHEST_M)
 
 
-def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsics) -> tuple[Check, ...]:
+def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsics) -> tuple[PlacementCheck, ...]:
     """Judge the floor, the body and the distance over a stretch of frames, oldest first."""
     if not observations:
         return ()
     last = observations[-1]
     if last.faults:  # No distance or height can be believed.
-        return tuple(Check(f"wrong_{fault.cause}", fault.stature_m) for fault in last.faults)
-    floor = Check("floor_found", float(last.world_from_camera[1, 3])) if last.floor_seen else Check("no_floor")
+        return tuple(PlacementCheck(f"wrong_{fault.cause}", fault.stature_m) for fault in last.faults)
+    floor = (
+        PlacementCheck("floor_found", float(last.world_from_camera[1, 3]))
+        if last.floor_seen
+        else PlacementCheck("no_floor")
+    )
     present = [each for each in observations if (each.sources == Source.MEASURED).any()]
     if len(present) < _OFTEN * len(observations):
-        return floor, Check("nobody")
+        return floor, PlacementCheck("nobody")
     transforms = np.stack([each.world_from_camera for each in present])
     joints_m = (np.stack([each.joints_m for each in present]) - transforms[:, None, :3, 3]) @ transforms[:, :3, :3]
     hidden = np.stack([each.sources != Source.MEASURED for each in present])
     distance_m = float(np.median(np.linalg.norm(joints_m[:, Joint.PELVIS], axis=-1)))
     distance = "too_near" if distance_m < NEAREST_M else "too_far" if distance_m > FARTHEST_M else "distance_ok"
-    return floor, *map(Check, _body_faults(joints_m, hidden, intrinsics) or ["whole_body"]), Check(distance, distance_m)
+    return (
+        floor,
+        *map(PlacementCheck, _body_faults(joints_m, hidden, intrinsics) or ["whole_body"]),
+        PlacementCheck(distance, distance_m),
+    )
 
 
 def _body_faults(joints_m: Floats, hidden: Bools, intrinsics: Intrinsics) -> list[str]:

@@ -29,11 +29,15 @@ class FollowingEye:
         self.reset()
 
     def reset(self) -> None:
+        """Undo the user's orbit, pan and zoom."""
         self._placed = False
         self._shift_m, self._yaw, self._pitch, self._distance_m = np.zeros(3), 0.0, math.radians(17), 4.1
 
     def follow(self, time_s: float, rotvecs: Floats, pelvis_m: Floats, world_from_camera: Floats) -> None:
-        """Move towards a (24, 3) pose. With nobody there, stay; before anybody came, look where the sensor does."""
+        """Move towards a (24, 3) pose whose (3,) pelvis is in the world; ``world_from_camera`` is the sensor's.
+
+        With nobody there, stay. Before anybody came, look where the sensor does.
+        """
         ahead = world_from_camera[:3, 2]
         if not self._placed:
             self._yaw = math.atan2(-ahead[0], -ahead[2]) + math.radians(25)
@@ -48,18 +52,20 @@ class FollowingEye:
 
     @property
     def viewpoint(self) -> Viewpoint:
+        """Where the eye is now, in the world."""
         target_m = self._person_m + self._shift_m
         if self.view == "free":
             return Viewpoint(target_m, self._yaw, self._pitch, self._distance_m)
         return named_viewpoint(self.view, self._facing, target_m, self._distance_m)
 
     def orbit(self, yaw: float, pitch: float) -> None:
-        """Turn from the present view, which makes it the free one."""
+        """Turn from the present view by radians, which makes it the free one."""
         now = self.viewpoint
         self.view, self._placed = "free", True
         self._yaw, self._pitch = now.yaw + yaw, float(np.clip(now.pitch + pitch, *_PITCH_RANGE))
 
     def zoom(self, factor: float) -> None:
+        """Come nearer by a factor, within limits."""
         self._distance_m = float(np.clip(self._distance_m / factor, *_DISTANCE_RANGE_M))
 
     def pan(self, right: float, down: float) -> None:

@@ -11,8 +11,11 @@ import numpy as np
 
 from ..core.arrays import Bytes, Floats
 from ..core.errors import UnavailableError
+from ..core.language import _
 
-OPENGL_HELP = "Update the graphics driver, or on Debian and Ubuntu run: sudo apt install libegl1 libgl1 libgl1-mesa-dri"
+OPENGL_HELP = _(
+    "Update the graphics driver, or on Debian and Ubuntu run: sudo apt install libegl1 libgl1 libgl1-mesa-dri"
+)
 
 
 @contextmanager
@@ -23,7 +26,9 @@ def offscreen_context() -> Iterator[moderngl.Context]:
     try:
         context = moderngl.create_context(require=330, standalone=True, **(egl if sys.platform == "linux" else {}))
     except Exception as error:  # moderngl raises nothing narrower.
-        raise UnavailableError(f"OpenGL 3.3 is not available ({error}). {OPENGL_HELP}") from error
+        raise UnavailableError(
+            _("OpenGL 3.3 is not available ({error}). {advice}", error=error, advice=OPENGL_HELP)
+        ) from error
     try:
         with context:  # While it is current, even if released, no window's context can be.
             yield context

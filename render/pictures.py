@@ -33,7 +33,7 @@ _DEPTH_COLOURS = _depth_colours()
 
 
 def depth_picture(depth_m: Floats, mask: Bools | None = None) -> Bytes:
-    """Draw near as light and holes as black, and tint the person's ``mask``."""
+    """Draw (rows, columns) depth with near as light and NaN as black, and tint the person's ``mask``."""
     near_m, far_m = DEPTH_RANGE_M
     shades = np.clip((depth_m - near_m) * (254 / (far_m - near_m)) + 1, 1, 255)
     steps = np.where(np.isfinite(depth_m), shades, 0).astype(np.uint16)
@@ -134,7 +134,10 @@ def overlay_picture(
     pelvis_m: Floats,
     sources: Bytes,
 ) -> Bytes:
-    """Draw the tracked body and its skeleton over the depth image, at the image's size. A missing pose adds nothing."""
+    """Draw the tracked body and its skeleton over (rows, columns) depth, at that size.
+
+    The (24, 3) pose and (3,) pelvis are in the world, and ``sources`` is (24,). A missing pose adds nothing.
+    """
     picture = depth_picture(depth_m)
     if not (np.isfinite(rotvecs).all() and np.isfinite(pelvis_m).all()):
         return picture

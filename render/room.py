@@ -29,7 +29,7 @@ _BACKDROP = palette.BACKDROP
 
 
 def shown_depth(frame: DepthFrame, intrinsics: Intrinsics) -> tuple[Floats, Intrinsics]:
-    """Return a frame in metres with no more pixels than a panel shows, and its intrinsics."""
+    """Return a frame's (rows, columns) depth in metres, thinned to what a panel shows, and its intrinsics."""
     step = math.ceil(math.sqrt(frame.depth.size / _SHOWN_PIXELS))
     return DepthFrame(frame.depth[::step, ::step], frame.depth_unit_m, frame.time_s).depth_m, intrinsics.every(step)
 

@@ -19,7 +19,7 @@ _OUTLINE_CELL_M = 0.025
 
 
 def coarse_faces(vertices_m: Floats, faces: Ints, cell_m: float) -> Ints:
-    """Return fewer faces over the same vertices, by merging those that share a grid cell."""
+    """Return fewer (faces, 3) over the same (vertices, 3), by merging those that share a grid cell."""
     cells = np.floor(vertices_m / cell_m).astype(np.int64) @ (1 << 40, 1 << 20, 1)
     _, first, cell_of = np.unique(cells, return_index=True, return_inverse=True)
     merged = first[cell_of][faces]
@@ -27,6 +27,8 @@ def coarse_faces(vertices_m: Floats, faces: Ints, cell_m: float) -> Ints:
 
 
 class SkinnedFigure:
+    """A ``Figure`` uploaded to a context. Call ``pose`` before either way of drawing, and ``release`` at the end."""
+
     def __init__(self, context: moderngl.Context, figure: Figure, program: Callable[..., moderngl.Program]) -> None:
         """``program`` gives the shader for some defines. Figures share them, as compiling one would drop frames."""
         self._context, self._figure = context, figure
@@ -51,6 +53,7 @@ class SkinnedFigure:
         self._owned = [rest, weights, normal, colour, bones, fine, rough]
 
     def pose(self, actor: Actor) -> None:
+        """Upload the bones' transforms, colours and sources."""
         figure = self._figure
         rows = np.zeros((len(figure.parts), 5, 4), np.float32)
         rows[:, :3] = figure.transforms(actor.rotvecs, actor.pelvis_m)
@@ -64,16 +67,19 @@ class SkinnedFigure:
             self._rest.write(np.ascontiguousarray(figure.corrected_m(actor.rotvecs), np.float32))
 
     def draw(self, clip_from_world: Floats, to_eye: Floats) -> None:
+        """Draw the lit surface through a (4, 4) transform. ``to_eye`` is a (3,) unit vector in the world."""
         set_uniforms(self._lit, clip_from_world=clip_from_world, to_eye=to_eye)
         self._context.enable_only(moderngl.DEPTH_TEST | self._culling)
         self._surface.render(self._mode)
 
     def draw_shadow(self, clip_from_world: Floats) -> None:
+        """Draw the flat shadow, through a (4, 4) transform that has dropped it on the floor."""
         set_uniforms(self._flat, clip_from_world=clip_from_world)
         self._context.enable_only(self._culling)
         self._outline.render(self._mode)
 
     def release(self) -> None:
+        """Free the buffers."""
         for item in (self._surface, self._outline, self._bones, *self._owned):
             if item is not None:
                 item.release()

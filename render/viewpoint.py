@@ -25,6 +25,8 @@ FLOOR_FROM_WORLD[:3, 1] -= LIGHT / LIGHT[1]
 
 @dataclass(frozen=True, eq=False)
 class Viewpoint:
+    """An eye that looks at a target from a distance. Angles are in radians."""
+
     target_m: Floats
     """(3,) in the world."""
     yaw: float
@@ -51,13 +53,13 @@ def lens(columns: int, rows: int) -> Intrinsics:
 
 
 def heading(rotvecs: Floats) -> float:
-    """Return the yaw that a (24, 3) pose faces, from the hips' axis, which stays level in a bend or a crawl."""
+    """Return the yaw, in radians, that a (24, 3) pose faces. The hips' axis stays level in a bend or a crawl."""
     left = to_rotmats(rotvecs[0])[:, 0]
     return float(np.arctan2(-left[2], left[0]))
 
 
 def named_viewpoint(view: View, facing: float, target_m: Floats, distance_m: float) -> Viewpoint:
-    """Return a view of a person who faces the yaw ``facing``."""
+    """Return a view of (3,) ``target_m`` in the world, for a person who faces the yaw ``facing``, in radians."""
     yaw, pitch = np.radians(_VIEWS_DEG[view])
     return Viewpoint(target_m, facing + yaw, pitch, distance_m)
 

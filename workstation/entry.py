@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError, UnavailableError
+from ..core.language import _
 from ..render.opengl import OPENGL_HELP
 from .options import WindowOptions
 from .toolkit.jobs import Job
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from ..pipeline.settings import TrackSettings
     from ..results.result import Result
 
-_WITHOUT = "analyze, export and demo --headless need no display."
+_WITHOUT = _("analyze, export and demo --headless need no display.")
 
 
 def require_display() -> None:
@@ -32,15 +33,21 @@ def require_display() -> None:
 
         pyglet.display.get_display()
     except Exception as error:  # Each platform has its own class.
-        raise UnavailableError(f"There is no display to open a window on ({error}). {_WITHOUT}") from error
+        raise UnavailableError(
+            _("There is no display to open a window on ({error}). {advice}", error=error, advice=_WITHOUT)
+        ) from error
     if find_spec("imgui_bundle") is None:
-        raise UnavailableError(f"The window needs imgui-bundle, and so Python 3.11 or newer. {_WITHOUT}")
+        raise UnavailableError(
+            _("The window needs imgui-bundle, and so Python 3.11 or newer. {advice}", advice=_WITHOUT)
+        )
     try:
         from .toolkit.display import window_renderer
 
         window_renderer()
     except Exception as error:
-        raise UnavailableError(f"The window needs OpenGL 3.3 ({error}). {OPENGL_HELP}") from error
+        raise UnavailableError(
+            _("The window needs OpenGL 3.3 ({error}). {advice}", error=error, advice=OPENGL_HELP)
+        ) from error
 
 
 def replay(
@@ -56,7 +63,7 @@ def replay(
     A recording is analysed first, into ``out``, or else into results/ beside it.
     """
     if path is not None and not Path(path).exists():
-        raise InputError(f"{path} does not exist.")
+        raise InputError(_("{path} does not exist.", path=path))
     options = options or WindowOptions()
     result_of = partial(_result_of, options.lang, None if out is None else Path(out), settings, hints)
     show_result(None if path is None else partial(result_of, Path(path)), options, result_of)
@@ -67,26 +74,29 @@ def _result_of(
 ) -> "Result":
     from ..capture.hints import CameraHints
     from ..pipeline.settings import TrackSettings
-    from .replay.opening import Opening
+    from .replay.opener import ResultOpener
 
-    return Opening(out, settings or TrackSettings(), hints or CameraHints(), lang).result_of(path, job)
+    return ResultOpener(out, settings or TrackSettings(), hints or CameraHints(), lang).result_of(path, job)
 
 
 def show_result(
-    making: "Callable[[Job], Result] | None",
+    make_result: "Callable[[Job], Result] | None",
     options: WindowOptions,
     result_of: "Callable[[Path, Job], Result] | None" = None,
 ) -> None:
-    """Open the window at once, and review in it what ``making`` makes meanwhile."""
+    """Open the window at once, and review what ``make_result`` makes meanwhile. Call from the main thread.
+
+    ``result_of`` makes the result of a path that the user opens later.
+    """
     require_display()
     from .replay.window import ReplayWindow
     from .toolkit.display import Display
 
     result_of = result_of or partial(_result_of, options.lang, None, None, None)
-    with Display(options.scale) as display, ReplayWindow(display, options, result_of) as desk:
-        if making:
-            desk.open(making, insist=True)
-        display.run(desk)
+    with Display(options.scale) as display, ReplayWindow(display, options, result_of) as window:
+        if make_result:
+            window.open(make_result, raise_errors=True)
+        display.run(window)
 
 
 def watch_live(session: "LiveSession", options: WindowOptions, task: "Task", scoring: "ScoreSettings") -> "Task":
@@ -96,9 +106,9 @@ def watch_live(session: "LiveSession", options: WindowOptions, task: "Task", sco
     """
     require_display()
     from .live.scores import LiveScores
-    from .live.screen import LiveScreen
+    from .live.window import LiveWindow
     from .toolkit.display import Display
 
     with Display(options.scale) as display, LiveScores(session, task, scoring) as scores:
-        display.run(LiveScreen(display, session, scores, options))
+        display.run(LiveWindow(display, session, scores, options))
     return scores.task

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
+from ..core.language import _, require_language
 
 if TYPE_CHECKING:
     from ..avatar.character import Character
@@ -11,12 +12,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class WindowOptions:
+    """How a window starts."""
+
     lang: str = "en"
+    """Of the window, and of the reports that it writes."""
     scale: float | None = None
     """Pixels in a point; None takes the screen's."""
     avatar: "Character | None" = None
-    """From ``skin.avatar.drivable_character``; shown in place of our own body."""
+    """From ``drivable_character``; shown in place of our own body."""
 
     def __post_init__(self) -> None:
+        require_language(self.lang)
         if self.scale is not None and not 0.5 <= self.scale <= 4:
-            raise InputError(f"--scale must be from 0.5 to 4, not {self.scale:g}.")
+            raise InputError(_("--scale must be from 0.5 to 4, not {scale:g}.", scale=self.scale))

@@ -13,11 +13,10 @@ from imgui_bundle import imgui
 from PIL import Image
 
 from ergodepth.results.store.files import load_result
-from ergodepth.results.words import Words
 from ergodepth.workstation.entry import require_display
 from ergodepth.workstation.options import WindowOptions
 from ergodepth.workstation.replay.demo import demo_result
-from ergodepth.workstation.replay.opening import Opening
+from ergodepth.workstation.replay.opener import ResultOpener
 from ergodepth.workstation.replay.window import ReplayWindow
 
 HERE = Path(__file__).parent
@@ -26,13 +25,13 @@ BENDING_S, BEHIND_BENCH_S = 14.0, 37.5
 ANIMATION_S, SPEED, FPS = (3.0, 19.5), 3, 10
 
 
-def picture(desk: ReplayWindow, time_s: float, width: int, *, cut: bool = False) -> Image.Image:
-    playhead, display = desk.review.playhead, desk.ui.display
+def picture(window: ReplayWindow, time_s: float, width: int, *, cut: bool = False) -> Image.Image:
+    playhead, display = window.review.playhead, window.ui.display
     # A jump puts the eye on the person at once, and ImGui takes a frame or two to settle a new layout.
     for at_s in (0, time_s, time_s, time_s) if cut else (time_s,):
         playhead.go_to(playhead.frame_at(at_s))
         imgui.get_io().add_mouse_pos_event(-1, -1)
-        display.draw(desk)
+        display.draw(window)
     return Image.fromarray(display.screenshot()).resize((width, width * 9 // 16), Image.Resampling.LANCZOS)
 
 
@@ -40,16 +39,16 @@ def make(result: Path | None, scratch: Path) -> None:
     require_display()
     from ergodepth.workstation.toolkit.display import Display
 
-    with Display(2) as display, ReplayWindow(display, WindowOptions(), Opening().result_of) as desk:
-        desk.open(lambda job: load_result(result) if result else demo_result(scratch, "en", job), insist=True)
-        while desk.review is None:
+    with Display(2) as display, ReplayWindow(display, WindowOptions(), ResultOpener().result_of) as window:
+        window.open(lambda job: load_result(result) if result else demo_result(scratch, "en", job), raise_errors=True)
+        while window.review is None:
             time.sleep(5)
-            display.draw(desk)
-        picture(desk, BENDING_S, 1600, cut=True).save(HERE / "window.webp", quality=82)
-        first, *others = (picture(desk, time_s, 800) for time_s in np.arange(*ANIMATION_S, SPEED / FPS))
+            display.draw(window)
+        picture(window, BENDING_S, 1600, cut=True).save(HERE / "window.webp", quality=82)
+        first, *others = (picture(window, time_s, 800) for time_s in np.arange(*ANIMATION_S, SPEED / FPS))
         first.save(HERE / "demo.webp", save_all=True, append_images=others, duration=1000 // FPS, loop=0, quality=40)
-        desk.ui.words, desk.review.stage.before_repair = Words("ko"), True
-        picture(desk, BEHIND_BENCH_S, 1280, cut=True).save(HERE / "repair.webp", quality=78)
+        window.ui.lang, window.review.view3d.before_repair = "ko", True
+        picture(window, BEHIND_BENCH_S, 1280, cut=True).save(HERE / "repair.webp", quality=78)
 
 
 def main() -> None:

@@ -117,7 +117,7 @@ def clip(short_cycle, tmp_path_factory):
 
 @pytest.fixture
 def in_step(monkeypatch):
-    """Hold each frame back until the one before is analysed, as on a LLE-SVM that is fast enough."""
+    """Hold each frame back until the one before is analysed, as on a machine that is fast enough."""
     hand_over = LiveSession._hand_over
 
     def patiently(session, frame):

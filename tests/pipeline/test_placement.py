@@ -12,7 +12,7 @@ USUAL = Shot()
 LEFT_LEG, RIGHT_LEG = [Joint.LEFT_KNEE, Joint.LEFT_ANKLE], [Joint.RIGHT_KNEE, Joint.RIGHT_ANKLE]
 
 
-def detection(shot=USUAL, hidden=(), floor_seen=True, there=True):
+def observed(shot=USUAL, hidden=(), floor_seen=True, there=True):
     """Someone standing at the origin with both arms out."""
     body, sources = default_body("male").shaped(), np.full(24, Source.MEASURED if there else Source.MISSING)
     sources[list(hidden)] = Source.TEMPLATE
@@ -22,12 +22,12 @@ def detection(shot=USUAL, hidden=(), floor_seen=True, there=True):
     )
 
 
-def faults(*sightings):
-    return [check.key for check in check_placement(sightings, USUAL.intrinsics) if not check.ok]
+def faults(*observations):
+    return [check.key for check in check_placement(observations, USUAL.intrinsics) if not check.ok]
 
 
 def test_a_good_placement_gives_the_cameras_height_and_the_distance():
-    floor, body, distance = check_placement([detection(Shot(height_m=1.0, distance_m=3.0))], USUAL.intrinsics)
+    floor, body, distance = check_placement([observed(Shot(height_m=1.0, distance_m=3.0))], USUAL.intrinsics)
     assert floor.ok and body.ok and distance.ok
     assert "1.00 m below" in floor.text and distance.metres == pytest.approx(3.0, abs=0.1)
 
@@ -45,18 +45,18 @@ def test_a_good_placement_gives_the_cameras_height_and_the_distance():
     ],
 )
 def test_each_poor_placement_is_named(shot, expected):
-    assert faults(detection(shot)) == expected
+    assert faults(observed(shot)) == expected
 
 
 def test_both_legs_hidden_is_a_fault_but_the_far_leg_is_not():
-    assert faults(detection(hidden=LEFT_LEG)) == []
-    assert faults(detection(hidden=LEFT_LEG + RIGHT_LEG)) == ["partly_hidden"]
+    assert faults(observed(hidden=LEFT_LEG)) == []
+    assert faults(observed(hidden=LEFT_LEG + RIGHT_LEG)) == ["partly_hidden"]
 
 
 def test_no_floor_and_nobody_are_named():
-    assert faults(detection(floor_seen=False, there=False)) == ["no_floor", "nobody"]
+    assert faults(observed(floor_seen=False, there=False)) == ["no_floor", "nobody"]
     assert check_placement([], USUAL.intrinsics) == ()
 
 
 def test_a_fault_in_a_few_frames_does_not_count():
-    assert faults(*[detection()] * 8, detection(there=False), detection(Shot(aim_m=(0, 1.9, 0)))) == []
+    assert faults(*[observed()] * 8, observed(there=False), observed(Shot(aim_m=(0, 1.9, 0)))) == []

@@ -11,7 +11,7 @@ import pytest
 if HAS_GUI := find_spec("imgui_bundle") is not None:
     from imgui_bundle import imgui, implot
 else:
-    collect_ignore_glob = ["*_window.py", "test_phrases.py"]
+    collect_ignore_glob = ["*_window.py"]
 
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.core.joints import Joint, Source
@@ -19,9 +19,10 @@ from ergodepth.results.result import Result
 from ergodepth.results.store.files import save_result
 from ergodepth.workstation.entry import require_display
 from ergodepth.workstation.options import WindowOptions
-from ergodepth.workstation.replay.opening import Opening
+from ergodepth.workstation.replay.opener import ResultOpener
 
 WIDGETS = ("button", "input_text_with_hint", "begin_tab_item", "begin_combo", "selectable", "menu_item_simple", "image")
+WRITERS = (*WIDGETS, "text_unformatted", "text_disabled", "separator_text", "checkbox")
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +42,7 @@ def x_display():
 @pytest.fixture(scope="session")
 def stored_once(short_cycle, tmp_path_factory):
     """The lift's recording and a result of its true motion, whose legs are templates for the last second."""
-    folder = tmp_path_factory.mktemp("study")
+    folder = tmp_path_factory.mktemp("stored")
     write_recording(short_cycle.recording, folder / "lift.npz")
     sources = short_cycle.truth.sources.copy()
     sources[-15:, [Joint.LEFT_KNEE, Joint.RIGHT_KNEE, Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]] = Source.TEMPLATE
@@ -58,8 +59,12 @@ def folder(stored_once, tmp_path):
 class User:
     """Works a real window through the X server. Widgets are found by noting where ImGui puts them."""
 
-    def __init__(self, display, screen, x_display, patch):
-        self.display, self.screen, self._places = display, screen, {}
+    def __init__(self, display, window, x_display, patch):
+        self.display, self.window, self._places = display, window, {}
+        self.texts = []
+        """All that was written in the last frame."""
+        for name in WRITERS:
+            patch.setattr(imgui, name, self._reading(getattr(imgui, name)))
         self._environment = {**os.environ, "DISPLAY": x_display}
         for name in WIDGETS:
             patch.setattr(imgui, name, self._noting(getattr(imgui, name)))
@@ -77,6 +82,13 @@ class User:
 
         return noted
 
+    def _reading(self, writer):
+        def read(*arguments, **options):
+            self.texts += [each.partition("##")[0].strip() for each in arguments if isinstance(each, str)]
+            return writer(*arguments, **options)
+
+        return read
+
     def _noting_plot(self, end_plot):
         def noted():
             self._plot = implot.get_plot_pos(), implot.get_plot_size()
@@ -90,7 +102,8 @@ class User:
             self.display.window.dispatch_events()
             while imgui.get_current_context().input_events_queue.size() or last:
                 self._places.clear()
-                self.display.draw(self.screen)
+                self.texts.clear()
+                self.display.draw(self.window)
                 if last:
                     break
 
@@ -108,7 +121,7 @@ class User:
 
     def rest(self):
         """Wait for all that the window is working on."""
-        self.until(lambda: not self.screen.busy)
+        self.until(lambda: not self.window.busy)
 
     def do(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self._environment, check=True)
@@ -157,8 +170,8 @@ def working(x_display, monkeypatch):
     def open_window(make, scale=1):
         from ergodepth.workstation.toolkit.display import Display
 
-        with Display(scale) as display, make(display) as screen, pytest.MonkeyPatch.context() as patch:
-            yield User(display, screen, x_display, patch)
+        with Display(scale) as display, make(display) as window, pytest.MonkeyPatch.context() as patch:
+            yield User(display, window, x_display, patch)
             assert display.context.error == "GL_NO_ERROR"
 
     monkeypatch.setenv("DISPLAY", x_display)
@@ -174,7 +187,7 @@ def reviewing(working):
         from ergodepth.workstation.replay.window import ReplayWindow
 
         with working(
-            lambda display: ReplayWindow(display, WindowOptions(**options), Opening().result_of), scale
+            lambda display: ReplayWindow(display, WindowOptions(**options), ResultOpener().result_of), scale
         ) as user:
             if path:
                 user.display.window.dispatch_event("on_file_drop", 0, 0, [str(path)])

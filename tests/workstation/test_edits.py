@@ -8,9 +8,9 @@ from ergodepth.core.errors import InputError
 from ergodepth.ergonomics.task.conditions import conditions_of
 from ergodepth.ergonomics.task.rows import NO_TASK, Task, TaskRow
 from ergodepth.posture.labels import Label, require_apart
+from ergodepth.workstation.edits import WHOLE, Span, labelled, with_kind, with_value
 from ergodepth.workstation.live.scores import high_risk_s
-from ergodepth.workstation.panels.edits import WHOLE, Span, labelled, with_kind, with_value
-from ergodepth.workstation.panels.playhead import Playhead
+from ergodepth.workstation.replay.playhead import Playhead
 
 TIME_S = np.arange(12) + 0.5
 VALUES = {

@@ -1,17 +1,20 @@
 import queue
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
+from imgui_bundle import imgui
 
 from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.source import Playback
+from ergodepth.core.language import languages, translated
 from ergodepth.ergonomics.settings import DEFAULT_SETTINGS
 from ergodepth.ergonomics.task.rows import NO_TASK
 from ergodepth.pipeline.live import LiveSession
+from ergodepth.pipeline.placement import PlacementCheck
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.pipeline.tracker import Tracker
 from ergodepth.workstation.live.scores import LiveScores
-from ergodepth.workstation.live.screen import LiveScreen
+from ergodepth.workstation.live.window import LiveWindow
 from ergodepth.workstation.options import WindowOptions
 
 
@@ -39,12 +42,12 @@ def test_record_load_and_choice_of_person(working, short_cycle, tmp_path, monkey
     @contextmanager
     def live(display):
         with session, scores:
-            yield LiveScreen(display, session, scores, WindowOptions(lang="ko"))
+            yield LiveWindow(display, session, scores, WindowOptions(lang="ko"))
 
     def feed(frames):
         for index in frames:
             source.frames.put(recording.frame(index))
-        user.until(lambda: scores.latest and len(scores.latest.bands.motion.time_s) == frames[-1] + 1)
+        user.until(lambda: scores.latest and len(scores.latest.rows.motion.time_s) == frames[-1] + 1)
 
     with working(live) as user:
         feed(range(3))
@@ -65,3 +68,15 @@ def test_record_load_and_choice_of_person(working, short_cycle, tmp_path, monkey
     (path,) = tmp_path.glob("recordings/*.mcap")
     with open_recording(path) as recorded:
         assert len(recorded) == 5
+
+
+@pytest.mark.parametrize("lang", languages())
+def test_the_most_placement_advice_at_once_fits_its_panel(working, short_cycle, monkeypatch, lang):
+    keys = ("no_floor", "head_cut", "feet_cut", "side_cut", "partly_hidden", "too_far")
+    checks = tuple(PlacementCheck(key, 4.8) for key in keys)
+    session = LiveSession(HandFed(short_cycle.recording), None)
+    monkeypatch.setattr(session, "placement", lambda: checks)
+    scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
+    with working(lambda display: nullcontext(LiveWindow(display, session, scores, WindowOptions(lang)))) as user:
+        assert {translated(check.text, lang) for check in checks} <= set(user.texts)
+        assert imgui.internal.find_window_by_name("tools").scroll_max.y == 0

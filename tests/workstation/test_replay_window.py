@@ -12,13 +12,13 @@ from ergodepth.posture.labels import read_labels
 from ergodepth.posture.model import load_model
 from ergodepth.render.colours import RISK
 from ergodepth.results.store.files import load_result
-from ergodepth.workstation.toolkit.ui import boxes
+from ergodepth.workstation.toolkit.layout import boxes
 
 LABEL_ROW = 4
 
 
-def stage_of(picture):
-    left, top, width, height = map(round, boxes()["stage"])
+def view3d_of(picture):
+    left, top, width, height = map(round, boxes()["view3d"])
     return picture[top + 70 : top + height - 30, left + 2 : left + width - 2].astype(int)
 
 
@@ -33,7 +33,7 @@ def test_open_scrub_label_save_and_reopen(reviewing, folder):
         user.do("type", "--", folder)
         user.press("Return")
         user.rest()
-        review = user.screen.review
+        review = user.window.review
         playhead, frames = review.playhead, len(review.result.motion.time_s)
 
         user.click(user.on_timeline(0.25))
@@ -54,10 +54,10 @@ def test_open_scrub_label_save_and_reopen(reviewing, folder):
         user.enter("Load, kg", "22,5")
         user.drag(user.on_timeline(0.9), user.on_timeline(1.02), button=3)
         user.press("x")
-        assert review.study.unsaved
+        assert review.editor.unsaved
         user.click("Save")
         user.rest()
-        assert not review.study.unsaved
+        assert not review.editor.unsaved
 
     (label,) = read_labels(folder / "labels.csv")
     assert (label.start_s, label.end_s, label.posture) == (*span, "squat")
@@ -69,8 +69,8 @@ def test_open_scrub_label_save_and_reopen(reviewing, folder):
     assert all(scores[: int(0.88 * frames)]) and not any(scores[int(0.92 * frames) :])
 
     with reviewing(folder) as user:
-        review = user.screen.review
-        assert review.study.edits.labels == (label,) and not review.study.unsaved
+        review = user.window.review
+        assert review.editor.edits.labels == (label,) and not review.editor.unsaved
         loads = review.result.assessment.conditions.each(lambda row: row.load_kg == 22.5)
         assert np.flatnonzero(loads).tolist() == list(range(first, last + 1))
         imgui.get_io().mouse_double_click_time, imgui.get_io().mouse_single_click_delay = 1000, 2000
@@ -81,7 +81,7 @@ def test_open_scrub_label_save_and_reopen(reviewing, folder):
 
 def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, folder):
     with reviewing(folder) as user:
-        playhead, chart = user.screen.review.playhead, user.screen.review.timeline.chart
+        playhead, plot = user.window.review.playhead, user.window.review.timeline.plot
         user.drag(user.on_timeline(0.2), user.on_timeline(0.4), button=3)
         first, (_, end_s) = playhead.selected_frames()[0], playhead.selection
         user.drag(user.on_timeline(end_s / playhead.whole.end_s), user.on_timeline(0.7))
@@ -89,11 +89,11 @@ def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, f
         user.point(*user.on_timeline(0.1, row=2))
         for _ in range(4):
             user.do("click", 4)
-        assert chart.span.end_s < 0.6 * playhead.whole.end_s
+        assert plot.span.end_s < 0.6 * playhead.whole.end_s
         user.press("End")
-        assert 0 < chart.span.start_s < playhead.time_s <= chart.span.end_s
+        assert 0 < plot.span.start_s < playhead.time_s <= plot.span.end_s
         user.click("Show the whole recording")
-        assert chart.span == pytest.approx(playhead.whole)
+        assert plot.span == pytest.approx(playhead.whole)
         user.press("F1", "Escape", "Escape", "space")
         assert playhead.selection is None and playhead.playing
         user.do("keydown", "ctrl")
@@ -105,7 +105,7 @@ def test_closing_stores_the_scores_with_what_was_still_being_typed(reviewing, fo
     with reviewing(folder) as user:
         user.click("Task")
         user.enter("Load, kg", "heavy")
-        assert user.screen.ui.notice == ("'heavy' is not a number.", True)
+        assert user.window.ui.notice == ("'heavy' is not a number.", True)
         user.click("Load, kg")
         user.do("type", "18")
     assert json.loads((folder / "summary.json").read_bytes())["lifts"][0]["load_kg"] == 18
@@ -113,22 +113,24 @@ def test_closing_stores_the_scores_with_what_was_still_being_typed(reviewing, fo
 
 def test_views_repair_and_what_if_change_the_picture(reviewing, folder):
     with reviewing(folder) as user:
-        review = user.screen.review
+        review = user.window.review
         user.press("n", "s")
         assert review.playhead.frame == review.result.assessment.lifts[0].origin.frame
-        side = coloured(stage_of(user.picture()))
+        side = coloured(view3d_of(user.picture()))
         user.click("Front")
-        front = coloured(stage_of(user.picture()))
+        front = coloured(view3d_of(user.picture()))
         assert side.any(0).sum() > 1.2 * front.any(0).sum() > 40  # Someone who stoops is longer than they are wide.
         user.point(600, 300)
         user.do("click", "--repeat", 3, "--delay", 1, 4)
-        assert coloured(stage_of(user.picture())).sum() > 1.5 * front.sum()
-        yaw = review.stage.eye.viewpoint.yaw
+        assert coloured(view3d_of(user.picture())).sum() > 1.5 * front.sum()
+        yaw = review.view3d.eye.viewpoint.yaw
         user.drag((600, 300), (500, 300))
-        assert review.stage.eye.view == "free" and review.stage.eye.viewpoint.yaw == pytest.approx(yaw + 0.8, abs=0.02)
+        assert review.view3d.eye.view == "free" and review.view3d.eye.viewpoint.yaw == pytest.approx(
+            yaw + 0.8, abs=0.02
+        )
 
         user.press("0", "s", "b")
-        before, after = np.array_split(coloured(stage_of(user.picture())), 2, axis=1)
+        before, after = np.array_split(coloured(view3d_of(user.picture())), 2, axis=1)
         assert not before.any() and after.sum() > 1000
 
         user.press("b", "c")
@@ -137,7 +139,7 @@ def test_views_repair_and_what_if_change_the_picture(reviewing, folder):
         user.click("Try it")
         user.rest()
         user.press("p")
-        recorded, tried = np.array_split(stage_of(user.picture()).max(2) < 170, 2, axis=1)
+        recorded, tried = np.array_split(view3d_of(user.picture()).max(2) < 170, 2, axis=1)
         assert tried.any(1).argmax() < recorded.any(1).argmax() - 40  # The head is that many pixels higher.
 
 
@@ -162,8 +164,8 @@ def test_report_export_and_training(reviewing, folder, monkeypatch):
         assert "stacking" in load_model(folder / "posture-model.npz").classes
         user.click("Analyse again with it")
         user.rest()
-        assert "stacking" in user.screen.review.result.motion.posture
-        assert len(user.screen.review.study.edits.labels) == 1
+        assert "stacking" in user.window.review.result.motion.posture
+        assert len(user.window.review.editor.edits.labels) == 1
 
 
 def test_a_dropped_recording_is_analysed_once_and_a_bad_one_changes_nothing(reviewing, stored_once, tmp_path):
@@ -175,8 +177,8 @@ def test_a_dropped_recording_is_analysed_once_and_a_bad_one_changes_nothing(revi
             user.display.window.dispatch_event("on_file_drop", 0, 0, [str(tmp_path / name)])
             user.look()
             user.rest()
-        assert "empty.npz is empty" in user.screen.ui.notice[0]
-        assert user.screen.review.result.folder == tmp_path / "results/lift"
+        assert "empty.npz is empty" in user.window.ui.notice[0]
+        assert user.window.review.result.folder == tmp_path / "results/lift"
     assert (tmp_path / "results/lift/frames.csv").stat().st_mtime_ns == stamp
 
 
@@ -188,16 +190,18 @@ def test_picture_and_clicks_line_up_at_any_scale_and_size(reviewing, folder, sca
             user.display.window.flip()
         user.click(user.on_timeline(0.5))
         user.click(user.on_timeline(0.3))
-        review, picture = user.screen.review, user.picture()
+        review, picture = user.window.review, user.picture()
         assert picture.shape[1::-1] == (size or (2560, 1440))
         assert review.playhead.frame == pytest.approx(0.3 * len(review.result.motion.time_s), abs=1)
         x, y = user.place_of("verdict")
         risk = review.result.assessment.risk[review.playhead.frame]
         assert picture[round(scale * y), round(scale * (x - 120))] / 255 == pytest.approx(RISK[risk], abs=0.01)
-        stage = boxes()["stage"]
+        view3d = boxes()["view3d"]
         columns = np.flatnonzero(
-            coloured(picture[scale * 120 : scale * 400, : round(scale * (stage.left + stage.width))].astype(int)).any(0)
+            coloured(picture[scale * 120 : scale * 400, : round(scale * (view3d.left + view3d.width))].astype(int)).any(
+                0
+            )
         )
-        assert columns[columns > scale * stage.left].mean() / scale == pytest.approx(
-            stage.left + stage.width / 2, abs=70
+        assert columns[columns > scale * view3d.left].mean() / scale == pytest.approx(
+            view3d.left + view3d.width / 2, abs=70
         )

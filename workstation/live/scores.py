@@ -10,7 +10,7 @@ from ...ergonomics.settings import ScoreSettings
 from ...ergonomics.task.rows import Task
 from ...ergonomics.timing import bridged, stretches
 from ...pipeline.live import LiveSession
-from ..panels.bands import Bands
+from ..panels.timeline_rows import TimelineRows
 
 LOOK_BACK_S = 70.0
 """Holds and repetition are judged over the last minute."""
@@ -29,19 +29,22 @@ def high_risk_s(scores: Assessment) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
-    bands: Bands
+class RecentScores:
+    """One round of scoring."""
+
+    rows: TimelineRows
+    """With the motion and the scores of the last ``LOOK_BACK_S``."""
     frame: int
     """The newest that was not lost."""
     high_risk_s: float
 
 
 class LiveScores:
-    """Use as a context manager. Set ``task`` at any time."""
+    """Use as a context manager. Read ``latest`` and set ``task`` at any time."""
 
     def __init__(self, session: LiveSession, task: Task, settings: ScoreSettings) -> None:
         self.task = task
-        self.latest: Scored | None = None
+        self.latest: RecentScores | None = None
         self._session, self._settings = session, settings
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="scores", daemon=True)
@@ -51,7 +54,7 @@ class LiveScores:
             if (view := self._session.latest()) and (motion := self._session.motion(LOOK_BACK_S)):
                 scores = assess(motion, view.observation.body, self.task, self._settings)
                 newest = len(motion.lost) - 1 - int(np.argmin(motion.lost[::-1]))
-                self.latest = Scored(Bands(motion, scores), newest, high_risk_s(scores))
+                self.latest = RecentScores(TimelineRows(motion, scores), newest, high_risk_s(scores))
 
     def __enter__(self) -> "LiveScores":
         self._thread.start()

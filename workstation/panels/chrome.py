@@ -5,22 +5,25 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
-from ...results.words import Words
+from ...core.language import _, in_context, joined, languages, translated
 from ..toolkit import theme
 from ..toolkit.keys import KEYS
-from ..toolkit.ui import FLOATING, UNSCROLLED, Ui, boxes, close_on, icon, inked, panel, write
+from ..toolkit.layout import FLOATING, UNSCROLLED, boxes, panel
+from ..toolkit.ui import Ui
+from ..toolkit.widgets import close_on, coloured, icon
 
 _MOUSE = {
-    "Orbit": "Drag the scene",
-    "Pan": "Right-drag the scene",
-    "Zoom": "Wheel on the scene or timeline",
+    _("Orbit"): _("Drag the scene"),
+    _("Pan"): _("Right-drag the scene"),
+    _("Zoom"): _("Wheel on the scene or timeline"),
 }
 _TIMELINE_MOUSE = {
-    "Scrub": "Drag the timeline",
-    "Select a range": "Shift-drag the timeline",
-    "Select a posture, lift or label": "Double-click it",
-    "Move along the timeline": "Middle-drag",
+    _("Scrub"): _("Drag the timeline"),
+    _("Select a range"): _("Shift-drag the timeline"),
+    _("Select a posture, lift or label"): _("Double-click it"),
+    _("Move along the timeline"): _("Middle-drag"),
 }
+_OWN_NAME = in_context("the name of this language, in itself", "English")
 _CORNER_WIDTH = 104
 
 
@@ -29,29 +32,34 @@ def top_bar(ui: Ui) -> Iterator[None]:
     """Yield in the bar, on its one line."""
     with panel("bar", UNSCROLLED) as box:
         imgui.align_text_to_frame_padding()
-        ui.title("ergodepth", ink=theme.ACCENT)
+        ui.title("ergodepth", colour=theme.ACCENT)
         imgui.same_line(spacing=16)
         yield
         imgui.same_line(box.width - _CORNER_WIDTH - 10)
-        if imgui.button(f"{'한국어' if ui.words.lang == 'en' else 'English'}###Language", (66, 0)) | ui.pressed(
-            "Language"
-        ):
-            ui.words = Words("ko" if ui.words.lang == "en" else "en")
+        _language_button(ui)
         imgui.same_line()
-        if ui.command("Keys", "keyboard", bare=True):
+        if ui.command(_("Keys"), "keyboard", bare=True):
             imgui.open_popup("keys")
-        if ui.pressed("Quit"):
+        if ui.pressed(_("Quit")):
             ui.display.input.closing = True
 
 
-def badge(text: str, ink: imgui.ImVec4, symbol: str) -> None:
+def _language_button(ui: Ui) -> None:
+    """A button that goes to the next language, and names it in that language."""
+    codes = languages()
+    following = codes[(codes.index(ui.lang) + 1) % len(codes)]
+    if imgui.button(f"{translated(_OWN_NAME, following)}###Language", (66, 0)) | ui.pressed(_("Language")):
+        ui.lang = following
+
+
+def badge(ui: Ui, text: str, colour: imgui.ImVec4, symbol: str) -> None:
     """Say something in the top bar."""
     imgui.same_line(spacing=14)
-    write(f"{icon(symbol)} {text}", ink)
+    ui.write(joined(" ", (icon(symbol), text)), colour)
 
 
 def overlays(ui: Ui) -> None:
-    """Call last, when every command of the frame is known."""
+    """Draw the notice and the list of keys. Call last, when every command of the frame is known."""
     if ui.notice:
         _notice(ui, *ui.notice)
     imgui.begin("bar")
@@ -64,21 +72,21 @@ def overlays(ui: Ui) -> None:
 
 
 @contextmanager
-def banner(name: str, ink: imgui.ImVec4, top: float, pivot: float = 0.0) -> Iterator[None]:
-    """Yield in a coloured box over the middle of the scene."""
-    stage = boxes()["stage"]
-    imgui.set_next_window_pos((stage.left + stage.width / 2, top), pivot=(0.5, pivot))
-    with inked(window_bg=ink, border=ink, text=theme.WHITE, button=theme.CLEAR, button_hovered=theme.FAINT):
+def banner(name: str, colour: imgui.ImVec4, top: float, pivot: float = 0.0) -> Iterator[None]:
+    """Yield in a coloured box over the 3D view. ``top`` is in points, and a ``pivot`` of 1 makes it the bottom."""
+    box = boxes()["view3d"]
+    imgui.set_next_window_pos((box.left + box.width / 2, top), pivot=(0.5, pivot))
+    with coloured(window_bg=colour, border=colour, text=theme.WHITE, button=theme.CLEAR, button_hovered=theme.FAINT):
         imgui.begin(name, flags=FLOATING)
-        imgui.push_text_wrap_pos(stage.width - 90)
+        imgui.push_text_wrap_pos(box.width - 90)
         yield
         imgui.pop_text_wrap_pos()
         imgui.end()
 
 
 def _notice(ui: Ui, message: str, failure: bool) -> None:
-    stage = boxes()["stage"]
-    with banner("notice", theme.DANGER if failure else theme.TEXT, stage.top + stage.height - 38, 1.0):
+    box = boxes()["view3d"]
+    with banner("notice", theme.DANGER if failure else theme.TEXT, box.top + box.height - 38, 1.0):
         imgui.text_unformatted(message)
         imgui.same_line()
         if imgui.small_button(icon("xmark")):
@@ -86,11 +94,11 @@ def _notice(ui: Ui, message: str, failure: bool) -> None:
 
 
 def _keys(ui: Ui) -> None:
-    ui.title(ui.say("Keys"), 19)
+    ui.title(_("Keys"), 19)
     imgui.separator()
     mouse = _MOUSE | (_TIMELINE_MOUSE if "Loop" in ui.commands else {})
-    lines = [(command, keys) for command, keys in KEYS.items() if command in ui.commands]
-    lines += [(command, ui.say(how)) for command, how in mouse.items()]
+    lines: list[tuple[str, str]] = [(command, keys) for command, keys in KEYS.items() if command in ui.commands]
+    lines += mouse.items()
     rows = -(-len(lines) // 2)
     imgui.push_style_var(imgui.StyleVar_.cell_padding, (12, 3))
     if imgui.begin_table("keys", 4, imgui.TableFlags_.sizing_fixed_fit):
@@ -98,8 +106,8 @@ def _keys(ui: Ui) -> None:
             imgui.table_next_row()
             for command, keys in lines[row::rows]:
                 imgui.table_next_column()
-                write(ui.say(command))
+                ui.write(command)
                 imgui.table_next_column()
-                ui.title(keys, ink=theme.ACCENT)
+                ui.title(keys, colour=theme.ACCENT)
         imgui.end_table()
     imgui.pop_style_var()

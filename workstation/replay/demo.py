@@ -7,6 +7,7 @@ from PIL import Image
 
 from ...capture.files.convert import write_recording
 from ...core.errors import InputError
+from ...core.language import _, translated
 from ...core.postures import POSTURES
 from ...ergonomics.task.rows import Task, TaskRow
 from ...ergonomics.timing import stretches
@@ -14,29 +15,30 @@ from ...render.lettering import text_picture
 from ...render.pictures import body_picture, overlay_picture
 from ...results.result import Result
 from ...results.scenery import recording_of, risk_colours, world_from_camera_at
-from ...results.words import Words, clock
+from ...results.wording import clock, posture_label
 from ..toolkit.jobs import Job
-from .opening import Opening, Watched
+from .opener import PreviewedRecording, ResultOpener
 
 NAME = "simulated-work-cycle"
-SIMULATED = "This recording is simulated: its depth images were drawn by a computer, and show no real person."
+SIMULATED = _("This recording is simulated: its depth images were drawn by a computer, and show no real person.")
+"""The note by which a result is known to be the demo's."""
 _TASK = Task((TaskRow(name="Store room", load_kg=12, held="lifts", grip="good"),))
 
 
 def demo_result(out: Path, lang: str, job: Job) -> Result:
     """Write the recording unless it is there, and analyse it."""
     if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. --out takes a folder.")
+        raise InputError(_("{path} is a file. --out takes a folder.", path=out))
     path = out / f"{NAME}.npz"
     if not path.exists():
         from ...simulate.cycle import work_cycle
 
-        job.title = "Simulating a depth camera"
-        write_recording(Watched(work_cycle().recording, job), path, progress=job.progress)
-    return Opening(lang=lang).analysed(path, out / NAME, job, _TASK, (SIMULATED,))
+        job.title = _("Simulating a depth camera")
+        write_recording(PreviewedRecording(work_cycle().recording, job), path, progress=job.progress)
+    return ResultOpener(lang=lang).analysed(path, out / NAME, job, _TASK, (SIMULATED,))
 
 
-def write_pictures(result: Result, folder: Path, words: Words) -> None:
+def write_pictures(result: Result, folder: Path, lang: str) -> None:
     """Write a picture of each posture at the middle of its longest spell: depth and body. This needs no OpenGL."""
     motion = result.motion
     folder.mkdir(exist_ok=True)
@@ -56,6 +58,6 @@ def write_pictures(result: Result, folder: Path, words: Words) -> None:
                 *pose, risk_colours(result.assessment, frame), size=(lens.rows, lens.rows), sources=sources
             )
             picture = Image.fromarray(np.hstack([depth, body]))
-            caption = f"{result.name}  {clock(motion.time_s[frame])}  {words.posture(posture)}"
+            caption = f"{result.name}  {clock(motion.time_s[frame])}  {translated(posture_label(posture), lang)}"
             picture.paste(Image.fromarray(text_picture(caption, 14)), (8, 8))
             picture.save(folder / f"{posture}.png")

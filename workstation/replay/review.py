@@ -1,240 +1,218 @@
 """One result under review: its panels, and the work that the top bar starts."""
 
-import threading
 import time
-import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
-from itertools import count
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
+from ...core.language import _, joined
 from ...render.figure import figure_of
 from ...results.result import Result
 from ...results.scenery import recording_of
 from ...results.summary import length_s
-from ...results.words import clock
-from ..panels.bands import Bands
+from ..edits import span_of
 from ..panels.chrome import badge
-from ..panels.edits import span_of
-from ..panels.moment import Moment
-from ..panels.playhead import Playhead
 from ..panels.readout import draw_readout
-from ..panels.stage import Stage
-from ..panels.timeline import Timeline
+from ..panels.shown_frame import ShownFrame
+from ..panels.timeline_rows import TimelineRows
+from ..panels.view3d import View3D
 from ..toolkit import theme
 from ..toolkit.jobs import Job
-from ..toolkit.ui import UNSCROLLED, Ui, close_on, enabled, panel, tip, write
+from ..toolkit.layout import UNSCROLLED, panel
+from ..toolkit.ui import Ui
+from ..toolkit.widgets import close_on, enabled
+from .context import TabContext
 from .demo import SIMULATED
+from .editor import REPORT_FILE, ResultEditor
 from .label_tab import LabelTab
-from .study import Study
+from .playhead import Playhead
 from .task_tab import TaskTab
+from .timeline import Timeline
 from .what_if_tab import WhatIfTab
 
 if TYPE_CHECKING:
     from ...avatar.character import Character
 
 _EXPORTS = {
-    ".xlsx": "Workbook (.xlsx)",
-    ".mp4": "Video (.mp4)",
-    ".glb": "Animated body (.glb)",
-    ".bvh": "Skeleton (.bvh)",
-    ".npz": "SMPL parameters (.npz)",
+    ".xlsx": _("Workbook (.xlsx)"),
+    ".mp4": _("Video (.mp4)"),
+    ".glb": _("Animated body (.glb)"),
+    ".bvh": _("Skeleton (.bvh)"),
+    ".npz": _("SMPL parameters (.npz)"),
 }
+_UNSAVED = _("task.csv has edits that the stored scores lack. Save applies them, and Undo drops them.")
 _LONGEST_STEP_S = 1.0
 """After a stall, playing goes on from where it was."""
 _LONGEST_NAME = 36
 
 
 class Review:
-    """Is made on a job's thread, where the slow first steps are taken, and then belongs to the window's."""
+    """The panels of one stored result. It is made on a job's thread, where the slow first steps are taken, and then
+    belongs to the window's."""
 
     def __init__(
         self, ui: Ui, result: Result, avatar: "Character | None", reopen: Callable[[Callable[[Job], Result]], None]
     ) -> None:
-        self.ui, self.avatar, self.reopen = ui, avatar, reopen
-        self.study = Study(result)
-        self.result = self.study.scored(self.study.edits.task)
-        """Under the task as it was when scoring last finished."""
-        self.figure = figure_of(result.body, avatar)
-        self.playhead = Playhead(result.motion.time_s, result.motion.time_s[0] + length_s(self.result))
-        self.job: Job | None = None
+        self._ui, self.editor = ui, ResultEditor(result)
+        self._scored_task = self.editor.edits.task
+        scored = self.editor.scored(self._scored_task)
+        self.playhead = Playhead(result.motion.time_s, result.motion.time_s[0] + length_s(scored))
+        self._context = context = TabContext(ui, self.editor, self.playhead, scored, avatar, reopen)
+        self._figure = figure_of(result.body, avatar)
         self._files = ExitStack()
         self._recording = self._files.enter_context(recording_of(result))
         self._scoring: Job | None = None
-        self._scored_task = self.study.edits.task
-        self._moment, self._bands = Moment.of(self.result, 0, self._recording), self._new_bands()
-        self.timeline, self.stage = Timeline(ui, self.playhead), Stage(ui, by_risk=avatar is None)
-        self.labels, self._task, self.what_if = LabelTab(self), TaskTab(self), WhatIfTab(self)
+        self._shown, self._rows = ShownFrame.of(scored, 0, self._recording), self._new_rows()
+        self.timeline, self.view3d = Timeline(ui, self.playhead), View3D(ui, by_risk=avatar is None)
+        self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
         self._drawn_s = time.monotonic()
-        if self.study.unsaved:
-            ui.tell(ui.say("task.csv has edits that the stored scores lack. Save applies them, and Undo drops them."))
+        if self.editor.unsaved:
+            ui.notify(_UNSAVED)
 
     @property
-    def stale(self) -> bool:
+    def result(self) -> Result:
+        """Under the task as it was when scoring last finished."""
+        return self._context.result
+
+    @property
+    def busy(self) -> bool:
+        """Whether work that the user asked for is still going on."""
+        return self._context.job is not None
+
+    @property
+    def needs_redraw(self) -> bool:
+        """Whether playing has reached another frame, or a job has ended."""
         playhead = self.playhead
         due_s = playhead.time_s + (time.monotonic() - self._drawn_s) * playhead.speed
-        moving = playhead.playing and (playhead.frame_at(due_s) != self._moment.frame or due_s >= playhead.whole.end_s)
-        return moving or any(job and job.done for job in (self.job, self._scoring))
+        moving = playhead.playing and (playhead.frame_at(due_s) != self._shown.frame or due_s >= playhead.whole.end_s)
+        return moving or any(job and job.done for job in (self._context.job, self._scoring))
 
-    def start(self, title: str, work: Callable[[Job], Any], then: Callable[[Any], object]) -> None:
-        if self.job is None:
-            self.job = Job(title, work, then)
-
-    def edit(self, **changes: Callable[[Any], Any]) -> None:
-        """Change ``labels`` or ``task`` by a function of what it is now."""
-        with self.ui.trying():
-            self.study.edit(
-                lambda now: replace(now, **{part: way(getattr(now, part)) for part, way in changes.items()})
-            )
-
-    def show_selection(self, otherwise: str) -> None:
-        if selection := self.playhead.selection:
-            start_s, end_s = selection
-            self.ui.title(f"{clock(start_s)} – {clock(end_s)}", ink=theme.ACCENT)
-            imgui.same_line()
-            write(self.ui.words.duration(end_s - start_s), theme.FAINT)
-        else:
-            self.ui.remark(otherwise)
-
-    def settle(self, lang: str) -> None:
+    def finish(self, lang: str) -> None:
         """End the work in hand, and store the scores if the user's edits have changed them."""
-        if self.job:
-            self.job.cancelled = True
-            self.job.wait()
-        if self.study.touched and self.study.unsaved:
-            self.study.save(self.study.edits.task, lang, report=False)
+        if job := self._context.job:
+            job.cancelled = True
+            job.wait()
+        if self.editor.touched and self.editor.unsaved:
+            self.editor.save(self.editor.edits.task, lang, report=False)
 
     def close(self) -> None:
+        """Close the recording."""
         self._files.close()
 
     def draw_bar(self) -> None:
-        ui, study = self.ui, self.study
-        with enabled(self.job is None):
-            if ui.command("Save", "floppy_disk", on=study.unsaved, hint="Store the scores under the edited task"):
+        """Draw this result's share of the top bar."""
+        ui, editor = self._ui, self.editor
+        with enabled(not self.busy):
+            if ui.command(
+                _("Save"), "floppy_disk", on=editor.unsaved, hint=_("Store the scores under the edited task")
+            ):
                 self._save(report=False)
-            if ui.command("Report", "file_lines", hint="Save, and open the report"):
+            if ui.command(_("Report"), "file_lines", hint=_("Save, and open the report")):
                 self._save(report=True)
-            if ui.command("Export", "file_export"):
+            if ui.command(_("Export"), "file_export"):
                 imgui.open_popup("export")
         imgui.set_next_window_pos((imgui.get_item_rect_min().x, imgui.get_item_rect_max().y + 2))
         if imgui.begin_popup("export"):
             close_on()
             for suffix, name in _EXPORTS.items():
-                if imgui.menu_item_simple(ui.say(name)):
+                if imgui.menu_item_simple(ui.translate(name)):
                     self._export(suffix)
             imgui.end_popup()
-        for command, possible, act in (("Undo", study.can_undo, study.undo), ("Redo", study.can_redo, study.redo)):
-            with enabled(possible), ui.trying():
-                if ui.command(command, "rotate_left" if command == "Undo" else "rotate_right", bare=True):
+        for command, symbol, possible, act in (
+            (_("Undo"), "rotate_left", editor.can_undo, editor.undo),
+            (_("Redo"), "rotate_right", editor.can_redo, editor.redo),
+        ):
+            with enabled(possible), ui.showing_errors():
+                if ui.command(command, symbol, bare=True):
                     act()
         imgui.same_line(spacing=16)
-        if self.job:
-            write(ui.say(self.job.title))
+        if job := self._context.job:
+            ui.write(job.title)
             imgui.same_line()
-            ui.progress(self.job, 200)
+            ui.progress(job, 200)
         else:
-            self._name()
+            self._name_and_badges()
 
-    def _name(self) -> None:
-        ui, name = self.ui, self.result.name
+    def _name_and_badges(self) -> None:
+        ui, name = self._ui, self.result.name
         ui.title(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
-        tip(str(self.study.folder.resolve()))
+        ui.tip(str(self.editor.folder.resolve()))
         if SIMULATED in self.result.notes:
-            badge(ui.say("Simulated"), theme.CAUTION, "flask")
+            badge(ui, _("Simulated"), theme.CAUTION, "flask")
         if self.result.what_if:
-            badge(ui.say("What if"), theme.CAUTION, "flask")
-        problems = [self.study.problem, *(fault.text for fault in self.result.motion.faults)]
+            badge(ui, _("What if"), theme.CAUTION, "flask")
+        problems = [self.editor.problem, *(fault.text for fault in self.result.motion.faults)]
         if notes := [note for note in (*problems, *self.result.notes) if note and note != SIMULATED]:
-            badge(str(len(notes)), theme.DANGER if any(problems) else theme.CAUTION, "triangle_exclamation")
-            tip("\n\n".join(notes))
+            badge(ui, str(len(notes)), theme.DANGER if any(problems) else theme.CAUTION, "triangle_exclamation")
+            ui.tip(joined("\n\n", notes))
 
     def draw(self) -> None:
-        ui, now_s = self.ui, time.monotonic()
+        """Play on, and draw every panel under the top bar."""
+        ui, now_s = self._ui, time.monotonic()
         self._catch_up()
         self.playhead.advance(min(now_s - self._drawn_s, _LONGEST_STEP_S))
         self._drawn_s = now_s
         with panel("timeline", UNSCROLLED):
-            self.timeline.draw(self.result, self._bands)
-        if self._moment.frame != self.playhead.frame or self._moment.scores is not self.result.assessment:
-            with ui.trying():
-                self._moment = Moment.of(self.result, self.playhead.frame, self._recording)
+            self.timeline.draw(self.result, self._rows)
+        if self._shown.frame != self.playhead.frame or self._shown.scores is not self.result.assessment:
+            with ui.showing_errors():
+                self._shown = ShownFrame.of(self.result, self.playhead.frame, self._recording)
         with panel("tools", UNSCROLLED):
-            self._tools()
-        self.stage.draw(self._moment, self.figure, self.what_if.beside(self.playhead.frame))
-        draw_readout(ui, self._moment)
+            self._tabs()
+        self.view3d.draw(self._shown, self._figure, self._what_if_tab.beside(self.playhead.frame))
+        draw_readout(ui, self._shown)
 
-    def _tools(self) -> None:
-        ui = self.ui
+    def _tabs(self) -> None:
+        tabs = (_("Label"), self._label_tab), (_("Task"), self._task_tab), (_("What if"), self._what_if_tab)
         if imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline):
-            for name, tab in (("Label", self.labels), ("Task", self._task), ("What if", self.what_if)):
-                if imgui.begin_tab_item(f"   {ui.say(name)}   ###{name}")[0]:
+            for name, tab in tabs:
+                if imgui.begin_tab_item(f"   {self._ui.translate(name)}   ###{name}")[0]:
                     imgui.begin_child(name)
                     tab.draw()
                     imgui.end_child()
                     imgui.end_tab_item()
             imgui.end_tab_bar()
-        self.labels.keys()
-        self._task.keys()
+        self._label_tab.keys()
+        self._task_tab.keys()
 
     def _catch_up(self) -> None:
-        study = self.study
-        study.refresh()
-        for name in ("job", "_scoring"):
-            if (job := getattr(self, name)) and job.done:
-                setattr(self, name, None)
-                with self.ui.trying():
-                    job.finish()
-        if self._scoring is None and study.edits.task != self._scored_task:
-            task = self._scored_task = study.edits.task
-            self._scoring = Job("Scoring", lambda _: study.scored(task), lambda result: setattr(self, "result", result))
-        if self._bands.scores is not self.result.assessment or self._labels is not study.edits.labels:
-            self._bands = self._new_bands()
+        """Take in changed files and ended jobs, and score again if the task has changed."""
+        context, editor = self._context, self.editor
+        editor.refresh()
+        if (job := context.job) and job.done:
+            context.job = None
+            self._ui.finish(job)
+        if (job := self._scoring) and job.done:
+            self._scoring = None
+            self._ui.finish(job)
+        if self._scoring is None and editor.edits.task != self._scored_task:
+            task = self._scored_task = editor.edits.task
+            self._scoring = Job(_("Scoring"), lambda job: editor.scored(task), partial(setattr, context, "result"))
+        if self._rows.scores is not self.result.assessment or self._labels is not editor.edits.labels:
+            self._rows = self._new_rows()
 
-    def _new_bands(self) -> Bands:
-        self._labels = self.study.edits.labels
-        own = sorted((label for label in self._labels if label.recording == self.study.recording), key=span_of)
-        return Bands(self.result.motion, self.result.assessment, tuple(own))
+    def _new_rows(self) -> TimelineRows:
+        self._labels = self.editor.edits.labels
+        own = sorted((label for label in self._labels if label.recording == self.editor.recording), key=span_of)
+        return TimelineRows(self.result.motion, self.result.assessment, tuple(own))
 
     def _save(self, *, report: bool) -> None:
-        ui, study = self.ui, self.study
-        ui.finish_typing()
-        save = partial(study.save, study.edits.task, ui.words.lang, report=report)
-        if report:
-            self.write_page(study.folder / "report.html", save)
-        else:
-            self.start("Saving", lambda _: save(), lambda _: self.wrote(study.folder))
-
-    def write_page(self, page: Path, write_it: Callable[[], object]) -> None:
-        """Write an HTML file, and open it in the user's browser."""
-
-        def then(_: object) -> None:
-            self.wrote(page)
-            # On a thread, as some browsers do not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=(page.resolve().as_uri(),), daemon=True).start()
-
-        self.start("Writing the report", lambda _: write_it(), then)
+        self._ui.finish_typing()
+        editor, task, lang = self.editor, self.editor.edits.task, self._ui.lang
+        title, path = (_("Writing the report"), editor.folder / REPORT_FILE) if report else (_("Saving"), editor.folder)
+        self._context.write_file(title, path, lambda job: editor.save(task, lang, report=report), browse=report)
 
     def _export(self, suffix: str) -> None:
         from ...results.export.formats import ExportSettings, export
 
-        settings, task = ExportSettings(self.ui.words.lang, self.stage.eye.view), self.study.edits.task
-        path, avatar = self.new_path(suffix), self.avatar if suffix in (".glb", ".mp4") else None
-        self.start(
-            "Exporting",
-            lambda job: export(self.study.scored(task), path, settings, avatar=avatar, progress=job.progress),
-            lambda _: self.wrote(path),
+        context, task = self._context, self.editor.edits.task
+        settings = ExportSettings(self._ui.lang, self.view3d.eye.view)
+        path, avatar = context.export_path(suffix), context.avatar if suffix in (".glb", ".mp4") else None
+        context.write_file(
+            _("Exporting"),
+            path,
+            lambda job: export(self.editor.scored(task), path, settings, avatar=avatar, progress=job.progress),
         )
-
-    def new_path(self, ending: str) -> Path:
-        """Return a name under the result's exports/ that nothing has yet."""
-        stems = (self.result.name + (f"-{number}" if number > 1 else "") for number in count(1))
-        paths = (self.study.folder / "exports" / f"{stem}{ending}" for stem in stems)
-        return next(path for path in paths if not path.exists())
-
-    def wrote(self, path: Path) -> None:
-        self.ui.tell(self.ui.say("Wrote {path}", path=path))

@@ -2,87 +2,101 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from ...ergonomics.assessment import RISK_NAMES
+from ...core.language import Text, _, joined
+from ...ergonomics.findings import Findings
 from ...render.figure import Figure, figure_of
+from ...results.readout import peak_readout
 from ...results.result import Result
-from ..panels.moment import Moment
+from ...results.wording import duration_text, risk_label
 from ..panels.readout import draw_table
+from ..panels.shown_frame import ShownFrame
 from ..toolkit import theme
 from ..toolkit.jobs import Job
-from ..toolkit.ui import enabled, icon, shares, tip, typed_number, write
+from ..toolkit.ui import typed_number
+from ..toolkit.widgets import enabled, equal_width, icon
+from .context import TabContext
 
-if TYPE_CHECKING:
-    from .review import Review
-
-BODIES = {
-    "As recorded": None,
-    "Woman, P5": ("female", 5),
-    "Woman, P50": ("female", 50),
-    "Man, P50": ("male", 50),
-    "Man, P95": ("male", 95),
+_BODIES = {
+    _("As recorded"): None,
+    _("Woman, P5"): ("female", 5),
+    _("Woman, P50"): ("female", 50),
+    _("Man, P50"): ("male", 50),
+    _("Man, P95"): ("male", 95),
 }
-NUMBERS = {
-    "Load, kg": ("load_kg", 1.0, "In place of the task's loads"),
-    "Raise by, cm": ("raise_m", 0.01, "Moves all that the hands work on. A negative number lowers it."),
-    "Work at, cm": ("work_height_m", 0.01, "The height that each lift starts from, or with no lifts the hands' height"),
+_NUMBERS = {
+    _("Load, kg"): (1.0, _("In place of the task's loads")),
+    _("Raise by, cm"): (0.01, _("Moves all that the hands work on. A negative number lowers it.")),
+    _("Work at, cm"): (0.01, _("The height that each lift starts from, or with no lifts the hands' height")),
 }
+"""The load, the rise and the work height: each with its factor to kg or metres, and its tooltip."""
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Comparison:
+    """A result, its what-if, and the figure of the what-if's body."""
+
     before: Result
     after: Result
     figure: Figure
 
 
-class WhatIfTab:
-    def __init__(self, review: "Review") -> None:
-        self._review, self._ui = review, review.ui
-        self._numbers: dict[str, float | None] = dict.fromkeys(NUMBERS)
-        self._body = 0
-        self.trial: Trial | None = None
+def _worst(findings: Findings) -> dict[str, str]:
+    """Return the verdict and each method's worst figure, by label."""
+    return {_("Risk"): "–" if findings.risk is None else risk_label(findings.risk), **peak_readout(findings)}
 
-    def beside(self, frame: int) -> tuple[Moment, Figure] | None:
-        """Return the other body to show. A trial lapses when the task that it started from is edited."""
-        if self.trial and self.trial.before is not self._review.result:
-            self.trial = None
-        return (Moment.of(self.trial.after, frame), self.trial.figure) if self.trial else None
+
+class WhatIfTab:
+    """Takes a change, works out its ``Comparison`` as a job, and shows the worst figures of both."""
+
+    def __init__(self, context: TabContext) -> None:
+        self._context, self._ui = context, context.ui
+        self._numbers: dict[Text, float | None] = dict.fromkeys(_NUMBERS)
+        self._body = 0
+        self.comparison: Comparison | None = None
+
+    def beside(self, frame: int) -> tuple[ShownFrame, Figure] | None:
+        """Return the other body to show. A comparison lapses when the task that it started from is edited."""
+        if self.comparison and self.comparison.before is not self._context.result:
+            self.comparison = None
+        return (ShownFrame.of(self.comparison.after, frame), self.comparison.figure) if self.comparison else None
 
     def draw(self) -> None:
-        ui, review = self._ui, self._review
-        for phrase, (_, _, hint) in NUMBERS.items():
-            ui.field(phrase, self._numbers[phrase], partial(self._typed, phrase), ui.say("as recorded"))
-            tip(ui.say(hint))
-        self._body = imgui.combo(ui.labelled("Body"), self._body, [ui.say(name) for name in BODIES])[1]
-        tip(ui.say("P is the percentile of stature and mass among Korean adults"))
-        width = shares(2)
-        with enabled(review.job is None):
-            if ui.button("Try it", "play", on=True, width=width):
+        """Draw into the current panel."""
+        ui, context = self._ui, self._context
+        for phrase, (_factor, hint) in _NUMBERS.items():
+            ui.field(phrase, self._numbers[phrase], partial(self._typed, phrase), _("as recorded"))
+            ui.tip(hint)
+        self._body = imgui.combo(ui.labelled(_("Body")), self._body, [ui.translate(name) for name in _BODIES])[1]
+        ui.tip(_("P is the percentile of stature and mass among Korean adults"))
+        width = equal_width(2)
+        with enabled(context.job is None):
+            if ui.button(_("Try it"), "play", on=True, width=width):
                 self._try()
         imgui.same_line()
-        with enabled(self.trial):
-            if ui.button("Put away", width=width):
-                self.trial = None
-        if self.trial:
-            self._outcome(self.trial)
+        with enabled(self.comparison):
+            if ui.button(_("Put away"), width=width):
+                self.comparison = None
+        if self.comparison:
+            self._outcome(self.comparison)
         else:
-            ui.remark("The hands stay on their targets and the feet in their places, and the motion is scored again.")
+            ui.remark(
+                _("The hands stay on their targets and the feet in their places, and the motion is scored again.")
+            )
 
-    def _typed(self, phrase: str, text: str) -> None:
+    def _typed(self, phrase: Text, text: str) -> None:
         self._numbers[phrase] = typed_number(text)
 
     def _try(self) -> None:
         self._ui.finish_typing()
-        before, avatar, chosen = self._review.result, self._review.avatar, list(BODIES.values())[self._body]
+        before, avatar, chosen = self._context.result, self._context.avatar, list(_BODIES.values())[self._body]
         load_kg, raise_m, work_height_m = (
-            None if number is None else number * NUMBERS[phrase][1] for phrase, number in self._numbers.items()
+            None if number is None else number * _NUMBERS[phrase][0] for phrase, number in self._numbers.items()
         )
 
-        def work(job: Job) -> Trial:
+        def work(job: Job) -> Comparison:
             from ...body.anthropometry.making import make_body
             from ...results.changes import what_if
 
@@ -90,39 +104,38 @@ class WhatIfTab:
             after = what_if(
                 before, load_kg=load_kg, raise_m=raise_m, work_height_m=work_height_m, body=body, progress=job.progress
             )
-            _ = after.findings
-            return Trial(before, after, figure_of(after.body, avatar))
+            after.findings  # noqa: B018  Worked out here, off the window's thread.
+            return Comparison(before, after, figure_of(after.body, avatar))
 
-        self._review.start("Trying it", work, partial(setattr, self, "trial"))
+        self._context.start(_("Trying it"), work, partial(setattr, self, "comparison"))
 
-    def _outcome(self, trial: Trial) -> None:
-        ui, review = self._ui, self._review
-        ui.heading("At the worst")
-        columns = self._figures(trial.before), self._figures(trial.after)
+    def _outcome(self, comparison: Comparison) -> None:
+        ui, context = self._ui, self._context
+        ui.heading(_("At the worst"))
+        columns = _worst(comparison.before.findings), _worst(comparison.after.findings)
         draw_table(
-            ui, ("As recorded", "What if"), {name: [(each[name], "") for each in columns] for name in columns[0]}
+            ui, (_("As recorded"), _("What if")), {name: [(each[name], "") for each in columns] for name in columns[0]}
         )
-        if (missed := trial.after.out_of_reach) is not None and missed.any():
-            time = ui.words.duration(float(trial.after.assessment.duration_s[missed].sum()))
-            ink = theme.DANGER if missed[review.playhead.frame] else theme.CAUTION
-            write(f"{icon('triangle_exclamation')} {ui.say('Out of reach for {time}', time=time)}", ink, wrapped=True)
-        with enabled(review.job is None):
-            if ui.button("Write the comparison", "file_lines", width=-1):
-                self._compare(trial)
+        if (missed := comparison.after.out_of_reach) is not None and missed.any():
+            time = duration_text(float(comparison.after.assessment.duration_s[missed].sum()))
+            colour = theme.DANGER if missed[context.playhead.frame] else theme.CAUTION
+            ui.write(
+                joined(" ", (icon("triangle_exclamation"), _("Out of reach for {time}", time=time))),
+                colour,
+                wrapped=True,
+            )
+        with enabled(context.job is None):
+            if ui.button(_("Write the comparison"), "file_lines", width=-1):
+                self._write_report(comparison)
 
-    def _figures(self, result: Result) -> dict[str, str]:
-        ui, findings = self._ui, result.findings
-        peaks = {name.upper(): f"{peak.value:,}" + "†" * peak.marked for name, peak in findings.peaks.items()}
-        indices = [lift.governing.index for lift in result.assessment.lifts if lift.governing and lift.governing.index]
-        return {
-            ui.say("Risk"): "–" if findings.risk is None else ui.words(f"risk.{RISK_NAMES[findings.risk]}"),
-            **{"L5/S1, N" if name == "L5S1" else name: text for name, text in peaks.items()},
-            "NIOSH LI": f"{max(indices):.2f}" if indices else "–",
-        }
-
-    def _compare(self, trial: Trial) -> None:
+    def _write_report(self, comparison: Comparison) -> None:
         from ...results.report.comparison import compare
 
-        review, lang = self._review, self._ui.words.lang
-        page = review.new_path(".what-if.html")
-        review.write_page(page, lambda: compare(trial.before, trial.after, page, lang=lang))
+        context, lang = self._context, self._ui.lang
+        page = context.export_path(".what-if.html")
+        context.write_file(
+            _("Writing the report"),
+            page,
+            lambda job: compare(comparison.before, comparison.after, page, lang=lang),
+            browse=True,
+        )

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
+from ...capture.files.formats import PNG_FOLDER, RECORDING_SUFFIXES
+from ...core.language import _, joined
 from ..options import WindowOptions
-from ..panels.browser import Browser
 from ..panels.chrome import overlays, top_bar
 from ..toolkit import theme
 from ..toolkit.jobs import Job
-from ..toolkit.ui import Ui, enabled, icon, panel, write
+from ..toolkit.layout import panel
+from ..toolkit.ui import Ui
+from ..toolkit.widgets import enabled, icon
+from .open_dialog import OpenDialog
 
 if TYPE_CHECKING:
     from ...results.result import Result
@@ -23,20 +27,23 @@ _PAGE_WIDTH, _PICTURE_HEIGHT = 520, 390
 
 
 class ReplayWindow:
-    """``result_of`` makes the result of a path that the user opens."""
+    """A ``WindowContent``, and a context manager that stores the edits on leaving.
+
+    ``result_of`` makes the result of a path that the user opens.
+    """
 
     def __init__(self, display: "Display", options: WindowOptions, result_of: Callable[[Path, Job], "Result"]) -> None:
         self.ui = Ui(display, options.lang)
         self.review: Review | None = None
         self._options, self._result_of = options, result_of
-        self._browser = Browser(self.ui)
+        self._open_dialog = OpenDialog(self.ui)
         self._opening: Job | None = None
-        self._insisting = False
-        self._shown: object = None
+        self._raising = False
+        self._shown_picture: object = None
 
-    def open(self, making: Callable[[Job], "Result"], *, insist: bool = False) -> None:
-        """Show a result once it has been made. With ``insist`` a failure is raised, and not just shown."""
-        leaving, lang = self.review, self.ui.words.lang
+    def open(self, make_result: Callable[[Job], "Result"], *, raise_errors: bool = False) -> None:
+        """Show a result once it has been made. With ``raise_errors`` a failure is raised, and not just shown."""
+        leaving, lang = self.review, self.ui.lang
         if leaving:
             self.ui.finish_typing()
 
@@ -44,10 +51,10 @@ class ReplayWindow:
             from .review import Review
 
             if leaving:
-                leaving.settle(lang)
-            return Review(self.ui, making(job), self._options.avatar, self.open)
+                leaving.finish(lang)
+            return Review(self.ui, make_result(job), self._options.avatar, self.open)
 
-        self._opening, self._insisting = Job("Opening", work, self._opened), insist
+        self._opening, self._raising = Job(_("Opening"), work, self._opened), raise_errors
 
     def _opened(self, review: "Review") -> None:
         if self.review:
@@ -57,26 +64,28 @@ class ReplayWindow:
 
     @property
     def busy(self) -> bool:
-        return bool(self._opening or (self.review and self.review.job))
+        """Whether something is being opened, or other work that the user asked for is going on."""
+        return bool(self._opening or (self.review and self.review.busy))
 
     @property
-    def stale(self) -> bool:
+    def needs_redraw(self) -> bool:
+        """Whether the picture would change though the user does nothing."""
         if job := self._opening:
-            return job.done or job.picture is not self._shown
-        return bool(self.review and self.review.stale)
+            return job.done or job.picture is not self._shown_picture
+        return bool(self.review and self.review.needs_redraw)
 
     def draw(self) -> None:
+        """Draw the top bar, and under it the progress, the review or the empty page."""
         ui = self.ui
         if (job := self._opening) and job.done:
             self._opening = None
-            if self._insisting:
+            if self._raising:
                 job.finish()
             else:
-                with ui.trying():
-                    job.finish()
+                ui.finish(job)
         with ui.frame():
             with top_bar(ui):
-                self._choose()
+                self._open_button()
                 if self.review and not self._opening:
                     self.review.draw_bar()
             if self._opening:
@@ -87,19 +96,19 @@ class ReplayWindow:
                 self._welcome()
             overlays(ui)
 
-    def _choose(self) -> None:
+    def _open_button(self) -> None:
         ui, free = self.ui, not self.busy
         with enabled(free):
-            if ui.command("Open", "folder_open") and free:
-                self._browser.show(self.review.study.folder.parent if self.review else Path())
-        path = self._browser.draw()
+            if ui.command(_("Open"), "folder_open") and free:
+                self._open_dialog.show(self.review.editor.folder.parent if self.review else Path())
+        path = self._open_dialog.draw()
         if free and (path := path or ui.display.input.dropped):
             ui.display.input.dropped = None
             self.open(partial(self._result_of, path))
 
     def _waiting(self, job: Job) -> None:
         ui = self.ui
-        picture = self._shown = job.picture
+        picture = self._shown_picture = job.picture
         with panel("page") as box:
             imgui.set_cursor_pos(
                 ((box.width - _PAGE_WIDTH) / 2, (box.height - 110 - _PICTURE_HEIGHT * (picture is not None)) / 2)
@@ -111,10 +120,10 @@ class ReplayWindow:
                     ui.display.painter.picture("depth", picture, smooth=True),
                     (scale * picture.shape[1], scale * picture.shape[0]),
                 )
-            ui.title(ui.say(job.title) + "…", 19)
+            ui.title(joined("", (job.title, "…")), 19)
             ui.progress(job, _PAGE_WIDTH)
-            if job.title == "Tracking the person" and job.share is None:
-                ui.remark("The first run after installing also compiles the tracker, which takes a while.")
+            if job.remark and job.share is None:
+                ui.remark(job.remark)
             imgui.end_group()
 
     def _welcome(self) -> None:
@@ -122,18 +131,18 @@ class ReplayWindow:
         with panel("page") as box:
             lines = (
                 (icon("folder_open"), 54, theme.LINE),
-                (ui.say("Drop a recording or a result here"), 22, theme.TEXT),
-                (".mcap   .bag   .db3   .mkv   .npz   .png", 15, theme.FAINT),
+                (_("Drop a recording or a result here"), 22, theme.TEXT),
+                (joined("   ", (*RECORDING_SUFFIXES, PNG_FOLDER.name)), 15, theme.FAINT),
             )
             imgui.set_cursor_pos_y(box.height / 2 - 100)
-            for text, points, ink in lines:
+            for text, points, colour in lines:
                 imgui.push_font(None, points)
-                imgui.set_cursor_pos_x((box.width - imgui.calc_text_size(text).x) / 2)
-                write(text, ink)
+                imgui.set_cursor_pos_x((box.width - imgui.calc_text_size(ui.translate(text)).x) / 2)
+                ui.write(text, colour)
                 imgui.pop_font()
             imgui.set_cursor_pos((box.width / 2 - 70, imgui.get_cursor_pos_y() + 12))
-            if ui.button("Open", "folder_open", on=True, width=140):
-                self._browser.show(Path())
+            if ui.button(_("Open"), "folder_open", on=True, width=140):
+                self._open_dialog.show(Path())
 
     def __enter__(self) -> "ReplayWindow":
         return self
@@ -145,5 +154,5 @@ class ReplayWindow:
             self._opening.wait()
         if self.review:
             self.ui.finish_typing()
-            self.review.settle(self.ui.words.lang)
+            self.review.finish(self.ui.lang)
             self.review.close()

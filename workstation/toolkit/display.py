@@ -32,12 +32,15 @@ _WANTED: dict[str, Any] = {"double_buffer": True, "depth_size": 24, "major_versi
 _Config: Any = pyglet.gl.Config  # Annotated as abstract, though it is how one asks for a configuration.
 
 
-class Screen(Protocol):
+class WindowContent(Protocol):
+    """What a ``Display`` shows."""
+
     @property
-    def stale(self) -> bool:
+    def needs_redraw(self) -> bool:
         """Whether the picture would change though the user does nothing."""
 
-    def draw(self) -> None: ...
+    def draw(self) -> None:
+        """Lay out one frame with ImGui."""
 
 
 def _screen() -> Any:
@@ -69,7 +72,7 @@ def _open_window(scale: float | None) -> pyglet.window.BaseWindow:
 
 
 class Display:
-    """``scale`` is the pixels in a point; None takes the screen's."""
+    """An open window, as a context manager. ``scale`` is the pixels in a point; None takes the screen's."""
 
     def __init__(self, scale: float | None = None) -> None:
         self.window = _open_window(scale)
@@ -86,6 +89,7 @@ class Display:
         self._measure()
 
     def _measure(self) -> None:
+        """Tell ImGui the window's size in points, and the scale."""
         io = imgui.get_io()
         columns, rows = self.window.get_framebuffer_size()
         self._pixels = max(columns, 1), max(rows, 1)
@@ -95,19 +99,20 @@ class Display:
         io.display_size = imgui.ImVec2(self._pixels[0] / scale, self._pixels[1] / scale)
         io.display_framebuffer_scale = imgui.ImVec2(scale, scale)
 
-    def run(self, screen: Screen) -> None:
+    def run(self, content: WindowContent) -> None:
         """Draw until the window is asked to close. A picture that has not changed is left alone, to spare the CPU."""
         while not self.input.closing:
             self.window.dispatch_events()
             now_s = time.monotonic()
-            wanted = screen.stale or now_s - self.input.last_event_s < _AWAKE_S
+            wanted = content.needs_redraw or now_s - self.input.last_event_s < _AWAKE_S
             if now_s - self._drawn_s >= (_SHORTEST_FRAME_S if wanted else _IDLE_FRAME_S):
-                self.draw(screen)
+                self.draw(content)
                 self.window.flip()
             else:
                 time.sleep(_POLL_S)
 
-    def draw(self, screen: Screen) -> None:
+    def draw(self, content: WindowContent) -> None:
+        """Draw one frame into the back buffer."""
         self._measure()
         now_s, target = time.monotonic(), self.context.screen
         imgui.get_io().delta_time, self._drawn_s = max(now_s - self._drawn_s, 1e-4), now_s
@@ -115,13 +120,14 @@ class Display:
         target.viewport = target.scissor = (0, 0, *self._pixels)
         target.clear(BACKDROP[0], BACKDROP[1], BACKDROP[2], 1.0)
         imgui.new_frame()
-        screen.draw()
+        content.draw()
         imgui.render()
         self.painter.paint(imgui.get_draw_data(), target, self._pixels)
         self.frames += 1
 
     @cached_property
     def scene(self) -> "Scene":
+        """The renderer of the 3D view, made when first needed."""
         from ...render.scene import Scene  # With it comes Numba, which the first frame need not wait for.
 
         return Scene(self.context)
@@ -133,7 +139,7 @@ class Display:
         return round(left * scale), bottom, max(round(width * scale), 1), max(round(height * scale), 1)
 
     def screenshot(self) -> Bytes:
-        """Return the frame just drawn, before it is flipped."""
+        """Return the (rows, columns, 3) RGB of the frame just drawn, before it is flipped."""
         pixels = np.empty((*self._pixels[::-1], 4), np.uint8)
         pyglet.gl.glReadPixels(0, 0, *self._pixels, pyglet.gl.GL_RGBA, pyglet.gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
         return np.ascontiguousarray(pixels[::-1, :, :3])

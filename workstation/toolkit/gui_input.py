@@ -31,8 +31,10 @@ class GuiInput:
         self._window, self._io = window, imgui.get_io()
         self.last_event_s = time.monotonic()
         self.dropped: Path | None = None
+        """A file that was dropped on the window, until someone takes it."""
         self.closing = False
-        self._struck: int | None = None
+        """Whether the window has been asked to close."""
+        self._last_key: int | None = None
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
         platform.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
@@ -46,12 +48,12 @@ class GuiInput:
             self._woken().add_key_event(modifier, down if symbol in symbols else bool(held & bit))
 
     def _key(self, symbol: int, held: int, down: bool) -> bool:
-        if not down and symbol not in _KEYS and self._struck is not None:
+        if not down and symbol not in _KEYS and self._last_key is not None:
             # ImGui would take a key and its modifier's release in one frame, and so miss a quick Ctrl+S.
-            self._io.add_key_event(_KEYS[self._struck], False)
+            self._io.add_key_event(_KEYS[self._last_key], False)
         self._modifiers(held, symbol, down)
         if symbol in _KEYS:
-            self._struck = symbol
+            self._last_key = symbol
             self._io.add_key_event(_KEYS[symbol], down)
         return bool(EVENT_HANDLED)  # Or pyglet would close the window on Escape.
 

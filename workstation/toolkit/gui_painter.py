@@ -14,6 +14,8 @@ _FILTERS = (moderngl.NEAREST, moderngl.NEAREST), (moderngl.LINEAR, moderngl.LINE
 
 
 class GuiPainter:
+    """Owns the buffers and textures of the panels, which live as long as the context."""
+
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
         self._program = load_program(context, "panels")

@@ -7,18 +7,22 @@ from contextlib import suppress
 from typing import Any
 
 from ...core.arrays import Bytes
+from ...core.language import Text
 
 
 class Job:
-    """``work`` is given the job, to report to. The window's thread calls ``finish`` once it is ``done``."""
+    """Starts ``work`` at once, and gives it the job to report to. Once it is ``done``, the window's thread calls
+    ``finish``, which hands its outcome to ``then``."""
 
     def __init__(self, title: str, work: Callable[["Job"], Any], then: Callable[[Any], object]) -> None:
         self.title = title
         """A phrase that says what is going on."""
+        self.remark: Text | None = None
+        """Why there may be a wait before ``share`` is known."""
         self.share: float | None = None
-        """How much is done, where that is known."""
+        """How much is done, from 0 to 1, where that is known."""
         self.picture: Bytes | None = None
-        """What it is working on."""
+        """(rows, columns, 3) RGB of what it is working on."""
         self.cancelled = False
         self._then, self._outcome = then, Future[Any]()
         self._thread = threading.Thread(target=self._run, args=(work,), name="job")
@@ -38,9 +42,11 @@ class Job:
 
     @property
     def done(self) -> bool:
+        """Whether the work has returned or raised."""
         return self._outcome.done()
 
     def wait(self, timeout_s: float | None = None) -> bool:
+        """Return whether the work is done, waiting up to ``timeout_s`` for that."""
         self._thread.join(timeout_s)
         return self.done
 

@@ -1,4 +1,4 @@
-"""What every panel uses: words, keys, messages, and ImGui's widgets in this window's manner."""
+"""What every panel draws with: text in the user's language, buttons with their keys, forms and messages."""
 
 import math
 import time
@@ -6,106 +6,31 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from ...core.errors import ErgodepthError, InputError
-from ...results.words import Words
+from ...core.language import Text, _, translated
 from . import theme
 from .jobs import Job
-from .keys import KEYS, struck
-from .phrases import translated
+from .keys import KEYS, shortcut_pressed
+from .widgets import coloured, enabled, icon
 
 if TYPE_CHECKING:
     from .display import Display
 
-_BAR, _LEFT, _RIGHT, _BOTTOM = 40, 252, 300, 186
 _LABEL_WIDTH = 104
+_TIP_WIDTH = 360
 _NOTICE_S = 3.0
 """A message stays this long, and then as long as it takes to read."""
-_W = imgui.WindowFlags_
-_PANEL = _W.no_title_bar | _W.no_resize | _W.no_move | _W.no_background | _W.no_bring_to_front_on_focus
-FLOATING = _W.no_decoration | _W.always_auto_resize | _W.no_move | _W.no_focus_on_appearing
-UNSCROLLED = _W.no_scrollbar | _W.no_scroll_with_mouse
+_LETTERS_PER_S = 15
 
 
-class Box(NamedTuple):
-    left: float
-    top: float
-    width: float
-    height: float
+class Notice(NamedTuple):
+    """A message over the scene, already in the user's language."""
 
-
-def boxes() -> dict[str, Box]:
-    """Return where each panel goes, in points."""
-    width, height = imgui.get_io().display_size
-    middle = height - _BAR - _BOTTOM
-    return {
-        "bar": Box(0, 0, width, _BAR),
-        "page": Box(0, _BAR, width, height - _BAR),
-        "tools": Box(0, _BAR, _LEFT, middle),
-        "stage": Box(_LEFT, _BAR, width - _LEFT - _RIGHT, middle),
-        "timeline": Box(0, height - _BOTTOM, width - _RIGHT, _BOTTOM),
-        "readout": Box(width - _RIGHT, _BAR, _RIGHT, height - _BAR),
-    }
-
-
-@contextmanager
-def panel(name: str, flags: int = 0) -> Iterator[Box]:
-    box = boxes()[name]
-    imgui.set_next_window_pos((box.left, box.top))
-    imgui.set_next_window_size((box.width, box.height))
-    imgui.begin(name, flags=_PANEL | flags)
-    corner = (box.left - 1, box.top - 1), (box.left + box.width, box.top + box.height)
-    imgui.get_background_draw_list().add_rect(*corner, imgui.get_color_u32(theme.LINE))
-    yield box
-    imgui.end()
-
-
-@contextmanager
-def inked(**inks: imgui.ImVec4) -> Iterator[None]:
-    for name, ink in inks.items():
-        imgui.push_style_color(getattr(imgui.Col_, name), ink)
-    yield
-    imgui.pop_style_color(len(inks))
-
-
-@contextmanager
-def enabled(condition: object) -> Iterator[None]:
-    imgui.begin_disabled(not condition)
-    yield
-    imgui.end_disabled()
-
-
-def write(text: str, ink: imgui.ImVec4 = theme.TEXT, *, wrapped: bool = False) -> None:
-    imgui.push_style_color(imgui.Col_.text, ink)
-    imgui.push_text_wrap_pos(0.0 if wrapped else -1.0)
-    imgui.text_unformatted(text)
-    imgui.pop_text_wrap_pos()
-    imgui.pop_style_color()
-
-
-def tip(text: str) -> None:
-    if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip) and imgui.begin_tooltip():
-        imgui.push_text_wrap_pos(360)
-        imgui.text_unformatted(text)
-        imgui.pop_text_wrap_pos()
-        imgui.end_tooltip()
-
-
-def close_on(*keys: imgui.Key) -> None:
-    """Call inside a popup, which Escape and these keys then close."""
-    if not imgui.is_window_appearing() and any(map(imgui.is_key_pressed, (imgui.Key.escape, *keys))):
-        imgui.close_current_popup()
-
-
-def icon(name: str) -> str:
-    return str(getattr(icons, f"ICON_FA_{name.upper()}"))
-
-
-def shares(count: int) -> float:
-    """Return the width of each of ``count`` widgets that fill a line."""
-    return (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (count - 1)) / count
+    message: str
+    failure: bool
+    """A failure stays until it is dismissed."""
 
 
 def typed_number(text: str) -> float | None:
@@ -117,108 +42,144 @@ def typed_number(text: str) -> float | None:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise InputError(f"{text.strip()!r} is not a number.")
+        raise InputError(_("{text!r} is not a number.", text=text.strip()))
     return number
 
 
 class Ui:
+    """One window's widgets. Each method translates the ``Text`` that it is given, and shows other strings as they are.
+
+    A widget's identity is its English phrase, so it survives a change of ``lang``.
+    """
+
     def __init__(self, display: "Display", lang: str) -> None:
-        self.display, self.words = display, Words(lang)
+        self.display, self.lang = display, lang
         self.commands: set[str] = set()
         """Those whose keys were asked about in this frame, for the overlay to list."""
-        self.notice: tuple[str, bool] | None = None
-        """A message and whether it is a failure, which stays until it is dismissed."""
+        self.notice: Notice | None = None
         self._noticed_s = 0.0
         self._draft: tuple[str, Callable[[str], object]] | None = None
+        """What is being typed, and what will take it."""
         self._typing = self._listening = False
 
     @contextmanager
     def frame(self) -> Iterator[None]:
+        """Yield for the drawing of one frame. Shortcuts are off while a field or a popup has the keyboard."""
         popups = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         self._typing, self._listening = False, not (imgui.get_io().want_text_input or popups)
         self.commands.clear()
         yield
         if not self._typing:
             self.finish_typing()
-        if (
-            self.notice
-            and not self.notice[1]
-            and time.monotonic() - self._noticed_s > _NOTICE_S + len(self.notice[0]) / 15
-        ):
+        notice, shown_s = self.notice, time.monotonic() - self._noticed_s
+        if notice and not notice.failure and shown_s > _NOTICE_S + len(notice.message) / _LETTERS_PER_S:
             self.notice = None
 
-    def say(self, phrase: str, /, **values: object) -> str:
-        return translated(phrase, self.words, **values)
+    def translate(self, text: object) -> str:
+        """Return a ``Text`` or an error in the window's language, for handing to ImGui itself."""
+        return translated(text, self.lang)
 
-    def tell(self, message: str, *, failure: bool = False) -> None:
-        self.notice, self._noticed_s = (message, failure), time.monotonic()
+    def notify(self, message: str, *, failure: bool = False) -> None:
+        """Show a message over the scene, in place of the last one."""
+        self.notice, self._noticed_s = Notice(self.translate(message), failure), time.monotonic()
 
     @contextmanager
-    def trying(self) -> Iterator[None]:
+    def showing_errors(self) -> Iterator[None]:
         """Show an expected failure, and carry on."""
         try:
             yield
         except (ErgodepthError, OSError) as error:
-            self.tell(str(error)[:1].upper() + str(error)[1:], failure=True)
+            message = self.translate(error)
+            self.notify(message[:1].upper() + message[1:], failure=True)
 
-    def pressed(self, command: str, keys: str | None = None) -> bool:
+    def finish(self, job: Job) -> None:
+        """Pass on the outcome of a job that is done, or show why it failed."""
+        with self.showing_errors():
+            job.finish()
+
+    def pressed(self, command: Text, keys: str | None = None) -> bool:
+        """Return whether a command's shortcut in ``KEYS``, or else ``keys``, was pressed in this frame."""
         self.commands.add(command)
-        return self._listening and struck(keys or KEYS[command])
+        return self._listening and shortcut_pressed(keys or KEYS[command])
 
     def button(
-        self, phrase: str, symbol: str = "", *, on: bool = False, bare: bool = False, width: float = 0, hint: str = ""
+        self, phrase: Text, symbol: str = "", *, on: bool = False, bare: bool = False, width: float = 0, hint: str = ""
     ) -> bool:
-        """Return whether it was clicked. A ``bare`` one shows only its symbol, and one that is ``on`` stands out."""
-        said = self.say(phrase)
+        """Return whether it was clicked. A ``bare`` one shows only its icon, and one that is ``on`` stands out."""
+        said = self.translate(phrase)
         label = icon(symbol) if bare else f"{icon(symbol)}  {said}" if symbol else said
         lit = dict.fromkeys(("button", "button_hovered", "button_active"), theme.ACCENT) | {"text": theme.WHITE}
-        with inked(**lit if on else {}):
+        with coloured(**lit if on else {}):
             clicked = imgui.button(f"{label}###{phrase}", (width or 30 * bare, 0))
         if hint or bare or phrase in KEYS:
-            tip((self.say(hint) if hint else said) + (f"  ({KEYS[phrase]})" if phrase in KEYS else ""))
+            self.tip((self.translate(hint) or said) + (f"  ({KEYS[phrase]})" if phrase in KEYS else ""))
         return clicked
 
-    def command(self, phrase: str, symbol: str = "", *, on: bool = False, bare: bool = False, hint: str = "") -> bool:
+    def command(self, phrase: Text, symbol: str = "", *, on: bool = False, bare: bool = False, hint: str = "") -> bool:
         """A button that its key, if it has one, also presses. What comes next goes on the same line."""
         clicked = self.button(phrase, symbol, on=on, bare=bare, hint=hint)
         imgui.same_line()
         return (phrase in KEYS and self.pressed(phrase)) or clicked
 
-    def title(self, text: str, points: float = theme.FONT_POINTS, ink: imgui.ImVec4 = theme.TEXT) -> None:
+    def write(self, text: object, colour: imgui.ImVec4 = theme.TEXT, *, wrapped: bool = False) -> None:
+        """Plain text, which may be ``wrapped`` at the panel's edge."""
+        imgui.push_style_color(imgui.Col_.text, colour)
+        imgui.push_text_wrap_pos(0.0 if wrapped else -1.0)
+        imgui.text_unformatted(self.translate(text))
+        imgui.pop_text_wrap_pos()
+        imgui.pop_style_color()
+
+    def tip(self, text: str) -> None:
+        """A tooltip for the last widget."""
+        if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip):
+            self.tooltip(text)
+
+    def tooltip(self, text: str) -> None:
+        """A tooltip at the pointer, wherever that is."""
+        if imgui.begin_tooltip():
+            imgui.push_text_wrap_pos(_TIP_WIDTH)
+            imgui.text_unformatted(self.translate(text))
+            imgui.pop_text_wrap_pos()
+            imgui.end_tooltip()
+
+    def title(self, text: str, points: float = theme.FONT_POINTS, colour: imgui.ImVec4 = theme.TEXT) -> None:
+        """Bold text, ``points`` high."""
         imgui.push_font(self.display.bold, points)
-        write(text, ink)
+        self.write(text, colour)
         imgui.pop_font()
 
-    def heading(self, phrase: str) -> None:
+    def heading(self, phrase: Text) -> None:
+        """Bold text with a rule after it."""
         imgui.push_font(self.display.bold, theme.FONT_POINTS)
-        imgui.separator_text(self.say(phrase))
+        imgui.separator_text(self.translate(phrase))
         imgui.pop_font()
 
-    def remark(self, phrase: str, /, **values: object) -> None:
-        write(self.say(phrase, **values), theme.FAINT, wrapped=True)
+    def remark(self, phrase: Text) -> None:
+        """Faint, wrapped text."""
+        self.write(phrase, theme.FAINT, wrapped=True)
 
     def progress(self, job: Job, width: float) -> None:
-        """A bar with a button that cancels, ``width`` wide together."""
+        """A bar with a button that cancels, ``width`` points wide together."""
         share = -imgui.get_time() if job.share is None else job.share  # ImGui's way to say "unknown".
         imgui.progress_bar(share, (width - 36, 0), "" if job.share is None else f"{job.share:.0%}")
         imgui.same_line()
         with enabled(not job.cancelled):
-            job.cancelled |= self.button("Cancel", "xmark", bare=True)
+            job.cancelled |= self.button(_("Cancel"), "xmark", bare=True)
 
-    def labelled(self, phrase: str) -> str:
+    def labelled(self, phrase: Text) -> str:
         """Start a line of a form. Return the name for its widget."""
         imgui.align_text_to_frame_padding()
-        write(self.say(phrase), theme.FAINT)
+        self.write(phrase, theme.FAINT)
         imgui.same_line(_LABEL_WIDTH + imgui.get_style().window_padding.x)
         imgui.set_next_item_width(-1)
         return f"##{phrase}"
 
-    def field(self, phrase: str, value: object, commit: Callable[[str], object], empty: str = "") -> None:
+    def field(self, phrase: Text, value: object, commit: Callable[[str], object], placeholder: str = "") -> None:
         """A line of text. When the user leaves it changed, the ``commit`` of the last keystroke is called, so that
         the click which ends the typing cannot also move it to another selection."""
         shown = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
         changed, text = imgui.input_text_with_hint(
-            self.labelled(phrase), empty, shown, imgui.InputTextFlags_.auto_select_all
+            self.labelled(phrase), self.translate(placeholder), shown, imgui.InputTextFlags_.auto_select_all
         )
         if imgui.is_item_activated():
             self.finish_typing()
@@ -228,7 +189,8 @@ class Ui:
                 self._draft = None if text == shown else (text, commit)
 
     def finish_typing(self) -> None:
+        """Commit the field that is being typed in, if any."""
         if draft := self._draft:
             self._draft = None
-            with self.trying():
+            with self.showing_errors():
                 draft[1](draft[0])

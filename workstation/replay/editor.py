@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
+from ...core.language import _
 from ...ergonomics.task.files import read_task, write_task
 from ...ergonomics.task.rows import Task, TaskRow
 from ...posture.labels import read_labels, write_labels
 from ...results.result import Result
 from ...results.store.files import save_result
-from ..panels.edits import Edits
+from ..edits import Edits
 
-LABELS_FILE, TASK_FILE = "labels.csv", "task.csv"
+LABELS_FILE, TASK_FILE, REPORT_FILE = "labels.csv", "task.csv", "report.html"
 _FILES = {"labels": LABELS_FILE, "task": TASK_FILE}
 
 
@@ -23,10 +24,10 @@ def task_in(folder: Path, result: Result) -> Task:
     """Return the rows of a folder's task file that are for a result's recording."""
     stem = result.recording.stem if result.recording else result.name
     task = read_task(folder / TASK_FILE).for_recording(stem, float(result.motion.time_s[-1]))
-    return _own(task)
+    return _as_read_back(task)
 
 
-def _own(task: Task) -> Task:
+def _as_read_back(task: Task) -> Task:
     """Return a task as it would be read back from its own result's file."""
     rows: list[dict[str, Any]] = [
         {
@@ -39,22 +40,27 @@ def _own(task: Task) -> Task:
     return Task(tuple(TaskRow(**row) for row in rows))
 
 
-class Study:
-    """Every edit is on disk before it shows. Files that another program changes are read again."""
+class ResultEditor:
+    """The labels and the task of a stored result.
+
+    Every edit is on disk before it shows. Files that another program changes are read again.
+    """
 
     def __init__(self, result: Result) -> None:
         assert result.folder is not None
         self.folder, self.stored = result.folder, result
         self.recording = result.recording and result.recording.resolve()
-        self.edits = Edits((), _own(result.task))
-        self.problem: str | None = None
+        self.edits = Edits((), _as_read_back(result.task))
+        self.problem: Exception | None = None
         """Why a file cannot be read. Nothing is written until it can."""
         self.touched = False
+        """Whether this editor has written to either file."""
         self._stored_task = self.edits.task
         self._undone: list[Edits] = []
         self._earlier: list[Edits] = []
         self._stamps: dict[str, tuple[int, int] | None] = dict.fromkeys(_FILES)
-        self._theirs: set[str] = set()
+        self._written_elsewhere: set[str] = set()
+        """The parts whose file was last written by another program, or in an earlier sitting."""
         self.refresh()
         # Undo goes back to the stored task, but never empties the labels that an earlier sitting made.
         self._earlier = [replace(self.edits, task=self._stored_task)] if self.unsaved else []
@@ -78,7 +84,7 @@ class Study:
         changed = {part for part, stamp in stamps.items() if stamp != self._stamps[part]}
         if not changed:
             return
-        self._stamps, self._theirs, edits = stamps, self._theirs | changed, self.edits
+        self._stamps, self._written_elsewhere, edits = stamps, self._written_elsewhere | changed, self.edits
         try:
             labels = tuple(read_labels(self.folder / LABELS_FILE)) if stamps["labels"] else ()
             edits, self.problem = (
@@ -86,34 +92,36 @@ class Study:
                 None,
             )
         except (InputError, OSError) as error:
-            self.problem = str(error)
+            self.problem = error
         self._remember(edits)
 
     def edit(self, change: Callable[[Edits], Edits]) -> None:
+        """Write and remember what ``change`` makes of the present edits. Refused while there is a ``problem``."""
         self.refresh()
         edits = change(self.edits)
         self._write(edits)
         self._remember(edits)
 
     def undo(self) -> None:
-        self._travel(self._earlier, self._undone)
+        self._restore(self._earlier, self._undone)
 
     def redo(self) -> None:
-        self._travel(self._undone, self._earlier)
+        self._restore(self._undone, self._earlier)
 
     def scored(self, task: Task) -> Result:
         """Return the result under a task, with its scores worked out. Safe on another thread."""
         result = self.stored if task is self._stored_task else replace(self.stored, task=task)
-        _ = result.findings
+        result.findings  # noqa: B018  Worked out here, off the window's thread.
         return result
 
     def save(self, task: Task, lang: str, *, report: bool) -> None:
         """Store the scores under a task. A report that is there is always made again. Safe on another thread."""
-        report = report or (self.folder / "report.html").exists()
+        report = report or (self.folder / REPORT_FILE).exists()
         self.stored = save_result(replace(self.stored, task=task), self.folder, report=report, lang=lang)
         self._stored_task = task
 
-    def _travel(self, source: list[Edits], other: list[Edits]) -> None:
+    def _restore(self, source: list[Edits], other: list[Edits]) -> None:
+        """Go to the last edits of ``source``, and put the present ones on ``other``."""
         self.refresh()
         if source:
             self._write(source[-1])
@@ -127,6 +135,7 @@ class Study:
             self.edits = edits
 
     def _stamp(self, part: str) -> tuple[int, int] | None:
+        """Return a file's time and size, by which a change is noticed."""
         try:
             status = (self.folder / _FILES[part]).stat()
         except FileNotFoundError:
@@ -135,16 +144,16 @@ class Study:
 
     def _write(self, edits: Edits) -> None:
         if self.problem:
-            raise InputError(f"{self.problem} Mend or remove that file, and then edit here.")
+            raise InputError(_("{problem} Mend or remove that file, and then edit here.", problem=self.problem))
         for part, name in _FILES.items():
             if getattr(edits, part) != getattr(self.edits, part):
-                if part in self._theirs and self._stamps[part]:
-                    self._keep_their_version(part)
+                if part in self._written_elsewhere and self._stamps[part]:
+                    self._keep_copy(part)
                 _write_part(edits, part, self.folder / name)
                 self._stamps[part], self.touched = self._stamp(part), True
-                self._theirs.discard(part)
+                self._written_elsewhere.discard(part)
 
-    def _keep_their_version(self, part: str) -> None:
+    def _keep_copy(self, part: str) -> None:
         """A file that we would not have written so may hold notes or columns that we do not read."""
         path, ours = self.folder / _FILES[part], self.folder / f".{part}.ours.csv"
         _write_part(self.edits, part, ours)

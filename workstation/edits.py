@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from ...ergonomics.task.rows import LIFT_GEOMETRY, Task, TaskRow, outer_first
-from ...posture.labels import Label
+from ..ergonomics.task.rows import LIFT_GEOMETRY, Task, TaskRow, outer_first
+from ..posture.labels import Label
 
 _Ranged = TypeVar("_Ranged", Label, TaskRow)
 _COMPANIONS = {"name": ("hours_per_day",)}
@@ -21,15 +21,19 @@ class Span(NamedTuple):
 
 
 WHOLE = Span(0.0, math.inf)
+"""All of any recording."""
 
 
 @dataclass(frozen=True)
 class Edits:
+    """All that the window can change about a result. ``labels`` may be of several recordings."""
+
     labels: tuple[Label, ...]
     task: Task
 
 
 def span_of(ranged: Label | TaskRow) -> Span:
+    """Return the time that a label or a task's row covers."""
     return Span(ranged.start_s, ranged.end_s)
 
 
@@ -38,6 +42,7 @@ def _overlaps(ranged: Label | TaskRow, span: Span) -> bool:
 
 
 def _outside(ranged: _Ranged, span: Span) -> list[_Ranged]:
+    """Return the parts of a label or row that lie before and after a span."""
     parts = (ranged.start_s, min(ranged.end_s, span.start_s)), (max(ranged.start_s, span.end_s), ranged.end_s)
     return [replace(ranged, start_s=start_s, end_s=end_s) for start_s, end_s in parts if start_s < end_s]
 
@@ -102,11 +107,13 @@ def _is(row: TaskRow, kind: str, span: Span) -> bool:
 
 
 def _given(row: TaskRow, values: dict[str, Any]) -> TaskRow:
+    """Return a row with some values replaced; None unsays one."""
     blanks: dict[str, Any] = {"name": ""} if values.get("name", "") is None else {}
     return replace(row, **values | blanks)
 
 
 def _name_at(task: Task, span: Span) -> str:
+    """Return the name of the innermost task that holds a span, or an empty one."""
     around = [row.name for row in task.of_kind("task") if row.start_s <= span.start_s and span.end_s <= row.end_s]
     return next(filter(None, reversed(around)), "")
 

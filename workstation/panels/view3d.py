@@ -2,41 +2,47 @@
 
 from imgui_bundle import imgui
 
-from ...ergonomics.assessment import RISK_NAMES
+from ...core.language import _
 from ...render.colours import RISK
-from ...render.figure import Figure
+from ...render.figure import Actor, Figure
 from ...render.following import SCENE_VIEWS, FollowingEye
+from ...results.wording import risk_label
 from ..toolkit import theme
-from ..toolkit.ui import UNSCROLLED, Box, Ui, icon, panel, tip, write
-from .moment import Moment
+from ..toolkit.layout import UNSCROLLED, Box, panel
+from ..toolkit.ui import Ui
+from ..toolkit.widgets import icon
+from .shown_frame import ShownFrame
 
 _RADIANS_PER_POINT = 0.008
 _ZOOM_PER_NOTCH = 1.12
 _LEGEND = 22
-_VIEW_NAMES = dict(zip(SCENE_VIEWS, ("Front", "Side", "Top", "Free"), strict=True))
+_VIEW_NAMES = dict(zip(SCENE_VIEWS, (_("Front"), _("Side"), _("Top"), _("Free")), strict=True))
 
 
-class Stage:
+class View3D:
+    """The body in the room, and the user's choice of view. ``by_risk`` starts with each part in its risk's colour."""
+
     def __init__(self, ui: Ui, *, by_risk: bool) -> None:
         self._ui = ui
         self.eye = FollowingEye()
         self.before_repair, self.room, self.by_risk = False, True, by_risk
 
-    def draw(self, moment: Moment, figure: Figure, what_if: tuple[Moment, Figure] | None = None) -> None:
+    def draw(self, shown: ShownFrame, figure: Figure, what_if: tuple[ShownFrame, Figure] | None = None) -> None:
+        """Draw a frame, and beside it the same frame of a what-if, if there is one."""
         ui = self._ui
-        self.eye.follow(moment.time_s, moment.rotvecs, moment.joints_m[0], moment.world_from_camera)
-        with panel("stage", UNSCROLLED) as box:
+        self.eye.follow(shown.time_s, shown.rotvecs, shown.joints_m[0], shown.world_from_camera)
+        with panel("view3d", UNSCROLLED) as box:
             self._steer(box)
             self._switches(box)
-            panes = {"": moment.actor(figure, by_risk=self.by_risk)}
+            panes: dict[str, Actor | None] = {"": shown.posed(figure, by_risk=self.by_risk)}
             if self.before_repair:
                 panes = {
-                    "Before repair": moment.actor(figure, by_risk=False, repaired=False),
-                    "After repair": panes[""],
+                    _("Before repair"): shown.posed(figure, by_risk=False, repaired=False),
+                    _("After repair"): panes[""],
                 }
             elif what_if:
-                panes = {"As recorded": panes[""], "What if": what_if[0].actor(what_if[1], by_risk=self.by_risk)}
-            width, points = box.width / len(panes), moment.points if self.room else None
+                panes = {_("As recorded"): panes[""], _("What if"): what_if[0].posed(what_if[1], by_risk=self.by_risk)}
+            width, points = box.width / len(panes), shown.points if self.room else None
             for at, (title, actor) in enumerate(panes.items()):
                 viewport = ui.display.viewport(box.left + at * width, box.top, width, box.height - _LEGEND)
                 ui.display.scene.draw(ui.display.context.screen, viewport, self.eye.viewpoint, actor, points)
@@ -45,10 +51,11 @@ class Stage:
                     imgui.get_window_draw_list().add_line(*ends, imgui.get_color_u32(theme.LINE))
                 if title:
                     imgui.set_cursor_pos((at * width + 14, 42))
-                    ui.title(ui.say(title), 17)
+                    ui.title(title, 17)
             self._legend(box)
 
     def _steer(self, box: Box) -> None:
+        """Orbit, pan and zoom with the mouse."""
         buttons, io = imgui.ButtonFlags_, imgui.get_io()
         imgui.set_cursor_pos((0, 0))
         imgui.set_next_item_allow_overlap()
@@ -71,31 +78,29 @@ class Stage:
         for view, name in _VIEW_NAMES.items():
             if ui.command(name, on=self.eye.view == view):
                 self.eye.view = view
-        if ui.command("Reset the view", "crosshairs", bare=True):
+        if ui.command(_("Reset the view"), "crosshairs", bare=True):
             self.eye.reset()
-        imgui.same_line(box.width - imgui.calc_text_size(ui.say("Before repair")).x - 92)
-        hint = "Show the pose as it was measured, beside the repaired one"
-        self.before_repair ^= ui.command("Before repair", on=self.before_repair, hint=hint)
-        self.room ^= ui.command("Room", "cubes", on=self.room, bare=True)
-        self.by_risk ^= ui.command("Risk colours", "palette", on=self.by_risk, bare=True)
+        imgui.same_line(box.width - imgui.calc_text_size(ui.translate(_("Before repair"))).x - 92)
+        hint = _("Show the pose as it was measured, beside the repaired one")
+        self.before_repair ^= ui.command(_("Before repair"), on=self.before_repair, hint=hint)
+        self.room ^= ui.command(_("Room"), "cubes", on=self.room, bare=True)
+        self.by_risk ^= ui.command(_("Risk colours"), "palette", on=self.by_risk, bare=True)
         imgui.new_line()
         imgui.pop_style_var()
 
     def _legend(self, box: Box) -> None:
         ui = self._ui
-        marks = [
-            ("square", theme.ink_of(rgb), ui.words(f"risk.{name}")) for rgb, name in zip(RISK, RISK_NAMES, strict=True)
-        ]
-        marks = marks if self.by_risk else []
-        marks += [("bars", theme.TEXT, ui.say("template")), ("braille", theme.ACCENT, ui.say("interpolated"))]
+        risks = enumerate(RISK if self.by_risk else ())
+        marks = [("square", theme.colour_of(rgb), risk_label(risk)) for risk, rgb in risks]
+        marks += [("bars", theme.TEXT, _("template")), ("braille", theme.ACCENT, _("interpolated"))]
         imgui.push_font(None, 13)
         imgui.set_cursor_pos((12, box.height - _LEGEND + 4))
         imgui.begin_group()
-        for symbol, ink, name in marks:
-            write(icon(symbol), ink)
+        for symbol, colour, name in marks:
+            ui.write(icon(symbol), colour)
             imgui.same_line(spacing=3)
-            write(name, theme.FAINT)
+            ui.write(name, theme.FAINT)
             imgui.same_line(spacing=min(box.width / 70, 14))
         imgui.end_group()
         imgui.pop_font()
-        tip(ui.say("Striped limbs are templates and dotted ones interpolated: the camera did not see them."))
+        ui.tip(_("Striped limbs are templates and dotted ones interpolated: the camera did not see them."))

@@ -7,22 +7,24 @@ from pathlib import Path
 from ...capture.files.open import open_recording
 from ...capture.hints import CameraHints
 from ...capture.recording import Depth, Recording
+from ...core.language import _
+from ...core.result_folder import is_result
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.rows import NO_TASK, Task
 from ...pipeline.settings import TrackSettings
 from ...render.pictures import depth_picture
 from ...render.room import shown_depth
 from ...results.result import Result
-from ...results.store.files import is_result, load_result, save_result
+from ...results.store.files import load_result, save_result
 from ..toolkit.jobs import Job
-from .study import TASK_FILE, task_in
+from .editor import TASK_FILE, task_in
 
 RESULTS = "results"
 """The folder beside a recording that its result goes in."""
 _PICTURE_EVERY_S = 0.1
 
 
-class Watched(Recording):
+class PreviewedRecording(Recording):
     """A recording that shows a job the frames that are read from it."""
 
     def __init__(self, recording: Recording, job: Job) -> None:
@@ -41,16 +43,20 @@ class Watched(Recording):
 
 
 @dataclass(frozen=True)
-class Opening:
-    """How recordings are analysed."""
+class ResultOpener:
+    """Makes the result of a path, analysing a recording with these settings where it must."""
 
     out: Path | None = None
+    """Where results go; None for ``RESULTS`` beside the recording."""
     settings: TrackSettings = field(default_factory=TrackSettings)
     hints: CameraHints = field(default_factory=CameraHints)
     lang: str = "en"
 
     def result_of(self, path: Path, job: Job) -> Result:
-        """A recording's stored result is used again, unless the recording is newer or any setting was chosen."""
+        """Return the result in a folder, or of a recording.
+
+        A recording's stored result is used again, unless the recording is newer or any setting was chosen.
+        """
         if is_result(path) or (path.suffix in (".json", ".csv", ".html") and is_result(path.parent)):
             return load_result(path if path.is_dir() else path.parent)
         from ...results.analysis import folder_names
@@ -71,9 +77,12 @@ class Opening:
         del earlier  # Windows would not replace the files that it maps.
         with open_recording(path, self.hints) as recording:
             folder.parent.mkdir(parents=True, exist_ok=True)
-            job.title, job.share = "Tracking the person", None
-            result = analyze(Watched(recording, job), None, self.settings, progress=job.progress, hints=self.hints)
-        job.title, job.share = "Scoring and writing the report", None
+            job.title, job.share = _("Tracking the person"), None
+            job.remark = _("The first run after installing also compiles the tracker, which takes a while.")
+            result = analyze(
+                PreviewedRecording(recording, job), None, self.settings, progress=job.progress, hints=self.hints
+            )
+        job.title, job.share, job.remark = _("Scoring and writing the report"), None, None
         task = task_in(folder, result) if (folder / TASK_FILE).exists() else task
         result = replace(result, task=task, scoring=scoring, notes=(*notes, *result.notes))
         return save_result(result, folder, lang=self.lang)

@@ -5,12 +5,14 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats
-from .edits import Span
+from ..edits import Span
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 
 
 class Playhead:
+    """The present time, the speed and the selection. Times are the recording's, in seconds."""
+
     def __init__(self, time_s: Floats, end_s: float) -> None:
         """``end_s`` is when the last of (frames,) ``time_s`` is over."""
         self._edges_s = np.append(time_s, max(end_s, time_s[-1] + 0.002))
@@ -21,9 +23,11 @@ class Playhead:
 
     @property
     def frame(self) -> int:
+        """The index of the present frame."""
         return self.frame_at(self.time_s)
 
     def frame_at(self, time_s: float) -> int:
+        """Return the index of the frame on show at a time, or of the nearest end."""
         # Times in files are cut to the millisecond, and so may fall just short of their frame.
         return min(max(int(np.searchsorted(self._edges_s, time_s + 1e-3)) - 1, 0), len(self._edges_s) - 2)
 
@@ -39,6 +43,7 @@ class Playhead:
             self.go_to(len(self._edges_s))
 
     def toggle(self) -> None:
+        """Play or pause. From the last frame, playing starts again at the first."""
         if not self.playing and self.frame == len(self._edges_s) - 2:
             self.time_s = self.whole.start_s
         self.playing = not self.playing
@@ -53,6 +58,7 @@ class Playhead:
             self.go_to(min(frames, key=lambda frame: (direction * (frame - self.frame) - 1) % len(self._edges_s)))
 
     def change_speed(self, steps: int) -> None:
+        """Move up or down ``SPEEDS``."""
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
 
     def select(self, one: int, other: int) -> None:

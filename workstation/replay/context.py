@@ -1,0 +1,79 @@
+"""What the tabs share with the review that holds them."""
+
+import threading
+import webbrowser
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from imgui_bundle import imgui
+
+from ...core.language import Text, _
+from ...results.result import Result
+from ...results.wording import clock, duration_text
+from ..toolkit import theme
+from ..toolkit.jobs import Job
+from ..toolkit.ui import Ui
+from .editor import ResultEditor
+from .playhead import Playhead
+
+if TYPE_CHECKING:
+    from ...avatar.character import Character
+
+HOW_TO_SELECT = _("Shift-drag the timeline to select.")
+
+
+@dataclass(eq=False)
+class TabContext:
+    """All that a tab may read and do: the result, its edits, the selection, and one background job at a time."""
+
+    ui: Ui
+    editor: ResultEditor
+    playhead: Playhead
+    result: Result
+    """Under the task as it was when scoring last finished."""
+    avatar: "Character | None"
+    reopen: Callable[[Callable[[Job], Result]], None]
+    """Ends this review, and opens the result that its argument makes."""
+    job: Job | None = None
+    """The work that the user is waiting for."""
+
+    def start(self, title: Text, work: Callable[[Job], Any], then: Callable[[Any], object]) -> None:
+        """Start a ``Job``, unless one is running."""
+        if self.job is None:
+            self.job = Job(title, work, then)
+
+    def edit(self, **changes: Callable[[Any], Any]) -> None:
+        """Change ``labels`` or ``task`` by a function of what it is now."""
+        with self.ui.showing_errors():
+            self.editor.edit(
+                lambda now: replace(now, **{part: way(getattr(now, part)) for part, way in changes.items()})
+            )
+
+    def show_selection(self, otherwise: Text) -> None:
+        """Write the selection's start, end and length, or ``otherwise`` if there is none."""
+        if selection := self.playhead.selection:
+            start_s, end_s = selection
+            self.ui.title(f"{clock(start_s)} – {clock(end_s)}", colour=theme.ACCENT)
+            imgui.same_line()
+            self.ui.write(duration_text(end_s - start_s), theme.FAINT)
+        else:
+            self.ui.remark(otherwise)
+
+    def export_path(self, ending: str) -> Path:
+        """Return a name under the result's exports/ that nothing has yet."""
+        stems = (self.result.name + (f"-{number}" if number > 1 else "") for number in count(1))
+        paths = (self.editor.folder / "exports" / f"{stem}{ending}" for stem in stems)
+        return next(path for path in paths if not path.exists())
+
+    def write_file(self, title: Text, path: Path, write: Callable[[Job], object], *, browse: bool = False) -> None:
+        """Have ``write`` make ``path`` as a job, and then say so. With ``browse``, also open it in the browser."""
+
+        def then(outcome: object) -> None:
+            self.ui.notify(_("Wrote {path}", path=path))
+            if browse:  # On a thread, as some browsers do not return until they are closed.
+                threading.Thread(target=webbrowser.open, args=(path.resolve().as_uri(),), daemon=True).start()
+
+        self.start(title, write, then)
