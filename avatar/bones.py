@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.aiming import unit
 from ..core.arrays import Bools, Floats, Ints
-from .names import words
+from .names import split_name
 from .skeleton import Skeleton
 from .solid import Solid
 
@@ -32,10 +32,12 @@ class Bones:
 
     @property
     def lengths(self) -> Floats:
+        """(joints,) never quite zero."""
         return np.asarray(np.linalg.norm(self.tails - self.heads, axis=1) + 1e-6)
 
     @property
     def directions(self) -> Floats:
+        """(joints, 3) unit vectors from head to tail."""
         return (self.tails - self.heads) / self.lengths[:, None]
 
     def along(self, shares: Floats) -> Floats:
@@ -50,6 +52,7 @@ class Bones:
 
 
 def bones_of(skeleton: Skeleton, solid: Solid) -> Bones:
+    """Find where each joint's bone ends. Skeleton and solid are in the unit cube's frame."""
     heads, axes = skeleton.places, _bone_axes(skeleton)
     tails, open_ended, parents = heads.copy(), np.zeros(len(heads), bool), skeleton.parents.copy()
     for joint, head in enumerate(heads):
@@ -57,12 +60,12 @@ def bones_of(skeleton: Skeleton, solid: Solid) -> Bones:
         distances = np.linalg.norm(ways, axis=1)
         children = (skeleton.parents == joint) & (distances > 1e-4)
         if axes is None:
-            direction = _onward(skeleton, joint, children)
+            direction = _likely_direction(skeleton, joint, children)
             ahead = children & ((unit(ways) @ direction > _ALIGNED) | (children.sum() == 1))
         else:
             direction = axes[joint]
             ahead = children & (unit(ways) @ direction > _ALIGNED)
-        room = _room(solid, head, direction)
+        room = _length_inside(solid, head, direction)
         if not children.any() and axes is not None:
             # A foot that hangs from the root, for inverse kinematics, still ends the shin that points at it.
             ahead = (unit(ways) @ direction > 0.997) & (distances > 1e-4) & (distances < room + solid.step)
@@ -73,7 +76,7 @@ def bones_of(skeleton: Skeleton, solid: Solid) -> Bones:
         else:
             reach = np.median(distances[children]) if children.any() else np.inf
             tails[joint], open_ended[joint] = head + direction * max(min(0.85 * room, reach), solid.step / 2), True
-    named = np.array([not _MARKER.search(words(name)) for name in skeleton.names])
+    named = np.array([not _MARKER.search(split_name(name)) for name in skeleton.names])
     # A name alone could mislead, as in "rear end", so only joints with nothing below them can be marks.
     deforming = named | np.isin(np.arange(len(heads)), skeleton.parents)
     return Bones(heads, tails, parents, open_ended, deforming if deforming.any() else ~deforming)
@@ -93,7 +96,7 @@ def _bone_axes(skeleton: Skeleton) -> Floats | None:
     return axes[:, votes.argmax()] if rotated and votes.max() > 0.6 * len(set(parents)) else None
 
 
-def _onward(skeleton: Skeleton, joint: int, children: Bools) -> Floats:
+def _likely_direction(skeleton: Skeleton, joint: int, children: Bools) -> Floats:
     """Return the direction in which a joint's bone most likely runs, from joint positions alone."""
     places = skeleton.places
     ways = places[children] - places[joint]
@@ -110,7 +113,7 @@ def _onward(skeleton: Skeleton, joint: int, children: Bools) -> Floats:
     return np.array([0.0, 1.0, 0.0])
 
 
-def _room(solid: Solid, start: Floats, direction: Floats) -> float:
+def _length_inside(solid: Solid, start: Floats, direction: Floats) -> float:
     """Return how far a ray stays inside, forgiving gaps of two voxels."""
     distances = np.arange(0, 1, solid.step / 2)
     inside = np.r_[0, np.flatnonzero(solid.contains(start + distances[:, None] * direction)), 10 * len(distances)]

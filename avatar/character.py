@@ -13,7 +13,7 @@ from .skeleton import Skeleton, transformed
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class MeshPart:
     """One primitive of one node."""
 
     node: int
@@ -29,8 +29,10 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Character:
+    """A document, with all its geometry gathered into one mesh in the bind pose."""
+
     gltf: Gltf
-    parts: tuple[Part, ...]
+    parts: tuple[MeshPart, ...]
     vertices: Floats
     """(vertices, 3) in the file's own order and unit."""
     faces: Ints
@@ -40,6 +42,7 @@ class Character:
     """(joints,) each joint's node in the document."""
 
     def joints_of_nodes(self, nodes: list[int]) -> Ints:
+        """Return the (nodes,) index in the skeleton of each of the document's nodes; -1 for one that is no joint."""
         joint_of = np.full(len(self.gltf.tree["nodes"]), -1)
         joint_of[self.joint_nodes] = np.arange(len(self.joint_nodes))
         return joint_of[nodes]
@@ -114,7 +117,7 @@ def character_of(gltf: Gltf) -> Character:
         triangles = _triangles(gltf, primitive, len(vertices[-1])) + count
         faces.append(triangles[:, ::-1] if np.linalg.det(placement) < 0 else triangles)
         parts.append(
-            Part(
+            MeshPart(
                 node, primitive, slice(count, count := count + len(vertices[-1])), placement, holder if has_skin else -1
             )
         )

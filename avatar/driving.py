@@ -29,6 +29,8 @@ _STATURE_LEEWAY = 0.08
 
 @dataclass(frozen=True, eq=False)
 class Avatar:
+    """A character sized to one worker, ready to be posed in the world frame."""
+
     rest_m: Floats
     """(vertices, 3) in the bind pose, upright and scaled to the worker."""
     faces: Ints
@@ -124,6 +126,7 @@ def drivable_character(path: Path) -> Character:
 
 
 def avatar_of(character: Character, body: ShapedBody) -> Avatar:
+    """Stand a ``drivable_character`` upright and scale it to a body."""
     skeleton = character.skeleton
     drivers = match_joints(skeleton) if skeleton else None
     assert skeleton is not None and drivers is not None

@@ -19,6 +19,7 @@ MAX_BYTES = 2**30
 
 
 def read_character(path: Path) -> Character:
+    """Read a .glb, .gltf, .obj or .ply mesh or point cloud, in the file's own unit and axes."""
     suffix = path.suffix.lower()
     if not path.is_file():
         raise InputError(_("{path} is not a file.", path=path))
@@ -28,7 +29,7 @@ def read_character(path: Path) -> Character:
     if not size:
         raise InputError(_("{path} is empty.", path=path))
     _require_at_most(path, size, MAX_BYTES, _("bytes"))
-    gltf = read_gltf(path) if suffix in (".glb", ".gltf") else _converted(path)
+    gltf = read_gltf(path) if suffix in (".glb", ".gltf") else _as_gltf(path)
     with reading_gltf(path):
         positions = [primitive["attributes"]["POSITION"] for _, primitive in shown_primitives(gltf)]
         _require_vertices(path, sum(gltf.tree["accessors"][index]["count"] for index in positions))
@@ -85,7 +86,7 @@ def _ply_vertices(path: Path) -> int:
     return int(declared[1])
 
 
-def _converted(path: Path) -> Gltf:
+def _as_gltf(path: Path) -> Gltf:
     import trimesh  # Slow to import, and glTF does not need it.
 
     kind = path.suffix[1:].lower()
@@ -98,7 +99,7 @@ def _converted(path: Path) -> Gltf:
         scene: Any = trimesh.load_scene(source, kind, resolver=beside, process=False)
         geometries = list(scene.geometry.values())
         if len(geometries) > 1 or geometries[0].visual.kind == "texture":
-            return _dulled(parse_gltf(scene.export(file_type="glb", include_normals=True), path))
+            return _without_metal(parse_gltf(scene.export(file_type="glb", include_normals=True), path))
         (geometry,) = geometries
         vertices, faces = np.asarray(geometry.vertices), getattr(geometry, "faces", None)
         if kind == "ply" and len(vertices) < declared:
@@ -121,7 +122,7 @@ def _converted(path: Path) -> Gltf:
         ) from error
 
 
-def _dulled(gltf: Gltf) -> Gltf:
+def _without_metal(gltf: Gltf) -> Gltf:
     """OBJ and PLY know no metal, but a glTF material is metal unless it says otherwise."""
     for material in gltf.tree.get("materials", []):
         material.setdefault("pbrMetallicRoughness", {}).setdefault("metallicFactor", 0.0)

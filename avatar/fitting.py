@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.joints import JOINT_COUNT, MIRRORED
 from ..core.joints import Joint as J
 from ..core.language import _
-from .layout import unit_cube
+from .geometry import unit_cube
 from .solid import Solid, solid_of
 from .surface import surface_of
 
@@ -29,23 +29,26 @@ _ADVICE = _("A character without a skeleton must be one person standing in a T- 
 
 
 @dataclass(frozen=True, eq=False)
-class RigFit:
+class FittedSkeleton:
+    """Our joints inside a character, in the character's own unit."""
+
     joints: Floats
     """(24, 3) in the character's frame."""
     upright: Floats
     """(3, 3) turns the character to +X left, +Y up, +Z forward."""
 
 
-def fit_skeleton(vertices: Floats, faces: Ints) -> RigFit:
+def fit_skeleton(vertices: Floats, faces: Ints) -> FittedSkeleton:
+    """Fit (vertices, 3) points in any unit and any turn, with (faces, 3) triangles or none. Refuse a non-humanoid."""
     centre, side = unit_cube(vertices)
     surface = surface_of((vertices - centre) / side, faces)
     upright = _upright(_without_specks(solid_of(surface)))
     solid = _without_specks(solid_of(replace(surface, points=surface.points @ upright.T)))
     joints = solid.origin + solid.step * _joints(solid.inside)
-    return RigFit(joints @ upright * side + centre, upright)
+    return FittedSkeleton(joints @ upright * side + centre, upright)
 
 
-def squared_up(axes: Floats, within_deg: float) -> Floats:
+def snapped_to_axes(axes: Floats, within_deg: float) -> Floats:
     """Turn (3, 3) axes, as rows, the little that puts each on a coordinate axis that it nearly follows."""
     for row in 1, 0, 2:
         nearest = np.round(axes[row] / np.abs(axes[row]).max() * 0.50001)
@@ -70,7 +73,7 @@ def _upright(solid: Solid) -> Floats:
     axes = np.linalg.eigh(bulk.T @ bulk)[1].T
     mirrored = [solid.contains(middle + bulk - 2 * np.outer(bulk @ axis, axis)).mean() for axis in axes[1:]]
     left, up = axes[1:] if mirrored[0] > mirrored[1] - 0.1 else axes[:0:-1]
-    left, up = squared_up(np.stack([left, up, np.cross(left, up)]), 7)[:2]
+    left, up = snapped_to_axes(np.stack([left, up, np.cross(left, up)]), 7)[:2]
     # Where the shape does not tell, as under a long robe, files are most often +Y or +Z up and face +Z or -Y.
     heights, across = points @ up, np.abs(points @ left)
     heights = (heights - heights.min()) / (np.ptp(heights) + 1e-9)

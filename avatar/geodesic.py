@@ -20,7 +20,7 @@ _UNREACHED = np.iinfo(np.uint16).max
 
 
 @dataclass(frozen=True, eq=False)
-class Nearest:
+class NearestJoints:
     """Each point's nearest joints, nearest first. With few joints, the last columns are padding."""
 
     joints: Ints
@@ -45,7 +45,7 @@ class Falloff:
     influences: int = 4
 
 
-def geodesic_weights(nearest: Nearest, falloff: Falloff) -> Floats:
+def geodesic_weights(nearest: NearestJoints, falloff: Falloff) -> Floats:
     """Return (points, NEAREST) weights."""
     distances = nearest.distances.clip(1e-4, 1e3)
     lengths = (1 - falloff.alpha) * distances + falloff.alpha * distances**2
@@ -54,7 +54,8 @@ def geodesic_weights(nearest: Nearest, falloff: Falloff) -> Floats:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def nearest_joints(points: Floats, bones: Bones, solid: Solid) -> Nearest:
+def nearest_joints(points: Floats, bones: Bones, solid: Solid) -> NearestJoints:
+    """Return the joints nearest through the body to each of (points, 3), in the unit cube's frame."""
     joints, ticks = _flood_from_bones(bones, solid)
     voxels, gaps = _anchors(solid, joints[:, 0] >= 0, solid.nearest(points))
     joints, ticks = joints[voxels], ticks[voxels]
@@ -65,7 +66,7 @@ def nearest_joints(points: Floats, bones: Bones, solid: Solid) -> Nearest:
     detours = (detours - 0.1 * straight - solid.step / 2).clip(0) + (_AIR_COST - 1) * gaps[:, None]
     distances = np.where(found, straight + detours, np.inf)
     order = np.argsort(distances, axis=1)
-    return Nearest(np.take_along_axis(joints, order, axis=1), np.take_along_axis(distances, order, axis=1))
+    return NearestJoints(np.take_along_axis(joints, order, axis=1), np.take_along_axis(distances, order, axis=1))
 
 
 def _anchors(solid: Solid, reached: Bools, voxels: Ints) -> tuple[Ints, Floats]:

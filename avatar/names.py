@@ -23,27 +23,27 @@ _STEMS = {
     Joint.LEFT_HAND: "hand",
 }
 """Each joint's names, surest first. A rig's joint is taken once, so ``leg 1``, ``leg 2``, ``leg 3`` work too."""
-_NOISE = {"mixamorig", "bip", "def", "j", "c", "joint", "jnt", "bone", "bend"}
+_FILLER_WORDS = {"mixamorig", "bip", "def", "j", "c", "joint", "jnt", "bone", "bend"}
 _REQUIRED = (Joint.LEFT_HIP, Joint.LEFT_KNEE, Joint.LEFT_SHOULDER, Joint.LEFT_ELBOW)
 
 
-def words(name: str) -> str:
+def split_name(name: str) -> str:
     """Spell ``mixamorig:LeftUpLeg`` as ``left up leg``, and ``spine_01`` as ``spine 01``."""
     return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", re.split(r"[:|]", name)[-1])).lower()
 
 
 def _side_and_stem(name: str, shared: set[str]) -> tuple[str, str]:
-    spelled = words(name).split()
+    spelled = split_name(name).split()
     sides = [word for word in spelled if word in ("left", "right")] or [word for word in spelled if word in ("l", "r")]
     if sides:
         spelled.remove(sides[-1])
-    stem = "".join(word for word in spelled if not word.isdigit() and word not in _NOISE | shared)
+    stem = "".join(word for word in spelled if not word.isdigit() and word not in _FILLER_WORDS | shared)
     return sides[-1][0] if sides else "", stem
 
 
 def match_joints(skeleton: Skeleton) -> dict[int, Joint] | None:
     """Return which of our joints drives each of a rig's; None without named hips, knees, shoulders and elbows."""
-    counts = Counter(word for name in skeleton.names for word in set(words(name).split()))
+    counts = Counter(word for name in skeleton.names for word in set(split_name(name).split()))
     shared = {word for word, count in counts.items() if count > 0.8 * len(skeleton)}
     spellings = [_side_and_stem(name, shared) for name in skeleton.names]
     found: dict[Joint, int] = {}
@@ -54,9 +54,9 @@ def match_joints(skeleton: Skeleton) -> dict[int, Joint] | None:
                 found[joint] = index
     if not all(joint in found and MIRRORED[joint] in found for joint in _REQUIRED):
         return None
-    chest = _fork(skeleton, found[Joint.LEFT_SHOULDER], found[Joint.RIGHT_SHOULDER])
+    chest = _common_ancestor(skeleton, found[Joint.LEFT_SHOULDER], found[Joint.RIGHT_SHOULDER])
     spine = [chest, *skeleton.ancestors(chest)] if chest >= 0 else []
-    pelvis = found.setdefault(Joint.PELVIS, _fork(skeleton, found[Joint.LEFT_HIP], found[Joint.RIGHT_HIP]))
+    pelvis = found.setdefault(Joint.PELVIS, _common_ancestor(skeleton, found[Joint.LEFT_HIP], found[Joint.RIGHT_HIP]))
     if pelvis < 0:
         return None
     spine = [joint for joint in spine if joint not in (pelvis, *skeleton.ancestors(pelvis))]
@@ -67,6 +67,6 @@ def match_joints(skeleton: Skeleton) -> dict[int, Joint] | None:
     return {index: joint for joint, index in found.items()} | drivers
 
 
-def _fork(skeleton: Skeleton, first: int, second: int) -> int:
+def _common_ancestor(skeleton: Skeleton, first: int, second: int) -> int:
     """Return the lowest joint above both; -1 for none."""
     return next((joint for joint in skeleton.ancestors(first) if joint in skeleton.ancestors(second)), -1)

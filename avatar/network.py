@@ -11,7 +11,7 @@ from scipy import sparse
 
 from ..core.arrays import Floats
 from ..core.versions import require_version
-from .features import Features, encoded
+from .features import SkinFeatures, positional_encoding
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "data" / "network.npz"
@@ -26,6 +26,7 @@ Parameters: TypeAlias = Mapping[str, Tensor]
 
 @cache
 def load_network(path: Path = SHIPPED) -> Parameters:
+    """Return the float32 parameters by layer name."""
     with np.load(path) as file:
         require_version(path, int(file["format_version"]), FORMAT_VERSION)
         return {name: file[name].astype(np.float32) for name in file.files}
@@ -40,14 +41,14 @@ def _relu(values: Tensor) -> Tensor:
     return np.maximum(values, 0) if isinstance(values, np.ndarray) else values.relu()
 
 
-def closeness(sdf: Floats) -> Floats:
+def squashed_sdf(sdf: Floats) -> Floats:
     """Squash signed distances so that far air is 0 and the inside exceeds 1. Pooling then keeps limbs, not air."""
     return np.asarray(1 - np.tanh(8 * sdf))
 
 
 def encode_shape(net: Parameters, sdf: Floats) -> Floats:
     """The autoencoder's first half: 3D convolutions and pooling from a (32, 32, 32) grid to 256 values."""
-    values = closeness(sdf)[None]
+    values = squashed_sdf(sdf)[None]
     for layer in range(ENCODER_LAYERS):
         windows = sliding_window_view(np.pad(values, [(0, 0), *[(1, 1)] * 3]), (3, 3, 3), axis=(1, 2, 3))
         values = np.tensordot(net[f"encoder{layer}"], windows, ([1, 2, 3, 4], [0, 4, 5, 6]))
@@ -97,16 +98,16 @@ def relations_of(nearest: Tensor, parents: Tensor, valid: Floats) -> Floats:
     return np.asarray(related / related.sum(axis=2, keepdims=True).clip(1), np.float32)
 
 
-def network_weights(net: Parameters, features: Features) -> Floats:
+def network_weights(net: Parameters, features: SkinFeatures) -> Floats:
     """Return the (points, k) softmax over each point's nearest joints."""
     shape = encode_shape(net, features.sdf)
     averaging = averaging_matrix(features.edges)
-    joints = joint_codes(net, encoded(features.joint_places), features.joints, features.edges, averaging)
+    joints = joint_codes(net, positional_encoding(features.joint_places), features.joints, features.edges, averaging)
     scores = np.empty_like(features.valid)
     for start in range(0, len(scores), _CHUNK):
         rows = slice(start, start + _CHUNK)
         nearest, valid = features.nearest[rows], features.valid[rows]
-        local = local_codes(net, encoded(features.places[rows]), shape)
+        local = local_codes(net, positional_encoding(features.places[rows]), shape)
         relations = relations_of(nearest, features.nearest_parents[rows], valid)
         scores[rows] = logits(net, local, joints[nearest], features.pairs[rows], relations, valid)
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))

@@ -9,7 +9,7 @@ from ..body.aiming import swing, unit
 from ..core.arrays import Floats, Ints
 from ..core.joints import PARENTS
 from ..core.joints import Joint as J
-from .fitting import squared_up
+from .fitting import snapped_to_axes
 from .skeleton import Skeleton
 
 _LIMBS = (
@@ -58,10 +58,11 @@ def upright_rotation(skeleton: Skeleton, drivers: dict[int, J]) -> Floats:
     left = unit(at[J.LEFT_HIP] - at[J.RIGHT_HIP] + at[J.LEFT_SHOULDER] - at[J.RIGHT_SHOULDER])
     up = at[J.LEFT_SHOULDER] + at[J.RIGHT_SHOULDER] - at[J.LEFT_KNEE] - at[J.RIGHT_KNEE]
     forward = unit(np.cross(left, up))
-    return squared_up(np.stack([left, np.cross(forward, left), forward]), 20)
+    return snapped_to_axes(np.stack([left, np.cross(forward, left), forward]), 20)
 
 
 def retargeting(parents: Ints, places_m: Floats, drivers: dict[int, J], our_joints_m: Floats) -> Retargeting:
+    """Tie a rig's (joints, 3) upright bind places to our (24, 3) rest joints. ``drivers`` is from ``match_joints``."""
     at = _places_of(places_m, drivers)
     straightening: dict[J, Floats] = {}
     for limb in _LIMBS:

@@ -61,7 +61,7 @@ def with_new_weights(character: Character, method: str = METHODS[0], *, only_mis
         return character
     new_joints, new_weights = skin_weights(character.vertices[rows], faces, character.skeleton, method)
     joints[rows[missing]], weights[rows[missing]] = new_joints[missing], new_weights[missing]
-    return _bound(character, joints, weights)
+    return _with_stored_weights(character, joints, weights)
 
 
 def with_our_skeleton(character: Character, method: str = METHODS[0]) -> Character:
@@ -80,7 +80,7 @@ def with_our_skeleton(character: Character, method: str = METHODS[0]) -> Charact
     for node in gltf.tree["nodes"]:
         node.pop("skin", None)
     parts = tuple(replace(part, placement=upright @ part.placement, holder=-1) for part in character.parts)
-    return _bound(
+    return _with_stored_weights(
         replace(character, parts=parts, skeleton=upright_joints, joint_nodes=np.array(nodes)), joints, weights
     )
 
@@ -92,7 +92,7 @@ def put_under_root(gltf: Gltf, name: str, matrix: Floats) -> None:
     ]
 
 
-def _bound(character: Character, joints: Ints, weights: Floats) -> Character:
+def _with_stored_weights(character: Character, joints: Ints, weights: Floats) -> Character:
     """Store (vertices, 4) weights in the character's document, and return the character as it now reads."""
     assert character.skeleton is not None
     gltf, new_skins = character.gltf, dict[bytes, int]()

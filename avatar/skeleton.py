@@ -19,6 +19,7 @@ class Skeleton:
 
     @classmethod
     def unrotated(cls, names: tuple[str, ...], parents: Ints, places: Floats) -> "Skeleton":
+        """Return a skeleton of joints at (joints, 3) places, each with the character's own axes."""
         binds = np.tile(np.eye(4), (len(names), 1, 1))
         binds[:, :3, 3] = places
         return cls(names, parents, binds)

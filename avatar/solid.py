@@ -23,6 +23,8 @@ _ENCLOSED = 22
 
 @dataclass(frozen=True, eq=False)
 class Solid:
+    """A voxel grid in the unit cube's frame, whose voxels are ``step`` wide."""
+
     inside: Bools
     """(x, y, z) voxels, with an empty border all round."""
     origin: Floats
@@ -35,6 +37,7 @@ class Solid:
         return tuple(cells[..., axis].clip(0, self.inside.shape[axis] - 1) for axis in range(3))
 
     def contains(self, points: Floats) -> Bools:
+        """Tell which of (..., 3) points are inside."""
         return np.asarray(self.inside[self.cells(points)])
 
     @cached_property

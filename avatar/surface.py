@@ -25,6 +25,8 @@ _STRAY_SPACING = 2.5
 
 @dataclass(frozen=True, eq=False)
 class Surface:
+    """A character's skin, simplified, with the way back to its own vertices."""
+
     points: Floats
     """(points, 3) in the unit cube's frame."""
     faces: Ints

@@ -21,10 +21,10 @@ import trimesh
 from ergodepth.avatar.features import features_of
 from ergodepth.avatar.fitting import fit_skeleton
 from ergodepth.avatar.geodesic import Falloff, geodesic_weights
-from ergodepth.avatar.layout import layout_of
+from ergodepth.avatar.geometry import rig_geometry
 from ergodepth.avatar.names import match_joints
 from ergodepth.avatar.network import SHIPPED, load_network, network_weights
-from ergodepth.avatar.weights import UNFINISHED, Finish, vertex_weights
+from ergodepth.avatar.weights import NO_SMOOTHING, Smoothing, vertex_weights
 from ergodepth.body.files.models import default_body
 from ergodepth.core.errors import InputError
 from ergodepth.core.formats.gltf import mesh_gltf
@@ -58,9 +58,11 @@ def accuracy(options):
     rigs = [damage.get(options.form, lambda rig: as_cloud(rig, 5000, rng))(rig) for rig in rigs]
     rows = []
     for rig in rigs:
-        layout = layout_of(rig.vertices, rig.faces, rig.skeleton)
-        baseline = vertex_weights(layout, geodesic_weights(layout.nearest, Falloff()), UNFINISHED)
-        ours = vertex_weights(layout, network_weights(load_network(options.network), features_of(layout)), Finish())
+        geometry = rig_geometry(rig.vertices, rig.faces, rig.skeleton)
+        baseline = vertex_weights(geometry, geodesic_weights(geometry.nearest, Falloff()), NO_SMOOTHING)
+        ours = vertex_weights(
+            geometry, network_weights(load_network(options.network), features_of(geometry)), Smoothing()
+        )
         rows.append([*scores(rig, *baseline), *scores(rig, *ours)])
     families = by_family(rigs, rows)
     means = {"mean of families": np.mean([*families.values()], axis=0), f"mean of {len(rigs)}": np.mean(rows, axis=0)}
@@ -75,8 +77,10 @@ def tune(options):
     settings = [Falloff(*values) for values in itertools.product((0, 0.7), (4, 8, 10, 12, 16), (2, 4))]
     rows = []
     for rig in rigs:
-        layout = layout_of(rig.vertices, rig.faces, rig.skeleton)
-        answers = (vertex_weights(layout, geodesic_weights(layout.nearest, each), UNFINISHED) for each in settings)
+        geometry = rig_geometry(rig.vertices, rig.faces, rig.skeleton)
+        answers = (
+            vertex_weights(geometry, geodesic_weights(geometry.nearest, each), NO_SMOOTHING) for each in settings
+        )
         rows.append([scores(rig, *answer)[2] for answer in answers])
     of_families, of_characters = np.mean([*by_family(rigs, rows).values()], axis=0), np.mean(rows, axis=0)
     for index in np.argsort(of_families + of_characters)[:5]:

@@ -48,6 +48,8 @@ skin."""
 
 @dataclass(frozen=True)
 class Item:
+    """One measurement of a survey, and where on the body it is taken."""
+
     name: str
     korean: str
     usual: int

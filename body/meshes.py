@@ -10,9 +10,8 @@ from ..core.files import written_whole
 from ..core.formats.gltf import Gltf, mesh_gltf, strongest_weights
 from ..core.joints import JOINT_NAMES, PARENTS
 from ..core.language import _
-from .anthropometry.making import personal_model
 from .files.models import save_body
-from .model import ShapedBody
+from .model import ShapedBody, personal_model
 
 SUFFIXES = (".npz", ".obj", ".glb")
 _GREY = np.array([0.77, 0.78, 0.81])

@@ -3,7 +3,7 @@
 Rest pose: a T with palms down, +X the person's left, +Y up, +Z forward, soles at y = 0.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -112,6 +112,7 @@ class BodyModel:
 
     @cached_property
     def sparse_weights(self) -> SparseWeights:
+        """``weights`` without their zeros, for posing."""
         return SparseWeights.of(self.weights)
 
     @cached_property
@@ -142,10 +143,12 @@ class ShapedBody:
 
     @cached_property
     def stature_m(self) -> float:
+        """From the soles to the crown, at rest."""
         return float(self.vertices_m[:, 1].max() - self.vertices_m[self.model.soles, 1].mean())
 
     @cached_property
     def mass_kg(self) -> float:
+        """The mesh's volume at ``DENSITY_KG_M3``."""
         return DENSITY_KG_M3 * volume_m3(self.vertices_m, self.model.faces)
 
     @property
@@ -161,6 +164,11 @@ class ShapedBody:
         shifts_m = joints_m - (turned @ self.joints_m[:, :, None])[:, :, 0]
         corrected_m = self.model.pose_shapes.added_to(self.vertices_m, to_rotmats(rotvecs))
         return skin(corrected_m, self.model.sparse_weights, turned, shifts_m)
+
+
+def personal_model(body: ShapedBody) -> BodyModel:
+    """Return a model whose mean is this body, which tracking then takes as it is."""
+    return replace(body.model, template_m=body.vertices_m, prior=None, personal=True, lift_m=0 * body.model.lift_m)
 
 
 def sole_vertices(vertices_m: Floats) -> Ints:

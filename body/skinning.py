@@ -22,6 +22,7 @@ class PoseShapes:
 
     @staticmethod
     def none() -> "PoseShapes":
+        """Return blend shapes that move nothing."""
         return PoseShapes(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros((0, 3, 9), np.float32))
 
     @staticmethod
@@ -56,6 +57,7 @@ class SparseWeights:
 
     @staticmethod
     def of(weights: Floats) -> "SparseWeights":
+        """Compress (vertices, joints) weights."""
         vertices, joints = np.nonzero(weights)
         starts = np.searchsorted(vertices, np.arange(len(weights) + 1))
         values = weights[vertices, joints].astype(np.float32)

@@ -7,6 +7,7 @@ from ..core.jit import kernel
 
 
 def volume_m3(vertices_m: Floats, faces: Ints) -> float:
+    """Return the volume inside (vertices, 3) points and their outward (faces, 3) triangles."""
     return float((vertices_m * area_vectors_m2(vertices_m, faces)).sum() / 3)
 
 
@@ -18,6 +19,7 @@ def area_vectors_m2(vertices_m: Floats, faces: Ints) -> Floats:
 
 
 def vertex_areas_m2(vertices_m: Floats, faces: Ints) -> Floats:
+    """Return the (vertices,) share of the surface that each vertex stands for."""
     return np.asarray(np.linalg.norm(area_vectors_m2(vertices_m, faces), axis=1))
 
 

@@ -20,6 +20,7 @@ LARGEST_BLOCK_BYTES = 256 << 20
 
 
 def require_image_size(path: Path, rows: int, columns: int) -> None:
+    """Refuse a size in pixels that no depth camera has, before memory is taken for it."""
     if not all(SMALLEST_SIDE <= side <= LARGEST_SIDE for side in (rows, columns)):
         raise InputError(
             _(
@@ -34,6 +35,7 @@ def require_image_size(path: Path, rows: int, columns: int) -> None:
 
 
 def require_frame_count(path: Path, count: int) -> None:
+    """Refuse a recording with no frames, or with more than ``MOST_FRAMES``."""
     if count == 0:
         raise InputError(_("{path} holds no depth frames.", path=path))
     if count > MOST_FRAMES:
@@ -48,6 +50,7 @@ def require_frame_count(path: Path, count: int) -> None:
 
 
 def require_camera(path: Path, intrinsics: Intrinsics, depth_unit_m: float) -> None:
+    """Refuse intrinsics that are not in pixels of this image, and a depth unit outside 1 µm to 1 m."""
     require_image_size(path, intrinsics.rows, intrinsics.columns)
     fx, fy, cx, cy = intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy
     side = max(intrinsics.rows, intrinsics.columns)

@@ -14,7 +14,9 @@ from .checks import require_frame_count, require_image_size
 
 
 @dataclass(frozen=True)
-class Preset:
+class CameraPreset:
+    """What is typical of one make of camera."""
+
     modes: tuple[Intrinsics, ...]
     """One for each shape of image; other sizes of that shape are scaled from it."""
     depth_unit_m: float
@@ -27,15 +29,15 @@ def _centred(focal: float, columns: int, rows: int) -> Intrinsics:
 
 
 # Typical values: one unit differs from the next by a percent or two.
-_D435 = Preset((_centred(425.0, 848, 480), _centred(385.0, 640, 480), _centred(641.0, 1280, 720)), 0.001)
+_D435 = CameraPreset((_centred(425.0, 848, 480), _centred(385.0, 640, 480), _centred(641.0, 1280, 720)), 0.001)
 PRESETS = {
-    "d415": Preset((_centred(620.0, 848, 480), _centred(620.0, 640, 480), _centred(930.0, 1280, 720)), 0.001),
+    "d415": CameraPreset((_centred(620.0, 848, 480), _centred(620.0, 640, 480), _centred(930.0, 1280, 720)), 0.001),
     "d435": _D435,
     "d455": _D435,
-    "kinect-v1": Preset((_centred(580.0, 640, 480),), 0.001),
-    "kinect-v2": Preset((_centred(365.0, 512, 424),), 0.001, mirrors=True),
-    "azure-kinect": Preset((_centred(504.0, 640, 576), _centred(504.0, 1024, 1024)), 0.001),
-    "tum": Preset((_centred(525.0, 640, 480),), 0.0002),
+    "kinect-v1": CameraPreset((_centred(580.0, 640, 480),), 0.001),
+    "kinect-v2": CameraPreset((_centred(365.0, 512, 424),), 0.001, mirrors=True),
+    "azure-kinect": CameraPreset((_centred(504.0, 640, 576), _centred(504.0, 1024, 1024)), 0.001),
+    "tum": CameraPreset((_centred(525.0, 640, 480),), 0.0002),
 }
 
 
@@ -57,6 +59,7 @@ class CameraHints:
 
     @property
     def mirrored(self) -> bool:
+        """Whether frames are to be flipped left to right: as ``mirror`` says, or else as the preset does."""
         return self.preset is not None and PRESETS[self.preset].mirrors if self.mirror is None else self.mirror
 
     def __post_init__(self) -> None:
@@ -73,7 +76,7 @@ class CameraHints:
 
 
 @dataclass(frozen=True, eq=False)
-class Stated:
+class FileFacts:
     """What a file says about itself; None where it is silent."""
 
     frames: int
@@ -84,7 +87,7 @@ class Stated:
     time_s: Floats | None = None
 
 
-def resolve(path: Path, stated: Stated, hints: CameraHints) -> tuple[Intrinsics, float, Floats]:
+def resolve_camera(path: Path, stated: FileFacts, hints: CameraHints) -> tuple[Intrinsics, float, Floats]:
     """Return intrinsics, depth unit and times, or ask in one message for all that is unknown."""
     require_frame_count(path, stated.frames)
     require_image_size(path, stated.rows, stated.columns)
@@ -110,7 +113,7 @@ def resolve(path: Path, stated: Stated, hints: CameraHints) -> tuple[Intrinsics,
     return Intrinsics(fx, fy, cx, cy, stated.columns, stated.rows), unit_m, time_s
 
 
-def _preset_lens(path: Path, preset: str, stated: Stated) -> tuple[float, ...]:
+def _preset_lens(path: Path, preset: str, stated: FileFacts) -> tuple[float, ...]:
     for mode in PRESETS[preset].modes:
         if mode.columns * stated.rows == mode.rows * stated.columns:
             return scaled_lens((mode.fx, mode.fy, mode.cx, mode.cy), stated.columns / mode.columns)

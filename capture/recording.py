@@ -23,7 +23,10 @@ _Self = TypeVar("_Self", bound="Recording")
 
 
 class Recording(ABC):
-    """Depth frames that are read one at a time, in any order and from any thread."""
+    """Depth frames that are read one at a time, in any order and from any thread.
+
+    A reader passes the camera's description to this constructor, which checks it, and implements ``_depth``.
+    """
 
     background_m: NDArray[np.float32] | None = None
     """(rows, columns) the scene without the person, +inf where nothing is there; None if the file has none."""
@@ -63,11 +66,13 @@ class Recording(ABC):
         return len(self.time_s)
 
     def frame(self, index: int) -> DepthFrame:
+        """Return one frame, counted from 0 or from the end if negative. A damaged one has no readings."""
         index = range(len(self))[index]
         with self._reading:
             return DepthFrame(self._depth(index), self.depth_unit_m, float(self.time_s[index]))
 
     def frames(self, start: int = 0) -> Iterator[DepthFrame]:
+        """Yield the frames from the index ``start`` on."""
         return (self.frame(index) for index in range(start, len(self)))
 
     def __enter__(self: _Self) -> _Self:
@@ -115,6 +120,6 @@ def unit_vector(vector: Floats) -> Floats | None:
     return np.asarray(vector, dtype=np.float64) / length if 1e-6 < length < math.inf else None
 
 
-def as_written(value: float) -> float:
+def shortest_decimal(value: float) -> float:
     """Return the decimal that a driver's float32 stands for: 0.001, not 0.0010000000475."""
     return float(str(np.float32(value))) if abs(value) < 1e30 else value

@@ -41,7 +41,8 @@ class FrameSource(ABC):
         """Return the next frame, or None if there is none within about ``timeout_s``."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Stop the stream, and release the camera or the file."""
 
 
 class Playback(FrameSource):

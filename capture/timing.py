@@ -68,6 +68,7 @@ def usual_interval_s(time_s: Floats) -> float:
 
 
 def describe_gaps(time_s: Floats) -> tuple[str, ...]:
+    """Return a note if frames are missing between the (frames,) times, and otherwise none."""
     steps_s, usual_s = np.diff(time_s), usual_interval_s(time_s)
     gaps = np.flatnonzero(steps_s > GAP_INTERVALS * usual_s)
     if not gaps.size or usual_s < 1e-6:

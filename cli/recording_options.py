@@ -19,6 +19,7 @@ def add_camera_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def camera_hints(options: argparse.Namespace) -> CameraHints:
+    """Return what the flags of ``add_camera_arguments`` say."""
     intrinsics = None if options.intrinsics is None else tuple(options.intrinsics)
     described = options.camera, intrinsics, options.depth_unit_m, options.camera_fps, options.topic
     return CameraHints(*described, options.mirror, options.ignore_gravity)

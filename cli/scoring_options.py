@@ -34,6 +34,7 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def score_settings(options: argparse.Namespace, base: "ScoreSettings | None" = None) -> "ScoreSettings":
+    """Return ``base``, or else the defaults, with each ``--set`` applied."""
     from ..ergonomics.settings import DEFAULT_SETTINGS
 
     return (base or DEFAULT_SETTINGS).changed(dict(setting.partition("=")[::2] for setting in options.settings))

@@ -22,6 +22,7 @@ from .tracking_options import track_settings
 
 
 def above_zero(text: str) -> float:
+    """Read a flag's finite, positive number."""
     if not 0 < (value := float(text)) < math.inf:
         raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
     return value
@@ -36,6 +37,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_source(options: argparse.Namespace) -> FrameSource:
+    """Open the camera, or the recording of ``--source`` played as one."""
     if options.source is None:
         if options.speed != 1 or camera_hints(options) != CameraHints(ignore_gravity=options.ignore_gravity):
             raise InputError(
@@ -55,6 +57,7 @@ def open_source(options: argparse.Namespace) -> FrameSource:
 
 
 def tracking_session(options: argparse.Namespace) -> LiveSession:
+    """Return a session on the chosen source that tracks a person. It starts when entered."""
     return LiveSession.tracking(open_source(options), track_settings(options), seconds=options.seconds)
 
 

@@ -26,9 +26,11 @@ class Terminal:
         print(self.text(*parts), file=sys.stderr)
 
     def warning(self, text: object) -> None:
+        """Print a doubt about an outcome to stderr."""
         self.note(_("Warning"), text)
 
     def error(self, error: object) -> None:
+        """Print a failure to stderr."""
         self.note("ergodepth", error)
 
     def left(self, text: object, columns: int) -> str:
@@ -52,6 +54,7 @@ class Terminal:
             print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
 
     def clear_progress(self) -> None:
+        """Wipe the line of ``progress``, before other output."""
         self.progress("", 0, 0)
 
     def count(self, stage: str, done: int, total: int) -> None:

@@ -21,6 +21,7 @@ def add_tracking_options(parser: argparse.ArgumentParser) -> None:
 
 
 def track_settings(options: argparse.Namespace, *, causal: bool = False) -> "TrackSettings":
+    """Return what the flags of ``add_tracking_options`` say."""
     from ..pipeline.settings import TrackSettings
 
     person = (options.person[0], options.person[1]) if options.person else None

@@ -21,6 +21,7 @@ def add_window_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def avatar_character(options: argparse.Namespace) -> "Character | None":
+    """Read ``--avatar``, skinning it if need be."""
     if options.avatar is None:
         return None
     from ..avatar.driving import drivable_character
@@ -29,4 +30,5 @@ def avatar_character(options: argparse.Namespace) -> "Character | None":
 
 
 def window_options(options: argparse.Namespace) -> WindowOptions:
+    """Return what the flags of ``add_window_arguments`` say."""
     return WindowOptions(options.lang, options.scale, avatar_character(options))

@@ -11,7 +11,7 @@ from .arrays import Floats
 
 @dataclass(frozen=True)
 class Intrinsics:
-    """In pixels, with the centre of the top left pixel at (0, 0)."""
+    """Focal lengths, principal point and image size, in pixels, with the centre of the top left pixel at (0, 0)."""
 
     fx: float
     fy: float

@@ -6,6 +6,8 @@ import numpy as np
 
 
 class Joint(IntEnum):
+    """Indexes the joint axis of every (..., 24, ...) array. Left is the person's left."""
+
     PELVIS = 0
     LEFT_HIP = 1
     RIGHT_HIP = 2

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from skin_rigs import Rig, own_body, varied
 
-from ergodepth.avatar.features import Features, features_of
-from ergodepth.avatar.layout import layout_of
+from ergodepth.avatar.features import SkinFeatures, features_of
+from ergodepth.avatar.geometry import rig_geometry
 from ergodepth.core.files import written_whole
 
 POINTS = 1024
@@ -15,20 +15,20 @@ POINTS = 1024
 OWN_BODY_SHARE = 0.12
 
 
-def example(rig: Rig, rng: np.random.Generator) -> tuple[Features, np.ndarray]:
+def example(rig: Rig, rng: np.random.Generator) -> tuple[SkinFeatures, np.ndarray]:
     """Return the features of some points, and the (points, k) true weights of their nearest joints."""
-    layout = layout_of(rig.vertices, rig.faces, rig.skeleton)
-    truth = layout.surface.to_vertices.T @ rig.weights
+    geometry = rig_geometry(rig.vertices, rig.faces, rig.skeleton)
+    truth = geometry.surface.to_vertices.T @ rig.weights
     totals = truth.sum(axis=1)
     # Half by vertex, as the score counts; half by area, as the eye does.
-    areas = layout.surface.areas * (totals > 0)
+    areas = geometry.surface.areas * (totals > 0)
     rows = rng.choice(len(truth), POINTS, p=(totals.astype(float) / totals.sum(dtype=float) + areas / areas.sum()) / 2)
-    features = features_of(layout, rows)
+    features = features_of(geometry, rows)
     targets = np.take_along_axis(truth[rows] / totals[rows, None], features.nearest, axis=1) * features.valid
     return replace(features, pairs=features.pairs.astype(np.float16)), targets.astype(np.float32)
 
 
-def examples(rigs: list[Rig], count: int, seed: int, folder: Path) -> list[tuple[str, Features, np.ndarray]]:
+def examples(rigs: list[Rig], count: int, seed: int, folder: Path) -> list[tuple[str, SkinFeatures, np.ndarray]]:
     """Return each example's family, features and targets. Those already in ``folder`` are not made again."""
     families = [rig.family for rig in rigs]
     # A big family is mostly copies, so each of its members counts for less.
@@ -45,6 +45,6 @@ def examples(rigs: list[Rig], count: int, seed: int, folder: Path) -> list[tuple
             with written_whole(path, overwrite=False) as scratch:
                 np.savez(scratch, family=rig.family, targets=targets, **vars(features))
         with np.load(path) as saved:
-            features = Features(**{field.name: saved[field.name] for field in fields(Features)})
+            features = SkinFeatures(**{field.name: saved[field.name] for field in fields(SkinFeatures)})
             made.append((str(saved["family"]), features, saved["targets"]))
     return made

@@ -1,6 +1,6 @@
 """Train the skinning network: first the SDF autoencoder, then the skeleton, local and weight networks.
 
-    python training/skin_network.py RIGS_FOLDER WORK_FOLDER --out skin/data/network.npz
+    python training/skin_network.py RIGS_FOLDER WORK_FOLDER --out avatar/data/network.npz
 
 Needs torch. RIGS_FOLDER holds one folder of glTF files for each source. WORK_FOLDER keeps the examples, the encoder and
 a checkpoint, so that a stopped run carries on; empty it after a change to the features.
@@ -17,7 +17,7 @@ from skin_rigs import TEST_FAMILIES, VALIDATION_FAMILIES, read_rigs
 from torch import nn
 
 from ergodepth.avatar import network
-from ergodepth.avatar.features import OCTAVES, encoded
+from ergodepth.avatar.features import OCTAVES, positional_encoding
 from ergodepth.core.files import written_whole
 
 LATENT, SKELETON, LOCAL, HIDDEN, MESSAGE = 256, 48, 32, 64, 16
@@ -44,7 +44,7 @@ def train_autoencoder(grids: np.ndarray, steps: int) -> dict[str, np.ndarray]:
             nn.init.zeros_(layer.bias)
     nn.init.normal_(decoder[-1].weight, std=0.02)
     nn.init.zeros_(decoder[-1].bias)
-    inputs = torch.from_numpy(network.closeness(grids))[:, None]
+    inputs = torch.from_numpy(network.squashed_sdf(grids))[:, None]
     mean = inputs.mean(dim=0)
     optimiser = torch.optim.Adam([*encoder.parameters(), *decoder.parameters()], fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=steps, pct_start=0.15)
@@ -97,10 +97,10 @@ def batch_of(data, codes: np.ndarray, rng: np.random.Generator, paper_inputs: bo
         told, described = paper_inputs or rng.random() < 0.3, paper_inputs or rng.random() < 0.7
         columns.append(
             {
-                "joint_places": encoded(features.joint_places) * told,
+                "joint_places": positional_encoding(features.joint_places) * told,
                 "joints": features.joints * described,
                 "edges": features.edges.T + offset,
-                "places": encoded(features.places[rows]) * told,
+                "places": positional_encoding(features.places[rows]) * told,
                 "shape": np.tile(codes[index] * told, (len(rows), 1)),
                 "nearest": features.nearest[rows].astype(np.int64) + offset,
                 "parents": np.where((parents := features.nearest_parents[rows]) < 0, -1, parents + offset),

@@ -15,7 +15,7 @@ from ..model import BodyModel
 from .bulges import bulges
 from .components import principal_dirs
 from .fitting import TAPE_NOISE, ShapeFitter
-from .prior import as_parts, learn_prior, posteriors
+from .prior import covariance_of_parts, learn_prior, posteriors
 from .survey import Survey
 from .tape import Tape
 
@@ -32,12 +32,14 @@ _PERSON_SLACK = np.where(IS_LENGTH, 0.6, 1.0)
 """Lengths are followed closely, or the bodies would vary less than the people. Mass is not, since densities differ."""
 _PUPIL_NOISE_M = 0.006
 """SizeKorea's pupils are 6 to 9 mm closer together than ANSUR's, and too close for a face."""
-_UNSEEN = 0.1
+_UNMEASURED_SHARE = 0.1
 """People also differ in what was not measured: this share of the variance that the survey leaves open is kept."""
 
 
 @dataclass(frozen=True, eq=False)
-class Built:
+class BuiltModel:
+    """A population's model, and how well its components cover the population."""
+
     model: BodyModel
     explained: Floats
     """(10,) each component's share of the variance of the fitted meshes."""
@@ -64,7 +66,7 @@ def split_survey(survey: Survey, *, test: bool = True) -> dict[str, tuple[Survey
     return halves
 
 
-def build_model(sex: str, given: Floats, progress: Callable[[int, int], None] | None = None) -> Built:
+def build_model(sex: str, given: Floats, progress: Callable[[int, int], None] | None = None) -> BuiltModel:
     """Build from the (people, items) measurements of one sex, in metres and kilograms; NaN where unknown."""
     given = given[np.random.default_rng(0).permutation(len(given)) < MOST_PEOPLE]
     modifiers = base_modifiers(sex)
@@ -81,11 +83,11 @@ def build_model(sex: str, given: Floats, progress: Callable[[int, int], None] | 
     base = _refitted(_moved(base, dirs, amounts.mean(0)), modifiers, means, _MEAN_SLACK)
     usually_known = np.isfinite(cleaned).mean(0, keepdims=True) > 0.5
     left_open = posteriors(slopes, fitter.covariance, fitter.noise, usually_known)[1][0]
-    covariance = np.cov(amounts.T) + _UNSEEN * left_open
+    covariance = np.cov(amounts.T) + _UNMEASURED_SHARE * left_open
     shape_dirs, explained = principal_dirs(base.template_m, base.faces, dirs, covariance, slopes[IS_LENGTH])
     model = replace(base, shape_dirs=shape_dirs.astype(np.float32))
-    prior = learn_prior(model, cleaned, as_parts(model, dirs, covariance, slopes))
-    return Built(replace(model, prior=prior), explained)
+    prior = learn_prior(model, cleaned, covariance_of_parts(model, dirs, covariance, slopes))
+    return BuiltModel(replace(model, prior=prior), explained)
 
 
 def _by_item(statistic: Callable[[Floats], Any], values: Floats) -> Floats:

@@ -75,11 +75,6 @@ def make_body(
     return model.shaped(fit.betas)
 
 
-def personal_model(body: ShapedBody) -> BodyModel:
-    """Return a model whose mean is this body, which tracking then takes as it is."""
-    return replace(body.model, template_m=body.vertices_m, prior=None, personal=True, lift_m=0 * body.model.lift_m)
-
-
 def _given(measurements: dict[str, float | None]) -> Floats:
     given = np.full(len(ITEMS), np.nan)
     for name, value in measurements.items():

@@ -9,8 +9,8 @@ from ..surface import vertex_areas_m2
 from .fitting import TAPE_NOISE, ShapeFitter
 from .tape import Tape
 
-_UNTAUGHT_PEOPLE = 30
-"""The untaught prior counts as this many people, so that a small survey does not overfit."""
+_PRIOR_PEOPLE = 30
+"""The prior from before any survey counts as this many people, so that a small survey does not overfit."""
 _ROUNDS = 40
 _ANCHOR = 0.2
 """This share of the parts' covariance stays that of the survey's meshes. Learned from the measurements alone, it would
@@ -23,7 +23,7 @@ _LEAST_NOISE = np.where(IS_LENGTH, 0.001, 1.3)
 """A tape reads to a millimetre, and people's densities differ by 2%."""
 
 
-def as_parts(model: BodyModel, dirs: Floats, covariance: Floats, slopes: Floats) -> Floats:
+def covariance_of_parts(model: BodyModel, dirs: Floats, covariance: Floats, slopes: Floats) -> Floats:
     """Return the (40, 40) covariance of the part parameters that best match a population's meshes.
 
     Those are mixes of (vertices, 3, n) ``dirs``, with an (n, n) ``covariance`` and (items, n) ``slopes``.
@@ -43,9 +43,9 @@ def as_parts(model: BodyModel, dirs: Floats, covariance: Floats, slopes: Floats)
 
 
 def learn_prior(model: BodyModel, given: Floats, part_covariance: Floats) -> ShapePrior:
-    """Learn from (people, items) measurements that hold no outliers, starting from ``as_parts``."""
-    _, whole_noise, _ = _learn(ShapeFitter.of(model, 1), given)
-    covariance, part_noise, fitted = _learn(
+    """Learn from (people, items) measurements that hold no outliers, starting from ``covariance_of_parts``."""
+    _, whole_noise, _ = _expectation_maximisation(ShapeFitter.of(model, 1), given)
+    covariance, part_noise, fitted = _expectation_maximisation(
         ShapeFitter(Tape(model, model.part_dirs), part_covariance, TAPE_NOISE), given
     )
     sizes = np.where(np.isfinite(given), given, fitted)[:, [INDEX["stature"], INDEX["mass"]]]
@@ -61,25 +61,25 @@ def posteriors(slopes: Floats, covariance: Floats, noise: Floats, patterns: Bool
     return gains, covariance - gains @ reach
 
 
-def _learn(fitter: ShapeFitter, given: Floats) -> tuple[Floats, Floats, Floats]:
+def _expectation_maximisation(fitter: ShapeFitter, given: Floats) -> tuple[Floats, Floats, Floats]:
     """Return the covariance and the noise, by expectation maximisation, and the (people, items) first fits."""
     slopes, known, fits = fitter.at_mean[1], np.isfinite(given), fitter.fit_each(given)
     fitted, betas = fits.fitted, fits.betas
     # With each person's own departure from linearity taken out, the rest is a linear Gaussian model.
-    surprises = np.nan_to_num(given - fitted + betas @ slopes.T)
+    innovations = np.nan_to_num(given - fitted + betas @ slopes.T)
     patterns, which, counts = np.unique(known, axis=0, return_inverse=True, return_counts=True)
     groups = [np.flatnonzero(which.ravel() == index) for index in range(len(patterns))]
     covariance, noise = fitter.covariance, fitter.noise
     for _ in range(_ROUNDS):
         gains, left = posteriors(slopes, covariance, noise, patterns)
         for group, gain in zip(groups, gains, strict=True):
-            betas[group] = surprises[group] @ gain.T
-        squares = (known * (surprises - betas @ slopes.T) ** 2).sum(0)
+            betas[group] = innovations[group] @ gain.T
+        squares = (known * (innovations - betas @ slopes.T) ** 2).sum(0)
         squares += counts @ (patterns * (slopes @ left * slopes).sum(2))
-        noise = np.sqrt((squares + _UNTAUGHT_PEOPLE * fitter.noise**2) / (known.sum(0) + _UNTAUGHT_PEOPLE))
+        noise = np.sqrt((squares + _PRIOR_PEOPLE * fitter.noise**2) / (known.sum(0) + _PRIOR_PEOPLE))
         noise = np.maximum(noise, _LEAST_NOISE)
         if len(covariance) > COMPONENTS:  # Ten whole-body components are already of unit variance.
             scatter = betas.T @ betas + np.tensordot(counts, left, 1)
-            covariance = (scatter + _UNTAUGHT_PEOPLE * fitter.covariance) / (len(given) + _UNTAUGHT_PEOPLE)
+            covariance = (scatter + _PRIOR_PEOPLE * fitter.covariance) / (len(given) + _PRIOR_PEOPLE)
             covariance = (1 - _ANCHOR) * covariance + _ANCHOR * fitter.covariance
     return covariance, noise, fitted

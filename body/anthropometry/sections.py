@@ -20,6 +20,8 @@ _ARMS = list(range(Joint.LEFT_SHOULDER, Joint.RIGHT_HAND + 1))
 
 @dataclass(frozen=True, eq=False)
 class SkinPoints:
+    """Points on the edges of a mesh, which follow it into any shape."""
+
     vertices: Ints
     """(points, 2) the ends of the edge that each lies on."""
     shares: Floats
@@ -30,10 +32,12 @@ class SkinPoints:
         return np.asarray(np.einsum("pe,pe...->p...", self.shares, per_vertex[self.vertices]))
 
     def take(self, which: Ints | Bools) -> "SkinPoints":
+        """Return the points at these indices, or under this mask."""
         return SkinPoints(self.vertices[which], self.shares[which])
 
     @staticmethod
     def joined(parts: "list[SkinPoints]") -> "SkinPoints":
+        """Return all the parts' points, in order."""
         return SkinPoints(np.concatenate([p.vertices for p in parts]), np.concatenate([p.shares for p in parts]))
 
 
@@ -55,6 +59,7 @@ class Sections:
         self._regions |= dict.fromkeys(("shoulder", "arm", "outer arm", "inner arm"), left & upper & ~neck)
 
     def of(self, item: Item) -> SkinPoints:
+        """Return the points between or round which a measurement is taken."""
         marks = [self._mark(name) for name in item.landmarks]
         if item.method in ("height", "across"):
             return SkinPoints.joined([*marks, ORIGIN])

@@ -54,6 +54,8 @@ _ANSUR_MARKS = ("acromionradialelength", "interpupillarybreadth")
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    """The people of one table, with their measurements in the order of ``ITEMS``."""
+
     path: Path
     people: tuple[str, ...]
     """Each one's identifier or name in the table; empty if it has none."""
@@ -64,6 +66,7 @@ class Survey:
     unused_columns: tuple[str, ...]
 
     def take(self, which: Ints) -> "Survey":
+        """Return the survey of the people at these indices."""
         people, sexes = tuple(self.people[at] for at in which), tuple(self.sexes[at] for at in which)
         lines = tuple(self.lines[at] for at in which)
         return replace(self, people=people, lines=lines, sexes=sexes, given=self.given[which])

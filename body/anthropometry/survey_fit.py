@@ -28,6 +28,8 @@ _IN_GROUP = {group: np.array([item.group == group for item in ITEMS]) for group 
 
 @dataclass(frozen=True, eq=False)
 class SurveyFit:
+    """A body for each person of a survey, in the survey's order."""
+
     survey: Survey
     models: Mapping[str, BodyModel]
     betas: Floats
@@ -38,6 +40,7 @@ class SurveyFit:
     """(people, items) given, but left out of the fit."""
 
     def body(self, person: int) -> ShapedBody:
+        """Return the fitted body of the person at this index."""
         return self.models[self.survey.sexes[person]].shaped(self.betas[person])
 
     @property

@@ -54,7 +54,7 @@ class Tape:
 
 
 def measure(body: ShapedBody) -> dict[str, float]:
-    """Return a body's measurements by the names and units of ``COLUMNS``."""
+    """Return a standing body's 40 measurements in millimetres and kilograms, by names such as ``stature_mm``."""
     values, _ = Tape(body.model, body.model.dirs(len(body.betas)))(body.betas)
     return dict(zip(COLUMNS, (values * USER_UNITS).tolist(), strict=True))
 

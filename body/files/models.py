@@ -47,6 +47,7 @@ def base_modifiers(sex: str) -> Floats:
 
 
 def shipped_file(sex: str, prefix: str = "") -> Path:
+    """Return the path of a sex's default model, or with the prefix ``base-`` of its base model."""
     if sex not in SEXES:
         raise InputError(
             _("There is no body for the sex {sex!r}. Choose from: {names}.", sex=sex, names=", ".join(SEXES))

@@ -14,7 +14,7 @@ from ...core.camera import DepthFrame, Intrinsics
 from ...core.errors import UnavailableError
 from ...core.language import _
 from ...core.reasons import reason_of
-from ..recording import as_written, unit_vector
+from ..recording import shortest_decimal, unit_vector
 from ..source import FrameSource
 from .realsense_devices import DepthMode, choose_device, choose_mode, describe, new_context, sdk, streams_of
 
@@ -84,11 +84,11 @@ class RealSenseCamera(FrameSource):
         try:
             sensor, profile = self._depth_stream(device)
             lens = profile.as_video_stream_profile().get_intrinsics()
-            fx, fy, cx, cy = map(as_written, (lens.fx, lens.fy, lens.ppx, lens.ppy))
+            fx, fy, cx, cy = map(shortest_decimal, (lens.fx, lens.fy, lens.ppx, lens.ppy))
             self.intrinsics = Intrinsics(fx, fy, cx, cy, lens.width, lens.height)
             self.depth_unit_m = _unit_m(sensor)
         except RuntimeError as error:
-            raise self._refused(error) from error
+            raise self._start_error(error) from error
         self.gravity = self._read_gravity(device)
         self._device = device
 
@@ -107,14 +107,14 @@ class RealSenseCamera(FrameSource):
             self.connected, self._delivered = True, self._delivered + 1
             depth = np.array(frame.get_data(), dtype=np.uint16)  # A copy: the SDK needs its buffer back.
             return DepthFrame(depth, self.depth_unit_m, self._clock.advance(frame.get_timestamp() / 1000, now_s))
-        return self._lose(now_s) if now_s > self._due_s else None
+        return self._disconnect(now_s) if now_s > self._due_s else None
 
     def close(self) -> None:
         sensor, self._sensor = self._sensor, None
         if sensor is not None:
             self._stop(sensor)
 
-    def _refused(self, reason: object) -> UnavailableError:
+    def _start_error(self, reason: object) -> UnavailableError:
         return UnavailableError(
             _(
                 "{name} would not start ({reason}). Close any program that is using it, such as RealSense Viewer, "
@@ -143,17 +143,17 @@ class RealSenseCamera(FrameSource):
             self._queue = _stream(sensor, profile)
         except (RuntimeError, UnavailableError) as error:
             if self.connected:
-                raise self._refused(error) from error
+                raise self._start_error(error) from error
             return False
         self._sensor, self._number = sensor, None
         self._due_s = time.monotonic() + self._timeouts.first_frame_s
         return True
 
-    def _lose(self, now_s: float) -> DepthFrame | None:
+    def _disconnect(self, now_s: float) -> DepthFrame | None:
         was_connected, self.connected = self.connected, False
         self.close()
         if not self._delivered:
-            raise self._refused(_("no frame came in {seconds:g} s", seconds=self._timeouts.first_frame_s))
+            raise self._start_error(_("no frame came in {seconds:g} s", seconds=self._timeouts.first_frame_s))
         if not was_connected:
             return None
         self.notes += (_("The camera stopped sending frames at {time_s:.1f} s.", time_s=self._clock.time_s),)
@@ -162,7 +162,9 @@ class RealSenseCamera(FrameSource):
 
     def _stop(self, sensor: Any) -> None:
         """Stop on a thread that can be left behind: the SDK's stop can hang on a camera that is gone."""
-        thread = threading.Thread(target=_each_quietly, args=(sensor.stop, sensor.close), name="stop", daemon=True)
+        thread = threading.Thread(
+            target=_call_ignoring_errors, args=(sensor.stop, sensor.close), name="stop", daemon=True
+        )
         thread.start()
         thread.join(self._timeouts.stop_s)
         self.stuck |= thread.is_alive()
@@ -183,7 +185,7 @@ class RealSenseCamera(FrameSource):
 
 
 def _unit_m(sensor: Any) -> float:
-    return as_written(sensor.get_option(sdk().option.depth_units))
+    return shortest_decimal(sensor.get_option(sdk().option.depth_units))
 
 
 def _stream(sensor: Any, profile: Any) -> Any:
@@ -193,12 +195,12 @@ def _stream(sensor: Any, profile: Any) -> Any:
     try:
         sensor.start(queue)
     except RuntimeError:
-        _each_quietly(sensor.close)
+        _call_ignoring_errors(sensor.close)
         raise
     return queue
 
 
-def _each_quietly(*calls: Callable[[], None]) -> None:
+def _call_ignoring_errors(*calls: Callable[[], None]) -> None:
     for call in calls:
         with suppress(RuntimeError):  # A camera that is gone refuses every call.
             call()

@@ -17,18 +17,22 @@ _FORMATS = {"depth": "z16", "accel": "motion_xyz32f"}
 
 @dataclass(frozen=True, order=True)
 class DepthMode:
+    """An image size in pixels and a rate in frames a second."""
+
     columns: int
     rows: int
     fps: int
 
     @classmethod
     def parse(cls, text: str) -> "DepthMode":
+        """Read ``848x480@30``; the rate may be left out."""
         if not (match := re.fullmatch(r"(\d+)[x×*](\d+)(?:[@x](\d+)(?:fps)?)?", text.lower().replace(" ", ""))):
             raise InputError(_("{text!r} is not a depth mode. Write it as 848x480@30.", text=text))
         return cls(int(match[1]), int(match[2]), int(match[3] or BEST_MODE.fps))
 
     @classmethod
     def of(cls, profile: Any) -> "DepthMode":
+        """Return the mode of one of the SDK's stream profiles."""
         video = profile.as_video_stream_profile()
         return cls(video.width(), video.height(), video.fps())
 
@@ -42,6 +46,8 @@ BEST_MODE = DepthMode(848, 480, 30)
 
 @dataclass(frozen=True)
 class DeviceInfo:
+    """What a camera says about itself."""
+
     name: str
     serial: str
     firmware: str
@@ -52,6 +58,7 @@ class DeviceInfo:
 
 
 def sdk() -> Any:
+    """Return the ``pyrealsense2`` module, or say how to install it."""
     try:
         return import_module("pyrealsense2")
     except ImportError as error:
@@ -95,6 +102,8 @@ def streams_of(device: Any, kind: str) -> list[tuple[Any, Any]]:
 
 
 def describe(device: Any) -> DeviceInfo:
+    """Ask one of the SDK's devices about itself."""
+
     def field(name: str) -> str:
         key = getattr(sdk().camera_info, name)
         return str(device.get_info(key)) if device.supports(key) else ""
@@ -110,6 +119,7 @@ def describe(device: Any) -> DeviceInfo:
 
 
 def depth_cameras(context: Any) -> list[tuple[DeviceInfo, Any]]:
+    """Return each device that has a depth stream, with its description, by serial number."""
     try:
         described = [(describe(device), device) for device in context.query_devices()]
     except RuntimeError as error:
@@ -124,6 +134,7 @@ def depth_cameras(context: Any) -> list[tuple[DeviceInfo, Any]]:
 
 
 def choose_device(context: Any, serial: str | None) -> Any:
+    """Return the SDK's device with this serial number, or without one the only depth camera."""
     cameras = depth_cameras(context)
     if not cameras:
         raise UnavailableError(

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.language import _
-from ..hints import CameraHints, Stated, resolve
+from ..hints import CameraHints, FileFacts, resolve_camera
 from ..recording import Depth, Recording, as_depth, cut_note, unit_vector
 from . import matroska
 from .lens import undistorter
@@ -23,6 +23,8 @@ _GRAVITY_SAMPLES = 30
 
 
 class AzureKinectRecording(Recording):
+    """Depth in millimetres, with the lens distortion taken out."""
+
     def __init__(self, path: Path, hints: CameraHints) -> None:
         with ExitStack() as opened:
             self._file = opened.enter_context(path.open("rb"))
@@ -44,12 +46,12 @@ class AzureKinectRecording(Recording):
         if (fourcc := track.get("codec", b"")[16:20]) not in (b"b16g", b"YUY2"):
             raise InputError(_("{path} has been re-encoded. Use the file as k4arecorder wrote it.", path=path))
         self._dtype = np.dtype(">u2" if fourcc == b"b16g" else "<u2")  # Early recorders wrote little-endian "YUY2".
-        columns, rows = matroska.number(track["columns"]), matroska.number(track["rows"])
+        columns, rows = matroska.big_endian(track["columns"]), matroska.big_endian(track["rows"])
         attached = self._contents.attachments.get(b"calibration.json")
         calibration = json.loads(attached.rstrip(b"\0"))["CalibrationInformation"] if attached else None
         lens, distortion = _lens(calibration, columns, rows)
         time_s = (self._blocks[:, 0] - self._blocks[:1, 0]) / 1e9
-        super().__init__(path, *resolve(path, Stated(len(time_s), rows, columns, lens, 0.001, time_s), hints))
+        super().__init__(path, *resolve_camera(path, FileFacts(len(time_s), rows, columns, lens, 0.001, time_s), hints))
         self._undistort = undistorter(self.intrinsics, distortion)
         self.gravity = self._gravity(calibration) if calibration else None
         if lens is None:
@@ -60,7 +62,7 @@ class AzureKinectRecording(Recording):
     def _track(self, name: bytes) -> tuple[dict[str, bytes], Ints]:
         """Return a track's fields, and the (blocks, 3) time, position and size of its data."""
         track = next((track for track in self._contents.tracks if track.get("name") == name), {})
-        blocks = self._contents.blocks[matroska.number(track["number"])] if track else []
+        blocks = self._contents.blocks[matroska.big_endian(track["number"])] if track else []
         return track, np.array(blocks, dtype=np.int64).reshape(-1, 3)
 
     def _gravity(self, calibration: Any) -> Floats | None:

@@ -33,6 +33,8 @@ _STEP_BYTES = 8 << 20
 
 @dataclass(frozen=True)
 class Topic:
+    """The type and the encoding of one topic's messages."""
+
     kind: str
     """As ROS 2 spells it: ``sensor_msgs/msg/Image``."""
     encoding: str
@@ -40,10 +42,13 @@ class Topic:
 
     @classmethod
     def of(cls, kind: str, encoding: str) -> "Topic":
+        """Accept ROS 1's spelling of ``kind`` too."""
         return cls(kind if "/msg/" in kind else kind.replace("/", "/msg/", 1), encoding)
 
 
 class Bag(ABC):
+    """Encoded messages by topic, in any order. It knows nothing of what they mean."""
+
     def __init__(self) -> None:
         self.topics: dict[str, Topic] = {}
         """Those with at least one message."""

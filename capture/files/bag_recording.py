@@ -5,10 +5,10 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.language import _
 from ...core.reasons import reason_of
-from ..hints import CameraHints, Stated, resolve
+from ..hints import CameraHints, FileFacts, resolve_camera
 from ..recording import Depth, Recording, background_in_metres, cut_note
 from .bag import COMPRESSED_IMAGE, IMAGE, Bag
-from .bag_layouts import BACKGROUND_TOPIC, read_layout
+from .bag_layouts import BACKGROUND_TOPIC, read_bag_facts
 from .ros_messages import DEPTH_ENCODINGS, image_encoding, read_depth
 
 _DERIVED = ("aligned", "registered", "_to_")
@@ -33,19 +33,19 @@ class BagRecording(Recording):
                 )
             ) from error
         rows, columns = self._first.shape
-        layout = read_layout(path, bag, self._topic, self._first.shape)
-        time_s = (layout.times_ns - layout.clock_ns) / 1e9
-        stated = Stated(len(time_s), rows, columns, layout.lens, layout.depth_unit_m, time_s)
-        super().__init__(path, *resolve(path, stated, hints))
-        self.clock_ns, self.gravity = layout.clock_ns, layout.gravity
-        self.notes += (*layout.notes, *([cut_note(self.time_s)] if bag.cut else []))
-        if layout.background is not None:
-            self.background_m = background_in_metres(layout.background, self.depth_unit_m)
+        facts = read_bag_facts(path, bag, self._topic, self._first.shape)
+        time_s = (facts.times_ns - facts.clock_ns) / 1e9
+        stated = FileFacts(len(time_s), rows, columns, facts.lens, facts.depth_unit_m, time_s)
+        super().__init__(path, *resolve_camera(path, stated, hints))
+        self.clock_ns, self.gravity = facts.clock_ns, facts.gravity
+        self.notes += (*facts.notes, *([cut_note(self.time_s)] if bag.cut else []))
+        if facts.background is not None:
+            self.background_m = background_in_metres(facts.background, self.depth_unit_m)
         self._undistort = None
-        if layout.distortion is not None:
+        if facts.distortion is not None:
             from .lens import undistorter
 
-            self._undistort = undistorter(self.intrinsics, layout.distortion)
+            self._undistort = undistorter(self.intrinsics, facts.distortion)
 
     def close(self) -> None:
         self._bag.close()
@@ -61,6 +61,7 @@ class BagRecording(Recording):
 
 
 def choose_depth_topic(path: Path, bag: Bag, wanted: str | None) -> str:
+    """Return the ``wanted`` topic, or else the only one that holds the camera's own depth."""
     found = [name for name in bag.topics if name != BACKGROUND_TOPIC and _holds_depth(bag, name)]
     if not found:
         if bag.cut:

@@ -29,6 +29,8 @@ BAD_RECORD = (EOFError, ValueError, KeyError, OverflowError, struct.error)
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
+    """Where a compressed run of records lies in the file, in bytes."""
+
     position: int
     size: int
     compression: str
@@ -36,7 +38,7 @@ class Chunk:
     """CRC-32 once decompressed; 0 for none."""
 
 
-class Entries(NamedTuple):
+class ChannelIndex(NamedTuple):
     """An index of one channel's messages in the chunk before it."""
 
     channel: int
@@ -44,6 +46,8 @@ class Entries(NamedTuple):
 
 
 class Message(NamedTuple):
+    """Where one message lies in its chunk, or in the file if it is in none, in bytes."""
+
     channel: int
     time_ns: int
     offset: int
@@ -53,7 +57,7 @@ class Message(NamedTuple):
     """Of its data."""
 
 
-def take(stream: BinaryIO, size: int, end: int) -> bytes:
+def read_exactly(stream: BinaryIO, size: int, end: int) -> bytes:
     """Read exactly ``size`` bytes, which must lie before ``end``."""
     if not 0 <= size <= min(end - stream.tell(), LARGEST_BLOCK_BYTES):
         raise EOFError(_("a record runs past the end"))
@@ -61,6 +65,8 @@ def take(stream: BinaryIO, size: int, end: int) -> bytes:
 
 
 class ChunkedBag(Bag):
+    """Indexes a bag from its start, so that a file without its end still opens. Subclasses parse the records."""
+
     def __init__(self, path: Path, start: int) -> None:
         super().__init__()
         self._size = path.stat().st_size
@@ -80,7 +86,7 @@ class ChunkedBag(Bag):
             raise
 
     @abstractmethod
-    def _records(self, stream: BinaryIO, start: int, end: int) -> Iterator[Chunk | Entries | Message]:
+    def _records(self, stream: BinaryIO, start: int, end: int) -> Iterator[Chunk | ChannelIndex | Message]:
         """Yield the records that locate messages, and remember those that describe channels."""
 
     @abstractmethod
@@ -100,20 +106,20 @@ class ChunkedBag(Bag):
         if data is not None:
             return memoryview(data)[record.start : record.end]
         stream.seek(record.start)
-        return memoryview(take(stream, record.end - record.start, end))
+        return memoryview(read_exactly(stream, record.end - record.start, end))
 
     def close(self) -> None:
         self._file.close()
 
     def _scan(self, start: int) -> None:
-        indexes: list[Entries] = []
+        indexes: list[ChannelIndex] = []
         with suppress(*BAD_RECORD):
             for record in self._records(self._file, start, self._size):
                 if isinstance(record, Chunk):
                     self._index_last_chunk(indexes)
                     self._chunks.append(record)
                     indexes = []
-                elif isinstance(record, Entries):
+                elif isinstance(record, ChannelIndex):
                     indexes.append(record)
                 else:
                     self._add(record.channel, record.time_ns, _NO_CHUNK, record.offset)
@@ -121,11 +127,11 @@ class ChunkedBag(Bag):
         # The cut may have fallen between two of the last chunk's indexes.
         self._index_last_chunk([] if self.cut else indexes)
 
-    def _index_last_chunk(self, indexes: list[Entries]) -> None:
+    def _index_last_chunk(self, indexes: list[ChannelIndex]) -> None:
         if not self._chunks:
             return
         chunk = len(self._chunks) - 1
-        indexes = indexes or [Entries(m.channel, [(m.time_ns, m.offset)]) for m in self._messages_in(chunk)]
+        indexes = indexes or [ChannelIndex(m.channel, [(m.time_ns, m.offset)]) for m in self._messages_in(chunk)]
         for channel, times_and_offsets in indexes:
             for time_ns, offset in times_and_offsets:
                 self._add(channel, time_ns, chunk, offset)
@@ -152,7 +158,7 @@ class ChunkedBag(Bag):
         if self._held[0] != number:
             chunk = self._chunks[number]
             self._file.seek(chunk.position)
-            data = decompress(take(self._file, chunk.size, self._size), chunk.compression)
+            data = decompress(read_exactly(self._file, chunk.size, self._size), chunk.compression)
             if chunk.checksum and zlib_ng.crc32(data) != chunk.checksum:
                 raise ValueError(_("a chunk fails its checksum"))
             self._held = number, data

@@ -15,7 +15,7 @@ class RecordingFormat:
     """How to recognise, read and write one kind of recording."""
 
     name: str
-    """As in the list of what opens. Entries may share one."""
+    """As in the list of what opens. ChannelIndex may share one."""
     suffixes: tuple[str, ...]
     """In lower case, with the dot."""
     magic: bytes

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from ...core.language import _
-from .chunked_bag import BAD_RECORD, take
+from .chunked_bag import BAD_RECORD, read_exactly
 
 _SEGMENT, _CLUSTER, _TRACK_ENTRY = 0x18538067, 0x1F43B675, 0xAE
 _ENTERED = {_SEGMENT, _CLUSTER, _TRACK_ENTRY, 0x1549A966, 0x1654AE6B, 0xE0, 0xA0, 0x1941A469, 0x61A7}
@@ -24,6 +24,8 @@ _LARGEST_FIELD_BYTES = 1 << 20
 
 @dataclass
 class Matroska:
+    """The contents of a file, as far as they could be read."""
+
     tracks: list[dict[str, bytes]] = field(default_factory=list)
     attachments: dict[bytes, bytes] = field(default_factory=dict)
     blocks: dict[int, "array[int]"] = field(default_factory=lambda: defaultdict(lambda: array("q")))
@@ -31,26 +33,28 @@ class Matroska:
     cut: bool = True
 
 
-def number(data: bytes) -> int:
+def big_endian(data: bytes) -> int:
+    """Return the unsigned integer that an element holds."""
     return int.from_bytes(data[:8], "big")
 
 
-def _variable(file: BinaryIO, end: int, *, marked: bool = False) -> int:
+def _variable_integer(file: BinaryIO, end: int, *, marked: bool = False) -> int:
     """Read a number whose leading zero bits give its length. Identifiers keep the marker bit."""
-    first = take(file, 1, end)
+    first = read_exactly(file, 1, end)
     length = 9 - first[0].bit_length()
     if length > 8:
         raise ValueError(_("no element starts here"))
-    value = number(first + take(file, length - 1, end))
+    value = big_endian(first + read_exactly(file, length - 1, end))
     return value if marked else value - (1 << 7 * length)
 
 
 def scan(file: BinaryIO, end: int) -> Matroska:
+    """Index the first ``end`` bytes of a file, stopping at the first damage."""
     found, fields, position, segment_end = Matroska(), {_TICK: (10**6).to_bytes(4, "big")}, 0, 0
     with suppress(*BAD_RECORD, IndexError):
         while position < end:
             file.seek(position)
-            element, size = _variable(file, end, marked=True), _variable(file, end)
+            element, size = _variable_integer(file, end, marked=True), _variable_integer(file, end)
             position = file.tell() + (0 if element in _ENTERED else size)
             if position > end:
                 break
@@ -59,9 +63,9 @@ def scan(file: BinaryIO, end: int) -> Matroska:
             elif element == _TRACK_ENTRY:
                 found.tracks.append({})
             elif element in _BLOCKS:
-                track = _variable(file, position)
-                (ticks,) = struct.unpack(">hx", take(file, 3, position))
-                time_ns = (number(fields[_CLUSTER_TIME]) + ticks) * number(fields[_TICK])
+                track = _variable_integer(file, position)
+                (ticks,) = struct.unpack(">hx", read_exactly(file, 3, position))
+                time_ns = (big_endian(fields[_CLUSTER_TIME]) + ticks) * big_endian(fields[_TICK])
                 found.blocks[track].extend(array("q", (time_ns, file.tell(), position - file.tell())))
             elif size <= _LARGEST_FIELD_BYTES:
                 if element in _TRACK_FIELDS:

@@ -44,6 +44,7 @@ class McapWriter:
         self._file.flush()
 
     def finish(self) -> None:
+        """Write the last chunk and the summary, which other programs need."""
         if self._writer is not None:
             self._writer.finish()  # type: ignore[no-untyped-call]
             self._file.flush()
@@ -124,6 +125,7 @@ class McapWriter:
 
 
 def write_mcap(recording: Recording, path: Path, frame_written: Callable[[], None]) -> None:
+    """Write a whole recording, calling ``frame_written`` after each frame."""
     with path.open("wb") as file:
         writer = McapWriter(file, Playback(recording))
         for frame in recording.frames():

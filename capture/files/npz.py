@@ -17,7 +17,7 @@ from ...core.errors import InputError
 from ...core.language import _
 from ...core.versions import require_version
 from ..checks import parsing
-from ..hints import CameraHints, Stated, resolve
+from ..hints import CameraHints, FileFacts, resolve_camera
 from ..recording import (
     Depth,
     Recording,
@@ -45,6 +45,8 @@ class _Header:
 
 
 class NpzRecording(Recording):
+    """A (frames, rows, columns) ``depth`` array and its description, as docs/capture.md lists the keys."""
+
     def __init__(self, path: Path, hints: CameraHints) -> None:
         self.path = path
         with ExitStack() as opened, parsing(path):
@@ -76,12 +78,12 @@ class NpzRecording(Recording):
                     shape=header.shape,
                 )
             )
-        self._layout = header
+        self._depth_header = header
         frames, rows, columns = header.shape[:3]
         if (version := self._array("ergodepth_format_version", _("one number"), ())) is not None:
             require_version(self.path, int(version), FORMAT_VERSION)
         unit_m = self._array("depth_unit_m", _("one number"), ()) if hints.depth_unit_m is None else None
-        stated = Stated(
+        stated = FileFacts(
             frames,
             rows,
             columns,
@@ -89,7 +91,7 @@ class NpzRecording(Recording):
             None if unit_m is None else float(unit_m),
             self._times(frames) if hints.fps is None else None,
         )
-        super().__init__(self.path, *resolve(self.path, stated, hints))
+        super().__init__(self.path, *resolve_camera(self.path, stated, hints))
         background = self._array(
             "background", _("({rows}, {columns}) like a frame", rows=rows, columns=columns), (rows, columns)
         )
@@ -138,7 +140,7 @@ class NpzRecording(Recording):
             return None
         for shape in shapes:
             if [side for side in header.shape if side != 1] == [side for side in shape if side != 1]:
-                return self._whole(header).reshape(shape)
+                return self._read_whole(header).reshape(shape)
         raise InputError(
             _(
                 "{path}: {key!r} must be {wanted}, but has shape {shape}.",
@@ -149,7 +151,7 @@ class NpzRecording(Recording):
             )
         )
 
-    def _whole(self, header: _Header) -> NDArray[Any]:
+    def _read_whole(self, header: _Header) -> NDArray[Any]:
         if header.info.file_size > _LARGEST_WHOLE_BYTES:
             raise InputError(
                 _(
@@ -164,21 +166,22 @@ class NpzRecording(Recording):
 
     def _open_depth(self) -> None:
         # Fortran order, as from MATLAB, scatters each frame over the whole array.
-        self._images = self._whole(self._layout) if self._layout.by_columns else None
-        self._member = ZipMember(self._file, self._layout.info)
-        self._member.read_into(0, memoryview(bytearray(self._layout.size)))  # The checksum covers the header too.
+        self._images = self._read_whole(self._depth_header) if self._depth_header.by_columns else None
+        self._member = ZipMember(self._file, self._depth_header.info)
+        self._member.read_into(0, memoryview(bytearray(self._depth_header.size)))  # The checksum covers the header too.
 
     def _depth(self, index: int) -> Depth:
-        shape, dtype = self._layout.shape[1:3], self._layout.dtype
+        shape, dtype = self._depth_header.shape[1:3], self._depth_header.dtype
         if self._images is not None:
             return as_depth(self._images[index].reshape(shape))
         data = np.empty(math.prod(shape) * dtype.itemsize, np.uint8)
         with parsing(self.path):
-            self._member.read_into(self._layout.size + index * len(data), data.data)
+            self._member.read_into(self._depth_header.size + index * len(data), data.data)
         return as_depth(data.view(dtype).reshape(shape))
 
 
 def write_npz(recording: Recording, path: Path, frame_written: Callable[[], None]) -> None:
+    """Write a whole recording, calling ``frame_written`` after each frame."""
     lens, first = recording.intrinsics, recording.frame(0)
     small = {
         "ergodepth_format_version": FORMAT_VERSION,

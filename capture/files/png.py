@@ -19,6 +19,7 @@ def is_depth_png(start: bytes) -> bool:
 
 
 def decode_png(data: bytes) -> NDArray[np.uint16]:
+    """Return the (rows, columns) values of a 16-bit grey PNG. Any other raises ``ValueError``."""
     if not data.startswith(PNG_MAGIC) or not is_depth_png(data):
         raise ValueError(_("not a 16-bit grey PNG"))
     if max(PNG_HEADER.unpack_from(data)[:2]) > LARGEST_SIDE:

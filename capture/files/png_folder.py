@@ -10,7 +10,7 @@ from charset_normalizer import from_path
 from ...core.errors import InputError
 from ...core.language import _, joined
 from ...core.reasons import reason_of
-from ..hints import CameraHints, Stated, resolve
+from ..hints import CameraHints, FileFacts, resolve_camera
 from ..recording import Depth, Recording
 from .png import PNG_HEADER, PNG_MAGIC, decode_png, is_depth_png
 
@@ -23,6 +23,8 @@ _STAMPED_NAME = re.compile(r"\d{9,10}\.\d+")
 
 
 class PngRecording(Recording):
+    """PNGs state no intrinsics or unit, so those always come from the hints."""
+
     def __init__(self, path: Path, hints: CameraHints) -> None:
         """``path`` is the folder, or the list."""
         listing = _child(path, LIST_NAME) if path.is_dir() else path
@@ -34,7 +36,7 @@ class PngRecording(Recording):
                 _("{path} cannot be read as a depth image: {reason}.", path=self._files[0], reason=reason_of(error))
             ) from error
         time_s = None if stamps_s is None else np.round(np.subtract(stamps_s, stamps_s[0]), 6)
-        super().__init__(path, *resolve(path, Stated(len(self._files), rows, columns, time_s=time_s), hints))
+        super().__init__(path, *resolve_camera(path, FileFacts(len(self._files), rows, columns, time_s=time_s), hints))
         self.clock_ns = round(stamps_s[0] * 1e9) if stamps_s and stamps_s[0] < 4e9 else 0
 
     def _depth(self, index: int) -> Depth:

@@ -22,6 +22,7 @@ SYNC_INTERVAL_S = 0.5
 
 
 def require_recordable(path: Path, *, overwrite: bool, source_path: Path | None = None) -> None:
+    """Refuse a name that cannot be recorded to, before the camera starts. ``source_path`` is the file being played."""
     if path.suffix.lower() != RECORDER_SUFFIX:
         raise InputError(
             _("Cannot record to {path}: the name must end in .mcap. `ergodepth convert` makes an .npz.", path=path)
@@ -73,6 +74,7 @@ class Recorder:
 
     @property
     def failed(self) -> bool:
+        """Whether writing has stopped for good."""
         return self._failure is not None
 
     def put(self, frame: DepthFrame) -> None:

@@ -8,8 +8,8 @@ from typing import BinaryIO
 
 from ...core.language import _
 from .bag import Topic
-from .chunked_bag import Chunk, ChunkedBag, Entries, Message, take
-from .ros_messages import Cursor
+from .chunked_bag import ChannelIndex, Chunk, ChunkedBag, Message, read_exactly
+from .ros_messages import FieldReader
 
 _MAGIC_BYTES = 13
 
@@ -24,6 +24,8 @@ class _Op(IntEnum):
 
 
 class Ros1Bag(ChunkedBag):
+    """A ``.bag`` file: ROS 1's, or RealSense's up to SDK 2.57."""
+
     def __init__(self, path: Path) -> None:
         self._connections: dict[int, tuple[str, Topic]] = {}
         super().__init__(path, _MAGIC_BYTES)
@@ -31,11 +33,11 @@ class Ros1Bag(ChunkedBag):
     def _channel(self, channel: int) -> tuple[str, Topic] | None:
         return self._connections.get(channel)
 
-    def _records(self, stream: BinaryIO, start: int, end: int) -> Iterator[Chunk | Entries | Message]:
+    def _records(self, stream: BinaryIO, start: int, end: int) -> Iterator[Chunk | ChannelIndex | Message]:
         while start < end:
             stream.seek(start)
-            header = _fields(take(stream, _number(take(stream, 4, end)), end))
-            size = _number(take(stream, 4, end))
+            header = _fields(read_exactly(stream, _number(read_exactly(stream, 4, end)), end))
+            size = _number(read_exactly(stream, 4, end))
             offset, start = start, stream.tell() + size
             if start > end:
                 raise EOFError(_("a record runs past the end"))
@@ -46,10 +48,10 @@ class Ros1Bag(ChunkedBag):
             elif op == _Op.CHUNK and size:  # A chunk left open has no size yet; its plain records follow.
                 yield Chunk(stream.tell(), size, header[b"compression"].decode())
             elif op == _Op.INDEX:
-                entries = struct.iter_unpack("<III", take(stream, size, end))
-                yield Entries(_number(header[b"conn"]), [(s * 10**9 + ns, at) for s, ns, at in entries])
+                entries = struct.iter_unpack("<III", read_exactly(stream, size, end))
+                yield ChannelIndex(_number(header[b"conn"]), [(s * 10**9 + ns, at) for s, ns, at in entries])
             elif op == _Op.CONNECTION:
-                topic = Topic.of(_fields(take(stream, size, end))[b"type"].decode(), "ros1")
+                topic = Topic.of(_fields(read_exactly(stream, size, end))[b"type"].decode(), "ros1")
                 self._connections.setdefault(_number(header[b"conn"]), (header[b"topic"].decode(), topic))
             elif op == _Op.CHUNK_INFO:
                 self._ended = True
@@ -60,7 +62,7 @@ def _number(data: bytes) -> int:
 
 
 def _fields(data: bytes) -> dict[bytes, bytes]:
-    cursor, fields = Cursor(data), {}
+    cursor, fields = FieldReader(data), {}
     while cursor.left:
         name, value = bytes(cursor.block()).split(b"=", 1)
         fields[name] = value

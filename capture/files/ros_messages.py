@@ -19,7 +19,7 @@ DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 _MOST_DAMAGED_AT_START = 100
 
 
-class Cursor:
+class FieldReader:
     """Reads fields in turn. Plain data are little-endian and unpadded, in ROS 1 and MCAP alike."""
 
     def __init__(self, data: bytes | memoryview, *, cdr: bool = False) -> None:
@@ -29,6 +29,7 @@ class Cursor:
 
     @property
     def left(self) -> int:
+        """How many bytes are unread."""
         return len(self._data) - self._at
 
     def _take(self, size: int, alignment: int = 1) -> memoryview:
@@ -39,16 +40,20 @@ class Cursor:
         return self._data[self._at - size : self._at]
 
     def integer(self, code: str = "I") -> int:
+        """Read one integer of a ``struct`` format code."""
         size = struct.calcsize(self._order + code)
         return int(struct.unpack(self._order + code, self._take(size, size))[0])
 
     def floats(self, count: int, size: int = 8) -> Floats:
+        """Read (count,) floats of ``size`` bytes each."""
         return np.frombuffer(self._take(count * size, size if count else 1), f"{self._order}f{size}")
 
     def block(self) -> memoryview:
+        """Read bytes that follow their 32-bit length."""
         return self._take(self.integer())
 
     def text(self) -> str:
+        """Read a string that follows its 32-bit length."""
         return bytes(self.block()).decode(errors="replace").rstrip("\0")
 
     def header(self) -> tuple[int, str]:
@@ -60,6 +65,8 @@ class Cursor:
 
 @dataclass(frozen=True, eq=False)
 class CameraInfo:
+    """The parts of ROS's message that we use, in pixels."""
+
     frame_id: str
     rows: int
     columns: int
@@ -70,20 +77,20 @@ class CameraInfo:
     rectified_lens: tuple[float, ...]
 
 
-def fields_of(bag: Bag, topic: str, index: int | None = None) -> Cursor:
+def message_fields(bag: Bag, topic: str, index: int | None = None) -> FieldReader:
     """With no ``index``, read the first message that is intact, so that one bad chunk does not cost the file."""
     if index is None:
         for early in range(min(len(bag.log_times_ns(topic)), _MOST_DAMAGED_AT_START)):
             with suppress(Exception):  # Each decompressor has errors of its own.
-                return fields_of(bag, topic, early)
+                return message_fields(bag, topic, early)
         index = 0
     data, cdr = bag.message(topic, index), bag.topics[topic].encoding == "cdr"
-    return Cursor(decompress(bytes(data), "zstd") if cdr and data[:4] == ZSTD_MAGIC else data, cdr=cdr)
+    return FieldReader(decompress(bytes(data), "zstd") if cdr and data[:4] == ZSTD_MAGIC else data, cdr=cdr)
 
 
 def image_encoding(bag: Bag, topic: str) -> str:
     """Return ``16UC1``, ``rgb8`` and the like."""
-    fields = fields_of(bag, topic)
+    fields = message_fields(bag, topic)
     fields.header()
     if bag.topics[topic].kind != COMPRESSED_IMAGE:
         fields.integer(), fields.integer()
@@ -91,7 +98,8 @@ def image_encoding(bag: Bag, topic: str) -> str:
 
 
 def read_depth(bag: Bag, topic: str, index: int | None = None) -> Depth:
-    fields = fields_of(bag, topic, index)
+    """Return one (rows, columns) image in the topic's own unit; with no ``index``, the first that is intact."""
+    fields = message_fields(bag, topic, index)
     fields.header()
     if bag.topics[topic].kind == COMPRESSED_IMAGE:
         return _compressed_depth(fields.text(), fields.block())
@@ -117,7 +125,8 @@ def _compressed_depth(form: str, data: memoryview) -> Depth:
         return as_depth(np.where(image > 0, scale / (image - shift), 0))
 
 
-def read_camera_info(fields: Cursor) -> CameraInfo:
+def read_camera_info(fields: FieldReader) -> CameraInfo:
+    """Decode a CameraInfo message."""
     frame_id = fields.header()[1]
     rows, columns, model = fields.integer(), fields.integer(), fields.text()
     distortion, raw, _rotation, rectified = (
@@ -130,7 +139,7 @@ def read_camera_info(fields: Cursor) -> CameraInfo:
     return CameraInfo(frame_id, rows, columns, model, distortion, lens, rectified_lens)
 
 
-def read_acceleration(fields: Cursor) -> Floats:
+def read_acceleration(fields: FieldReader) -> Floats:
     """Return the (3,) linear acceleration of an Imu message: at rest it points up."""
     fields.header()
     return fields.floats(28)[25:]

@@ -14,6 +14,8 @@ from .bag import Bag, Topic
 
 
 class SqliteBag(Bag):
+    """Opened read-only, and read as far as its rows are intact."""
+
     def __init__(self, path: Path) -> None:
         super().__init__()
         # A killed recorder leaves its last messages in a log beside the file, which "immutable" would ignore.

@@ -20,6 +20,8 @@ _MOST_RESTARTS = 512
 
 
 class ZipMember:
+    """Reads a stored or deflated member, and checks its CRC once all of it has been read."""
+
     def __init__(self, file: BufferedReader, info: zipfile.ZipInfo) -> None:
         file.seek(info.header_offset)
         self._start = info.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size)))

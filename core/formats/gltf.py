@@ -46,6 +46,7 @@ class Gltf:
         self.buffer = bytearray(buffer)
 
     def copy(self) -> "Gltf":
+        """Return a document that shares nothing with this one."""
         return Gltf(copy.deepcopy(self.tree), self.buffer)
 
     def append(self, kind: str, item: Json) -> int:
@@ -54,6 +55,7 @@ class Gltf:
         return len(self.tree[kind]) - 1
 
     def view_bytes(self, index: int) -> bytes:
+        """Return the contents of a buffer view, such as an image's."""
         view = self.tree["bufferViews"][index]
         start = view.get("byteOffset", 0)
         return bytes(memoryview(self.buffer)[start : start + view["byteLength"]])
@@ -79,6 +81,7 @@ class Gltf:
         return np.ndarray((count, width), dtype, self.buffer, start, strides).copy()
 
     def add_view(self, data: bytes, target: int | None = None) -> int:
+        """Store bytes as a buffer view and return its index. ``target`` is OpenGL's kind of buffer."""
         self.buffer += bytes(-len(self.buffer) % 4)
         view = {"buffer": 0, "byteOffset": len(self.buffer), "byteLength": len(data)}
         self.buffer += data
@@ -101,6 +104,7 @@ class Gltf:
         attributes[name] = self.add(values, _VERTEX_DATA, bounds=name == "POSITION")
 
     def set_faces(self, primitive: Json, faces: Ints) -> None:
+        """Make a primitive (faces, 3) triangles of its vertices."""
         primitive.update(mode=TRIANGLES, indices=self.add(faces.astype("<u4").ravel(), _INDEX_DATA))
 
     def set_weights(self, primitive: Json, joints: Ints, weights: Floats) -> None:

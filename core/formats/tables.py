@@ -32,6 +32,8 @@ _Lines = list[tuple[int, list[str]]]
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a user's table, whose errors name the file and the line."""
+
     path: Path
     line: int
     """As an editor or a spreadsheet numbers it."""
@@ -87,6 +89,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """A user's CSV file or sheet, as text under the caller's column names."""
+
     path: Path
     columns: tuple[str, ...]
     """The known columns that the file has, by the caller's names."""

@@ -3,7 +3,7 @@ import pytest
 import trimesh
 
 from ergodepth.avatar.geodesic import Falloff, geodesic_weights
-from ergodepth.avatar.layout import layout_of
+from ergodepth.avatar.geometry import rig_geometry
 from ergodepth.avatar.skeleton import Skeleton
 from ergodepth.avatar.solid import SDF_SIDE, solid_of
 from ergodepth.avatar.surface import MAX_POINTS, surface_of
@@ -31,15 +31,15 @@ def test_distance_goes_round_through_the_body_and_not_across_a_gap():
     legs = trimesh.util.concatenate([trimesh.creation.box(bounds=box).subdivide().subdivide() for box in boxes])
     places = np.array([[0.1, 0.95, 0.1], [0.1, 0.05, 0.1], [0.36, 0.25, 0.1], [0.36, 0.05, 0.1]])
     skeleton = Skeleton.unrotated(tuple("abcd"), np.array([-1, 0, -1, 2]), places)
-    layout = layout_of(np.array(legs.vertices), np.array(legs.faces), skeleton)
-    point = np.linalg.norm(layout.surface.points + np.array([0.23, 0.5, 0.1]) - (0.2, 0.25, 0.1), axis=1).argmin()
-    distances = layout.nearest.spread(layout.nearest.distances, 4)[point]
+    geometry = rig_geometry(np.array(legs.vertices), np.array(legs.faces), skeleton)
+    point = np.linalg.norm(geometry.surface.points + np.array([0.23, 0.5, 0.1]) - (0.2, 0.25, 0.1), axis=1).argmin()
+    distances = geometry.nearest.spread(geometry.nearest.distances, 4)[point]
     assert distances[0] == pytest.approx(0.1, abs=0.02)
     assert distances[2] == pytest.approx(1.37, abs=0.15)  # Up 0.65, across and down again; 0.16 in a straight line.
 
 
 def test_geodesic_binding_follows_its_formula(tube):
-    nearest = layout_of(*tube).nearest
+    nearest = rig_geometry(*tube).nearest
     weights = geodesic_weights(nearest, Falloff(alpha=0.5, power=2, influences=2))
     lengths = 0.5 * nearest.distances[:, :2] + 0.5 * nearest.distances[:, :2] ** 2
     assert np.allclose(weights[:, :2], lengths**-2 / (lengths**-2).sum(axis=1, keepdims=True))
@@ -49,7 +49,7 @@ def test_geodesic_binding_follows_its_formula(tube):
 def test_the_last_bone_runs_on_towards_the_skin_and_a_rigs_handles_carry_none(tube):
     vertices, faces, skeleton = tube
     places = np.vstack([skeleton.places, [0, 1, 0.19]])
-    bones = layout_of(
+    bones = rig_geometry(
         vertices, faces, Skeleton.unrotated(("a", "b", "c", "PoleTarget.L"), np.array([-1, 0, 1, -1]), places)
     ).bones
     assert bones.tails[2] * 3 + (0, 1.5, 0) == pytest.approx((0, 2.85, 0), abs=0.1)

@@ -7,7 +7,7 @@ import trimesh
 
 from ergodepth.avatar import METHODS
 from ergodepth.avatar.features import features_of
-from ergodepth.avatar.layout import layout_of
+from ergodepth.avatar.geometry import rig_geometry
 from ergodepth.avatar.network import encode_shape, load_network
 from ergodepth.avatar.skeleton import Skeleton
 from ergodepth.avatar.weights import skin_weights
@@ -69,7 +69,7 @@ def test_any_heap_of_triangles_on_any_skeleton_gets_valid_weights(seed):
 def test_the_shape_code_has_256_values_and_tells_a_limb_from_a_person(tube, person, person_skeleton):
     stouter = person.model.shaped(np.full(10, 0.5))
     shapes = [tube, *((body.vertices_m, body.model.faces, person_skeleton) for body in (person, stouter))]
-    limb, first, second = (encode_shape(load_network(), features_of(layout_of(*shape)).sdf) for shape in shapes)
+    limb, first, second = (encode_shape(load_network(), features_of(rig_geometry(*shape)).sdf) for shape in shapes)
     assert limb.shape == (256,)
     assert np.linalg.norm(first - second) < np.linalg.norm(first - limb) / 2
 

@@ -6,11 +6,11 @@ import trimesh
 from scipy.spatial import ConvexHull
 
 from ergodepth.body.anthropometry.fitting import ShapeFitter
-from ergodepth.body.anthropometry.making import make_body, personal_model
+from ergodepth.body.anthropometry.making import make_body
 from ergodepth.body.anthropometry.tape import STANCE, Tape, measure
 from ergodepth.body.files.models import default_body
 from ergodepth.body.items import COLUMNS, GROUPS, INDEX, IS_LENGTH, ITEMS, LANDMARKS
-from ergodepth.body.model import SEXES
+from ergodepth.body.model import SEXES, personal_model
 from ergodepth.core.errors import InputError
 
 

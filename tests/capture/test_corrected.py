@@ -45,7 +45,8 @@ def test_a_mirror_swaps_the_side_of_every_point_and_leaves_gravity(path):
     ],
 )
 def test_the_flags_choose_the_corrections(clip, path, flags, is_mirrored, has_gravity):
-    assert main(["convert", str(path), str(out := path.with_suffix(".npz")), *flags.split()]) == 0
+    out = path.with_suffix(".npz")
+    assert main(["convert", str(path), str(out), *flags.split()]) == 0
     with open_recording(out) as copy:
         np.testing.assert_array_equal(copy.frame(5).depth, clip.depth[5, :, ::-1] if is_mirrored else clip.depth[5])
         assert copy.intrinsics.cx == (27.0 if is_mirrored else 20.0)

@@ -28,7 +28,8 @@ def test_an_error_is_korean_down_to_its_parts(korean, clip, capsys):
     np.savez("a.npz", depth=clip.depth, intrinsics=clip.arrays["intrinsics"])
     assert main(["convert", "a.npz", "b.mcap"]) == 1
     assert capsys.readouterr().err.startswith(
-        "ergodepth: a.npz에 깊이 단위, 프레임 시각 정보가 없습니다. 다음 옵션을 주십시오: --depth-unit-m (밀리미터는 0.001), --fps."
+        "ergodepth: a.npz에 깊이 단위, 프레임 시각 정보가 없습니다. "
+        "다음 옵션을 주십시오: --depth-unit-m (밀리미터는 0.001), --fps."
     )
 
 

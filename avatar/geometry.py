@@ -6,20 +6,20 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from .bones import Bones, bones_of
-from .geodesic import Nearest, nearest_joints
+from .geodesic import NearestJoints, nearest_joints
 from .skeleton import Skeleton
 from .solid import Solid, solid_of
 from .surface import Surface, surface_of
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class RigGeometry:
     """A character and its skeleton, scaled into the cube from -0.5 to 0.5."""
 
     surface: Surface
     solid: Solid
     bones: Bones
-    nearest: Nearest
+    nearest: NearestJoints
 
 
 def unit_cube(vertices: Floats) -> tuple[Floats, float]:
@@ -28,11 +28,12 @@ def unit_cube(vertices: Floats) -> tuple[Floats, float]:
     return (low + high) / 2, float((high - low).max())
 
 
-def layout_of(vertices: Floats, faces: Ints, skeleton: Skeleton) -> Layout:
+def rig_geometry(vertices: Floats, faces: Ints, skeleton: Skeleton) -> RigGeometry:
+    """Scale (vertices, 3) points and their skeleton into the unit cube, and find surface, inside and bones."""
     centre, side = unit_cube(vertices)
     binds = skeleton.binds.copy()
     binds[:, :3, 3] = (skeleton.places - centre) / side
     surface = surface_of((np.asarray(vertices, float) - centre) / side, faces)
     solid = solid_of(surface)
     bones = bones_of(replace(skeleton, binds=binds), solid)
-    return Layout(surface, solid, bones, nearest_joints(surface.points, bones, solid))
+    return RigGeometry(surface, solid, bones, nearest_joints(surface.points, bones, solid))
