@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from ..core.errors import InputError
+from ..core.language import _
 
 _SWITCHES = {"yes": True, "true": True, "on": True, "1": True, "no": False, "false": False, "off": False, "0": False}
 
@@ -61,7 +62,9 @@ class ScoreSettings:
         for name, value in vars(self).items():
             most = largest.get(name, 180 if name.endswith("_deg") else 86_400)
             if not (math.isfinite(value) and 0 <= value <= most):
-                raise InputError(f"The setting {name} must be from 0 to {most}, not {value:g}.")
+                raise InputError(
+                    _("The setting {name} must be from 0 to {most}, not {value:g}.", name=name, most=most, value=value)
+                )
 
     def changed(self, changes: Mapping[str, object]) -> "ScoreSettings":
         """Return these settings with some replaced. Values may be text, as typed on a command line."""
@@ -70,13 +73,19 @@ class ScoreSettings:
         for typed, value in changes.items():
             name = typed.strip().lower().replace("-", "_")
             if name not in defaults:
-                raise InputError(f"No setting named {typed!r}. Choose from: {', '.join(defaults)}.")
+                raise InputError(
+                    _("No setting named {name!r}. Choose from: {known}.", name=typed, known=", ".join(defaults))
+                )
             switch, text = isinstance(defaults[name], bool), str(value).strip().lower()
             try:
                 values[name] = _SWITCHES[text] if switch else float(text)
             except (KeyError, ValueError):
-                wanted = "yes or no" if switch else "a number"
-                raise InputError(f"The setting {name} takes {wanted}, not {value!r}.") from None
+                refusal = (
+                    _("The setting {name} takes yes or no, not {value!r}.")
+                    if switch
+                    else _("The setting {name} takes a number, not {value!r}.")
+                )
+                raise InputError(refusal(name=name, value=value)) from None
         return replace(self, **values)
 
 

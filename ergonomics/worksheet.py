@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..core.arrays import Bools, Floats
 from ..core.errors import InputError
+from ..core.language import _
 from .settings import ScoreSettings
 
 Value: TypeAlias = float | Floats
@@ -65,16 +66,17 @@ class Worksheet:
         object.__setattr__(self, "grip", grip_index(self.grip))
         for name, value in vars(self).items():
             if not np.isfinite(value).all():
-                raise InputError(f"{name} must be a finite number.")
+                raise InputError(_("{name} must be a finite number.", name=name))
         if np.any(np.less(self.load_kg, 0)):
-            raise InputError("load_kg must not be negative.")
+            raise InputError(_("load_kg must not be negative."))
 
 
 def grip_index(grip: Score) -> Score:
+    """Return the index in ``GRIPS`` of a name; an index stays as it is."""
     if not isinstance(grip, str):
         return grip
     if grip.lower() not in GRIPS:
-        raise InputError(f"No grip named {grip!r}. Choose from: {', '.join(GRIPS)}.")
+        raise InputError(_("No grip named {name!r}. Choose from: {known}.", name=grip, known=", ".join(GRIPS)))
     return GRIPS.index(grip.lower())
 
 
@@ -96,7 +98,14 @@ def digits(text: str, *shape: int) -> NDArray[np.int8]:
 def require_score(name: str, score: Score, lowest: int, highest: int) -> None:
     values = np.asarray(score)
     if values.dtype.kind not in "iu" or (values.size and not lowest <= values.min() <= values.max() <= highest):
-        raise InputError(f"The score for {name} must be a whole number from {lowest} to {highest}.")
+        raise InputError(
+            _(
+                "The score for {name} must be a whole number from {lowest} to {highest}.",
+                name=name,
+                lowest=lowest,
+                highest=highest,
+            )
+        )
 
 
 def look_up(table: NDArray[np.int8], **scores: Score) -> Score:
@@ -107,6 +116,7 @@ def look_up(table: NDArray[np.int8], **scores: Score) -> Score:
 
 
 def upper_arm_score(sheet: Worksheet, neutral_deg: float, settings: ScoreSettings) -> Score:
+    """Return 1 to 6. The arm scores 1 within ``neutral_deg`` of the trunk, either way."""
     raised = band(sheet.upper_arm_deg, (-neutral_deg, neutral_deg, 45, 90), (2, 1, 2, 3, 4))
     abducted = point(np.greater(sheet.abduction_deg, settings.abduction_deg))
     return np.maximum(raised + abducted + point(sheet.shoulder_raised) - point(sheet.arm_supported), 1)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..body.model import ShapedBody
 from ..core.errors import InputError
+from ..core.language import _
 from ..ergonomics.design.whatif import WhatIf, motion_for, task_for
 from ..ergonomics.settings import ScoreSettings
 from ..ergonomics.task.files import as_task
@@ -32,13 +33,16 @@ def what_if(
     """Return the same task with another load, work height or body. ``WhatIf`` describes the changes."""
     change = WhatIf(load_kg, raise_m, work_height_m, *((body.model.sex, body.stature_m) if body else (None, None)))
     if change == WhatIf():
-        raise InputError("Say what to change: the load, the work's height or the body.")
+        raise InputError(_("Say what to change: the load, the work's height or the body."))
     if result.what_if:
         raise InputError(
-            f"{result.name} is itself a what-if. Start from the recorded result, and give all the changes at once."
+            _(
+                "{name} is itself a what-if. Start from the recorded result, and give all the changes at once.",
+                name=result.name,
+            )
         )
     if not result.assessment.scored.any():
-        raise InputError(f"Nobody was scored in {result.name}, so there is no task to change.")
+        raise InputError(_("Nobody was scored in {name}, so there is no task to change.", name=result.name))
     changed = replace(result, task=task_for(result.assessment, change), what_if=change, folder=None)
     if change == WhatIf(load_kg):
         return changed

@@ -15,6 +15,7 @@ from ...core.arrays import Bools, Floats
 from ...core.errors import InputError
 from ...core.joints import JOINT_COUNT
 from ...core.joints import Joint as J
+from ...core.language import _
 from ...core.motion import Motion
 from ..angles import ANKLES, ELBOWS, FEET, HANDS, HIPS, KNEES, SHOULDERS, WRISTS, facing
 from ..assessment import Assessment
@@ -46,9 +47,9 @@ class WhatIf:
     def __post_init__(self) -> None:
         TaskRow(load_kg=self.load_kg)
         if self.raise_m is not None and self.work_height_m is not None:
-            raise InputError("Either raise the work or give its height, not both.")
+            raise InputError(_("Either raise the work or give its height, not both."))
         if not (abs(self.raise_m or 0) <= 2.5 and 0 <= (self.work_height_m or 0) <= 3):
-            raise InputError("The work's height must be from 0 to 300 cm, and may be moved by up to 250 cm.")
+            raise InputError(_("The work's height must be from 0 to 300 cm, and may be moved by up to 250 cm."))
 
 
 def task_for(assessment: Assessment, change: WhatIf) -> Task:

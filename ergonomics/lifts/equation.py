@@ -7,12 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.errors import InputError
+from ...core.language import _
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..worksheet import grip_index
 
 
 @dataclass(frozen=True)
 class Units:
+    """The equation's constants, in cm and kg or in inches and pounds."""
+
     load_constant: float
     nearest: float
     """The least H, and the least D."""
@@ -66,8 +69,11 @@ class WeightLimit:
 
 
 def frequency_multiplier(per_min: float, duration: str, *, low: bool) -> float:
+    """Return FM, between the table's rows where need be. ``low`` is for a V below the best height."""
     if duration not in DURATIONS:
-        raise InputError(f"No duration named {duration!r}. Choose from: {', '.join(DURATIONS)}.")
+        raise InputError(
+            _("No duration named {name!r}. Choose from: {known}.", name=duration, known=", ".join(DURATIONS))
+        )
     fastest = _FASTEST_LOW_PER_MIN[duration] if low else math.inf
     column = np.where(np.array(FREQUENCIES_PER_MIN) <= fastest, _FREQUENCY_PERCENT[duration], 0)
     return float(np.interp(per_min, FREQUENCIES_PER_MIN, column, right=0)) / 100
@@ -93,10 +99,10 @@ def niosh(
     At a destination, ``origin_v`` chooses the frequency table's column.
     """
     if units not in UNITS:
-        raise InputError(f"No units named {units!r}. Choose from: {', '.join(UNITS)}.")
+        raise InputError(_("No units named {name!r}. Choose from: {known}.", name=units, known=", ".join(UNITS)))
     for name, value in {"h": h, "v": v, "d": d, "a": a, "per_min": per_min, "load": load or 0}.items():
         if not 0 <= value < math.inf:
-            raise InputError(f"{name} must be zero or more, not {value:g}.")
+            raise InputError(_("{name} must be zero or more, not {value:g}.", name=name, value=value))
     scale = UNITS[units]
     return WeightLimit(
         hm=scale.nearest / max(h, scale.nearest) if h <= scale.farthest else 0.0,

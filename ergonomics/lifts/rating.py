@@ -39,6 +39,8 @@ _LEAST_SEEN = 0.25
 
 @dataclass(frozen=True)
 class LiftEnd:
+    """Where a load is taken up or set down. ``v_m`` is the hands' height above the floor."""
+
     frame: int
     time_s: float
     h_m: float
@@ -52,6 +54,8 @@ class LiftEnd:
 
 @dataclass(frozen=True)
 class Lift:
+    """One lift or lowering, measured at both ends. Distances are in metres, and limits in kg."""
+
     origin: LiftEnd
     destination: LiftEnd
     per_min: float
@@ -70,6 +74,7 @@ class Lift:
 
     @property
     def d_m(self) -> float:
+        """The hands' vertical travel."""
         return abs(self.destination.v_m - self.origin.v_m)
 
     @property

@@ -18,6 +18,8 @@ _WRIST_DEG = {"slight": 10.0, "bent": 30.0}
 
 @dataclass(frozen=True, eq=False)
 class Conditions:
+    """What the task says of each frame."""
+
     rows: tuple[TaskRow, ...]
     """Each with what it takes from the rows around it. Its range is that of the row which gave the load."""
     index: Ints
@@ -25,6 +27,7 @@ class Conditions:
     excluded: Bools
 
     def at(self, frame: int) -> TaskRow:
+        """Return all that is said of one frame."""
         return self.rows[int(self.index[frame])]
 
     def each(self, value: Callable[[TaskRow], object], dtype: DTypeLike = np.bool_) -> NDArray[Any]:
@@ -72,6 +75,7 @@ def frames_of(row: TaskRow, time_s: Floats) -> slice:
 
 
 def conditions_of(task: Task, time_s: Floats) -> Conditions:
+    """Lay a task over frames at (frames,) times."""
     rows, index = [TaskRow()], np.zeros(len(time_s), np.int32)
     for row in task.of_kind("task") + task.of_kind("lift"):
         stated: dict[str, Any] = {name: value for name, value in row.stated().items() if name != "name"}

@@ -7,10 +7,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from ...capture.files.formats import RECORDING_SUFFIXES
 from ...core.errors import InputError
 from ...core.files import written_whole
 from ...core.formats.tables import Row, Table, name_key, read_table, write_table
-from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, WORD_SETS, Task, TaskRow
+from ...core.language import _, joined
+from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
 
 COLUMNS = tuple(field.name for field in fields(TaskRow))
 _SPELLINGS = dict.fromkeys(COLUMNS, "") | {
@@ -47,15 +49,23 @@ _SWITCHES = ("shock", "control")
 
 
 def read_task(path: Path | str) -> Task:
+    """Read a CSV file or a workbook. Times are in seconds from the start of the recording."""
     table = read_table(Path(path), {name: others.split() for name, others in _SPELLINGS.items()})
     if len(table.rows) > MAX_ROWS:
-        raise InputError(f"{path} has {len(table.rows):,} rows, and a task may have {MAX_ROWS:,}.")
+        raise InputError(
+            _(
+                "{path} has {count:,} rows, and a task may have {most:,}.",
+                path=path,
+                count=len(table.rows),
+                most=MAX_ROWS,
+            )
+        )
     notes = _ignored_columns(table)
     rows = tuple(_task_row(row) for row in table.rows if any(row.text(name) for name in table.columns))
     try:
         return Task(rows, notes)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(joined(": ", (path, error))) from None
 
 
 def as_task(task: Task | Path | str | None) -> Task:
@@ -64,6 +74,7 @@ def as_task(task: Task | Path | str | None) -> Task:
 
 
 def write_task(path: Path, task: Task, *, overwrite: bool = False) -> None:
+    """Write a CSV file that ``read_task`` reads back."""
     with written_whole(path, overwrite=overwrite) as scratch:
         write_table(scratch, COLUMNS, map(row_cells, task.rows))
 
@@ -96,24 +107,35 @@ def _ignored_columns(table: Table) -> tuple[str, ...]:
         )
         if near:
             raise InputError(
-                f"{table.path} has a column {column!r}. "
-                f"If it means {absent[near[0]]}, in that unit, name it so; if not, name it note."
+                _(
+                    "{path} has a column {column!r}. "
+                    "If it means {meant}, in that unit, name it so; if not, name it note.",
+                    path=table.path,
+                    column=column,
+                    meant=absent[near[0]],
+                )
             )
     ignored = [column for column in table.other_columns if name_key(column) not in ("note", "notes", "comment", "비고")]
-    return (f"These columns of {table.path.name} were not used: {', '.join(ignored)}.",) if ignored else ()
+    note = _("These columns of {name} were not used: {columns}.", name=table.path.name, columns=", ".join(ignored))
+    return (note,) if ignored else ()
 
 
 def _word(row: Row, column: str, text: str, known: tuple[str, ...]) -> str:
     for word in known:
         if name_key(text) in map(name_key, (word, *_SYNONYMS[word].split())):
             return word
-    raise row.error(f"{column} is {text!r}. Choose from: {', '.join(known)}.")
+    raise row.error(UNKNOWN_WORD(column=column, word=text, known=", ".join(known)))
+
+
+def _stem(recording: str) -> str:
+    stem, dot, suffix = recording.rpartition(".")
+    return stem if dot + suffix in RECORDING_SUFFIXES else recording
 
 
 def _task_row(row: Row) -> TaskRow:
     values: dict[str, Any] = {"start_s": row.seconds("start_s"), "end_s": row.seconds("end_s")}
     values |= {name: row.number(name) for name in LARGEST}
-    values |= {"name": row.text("name"), "recording": re.sub(r"\.(npz|mcap|bag|db3|mkv)$", "", row.text("recording"))}
+    values |= {"name": row.text("name"), "recording": _stem(row.text("recording"))}
     for name in (*CHOICES, *WORD_SETS, *_SWITCHES):
         if row.is_blank(name):
             continue
@@ -127,4 +149,4 @@ def _task_row(row: Row) -> TaskRow:
     try:
         return TaskRow(**{name: value for name, value in values.items() if value is not None})
     except InputError as error:
-        raise row.error(str(error)) from None
+        raise row.error(error.args[0]) from None

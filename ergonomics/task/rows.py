@@ -1,10 +1,11 @@
-"""What a camera cannot see, told by time range. task_file.py reads and writes it."""
+"""What a camera cannot see, told by time range. files.py reads and writes it."""
 
 import math
 from dataclasses import dataclass
 from itertools import pairwise
 
 from ...core.errors import InputError
+from ...core.language import Text, _
 from ..worksheet import GRIPS
 
 CHOICES = {
@@ -26,6 +27,7 @@ LARGEST = {
     **{name: 300 if name.endswith("cm") else 180 for name in LIFT_GEOMETRY},
 }  # fmt: skip
 MAX_ROWS = 20_000
+UNKNOWN_WORD = _("{column} is {word!r}. Choose from: {known}.")
 
 
 @dataclass(frozen=True)
@@ -62,27 +64,36 @@ class TaskRow:
     def __post_init__(self) -> None:
         if not 0 <= self.start_s < self.end_s:
             raise InputError(
-                f"the range from {self.start_s:g} to {self.end_s:g} s must start at 0 or later, and end later still."
+                _(
+                    "the range from {start_s:g} to {end_s:g} s must start at 0 or later, and end later still.",
+                    start_s=self.start_s,
+                    end_s=self.end_s,
+                )
             )
         for name, largest in LARGEST.items():
             if (value := getattr(self, name)) is not None and not 0 <= value <= largest:
-                raise InputError(f"{name} must be from 0 to {largest}, not {value:g}.")
+                raise InputError(
+                    _("{name} must be from 0 to {most}, not {value:g}.", name=name, most=largest, value=value)
+                )
         for name, known in (CHOICES | WORD_SETS).items():
             if (value := getattr(self, name)) is None:
                 continue
             words = (value,) if isinstance(value, str) else tuple(value)
             if unknown := [word for word in words if word not in known]:
-                raise InputError(f"{name} is {unknown[0]!r}. Choose from: {', '.join(known)}.")
+                raise InputError(UNKNOWN_WORD(column=name, word=unknown[0], known=", ".join(known)))
             if name in WORD_SETS:
                 object.__setattr__(self, name, words)
         if self.kind != "lift" and any(getattr(self, name) is not None for name in LIFT_GEOMETRY):
-            raise InputError("an origin or a destination belongs on a row whose kind is lift.")
+            raise InputError(_("an origin or a destination belongs on a row whose kind is lift."))
         if self.kind == "lift" and self.end_s == math.inf:
-            raise InputError("a lift needs an end_s.")
+            raise InputError(_("a lift needs an end_s."))
 
     @property
-    def span(self) -> str:
-        return f"{self.start_s:g} s to " + ("the end" if self.end_s == math.inf else f"{self.end_s:g} s")
+    def span(self) -> Text:
+        """The range in words, for an error."""
+        if self.end_s == math.inf:
+            return _("{start_s:g} s to the end", start_s=self.start_s)
+        return _("{start_s:g} s to {end_s:g} s", start_s=self.start_s, end_s=self.end_s)
 
     def stated(self) -> dict[str, object]:
         """Return the values that the row gives, besides its range and kind."""
@@ -101,17 +112,24 @@ class Task:
     def __post_init__(self) -> None:
         object.__setattr__(self, "rows", tuple(self.rows))
         if len(self.rows) > MAX_ROWS:
-            raise InputError(f"a task may have {MAX_ROWS:,} rows, and this has {len(self.rows):,}.")
+            raise InputError(
+                _("a task may have {most:,} rows, and this has {count:,}.", most=MAX_ROWS, count=len(self.rows))
+            )
         for recording in {row.recording for row in self.rows}:
             rows = [row for row in self.rows if row.recording in ("", recording)]
             _require_nested(outer_first([row for row in rows if row.kind == "task"]))
             for first, second in pairwise(outer_first([row for row in rows if row.kind == "lift"])):
                 if second.start_s < first.end_s:
-                    raise InputError(f"the lifts from {first.span} and from {second.span} overlap.")
+                    raise InputError(
+                        _("the lifts from {first} and from {second} overlap.", first=first.span, second=second.span)
+                    )
             if (hours := sum(hours_by_name(rows).values())) > 24:
-                raise InputError(f"the tasks' hours_per_day add up to {hours:g}, which is more than a day.")
+                raise InputError(
+                    _("the tasks' hours_per_day add up to {hours:g}, which is more than a day.", hours=hours)
+                )
 
     def of_kind(self, *kinds: str) -> list[TaskRow]:
+        """Return the rows of some kinds, each before those inside it."""
         return outer_first([row for row in self.rows if row.kind in kinds])
 
     def for_recording(self, stem: str, last_s: float) -> "Task":
@@ -119,17 +137,26 @@ class Task:
         rows = tuple(row for row in self.rows if row.recording.casefold() in ("", stem.casefold()))
         if self.rows and not rows:
             raise InputError(
-                f"The task has no row for the recording {stem!r}. Add one, or leave its recording column empty."
+                _(
+                    "The task has no row for the recording {stem!r}. Add one, or leave its recording column empty.",
+                    stem=stem,
+                )
             )
         if late := next((row for row in rows if row.start_s > last_s), None):
             raise InputError(
-                f"The task has a row from {late.span}, but {stem} ends at {last_s:.1f} s. "
-                "Give times in seconds or as h:mm:ss, from the start of the recording."
+                _(
+                    "The task has a row from {span}, but {stem} ends at {last_s:.1f} s. Give times in seconds or as "
+                    "h:mm:ss, from the start of the recording.",
+                    span=late.span,
+                    stem=stem,
+                    last_s=last_s,
+                )
             )
         return Task(rows, self.notes)
 
 
 def outer_first(rows: list[TaskRow]) -> list[TaskRow]:
+    """Sort rows by their start, and a longer one before a shorter."""
     return sorted(rows, key=lambda row: (row.start_s, -row.end_s))
 
 
@@ -141,12 +168,18 @@ def group_name(row: TaskRow) -> str:
 
 
 def hours_by_name(rows: list[TaskRow]) -> dict[str, float]:
+    """Return the hours a day of each task that states them."""
     hours: dict[str, float] = {}
     for row in rows:
         name, stated = group_name(row), row.hours_per_day
         if name and stated is not None and hours.setdefault(name, stated) != stated:
             raise InputError(
-                f"{name!r} has both {hours[name]:g} and {stated:g} hours_per_day. Give its total for the day, once."
+                _(
+                    "{name!r} has both {first:g} and {stated:g} hours_per_day. Give its total for the day, once.",
+                    name=name,
+                    first=hours[name],
+                    stated=stated,
+                )
             )
     return hours
 
@@ -159,8 +192,13 @@ def _require_nested(rows: list[TaskRow]) -> None:
             clash = [name for name, value in row.stated().items() if outer.stated().get(name, value) != value]
             if clash and (row.end_s > outer.end_s or row.span == outer.span):
                 raise InputError(
-                    f"the rows from {outer.span} and from {row.span} overlap and differ in {clash[0]}. "
-                    "Put one inside the other, or end one where the other starts."
+                    _(
+                        "the rows from {outer} and from {inner} overlap and differ in {column}. "
+                        "Put one inside the other, or end one where the other starts.",
+                        outer=outer.span,
+                        inner=row.span,
+                        column=clash[0],
+                    )
                 )
         if row not in around:
             around.append(row)

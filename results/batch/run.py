@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...capture.hints import CameraHints
 from ...core.errors import ErgodepthError, InputError
-from ...core.language import require_language
+from ...core.language import _, joined, require_language
 from ...core.result_folder import is_result
 from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ...ergonomics.task.files import as_task
@@ -27,6 +27,8 @@ _PACKAGE = Path(__file__).parents[2]
 
 @dataclass(frozen=True)
 class Outcome:
+    """What became of one recording. Its message and notes can be ``translated``."""
+
     recording: Path
     folder: Path | None
     """None if it failed."""
@@ -75,12 +77,14 @@ def analyze_all(
     require_language(lang)
     out, paths = Path(out), list({Path(each).resolve(): Path(each) for each in recordings}.values())
     if jobs < 1:
-        raise InputError("The number of jobs must be 1 or more.")
-    if out.is_file() or is_result(out):
-        raise InputError(f"{out} is a {'file' if out.is_file() else 'result'}. Name a folder to put the results in.")
+        raise InputError(_("The number of jobs must be 1 or more."))
+    if out.is_file():
+        raise InputError(_("{path} is a file. Name a folder to put the results in.", path=out))
+    if is_result(out):
+        raise InputError(_("{path} is a result. Name a folder to put the results in.", path=out))
     shared = (settings or TrackSettings(), as_task(task), scoring, hints or CameraHints(), report, lang)
     if absent := next((path for path in (shared[0].model, shared[0].body) if path and not Path(path).exists()), None):
-        raise InputError(f"{absent} does not exist.")
+        raise InputError(_("{path} does not exist.", path=absent))
     work = [_Job(path, out / name, *shared) for path, name in zip(paths, folder_names(paths, out), strict=True)]
     outcomes = []
     for outcome in _outcomes(work, jobs, scheduler, resume, progress):
@@ -108,11 +112,11 @@ def _outcomes(
     # The longest first, so that no worker is left alone with one at the end.
     waiting.sort(key=lambda job: -sum(size for _, size, _ in _state(job.recording)))
     if scheduler:
-        finished = on_cluster(_outcome, [_from_anywhere(job) for job in waiting], scheduler)
+        finished = on_cluster(_outcome, [_with_absolute_paths(job) for job in waiting], scheduler)
     else:
         finished = on_cores(_outcome, waiting, jobs)
     for job, done in finished:
-        yield Outcome(job.recording, None, f"{job.recording}: {done}") if isinstance(done, str) else done
+        yield Outcome(job.recording, None, joined(": ", (job.recording, done))) if isinstance(done, str) else done
 
 
 def _outcome(job: _Job, progress: Callable[[int, int], None] | None = None) -> Outcome:
@@ -123,17 +127,24 @@ def _outcome(job: _Job, progress: Callable[[int, int], None] | None = None) -> O
         result = analyze(
             job.recording, None, job.settings, task=job.task, progress=progress, hints=job.hints, scoring=job.scoring
         )
-        return _told(job, save_result(result, job.folder, report=job.report, lang=job.lang, stamp=job.stamp), edited)
+        return _stored_outcome(
+            job, save_result(result, job.folder, report=job.report, lang=job.lang, stamp=job.stamp), edited
+        )
     except (ErgodepthError, OSError) as error:
-        message = str(error) if job.recording.name in str(error) else f"{job.recording}: {error}"
+        problem = error.args[0] if isinstance(error, ErgodepthError) else str(error)
+        message = joined(": ", (problem,) if job.recording.name in str(error) else (job.recording, problem))
     except Exception as error:
         if not job.stamp:
             raise  # Our own mistake must not cost a night's batch, but one recording alone shows its traceback.
-        message = f"{job.recording}: ergodepth failed on it ({error!r}). Analyse it alone to see where."
+        message = _(
+            "{path}: ergodepth failed on it ({error}). Analyse it alone to see where.",
+            path=job.recording,
+            error=repr(error),
+        )
     return Outcome(job.recording, None, message)
 
 
-def _told(job: _Job, result: Result, edited: set[Path]) -> Outcome:
+def _stored_outcome(job: _Job, result: Result, edited: set[Path]) -> Outcome:
     return Outcome(job.recording, job.folder, headline(result), remarks(result, edited), standing_of(result))
 
 
@@ -142,12 +153,12 @@ def _resumed(job: _Job) -> Outcome | None:
     if not job.stamp or stored_stamp(job.folder) != job.stamp or not all((job.folder / n).exists() for n in files):
         return None
     try:
-        return replace(_told(job, load_result(job.folder), edited_files(job.folder)), resumed=True)
+        return replace(_stored_outcome(job, load_result(job.folder), edited_files(job.folder)), resumed=True)
     except ErgodepthError:
         return None
 
 
-def _from_anywhere(job: _Job) -> _Job:
+def _with_absolute_paths(job: _Job) -> _Job:
     """A cluster's workers have working folders of their own."""
     model, body = (path and Path(path).absolute() for path in (job.settings.model, job.settings.body))
     settings = replace(job.settings, model=model, body=body)

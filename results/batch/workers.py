@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from ...core.errors import UnavailableError
+from ...core.language import _
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -17,7 +18,7 @@ Done = TypeVar("Done")
 _WORKER_BYTES = 1e9
 """A worker's peak, with room to spare."""
 _CONNECT_S = 15
-_DIED = "its worker died each time it was tried, perhaps for lack of memory."
+_DIED = _("its worker died each time it was tried, perhaps for lack of memory.")
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -59,7 +60,7 @@ def on_cores(work: Callable[[Job], Done], jobs: Sequence[Job], workers: int) -> 
                 else:
                     yield job, _DIED if died else future.result()
     finally:
-        for pool, _, _ in running.values():
+        for pool, _job, _retried in running.values():
             pool.shutdown(cancel_futures=True)
 
 
@@ -68,12 +69,12 @@ def on_cluster(work: Callable[[Job], Done], jobs: Sequence[Job], scheduler: str)
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
-        raise UnavailableError("A cluster needs Dask. Install it with: pip install distributed") from None
+        raise UnavailableError(_("A cluster needs Dask. Install it with: pip install distributed")) from None
     try:
         client = Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UnavailableError(
-            f"No Dask scheduler answers at {scheduler}. Give the address that it printed."
+            _("No Dask scheduler answers at {scheduler}. Give the address that it printed.", scheduler=scheduler)
         ) from error
     with client:
         futures = {client.submit(_alone, work, job, pure=False, priority=-at): job for at, job in enumerate(jobs)}
@@ -83,7 +84,7 @@ def on_cluster(work: Callable[[Job], Done], jobs: Sequence[Job], scheduler: str)
             except KilledWorker:
                 done = _DIED
             except Exception as error:  # Such as a worker that lacks this package.
-                done = f"the cluster could not run it ({error!r})."
+                done = _("the cluster could not run it ({error}).", error=repr(error))
             yield futures[future], done
 
 

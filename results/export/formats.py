@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import InputError
-from ...core.files import written_whole
+from ...core.files import is_same_file, written_whole
 from ...core.formats.tables import write_table
-from ...core.language import require_language
+from ...core.language import _, require_language
 from ...render.following import SCENE_VIEWS, SceneView
 from ..result import Result
 from ..store.files import load_result
@@ -23,6 +23,8 @@ _VIDEO_PIXELS = range(120, 4097, 2)
 
 @dataclass(frozen=True)
 class ExportSettings:
+    """The choices that only some formats have. The others pass them over."""
+
     lang: str = "en"
     """Of the workbook, and of the video's caption."""
     view: SceneView = "free"
@@ -34,9 +36,13 @@ class ExportSettings:
     def __post_init__(self) -> None:
         require_language(self.lang)
         if self.view not in SCENE_VIEWS:
-            raise InputError(f"No view named {self.view!r}. Choose from: {', '.join(SCENE_VIEWS)}.")
+            raise InputError(
+                _("No view named {name!r}. Choose from: {known}.", name=self.view, known=", ".join(SCENE_VIEWS))
+            )
         if not all(side in _VIDEO_PIXELS for side in self.size):
-            raise InputError(f"A video's width and height must be even numbers from 120 to 4096, not {self.size}.")
+            raise InputError(
+                _("A video's width and height must be even numbers from 120 to 4096, not {size}.", size=self.size)
+            )
 
 
 def export(
@@ -52,15 +58,16 @@ def export(
     path, settings = Path(path), settings or ExportSettings()
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
-        raise InputError(f"Cannot write {path}: an export's name must end in {', '.join(SUFFIXES)}.")
+        raise InputError(
+            _("Cannot write {path}: an export's name must end in {known}.", path=path, known=", ".join(SUFFIXES))
+        )
     if avatar is not None and suffix not in (".glb", ".mp4"):
-        raise InputError(f"An avatar needs a .glb or an .mp4: {suffix} holds no mesh.")
+        raise InputError(_("An avatar needs a .glb or an .mp4: {suffix} holds no mesh.", suffix=suffix))
     result = result if isinstance(result, Result) else load_result(result)
     if any(
-        isinstance(source, Path | str) and path.resolve() == Path(source).resolve()
-        for source in (result.recording, avatar)
+        isinstance(source, Path | str) and is_same_file(path, Path(source)) for source in (result.recording, avatar)
     ):
-        raise InputError(f"{path} is what the export is made from. Write to another name.")
+        raise InputError(_("{path} is what the export is made from. Write to another name.", path=path))
     with written_whole(path, overwrite=overwrite) as scratch:
         if suffix == ".bvh":
             _write_bvh(result, scratch, path.with_suffix(".sources.csv"), settings, overwrite=overwrite)

@@ -8,6 +8,7 @@ from ...body.kinematics import slerp
 from ...core.arrays import Bytes, Floats, Ints
 from ...core.errors import InputError
 from ...core.joints import JOINT_NAMES, SOURCE_NAMES, Source
+from ...core.language import _
 from ...core.motion import Motion
 
 MOST_FRAMES = 2_000_000
@@ -22,6 +23,8 @@ SPAN_COLUMNS = ("joint", "source", "start_s", "end_s")
 
 @dataclass(frozen=True, eq=False)
 class Clip:
+    """A motion with a pose in every frame, in the world frame."""
+
     time_s: Floats
     """(frames,) from zero."""
     rotvecs: Floats
@@ -42,7 +45,7 @@ def held_clip(motion: Motion) -> Clip:
     """Return the recorded frames at their own times."""
     seen = np.asarray(np.isfinite(motion.rotvecs).all(axis=(1, 2)))
     if not seen.any():
-        raise InputError("Nobody was found in this recording, so there is no motion to export.")
+        raise InputError(_("Nobody was found in this recording, so there is no motion to export."))
     frames = np.arange(len(seen))
     held = np.maximum.accumulate(np.where(seen, frames, seen.argmax()))
     time_s = motion.time_s - motion.time_s[0]
@@ -57,7 +60,13 @@ def even_times(time_s: Floats) -> Floats:
     # Counting periods step by step keeps jitter and rounded timestamps from adding or dropping frames.
     periods = int(np.rint(steps_s / np.median(steps_s)).sum())
     if periods >= MOST_FRAMES:
-        raise InputError(f"At an even rate this would be {periods:,} frames, and an export holds {MOST_FRAMES:,}.")
+        raise InputError(
+            _(
+                "At an even rate this would be {periods:,} frames, and an export holds {most:,}.",
+                periods=periods,
+                most=MOST_FRAMES,
+            )
+        )
     return np.linspace(time_s[0], time_s[-1], periods + 1)
 
 

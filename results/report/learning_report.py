@@ -6,43 +6,48 @@ from typing import Any
 
 import cv2
 import numpy as np
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...capture.files.open import open_recording
 from ...core.arrays import Bytes, Floats
 from ...core.errors import InputError
-from ...core.files import written_whole
+from ...core.files import require_free, written_whole
+from ...core.language import _, require_language
 from ...core.postures import POSTURES
 from ...pipeline.evaluation import Evaluation
 from ...posture.classifier import ranks_within
 from ...posture.decision_map import decision_map
 from ...render.colours import posture_colour
 from ...render.pictures import depth_picture, draw_skeleton
+from .templates import templates
 
+_TITLE = _("Posture model")
 _MISTAKES, _DOTS_OF_A_CLASS, _MAP_PIXELS, _PICTURE_COLUMNS = 12, 150, 400, 400
 
 
 def require_report_path(path: Path, *, overwrite: bool) -> None:
+    """Refuse a name that ``write_report`` would refuse, before the long work."""
     if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"Cannot write {path}: a report's name must end in .html.")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+        raise InputError(_("Cannot write {path}: a report's name must end in .html.", path=path))
+    require_free(path, overwrite=overwrite)
 
 
 def write_report(
-    evaluation: Evaluation, path: Path | str, *, title: str = "Posture model", overwrite: bool = False
+    evaluation: Evaluation, path: Path | str, *, title: str = _TITLE, overwrite: bool = False, lang: str = "en"
 ) -> None:
+    """Write the page as one HTML file."""
     require_report_path(Path(path), overwrite=overwrite)
-    pages = Environment(
-        loader=FileSystemLoader(Path(__file__).parents[1] / "data"), autoescape=True, undefined=StrictUndefined
-    )
+    require_language(lang)
     colours = {name: _colour(name) for name in (*evaluation.model.classes, *evaluation.names)}
-    page = pages.get_template("learning.html").render(
-        title=title,
-        evaluation=evaluation,
-        colours={name: "#" + bytes((255 * colour).astype(np.uint8)).hex() for name, colour in colours.items()},
-        map=_map(evaluation, np.array([colours[name] for name in evaluation.model.classes])),
-        mistakes=[_mistake(evaluation, frame) for frame in evaluation.worst_mistakes(_MISTAKES)],
+    page = (
+        templates(lang)
+        .get_template("learning.html")
+        .render(
+            title=title,
+            evaluation=evaluation,
+            colours={name: "#" + bytes((255 * colour).astype(np.uint8)).hex() for name, colour in colours.items()},
+            map=_map(evaluation, np.array([colours[name] for name in evaluation.model.classes])),
+            mistakes=[_mistake(evaluation, frame) for frame in evaluation.worst_mistakes(_MISTAKES)],
+        )
     )
     with written_whole(Path(path), overwrite=overwrite) as scratch:
         scratch.write_text(page, encoding="utf-8")

@@ -4,6 +4,8 @@ import json
 import math
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -16,9 +18,10 @@ from ...capture.recording import Recording
 from ...core.errors import InputError
 from ...core.faults import CameraFault
 from ...core.joints import JOINT_COUNT
-from ...core.language import require_language
+from ...core.language import Text, _, require_language
 from ...core.motion import Motion, Placement
 from ...core.result_folder import ABOUT, is_result
+from ...core.versions import require_version
 from ...ergonomics.design.whatif import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.rows import Task, TaskRow
@@ -26,11 +29,12 @@ from ..result import Result
 from ..summary import summary_of
 from .folder import finish_writing, written_folder
 from .frames_table import write_frames
+from .notes import restored_notes, stored_phrases
 
 __all__ = ["Result", "is_result", "load_result", "save_result"]
 
 FORMAT_VERSION = 2
-"""Version 1 has no camera faults, and its recordings were never mirrored."""
+"""Version 1 has no camera faults and no phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
 _POSE, _JOINTS = (JOINT_COUNT, 3), (JOINT_COUNT,)
 _ARRAYS: dict[str, tuple[Any, tuple[int, ...]]] = {
@@ -63,7 +67,7 @@ def save_result(
     require_language(lang)
     folder = Path(folder)
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, and a result is a folder. Choose another name.")
+        raise InputError(_("{folder} is a file, and a result is a folder. Choose another name.", folder=folder))
     # Scores come from the numbers as they are stored, so that a result opened later scores exactly the same.
     arrays = {name: np.asanyarray(getattr(result.motion, name), dtype) for name, (dtype, _) in _ARRAYS.items()}
     result = replace(result, motion=replace(result.motion, **arrays), folder=folder)
@@ -81,7 +85,8 @@ def save_result(
         else:
             save_body(result.body.model, scratch / _BODY)
         about = _about(result, folder)
-        private = {"betas": result.body.betas.tolist(), "stamp": stamp}
+        private: dict[str, Any] = {"betas": result.body.betas.tolist(), "stamp": stamp}
+        private["phrases"] = stored_phrases((*result.notes, *result.task.notes))
         _write_json(scratch / ABOUT, about | private, None)
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
         write_frames(result, scratch / "frames.csv")
@@ -98,22 +103,35 @@ def load_result(folder: Path | str) -> Result:
     if folder.is_file() and is_result(folder.parent) and folder.name in ("summary.json", "frames.csv", "report.html"):
         folder = folder.parent
     if not is_result(folder):
-        problem = "is not a result" if folder.exists() else "does not exist"
-        inside = next((path for path in sorted(folder.glob("[!.]*")) if is_result(path)), None)
-        raise InputError(
-            f"{folder} {problem}. Give a folder that analyze wrote" + (f", such as {inside}." if inside else ".")
-        )
+        raise InputError(_why_no_result(folder))
     finish_writing(folder)
-    try:
+    with _damage_named(folder):
         about = json.loads((folder / ABOUT).read_bytes())
-        if about["format_version"] <= FORMAT_VERSION:
-            return _loaded(folder, about)
+        version = int(about["format_version"])
+    require_version(folder, version, FORMAT_VERSION)
+    with _damage_named(folder):
+        return _loaded(folder, about)
+
+
+@contextmanager
+def _damage_named(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, KeyError, TypeError, EOFError, FileNotFoundError) as error:
-        raise InputError(f"{folder} is damaged ({error}). Analyse its recording again.") from error
-    raise InputError(
-        f"{folder} has format version {about['format_version']}, "
-        f"and this ergodepth reads up to {FORMAT_VERSION}. Update it."
-    )
+        problem = _("{folder} is damaged ({error}). Analyse its recording again.", folder=folder, error=error)
+        raise InputError(problem) from error
+
+
+def _why_no_result(folder: Path) -> Text:
+    if not folder.exists():
+        return _("{folder} does not exist. Give a folder that analyze wrote.", folder=folder)
+    if inside := next((path for path in sorted(folder.glob("[!.]*")) if is_result(path)), None):
+        return _(
+            "{folder} is not a result. Give a folder that analyze wrote, such as {inside}.",
+            folder=folder,
+            inside=inside,
+        )
+    return _("{folder} is not a result. Give a folder that analyze wrote.", folder=folder)
 
 
 def stored_recording(folder: Path) -> Path | None:
@@ -122,6 +140,7 @@ def stored_recording(folder: Path) -> Path | None:
 
 
 def stored_stamp(folder: Path) -> str:
+    """Return the ``stamp`` that a result was saved with; empty if there is none."""
     return str(_stored_about(folder).get("stamp", ""))
 
 
@@ -181,7 +200,7 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     arrays = {name: np.load(folder / f"motion/{name}.npy", mmap_mode="r") for name in _ARRAYS}
     for name, (dtype, shape) in _ARRAYS.items():
         if arrays[name].shape != (len(arrays["time_s"]), *shape) or arrays[name].dtype.type is not dtype:
-            raise ValueError(f"{name}.npy has the wrong shape")
+            raise ValueError(_("{name}.npy has the wrong shape", name=name))
     placements = tuple(
         Placement(**each | {"world_from_camera": np.array(each["world_from_camera"])}) for each in about["placements"]
     )
@@ -194,14 +213,15 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     model = default_body(motion.sex) if is_default else load_body(folder / _BODY)
     hints: dict[str, Any] = {each.name: about["camera_hints"].get(each.name) for each in fields(CameraHints)}
     hints["intrinsics"] = hints["intrinsics"] and tuple(hints["intrinsics"])
+    phrases = about.get("phrases", [])
     return Result(
         motion,
         model.shaped(motion.betas),
         _recording(folder, about),
         CameraHints(**hints),
-        Task(tuple(TaskRow(**row) for row in about["task"]), tuple(about["task_notes"])),
+        Task(tuple(TaskRow(**row) for row in about["task"]), restored_notes(about["task_notes"], phrases)),
         DEFAULT_SETTINGS.changed(about["settings"]),
-        tuple(about["notes"]),
+        restored_notes(about["notes"], phrases),
         about["causal"],
         about["what_if"] and WhatIf(**about["what_if"]),
         np.load(folder / _REACH) if (folder / _REACH).exists() else None,
