@@ -90,6 +90,16 @@ def _print_ranking(terminal: Terminal, outcomes: list["Outcome"]) -> None:
         if outcome.folder and (row := outcome.standing):
             scores = [f"{row.rula}-{row.rula_highest}", f"{row.reba}-{row.reba_highest}", row.owas, row.lifts]
             cells = [row.high_risk_percent, *scores] if row.rula else [""] * 5
-            risk = (row.risk or "nobody").replace("_", " ")
-            print_row(rank, risk, [*cells, row.scored_s], outcome.folder.name)
+            print_row(rank, _risk_word(row.risk), [*cells, row.scored_s], outcome.folder.name)
     terminal.outcome()
+
+
+def _risk_word(verdict: str | None) -> str:
+    from ..ergonomics.assessment import RISK_NAMES
+    from ..results.wording import risk_label
+
+    if verdict is None:
+        return in_context("ranking", "nobody")
+    if verdict not in RISK_NAMES:
+        return in_context("ranking", "undetermined")
+    return risk_label(RISK_NAMES.index(verdict), in_sentence=True)

@@ -131,7 +131,7 @@ def _disk_line(folder: Path) -> Line:
     minutes = free / _BYTES_A_MINUTE
     room = _(
         "{free_gb:.1f} GB free in {folder}: about {minutes:,.0f} minutes of recording.",
-        free_gb=free / 1000000000.0,
+        free_gb=free / 1e9,
         folder=existing,
         minutes=minutes,
     )

@@ -40,6 +40,16 @@ def test_a_note_and_the_outcome_are_korean(korean, with_a_gap, capsys):
     assert out.startswith("b.mcap: 48 x 32 프레임 24개, 1.1초")
 
 
+def test_a_batch_tells_of_its_failure_and_ranks_the_rest_in_korean(korean, clip, capsys):
+    for name in "ab":
+        np.savez(f"{name}.npz", **clip.arrays)
+    assert main(["analyze", "a.npz", "b.npz", "c.npz", "--out", "results", "--jobs", "1", "--no-report"]) == 1
+    out, err = capsys.readouterr()
+    assert "ergodepth: c.npz 경로가 없습니다.\n" in err
+    assert "\n순위  위험도 " in out and out.endswith("ranking.csv (3개 중 1개 실패)\n")
+    assert not re.search("risk|nobody|undetermined|scored", out)
+
+
 @pytest.mark.parametrize(
     ("system", "flag", "message"), [("en", "ko", "a.npz 경로가 없습니다."), ("ko", "en", "a.npz does not exist.")]
 )
