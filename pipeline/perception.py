@@ -8,7 +8,7 @@ from ..core.errors import InputError
 from ..core.language import _
 from ..posture.model import load_model
 from ..tracking.fit import PoseFit, PoseFitter
-from ..tracking.network import Detection
+from ..tracking.network import Detection, view_stature_m
 from ..tracking.person_tracker import PersonTracker
 from ..tracking.room.background import SegmentedFrame, working_depth_m
 from ..tracking.room.floor import Floor
@@ -16,8 +16,6 @@ from ..tracking.shape import ShapeEstimator
 from .person_track import Estimate, PersonPixels, PersonTrack
 from .settings import TrackSettings, body_model
 from .site import Site
-
-_VIEW_STATURES_M = (1.5, 1.95)
 
 
 class Perception:
@@ -81,7 +79,7 @@ class Perception:
             self._track = PersonTrack(evidence, self.shape.body, self._model)
         if evidence.confirmed or not self._anyone_scored:
             self.shape.learn(detection)
-        self._tracker.stature_m = min(max(self.shape.body.stature_m, _VIEW_STATURES_M[0]), _VIEW_STATURES_M[1])
+        self._tracker.stature_m = view_stature_m(self.shape.body.stature_m)
         fit = self._track.fitter.step(self.shape.body, segmented, floor, detection, time_s)
         borne_out = self._tracker.weigh(detection, fit.comparison, time_s)
         self._anyone_scored |= evidence.confirmed

@@ -22,6 +22,7 @@ _MASK_SIZE, _CELLS = SIZE // 2, SIZE // 8
 HOPELESS_ODDS = -3.0
 """At these log odds of a person, a view is not worth another look."""
 _CONFIDENT_ODDS, _CONFIDENT_M = 3.0, 0.085
+_ORDINARY_M = (1.58, 1.84)
 _OFF_CENTRE_M = 0.16
 _UPPER = [Joint.NECK, Joint.HEAD, Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]
 _CHANGED_M, _CHANGED_SHARE = 0.06, 0.08
@@ -131,6 +132,15 @@ class Detection:
         return mask
 
 
+def view_stature_m(stature_m: float) -> float:
+    """Return the stature to scale a person's view to: the usual one, unless they are very short or tall.
+
+    The network leans to the stature that its view is scaled to, so a view that followed its answer would feed an error.
+    """
+    beyond_m = stature_m - min(max(stature_m, _ORDINARY_M[0]), _ORDINARY_M[1])
+    return USUAL_STATURE_M + min(max(0.8 * beyond_m, -0.15), 0.2)
+
+
 class JointNetwork:
     """It holds no state: a look depends on its arguments alone."""
 
@@ -148,7 +158,7 @@ class JointNetwork:
         stature_m: float = USUAL_STATURE_M,
         mirrored: bool = False,
     ) -> Detection:
-        """The view is scaled to the stature that is expected, or a tall man's crawl would be a short one's bend."""
+        """Look once at a (3,) camera-frame point, through a view that is scaled to a stature."""
         scale = stature_m / USUAL_STATURE_M
         view = View.at(centre_m, floor.up, mirrored=mirrored, half_width_m=HALF_WIDTH_M * scale)
         channels, pixels = view.picture(segmented.depth_m, segmented.moved, segmented.intrinsics, floor.plane)

@@ -133,7 +133,7 @@ def _outside_frame(person: np.ndarray, at_worktop: bool, rng) -> np.ndarray:
 def _as_found(picture: Picture, sensor: Sensor, known: bool, rng) -> tuple[np.ndarray, np.ndarray | None]:
     """Up and the floor's plane as the tracker would find them: a little off, and now and then a worktop."""
     floor, centre_m = picture.floor, np.array([0, 0, picture.aim_m])
-    if not known or floor[3] == 0 or rng.random() < (0.5 if picture.worktop_m else 0.13):
+    if not known or floor[3] == 0 or rng.random() < (0.5 if picture.worktop_m or picture.kinect_joints else 0.13):
         return unit(floor[:3] + rng.normal(0, 0.08, 3)), None
     off = 0.02 + 5 * sensor.ripples_m
     up = unit(floor[:3] + rng.normal(0, off, 3))
@@ -143,7 +143,7 @@ def _as_found(picture: Picture, sensor: Sensor, known: bool, rng) -> tuple[np.nd
 
 def read(picture: Picture, rng: np.random.Generator, sensor: Sensor | None = None) -> Reading:
     labels, sensor = picture.labels % UNRECORDED_BIT, sensor or Sensor.sample(rng)
-    cut_out = _is_person(labels).any() and rng.random() < (0.4 if picture.kinect_joints else 0.05)
+    cut_out = _is_person(labels).any() and rng.random() < (0.25 if picture.kinect_joints else 0.05)
     if picture.kinect_joints and (cut_out or not sensor.window):  # It has been through a Kinect already.
         sensor = replace(Sensor(), ragged=0.0003, noise_m=0.0005, disparity_step=1e-5, baseline_m=0, edge_holes=0)
     depth_m, moved = _read(picture, labels, sensor, rng)

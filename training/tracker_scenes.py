@@ -215,16 +215,20 @@ class SceneGenerator:
     def _eye_m(self, least_m: float) -> np.ndarray:
         return np.array([0, self._rng.triangular(0.45, 1.1, 2.7), max(self._rng.triangular(1.0, 2.5, 6.2), least_m)])
 
-    def _furnished(self, eye_m, centre_m, keep_clear_m, fixtures, loose=()) -> Window:
-        """A window on walls and furniture about the origin, from the +Z side."""
-        rng, u, fixed, loose = self._rng, self._rng.uniform, [furniture.FLOOR, fixtures], list(loose)
+    def _furnished(self, eye_m, centre_m, keep_clear_m, fixtures, loose=(), floorless=0.05) -> Window:
+        """A window on walls and furniture about the origin, from the +Z side.
+
+        In the share ``floorless`` the floor gives no reading of its own, as a dark or a glossy one does not.
+        """
+        rng, u, fixed, loose = self._rng, self._rng.uniform, [fixtures], list(loose)
+        fixed += [furniture.FLOOR] * (rng.random() > floorless)
         clear_m = np.concatenate([keep_clear_m, eye_m[None]])
         for _ in range(rng.choice(3, p=[0.15, 0.55, 0.3])):
             facing = turn(Y, rng.normal(0, 45))
             behind_m = (clear_m @ facing[:, 2]).min() - 0.1 - rng.exponential(0.7)
-            fixed.append(placed(box((0, 1.5, behind_m - 0.5), (u(1.5, 20), 3, 1)), facing, (0, 0, 0)))
+            fixed.append(placed(box((0, 0, behind_m - 0.5), (u(1.5, 20), 6, 1)), facing, (0, 0, 0)))
         if rng.random() < 0.7:
-            fixed.append(box((0, 2, clear_m[:, 2].min() - u(1.5, 6)), (40, 4, 1)))
+            fixed.append(box((0, 0, clear_m[:, 2].min() - u(1.5, 6)), (40, 8, 1)))
         spots = [(rng.normal(0, 0.9), 0, rng.normal(-0.5, 0.55)) for _ in range(rng.integers(6))]
         for spot in spots + [eye_m * (1, 0, 1) * u(0.15, 0.6)] * (rng.random() < 0.06):
             piece = placed(self._piece(), turn(Y, u(0, 360)), spot)
@@ -288,7 +292,7 @@ class SceneGenerator:
             bench = furniture.worktop(rng, rng.uniform(1.5, 5), worktop_m, depth_m, closed=True)
             fixtures = placed(bench, _UNTURNED, (0, 0, depth_m / 2 + rng.uniform(0.2, 0.5)))
         eye_m = UP * still.floor.camera_height_m - under_m
-        window = self._furnished(eye_m, centre_m - under_m, still.points_m[::6] - under_m, fixtures)
+        window = self._furnished(eye_m, centre_m - under_m, still.points_m[::6] - under_m, fixtures, floorless=0.3)
         window.add_cut_out(still)
         if rng.random() < 0.1:
             window.add_held(box((0, rng.uniform(0.9, 1.2), 0.35), rng.uniform(0.25, (0.65, 0.55, 0.35))))
