@@ -109,3 +109,14 @@ def test_a_seated_persons_bent_knees_cost_nothing(acted, body):
     ):  # fmt: skip
         assert scores[[5, 15]].tolist() == [seated, squatting]
     assert findings_of(found).burdens[4].seen == pytest.approx(1)
+
+
+def test_a_right_angle_is_measured_exactly(acted, body):
+    motion = acted((Stance(), 0.1))
+    for elbow, wrist, forearm_m in (
+        (Joint.LEFT_ELBOW, Joint.LEFT_WRIST, (0, 0, 1)),
+        (Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST, (0, -1, 1)),
+    ):
+        motion.joints_m[0, elbow] = motion.joints_m[0, elbow - 2] - (0, 0.3, 0)
+        motion.joints_m[0, wrist] = motion.joints_m[0, elbow] + 0.2 * np.array(forearm_m)
+    assert assess(motion, body).angles.elbow_flexion_deg[:, 0] == pytest.approx([90, 45], abs=0.01)

@@ -4,6 +4,7 @@ import pytest
 from ergodepth.core.errors import InputError
 from ergodepth.ergonomics import Task, TaskRow, read_task, write_task
 from ergodepth.ergonomics.task.conditions import conditions_of
+from ergodepth.ergonomics.task.files import as_task
 
 BOXES = TaskRow(0, 90, name="상자", load_kg=12.5, grip="fair", wrist=("bent", "deviated"), hours_per_day=3)
 
@@ -64,3 +65,14 @@ def test_rows_are_chosen_by_recording_and_must_lie_within_it():
     for stem, message in (("tuesday", "ends at 10"), ("friday", "no row")):
         with pytest.raises(InputError, match=message):
             task.for_recording(stem, 10)
+
+
+def test_a_task_is_given_as_itself_as_its_file_or_not_at_all(tmp_path):
+    task = read(tmp_path, "recording,load_kg\nmon.day.mcap,1\nv1.2,2\n")
+    assert [row.recording for row in task.rows] == ["mon.day", "v1.2"]
+    assert [as_task(each) for each in (task, str(tmp_path / "task.csv"), None)] == [task, task, Task()]
+
+
+def test_a_task_has_at_most_20000_rows():
+    with pytest.raises(InputError, match="20,001"):
+        Task([TaskRow(kind="exclude")] * 20_001)

@@ -14,7 +14,8 @@ from ergodepth.results.changes import rescore
 from ergodepth.results.report.page import report_html
 from ergodepth.results.report.timeline import Slices
 from ergodepth.results.report.workbook import write_workbook
-from ergodepth.results.store.files import Result, save_result
+from ergodepth.results.result import Result
+from ergodepth.results.store.files import save_result
 from ergodepth.results.wording import clock
 
 NAME = "=<script>상자</script>"

@@ -9,8 +9,9 @@ from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
 from ergodepth.core.joints import JOINT_NAMES, Source
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
+from ergodepth.results.result import Result
 from ergodepth.results.store import files as store
-from ergodepth.results.store.files import Result, load_result, save_result
+from ergodepth.results.store.files import load_result, save_result
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from ergodepth.core.errors import InputError
 from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.ergonomics.angles import ANKLES, HANDS
 from ergodepth.results.changes import what_if
-from ergodepth.results.store.files import Result, load_result, save_result
+from ergodepth.results.result import Result
+from ergodepth.results.store.files import load_result, save_result
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot
 
