@@ -90,6 +90,7 @@ def measure(rotvecs: Floats, joints_m: Floats, rest_joints_m: Floats) -> tuple[A
 
 
 def dot(a: Floats, b: Floats) -> Floats:
+    """Return the (...) products of (..., 3) vectors."""
     return np.asarray(np.einsum("...i,...i->...", a, b))
 
 

@@ -67,18 +67,6 @@ class Assessment(ObservedWork):
         """(frames,) compression; NaN where not scored, or where the trunk rests on the arms or the floor."""
         return self.scores["l5s1"].value
 
-    @property
-    def rula_range(self) -> Ints:
-        return np.stack([self.scores["rula"].lowest, self.scores["rula"].highest])
-
-    @property
-    def reba_range(self) -> Ints:
-        return np.stack([self.scores["reba"].lowest, self.scores["reba"].highest])
-
-    @property
-    def owas_range(self) -> Ints:
-        return np.stack([self.scores["owas"].lowest, self.scores["owas"].highest])
-
     def part_risks(self, frames: Any = slice(None)) -> Ints:
         """Return (5, ...) risks of ``PARTS``, from their RULA and REBA sub-scores."""
         arms = band(self.rula.upper_arm[:, frames], (1, 2, 3, 4), (0, 1, 2, 3, 4))

@@ -96,6 +96,7 @@ def digits(text: str, *shape: int) -> NDArray[np.int8]:
 
 
 def require_score(name: str, score: Score, lowest: int, highest: int) -> None:
+    """Refuse points that are not whole numbers within their range."""
     values = np.asarray(score)
     if values.dtype.kind not in "iu" or (values.size and not lowest <= values.min() <= values.max() <= highest):
         raise InputError(
@@ -123,6 +124,7 @@ def upper_arm_score(sheet: Worksheet, neutral_deg: float, settings: ScoreSetting
 
 
 def lower_arm_score(sheet: Worksheet) -> Score:
+    """Return 1 for an elbow bent over 60° and up to 100°, and otherwise 2."""
     return band(sheet.elbow_flexion_deg, (60, 100), (2, 1, 2))[()]
 
 

@@ -28,6 +28,7 @@ def recording_of(result: Result) -> Iterator[Recording | None]:
 
 
 def world_from_camera_at(motion: Motion, frame: int) -> Floats:
+    """Return the (4, 4) place of the camera at a frame."""
     return next(each for each in reversed(motion.placements) if each.first_frame <= frame).world_from_camera
 
 

@@ -52,6 +52,7 @@ class Table:
 
 
 def colour_code(rgb: Floats) -> str:
+    """Return ``#rrggbb`` for a (3,) colour from 0 to 1."""
     return "#" + bytes(round(255 * float(part)) for part in rgb).hex()
 
 
@@ -65,6 +66,7 @@ SEEN_CODES = {
 
 
 def number(value: float | None, digits: int = 0, unit: str = "", *, risk: int | None = None) -> Cell:
+    """Show a number with ``digits`` decimals, or a dash if it is unknown."""
     if value is None or not math.isfinite(value):
         return Cell("–")
     value = round(float(value), 6)
@@ -79,6 +81,7 @@ def percent(share: float) -> Cell:
 
 
 def duration(seconds: float) -> Cell:
+    """Show a length of time."""
     return Cell(duration_text(seconds), round(float(seconds), 3), '#,##0.0" s"')
 
 
@@ -98,6 +101,7 @@ def risk_bar(seconds: Floats) -> Cell:
 
 
 def shares_of(seconds: Floats) -> list[float]:
+    """Return (n,) times as shares of their sum; zeros if there is none."""
     return [float(each) for each in seconds / max(seconds.sum(), 1e-9)]
 
 

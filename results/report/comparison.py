@@ -22,9 +22,9 @@ from ..wording import (
 from .cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, risk_bar, shares_of
 from .moment_pictures import body_jpeg
 from .page import first_page, page
+from .tables_assumed import UNSEEN, differing_settings, stated_values
 from .tables_exposure import AWKWARD_LABELS, awkward_frames, method_risks
 from .tables_moment import moment_of
-from .tables_verdict import UNSEEN, differing_settings, stated_values
 
 _SIDES = [_("Before"), _("After")]
 _OUTCOMES = {

@@ -19,6 +19,7 @@ _AROUND_M = 1.15
 
 
 def body_jpeg(result: Result, frame: int) -> bytes:
+    """Draw the posed body, coloured by risk."""
     motion, colours = result.motion, risk_colours(result.assessment, frame)
     pose = np.array(motion.rotvecs[frame]), np.array(motion.joints_m[frame, 0])
     return _jpeg(

@@ -13,7 +13,7 @@ from ..wording import (
     posture_label,
     risk_label,
 )
-from . import tables_basis, tables_exposure, tables_lifting, tables_verdict
+from . import tables_assumed, tables_basis, tables_exposure, tables_lifting, tables_verdict
 from .cells import RISK_CODES, RISK_INKS, SEEN_CODES, colour_code
 from .moment_pictures import body_jpeg, depth_jpeg
 from .tables_moment import moment_of
@@ -52,7 +52,7 @@ def first_page(result: Result) -> dict[str, Any]:
         "verdict": tables_verdict.verdict_of(result),
         "seen": tables_verdict.seen_table(result),
         "seen_bar": tables_verdict.seen_bar(result),
-        "assumptions": tables_verdict.assumptions_table(result),
+        "assumptions": tables_assumed.assumptions_table(result),
         "posed": result.out_of_reach is not None,
     }
 

@@ -82,6 +82,7 @@ _LIMITS = [
 
 
 def rows_table(result: Result, most: int) -> Table:
+    """The first ``most`` rows of the task."""
     rows: Rows = []
     for row in sorted(result.task.rows, key=lambda row: (row.kind != "task", row.start_s))[:most]:
         cells = dict(zip(COLUMNS, row_cells(row), strict=True))
@@ -96,6 +97,7 @@ def rows_table(result: Result, most: int) -> Table:
 
 
 def settings_table(result: Result) -> Table:
+    """Every setting, in bold where it differs from its default."""
     rows: Rows = []
     for name, value in vars(result.scoring).items():
         unit = next(unit for ending, unit in _UNITS.items() if name.endswith(ending))
@@ -110,4 +112,5 @@ def settings_table(result: Result) -> Table:
 
 
 def limits_table() -> Table:
+    """Notes alone: where the methods come from, and what they cannot tell."""
     return Table(_("Methods and limits"), [], [], _LIMITS)

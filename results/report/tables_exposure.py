@@ -93,6 +93,7 @@ _OWAS_PARTS = {
 
 
 def postures_table(result: Result) -> Table:
+    """The scored time in each posture."""
     seconds = posture_seconds(result)
     rows: Rows = []
     for name, share in zip(seconds, shares_of(np.array(list(seconds.values()))), strict=True):
@@ -120,6 +121,7 @@ def method_risks(assessment: Assessment) -> dict[str, Ints]:
 
 
 def levels_table(result: Result) -> Table:
+    """The share of time at each risk, by method and side."""
     risks = method_risks(result.assessment)
     rows = [_risk_row(name, seconds_by(result.assessment, levels, 5)) for name, levels in risks.items()]
     times: list[Cell | str] = [duration(seconds) if seconds else "" for seconds in result.findings.risk_s]
@@ -133,6 +135,7 @@ def levels_table(result: Result) -> Table:
 
 
 def parts_table(result: Result) -> Table:
+    """The share of time at each risk, by body part."""
     assessment, rows = result.assessment, []
     for part, risks, hidden in zip(PARTS, assessment.part_risks(), assessment.marked, strict=True):
         share = shares_of(seconds_by(assessment, hidden.view(np.int8), 2))[1]
@@ -167,6 +170,7 @@ def tasks_table(result: Result) -> Table:
 
 
 def angles_table(result: Result) -> Table:
+    """Percentiles over time and the peak of each angle and reach."""
     assessment, rows = result.assessment, []
     window = frames_in(assessment.time_s, result.scoring.moment_s)
     weights = assessment.duration_s[assessment.scored] + 1e-9
@@ -213,6 +217,7 @@ def awkward_frames(assessment: Assessment) -> dict[str, Bools]:
 
 
 def exposures_table(result: Result) -> Table:
+    """The awkward postures that lasted, the most time first, with their usual remedies."""
     assessment, found = result.assessment, []
     elapsed_s = np.append(0, np.cumsum(assessment.exposure_s))
     gaps = before_gap(assessment.time_s, assessment.duration_s)
@@ -239,6 +244,7 @@ def exposures_table(result: Result) -> Table:
 
 
 def owas_table(result: Result) -> Table:
+    """OWAS's codes, with their shares of the time and those shares' categories."""
     rows: Rows = [
         [
             _OWAS_PARTS[each["part"]],
@@ -252,6 +258,7 @@ def owas_table(result: Result) -> Table:
 
 
 def zones_table(result: Result) -> Table:
+    """The share of time that each part spent in each of ISO 11226's zones."""
     rows: Rows = [
         [PART_LABELS[part], *map(percent, shares_of(seconds_by(result.assessment, zones, len(ZONES))))]
         for part, zones in iso_zones(result.assessment).items()
@@ -266,6 +273,7 @@ def zones_table(result: Result) -> Table:
 
 
 def holds_table(result: Result, most: int | None = None) -> Table:
+    """The static holds in order of time. With ``most``, only the worst."""
     holds = result.findings.holds
     worst = sorted(holds, key=lambda hold: (not hold.too_long, -hold.held_s))[:most]
     rows: Rows = [

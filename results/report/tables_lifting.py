@@ -139,6 +139,7 @@ def _end_cells(lift: Lift, end: LiftEnd) -> list[Cell | str]:
 
 
 def burden_table(result: Result) -> Table:
+    """One row for each of the 11 tasks."""
     burdens = result.findings.burdens
     header = [
         _("No."),

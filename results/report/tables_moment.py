@@ -75,6 +75,7 @@ class Moment:
 
 
 def moment_of(result: Result, frame: int) -> Moment:
+    """Describe a scored frame."""
     assessment = result.assessment
     hidden = dict(zip(PARTS, assessment.marked[:, frame].tolist(), strict=True))
     observed = _observed(result, frame)

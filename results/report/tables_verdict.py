@@ -1,4 +1,4 @@
-"""The first page: the verdict, each method's result, how much was seen, and what was assumed."""
+"""The first page: the verdict, each method's result, and how much was seen."""
 
 from dataclasses import dataclass, replace
 
@@ -8,8 +8,6 @@ from ...core.language import Text, _, joined
 from ...ergonomics.assessment import PARTS, RISK_NAMES
 from ...ergonomics.methods.entry import Finding
 from ...ergonomics.methods.registry import METHODS
-from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
-from ...ergonomics.work import seconds_by
 from ..result import Result
 from ..summary import coverage_seconds, length_s
 from ..wording import (
@@ -31,16 +29,7 @@ from .cells import (
     percent,
     shares_of,
 )
-from .tables_moment import TASK_WORDS
 
-UNSEEN = {
-    "load_kg": _("Load"),
-    "grip": _("Grip"),
-    "wrist": _("Wrist"),
-    "support": _("Support"),
-    "hours_per_day": _("Hours a day"),
-}
-"""The task's columns that have a neutral assumption."""
 BLANK_FIELDS = {
     "workplace": _("Workplace"),
     "job": _("Job"),
@@ -57,30 +46,6 @@ SEEN_LABELS = {
     "template": _("Partly hidden"),
     "excluded": _("Excluded"),
     "missing": _("Not seen"),
-}
-_NEUTRAL = {
-    "load_kg": _("Assumed: nothing in the hands"),
-    "grip": _("Assumed: good"),
-    "wrist": _("Assumed: straight"),
-    "support": _("Assumed: none"),
-    "hours_per_day": _("Assumed: only the time recorded"),
-}
-_NEUTRAL_IN_A_SENTENCE = {
-    "load_kg": _("assumed: nothing in the hands"),
-    "grip": _("assumed: good"),
-    "wrist": _("assumed: straight"),
-    "support": _("assumed: none"),
-}
-_COVERED = {
-    "load_kg": _("Up to 25 kg"),
-    "grip": _("Down to unacceptable"),
-    "wrist": _("Bent, deviated and twisted"),
-    "support": _("Arms and trunk supported"),
-    "hours_per_day": _("The same work for {hours} h"),
-}
-_AMOUNTS = {
-    "load_kg": _("{value} kg"),
-    "hours_per_day": _("{value} h"),
 }
 _PARTS_IN_A_SENTENCE = {
     "neck": _("neck"),
@@ -114,7 +79,6 @@ _SEXES = {
     "female": _("woman"),
     "male": _("man"),
 }
-_VALUES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -128,6 +92,7 @@ class Verdict:
 
 
 def verdict_of(result: Result) -> Verdict:
+    """Return the verdict, what it calls for, and what set it."""
     findings = result.findings
     if findings.undetermined:
         causes = (_FAULTS[each.cause](stature=f"{each.stature_m:.1f}") for each in result.motion.faults)
@@ -240,12 +205,14 @@ def _finding_cells(finding: Finding) -> list[Cell | str]:
 
 
 def seen_table(result: Result) -> Table:
+    """How the recording's length divides, with cautions on what was not seen."""
     seconds, whole_s = coverage_seconds(result), max(length_s(result), 1e-9)
     rows: Rows = [[SEEN_LABELS[name], duration(part_s), percent(part_s / whole_s)] for name, part_s in seconds.items()]
     return Table(_("How much was seen"), [_("Seen"), _("Time"), _("Share")], rows, _seen_notes(result))
 
 
 def seen_bar(result: Result) -> Cell:
+    """Draw the shares of ``seen_table``."""
     seconds = coverage_seconds(result)
     shares = shares_of(np.array(list(seconds.values())))
     return Cell("", bar=tuple(zip(shares, (SEEN_CODES[name] for name in seconds), strict=True)))
@@ -282,56 +249,3 @@ def _seen_notes(result: Result) -> list[Text]:
         _("The camera was moved during the recording."): len(motion.placements) > 1,
     }
     return notes + [caution for caution, applies in cautions.items() if applies]
-
-
-def stated_values(result: Result, column: str) -> tuple[list[object], float]:
-    """Return the values that the task gives a column on scored frames, and the share of time that it gives none."""
-    conditions = result.assessment.conditions
-    shares = shares_of(seconds_by(result.assessment, conditions.index, len(conditions.rows)))
-    used = [(getattr(row, column), share) for row, share in zip(conditions.rows, shares, strict=True) if share]
-    unsaid = sum(share for value, share in used if value is None) if used else 1.0
-    return sorted({value for value, _ in used if value is not None}), unsaid
-
-
-def assumptions_table(result: Result) -> Table:
-    rows: Rows = []
-    for column in UNSEEN:
-        values, unsaid = stated_values(result, column)
-        used = _NEUTRAL[column]
-        if values:
-            texts = [_value_text(column, value) for value in values]
-            listed = joined(", ", texts) if len(texts) <= _VALUES_SHOWN else joined(" … ", (texts[0], texts[-1]))
-            stated = _("{values} (task file)", values=listed)
-            partly = unsaid and column != "hours_per_day"
-            used = (
-                _(
-                    "{stated}; for {share} of the time, {assumed}",
-                    stated=stated,
-                    share=percent(unsaid).text,
-                    assumed=_NEUTRAL_IN_A_SENTENCE[column],
-                )
-                if partly
-                else stated
-            )
-        covers = _COVERED[column](hours=f"{result.scoring.day_hours:g}")
-        rows.append([UNSEEN[column], used, covers if unsaid else "–"])
-    changed = differing_settings(result.scoring, DEFAULT_SETTINGS)
-    notes = [_("Settings changed from their defaults: {names}.", names=", ".join(changed))] * bool(changed)
-    notes += [
-        _(
-            "A single lift shows no rhythm, so one lift in five minutes is assumed; state lifts_per_min in the "
-            "task file."
-        )
-    ] * any(lift.governing and not lift.paced for lift in result.assessment.lifts)
-    header = [_("Item"), _("Used in the scores"), _("The range also covers")]
-    return Table(_("What was assumed"), header, rows, [*notes, *result.task.notes])
-
-
-def differing_settings(one: ScoreSettings, other: ScoreSettings) -> list[str]:
-    return [name for name, value in vars(one).items() if value != getattr(other, name)]
-
-
-def _value_text(column: str, value: object) -> str:
-    if isinstance(value, float | int):
-        return _AMOUNTS[column](value=f"{value:g}")
-    return joined(" + ", (TASK_WORDS[str(word)] for word in (value if isinstance(value, tuple) else (value,))))

@@ -43,6 +43,8 @@ class Strip:
 
 @dataclass(frozen=True)
 class Timeline:
+    """Places along it are in slices, from 0 to ``SLICES``."""
+
     groups: list[list[Strip]]
     ticks: list[tuple[float, str]]
     moments: list[float]
@@ -69,6 +71,7 @@ class Slices:
 
 
 def timeline_of(result: Result) -> Timeline:
+    """Lay out postures, risks, the methods' lines and what was seen."""
     assessment, slices = result.assessment, Slices(result, SLICES)
 
     def strip(label: str, layers: list[tuple[Bools, str]], height: int = _STRIP) -> Strip:

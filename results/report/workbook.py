@@ -16,7 +16,7 @@ from ..changes import editable_task
 from ..result import Result
 from ..scenery import recording_of
 from ..summary import coverage_frames, length_s
-from . import tables_basis, tables_exposure, tables_lifting, tables_verdict
+from . import tables_assumed, tables_basis, tables_exposure, tables_lifting, tables_verdict
 from .cells import Cell, level, moment, number, percent
 from .moment_pictures import body_jpeg, depth_jpeg
 from .sheets import Sheet
@@ -85,7 +85,7 @@ def _write_summary(sheet: Sheet, result: Result) -> None:
     if verdict.risk is not None:
         sheet.table(tables_verdict.methods_table(result))
     sheet.table(tables_verdict.seen_table(result))
-    sheet.table(tables_verdict.assumptions_table(result))
+    sheet.table(tables_assumed.assumptions_table(result))
     sheet.notes([_("Made by ergodepth from depth images alone. The scores screen for risk; the assessor judges it.")])
 
 

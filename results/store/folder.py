@@ -44,6 +44,7 @@ def written_folder(folder: Path, *, unchanged: Collection[str] = ()) -> Iterator
 
 
 def finish_writing(folder: Path) -> None:
+    """Move into place whatever has arrived in a folder. With nothing there, do nothing."""
     incoming = folder / INCOMING
     if (incoming / _LEDGER).exists():
         before, arriving = _ledger(folder), _files(incoming)

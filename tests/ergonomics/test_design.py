@@ -39,7 +39,9 @@ def test_the_hands_follow_the_work_and_the_feet_stay(changed, stance, before, ra
 
 def test_one_working_hand_is_enough_to_set_a_work_height(changed):
     was, now, _ = changed(Stance(arms=(Arm(), Arm(70, 90, 0))), WhatIf(work_height_m=1.4), "stand")
-    assert now.joints_m[-1, HANDS, 1] == pytest.approx([was.joints_m[-1, HANDS[0], 1], 1.4], abs=0.02)
+    idle_m, working_m = now.joints_m[-1, HANDS, 1]
+    assert working_m == pytest.approx(1.4, abs=0.02)
+    assert idle_m == pytest.approx(was.joints_m[-1, HANDS[0], 1], abs=0.05)  # It hangs from a trunk that tilts.
 
 
 def test_a_work_height_moves_a_lifts_origin_and_leaves_its_destination(changed):
