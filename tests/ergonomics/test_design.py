@@ -7,7 +7,7 @@ from ergodepth.body.files.models import default_body
 from ergodepth.body.stance import Arm, Leg, Stance
 from ergodepth.core.errors import InputError
 from ergodepth.ergonomics import Task, TaskRow, WhatIf, assess
-from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS
+from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS, HIPS, facing
 from ergodepth.ergonomics.design.whatif import motion_for, task_for
 
 STOOPING = Stance(70, 20, arms=(Arm(70, 10), Arm(80, 10)))
@@ -34,6 +34,7 @@ def test_the_hands_follow_the_work_and_the_feet_stay(changed, stance, before, ra
     moved_m = now.joints_m - was.joints_m
     assert moved_m[-1, HANDS] == pytest.approx(np.array([[0, raise_m, 0]] * 2), abs=0.02)
     assert abs(moved_m[:, ANKLES + FEET]).max() < 0.01 and abs(moved_m[0]).max() < 1e-6
+    assert facing(*now.joints_m[-1, HIPS]) == pytest.approx([0, 0, 1], abs=0.1)
     assert now.posture[[0, -1]].tolist() == ["stand", after] and not missed.any()
 
 

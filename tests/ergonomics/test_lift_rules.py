@@ -36,6 +36,7 @@ def move(low, high, seconds=2):
         (move([0.5], [0.8]), []),
         (move([0.5, 0.1], [0.9, 0.1]), []),
         (move([0.5, 0.2], [0.9, 0.2]), []),
+        (move([0.5, 0.16], [0.9, 0.4]), []),
         (move([0.5, 0.4, 0.1], [0.9, 0.4, 0.1]), []),
         (move([0.5, 0.4, 0.9], [0.9, 0.4, 0.9]), []),
         (move([0.5, 0.4, 0.3], [0.9, 0.4, 0.7]), []),
@@ -47,7 +48,8 @@ def move(low, high, seconds=2):
         ([*move([0.4], [1.0]), (6, 0.5), (7, 0.5)], [(0.4, 1.0), (1.0, 0.5)]),
     ],
     ids=[
-        "up", "down", "too short", "hanging", "not held out", "clasped", "too wide", "spreading", "slipping a little",
+        "up", "down", "too short", "hanging", "not held out", "not held out below",
+        "clasped", "too wide", "spreading", "slipping a little",
         "no pause at the top", "a rest on the way", "down empty", "up empty", "up and down again",
     ],
 )  # fmt: skip

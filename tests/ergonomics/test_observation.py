@@ -229,3 +229,14 @@ def test_an_arm_that_swings_back_in_walking_is_no_burden(acted, body):
 def test_a_head_that_nods_over_a_still_trunk_repeats_while_the_trunk_is_held(acted, body):
     sheet = assess(acted(*[(UPRIGHT, 2), (Stance(neck=(50, 0, 0)), 2)] * 5), body).worksheet
     assert (sheet.body_repeats_per_min[-1], sheet.body_held_s[-1]) == (5, pytest.approx(19.9))
+
+
+def test_the_columns_hold_the_score_its_range_and_every_step(still):
+    scores = still(BENT).scores["reba"]
+    columns = REBA.columns_of(scores)
+    assert list(columns)[:5] == ["reba", "reba_lowest", "reba_highest", "reba_level", "reba_neck"]
+    assert "reba_final" not in columns and columns["reba_trunk"][0] == 3 and columns["reba_highest"] is scores.highest
+
+
+def test_without_hours_a_posture_may_fill_a_day_of_eight(still):
+    assert findings_of(still(KNEELING)).burdens[4].most == pytest.approx(8)

@@ -76,3 +76,16 @@ def test_a_task_is_given_as_itself_as_its_file_or_not_at_all(tmp_path):
 def test_a_task_has_at_most_20000_rows():
     with pytest.raises(InputError, match="20,001"):
         Task([TaskRow(kind="exclude")] * 20_001)
+
+
+def test_a_lift_across_two_tasks_takes_from_each_and_tasks_are_told_by_name(tmp_path):
+    task = read(
+        tmp_path, "start_s,end_s,kind,name,load_kg\n0,2,task,box,1\n2,4,task,bag,2\n4,6,task,box,3\n1,3,lift,,\n"
+    )
+    conditions = conditions_of(task, np.arange(6.0))
+    assert [(conditions.at(at).kind, conditions.at(at).load_kg) for at in (0, 1, 2)] == [
+        ("task", 1),
+        ("lift", 1),
+        ("lift", 2),
+    ]
+    assert conditions.named("box").tolist() == [True, True, False, False, True, True]

@@ -151,3 +151,10 @@ def test_arrays_score_as_their_values_do_and_a_load_never_lowers_a_score():
 def test_a_bad_typed_value_is_refused(call):
     with pytest.raises(InputError):
         call()
+
+
+def test_a_switch_takes_any_usual_word():
+    for words, value in (("yes True ON 1", True), ("No false off 0", False)):
+        assert {
+            ScoreSettings().changed({"Neck-against-gravity": word}).neck_against_gravity for word in words.split()
+        } == {value}
