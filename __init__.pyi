@@ -58,9 +58,9 @@ from .results.analysis import analyze as analyze
 from .results.batch.run import analyze_all as analyze_all
 from .results.changes import rescore as rescore
 from .results.changes import what_if as what_if
+from .results.comparison import compare as compare
 from .results.export.formats import ExportSettings as ExportSettings
 from .results.export.formats import export as export
-from .results.report.comparison import compare as compare
 from .results.result import Result as Result
 from .results.store.files import load_result as load_result
 from .results.store.files import save_result as save_result

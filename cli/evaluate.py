@@ -40,7 +40,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
         print_table(evaluation, terminal)
     print_warnings(evaluation, terminal)
     if options.report:
-        title = f"Evaluation of {options.model.name if options.model else 'the shipped model'}"
-        write_report(evaluation, options.report, title=title, overwrite=options.overwrite)
+        title = _("Evaluation of {name}", name=options.model.name if options.model else _("the shipped model"))
+        write_report(evaluation, options.report, title=title, overwrite=options.overwrite, lang=terminal.lang)
         terminal.note(_("Report: {path}", path=options.report))
     return 0

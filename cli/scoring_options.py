@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from ..core.language import _, languages
+from ..core.result_folder import is_result
 from .terminal import Terminal
 
 if TYPE_CHECKING:
@@ -42,8 +43,6 @@ def score_settings(options: argparse.Namespace, base: "ScoreSettings | None" = N
 
 def require_no_result(folder: Path, *, overwrite: bool) -> None:
     """Refuse a folder that holds a result, unless ``overwrite``. Any other folder may be written into."""
-    from ..results.store.files import is_result
-
     if is_result(folder) and not overwrite:
         raise InputError(
             _("{folder} already holds a result. Choose another folder, or pass --overwrite.", folder=folder)

@@ -58,6 +58,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     print_warnings(training.evaluation, terminal)
     terminal.outcome(options.out, training.summary)
     if report:
-        write_report(training.evaluation, report, title=f"Training of {options.out.name}", overwrite=options.overwrite)
+        title = _("Training of {name}", name=options.out.name)
+        write_report(training.evaluation, report, title=title, overwrite=options.overwrite, lang=terminal.lang)
         terminal.outcome(_("Report: {path}", path=report))
     return 0

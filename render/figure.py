@@ -40,7 +40,7 @@ class Figure:
 
 
 @dataclass(frozen=True, eq=False)
-class Actor:
+class PosedFigure:
     """A figure in one pose."""
 
     figure: Figure

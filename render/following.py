@@ -19,7 +19,7 @@ _CUT_S = 0.9
 """After a jump in time this long, the eye jumps too."""
 
 
-class FollowingEye:
+class FollowCamera:
     """Front, side and top turn with the person. The free view starts beside the sensor, and stays as it is put."""
 
     def __init__(self, view: SceneView = "free") -> None:

@@ -6,7 +6,7 @@ import moderngl
 import numpy as np
 
 from ..core.arrays import Floats
-from .figure import Actor, Figure
+from .figure import Figure, PosedFigure
 from .opengl import load_program, set_uniforms
 from .room import MOST_POINTS, floor_grid
 from .skinned import SkinnedFigure
@@ -43,7 +43,7 @@ class Scene:
         target: moderngl.Framebuffer,
         viewport: tuple[int, int, int, int],
         viewpoint: Viewpoint,
-        actor: Actor | None,
+        posed_figure: PosedFigure | None,
         points: Floats | None = None,
     ) -> None:
         """Draw in a ``viewport`` (left, bottom, columns, rows) of ``target``, which has been cleared to ``BACKDROP``.
@@ -55,9 +55,9 @@ class Scene:
         target.use()
         clip = clip_from_world(viewpoint, viewport[2] / viewport[3])
         context.point_size = max(2, round(viewport[3] / 300))
-        if actor:
-            skinned = self._skinned(actor.figure)
-            skinned.pose(actor)
+        if posed_figure:
+            skinned = self._skinned(posed_figure.figure)
+            skinned.pose(posed_figure)
             skinned.draw_shadow(clip @ FLOOR_FROM_WORLD)
             skinned.draw(clip, -viewpoint.camera_from_world[2, :3])
         set_uniforms(self._plain, clip_from_world=clip)

@@ -9,7 +9,7 @@ from ..core.arrays import Floats, Ints
 from ..core.formats.gltf import vertex_normals
 from ..core.joints import Source
 from .colours import SHADOW
-from .figure import Actor, Figure
+from .figure import Figure, PosedFigure
 from .opengl import set_uniforms
 from .pictures import PATTERN_M, part_sources
 from .viewpoint import LIGHT
@@ -52,19 +52,19 @@ class SkinnedFigure:
         self._rest = rest
         self._owned = [rest, weights, normal, colour, bones, fine, rough]
 
-    def pose(self, actor: Actor) -> None:
+    def pose(self, posed_figure: PosedFigure) -> None:
         """Upload the bones' transforms, colours and sources."""
         figure = self._figure
         rows = np.zeros((len(figure.parts), 5, 4), np.float32)
-        rows[:, :3] = figure.transforms(actor.rotvecs, actor.pelvis_m)
-        if actor.colours is not None:
-            rows[:, 3, :3], rows[:, 3, 3] = actor.colours[figure.parts], 1.0
-        sources = part_sources(actor.sources)[figure.parts]
+        rows[:, :3] = figure.transforms(posed_figure.rotvecs, posed_figure.pelvis_m)
+        if posed_figure.colours is not None:
+            rows[:, 3, :3], rows[:, 3, 3] = posed_figure.colours[figure.parts], 1.0
+        sources = part_sources(posed_figure.sources)[figure.parts]
         rows[:, 4, 0], rows[:, 4, 1] = sources == Source.INTERPOLATED, sources >= Source.TEMPLATE
         self._bones.write(rows)
         self._bones.bind_to_uniform_block(0)
         if figure.corrected_m is not None:
-            self._rest.write(np.ascontiguousarray(figure.corrected_m(actor.rotvecs), np.float32))
+            self._rest.write(np.ascontiguousarray(figure.corrected_m(posed_figure.rotvecs), np.float32))
 
     def draw(self, clip_from_world: Floats, to_eye: Floats) -> None:
         """Draw the lit surface through a (4, 4) transform. ``to_eye`` is a (3,) unit vector in the world."""

@@ -5,8 +5,6 @@ import os
 from functools import cache
 from pathlib import Path
 
-from ..errors import InputError
-
 ENGLISH = "en"
 FOLDER = Path(__file__).parent / "data"
 
@@ -15,11 +13,6 @@ FOLDER = Path(__file__).parent / "data"
 def languages() -> tuple[str, ...]:
     """Return the languages' two-letter codes, English first."""
     return ENGLISH, *sorted(path.stem for path in FOLDER.glob("??.po"))
-
-
-def require_language(lang: str) -> None:
-    if lang not in languages():
-        raise InputError(f"No language named {lang!r}. Choose from: {', '.join(languages())}.")
 
 
 def system_language() -> str:
@@ -37,10 +30,5 @@ def phrases(lang: str) -> dict[tuple[str | None, str], str]:
         return {}
     from babel.messages.pofile import read_po
 
-    found = {}
-    for path in FOLDER.glob(f"{lang}*.po"):
-        with path.open("rb") as file:
-            found |= {
-                (each.context, str(each.id)): str(each.string) for each in read_po(file) if each.id and each.string
-            }
-    return found
+    with (FOLDER / f"{lang}.po").open("rb") as file:
+        return {(each.context, str(each.id)): str(each.string) for each in read_po(file) if each.id and each.string}

@@ -7,7 +7,8 @@ carries its own template and values, and nothing depends on a current language.
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .catalogue import phrases
+from ..errors import InputError
+from .catalogue import languages, phrases
 
 
 class Text(str):
@@ -44,6 +45,14 @@ def joined(separator: str, parts: Iterable[object]) -> Text:
     """Return ``separator.join(parts)``, with each part still translatable."""
     values = {f"part{index}": part for index, part in enumerate(parts)}
     return Text(separator.join(f"{{{name}}}" for name in values), values)
+
+
+def require_language(lang: str) -> None:
+    """Refuse a language that we do not have."""
+    if lang not in languages():
+        raise InputError(
+            _("No language named {lang!r}. Choose from: {names}.", lang=lang, names=", ".join(languages()))
+        )
 
 
 def translated(text: object, lang: str) -> str:

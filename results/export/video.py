@@ -12,8 +12,8 @@ from ...core.arrays import Bytes
 from ...core.joints import Source
 from ...core.language import translated
 from ...render.colours import BACKDROP
-from ...render.figure import Actor, figure_of
-from ...render.following import FollowingEye, SceneView
+from ...render.figure import PosedFigure, figure_of
+from ...render.following import FollowCamera, SceneView
 from ...render.lettering import text_picture
 from ...render.opengl import offscreen_context, read_picture
 from ...render.room import person_mask, room_points, shown_depth
@@ -67,7 +67,7 @@ def write_video(
 def _pictures(
     clip: Clip, result: Result, character: "Character | None", view: SceneView, size: tuple[int, int]
 ) -> Generator[Bytes, None, None]:
-    figure, eye, motion = figure_of(result.body, character), FollowingEye(view), result.motion
+    figure, eye, motion = figure_of(result.body, character), FollowCamera(view), result.motion
     with offscreen_context() as context, recording_of(result) as recording:
         scene, samples = Scene(context), min(_SAMPLES, context.max_samples)
         smooth, plain = context.simple_framebuffer(size, samples=samples), context.simple_framebuffer(size)
@@ -75,14 +75,18 @@ def _pictures(
             world_from_camera = world_from_camera_at(motion, frame)
             eye.follow(clip.time_s[at], clip.rotvecs[at], clip.pelvis_m[at], world_from_camera)
             colours = None if character else risk_colours(result.assessment, frame)
-            actor = Actor(figure, clip.rotvecs[at], clip.pelvis_m[at], clip.sources[at], colours)
+            posed_figure = PosedFigure(figure, clip.rotvecs[at], clip.pelvis_m[at], clip.sources[at], colours)
             points = None
             if recording is not None:
                 seen = (*shown_depth(recording.frame(frame), recording.intrinsics), world_from_camera)
                 points = room_points(*seen, person_mask(*seen, motion.joints_m[frame]), motion.joints_m[frame, 0])
             smooth.clear(*BACKDROP)
             scene.draw(
-                smooth, (0, 0, *size), eye.viewpoint, None if clip.sources[at, 0] == Source.MISSING else actor, points
+                smooth,
+                (0, 0, *size),
+                eye.viewpoint,
+                None if clip.sources[at, 0] == Source.MISSING else posed_figure,
+                points,
             )
             context.copy_framebuffer(plain, smooth)
             yield read_picture(plain)

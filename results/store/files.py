@@ -31,8 +31,6 @@ from .folder import finish_writing, written_folder
 from .frames_table import write_frames
 from .notes import restored_notes, stored_phrases
 
-__all__ = ["is_result", "load_result", "save_result"]
-
 FORMAT_VERSION = 2
 """Version 1 has no camera faults and no phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"

@@ -2,27 +2,20 @@
 
 import pickle
 import string
-from pathlib import Path
 
 import pytest
-from babel.messages.extract import extract_from_file
 
 from ergodepth.core.errors import InputError
 from ergodepth.core.language import Text, catalogue, joined, languages, system_language, translated
 from ergodepth.core.language import text as text_module
+from ergodepth.core.language.extraction import marked_phrases
 
-ROOT = Path(__file__).parents[2]
-KEYWORDS = {"_": None, "in_context": ((1, "c"), 2)}
 TRANSLATED = pytest.mark.parametrize("lang", languages()[1:])
 
 
 @pytest.fixture(scope="module")
 def marked():
-    sources = [source for package in ROOT.glob("*/__init__.py") for source in package.parent.rglob("*.py")]
-    pages = [page for package in ROOT.glob("*/__init__.py") for page in package.parent.rglob("*.html")]
-    found = [each for source in sources for each in extract_from_file("python", source, KEYWORDS)]
-    found += [each for page in pages for each in extract_from_file("jinja2.ext:babel_extract", page, KEYWORDS)]
-    return {(context, phrase) for _, phrase, _, context in found}
+    return set(marked_phrases())
 
 
 @TRANSLATED

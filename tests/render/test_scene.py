@@ -5,8 +5,8 @@ import pytest
 from ergodepth.body.raster import rasterize
 from ergodepth.core.joints import JOINT_COUNT, Source
 from ergodepth.render import colours
-from ergodepth.render.figure import Actor, figure_of
-from ergodepth.render.following import FollowingEye
+from ergodepth.render.figure import PosedFigure, figure_of
+from ergodepth.render.following import FollowCamera
 from ergodepth.render.opengl import offscreen_context, read_picture
 from ergodepth.render.pictures import body_picture, overlay_picture
 from ergodepth.render.room import person_mask, room_points, shown_depth
@@ -27,7 +27,7 @@ def red(picture):
 
 def drawn(cycle, view, looks):
     """Return the viewpoint, and a picture for each pair of colours and source."""
-    truth, eye, figure, pictures = cycle.truth, FollowingEye(view), figure_of(cycle.body), []
+    truth, eye, figure, pictures = cycle.truth, FollowCamera(view), figure_of(cycle.body), []
     pose = truth.rotvecs[FRAME], truth.joints_m[FRAME, 0]
     eye.follow(0, *pose, truth.placements[0].world_from_camera)
     with offscreen_context() as context:
@@ -38,7 +38,7 @@ def drawn(cycle, view, looks):
                 target,
                 (0, 0, *SIZE),
                 eye.viewpoint,
-                Actor(figure, *pose, np.full(JOINT_COUNT, source, np.uint8), paint),
+                PosedFigure(figure, *pose, np.full(JOINT_COUNT, source, np.uint8), paint),
             )
             pictures.append(read_picture(target))
         assert context.error == "GL_NO_ERROR"

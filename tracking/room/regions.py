@@ -12,8 +12,8 @@ _STEP, _CELL_M = 3, 0.15
 _LEAST_M2 = 0.06
 """About a head and a shoulder."""
 _APART_M = 0.6
-_BULGE_M, _BULGE_REACH = 0.025, 4
-"""A bulge stands out by the first from what lies the second, in thinned pixels, to both sides of it."""
+_BULGE_M, _LEAST_BULGE, _BULGE_REACHES = 0.03, 0.004, (3, 8)
+"""A bulge stands out by the first, plus the second in 1 / metres, from what lies so many thinned pixels aside."""
 
 
 def places(segmented: SegmentedFrame, floor: Floor, *, moved: bool, most: int) -> list[Floats]:
@@ -32,8 +32,10 @@ def places(segmented: SegmentedFrame, floor: Floor, *, moved: bool, most: int) -
     plan_m2 = np.bincount(cells @ (size, 1), areas_m2, size * size).astype(np.float32).reshape(size, size)
     near_m2, around_m2 = (cv2.boxFilter(plan_m2, -1, (n, n), normalize=False) for n in (5, 11))
     # Clutter goes on and a person does not. Among moved things, the largest is likeliest.
-    appeal = near_m2 if moved else np.minimum(near_m2, 0.2) * near_m2 / (around_m2 + 0.02)
-    appeal = np.where(near_m2 > (_LEAST_M2 if moved else _LEAST_M2 / 2), appeal + 0.1 * cv2.blur(plan_m2, (3, 3)), 0)
+    appeal = near_m2 if moved else np.minimum(near_m2, 0.15) * near_m2 / (around_m2 + 0.02)
+    appeal = np.where(
+        near_m2 > (_LEAST_M2 if moved else _LEAST_M2 / 2), appeal + (0.1 if moved else 1) * cv2.blur(plan_m2, (3, 3)), 0
+    )
     centres_m: list[Floats] = []
     while len(centres_m) < most and appeal.max() > 0:
         row, column = divmod(int(appeal.argmax()), size)
@@ -47,9 +49,14 @@ def places(segmented: SegmentedFrame, floor: Floor, *, moved: bool, most: int) -
 
 def _rounded(depth_m: Floats, noise: float) -> Bools:
     """Return where the surface bulges towards the camera. Bodies do all over; walls, floors and table tops do not."""
-    inverse, reach = 1 / depth_m, _BULGE_REACH
-    around = np.pad(np.nan_to_num(inverse), reach, constant_values=np.nan)  # A hole beside a body is mostly its shadow.
-    inner, before, after = np.s_[reach:-reach], np.s_[: -2 * reach], np.s_[2 * reach :]
-    # On a plane, inverse depth is the mean of its neighbours' on either side.
-    level = np.fmin(around[before, inner] + around[after, inner], around[inner, before] + around[inner, after]) / 2
-    return np.asarray(inverse - level > np.maximum(_BULGE_M * inverse * inverse, 2 * noise))
+    inverse = np.asarray(cv2.medianBlur(np.nan_to_num(1 / depth_m), 3))
+    inverse[np.isnan(depth_m) | (inverse == 0)] = np.nan
+    least = np.maximum(_BULGE_M * inverse * inverse + _LEAST_BULGE, 2 * noise)
+    rounded = np.zeros(depth_m.shape, np.bool_)
+    for reach in _BULGE_REACHES:
+        around = np.pad(inverse, reach, constant_values=np.nan)
+        inner, before, after = np.s_[reach:-reach], np.s_[: -2 * reach], np.s_[2 * reach :]
+        # On a plane, inverse depth is the mean of its neighbours' on either side.
+        level = np.fmin(around[before, inner] + around[after, inner], around[inner, before] + around[inner, after]) / 2
+        rounded |= inverse - level > least
+    return rounded

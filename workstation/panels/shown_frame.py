@@ -10,7 +10,7 @@ from ...core.arrays import Bools, Bytes, Floats
 from ...core.camera import Intrinsics
 from ...ergonomics.assessment import Assessment
 from ...posture.silhouette import silhouette
-from ...render.figure import Actor, Figure
+from ...render.figure import Figure, PosedFigure
 from ...render.pictures import depth_picture, draw_skeleton
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.viewpoint import transformed
@@ -71,13 +71,13 @@ class ShownFrame:
             world_from_camera, view, result.assessment, frame,
         )  # fmt: skip
 
-    def posed(self, figure: Figure, *, by_risk: bool, repaired: bool = True) -> Actor | None:
+    def posed(self, figure: Figure, *, by_risk: bool, repaired: bool = True) -> PosedFigure | None:
         """Return a figure in this frame's pose, or in the pose before repair; None if nobody is there."""
         rotvecs = self.rotvecs if repaired else self.unrepaired_rotvecs
         if not (np.isfinite(rotvecs).all() and np.isfinite(self.joints_m[0]).all()):
             return None
         colours = risk_colours(self.scores, self.frame) if self.scores and by_risk and repaired else None
-        return Actor(figure, rotvecs, self.joints_m[0], self.sources * repaired, colours)
+        return PosedFigure(figure, rotvecs, self.joints_m[0], self.sources * repaired, colours)
 
     @cached_property
     def points(self) -> Floats | None:

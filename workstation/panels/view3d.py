@@ -4,8 +4,8 @@ from imgui_bundle import imgui
 
 from ...core.language import _
 from ...render.colours import RISK
-from ...render.figure import Actor, Figure
-from ...render.following import SCENE_VIEWS, FollowingEye
+from ...render.figure import Figure, PosedFigure
+from ...render.following import SCENE_VIEWS, FollowCamera
 from ...results.wording import risk_label
 from ..toolkit import theme
 from ..toolkit.layout import UNSCROLLED, Box, panel
@@ -24,7 +24,7 @@ class View3D:
 
     def __init__(self, ui: Ui, *, by_risk: bool) -> None:
         self._ui = ui
-        self.eye = FollowingEye()
+        self.eye = FollowCamera()
         self.before_repair, self.room, self.by_risk = False, True, by_risk
 
     def draw(self, shown: ShownFrame, figure: Figure, what_if: tuple[ShownFrame, Figure] | None = None) -> None:
@@ -34,7 +34,7 @@ class View3D:
         with panel("view3d", UNSCROLLED) as box:
             self._steer(box)
             self._switches(box)
-            panes: dict[str, Actor | None] = {"": shown.posed(figure, by_risk=self.by_risk)}
+            panes: dict[str, PosedFigure | None] = {"": shown.posed(figure, by_risk=self.by_risk)}
             if self.before_repair:
                 panes = {
                     _("Before repair"): shown.posed(figure, by_risk=False, repaired=False),
@@ -43,9 +43,9 @@ class View3D:
             elif what_if:
                 panes = {_("As recorded"): panes[""], _("What if"): what_if[0].posed(what_if[1], by_risk=self.by_risk)}
             width, points = box.width / len(panes), shown.points if self.room else None
-            for at, (title, actor) in enumerate(panes.items()):
+            for at, (title, posed_figure) in enumerate(panes.items()):
                 viewport = ui.display.viewport(box.left + at * width, box.top, width, box.height - _LEGEND)
-                ui.display.scene.draw(ui.display.context.screen, viewport, self.eye.viewpoint, actor, points)
+                ui.display.scene.draw(ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points)
                 if at:
                     ends = (box.left + width, box.top), (box.left + width, box.top + box.height - _LEGEND)
                     imgui.get_window_draw_list().add_line(*ends, imgui.get_color_u32(theme.LINE))

@@ -129,7 +129,7 @@ class WhatIfTab:
                 self._write_report(comparison)
 
     def _write_report(self, comparison: Comparison) -> None:
-        from ...results.report.comparison import compare
+        from ...results.comparison import compare
 
         context, lang = self._context, self._ui.lang
         page = context.export_path(".what-if.html")

@@ -6,25 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import InputError
-from ...core.files import written_whole
-from ...core.language import _, in_context, joined, require_language, translated
-from ...ergonomics.assessment import PARTS
-from ...ergonomics.methods.entry import Figure, worse_side
-from ...ergonomics.methods.registry import frame_methods, point_methods, task_methods
-from ...ergonomics.work import seconds_by
-from ..result import Result
-from ..store.files import load_result
-from ..wording import (
+from ..core.errors import InputError
+from ..core.files import written_whole
+from ..core.language import _, in_context, joined, require_language, translated
+from ..ergonomics.assessment import PARTS
+from ..ergonomics.methods.entry import Figure, worse_side
+from ..ergonomics.methods.registry import frame_methods, point_methods, task_methods
+from ..ergonomics.work import seconds_by
+from .report.cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, risk_bar, shares_of
+from .report.moment_pictures import body_jpeg
+from .report.page import first_page, page
+from .report.tables_assumed import UNSEEN, differing_settings, stated_values
+from .report.tables_exposure import AWKWARD_LABELS, awkward_frames, method_risks
+from .report.tables_moment import moment_of
+from .result import Result
+from .store.files import load_result
+from .wording import (
     PART_LABELS,
     risk_label,
 )
-from .cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, risk_bar, shares_of
-from .moment_pictures import body_jpeg
-from .page import first_page, page
-from .tables_assumed import UNSEEN, differing_settings, stated_values
-from .tables_exposure import AWKWARD_LABELS, awkward_frames, method_risks
-from .tables_moment import moment_of
 
 _SIDES = [_("Before"), _("After")]
 _OUTCOMES = {
