@@ -50,8 +50,6 @@ class Comparison:
     """(14,) of the skin of each part that faces the camera."""
     miss_m: float
     """How far the readings are from the skin that they explain, as a root mean square."""
-    merged_share: float
-    """Of the body's outline, where the surface goes on beyond it, as a sofa's or a wall's does."""
 
     def total_m2(self, visibility: Visibility) -> float:
         return float(self.about_joints_m2[visibility].sum())
@@ -62,21 +60,18 @@ def compare(skin: Skin, segmented: SegmentedFrame) -> Comparison:
     lens, visibilities = segmented.intrinsics, np.empty(len(skin.bones), np.int64)
     pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
     noise = max(_LEAST_NOISE, _DEVIATIONS * segmented.noise)
-    miss_m, merged_share = _compare(skin.samples, PARTS[skin.bones], segmented.depth_m, pinhole, noise, visibilities)
+    miss_m = _compare(skin.samples, PARTS[skin.bones], segmented.depth_m, pinhole, noise, visibilities)
     about_m2 = np.bincount(visibilities * JOINT_COUNT + skin.joints, skin.shown_m2, len(Visibility) * JOINT_COUNT)
     parts_m2 = np.bincount(skin.bones, skin.shown_m2, JOINT_COUNT) @ _OF_PART
-    return Comparison(
-        np.asarray(about_m2, np.float64).reshape(len(Visibility), JOINT_COUNT), parts_m2, miss_m, merged_share
-    )
+    return Comparison(np.asarray(about_m2, np.float64).reshape(len(Visibility), JOINT_COUNT), parts_m2, miss_m)
 
 
 @kernel
-def _compare(
-    samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise: float, visibilities: Ints
-) -> tuple[float, float]:
+def _compare(samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise: float, visibilities: Ints) -> float:
+    """Fill in each sample's ``Visibility``, and return ``Comparison.miss_m``."""
     count = len(parts)
     if count == 0:
-        return 0.0, 0.0
+        return 0.0
     away_m = max(samples[2, :count].mean(), 0.3)
     step = _CELL_M / away_m
     left = samples[0, :count].mean() / away_m - step * _CELLS / 2
@@ -84,12 +79,12 @@ def _compare(
     front, cells = np.full(_CELLS * _CELLS, -1, np.int16), np.zeros(count, np.int64)
     for index in range(count):
         z = max(samples[2, index], 0.05)
-        column = min(max((samples[0, index] / z - left) / step, 2.0), _CELLS - 3.0)
-        row = min(max((samples[1, index] / z - top) / step, 2.0), _CELLS - 3.0)
+        column = min(max((samples[0, index] / z - left) / step, 0.0), _CELLS - 1.0)
+        row = min(max((samples[1, index] / z - top) / step, 0.0), _CELLS - 1.0)
         cell = cells[index] = int(row) * _CELLS + int(column)
         if front[cell] < 0 or z < samples[2, front[cell]]:
             front[cell] = index
-    squares_m2, explained, merged, outline = 0.0, 1e-9, 0, 1e-9
+    squares_m2, explained = 0.0, 1e-9
     for index in range(count):
         z, nearest = max(samples[2, index], 0.05), front[cells[index]]
         x, y, within_m = samples[0, index] / z, samples[1, index] / z, _MATCH_M + noise * z * z
@@ -97,16 +92,9 @@ def _compare(
             visibilities[index] = _BEHIND_BODY
             continue
         visibilities[index], miss_m = _visibility(depth_m, lens, x, y, z, within_m)
-        if visibilities[index] != _EXPLAINED:
-            continue
-        squares_m2, explained = squares_m2 + miss_m * miss_m, explained + 1
-        for across, down in ((1, 0), (-1, 0), (0, 1), (0, -1)):
-            stride = across + down * _CELLS
-            if front[cells[index] + stride] < 0 and front[cells[index] + 2 * stride] < 0:
-                beyond_m = _reading_m(depth_m, lens, x + 2.2 * step * across, y + 2.2 * step * down) - z
-                outline += not beyond_m < -0.1
-                merged += abs(beyond_m) <= 0.1
-    return np.sqrt(squares_m2 / explained), merged / outline
+        if visibilities[index] == _EXPLAINED:
+            squares_m2, explained = squares_m2 + miss_m * miss_m, explained + 1
+    return float(np.sqrt(squares_m2 / explained))
 
 
 @kernel
@@ -116,11 +104,14 @@ def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, wit
     if behind_m <= within_m:
         return _EXPLAINED if behind_m >= -within_m else _HIDDEN, behind_m
     visibility, aside = _FLOATING if behind_m > 0 else _BLANK, _ASIDE_M / z
+    # Beside a hole, one reading may be of the next limb. Two are of the same cloth.
+    wanted = 1 if visibility == _FLOATING else 2
     for across, down in ((1, 0), (-1, 0), (0, 1), (0, -1)):
         behind_m = _reading_m(depth_m, lens, x + aside * across, y + aside * down) - z
-        if abs(behind_m) <= within_m:
+        wanted -= abs(behind_m) <= within_m
+        if wanted == 0:
             return _EXPLAINED, behind_m
-        if behind_m < 0:
+        if behind_m < -within_m:
             visibility = _HIDDEN
     return visibility, 0.0
 

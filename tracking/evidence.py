@@ -9,10 +9,9 @@ import numpy as np
 from ..body.files.models import default_body
 from ..body.model import ShapedBody
 from ..core.arrays import Floats
-from ..core.joints import JOINT_COUNT, Joint
+from ..core.joints import Joint
 from .comparison import Comparison, Visibility
 from .fit import PoseFitter
-from .keypoints import LIMB_COUNT, LIMBS
 from .network import Detection
 from .room.background import SegmentedFrame
 from .room.floor import Floor
@@ -25,10 +24,9 @@ _MOST_ODDS = 8.0
 _MEMORY_S = 0.25
 _STILL_CREDIT, _FRESH_S, _LEAST_FRAMES = 2.5, 0.1, 5
 """A figure that has never moved must pass ``SURE_ODDS`` by the first in all, counting frames the second apart."""
+_NOISY, _LASTING_S = 0.004, 3.0
 _MOVED_SHARE, _STILL_SHARE = 0.55, 0.1
-_LIMB_JOINTS = np.column_stack([np.arange(JOINT_COUNT) == Joint.HEAD, np.eye(LIMB_COUNT)[LIMBS[:JOINT_COUNT], 1:]])
-"""(24, 5) the head, each leg and each arm."""
-SIGNS = ("presence", "floating", "explained", "head", "limbs", "miss", "merged", "moved")
+SIGNS = ("presence", "floating", "head", "miss", "moved")
 WEIGHTS_FILE = Path(__file__).parent / "data" / "evidence.json"
 """A logistic regression on those, which training/tracker_evidence.py fits."""
 
@@ -41,18 +39,13 @@ def _weights() -> Floats:
 def signs(detection: Detection, comparison: Comparison) -> Floats:
     """Return the ``SIGNS`` that tell a person from furniture."""
     explained_m2, floating_m2 = comparison.total_m2(Visibility.EXPLAINED), comparison.total_m2(Visibility.FLOATING)
-    # Where a limb could have been seen, how much of it was there: from -1 to 1, and 0 where the camera cannot say.
-    there_m2, not_there_m2 = comparison.about_joints_m2[[Visibility.EXPLAINED, Visibility.FLOATING]] @ _LIMB_JOINTS
-    by_limb = (there_m2 - not_there_m2) / (there_m2 + not_there_m2 + 0.01)
+    there_m2, not_there_m2 = comparison.about_joints_m2[[Visibility.EXPLAINED, Visibility.FLOATING], Joint.HEAD]
     return np.array(
         [
             min(max(detection.presence, -6.0), 10.0),
             floating_m2 / (explained_m2 + floating_m2 + 0.01),
-            np.log(explained_m2 / 0.3 + 0.05),
-            by_limb[0],
-            np.mean(by_limb[1:]),
+            (there_m2 - not_there_m2) / (there_m2 + not_there_m2 + 0.01),  # Zero where the camera cannot say.
             comparison.miss_m / 0.03,
-            comparison.merged_share,
             min(detection.moved_share / _MOVED_SHARE, 1.0),
         ]
     )
@@ -76,30 +69,37 @@ def examine(segmented: SegmentedFrame, floor: Floor, detection: Detection) -> Co
 
 
 class Evidence:
-    """What one track has shown of being a person."""
+    """What one track has shown of being a person. Each frame gives its log odds, the share of the figure's readings
+    that have moved, and the noise in 1 / metres."""
 
-    def __init__(self, odds: float, moved_share: float, time_s: float) -> None:
+    def __init__(self, odds: float, moved_share: float, noise: float, time_s: float) -> None:
         self.belief = odds
         """Log odds, lately."""
         self.has_moved = moved_share > _MOVED_SHARE
         self._credit = odds - SURE_ODDS
-        self.confirmed = self._credit > (0 if self.has_moved else _STILL_CREDIT)
-        self._time_s = time_s
+        self.confirmed = self._credit > self._wanted_credit(noise)
+        self.ended = False
+        """Whether another figure has been taken up since."""
+        self._since_s = self._seen_s = self._time_s = time_s
         self._sum, self._count = odds, 1
 
-    def weigh(self, odds: float, moved_share: float, time_s: float) -> bool:
+    def weigh(self, odds: float, moved_share: float, noise: float, time_s: float) -> bool:
         """Take in a frame, and return whether the figure is still worth following."""
-        self._credit = max(
-            self._credit + (odds - SURE_ODDS) * min((time_s - self._time_s) / _FRESH_S, 1), -_STILL_CREDIT
-        )
+        fresh = min((time_s - self._time_s) / _FRESH_S, 1)
+        self._credit = max(self._credit + (odds - SURE_ODDS) * fresh, -_STILL_CREDIT)
         self._believe(max(odds, -_MOST_ODDS), time_s)
-        self._sum, self._count = self._sum + odds, self._count + 1
+        self._sum, self._count, self._seen_s = self._sum + odds, self._count + 1, time_s
         self.has_moved |= moved_share > _MOVED_SHARE
-        self.confirmed |= self._credit > (0 if self.has_moved else _STILL_CREDIT)
+        self.confirmed |= self._credit > self._wanted_credit(noise)
         # A figure that is part of the room, where someone has just been, is what they sat on.
         if self.has_moved and moved_share < _STILL_SHARE:
             return odds > SURE_ODDS
         return max(self.belief, odds - 2) > _KEEP_ODDS and odds > 3 * _KEEP_ODDS
+
+    def _wanted_credit(self, noise: float) -> float:
+        """Waves take a person's shape by chance, so the noisier the sensor, the longer a figure must keep it."""
+        waves = (noise / _NOISY) ** 2
+        return waves if self.has_moved else _STILL_CREDIT + 4 * waves
 
     def fade(self, time_s: float) -> None:
         """Take in a frame in which the figure was not where it had been."""
@@ -113,6 +113,10 @@ class Evidence:
     def upheld(self) -> bool:
         """Whether it was a person in hindsight. Furniture has lucky frames, but not many."""
         mean = self._sum / self._count
-        if self.confirmed:
-            return mean > (DOUBTFUL_ODDS if self.has_moved else SURE_ODDS - 1)
-        return mean > SURE_ODDS and self._count > _LEAST_FRAMES
+        if self.has_moved:
+            return self.confirmed and mean > DOUBTFUL_ODDS
+        # Nobody leaves without moving, so a still figure that soon fades was never there, unless something hid it.
+        faded = (self.ended or self.belief < DOUBTFUL_ODDS) and self._seen_s - self._since_s < _LASTING_S
+        if faded:
+            return mean > 2 * SURE_ODDS
+        return mean > SURE_ODDS - 1 if self.confirmed else mean > SURE_ODDS and self._count > _LEAST_FRAMES

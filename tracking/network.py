@@ -53,6 +53,8 @@ class Detection:
     parts: Floats
     """(pixels, PART_COUNT) the probability that each is of each part."""
     moved_share: float
+    noise: float
+    """Of the frame, in 1 / metres."""
     facing_odds: float
     """Log odds that left and right, and so front and back, are this way round and not the other."""
     carried: bool = False
@@ -181,6 +183,7 @@ class JointNetwork:
             segmented.depth_m.ravel()[on_person],
             _softmax(parts),
             float(segmented.moved.ravel()[on_person].sum()) / max(len(on_person), 1),
+            segmented.noise,
             abs(float(rival_odds[0])),
         )
         return detection.swapped() if mirrored != (rival_odds[0] > 0) else detection

@@ -22,7 +22,8 @@ _NEAREST_M = 0.6
 """Nearer than this, too little of a person is in the picture to tell them from a hand over the lens."""
 _COAST_S = 0.3
 """Someone who is not seen is expected to go on as they were for this long."""
-_CLICK_S = 1.0
+_CLICK_S, _CHOSEN_ODDS = 1.0, 20.0
+"""How long a click is tried for, and what the user's word counts for."""
 _REST_S = 0.045
 _SAME_FIGURE_M = 0.5
 
@@ -37,7 +38,7 @@ class PersonTracker:
         self._network = network
         self.stature_m = USUAL_STATURE_M
         """Of the person who is followed."""
-        self.evidence = Evidence(2 * HOPELESS_ODDS, 0.0, -np.inf)
+        self.evidence = Evidence(2 * HOPELESS_ODDS, 0.0, 0.0, -np.inf)
         """Of the present track. A new track has a new one."""
         self._mirrored = False
         self._wanted: tuple[Floats, float] | None = None
@@ -74,7 +75,7 @@ class PersonTracker:
             pixel, until_s = self._wanted
             if chosen := self._at_pixel(segmented, floor, pixel):
                 self._wanted = None
-                return self._begin(chosen[0], max(chosen[1], 2 * SURE_ODDS), time_s)
+                return self._begin(chosen[0], max(chosen[1], _CHOSEN_ODDS), time_s)
             if until_s == np.inf:
                 return None
             self._wanted = self._wanted if time_s < until_s else None
@@ -91,7 +92,7 @@ class PersonTracker:
 
     def weigh(self, detection: Detection, comparison: Comparison, time_s: float) -> bool:
         """Return whether the depth bears the detection out. Only then is it where the person is."""
-        if not self.evidence.weigh(person_odds(detection, comparison), detection.moved_share, time_s):
+        if not self.evidence.weigh(person_odds(detection, comparison), detection.moved_share, detection.noise, time_s):
             return False
         self._velocity.step(detection.centre_m, time_s)
         self._last, self._centre_m, self._seen_s = detection, detection.centre_m, time_s
@@ -172,5 +173,10 @@ class PersonTracker:
 
     def _begin(self, detection: Detection, odds: float, time_s: float) -> Detection:
         self._velocity.reset()
-        self._centre_m, self._since_s, self.evidence = None, time_s, Evidence(odds, detection.moved_share, time_s)
+        self.evidence.ended = True
+        self._centre_m, self._since_s, self.evidence = (
+            None,
+            time_s,
+            Evidence(odds, detection.moved_share, detection.noise, time_s),
+        )
         return detection

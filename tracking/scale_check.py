@@ -17,14 +17,14 @@ from .room.background import Background, EmptyRoom, SegmentedFrame, working_dept
 from .room.floor import Floor
 
 ADULTS_M = (1.3, 2.15)
-_ORDINARY_M = (1.45, 1.98)
+_ORDINARY_M = (1.42, 2.0)
 _ROOMS_M, _USUAL_ROOM_M = (0.9, 8.0), 3.5
 """A picture whose middle depth is outside the first is scaled to the second before anyone is looked for."""
 _EVERY_S, _LATER_EVERY_S, _EAGER_LOOKS = 0.2, 2.0, 40
 _LEAST_VOTES, _MOST_VOTES, _MAJORITY = 3, 15, 0.7
 _LEAST_PIXELS, _HALO = 60, 3.0
-_SURE = 0.04
-"""The error of head and shoulders, in statures of 1.7 m, at which a look may vote."""
+_SURE, _FAIR = 0.04, 0.065
+"""The error of head and shoulders, at a stature of 1.7 m, at which a look needs no second, and may vote at all."""
 _UNITS_M = np.array([0.0001, 0.000125, 0.0002, 0.00025, 0.001, 0.01, 1.0])
 """Those that cameras and data sets use."""
 _FIELDS_DEG = (45.0, 125.0)
@@ -57,20 +57,21 @@ class ScaleCheck:
         self._due_s = frame.time_s + (_EVERY_S if self._looks < _EAGER_LOOKS else _LATER_EVERY_S)
         segmented = self._at_a_usual_scale(frame, segmented)
         looks = [(detection, 1.0)] if detection else []
-        if not (detection and _error(detection) < _SURE and _ORDINARY_M[0] < detection.traits[0] < _ORDINARY_M[1]):
-            looks += [(look, self._gain or 1.0) for look in self._look_at_what_moved(segmented, floor)]
-        if looks:
-            look, gain = min(looks, key=lambda pair: _error(pair[0]))
-            if _error(look) < _SURE and (look is detection or look.probability_of("stand") > 0.9):
-                # A noisy sensor puts a halo round people, which is no fault of the unit.
-                halo_m = _HALO * segmented.noise * min(look.view.distance_m, 4) ** 2
-                self._vote(float(look.traits[0] - halo_m) / gain)
+        if not (detection and _error(detection) < _SURE and _is_ordinary(float(detection.traits[0]))):
+            probes = self._look_at_what_moved(segmented, floor, waist_up=detection is None)
+            looks += [(look, self._gain or 1.0) for look in probes if look.probability_of("stand") > 0.9]
+        look, gain = min(looks, key=lambda pair: _error(pair[0]), default=(None, 1.0))
+        if look and _error(look) < _FAIR:
+            # A noisy sensor puts a halo round people, which is no fault of the unit.
+            halo_m = _HALO * segmented.noise * min(look.view.distance_m, 4) ** 2
+            self._vote(float(look.traits[0] - halo_m) / gain)
 
     def _vote(self, stature_m: float) -> None:
+        if ADULTS_M[0] < stature_m < ADULTS_M[1] and not _is_ordinary(stature_m):
+            return  # That may be as far as the network will go towards a giant or a dwarf.
         self._statures_m.append(stature_m)
         self.fault = self._judged()
-        adults = sum(ADULTS_M[0] < each_m < ADULTS_M[1] for each_m in self._statures_m)
-        if adults >= _LEAST_VOTES or len(self._statures_m) >= _MOST_VOTES:
+        if sum(map(_is_ordinary, self._statures_m)) >= _LEAST_VOTES or len(self._statures_m) >= _MOST_VOTES:
             self._due_s = np.inf
 
     def _at_a_usual_scale(self, frame: DepthFrame, segmented: SegmentedFrame) -> SegmentedFrame:
@@ -89,7 +90,7 @@ class ScaleCheck:
         self._background = self._background or Background(EmptyRoom(room_m), segmented.intrinsics)
         return self._background.subtract(depth_m, frame.time_s, None)
 
-    def _look_at_what_moved(self, segmented: SegmentedFrame, floor: Floor) -> list[Detection]:
+    def _look_at_what_moved(self, segmented: SegmentedFrame, floor: Floor, *, waist_up: bool) -> list[Detection]:
         moved = cv2.erode(segmented.moved[::2, ::2].astype(np.uint8), np.ones((2, 2), np.uint8))
         _, blobs, sizes, _ = cv2.connectedComponentsWithStats(moved)
         if sizes[1:, cv2.CC_STAT_AREA].max(initial=0) < _LEAST_PIXELS:
@@ -98,11 +99,16 @@ class ScaleCheck:
         points_m = segmented.points_m(2 * rows * segmented.intrinsics.columns + 2 * columns)
         low_m, high_m = np.quantile(points_m @ floor.up, (0.003, 0.997))
         self._looks += 1
+        middle_m, height_m = np.median(points_m, 0), max(float(high_m - low_m), 0.1)
         # It may be all of a person, or what shows of them over a bench.
-        stature_m = max(float(high_m - low_m), 0.1) * (1.9 if self._looks % 3 == 0 else 1.05)
-        centre_m = np.median(points_m, 0)
-        centre_m += floor.up * (high_m - stature_m / 2 - centre_m @ floor.up)
-        return [self._network.centred(segmented, floor.withheld(), centre_m, 2, stature_m=stature_m)]
+        for stature_m in (1.05 * height_m, 1.9 * height_m)[: 1 + waist_up]:
+            centre_m = middle_m + floor.up * (high_m - stature_m / 2 - middle_m @ floor.up)
+            look = self._network.look(segmented, floor.withheld(), centre_m, stature_m=stature_m)
+            if look.presence > 0:
+                look = self._network.look(segmented, floor.withheld(), look.centre_m, stature_m=float(look.traits[0]))
+            if _error(look) < _FAIR:
+                return [look]
+        return []
 
     def _cause(self, factor: float) -> str:
         """Which of the two is likelier to have made people so many times too large."""
@@ -116,6 +122,10 @@ class ScaleCheck:
             for unit_m, within in ((self._unit_m, 0.01), (self._unit_m / factor, 0.15))
         )
         return "focal" if mended and (not stated or (usual_unit and not other_unit)) else "unit"
+
+
+def _is_ordinary(stature_m: float) -> bool:
+    return _ORDINARY_M[0] < stature_m < _ORDINARY_M[1]
 
 
 def _error(detection: Detection) -> float:

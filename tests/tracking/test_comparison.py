@@ -1,7 +1,6 @@
 """A body drawn where it is, and where it is not, against a known depth image."""
 
 import numpy as np
-import pytest
 
 from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
@@ -20,10 +19,10 @@ BODY, PELVIS_M, CAMERA = default_body("male").shaped(), np.array([0, 0.92, 0]), 
 RESTING = Stance(arms=(Arm(20), Arm(20)))
 
 
-def compared(fitted, *solids, wall_m=-1.5, blank=False):
+def compared(fitted, *solids, blank=False):
     """The truth is someone at rest before a wall."""
     stage = Stage(SMALL, CAMERA)
-    stage.add_solids(np.concatenate([box((0, 0, wall_m - 0.5), (20, 20, 1)), *solids]))
+    stage.add_solids(np.concatenate([box((0, 0, -2), (20, 20, 1)), *solids]))
     stage.add_person(Person(BODY, BODY), Pose(RESTING.rotvecs(), PELVIS_M))
     depth_m = np.where(blank & (stage.ids >= 0), np.float32(np.nan), stage.depth_m)
     posed = forward_kinematics(
@@ -60,8 +59,3 @@ def test_no_reading_neither_supports_a_body_nor_refutes_it():
     comparison = compared(RESTING, blank=True)
     assert comparison.total_m2(Visibility.EXPLAINED) == 0
     assert comparison.total_m2(Visibility.BLANK) > 4 * comparison.total_m2(Visibility.FLOATING)
-
-
-def test_a_figure_sunk_in_a_wall_has_no_outline():
-    assert compared(RESTING).merged_share == pytest.approx(0, abs=0.15)
-    assert compared(RESTING, wall_m=0.03).merged_share > 0.7

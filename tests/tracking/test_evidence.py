@@ -9,10 +9,12 @@ from ergodepth.tracking.evidence import SURE_ODDS, Evidence
 MOVED, STILL = 1.0, 0.0
 
 
-def after(odds, moved_share, fps=30):
+def after(odds, moved_share, fps=30, noise=0.0):
     """The evidence of a track with these odds in turn, and whether it was followed in each frame."""
-    evidence = Evidence(odds[0], moved_share, 0.0)
-    return evidence, [evidence.weigh(each, moved_share, (index + 1) / fps) for index, each in enumerate(odds[1:])]
+    evidence = Evidence(odds[0], moved_share, noise, 0.0)
+    return evidence, [
+        evidence.weigh(each, moved_share, noise, (index + 1) / fps) for index, each in enumerate(odds[1:])
+    ]
 
 
 def test_one_good_frame_confirms_what_has_moved_but_not_what_never_has():
@@ -39,6 +41,22 @@ def test_a_track_that_turns_out_to_be_furniture_is_taken_back():
     assert evidence.confirmed and not evidence.upheld
 
 
+def test_a_still_figure_that_fades_was_never_there_but_a_person_who_walks_out_was():
+    for moved_share in (STILL, MOVED):
+        evidence, _ = after([SURE_ODDS + 2] * 30, moved_share)
+        assert evidence.upheld
+        for frame in range(30, 50):
+            evidence.fade(frame / 30)
+        assert evidence.upheld == (moved_share == MOVED)
+
+
+def test_a_noisy_sensor_must_show_a_figure_for_longer():
+    odds = [SURE_ODDS + 1.5] * 4
+    assert after(odds, STILL, fps=10, noise=0.001)[0].confirmed
+    assert not after(odds, STILL, fps=10, noise=0.006)[0].confirmed
+    assert after(odds * 3, STILL, fps=10, noise=0.006)[0].confirmed
+
+
 def test_a_person_is_kept_through_a_bad_frame_and_let_go_after_many():
     _, followed = after([8.0] * 10 + [-3.0] * 30, MOVED)
     assert followed[:12] == [True] * 12 and not followed[-1]
@@ -46,8 +64,8 @@ def test_a_person_is_kept_through_a_bad_frame_and_let_go_after_many():
 
 def test_the_chair_that_someone_has_left_does_not_inherit_their_track():
     evidence, _ = after([8.0] * 10, MOVED)
-    assert evidence.weigh(SURE_ODDS - 1, MOVED, 1.0)
-    assert not evidence.weigh(SURE_ODDS - 1, STILL, 1.1)
+    assert evidence.weigh(SURE_ODDS - 1, MOVED, 0.0, 1.0)
+    assert not evidence.weigh(SURE_ODDS - 1, STILL, 0.0, 1.1)
 
 
 def test_a_velocity_settles_on_a_steady_motion_and_is_forgotten_after_a_gap():

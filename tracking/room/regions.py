@@ -50,13 +50,15 @@ def places(segmented: SegmentedFrame, floor: Floor, *, moved: bool, most: int) -
 def _rounded(depth_m: Floats, noise: float) -> Bools:
     """Return where the surface bulges towards the camera. Bodies do all over; walls, floors and table tops do not."""
     inverse = np.asarray(cv2.medianBlur(np.nan_to_num(1 / depth_m), 3))
-    inverse[np.isnan(depth_m) | (inverse == 0)] = np.nan
     least = np.maximum(_BULGE_M * inverse * inverse + _LEAST_BULGE, 2 * noise)
     rounded = np.zeros(depth_m.shape, np.bool_)
     for reach in _BULGE_REACHES:
         around = np.pad(inverse, reach, constant_values=np.nan)
         inner, before, after = np.s_[reach:-reach], np.s_[: -2 * reach], np.s_[2 * reach :]
-        # On a plane, inverse depth is the mean of its neighbours' on either side.
-        level = np.fmin(around[before, inner] + around[after, inner], around[inner, before] + around[inner, after]) / 2
-        rounded |= inverse - level > least
+        for one, other in (
+            (around[before, inner], around[after, inner]),
+            (around[inner, before], around[inner, after]),
+        ):
+            # On a plane, inverse depth is the mean of its two neighbours'. A hole on one side alone says nothing.
+            rounded |= (inverse - (one + other) / 2 > least) & ((one == 0) == (other == 0))
     return rounded
