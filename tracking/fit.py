@@ -24,7 +24,7 @@ from .surface import Surface
 _POINTS, _ROUNDS = 480, 2
 _POINT_WEIGHT_M2 = 6e5
 """The pull of a square metre of readings. Clothes make neighbouring readings err together, so it is modest."""
-_NOISY_M = 0.018
+_NOISY_M = 0.025
 """At this noise the pull is halved. A sensor with more has waves and ramps that only the network can see past."""
 _STUCK_M = 0.07
 """A joint that misses its target by this much more than its error has run into a limit from the wrong side."""

@@ -16,8 +16,8 @@ from .network import Detection
 NEAR_M = 0.1
 """Confidence is the probability that a joint is within this of the truth."""
 _SEEN_SHARE = 0.25
-_LABEL_GAIN = 2.0
-"""Labels count by the square of their probability, which is about a half where they are right."""
+_LABEL_GAIN = 1.4
+"""Labels count by the square of their probability, which is about 0.7 where they are right."""
 _MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.16, 0.22
 _AFTER_FITTING = 0.6
 """What is left of an expected error once the body is fitted and filtered, as measured on simulated recordings."""

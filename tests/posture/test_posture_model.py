@@ -138,7 +138,7 @@ def changed(**arrays):
         (lambda: changed(classes=np.array([{}], dtype=object)), "not a posture model"),
         (lambda: changed(duals=np.zeros((3, 3))), "damaged"),
         (lambda: changed(classes=["one"]), "damaged"),
-        (lambda: changed(format_version=9), "format 9"),
+        (lambda: changed(format_version=9), "format version 9"),
     ],
 )
 def test_a_bad_file_gets_one_message(tmp_path, content, problem):

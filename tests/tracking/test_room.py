@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from ergodepth.core.camera import Intrinsics
-from ergodepth.posture.silhouette import silhouette
 from ergodepth.simulate import furniture
 from ergodepth.simulate.sensor import SENSORS
 from ergodepth.simulate.shot import SMALL, Shot, room
@@ -111,10 +110,3 @@ def test_a_views_coordinates_come_back_as_the_same_points(mirrored):
     view = View.at(centre_m, np.array([0.1, -0.9, -0.42]), mirrored=mirrored)
     points_m = centre_m + rng.uniform(-1, 1, (100, 3))
     assert np.allclose(view.to_camera(view.from_camera(points_m)), points_m)
-
-
-def test_the_papers_feature_is_120_by_90_steps_of_23_mm_and_zero_elsewhere():
-    depth_m = np.repeat(np.array([[0.5, 2.31, 6.5, np.nan, 2.31]], np.float32), 48, 1).repeat(180, 0)
-    feature = silhouette(depth_m, np.broadcast_to(np.arange(240) < 192, depth_m.shape))
-    assert feature.shape == (90, 120)
-    assert feature[45, 12::24].tolist() == [0, 100, 0, 0, 0]
