@@ -178,10 +178,11 @@ def test_removing_the_floor_leaves_the_limbs_of_a_squat_and_a_crawl():
 def test_legs_behind_a_bench_come_from_a_template_and_the_rest_is_tracked(settings):
     filmed = standing(1.5, replace(SHOT, board_m=0.7))
     motion = track(filmed.recording, settings)
-    assert (motion.sources[:, KNEES + ANKLES] == Source.TEMPLATE).all()
-    assert (motion.sources[:, SHOULDERS + ELBOWS] == Source.MEASURED).all()
+    frames = np.s_[int(settings.causal) :]  # Live, someone who has never moved may take two frames to be believed.
+    assert (motion.sources[frames, KNEES + ANKLES] == Source.TEMPLATE).all()
+    assert (motion.sources[frames, SHOULDERS + ELBOWS] == Source.MEASURED).all()
     assert motion.confidence[:, ANKLES].mean() < motion.confidence[:, SHOULDERS].mean() - 0.1
-    assert errors_m(motion, filmed.truth)[:, KNEES + ANKLES].mean() < 0.15
+    assert errors_m(motion, filmed.truth)[frames, KNEES + ANKLES].mean() < 0.15
 
 
 def test_a_sleeve_that_returns_no_depth_is_not_measured():

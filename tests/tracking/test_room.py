@@ -99,6 +99,16 @@ def test_the_floor_is_found_through_a_realsenses_waves():
     assert floor.height_m(-shot.world_from_camera[:3, 3] @ shot.world_from_camera[:3, :3]) == pytest.approx(0, abs=0.04)
 
 
+def test_a_sliver_of_floor_before_a_board_gives_no_wrong_floor():
+    shot = Shot(SMALL, distance_m=3.2, board_m=0.7)
+    stage = Stage(SMALL, shot.world_from_camera)
+    stage.add_solids(np.concatenate([room(shot, np.zeros((1, 3)), None), shot.board()]))
+    floor = Planes(shot.sensor.measure(stage.depth_m, SMALL, np.random.default_rng(0)), SMALL, 0.001).possible_floors()[
+        0
+    ]
+    assert not floor.up_known or floor.up @ shot.world_from_camera[1, :3] > np.cos(np.radians(3))
+
+
 def test_a_bare_wall_is_no_floor():
     assert not any(floor.seen for floor in Planes(wall(), LENS, 0.0).possible_floors())
 

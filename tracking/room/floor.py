@@ -17,6 +17,8 @@ _HEIGHTS_M = (0.2, 5.0)
 _LEAST_SHARE = 0.012
 """Of the picture. Less than this is as likely a slice through walls and furniture."""
 _BENEATH = 3.0
+_CREASE = 0.008
+"""Inverse depth that bends by more than this, in 1 / metres, is no plane."""
 _POINTS, _TRIES, _JUDGES = 4000, 300, 3
 """Every so many of the points judge the planes that are tried."""
 
@@ -64,7 +66,8 @@ class Planes:
     """The level surfaces in a picture of the room. ``noise`` is in 1 / metres."""
 
     def __init__(self, depth_m: Floats, intrinsics: Intrinsics, noise: float) -> None:
-        self._points_m, self._normals, pixels = _surface(depth_m, intrinsics)
+        self._points_m, self._normals, pixels = _surface(depth_m, intrinsics, noise)
+        self._askew = np.radians(_GRAVITY_DEG) + 12 * noise
         self._least = max(_LEAST_SHARE * pixels, 3)
         # A reading slides along its ray, so its height errs by its noise times its depth times the camera's height.
         self._tolerances_m = 0.012 + (0.006 + 1.6 * noise) * self._points_m[:, 2]
@@ -130,16 +133,21 @@ class Planes:
         floor = Floor(ups[best], float(camera_heights_m[best]))
         for _ in range(3):
             floor = _refitted(floor, points_m[facing], self._tolerances_m[facing])
-        return floor
+        # A plane through two strips at different heights fits their points, but not the way that they face.
+        normal = np.median(self._normals[facing[on[:, best] > 0]], 0)
+        return floor if normal @ floor.up > np.cos(self._askew) * np.linalg.norm(normal) else None
 
 
-def _surface(depth_m: Floats, intrinsics: Intrinsics) -> tuple[Floats, Floats, int]:
-    """A few thousand points, their normals towards the camera (NaN at holes), and how many pixels were looked at."""
+def _surface(depth_m: Floats, intrinsics: Intrinsics, noise: float) -> tuple[Floats, Floats, int]:
+    """A few thousand points, their normals (NaN at holes and creases), and how many pixels were looked at."""
     step = max(round((depth_m.size / _POINTS) ** 0.5), 1)
     grid_m = intrinsics.every(step).unproject(np.where(np.isfinite(depth_m), depth_m, np.nan)[::step, ::step])
-    padded_m = np.pad(grid_m, ((1, 1), (2, 2), (0, 0)), mode="edge").astype(np.float64)
+    padded_m = np.pad(grid_m, ((1, 1), (2, 2), (0, 0)), constant_values=np.nan).astype(np.float64)
     normals = np.cross(padded_m[2:, 2:-2] - padded_m[:-2, 2:-2], padded_m[1:-1, 4:] - padded_m[1:-1, :-4])
     normals /= np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12
+    # The line where a wall meets a strip of floor has a normal between theirs, and any plane passes through a line.
+    inverse = 1 / padded_m[:, 2:-2, 2]
+    normals[np.abs(inverse[2:] + inverse[:-2] - 2 * inverse[1:-1]) > _CREASE + 4 * noise] = np.nan
     read = np.isfinite(grid_m[..., 2])
     return grid_m[read].astype(np.float64), normals[read], read.size
 
