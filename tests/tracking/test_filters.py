@@ -124,3 +124,10 @@ def test_a_wrist_is_trusted_only_if_its_own_readings_explain_it_where_the_networ
     assert error_m[J.LEFT_WRIST] == pytest.approx(
         {"none": 0.03, "FLOATING": 0.24, "astray": 0.257}.get(fault, 0.06), abs=0.005
     )
+
+
+def test_a_fifth_of_the_skin_is_enough_for_the_trunk_but_not_for_a_limb():
+    keypoints_m, about_m2 = posed()[1], np.zeros((len(Visibility), 24))
+    about_m2[Visibility.EXPLAINED], about_m2[Visibility.HIDDEN] = 0.004, 0.016
+    trusted = judged(keypoints_m, detected(keypoints_m), Comparison(about_m2, np.full(PART_COUNT, 0.04), 0.01), None)[1]
+    assert trusted[[J.PELVIS, J.NECK, J.LEFT_SHOULDER]].all() and not trusted[[J.LEFT_KNEE, J.RIGHT_ELBOW]].any()

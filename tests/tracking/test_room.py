@@ -40,6 +40,10 @@ def test_moved_furniture_joins_the_room_but_a_person_who_holds_still_never_does(
     assert shown(Background(EmptyRoom(wall()), LENS), wall(with_thing=True), 300, np.array([-0.25, 0, 2.0])) == 100
 
 
+def test_furniture_that_is_moved_far_from_the_person_still_joins_the_room():
+    assert shown(Background(EmptyRoom(wall()), LENS), wall(with_thing=True), 12, np.array([1.6, 0, 2.0])) == 0
+
+
 def test_a_survey_sees_past_someone_who_is_mostly_there():
     assert (lasting_room([wall(with_thing=True)] * 30 + [wall()] * 6, 0.0).depth_m == 4).all()
 

@@ -83,3 +83,13 @@ def test_a_level_surface_is_found_near_a_guess_and_only_near_it():
     planes, up, feet_m = Planes(stage.depth_m, SMALL, 0.0), shot.world_from_camera[1, :3], stage.to_camera(np.zeros(3))
     assert planes.floor_near(Floor(up, 1.42), 0.12, feet_m).camera_height_m == pytest.approx(1.5, abs=0.01)
     assert planes.floor_near(Floor(up, 1.3), 0.12, feet_m) is None
+
+
+def test_each_cell_of_a_tilted_view_shows_the_pixel_that_lies_there():
+    depth_m = np.full((200, 200), 3.0, np.float32)
+    view = View.at(np.array([0.3, -0.2, 3.0]), np.array([0.6, -0.64, -0.48]))
+    pixels = view.picture(depth_m, depth_m > 0, LENS, None)[1]
+    rows, columns = np.nonzero(pixels >= 0)
+    points_m = SegmentedFrame(depth_m, depth_m > 0, LENS).points_m(pixels[rows, columns])
+    assert len(rows) > 7000
+    assert view.from_camera(points_m)[:, :2] == pytest.approx((np.c_[columns, rows] + 0.5) / 48 - 1, abs=0.015)
