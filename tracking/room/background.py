@@ -26,11 +26,11 @@ _FLICKER_S = 0.7
 """Where the room gave no reading, readings that add up to this long are a dark or distant surface."""
 _GONE_S = 3.0
 """With no reading for this long, nothing is there any more."""
-_LEAST_RATE = 0.03
+_FIRST_RATE, _LEAST_RATE = 0.5, 0.03
 """A pixel is the mean of its readings so far, and after a while of about the last thirty."""
 _LEAST_FOCAL = 200
 """Pixels are skipped down to about this focal length, where one still spans only 2 cm at 4 m."""
-_NEARER_S, _FARTHER_S, _BLANK_S, _NOISE, _RATE = range(5)
+_NEARER, _FARTHER, _BLANK = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +101,11 @@ class Background:
         with np.errstate(divide="ignore"):
             self._room = np.nan_to_num(1 / first.depth_m, posinf=0).astype(np.float32, order="C")
         self._intrinsics, self._meter = intrinsics, NoiseMeter(first.noise)
-        self._state = np.zeros((*self._room.shape, 5), np.float32)
-        self._state[..., _NOISE] = 0 if first.pixel_noise is None else first.pixel_noise
-        self._state[..., _RATE] = 0.5 if first.pixel_noise is None else _LEAST_RATE
+        self._timers_s = np.zeros((*self._room.shape, 3), np.float32)
+        self._noises = (
+            np.zeros_like(self._room) if first.pixel_noise is None else first.pixel_noise.astype(np.float32, order="C")
+        )
+        self._rates = np.full_like(self._room, _FIRST_RATE if first.pixel_noise is None else _LEAST_RATE)
         self._time_s: float | None = None
 
     @property
@@ -123,10 +125,13 @@ class Background:
         if person_m is not None:
             reach = 1.3 * self._intrinsics.fx / max(person_m[2], 0.5)
             kept[:] = *self._intrinsics.project(person_m), reach, person_m[2] + 1.3
-        moved = np.empty(depth_m.shape, np.bool_)
+        flags = np.empty((2, *depth_m.shape), np.bool_)
         # Edges wander by a pixel from frame to frame, so the nearest of the neighbours is what must be passed.
         nearest = np.asarray(cv2.dilate(self._room, np.ones((3, 3), np.uint8)), np.float32)
-        _update(depth_m, nearest, self._room, self._state, self.noise, elapsed_s, kept, moved)
+        room, noises, rates = (image.ravel() for image in (self._room, self._noises, self._rates))
+        _average(depth_m.ravel(), nearest.ravel(), room, noises, rates, np.float32(self.noise), flags.reshape(2, -1))
+        moved, same = flags
+        _replace(depth_m, same, self._room, self._rates, self._timers_s, elapsed_s, kept)
         return SegmentedFrame(depth_m, moved, self._intrinsics, self.noise)
 
 
@@ -138,39 +143,45 @@ def _to_metres(values: Floats, unit_m: np.float32) -> None:
 
 
 @kernel
-def _update(
-    depth_m: Floats,
-    nearest: Floats,
-    room: Floats,
-    state: Floats,
-    noise: float,
-    elapsed_s: float,
-    kept: Floats,
-    moved: Bools,
+def _average(
+    depth_m: Floats, nearest: Floats, room: Floats, noises: Floats, rates: Floats, noise: np.float32, flags: Bools
 ) -> None:
-    """``state`` has for each pixel how long it has read nearer, farther and nothing, its noise, and its rate."""
+    """Mark which of (pixels,) have moved and which are the room, and average those in. It has no branch, for speed."""
+    f32 = np.float32
+    for pixel in range(len(depth_m)):
+        now, known, rate, own_noise = f32(1) / depth_m[pixel], room[pixel], rates[pixel], noises[pixel]
+        # A room that is the mean of few readings errs too.
+        noisy = f32(_DEVIATIONS) * max(own_noise, noise) * (f32(1) + f32(0.7) * rate)
+        least = f32(_MARGIN_M) * now * now + f32(_LEAST_MARGIN)
+        margin = noisy if noisy > least else least
+        same = (abs(now - known) <= margin) & (known > 0)
+        flags[0, pixel], flags[1, pixel] = now > nearest[pixel] + margin, same
+        change, taken = (now - known if same else f32(0)), (rate if same else f32(0))
+        room[pixel] = known + taken * change
+        noises[pixel] = own_noise + f32(0.5) * taken * (f32(1.25) * abs(change) - own_noise)
+        rates[pixel] = max(rate - f32(0.7) * taken * taken, f32(_LEAST_RATE))
+
+
+@kernel
+def _replace(
+    depth_m: Floats, same: Bools, room: Floats, rates: Floats, timers_s: Floats, elapsed_s: float, kept: Floats
+) -> None:
+    """Take in what has differed from the room for long enough. ``timers_s`` are how long that has been, each way."""
     for row in range(depth_m.shape[0]):
         for column in range(depth_m.shape[1]):
-            now, known, rate = 1 / depth_m[row, column], room[row, column], state[row, column, _RATE]
-            own_noise = state[row, column, _NOISE]
-            # A room that is the mean of few readings errs too.
-            margin = max(_MARGIN_M * now * now + _LEAST_MARGIN, _DEVIATIONS * max(own_noise, noise) * (1 + 0.7 * rate))
-            moved[row, column] = now > nearest[row, column] + margin
-            if abs(now - known) <= margin and known > 0:
-                room[row, column] = known + rate * (now - known)
-                state[row, column, _NOISE] += 0.5 * rate * (1.25 * abs(now - known) - own_noise)
-                state[row, column, _RATE] = max(rate - 0.7 * rate * rate, _LEAST_RATE)
-                state[row, column, _NEARER_S] = state[row, column, _FARTHER_S] = state[row, column, _BLANK_S] = 0
+            if same[row, column]:
+                timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0
                 continue
+            now, known = 1 / depth_m[row, column], room[row, column]
             if now > known:
                 if abs(column - kept[0]) < kept[2] and abs(row - kept[1]) < kept[2] and now * kept[3] > 1:
                     continue
-                timer, limit_s = _NEARER_S, _SETTLED_S if known > 0 else _FLICKER_S
+                timer, limit_s = _NEARER, _SETTLED_S if known > 0 else _FLICKER_S
             elif now < known:
-                timer, limit_s = _FARTHER_S, _REVEALED_S
+                timer, limit_s = _FARTHER, _REVEALED_S
             else:
-                timer, limit_s, now = _BLANK_S, _GONE_S, 0.0
-            state[row, column, timer] += elapsed_s
-            if state[row, column, timer] > limit_s:
-                room[row, column], state[row, column, _RATE] = now, 0.5
-                state[row, column, _NEARER_S] = state[row, column, _FARTHER_S] = state[row, column, _BLANK_S] = 0
+                timer, limit_s, now = _BLANK, _GONE_S, 0.0
+            timers_s[row, column, timer] += elapsed_s
+            if timers_s[row, column, timer] > limit_s:
+                room[row, column], rates[row, column] = now, _FIRST_RATE
+                timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0
