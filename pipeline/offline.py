@@ -109,7 +109,8 @@ class _Waiting:
     error_m: Floats
     sources: Bytes
     probabilities: Floats
-    evidence: Evidence | None
+    evidence: Evidence | None = None
+    had_moved: bool = False
 
 
 class _OfflineSmoother:
@@ -148,10 +149,17 @@ class _OfflineSmoother:
         if estimate is None:
             rotvecs, keypoints_m, error_m, probabilities = self._nobody
             sources = np.full(KEYPOINT_COUNT, Source.MISSING, np.uint8)
-            return _Waiting(record, rotvecs, keypoints_m, error_m, sources, probabilities, None)
+            return _Waiting(record, rotvecs, keypoints_m, error_m, sources, probabilities)
         fit, sources = estimate.fit, estimate.sources
         return _Waiting(
-            record, fit.rotvecs, estimate.keypoints_m, fit.error_m, sources, estimate.probabilities, estimate.evidence
+            record,
+            fit.rotvecs,
+            estimate.keypoints_m,
+            fit.error_m,
+            sources,
+            estimate.probabilities,
+            estimate.evidence,
+            estimate.had_moved,
         )
 
     def _finish(self, until_s: float) -> None:
@@ -159,7 +167,9 @@ class _OfflineSmoother:
         if not self._waiting:
             return
         self._waiting = [
-            frame if frame.evidence and frame.evidence.upheld else self._entry(frame.record, None)
+            frame
+            if frame.evidence and frame.evidence.upholds(had_moved=frame.had_moved)
+            else self._entry(frame.record, None)
             for frame in self._waiting
         ]
         time_s = np.array([frame.record["time_s"] for frame in self._waiting])

@@ -51,6 +51,8 @@ class Estimate:
     filtered_probabilities: Floats
     evidence: Evidence
     """Of this frame's track. It goes on changing, so a later look at it has hindsight."""
+    had_moved: bool
+    """Whether the figure had moved by this frame."""
 
     @property
     def sources(self) -> Bytes:
@@ -71,4 +73,6 @@ class PersonTrack:
         probabilities = model.probabilities(descriptor if model.features == "learned" else pixels.silhouette.ravel())
         filtered = self._label_filter.step(probabilities, time_s)
         keypoints_m = self._repair.repaired_m(fit, str(model.answers[filtered.argmax()]), floor, time_s)
-        return Estimate(pixels, fit, keypoints_m, descriptor, probabilities, filtered, self.evidence)
+        return Estimate(
+            pixels, fit, keypoints_m, descriptor, probabilities, filtered, self.evidence, self.evidence.has_moved
+        )

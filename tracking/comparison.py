@@ -48,8 +48,6 @@ class Comparison:
     """(len(Sight), 24) of the skin about each joint."""
     parts_m2: Floats
     """(14,) of the skin of each part that faces the camera."""
-    miss_m: float
-    """How far the readings are from the skin that they explain, as a root mean square."""
 
     def total_m2(self, visibility: Visibility) -> float:
         return float(self.about_joints_m2[visibility].sum())
@@ -60,18 +58,18 @@ def compare(skin: Skin, segmented: SegmentedFrame) -> Comparison:
     lens, visibilities = segmented.intrinsics, np.empty(len(skin.bones), np.int64)
     pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
     noise = max(_LEAST_NOISE, _DEVIATIONS * segmented.noise)
-    miss_m = _compare(skin.samples, PARTS[skin.bones], segmented.depth_m, pinhole, noise, visibilities)
+    _compare(skin.samples, PARTS[skin.bones], segmented.depth_m, pinhole, noise, visibilities)
     about_m2 = np.bincount(visibilities * JOINT_COUNT + skin.joints, skin.shown_m2, len(Visibility) * JOINT_COUNT)
     parts_m2 = np.bincount(skin.bones, skin.shown_m2, JOINT_COUNT) @ _OF_PART
-    return Comparison(np.asarray(about_m2, np.float64).reshape(len(Visibility), JOINT_COUNT), parts_m2, miss_m)
+    return Comparison(np.asarray(about_m2, np.float64).reshape(len(Visibility), JOINT_COUNT), parts_m2)
 
 
 @kernel
-def _compare(samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise: float, visibilities: Ints) -> float:
-    """Fill in each sample's ``Visibility``, and return ``Comparison.miss_m``."""
+def _compare(samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise: float, visibilities: Ints) -> None:
+    """Fill in each sample's ``Visibility``."""
     count = len(parts)
     if count == 0:
-        return 0.0
+        return
     away_m = max(samples[2, :count].mean(), 0.3)
     step = _CELL_M / away_m
     left = samples[0, :count].mean() / away_m - step * _CELLS / 2
@@ -84,25 +82,21 @@ def _compare(samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise:
         cell = cells[index] = int(row) * _CELLS + int(column)
         if front[cell] < 0 or z < samples[2, front[cell]]:
             front[cell] = index
-    squares_m2, explained = 0.0, 1e-9
     for index in range(count):
         z, nearest = max(samples[2, index], 0.05), front[cells[index]]
         x, y, within_m = samples[0, index] / z, samples[1, index] / z, _MATCH_M + noise * z * z
         if parts[nearest] != parts[index] and z > samples[2, nearest] + _OWN_M:
             visibilities[index] = _BEHIND_BODY
             continue
-        visibilities[index], miss_m = _visibility(depth_m, lens, x, y, z, within_m)
-        if visibilities[index] == _EXPLAINED:
-            squares_m2, explained = squares_m2 + miss_m * miss_m, explained + 1
-    return float(np.sqrt(squares_m2 / explained))
+        visibilities[index] = _visibility(depth_m, lens, x, y, z, within_m)
 
 
 @kernel
-def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, within_m: float) -> tuple[int, float]:
-    """Of the skin at depth ``z`` along the ray (x, y, 1), and how far behind it the reading is."""
+def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, within_m: float) -> int:
+    """Of the skin at depth ``z`` along the ray (x, y, 1)."""
     behind_m = _reading_m(depth_m, lens, x, y) - z
     if behind_m <= within_m:
-        return _EXPLAINED if behind_m >= -within_m else _HIDDEN, behind_m
+        return _EXPLAINED if behind_m >= -within_m else _HIDDEN
     visibility, aside = _FLOATING if behind_m > 0 else _BLANK, _ASIDE_M / z
     # Beside a hole, one reading may be of the next limb. Two are of the same cloth.
     wanted = 1 if visibility == _FLOATING else 2
@@ -110,10 +104,10 @@ def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, wit
         behind_m = _reading_m(depth_m, lens, x + aside * across, y + aside * down) - z
         wanted -= abs(behind_m) <= within_m
         if wanted == 0:
-            return _EXPLAINED, behind_m
+            return _EXPLAINED
         if behind_m < -within_m:
             visibility = _HIDDEN
-    return visibility, 0.0
+    return visibility
 
 
 @kernel

@@ -26,7 +26,7 @@ _STILL_CREDIT, _FRESH_S, _LEAST_FRAMES = 2.5, 0.1, 5
 """A figure that has never moved must pass ``SURE_ODDS`` by the first in all, counting frames the second apart."""
 _NOISY, _LASTING_S = 0.004, 3.0
 _MOVED_SHARE, _STILL_SHARE = 0.55, 0.1
-SIGNS = ("presence", "floating", "head", "miss", "moved")
+SIGNS = ("presence", "floating", "head", "moved")
 WEIGHTS_FILE = Path(__file__).parent / "data" / "evidence.json"
 """A logistic regression on those, which training/tracker_evidence.py fits."""
 
@@ -45,7 +45,6 @@ def signs(detection: Detection, comparison: Comparison) -> Floats:
             min(max(detection.presence, -6.0), 10.0),
             floating_m2 / (explained_m2 + floating_m2 + 0.01),
             (there_m2 - not_there_m2) / (there_m2 + not_there_m2 + 0.01),  # Zero where the camera cannot say.
-            comparison.miss_m / 0.03,
             min(detection.moved_share / _MOVED_SHARE, 1.0),
         ]
     )
@@ -82,6 +81,7 @@ class Evidence:
         """Whether another figure has been taken up since."""
         self._since_s = self._seen_s = self._time_s = time_s
         self._sum, self._count = odds, 1
+        self._upheld_while_still, self._noise = False, noise
 
     def weigh(self, odds: float, moved_share: float, noise: float, time_s: float) -> bool:
         """Take in a frame, and return whether the figure is still worth following."""
@@ -89,7 +89,9 @@ class Evidence:
         self._credit = max(self._credit + (odds - SURE_ODDS) * fresh, -_STILL_CREDIT)
         self._believe(max(odds, -_MOST_ODDS), time_s)
         self._sum, self._count, self._seen_s = self._sum + odds, self._count + 1, time_s
-        self.has_moved |= moved_share > _MOVED_SHARE
+        if moved_share > _MOVED_SHARE and not self.has_moved:
+            self._upheld_while_still, self.has_moved = self.upheld, True
+        self._noise = noise
         self.confirmed |= self._credit > self._wanted_credit(noise)
         # A figure that is part of the room, where someone has just been, is what they sat on.
         if self.has_moved and moved_share < _STILL_SHARE:
@@ -119,4 +121,9 @@ class Evidence:
         faded = (self.ended or self.belief < DOUBTFUL_ODDS) and self._seen_s - self._since_s < _LASTING_S
         if faded:
             return mean > 2 * SURE_ODDS
-        return mean > SURE_ODDS - 1 if self.confirmed else mean > SURE_ODDS and self._count > _LEAST_FRAMES
+        least = SURE_ODDS + (self._noise / _NOISY) ** 2 / 2
+        return mean > SURE_ODDS - 1 if self.confirmed else mean > least and self._count > _LEAST_FRAMES
+
+    def upholds(self, *, had_moved: bool) -> bool:
+        """Whether a frame counts in hindsight. Someone who walks into a doubtful figure does not vouch for its past."""
+        return self.upheld and (had_moved or not self.has_moved or self._upheld_while_still)

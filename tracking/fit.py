@@ -22,7 +22,7 @@ from .room.floor import Floor
 from .surface import Surface
 
 _POINTS, _ROUNDS = 480, 2
-_POINT_WEIGHT_M2 = 6e5
+_POINT_WEIGHT_M2 = 8e5
 """The pull of a square metre of readings. Clothes make neighbouring readings err together, so it is modest."""
 _NOISY_M = 0.025
 """At this noise the pull is halved. A sensor with more has waves and ramps that only the network can see past."""

@@ -13,7 +13,7 @@ from .network import Detection
 
 _STALE_S = 0.35
 """After this long the last pose says little."""
-_UNFORESEEN_M_S = 1.0
+_UNFORESEEN_M_S = 1.8
 """How fast a joint strays from its course."""
 _PAIRS = [J.LEFT_HIP, J.RIGHT_HIP, J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
 _MOST_ODDS, _FIRMEST_S = 3.5, 1.0

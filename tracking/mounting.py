@@ -12,6 +12,7 @@ from .room.regions import places
 _EAGER_S, _EVERY_S = 2.0, 0.25
 """In a new room the other mountings are tried in every frame, and then at this interval."""
 _ON_FLOOR_M, _ON_A_BED_M, _WALKED_M = 0.25, 0.8, 0.5
+_CLEAR_ODDS, _CLEARER_ODDS = 5.5, 3.0
 _VOTES, _STILL_PLACES = 2, 6
 
 
@@ -43,14 +44,22 @@ class MountingCheck:
         self._due_s = time_s + (0 if time_s < self._eager_until_s else _EVERY_S)
         for index, centre_m in self._votes[-1:] or self._candidates(segmented, floors, detection):
             other = self._network.centred(segmented, floors[index], centre_m, 2, mirrored=bool(self._votes))
-            if _stands_on(other, floors[index], first) and (
-                detection is None or other.typical_error_m < detection.typical_error_m
+            if (
+                _stands_on(other, floors[index], first)
+                and self._clearer(segmented, other, first)
+                and (detection is None or other.typical_error_m < detection.typical_error_m)
             ):
                 self._votes.append((index, other.centre_m))
                 self._due_s = time_s
                 return floors[index] if len(self._votes) >= _VOTES else None
         self._votes = []
         return None
+
+    def _clearer(self, segmented: SegmentedFrame, turned: Detection, believed: Floor) -> bool:
+        """Whether a figure is much more of a person turned over. A sliver at the picture's edge is one either way."""
+        as_believed = self._network.look(segmented, believed.withheld(), turned.centre_m)
+        lies = as_believed.probability_of("crawl", "lie") > 0.5
+        return turned.presence > _CLEAR_ODDS and (lies or turned.presence > as_believed.presence + _CLEARER_ODDS)
 
     def _candidates(
         self, segmented: SegmentedFrame, floors: list[Floor], detection: Detection | None

@@ -39,7 +39,6 @@ def test_the_true_pose_explains_the_depth():
     comparison = compared(RESTING)
     assert comparison.total_m2(Visibility.EXPLAINED) > 0.85 * comparison.about_joints_m2.sum() > 0.4
     assert comparison.total_m2(Visibility.FLOATING) < 0.01
-    assert comparison.miss_m < 0.025
 
 
 def test_an_arm_that_is_not_there_floats_and_the_other_does_not():

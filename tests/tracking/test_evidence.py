@@ -50,6 +50,14 @@ def test_a_still_figure_that_fades_was_never_there_but_a_person_who_walks_out_wa
         assert evidence.upheld == (moved_share == MOVED)
 
 
+@pytest.mark.parametrize(("still_odds", "counts"), [(SURE_ODDS - 1, False), (SURE_ODDS + 2, True)])
+def test_someone_who_walks_into_a_figure_does_not_vouch_for_its_past(still_odds, counts):
+    evidence, _ = after([still_odds] * 30, STILL)
+    for frame in range(30, 90):
+        evidence.weigh(8.0, MOVED, 0.0, frame / 30)
+    assert evidence.upholds(had_moved=True) and evidence.upholds(had_moved=False) == counts
+
+
 def test_a_noisy_sensor_must_show_a_figure_for_longer():
     odds = [SURE_ODDS + 1.5] * 4
     assert after(odds, STILL, fps=10, noise=0.001)[0].confirmed

@@ -117,7 +117,7 @@ def test_a_wrist_is_trusted_only_if_its_own_readings_explain_it_where_the_networ
     parts[:, PARTS[[J.LEFT_ELBOW, J.LEFT_WRIST]]] *= fault != "mislabelled"
     fitted_m = keypoints_m.copy()
     fitted_m[J.LEFT_WRIST, 0] += 0.3 * (fault == "astray")
-    comparison = Comparison(about_m2, np.full(PART_COUNT, 0.04), 0.01)
+    comparison = Comparison(about_m2, np.full(PART_COUNT, 0.04))
     error_m, trusted = judged(fitted_m, detected(keypoints_m, parts=parts), comparison, None)
     assert trusted[J.LEFT_WRIST] == (fault == "none") and trusted[J.RIGHT_WRIST]
     assert error_m[J.RIGHT_WRIST] == pytest.approx(0.03)
@@ -129,5 +129,5 @@ def test_a_wrist_is_trusted_only_if_its_own_readings_explain_it_where_the_networ
 def test_a_fifth_of_the_skin_is_enough_for_the_trunk_but_not_for_a_limb():
     keypoints_m, about_m2 = posed()[1], np.zeros((len(Visibility), 24))
     about_m2[Visibility.EXPLAINED], about_m2[Visibility.HIDDEN] = 0.004, 0.016
-    trusted = judged(keypoints_m, detected(keypoints_m), Comparison(about_m2, np.full(PART_COUNT, 0.04), 0.01), None)[1]
+    trusted = judged(keypoints_m, detected(keypoints_m), Comparison(about_m2, np.full(PART_COUNT, 0.04)), None)[1]
     assert trusted[[J.PELVIS, J.NECK, J.LEFT_SHOULDER]].all() and not trusted[[J.LEFT_KNEE, J.RIGHT_ELBOW]].any()
