@@ -27,7 +27,7 @@ PICTURES = {"worker": 1500, "room": 1200}
 TAKES_OF_A_ROOM = 3
 LEAST_SEEN_M2 = 0.15
 QUIET = 0.003
-HAUNTED_SHARE = 0.02
+HAUNTED_SHARE = 0.012
 """Of the empty rooms, in which some figure may reach ``SURE_ODDS`` in a single frame."""
 
 
