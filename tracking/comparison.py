@@ -45,7 +45,7 @@ class Comparison:
     """Areas are as the camera sees them."""
 
     about_joints_m2: Floats
-    """(len(Sight), 24) of the skin about each joint."""
+    """(len(Visibility), 24) of the skin about each joint."""
     parts_m2: Floats
     """(14,) of the skin of each part that faces the camera."""
 

@@ -57,9 +57,11 @@ class MountingCheck:
 
     def _clearer(self, segmented: SegmentedFrame, turned: Detection, believed: Floor) -> bool:
         """Whether a figure is much more of a person turned over. A sliver at the picture's edge is one either way."""
+        if turned.presence <= _CLEAR_ODDS:
+            return False
         as_believed = self._network.look(segmented, believed.withheld(), turned.centre_m)
         lies = as_believed.probability_of("crawl", "lie") > 0.5
-        return turned.presence > _CLEAR_ODDS and (lies or turned.presence > as_believed.presence + _CLEARER_ODDS)
+        return lies or turned.presence > as_believed.presence + _CLEARER_ODDS
 
     def _candidates(
         self, segmented: SegmentedFrame, floors: list[Floor], detection: Detection | None
@@ -80,7 +82,7 @@ class MountingCheck:
 
 
 def _stands_on(detection: Detection, floor: Floor, believed: Floor) -> bool:
-    # Someone who lies, seen sideways, stands. Nobody seen upside down sits or squats by probability.
+    # Someone who lies, seen sideways, stands. Nobody seen upside down sits or squats by chance.
     upside_down = floor.up @ believed.up < -0.3
     upright = (
         detection.probability_of("stand", "sit", "squat", "bend") if upside_down else detection.probability_of("stand")
