@@ -201,7 +201,7 @@ def _lie(rng: Generator) -> Sketch:
     if kind < 0.33:
         knees = np.abs(rng.choice([5, 5, 50, 105]) + rng.normal(0, 15, 2))
         left, right = (Leg(knee / 2, knee, u(0, 18), u(0, 30), u(10, 45)) for knee in knees)
-        rotvecs, lay = _upper(rng, rng.triangular(-3, 0, 30), (left, right)), turn(X, -90) @ turn(Y, rng.normal(0, 10))
+        rotvecs, lay = _upper(rng, rng.triangular(-3, 0, 42), (left, right)), turn(X, -90) @ turn(Y, rng.normal(0, 10))
         return turned_whole(rotvecs, lay), (J.PELVIS, *ANKLES, *low)
     if kind < 0.67:
         left, right = (Leg(u(-5, 12), abs(rng.normal(0, 30)), u(0, 20), u(-10, 35), u(15, 60)) for _ in range(2))

@@ -73,15 +73,18 @@ def raised(work: Work, height_m: float) -> Work:
 def on_bed(work: Work, rest_joints_m: Floats, rng: Generator) -> Work:
     """Lift someone who lies, or sits on the floor, onto a mattress that gives under them."""
     u, joints_m = rng.uniform, joints_of(work.pose, rest_joints_m)
-    height_m, size_m = u(0.3, 0.7), np.ptp(joints_m, axis=0) + u(-0.1, 1.2, 3)
-    parts = [furniture.block(max(size_m[0], 0.6), height_m, max(size_m[2], 0.6))]
-    if rng.random() < 0.5:
+    height_m, size_m = u(0.3, 0.7), np.maximum(np.ptp(joints_m, axis=0) + u(-0.1, 1.2, 3), 0.6)
+    middle_m = joints_m.mean(0) * (1, 0, 1)
+    parts = [furniture.block(size_m[0], height_m, size_m[2])]
+    if rng.random() < 0.4:
         parts.append(placed(furniture.heap(rng, 0.4, 3), _UNTURNED, size_m * u(-0.45, 0.45, 3) * (1, 0, 1) + UP * 0.3))
+    if rng.random() < 0.5:  # A pillow.
+        under_m = (joints_m[J.HEAD] - middle_m) * (1.15, 0, 1.15) + UP * height_m
+        parts.append(box(under_m, (u(0.4, 0.8), 2 * joints_m[J.HEAD, 1] - u(0, 0.15), u(0.4, 0.8)), rounded=True))
     if rng.random() < 0.4:
         back_m = (rng.choice([-1, 1]) * (size_m[0] / 2 + 0.15), height_m, 0)
-        parts.append(box(back_m, (0.25, u(0.5, 1.0), max(size_m[2], 0.6))))
-    bed = placed(np.concatenate(parts), _UNTURNED, joints_m.mean(0) * (1, 0, 1))
-    return raised(work, height_m - u(0, 0.1)).beside(bed)
+        parts.append(box(back_m, (0.25, u(0.5, 1.0), size_m[2])))
+    return raised(work, height_m - u(0, 0.12)).beside(placed(np.concatenate(parts), _UNTURNED, middle_m))
 
 
 def at_worktop(work: Work, rest_joints_m: Floats, rng: Generator) -> Work:

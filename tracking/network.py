@@ -11,14 +11,13 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.faults import USUAL_STATURE_M
 from ..core.joints import Joint
 from ..core.postures import POSTURES
+from .inference import CELLS, WEIGHTS, Layers
 from .keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 from .room.background import SegmentedFrame
 from .room.floor import Floor
 from .view import HALF_WIDTH_M, SIZE, View
 
-WEIGHTS = Path(__file__).parent / "data" / "joints.onnx"
-OUTPUTS = ("keypoints", "log_error", "presence", "postures", "traits", "mask", "parts", "rival_odds")
-_MASK_SIZE, _CELLS = SIZE // 2, SIZE // 8
+_MASK_SIZE = SIZE // 2
 HOPELESS_ODDS = -3.0
 """At these log odds of a person, a view is not worth another look."""
 _CONFIDENT_ODDS, _CONFIDENT_M = 3.0, 0.085
@@ -147,9 +146,8 @@ class JointNetwork:
     """It holds no state: a look depends on its arguments alone."""
 
     def __init__(self, weights: Path = WEIGHTS) -> None:
-        # A picture this small gains little from more threads, and they spin while they wait.
-        cv2.setNumThreads(1)
-        self._net = cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))
+        cv2.setNumThreads(1)  # Our pictures are small, and its threads spin while they wait.
+        self._layers = Layers(weights)
 
     def look(
         self,
@@ -164,13 +162,11 @@ class JointNetwork:
         scale = stature_m / USUAL_STATURE_M
         view = View.at(centre_m, floor.up, mirrored=mirrored, half_width_m=HALF_WIDTH_M * scale)
         channels, pixels = view.picture(segmented.depth_m, segmented.moved, segmented.intrinsics, floor.plane)
-        self._net.setInput(channels[None])
-        outputs = (out[0] for out in self._net.forward(OUTPUTS))
-        keypoints, log_error, presence, postures, traits, mask, parts, rival_odds = outputs
-        odds = mask[:16].reshape(4, 4, _CELLS, _CELLS).transpose(2, 0, 3, 1).reshape(_MASK_SIZE, _MASK_SIZE)
+        keypoints, log_error, presence, postures, traits, mask, parts, _, rival_odds = self._layers.run(channels)
+        odds = mask[..., :16].reshape(CELLS, CELLS, 4, 4).swapaxes(1, 2).reshape(_MASK_SIZE, _MASK_SIZE)
         rows, columns = np.nonzero((odds > 0) & (pixels[::2, ::2] >= 0))
         on_person = pixels[2 * rows, 2 * columns]
-        parts = parts.reshape(4, 4, PART_COUNT, _CELLS, _CELLS)[rows % 4, columns % 4, :, rows // 4, columns // 4]
+        parts = parts.reshape(CELLS, CELLS, 4, 4, PART_COUNT)[rows // 4, columns // 4, rows % 4, columns % 4]
         detection = Detection(
             view,
             view.to_camera(keypoints),

@@ -23,6 +23,12 @@ HALF_WIDTH_M = 1.05
 """A tall person fits. Raised hands may not, but the network places joints beyond the edge too."""
 OUTSIDE_M = 0.02
 """No sensor reads this near. A smaller depth marks a pixel as outside the frame."""
+_BESIDE_M, _FAR_OFF_M = 0.1, 11.0
+
+
+def blanked_m(depth_m: Floats, subject_m: float) -> Floats:
+    """Return readings of other people as depths that a view shows only to hide its subject, or not at all."""
+    return np.where(depth_m < subject_m + _BESIDE_M, OUTSIDE_M / 2, _FAR_OFF_M)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from tracker_pictures import ANY_PART, LOAD, UNRECORDED_BIT, WINDOW, WINDOW_M, Picture
+from tracker_pictures import ANY_PART, LOAD, OTHER_PERSON, UNRECORDED_BIT, WINDOW, WINDOW_M, Picture
 from tracker_scenes import Material, SceneGenerator
 
 from ergodepth.body.aiming import unit
@@ -14,7 +14,7 @@ from ergodepth.simulate.sensor import Sensor, blotches
 from ergodepth.tracking.keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 from ergodepth.tracking.room.background import SegmentedFrame
 from ergodepth.tracking.room.floor import Floor
-from ergodepth.tracking.view import HALF_WIDTH_M, OUTSIDE_M, SIZE, View
+from ergodepth.tracking.view import HALF_WIDTH_M, OUTSIDE_M, SIZE, View, blanked_m
 
 LEAST_SEEN_M2 = 0.06
 SENSORS_PER_PICTURE, VIEWS_PER_READING = 2, 2
@@ -171,6 +171,9 @@ def example(reading: Reading, rng: np.random.Generator) -> dict:
         moved = _as_learned(moved.copy(), picture, depth_m, someone, rng)
         if sensor.step_m > 0.005 and rng.random() < 0.8:
             _add_strays(depth_m, moved, labels, picture.aim_m, rng)
+    if rng.random() < 0.5:  # As the tracker shows someone whom it follows too.
+        others = labels == OTHER_PERSON
+        depth_m[others], moved[others], labels[others] = blanked_m(depth_m[others], picture.aim_m), False, 0
     outside, edge = _outside_frame(_is_person(labels), picture.worktop_m > 0, rng), rng.random()
     if edge < 0.3:
         depth_m[unrecorded], labels[unrecorded] = np.nan, 0

@@ -4,10 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 from tracker_batches import LEAST_SEEN_M2, MIRRORED_LABELS
-from tracker_net import CELLS
 from tracker_pictures import ANY_PART, LOAD, OTHER_PERSON
 
 from ergodepth.core.joints import Joint as J
+from ergodepth.tracking.inference import CELLS
 from ergodepth.tracking.keypoints import LIMB_COUNT, LIMBS, MIRRORED_KEYPOINTS, PART_COUNT
 from ergodepth.tracking.view import HALF_WIDTH_M
 

@@ -1,7 +1,7 @@
 """The joint network: a small U-Net whose cells vote for each keypoint, and a head that makes the votes one body.
 
 It is written as matrix products on channels-last tensors, because those train in bfloat16 on a CPU several times
-faster than convolutions do. In evaluation the same weights run as float32 convolutions, which export to ONNX.
+faster than convolutions do. ``tracking.inference`` runs the same layers in NumPy.
 """
 
 import torch
@@ -9,12 +9,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ergodepth.core.postures import POSTURES
+from ergodepth.tracking.inference import CELL_PLACES, CELLS, TRAITS
 from ergodepth.tracking.keypoints import KEYPOINT_COUNT, LIMB_COUNT, PART_COUNT
-from ergodepth.tracking.view import CHANNELS, SIZE
-
-CELLS = SIZE // 8
-TRAITS = 3
-"""Stature, bulk and sex."""
+from ergodepth.tracking.view import CHANNELS
 
 
 def _patches(x: Tensor) -> Tensor:
@@ -69,10 +66,7 @@ class Dense(nn.Linear):
 
 
 class Conv(Dense):
-    """A window of 1 or 3 cells at every cell, or of 2 or 4 cells side by side.
-
-    Images are channels-last in training and channels-first in evaluation.
-    """
+    """A window of 1 or 3 cells at every cell, or of 2 or 4 cells side by side."""
 
     def __init__(self, inputs: int, outputs: int, window: int, gain: float | None = None) -> None:
         super().__init__(inputs * window**2, outputs, gain)
@@ -80,12 +74,10 @@ class Conv(Dense):
 
     def forward(self, x: Tensor) -> Tensor:
         n = self.window
-        if not self.training:
-            weight, bias = self.folded()
-            weight = weight.view(self.out_features, n, n, -1).permute(0, 3, 1, 2)
-            return F.conv2d(x, weight, bias, stride=1 if n == 3 else n, padding=int(n == 3))
-        if n == 3:
+        if n == 3 and self.training:
             return self.finished(_Convolve.apply(x, self.weight.to(x.dtype)))
+        if n == 3:
+            return super().forward(_patches(x)).view(*x.shape[:3], -1)
         batch, rows, columns, c = x.shape
         tiles = x.view(batch, rows // n, n, columns // n, n * c).transpose(2, 3)
         return super().forward(tiles.reshape(batch, rows // n, columns // n, -1))
@@ -125,29 +117,23 @@ class JointNetwork(nn.Module):
         self.reason = nn.Sequential(_mlp(whole), _mlp(whole))
         self.answer = Dense(whole, 4 * KEYPOINT_COUNT + 1 + len(POSTURES) + TRAITS, 0.05)
         self.doubt = nn.Sequential(Dense(whole, whole), nn.ReLU(), Dense(whole, 3 * KEYPOINT_COUNT + LIMB_COUNT, 0.3))
-        ticks = (torch.arange(CELLS) + 0.5) * 2 / CELLS - 1
-        rows, columns = torch.meshgrid(ticks, ticks, indexing="ij")
-        self.register_buffer("grid", torch.stack([columns, rows], -1).view(-1, 2), persistent=False)
+        self.register_buffer("grid", torch.from_numpy(CELL_PLACES[:, :2]), persistent=False)
 
     def _by_channel(self, image: Tensor) -> Tensor:
         """(batch, channels, cells)."""
-        return image.flatten(1, 2).transpose(1, 2) if self.training else image.flatten(2)
+        return image.flatten(1, 2).transpose(1, 2)
 
     def _doubled(self, image: Tensor) -> Tensor:
         """Four groups of channels become the four quarters of each cell."""
-        if not self.training:
-            batch, c, n, _ = image.shape
-            return image.view(batch, 2, 2, c // 4, n, n).permute(0, 3, 4, 1, 5, 2).reshape(batch, -1, 2 * n, 2 * n)
         batch, n, _, c = image.shape
         return image.view(batch, n, n, 2, c // 2).transpose(2, 3).reshape(batch, 2 * n, 2 * n, -1)
 
     def forward(self, view: Tensor) -> dict[str, Tensor]:
         """Positions are in the view's own coordinates; see ``tracking.view``."""
-        fine = self.stem(view if self.training else view.permute(0, 3, 1, 2))
+        fine = self.stem(view)
         coarse = self.down(fine)
         whole = self.gather(self._by_channel(self.shrink(coarse)).flatten(1))
-        back = F.relu(self.scatter(whole)).view(-1, 64, 3, 3)
-        back = back.permute(0, 2, 3, 1).contiguous() if self.training else back
+        back = F.relu(self.scatter(whole)).view(-1, 64, 3, 3).permute(0, 2, 3, 1).contiguous()
         coarse = self.coarse(coarse + self._doubled(self.to_coarse(back)))
         fine = self.fine(fine + self._doubled(self.to_fine(coarse)))
 

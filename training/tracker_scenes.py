@@ -119,9 +119,9 @@ class SceneGenerator:
         work = self._with_things(bare, rest_m)
         in_real_room = work.worktop_m is None and rng.random() < 0.45 and self._in_real_room(work, rest_m)
         work, keypoints_m, window = in_real_room or self._in_simulated_room(work, rest_m)
-        if self._bystander and rng.random() < 0.11:
+        if self._bystander and rng.random() < 0.13:
             other, theirs = self._bystander
-            shift_m = keypoints_m[J.PELVIS] * (1, 0, 1) + turn(Y, rng.uniform(0, 360))[2] * rng.uniform(0.45, 1.3)
+            shift_m = keypoints_m[J.PELVIS] * (1, 0, 1) + turn(Y, rng.uniform(0, 360))[2] * rng.uniform(0.35, 1.2)
             theirs = theirs.moved(turn(Y, rng.uniform(0, 360)), shift_m)
             if np.linalg.norm(joints_of(theirs.pose, other.body.joints_m)[:, None] - keypoints_m, axis=2).min() > 0.08:
                 window.add_bystander(other, theirs.pose)
@@ -159,9 +159,9 @@ class SceneGenerator:
             work.posture, 0
         ):
             return workplace.at_worktop(work, rest_m, rng)
-        if probability > 0.85 and work.posture in ("stand", "bend", "squat", "kneel", None):
+        if probability > 0.8 and work.posture in ("stand", "bend", "squat", "kneel", None):
             return workplace.carrying(work, rest_m, rng)
-        return workplace.with_tool(work, rest_m, rng) if 0.78 < probability < 0.85 else work
+        return workplace.with_tool(work, rest_m, rng) if 0.74 < probability < 0.8 else work
 
     def _supported(self, work: Work, rest_m: np.ndarray) -> Work:
         rng = self._rng
@@ -200,9 +200,11 @@ class SceneGenerator:
     def _in_simulated_room(self, work: Work, rest_m: np.ndarray) -> tuple[Work, np.ndarray, Window]:
         rng = self._rng
         frontal = rng.random() < (0.25 if work.worktop_m is None else 0.65)
-        work = self._supported(work, rest_m).moved(
-            turn(Y, rng.normal(0, 35) if frontal else rng.uniform(0, 360)), 0 * UP
-        )
+        heading_deg = rng.normal(0, 35) if frontal else rng.uniform(0, 360)
+        if work.posture in ("lie", "crawl") and rng.random() < 0.35:  # End on, most of the body is behind the rest.
+            x_m, _, z_m = np.diff(_keypoints_m(work, rest_m)[[J.PELVIS, J.NECK]], axis=0)[0]
+            heading_deg = rng.normal(180 * rng.integers(2), 25) - np.degrees(np.arctan2(x_m, z_m))
+        work = self._supported(work, rest_m).moved(turn(Y, heading_deg), 0 * UP)
         keypoints_m = _keypoints_m(work, rest_m)
         eye_m = self._eye_m(keypoints_m[:, 2].max() + 0.6)
         if work.worktop_m:

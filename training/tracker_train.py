@@ -1,9 +1,9 @@
 """Train the joint network on scenes that are drawn as it goes.
 
-python training/tracker_train.py MOCAP_FOLDER DATA_FOLDER WORK_FOLDER [--start JOINTS.onnx] [--steps N] [--threads N]
+python training/tracker_train.py MOCAP_FOLDER DATA_FOLDER WORK_FOLDER [--start JOINTS.npz] [--steps N] [--threads N]
 
 A run warms up, holds its rate and cools down. It starts from the weights of --start, or from none, and goes on from
-its checkpoint if it is started again. It writes WORK_FOLDER/joints.onnx, and adds to WORK_FOLDER/curve.csv.
+its checkpoint if it is started again. It writes WORK_FOLDER/joints.npz, and adds to WORK_FOLDER/curve.csv.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from tracker_batches import LEAST_SEEN_M2, batches, collate, example, read
 from tracker_losses import figures, losses
 from tracker_net import JointNetwork
 from tracker_scenes import Material, SceneGenerator
-from tracker_weights import export, restore, stored_layers
+from tracker_weights import export, restore
 
 from ergodepth.tracking.keypoints import KEYPOINT_COUNT
 
@@ -113,8 +113,7 @@ def train(mocap: Path, data: Path, work: Path, start: Path | None, steps: int) -
     torch.manual_seed(0)
     network, validation, examples_before = JointNetwork(), validation_batches(mocap, data), 0
     if start:
-        layers, examples_before = stored_layers(start)
-        restore(network, layers, torch.cat([batch["view"] for batch in validation[9:13]]))
+        examples_before = restore(network, start, torch.cat([batch["view"] for batch in validation[9:13]]))
     trainer, checkpoint = Trainer(network), work / "checkpoint.pt"
     if checkpoint.exists():
         trainer.load(checkpoint)
@@ -134,7 +133,7 @@ def train(mocap: Path, data: Path, work: Path, start: Path | None, steps: int) -
         if trainer.step % REPORT_STEPS == 0 or trainer.step == steps:
             row = {"examples": examples_before + trainer.step * BATCH, **figures(trainer.average.module, validation)}
             trainer.save(checkpoint)
-            export(trainer.average.module, row["examples"], work / "joints.onnx")
+            export(trainer.average.module, row["examples"], work / "joints.npz", validation[0]["view"][0])
             _append(work / "curve.csv", row)
             report = " ".join(f"{name} {total:.3f}" for name, total in totals.items())
             print(f"{trainer.step} ({time.perf_counter() - started:.0f} s) {row} | {report}", flush=True)
