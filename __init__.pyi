@@ -40,7 +40,9 @@ from .pipeline.learning import train as train
 from .pipeline.live import LiveSession as LiveSession
 from .pipeline.offline import observe as observe
 from .pipeline.offline import track as track
+from .pipeline.offline import track_people as track_people
 from .pipeline.own_template import add_template as add_template
+from .pipeline.people import People as People
 from .pipeline.placement import check_placement as check_placement
 from .pipeline.settings import TrackSettings as TrackSettings
 from .pipeline.tracker import Observation as Observation
@@ -61,10 +63,14 @@ from .results.changes import what_if as what_if
 from .results.comparison import compare as compare
 from .results.export.formats import ExportSettings as ExportSettings
 from .results.export.formats import export as export
+from .results.people import choose_worker as choose_worker
+from .results.people import dismiss_person as dismiss_person
+from .results.people import join_people as join_people
 from .results.result import Result as Result
 from .results.store.files import load_result as load_result
 from .results.store.files import save_result as save_result
 from .simulate.cycle import work_cycle as work_cycle
+from .simulate.handling import handling as handling
 from .simulate.sensor import SENSORS as SENSORS
 from .simulate.shot import Shot as Shot
 from .simulate.tour import posture_tour as posture_tour

@@ -26,15 +26,13 @@ from ergodepth.pipeline.offline import track
 from ergodepth.pipeline.settings import TrackSettings, tracked_body
 from ergodepth.posture.descriptor import heading
 from ergodepth.posture.model import load_model
-from ergodepth.simulate.clothing import dress, sample_body
 from ergodepth.simulate.cycle import work_cycle
-from ergodepth.simulate.filming import Performance, SimulatedRecording, film
-from ergodepth.simulate.movement import RATE_HZ, grounded
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.tour import posture_tour
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "training"))
 from mocap import read_clips
+from tracker_takes import captured
 
 FIRST_SEED = 9000
 BOARD_M, BOARD_EVERY_S = 0.7, 1.5
@@ -58,14 +56,6 @@ class Take:
     rest_joints_m: np.ndarray
     visible: np.ndarray
     """(frames, 24) truly."""
-
-
-def captured(clip, seed: int, shot: Shot) -> SimulatedRecording:
-    rng = np.random.default_rng(seed)
-    person, first = dress(sample_body(rng), rng), rng.integers(len(clip.rotvecs) - 6 * RATE_HZ)
-    rest_m, part = person.body.joints_m, np.s_[first : first + 6 * RATE_HZ]
-    leg_m = np.linalg.norm(np.diff(rest_m[[J.LEFT_HIP, J.LEFT_KNEE, J.LEFT_ANKLE]], axis=0), axis=1).sum()
-    return film(Performance(person, grounded(clip.rotvecs[part], clip.travel[part] * leg_m, rest_m)), shot, seed)
 
 
 def takes(mocap_folder: Path, count: int) -> Iterator[Take]:

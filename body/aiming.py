@@ -3,15 +3,22 @@
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.jit import kernel
+from ..core.joints import JOINT_COUNT
 from ..core.joints import Joint as J
-from .kinematics import to_rotmats, to_rotvecs
+from .kinematics import fill_rotvec, to_rotmats
 from .limits import within_limits
 
-_LIMBS = (
-    (J.LEFT_HIP, J.LEFT_KNEE, J.LEFT_ANKLE, (1.0, 0.0, 0.0)),
-    (J.RIGHT_HIP, J.RIGHT_KNEE, J.RIGHT_ANKLE, (1.0, 0.0, 0.0)),
-    (J.LEFT_SHOULDER, J.LEFT_ELBOW, J.LEFT_WRIST, (0.0, -1.0, 0.0)),
-    (J.RIGHT_SHOULDER, J.RIGHT_ELBOW, J.RIGHT_WRIST, (0.0, 1.0, 0.0)),
+_HIP, _MIDDLE, _SHOULDER = map(int, (J.LEFT_HIP, J.SPINE2, J.LEFT_SHOULDER))
+_SPINE = ((int(J.SPINE1), 0.4), (_MIDDLE, 0.35), (int(J.SPINE3), 0.25))
+_LIMBS = tuple(
+    (int(root), int(hinge), int(end), axis)
+    for root, hinge, end, axis in (
+        (J.LEFT_HIP, J.LEFT_KNEE, J.LEFT_ANKLE, (1.0, 0.0, 0.0)),
+        (J.RIGHT_HIP, J.RIGHT_KNEE, J.RIGHT_ANKLE, (1.0, 0.0, 0.0)),
+        (J.LEFT_SHOULDER, J.LEFT_ELBOW, J.LEFT_WRIST, (0.0, -1.0, 0.0)),
+        (J.RIGHT_SHOULDER, J.RIGHT_ELBOW, J.RIGHT_WRIST, (0.0, 1.0, 0.0)),
+    )
 )
 """Root, hinge, end, and the axis about which the hinge flexes."""
 
@@ -28,36 +35,103 @@ def swing(start: Floats, end: Floats) -> Floats:
     return to_rotmats(unit(axis) * angle[..., None])
 
 
-def _frame(first: Floats, second: Floats) -> Floats:
-    """Columns: along ``first``, towards ``second``, and across both."""
-    first, third = unit(first), unit(np.cross(first, second))
-    return np.stack([first, np.cross(third, first), third], axis=-1)
-
-
-def _trunk_frames(joints_m: Floats) -> tuple[Floats, Floats]:
-    hips = joints_m[..., (J.LEFT_HIP, J.RIGHT_HIP), :]
-    shoulders = joints_m[..., (J.LEFT_SHOULDER, J.RIGHT_SHOULDER), :]
-    middle = joints_m[..., J.SPINE2, :]
-    pelvis = _frame(hips[..., 0, :] - hips[..., 1, :], middle - hips.mean(-2))
-    return pelvis, _frame(shoulders[..., 0, :] - shoulders[..., 1, :], shoulders.mean(-2) - middle)
-
-
 def aim_pose(rest_joints_m: Floats, joints_m: Floats) -> Floats:
     """Return (..., 24, 3) poses whose trunk and limbs point as those of (..., 24, 3) joints do.
 
     Only hips, knees, ankles, spine2, shoulders, elbows and wrists are read, and only their directions.
     """
-    frames = zip(_trunk_frames(joints_m), _trunk_frames(rest_joints_m), strict=True)
-    pelvis, chest = (frame @ rest.T for frame, rest in frames)
-    rotvecs = np.zeros(joints_m.shape)
-    rotvecs[..., J.PELVIS, :] = to_rotvecs(pelvis)
-    spine = to_rotvecs(pelvis.swapaxes(-1, -2) @ chest)
-    rotvecs[..., (J.SPINE1, J.SPINE2, J.SPINE3), :] = spine[..., None, :] * np.array([[0.4], [0.35], [0.25]])
-    for (root, hinge, end, axis), parent in zip(_LIMBS, (pelvis, pelvis, chest, chest), strict=True):
-        bones = unit(np.diff(joints_m[..., (root, hinge, end), :], axis=-2) @ parent)
-        upper, lower, rest = bones[..., 0, :], bones[..., 1, :], unit(rest_joints_m[hinge] - rest_joints_m[root])
-        # A straight limb does not show its twist, so the untwisted hinge axis has a small say.
-        seen_axis = np.cross(upper, lower) + 0.2 * swing(rest, upper) @ axis
-        rotvecs[..., root, :] = to_rotvecs(_frame(upper, seen_axis) @ _frame(rest, np.array(axis)).T)
-        rotvecs[..., hinge, :] = np.arccos(np.clip((upper * lower).sum(-1), -1, 1))[..., None] * axis
+    rotvecs, rest_m = np.zeros(joints_m.shape), np.array(rest_joints_m, np.float64, order="C")
+    poses_m = np.array(joints_m, np.float64, order="C").reshape(-1, JOINT_COUNT, 3)
+    for pose_m, pose in zip(poses_m, rotvecs.reshape(poses_m.shape), strict=True):
+        _aim(rest_m, pose_m, pose)
     return within_limits(rotvecs)
+
+
+# Vectors are tuples here, and a rotation is the tuple of its columns: arrays this small cost more than the sums.
+Vector = tuple[float, float, float]
+Axes = tuple[Vector, Vector, Vector]
+
+
+@kernel
+def _aim(rest_m: Floats, joints_m: Floats, rotvecs: Floats) -> None:
+    pelvis = _turn(_trunk(rest_m, _HIP, -1.0), _trunk(joints_m, _HIP, -1.0))
+    chest = _turn(_trunk(rest_m, _SHOULDER, 1.0), _trunk(joints_m, _SHOULDER, 1.0))
+    _store(pelvis, 1.0, rotvecs[0])
+    for joint, share in _SPINE:
+        _store((_within(pelvis, chest[0]), _within(pelvis, chest[1]), _within(pelvis, chest[2])), share, rotvecs[joint])
+    for root, hinge, end, axis in _LIMBS:
+        parent, rest = pelvis if root < _SHOULDER else chest, _unit(_between(rest_m, root, hinge))
+        upper = _unit(_within(parent, _between(joints_m, root, hinge)))
+        lower = _unit(_within(parent, _between(joints_m, hinge, end)))
+        # A straight limb does not show its twist, so the untwisted hinge axis has a small say.
+        untwisted = _sum(axis, _sum(rest, upper, 1.0), -_dot(axis, upper) / (1.001 + _dot(rest, upper)))
+        _store(_turn(_axes(rest, axis), _axes(upper, _sum(_cross(upper, lower), untwisted, 0.2))), 1.0, rotvecs[root])
+        for index in range(3):
+            rotvecs[hinge, index] = np.arccos(min(max(_dot(upper, lower), -1.0), 1.0)) * axis[index]
+
+
+@kernel
+def _trunk(joints_m: Floats, left: int, above: float) -> Axes:
+    """Across a pair of joints, and up. They lie above the middle of the spine (1) or below it (-1)."""
+    outwards = _sum(_between(joints_m, _MIDDLE, left), _between(joints_m, _MIDDLE, left + 1), 1.0)
+    return _axes(_between(joints_m, left + 1, left), _sum((0.0, 0.0, 0.0), outwards, above))
+
+
+@kernel
+def _axes(first: Vector, second: Vector) -> Axes:
+    """Along ``first``, towards ``second``, and across both."""
+    along, across = _unit(first), _unit(_cross(first, second))
+    return along, _cross(across, along), across
+
+
+@kernel
+def _turn(start: Axes, end: Axes) -> Axes:
+    """The rotation that takes some axes to others."""
+    x, y, z = _within(start, (1.0, 0.0, 0.0)), _within(start, (0.0, 1.0, 0.0)), _within(start, (0.0, 0.0, 1.0))
+    return _along(end, x), _along(end, y), _along(end, z)
+
+
+@kernel
+def _store(rotation: Axes, share: float, rotvec: Floats) -> None:
+    rotmat = np.empty((3, 3))
+    for row in range(3):
+        for column in range(3):
+            rotmat[row, column] = rotation[column][row]
+    fill_rotvec(rotmat, rotvec)
+    for index in range(3):
+        rotvec[index] *= share
+
+
+@kernel
+def _within(axes: Axes, vector: Vector) -> Vector:
+    return _dot(axes[0], vector), _dot(axes[1], vector), _dot(axes[2], vector)
+
+
+@kernel
+def _along(axes: Axes, amounts: Vector) -> Vector:
+    return _sum(_sum(_sum((0.0, 0.0, 0.0), axes[0], amounts[0]), axes[1], amounts[1]), axes[2], amounts[2])
+
+
+@kernel
+def _between(points: Floats, start: int, end: int) -> Vector:
+    return points[end, 0] - points[start, 0], points[end, 1] - points[start, 1], points[end, 2] - points[start, 2]
+
+
+@kernel
+def _sum(a: Vector, b: Vector, times_b: float) -> Vector:
+    return a[0] + times_b * b[0], a[1] + times_b * b[1], a[2] + times_b * b[2]
+
+
+@kernel
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@kernel
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@kernel
+def _unit(a: Vector) -> Vector:
+    return _sum((0.0, 0.0, 0.0), a, 1 / np.sqrt(_dot(a, a) + 1e-18))

@@ -12,9 +12,7 @@ from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import Task
 from ..pipeline.live import RECORDINGS, LiveSession, dated_name
-from ..pipeline.settings import tracked_body
-from ..results.analysis import folder_names
-from ..results.result import Result
+from ..results.analysis import folder_names, result_of
 from ..workstation.entry import require_display, watch_live
 from ..workstation.options import WindowOptions
 from .recording_options import camera_hints
@@ -106,12 +104,10 @@ def _store(
     options: argparse.Namespace,
     terminal: Terminal,
 ) -> None:
-    if (motion := session.motion()) is None:
+    if (people := session.people()) is None:
         return
     recording, hints = session.whole_recording, CameraHints()
     if recording is None and options.source is not None:
         recording, hints = options.source, camera_hints(options)
-    body = tracked_body(motion, track_settings(options))
-    save_and_print(
-        Result(motion, body, recording, hints, task, scoring, session.notes, causal=True), folder, options, terminal
-    )
+    result = result_of(people, track_settings(options, causal=True), recording, hints, task, scoring, session.notes)
+    save_and_print(result, folder, options, terminal)

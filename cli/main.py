@@ -21,6 +21,7 @@ VERBS = {
     "train": "train the posture classifier on your own labels",
     "evaluate": "score a posture classifier against labels",
     "template": "add a frame of your own recording to a model's posture templates",
+    "people": "list the people of a result, choose the main worker, join two or dismiss one",
     "rescore": "score a stored result again, with a task file",
     "whatif": "score a result with another load, work height or body",
     "compare": "set two results side by side",

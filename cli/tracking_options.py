@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ..pipeline.settings import TrackSettings
@@ -16,7 +16,15 @@ def add_tracking_options(parser: argparse.ArgumentParser) -> None:
         type=int,
         nargs=2,
         metavar=("COLUMN", "ROW"),
-        help="follow whoever is first seen at this pixel of the depth image",
+        help="the main worker is whoever is first seen at this pixel of the depth image",
+    )
+    parser.add_argument("--between-s", type=float, nargs=2, metavar=("START", "END"), help="analyse only this time")
+    parser.add_argument(
+        "--area-m",
+        type=float,
+        nargs=4,
+        metavar=("LEFT", "RIGHT", "NEAR", "FAR"),
+        help="count people only over this part of the floor, from beneath the camera; its left is negative",
     )
 
 
@@ -24,5 +32,5 @@ def track_settings(options: argparse.Namespace, *, causal: bool = False) -> "Tra
     """Return what the flags of ``add_tracking_options`` say."""
     from ..pipeline.settings import TrackSettings
 
-    person = (options.person[0], options.person[1]) if options.person else None
-    return TrackSettings(causal, options.model, options.body, person)
+    limits: list[Any] = [each and tuple(each) for each in (options.person, options.between_s, options.area_m)]
+    return TrackSettings(causal, options.model, options.body, *limits)

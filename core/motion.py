@@ -7,9 +7,24 @@ from numpy.typing import NDArray
 
 from .arrays import Bytes, Floats
 from .faults import CameraFault
+from .joints import JOINT_COUNT
 
 LONGEST_GAP_S = 1.0
 """A gap of up to this long is interpolated. A longer one is missing, and is not exposure."""
+PER_FRAME: dict[str, tuple[type[np.generic], tuple[int, ...]]] = {
+    "time_s": (np.float64, ()),
+    "rotvecs": (np.float32, (JOINT_COUNT, 3)),
+    "joints_m": (np.float32, (JOINT_COUNT, 3)),
+    "sources": (np.uint8, (JOINT_COUNT,)),
+    "confidence": (np.float32, (JOINT_COUNT,)),
+    "unrepaired_rotvecs": (np.float32, (JOINT_COUNT, 3)),
+    "posture": (np.str_, ()),
+    "posture_confidence": (np.float32, ()),
+    "lost": (np.bool_, ()),
+    "error_m": (np.float32, (JOINT_COUNT,)),
+    "load_m": (np.float32, (2, 3)),
+}
+"""The fields of a ``Motion`` that have a row for each frame, with their stored type and the shape of a row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +68,8 @@ class Motion:
     """One for each stretch that the camera stood still; the first starts at frame 0."""
     faults: tuple[CameraFault, ...] = ()
     """Signs that the camera's unit, focal length or gravity was stated wrongly."""
+    error_m: Floats | None = None
+    """(frames, 24) how far each joint is expected to be from the truth. None where that is not known."""
+    load_m: Floats | None = None
+    """(frames, 2, 3) the world centre of what is held, and its width, height and depth as the person faces it. NaN
+    while nothing is seen to be held, and None where loads were not looked for."""

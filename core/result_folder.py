@@ -6,8 +6,15 @@ ABOUT = "motion/about.json"
 """Within a result: the file that says what the others are."""
 INCOMING = ".incoming"
 """Within a result: files that are complete, and still to be moved into place."""
+PEOPLE = "people"
+"""Within a result: the results of everyone but the main worker, by their numbers."""
 
 
 def is_result(path: Path) -> bool:
     """Whether a folder holds a result, or one whose last write was interrupted and can be finished."""
     return (path / ABOUT).is_file() or (path / INCOMING / ABOUT).is_file()
+
+
+def is_other_person(folder: Path) -> bool:
+    """Whether a folder, by its whole path, is one of a result's ``PEOPLE``."""
+    return folder.parent.name == PEOPLE and folder.name.isdecimal()

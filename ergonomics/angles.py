@@ -26,6 +26,8 @@ _SEGMENTS = {
 UPPER_BODY_SHARE = sum(_SEGMENTS.values())
 _TOE_M = 0.06
 """From the foot joint, at the ball, to the tips of the toes."""
+_HANGING_DEG = 20.0
+"""An arm that hangs a little out would jump between plus and minus, so within this it tends to its forward angle."""
 _OUTWARD = np.array([[1.0], [-1.0]])
 
 
@@ -128,6 +130,8 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
     arm, forearm = unit(at[ELBOWS] - at[SHOULDERS]), at[WRISTS] - at[ELBOWS]
     outward = _OUTWARD * dot(arm, left)
     backward = -dot(arm, front) > np.maximum(np.abs(outward), dot(arm, up))
+    raised_deg = np.where(backward, -1, 1) * _between_deg(arm, -up)
+    forwards_deg = _atan_deg(dot(arm, front), -dot(arm, up))
     from_feet = at[HANDS] - at[ANKLES].mean(0)
     toes = (at[FEET] - at[ANKLES]) * (1, 0, 1)
     upper_body = np.tensordot(list(_SEGMENTS.values()), at[list(_SEGMENTS)], 1) / UPPER_BODY_SHARE
@@ -139,7 +143,8 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
         "neck_flexion_deg": _atan_deg(dot(crown, front), dot(crown, up)),
         "neck_side_bend_deg": _asin_deg(-dot(ear, up)),
         "neck_twist_deg": _atan_deg(-dot(ear, front), dot(ear, left)),
-        "upper_arm_deg": np.where(backward, -1, 1) * _between_deg(arm, -up),
+        "upper_arm_deg": forwards_deg
+        + (raised_deg - forwards_deg) * np.minimum(np.abs(raised_deg) / _HANGING_DEG, 1) ** 4,
         "abduction_deg": _asin_deg(outward),
         "upper_arm_elevation_deg": _between_deg(arm, -UP),
         "elbow_flexion_deg": _between_deg(arm, forearm),

@@ -10,6 +10,7 @@ from ..core.arrays import Floats, Ints
 from ..core.joints import Joint as J
 from ..core.joints import Source
 from ..core.motion import Motion
+from .angle_errors import angle_errors
 from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, measure
 from .blocks import blocks
 from .lifts.rating import lift_frames, rated_lifts
@@ -114,7 +115,7 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
         return replace(seen, **unseen | {"arm_supported": unseen["arm_supported"] | seen.arm_supported})
 
     return ObservedWork(
-        time_s, duration_s, scored, marked & scored, motion.posture, angles, geometry, conditions, filled("neutral"),
-        (filled("lowest"), filled("highest")), body, settings.body_mass_kg or body.mass_kg, lifting, lifts, task,
-        settings, motion.faults,
+        time_s, duration_s, scored, marked & scored, motion.posture, angles, angle_errors(motion, angles), geometry,
+        conditions, filled("neutral"), (filled("lowest"), filled("highest")), body,
+        settings.body_mass_kg or body.mass_kg, lifting, lifts, task, settings, motion.faults,
     )  # fmt: skip

@@ -28,6 +28,8 @@ class ObservedWork:
     """(5, frames) whether neck, trunk, left arm, right arm and legs rest on a template joint."""
     posture: NDArray[np.str_]
     angles: Angles
+    angle_errors: Angles
+    """The half width of each angle's 90% interval; NaN where it is not known."""
     geometry: Geometry
     conditions: Conditions
     worksheet: Worksheet

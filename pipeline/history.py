@@ -1,8 +1,11 @@
-"""Every frame's pose so far. Poses are kept in the camera frame, because the floor is known better later on."""
+"""Every frame so far, and each figure's poses. Those are kept in the camera frame, since the floor is known better
+later on."""
 
-from collections.abc import Sequence
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,29 +17,31 @@ from ..core.joints import JOINT_COUNT, Source
 from ..core.motion import Motion, Placement
 from ..core.postures import NOBODY
 from ..tracking.foot_lock import FootLockIk
-from ..tracking.plausibility import confidence
+from ..tracking.joint_errors import confidence, expected_error_m
 from ..tracking.room.floor import Floor
 
 RECORD = np.dtype(
     [
-        ("time_s", np.float64),
+        ("frame", np.int32),
         ("poses", np.float32, (2, JOINT_COUNT, 3)),  # Repaired, and as fitted.
         ("pelvis_m", np.float32, 3),
-        ("confidence", np.float16, JOINT_COUNT),
+        ("error_m", np.float16, JOINT_COUNT),
         ("sources", np.uint8, JOINT_COUNT),
         ("posture_confidence", np.float32),
         ("posture", np.int16),  # An index of the postures, or -1 for nobody.
-        ("lost", np.bool_),
+        ("load_m", np.float32, (2, 3)),  # Its centre, and its size.
     ],
     align=True,
 )
-_BLOCK = 2048
+Records: TypeAlias = np.ndarray[tuple[int], np.dtype[np.void]]
+_BLOCK = 256
 
 
-def empty_records(count: int) -> np.ndarray[tuple[int], np.dtype[np.void]]:
+def empty_records(count: int) -> Records:
     """Return frames with nobody in them."""
     records = np.zeros(count, RECORD)
-    records["poses"] = records["pelvis_m"] = records["posture_confidence"] = np.nan
+    for name in ("poses", "pelvis_m", "error_m", "posture_confidence", "load_m"):
+        records[name] = np.nan
     records["sources"], records["posture"] = Source.MISSING, -1
     return records
 
@@ -53,98 +58,116 @@ def in_world(poses: Floats, pelvis_m: Floats, floor: Floor) -> tuple[Floats, Flo
 class FinalPose:
     """What live or offline tracking has settled on for one frame, in the camera frame."""
 
-    guide_rotvecs: Floats
-    """(24, 3) settles what the keypoints leave open."""
     fitted_rotvecs: Floats | None
-    """(24, 3) before repair and smoothing; None or NaN where the person was not found."""
+    """(24, 3) before repair and smoothing; None where the person was not found."""
     keypoints_m: Floats
     """(26, 3)."""
     error_m: Floats
     sources: Bytes
     """(26,) both."""
+    error_signs: Floats
+    """(24, signs) from which the errors of the final joints follow."""
     probabilities: Floats
     """Of each posture."""
+    load_m: Floats
+    """(2, 3) the centre and the size of what is held; NaN for nothing."""
 
 
 class History:
-    """A record for each frame, in blocks, and the floor of each stretch that the camera stood still."""
+    """A record for each frame in which one figure has a pose."""
 
-    def __init__(self, postures: Sequence[str]) -> None:
-        self._names = np.array([*postures, NOBODY])
-        self._blocks: list[np.ndarray[tuple[int], np.dtype[np.void]]] = []
-        self._stretches: list[tuple[int, Floor]] = []
+    def __init__(self) -> None:
+        self._blocks: list[Records] = []
         self._foot_lock = FootLockIk()
         self.count = 0
 
-    def append(self, time_s: float, *, lost: bool, stretch: int, floor: Floor) -> np.void:
-        """Return the record of a new frame, to be filled in. The floor replaces what was known of its stretch's."""
-        if stretch >= len(self._stretches):
-            self._stretches.append((self.count, floor))
-        self._stretches[-1] = self._stretches[-1][0], floor
+    def add(
+        self, frame: int, time_s: float, pose: FinalPose, rest_joints_m: Floats, floor: Floor, *, live: bool
+    ) -> np.void:
+        """Return a new record. Frames are to come in order, since planted feet carry over."""
         if self.count % _BLOCK == 0:
             self._blocks.append(empty_records(_BLOCK))
         record: np.void = self._blocks[-1][self.count % _BLOCK]
-        record["time_s"], record["lost"] = time_s, lost
         self.count += 1
-        return record
-
-    def fill(self, record: np.void, pose: FinalPose, rest_joints_m: Floats, floor: Floor) -> None:
-        """Put a person in a frame's record. Frames are to be filled in order, since planted feet carry over."""
         record["poses"][0], record["pelvis_m"] = self._foot_lock.posed(
-            rest_joints_m, pose.guide_rotvecs, pose.keypoints_m, pose.error_m, floor, float(record["time_s"])
+            rest_joints_m, pose.keypoints_m, pose.error_m, floor, time_s
         )
         record["poses"][1] = np.nan if pose.fitted_rotvecs is None else pose.fitted_rotvecs
-        record["sources"], record["confidence"] = pose.sources[:JOINT_COUNT], confidence(pose.error_m[:JOINT_COUNT])
+        record["sources"], record["error_m"] = pose.sources[:JOINT_COUNT], expected_error_m(pose.error_signs, live=live)
         record["posture"], record["posture_confidence"] = pose.probabilities.argmax(), pose.probabilities.max()
+        record["frame"], record["load_m"] = frame, pose.load_m
+        return record
 
-    def _first_within(self, last_s: float) -> int:
-        from_s = self._blocks[-1]["time_s"][(self.count - 1) % _BLOCK] - last_s
-        block = max(int(np.searchsorted([block["time_s"][0] for block in self._blocks], from_s)) - 1, 0)
-        times_s = self._blocks[block]["time_s"][: self.count - block * _BLOCK]
-        return block * _BLOCK + int(np.searchsorted(times_s, from_s))
+    def since(self, frame: int) -> Iterator[Records]:
+        """Yield the records from a frame on, in blocks."""
+        first = max(bisect_right(self._blocks, frame, key=lambda block: int(block["frame"][0])) - 1, 0)
+        for index in range(first, len(self._blocks)):
+            records = self._blocks[index][: self.count - index * _BLOCK]
+            yield records[np.searchsorted(records["frame"], frame) :]
+
+
+class Timeline:
+    """The time of every frame, and the floor of each stretch that the camera stood still."""
+
+    def __init__(self, postures: Sequence[str]) -> None:
+        self.postures = np.array([*postures, NOBODY])
+        self._time_s, self._lost = array("d"), array("b")
+        self._stretches: list[tuple[int, Floor]] = []
+
+    def __len__(self) -> int:
+        return len(self._time_s)
+
+    def append(self, time_s: float, *, lost: bool, stretch: int, floor: Floor) -> None:
+        """Add a frame. The floor replaces what was known of its stretch's."""
+        if stretch >= len(self._stretches):
+            self._stretches.append((len(self), floor))
+        self._stretches[-1] = self._stretches[-1][0], floor
+        self._time_s.append(time_s)
+        self._lost.append(lost)
+
+    def first_within(self, last_s: float) -> int:
+        return bisect_left(self._time_s, self._time_s[-1] - last_s) if self._time_s else 0
 
     def motion(
-        self, body: ShapedBody, faults: tuple[CameraFault, ...], last_s: float | None = None, *, release: bool = False
+        self, histories: Sequence[History], body: ShapedBody, faults: tuple[CameraFault, ...], first: int = 0
     ) -> Motion:
-        """Return all frames, or those of the last seconds. ``release`` frees each block once read, for good."""
-        first = 0 if last_s is None or not self.count else self._first_within(last_s)
-        count = self.count - first
-        poses, joints_m = (
-            np.empty((count, 2, JOINT_COUNT, 3), np.float32),
-            np.empty((count, JOINT_COUNT, 3), np.float32),
+        """Return one person over the frames from ``first`` on."""
+        count, nobody = len(self) - first, empty_records(1)
+        copied = ("poses", "error_m", "sources", "posture_confidence", "posture", "load_m")
+        columns = {name: nobody[name].repeat(count, 0) for name in copied}
+        joints_m, sure = (
+            np.full((count, JOINT_COUNT, 3), np.nan, np.float32),
+            np.zeros((count, JOINT_COUNT), np.float32),
         )
-        copied = ("time_s", "confidence", "sources", "posture_confidence", "posture", "lost")
-        columns = {name: np.empty(count, RECORD[name]) for name in copied}
         starts = [start for start, _ in self._stretches]
-        cuts = sorted({cut for cut in (first, *starts, *range(0, self.count, _BLOCK), self.count) if cut >= first})
-        for start, stop in pairwise(cuts):
-            records, part = (
-                self._blocks[start // _BLOCK][start % _BLOCK :][: stop - start],
-                np.s_[start - first : stop - first],
-            )
-            floor = self._stretches[int(np.searchsorted(starts, start, "right")) - 1][1]
-            poses[part], pelvis_m = in_world(records["poses"], records["pelvis_m"], floor)
-            joints_m[part] = forward_kinematics(poses[part, 0], body.joints_m, pelvis_m)[1]
-            for name, column in columns.items():
-                column[part] = records[name]
-            if release and stop % _BLOCK == 0:
-                self._blocks[start // _BLOCK] = empty_records(0)
-        current = max(int(np.searchsorted(starts, first, "right")) - 1, 0)
+        for block in (block for history in histories for block in history.since(first)):
+            stretches = np.searchsorted(starts, block["frame"], "right") - 1
+            for stretch in np.unique(stretches):
+                records, floor = block[stretches == stretch], self._stretches[stretch][1]
+                frames = records["frame"] - first
+                poses, pelvis_m = in_world(records["poses"], records["pelvis_m"], floor)
+                records["poses"], records["load_m"][:, 0] = poses, floor.to_world(records["load_m"][:, 0])
+                joints_m[frames] = forward_kinematics(poses[:, 0], body.joints_m, pelvis_m)[1]
+                sure[frames] = confidence(records["error_m"].astype(np.float32))
+                for name, column in columns.items():
+                    column[frames] = records[name]
         return Motion(
-            time_s=columns["time_s"],
-            rotvecs=poses[:, 0],
+            time_s=np.array(self._time_s[first:]),
+            rotvecs=columns["poses"][:, 0],
             joints_m=joints_m,
             sources=columns["sources"],
-            confidence=columns["confidence"].astype(np.float32),
-            unrepaired_rotvecs=poses[:, 1],
-            posture=self._names[columns["posture"]],
+            confidence=sure,
+            unrepaired_rotvecs=columns["poses"][:, 1],
+            posture=self.postures[columns["posture"]],
             posture_confidence=columns["posture_confidence"],
-            lost=columns["lost"],
+            lost=np.array(self._lost[first:], np.bool_),
             sex=body.model.sex,
             betas=body.betas,
             placements=tuple(
                 Placement(max(start - first, 0), floor.world_from_camera, floor.seen)
-                for start, floor in self._stretches[current:]
+                for start, floor in self._stretches[max(bisect_right(starts, first) - 1, 0) :]
             ),
             faults=faults,
+            error_m=columns["error_m"].astype(np.float32),
+            load_m=columns["load_m"],
         )

@@ -19,6 +19,7 @@ from ..core.motion import Motion
 from .placement import PlacementCheck, check_placement
 
 if TYPE_CHECKING:
+    from .people import People
     from .settings import TrackSettings
     from .tracker import Observation, Tracker
 
@@ -129,6 +130,10 @@ class LiveSession:
         with self._tracking:
             return self._tracker.motion(last_s) if self._tracker and self.analysed else None
 
+    def people(self) -> "People | None":
+        """Return everyone in a session that has ended; None if no frame was analysed."""
+        return self._tracker.people() if self._tracker and self.analysed else None
+
     def relearn_background(self) -> None:
         """Forget the background, as after the room has changed."""
         with self._tracking:
@@ -136,7 +141,7 @@ class LiveSession:
                 self._tracker.relearn_background()
 
     def choose_person(self, column: int, row: int) -> None:
-        """Follow the person at a pixel of the depth image."""
+        """Make the person at a pixel of the depth image the main worker."""
         with self._tracking:
             if self._tracker:
                 self._tracker.choose_person(column, row)

@@ -3,9 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from ..body.files.models import default_body, load_body
 from ..body.model import BodyModel, ShapedBody
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..core.language import _
 from ..core.motion import Motion
+from ..tracking.room.regions import RANGE_M
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,32 @@ class TrackSettings:
     body: Path | None = None
     """A body made by ``body``, or an SMPL model; None for the shipped ones."""
     person: tuple[int, int] | None = None
-    """Follow whoever is first seen at this (column, row) of the depth image."""
+    """The main worker is whoever is first seen at this (column, row) of the depth image."""
+    between_s: tuple[float, float] | None = None
+    """Analyse only the frames from the first of these times until the second."""
+    area_m: tuple[float, float, float, float] | None = None
+    """Count people only over this part of the floor: its left, right, near and far edges, from beneath the camera.
+    Left of the camera is negative."""
+
+    def __post_init__(self) -> None:
+        if self.between_s and not (len(self.between_s) == 2 and self.between_s[0] < self.between_s[1]):
+            raise InputError(_("The time range must start before it ends."))
+        if self.area_m and not (len(self.area_m) == 4 and all(np.less(self.area_m[::2], self.area_m[1::2]))):
+            raise InputError(
+                _("The floor area's edges are left, right, near and far, with the lesser of a pair first.")
+            )
+        if self.area_m and not (self.area_m[3] > 0 and self.area_m[2] < RANGE_M and max(np.abs(self.area_m)) < 30):
+            raise InputError(
+                _("The floor area is in metres before the camera, which sees up to {far_m:g} m.", far_m=RANGE_M)
+            )
+
+    def covers_time(self, time_s: float) -> bool:
+        return not self.between_s or self.between_s[0] <= time_s < self.between_s[1]
+
+    def covers_place(self, world_m: Floats) -> bool:
+        """Return whether a (3,) point is over the area."""
+        left_m, right_m, near_m, far_m = self.area_m or (-np.inf, np.inf, -np.inf, np.inf)
+        return bool(left_m <= world_m[0] <= right_m and near_m <= -world_m[2] <= far_m)
 
 
 def body_model(settings: TrackSettings, sex: str) -> BodyModel:

@@ -9,10 +9,10 @@ from dataclasses import replace
 from ..core.arrays import Floats
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.faults import CameraFault
-from ..tracking.fit import PoseFit
 from ..tracking.floor_check import FloorCheck
+from ..tracking.follower import Sighting
 from ..tracking.mounting import MountingCheck
-from ..tracking.network import Detection, JointNetwork
+from ..tracking.network import JointNetwork
 from ..tracking.room.background import EmptyRoom, SegmentedFrame, working_depth_m, working_step
 from ..tracking.room.floor import UPRIGHT, Floor
 from ..tracking.room.state import Room
@@ -81,18 +81,20 @@ class Site:
         self.stretch += bool(bumped or shifted)
         return room
 
-    def learn(
-        self, frame: DepthFrame, segmented: SegmentedFrame, figure: tuple[Detection, PoseFit] | None, *, confirmed: bool
-    ) -> bool:
-        """Check the place against this frame's figure. Return whether the frames so far had a wrong floor."""
+    def learn(self, frame: DepthFrame, segmented: SegmentedFrame, sightings: list[Sighting]) -> bool:
+        """Check the place against this frame's plainest figure. Return whether the frames so far had a wrong floor."""
         assert self.room is not None
         room, time_s, overruled = self.room, frame.time_s, False
-        person = figure[0] if figure and confirmed else None
+        figure = max(sightings, key=_plainness, default=None)
+        confirmed = bool(figure and figure.trail.evidence.confirmed)
+        person = figure.detection if figure and confirmed else None
         self._anyone_seen |= confirmed
         if len(room.floors) > 1 and (floor := self._mounting.decide(segmented, room.floors, person, time_s)):
             overruled = self._mount(room, floor)
         elif figure:
-            overruled = self._floor_check.step(segmented, *figure, time_s, confirmed=confirmed)
+            overruled = self._floor_check.step(
+                figure.segmented, figure.detection, figure.fit, time_s, confirmed=confirmed
+            )
         self.floor = self._floor_check.floor
         self._scale.step(frame, segmented, room.floor, None if overruled else person)
         return overruled
@@ -106,3 +108,7 @@ class Site:
         self._gravity_wrong |= self._gravity is not None
         self._floor_check = FloorCheck(room, self.network)
         return True
+
+
+def _plainness(sighting: Sighting) -> tuple[bool, float]:
+    return sighting.trail.evidence.confirmed, -sighting.detection.typical_error_m

@@ -1,6 +1,6 @@
 """Tracking frame by frame with no look ahead, as a live session does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -12,25 +12,21 @@ from ..core.arrays import Bools, Bytes, Floats
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.errors import InputError
 from ..core.faults import CameraFault
-from ..core.joints import Source
 from ..core.language import _
-from ..core.motion import LONGEST_GAP_S, Motion
-from ..core.postures import NOBODY
-from ..core.velocity import VelocityFilter
+from ..core.motion import Motion
 from ..posture.descriptor import DESCRIPTOR_SIZE
-from ..posture.interpolation import DRIFT_M_S
 from ..posture.silhouette import SILHOUETTE_SHAPE
+from ..tracking.identity import AWAY_S
+from ..tracking.joint_errors import confidence
 from ..tracking.room.floor import Floor
-from .history import FinalPose, History, in_world
+from .estimate import Estimate, PersonPixels
+from .history import empty_records, in_world
+from .live_pose import LivePose
+from .people import People
 from .perception import Perception
-from .person_track import Estimate
+from .roster import Person, Track
 from .settings import TrackSettings
 from .site import RoomSurvey, Site
-
-_UNFOUND_S = 0.25
-"""How long a pose is carried on when frames have readings but the person is not found in them."""
-_COAST_S = 0.08
-"""A carried pose moves on at its last speed for about this long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +35,35 @@ class Observation:
 
     time_s: float
     posture: str
-    posture_confidence: float
-    sources: Bytes
-    confidence: Floats
     body: ShapedBody
     faults: tuple[CameraFault, ...]
     _record: np.void
     _floor: Floor
-    _estimate: Estimate | None
+    _seen: tuple[Estimate, PersonPixels] | None
     _intrinsics: Intrinsics
+    others: tuple["Observation", ...] = ()
+    """Everyone else in the picture."""
+
+    @property
+    def posture_confidence(self) -> float:
+        return float(self._record["posture_confidence"])
+
+    @property
+    def sources(self) -> Bytes:
+        return np.asarray(self._record["sources"])
+
+    @property
+    def error_m(self) -> Floats:
+        return np.asarray(self._record["error_m"], np.float32)
+
+    @property
+    def confidence(self) -> Floats:
+        return np.nan_to_num(confidence(self.error_m))
+
+    @property
+    def load_m(self) -> Floats:
+        centre_m, size_m = self._record["load_m"]
+        return np.array([self._floor.to_world(centre_m), size_m])
 
     @cached_property
     def _in_world(self) -> tuple[Floats, Floats]:
@@ -76,19 +92,19 @@ class Observation:
     @property
     def descriptor(self) -> Floats:
         """What the classifier is told of this frame."""
-        return self._estimate.descriptor if self._estimate else np.full(DESCRIPTOR_SIZE, np.nan, np.float32)
+        return self._seen[0].descriptor if self._seen else np.full(DESCRIPTOR_SIZE, np.nan, np.float32)
 
     @cached_property
     def mask(self) -> Bools:
         """(rows, columns) the person's pixels in the whole frame."""
-        mask = self._estimate.pixels.mask if self._estimate else np.zeros((1, 1), np.bool_)
+        mask = self._seen[1].mask if self._seen else np.zeros((1, 1), np.bool_)
         size = self._intrinsics.columns, self._intrinsics.rows
         return np.asarray(cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST) > 0)
 
     @property
     def silhouette(self) -> Bytes:
         """(90, 120) the paper's feature."""
-        return self._estimate.pixels.silhouette if self._estimate else np.zeros(SILHOUETTE_SHAPE, np.uint8)
+        return self._seen[1].silhouette if self._seen else np.zeros(SILHOUETTE_SHAPE, np.uint8)
 
 
 class Tracker:
@@ -104,11 +120,12 @@ class Tracker:
     ) -> None:
         self._intrinsics = intrinsics
         self._site = Site(intrinsics, background_m, gravity, survey)
-        self._perception = Perception(self._site, settings or TrackSettings())
-        self._history = History(self._perception.postures)
-        self._last: Estimate | None = None
-        self._velocity = VelocityFilter(kept=0.4, gain=0.6, stale_s=_UNFOUND_S)
-        self._time_s = self._seen_s = -np.inf
+        self._perception = Perception(self._site, settings or TrackSettings(), hindsight=False)
+        self._poses: dict[Track, LivePose] = {}
+        self._followed: Track | None = None
+        self._beside: set[Person] = set()
+        """Those who were seen together with the one who is followed, and so are not they."""
+        self._time_s = -np.inf
 
     def step(self, frame: DepthFrame) -> Observation:
         if frame.depth.shape != (self._intrinsics.rows, self._intrinsics.columns):
@@ -121,38 +138,31 @@ class Tracker:
                 )
             )
         self._advance(frame.time_s)
-        estimate = self._perception.step(frame)
-        estimate = estimate if estimate and estimate.evidence.confirmed else None
-        record = self._recorded(frame.time_s, estimate, lost=self._perception.lost)
-        return Observation(
-            frame.time_s,
-            (*self._perception.postures, NOBODY)[record["posture"]],
-            float(record["posture_confidence"]),
-            record["sources"],
-            record["confidence"].astype(np.float32),
-            self._perception.shape.body,
-            self._site.faults,
-            record,
-            self._site.floor,
-            estimate,
-            self._intrinsics,
-        )
+        return self._observed(frame.time_s, self._perception.step(frame))
 
     def skip(self, time_s: float) -> None:
         """Count a frame that there was no time for as lost."""
         self._advance(time_s)
-        self._recorded(time_s, None, lost=True)
+        self._perception.skip(time_s, lost=True)
+        self._observed(time_s, {})
 
     def relearn_background(self) -> None:
         self._site.relearn_background()
 
     def choose_person(self, column: int, row: int) -> None:
-        """Follow whoever is at this pixel; if nobody is, go on as before."""
-        self._perception.choose_person(column, row, max(self._time_s, 0.0))
+        """Make whoever is at this pixel the main worker; if nobody is, go on as before."""
+        self._perception.choose_person(column, row)
 
     def motion(self, last_s: float | None = None) -> Motion:
-        """Return every frame so far, or those of the last seconds."""
-        return self._history.motion(self._perception.shape.body, self._site.faults, last_s)
+        """Return the main worker over every frame so far, or whoever ``step`` shows over the last seconds."""
+        people, roster = self.people(), self._perception.roster
+        if last_s is None:
+            return people.main
+        return people.motion_of(roster.person_of(self._followed) if self._followed else None, last_s)
+
+    def people(self) -> People:
+        """Return everyone so far."""
+        return People(self._perception)
 
     def _advance(self, time_s: float) -> None:
         if not time_s > self._time_s:
@@ -165,20 +175,44 @@ class Tracker:
             )
         self._time_s = time_s
 
-    def _recorded(self, time_s: float, estimate: Estimate | None, *, lost: bool) -> np.void:
-        site, away_s = self._site, time_s - self._seen_s
-        record = self._history.append(time_s, lost=lost, stretch=site.stretch, floor=site.floor)
-        if estimate is not None:
-            self._velocity.step(estimate.keypoints_m, time_s)
-            self._last, self._seen_s, away_s = estimate, time_s, 0.0
-        elif away_s > (LONGEST_GAP_S + 1e-6 if lost else _UNFOUND_S):
-            self._last = None
-        if (last := self._last) is None:
-            return record
-        keypoints_m = last.keypoints_m + self._velocity.m_s * _COAST_S * (1 - np.exp(-away_s / _COAST_S))
-        error_m = np.hypot(last.fit.error_m, 2 * DRIFT_M_S * away_s)
-        sources = np.maximum(last.sources, np.uint8(Source.MEASURED if estimate else Source.INTERPOLATED))
-        fitted = estimate.fit.rotvecs if estimate else None
-        pose = FinalPose(last.fit.rotvecs, fitted, keypoints_m, error_m, sources, last.filtered_probabilities)
-        self._history.fill(record, pose, self._perception.shape.body.joints_m, site.floor)
-        return record
+    def _observed(self, time_s: float, seen: dict[Track, tuple[Estimate, PersonPixels]]) -> Observation:
+        perception, floor, shown = self._perception, self._site.floor, dict[Track, Observation]()
+        for track, (sighted, _pixels) in seen.items():
+            if track.trail.evidence.confirmed:
+                perception.roster.see(track)
+                track.clear_s += sighted.clearness * perception.frame_s
+                self._poses[track] = self._poses.get(track) or LivePose(perception.model)
+        found = {perception.roster.person_of(track) for track in self._poses if track in seen}
+        for track, filters in list(self._poses.items()):
+            person, estimate = perception.roster.person_of(track), seen[track][0] if track in seen else None
+            pose = filters.step(estimate, floor, perception.time_s, lost=perception.lost)
+            if pose and (estimate or person not in found):
+                frame, body = len(perception.timeline) - 1, person.body
+                record = track.history.add(frame, perception.time_s, pose, body.joints_m, floor, live=True)
+                shown[track] = self._observation(time_s, record, body, seen.get(track))
+            elif perception.time_s - track.trail.last_s > AWAY_S:
+                del self._poses[track]
+        self._follow(list(shown))
+        followed = shown.pop(self._followed, None) if self._followed else None
+        body = perception.roster.person_of(self._followed).body if self._followed else perception.average_body
+        followed = followed or self._observation(time_s, empty_records(1)[0], body, None)
+        return replace(followed, others=tuple(shown.values())) if shown else followed
+
+    def _follow(self, present: list[Track]) -> None:
+        """The main worker while they are there. Else someone who has replaced them, but not a passer-by."""
+        roster, last = self._perception.roster, self._followed
+        people, main = {roster.person_of(track): track for track in present}, roster.main
+        waits = last and self._perception.time_s - last.trail.last_s <= AWAY_S
+        if last and last.chosen and waits:
+            people = {person: track for person, track in people.items() if person is main}
+        others = [person for person in people if main and not (waits and person in self._beside)]
+        if person := main if main in people else max(others, key=lambda each: each.clear_s, default=None):
+            self._beside = self._beside if last and roster.person_of(last) is person else set()
+            self._followed = people.pop(person)
+            self._beside.update(people)
+
+    def _observation(
+        self, time_s: float, record: np.void, body: ShapedBody, seen: tuple[Estimate, PersonPixels] | None
+    ) -> Observation:
+        posture, site = str(self._perception.timeline.postures[record["posture"]]), self._site
+        return Observation(time_s, posture, body, site.faults, record, site.floor, seen, self._intrinsics)

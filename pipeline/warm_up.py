@@ -1,5 +1,7 @@
 """Loading the tracker's models and compiled code before a camera starts, so that no frame is skipped meanwhile."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..body.files.models import default_body
@@ -21,7 +23,7 @@ def warm_up(settings: TrackSettings) -> Observation:
     vertices_m = (body.vertices_m - (0, body.vertices_m[:, 1].min(), 0)) * (1, -1, -1) + (0, _HEIGHT_M, _PERSON_M)
     rasterize(vertices_m, body.model.faces, _LENS, person_m, np.full(room_m.shape, -1, np.int32))
     hidden_m = np.where(down > 0.05, np.minimum(person_m, _BOARD_M), person_m)
-    tracker = Tracker(_LENS, settings)
+    tracker = Tracker(_LENS, replace(settings, person=None, between_s=None, area_m=None))
     images_m = [room_m, *[person_m] * 5, *[hidden_m] * 3, 0 * room_m]
     observations = [
         tracker.step(DepthFrame((1000 * image_m).astype(np.uint16), 0.001, index / 10))

@@ -1,16 +1,19 @@
 """What hindsight adds: smoothing with no lag, and gaps bridged from the good frames on both sides."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import solveh_banded
+from scipy.ndimage import maximum_filter1d
 
-from ..body.kinematics import forward_kinematics, slerp
 from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.joints import JOINT_COUNT, Source
 from ..core.joints import Joint as J
 from ..core.motion import LONGEST_GAP_S
-from ..tracking.keypoints import BONES, keypoints_of
+from ..tracking.keypoints import BONES, KEYPOINT_COUNT
+from ..tracking.room.floor import Floor
+from .hidden_feet import FEET, footing
 
 DRIFT_M_S = 0.35
 """How fast the error of a joint grows with the time since it was seen."""
@@ -20,9 +23,10 @@ _FASTEST_M_S = 2.5
 """Two detections farther apart than this allows are of two people."""
 _SHORTEST_S = 0.25
 """A figure seen alone for less than this was not a person."""
-_SAME_PLACE_M = 0.15
-_JITTER, _UNSEEN_JITTER = 0.4, 3.0
-"""The part of a joint's error that changes from frame to frame. A hidden joint's guess is worth far less."""
+_JITTER, _UNSEEN_JITTER, _MISTAKEN, _GAP_JITTER_M = 0.35, 1.8, 7.0, 0.4
+"""The part of a joint's error that changes from frame to frame. A guess is worth less, and a mistake less again."""
+_STILL_DRIFT, _STIRRED_DRIFT, _STIR_FRAMES = 0.02, 5.0, 7
+"""How joints drift, in m / s ** 0.5. While the depth shows no change, what the network changes is its noise."""
 _ARMS = np.isin(BONES, range(J.LEFT_ELBOW, JOINT_COUNT))
 _SHOULDERS = J.LEFT_SHOULDER + BONES[_ARMS] % 2
 _ACCELERATIONS = np.where(_ARMS, 5.0, np.where(np.isin(BONES, [4, 5, 7, 8, 10, 11]), 2.5, 1.2))
@@ -30,86 +34,73 @@ _ACCELERATIONS = np.where(_ARMS, 5.0, np.where(np.isin(BONES, [4, 5, 7, 8, 10, 1
 
 
 @dataclass(frozen=True, eq=False)
-class TrackSegment:
-    """Frames in the camera frame, with NaN where the person was not found."""
+class SeenFrames:
+    """The n frames of a run in which the figure was found, in the camera frame."""
 
-    time_s: Floats
-    rotvecs: Floats
-    """(frames, 24, 3) as fitted."""
+    frames: Ints
+    """(n,) among all of the run's."""
     keypoints_m: Floats
-    """(frames, 26, 3) repaired."""
+    """(n, 26, 3) repaired."""
     error_m: Floats
-    """(frames, 26)."""
-    sources: Bytes
-    """(frames, 26)."""
+    measured: Bools
+    taken: Bools
+    """(n, 26) all three. A keypoint that is not taken was a mistake, by the frames about it."""
+    stir: Floats
+    """(n,) from 0 to 1: how much the depth on the figure had changed."""
 
 
-def smoothed(track: TrackSegment, rest_joints_m: Floats) -> TrackSegment:
-    """Return the segment smoothed, with short gaps filled and fleeting figures left out."""
-    found = np.flatnonzero(np.isfinite(track.error_m[:, 0]))
-    rotvecs, keypoints_m, error_m = (np.full_like(a, np.nan) for a in (track.rotvecs, track.keypoints_m, track.error_m))
-    out = TrackSegment(track.time_s, rotvecs, keypoints_m, error_m, np.full_like(track.sources, Source.MISSING))
-    gaps_s = np.diff(track.time_s[found])
-    steps_m = np.linalg.norm(np.diff(track.keypoints_m[found, J.PELVIS], axis=0), axis=1)
+def runs(time_s: Floats, found: Ints, pelvis_m: Floats) -> list[slice]:
+    """Divide the (n,) frames in which a figure was found, at (n, 3) places, where no bridge would hold.
+
+    Fleeting runs are left out.
+    """
+    gaps_s, steps_m = np.diff(time_s[found]), np.linalg.norm(np.diff(pelvis_m, axis=0), axis=1)
     # The gap is the time that the lost frames took, which is one frame less than that between the good ones.
-    breaks = (gaps_s * (1 - 1 / np.diff(found).clip(2)) > LONGEST_GAP_S + 1e-6) | (
-        steps_m > 0.7 + _FASTEST_M_S * gaps_s
+    too_long = gaps_s * (1 - 1 / np.diff(found).clip(2)) > LONGEST_GAP_S + 1e-3
+    cuts = [0, *np.flatnonzero(too_long | (steps_m > 0.7 + _FASTEST_M_S * gaps_s)) + 1, len(found)]
+    return [
+        slice(start, stop)
+        for start, stop in pairwise(cuts)
+        if found[start] == 0 or found[stop - 1] == len(time_s) - 1 or np.ptp(time_s[found[start:stop]]) >= _SHORTEST_S
+    ]
+
+
+def smoothed(time_s: Floats, seen: SeenFrames, on_feet: Bools, floor: Floor) -> tuple[Floats, Floats, Bytes]:
+    """Return the keypoints, errors and sources at all of a run's (frames,) times.
+
+    ``on_feet`` are the frames in which the feet are flat on the floor.
+    """
+    gap = ~np.isin(np.arange(len(time_s)), seen.frames)
+    before, after = (np.searchsorted(seen.frames, ends) for ends in _neighbours(~gap))
+    since_s, until_s = time_s - time_s[seen.frames[before]], time_s[seen.frames[after]] - time_s
+    share = (since_s / (since_s + until_s + 1e-9))[:, None, None]
+    keypoints_m = seen.keypoints_m[before] * (1 - share) + seen.keypoints_m[after] * share
+    error_m = np.maximum(seen.error_m[before], seen.error_m[after])
+    error_m = np.hypot(error_m, DRIFT_M_S * np.minimum(since_s, until_s)[:, None])
+    between = seen.measured[before] & seen.measured[after]
+    measured = between & ~gap[:, None]
+    jitter_m = error_m * np.where(measured, _JITTER, _UNSEEN_JITTER) * np.where(seen.taken[before], 1, _MISTAKEN)
+    jitter_m[gap] = _GAP_JITTER_M
+    weights = (_ACCELERATIONS / jitter_m) ** 2
+    stir = np.maximum(maximum_filter1d(seen.stir, _STIR_FRAMES)[before], gap)
+    drift = np.tile(_STILL_DRIFT + _STIRRED_DRIFT * stir[:, None] ** 2, KEYPOINT_COUNT)
+
+    earlier, later = _neighbours(measured)
+    briefly = (
+        (earlier >= 0) & (later < len(time_s)) & (time_s[later % len(time_s)] - time_s[earlier] <= _BRIEFLY_HIDDEN_S)
     )
-    for run in np.split(found, np.flatnonzero(breaks) + 1) if len(found) else []:
-        at_an_end = run[0] == 0 or run[-1] == len(track.time_s) - 1
-        if at_an_end or np.ptp(track.time_s[run]) >= _SHORTEST_S:
-            _fill(track, run, rest_joints_m, out)
-    return out
-
-
-def _fill(track: TrackSegment, found: Ints, rest_joints_m: Floats, out: TrackSegment) -> None:
-    frames = np.s_[found[0] : found[-1] + 1]
-    time_s, gap = track.time_s[frames], np.isnan(track.error_m[frames, 0])
-    rotvecs, keypoints_m, error_m = (
-        a[frames].astype(np.float64) for a in (track.rotvecs, track.keypoints_m, track.error_m)
-    )
-    measured = track.sources[frames] == Source.MEASURED
-    jitter_m = error_m * np.where(measured, _JITTER, _UNSEEN_JITTER)
-    sources = track.sources[frames].copy()
-    if gap.any():
-        before, after = (ends[gap] for ends in _neighbours(~gap))
-        share = (time_s[gap] - time_s[before]) / (time_s[after] - time_s[before])
-        rotvecs[gap] = slerp(rotvecs[before], rotvecs[after], share[:, None])
-        ends_m = [keypoints_m[end] - _posed_m(rotvecs[end], rest_joints_m) for end in (before, after)]
-        keypoints_m[gap] = _posed_m(rotvecs[gap], rest_joints_m) + (ends_m[0].T * (1 - share) + ends_m[1].T * share).T
-        away_s = np.minimum(time_s[gap] - time_s[before], time_s[after] - time_s[gap])
-        error_m[gap] = np.hypot(np.maximum(error_m[before], error_m[after]), DRIFT_M_S * away_s[:, None])
-        jitter_m[gap] = 0.15
-        sources[gap] = np.maximum(np.maximum(sources[before], sources[after]), Source.INTERPOLATED)
-    before, after = _neighbours(measured)
-    bridged = ~measured & (before >= 0) & (after < len(time_s))
-    sources[bridged & (time_s[after % len(time_s)] - time_s[before] <= _BRIEFLY_HIDDEN_S)] = Source.INTERPOLATED
-
-    _keep_hidden_feet(keypoints_m, error_m, jitter_m, bridged & ~gap[:, None], before, after)
+    sources = np.select([measured, between | briefly], [Source.MEASURED, Source.INTERPOLATED], Source.TEMPLATE)
+    if len(time_s) > 2 and (hidden := (sources[:, FEET] == Source.TEMPLATE) & on_feet[:, None]).any():
+        feet = footing(time_s, keypoints_m, floor)
+        keypoints_m[:, FEET] = np.where(hidden[..., None], feet.feet_m, keypoints_m[:, FEET])
+        weights[:, FEET] *= np.where(hidden, feet.trust[:, None], 1)
+        drift[:, FEET] = np.minimum(drift[:, FEET], np.where(hidden, feet.drift[:, None], np.inf))
 
     # An arm goes where its shoulder goes, but a leg stays on the floor.
     keypoints_m[:, _ARMS] -= keypoints_m[:, _SHOULDERS]
-    keypoints_m[:] = spline(time_s, keypoints_m, (_ACCELERATIONS / jitter_m) ** 2)
+    keypoints_m[:] = spline(time_s, keypoints_m, weights, (_ACCELERATIONS / drift) ** 2)
     keypoints_m[:, _ARMS] += keypoints_m[:, _SHOULDERS]
-    out.rotvecs[frames], out.keypoints_m[frames] = rotvecs, keypoints_m
-    out.error_m[frames], out.sources[frames] = error_m, sources
-
-
-def _keep_hidden_feet(
-    keypoints_m: Floats, error_m: Floats, jitter_m: Floats, bridged: Bools, before: Ints, after: Ints
-) -> None:
-    """A foot that is seen in one place before and after it is hidden, as by a load, was there in between."""
-    for joint in (J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT):
-        frames = np.flatnonzero(bridged[:, joint])
-        first_m, last_m = (keypoints_m[ends[frames, joint], joint] for ends in (before, after))
-        stand_m = (first_m + last_m) / 2
-        apart_m, off_m = np.linalg.norm([first_m - last_m, keypoints_m[frames, joint] - stand_m], axis=2)
-        stayed = (apart_m < _SAME_PLACE_M) & (off_m < 2.5 * error_m[frames, joint])
-        keypoints_m[frames[stayed], joint], jitter_m[frames[stayed], joint] = stand_m[stayed], 0.03
-
-
-def _posed_m(rotvecs: Floats, rest_joints_m: Floats) -> Floats:
-    return keypoints_of(*forward_kinematics(rotvecs, rest_joints_m, np.zeros(3)))
+    return keypoints_m, error_m, sources.astype(np.uint8)
 
 
 def _neighbours(good: Bools) -> tuple[Ints, Ints]:
@@ -119,8 +110,9 @@ def _neighbours(good: Bools) -> tuple[Ints, Ints]:
     return np.maximum.accumulate(np.where(good, indices, -1)), after
 
 
-def spline(time_s: Floats, values: Floats, weights: Floats) -> Floats:
-    """Return the (frames, n, 3) that minimise (frames, n) weighted squared misses plus the squared acceleration."""
+def spline(time_s: Floats, values: Floats, weights: Floats, drags: Floats) -> Floats:
+    """Return the (frames, n, 3) that minimise (frames, n) weighted squared misses, plus the squared acceleration,
+    plus the squared speed times (frames, n) ``drags``."""
     count = len(time_s)
     if count < 3:
         return values
@@ -132,6 +124,8 @@ def spline(time_s: Floats, values: Floats, weights: Floats) -> Floats:
         for first in range(3 - offset):
             bands[offset, first : first + count - 2] += stencil[first] * stencil[first + offset]
     bands = np.tile(bands, weights.shape[1])
-    bands[0] += weights.T.ravel()
+    links = np.pad(np.minimum(drags[1:], drags[:-1]).T / steps_s, ((0, 0), (0, 1))).ravel()
+    bands[0] += weights.T.ravel() + links + np.roll(links, 1)
+    bands[1] -= links
     solved = solveh_banded(bands, (values * weights[..., None]).swapaxes(0, 1).reshape(-1, 3), lower=True)
     return np.asarray(solved.reshape(-1, count, 3).swapaxes(0, 1))

@@ -1,12 +1,13 @@
 """Repair limb by limb: what was seen stays, and the rest comes from the templates that best agree with it."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..body.limits import mirrored
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..core.joints import JOINT_COUNT, PARENTS
 from ..core.joints import Joint as J
-from ..tracking.fit import PoseFit
 from ..tracking.keypoints import BONES, KEYPOINT_COUNT
 from ..tracking.room.floor import Floor
 from .descriptor import heading, length_m
@@ -46,27 +47,36 @@ _LIMB_OF, _ANCHORS, _LEADS, _VOTERS = _tree()
 _JOINTS = np.arange(JOINT_COUNT)
 
 
+@lru_cache(maxsize=2)
+def _resting_poses(templates: Templates) -> tuple[dict[str, Floats], Floats]:
+    """Each posture's, and all of them; on both sides."""
+    poses = resting_poses(np.concatenate([templates.rotvecs, mirrored(templates.rotvecs)]))
+    postures = np.tile(templates.postures, 2)
+    return {str(name): poses[postures == name] for name in set(postures)}, poses
+
+
 class TemplateRepair:
     """Draws one person's unseen joints towards the templates of their posture."""
 
     def __init__(self, templates: Templates) -> None:
-        rotvecs = np.concatenate([templates.rotvecs, mirrored(templates.rotvecs)])
-        poses = resting_poses(rotvecs)
-        postures = np.tile(templates.postures, 2)
-        self._all = poses
-        self._poses = {str(name): poses[postures == name] for name in set(postures)}
+        self._poses, self._all = _resting_poses(templates)
         self._shifts_m, self._time_s = np.zeros((KEYPOINT_COUNT, 3)), -np.inf
 
-    def repaired_m(self, fit: PoseFit, posture: str, floor: Floor, time_s: float) -> Floats:
+    def repaired_m(
+        self, keypoints_m: Floats, error_m: Floats, trusted: Bools, posture: str, floor: Floor, time_s: float
+    ) -> Floats:
         """Return (26, 3) camera-frame keypoints. A repair eases in, and out again once the limb shows."""
-        wanted_m = 0.0 if fit.trusted.all() else self._shifts_to_templates_m(fit, posture, floor)
-        eased = 1 - np.exp((self._time_s - time_s) / np.where(fit.trusted, _OUT_S, _IN_S))
+        wanted_m = self.shifts_m(keypoints_m, error_m, trusted, posture, floor)
+        eased = 1 - np.exp((self._time_s - time_s) / np.where(trusted, _OUT_S, _IN_S))
         self._shifts_m += eased[:, None] * (wanted_m - self._shifts_m)
         self._time_s = time_s
-        return np.asarray(fit.keypoints_m + self._shifts_m)
+        return np.asarray(keypoints_m + self._shifts_m)
 
-    def _shifts_to_templates_m(self, fit: PoseFit, posture: str, floor: Floor) -> Floats:
-        joints_m, error_m = floor.to_world(fit.keypoints_m[:JOINT_COUNT]), fit.error_m[:JOINT_COUNT]
+    def shifts_m(self, keypoints_m: Floats, error_m: Floats, trusted: Bools, posture: str, floor: Floor) -> Floats:
+        """Return how far the templates would move one frame's (26, 3) keypoints."""
+        if trusted.all():
+            return np.zeros((KEYPOINT_COUNT, 3))
+        joints_m, error_m = floor.to_world(keypoints_m[:JOINT_COUNT]), error_m[:JOINT_COUNT]
         facing, scale_m = heading(joints_m), length_m(joints_m)
         now = (joints_m - joints_m[J.PELVIS] * (1, 0, 1)) @ facing / scale_m
         poses = self._poses.get(posture, self._all)
@@ -76,6 +86,6 @@ class TemplateRepair:
         shares = np.exp((costs.min(1, keepdims=True) - costs) / 2)
         blends = (shares / shares.sum(1, keepdims=True) @ misses.reshape(len(poses), -1)).reshape(-1, JOINT_COUNT, 3)
         bones = blends[_LIMB_OF, _JOINTS] - blends[_LIMB_OF, _ANCHORS]
-        taken = ~fit.trusted[:JOINT_COUNT] * error_m**2 / (error_m**2 + _TEMPLATE_ERROR_M**2)
+        taken = ~trusted[:JOINT_COUNT] * error_m**2 / (error_m**2 + _TEMPLATE_ERROR_M**2)
         shifts_m = _LEADS @ (bones * taken[:, None]) @ (scale_m * facing.T @ floor.world_from_camera[:3, :3])
-        return np.asarray(shifts_m * ~fit.trusted[:, None])
+        return np.asarray(shifts_m * ~trusted[:, None])

@@ -55,6 +55,13 @@ def draw_skeleton(picture: Bytes, intrinsics: Intrinsics, joints_m: Floats, sour
         cv2.circle(picture, points[joint], int(1.5 * width * 2**shift), inks[joint], -1, cv2.LINE_AA, shift)
 
 
+def draw_points(picture: Bytes, intrinsics: Intrinsics, points_m: Floats, colours: Floats) -> None:
+    """Draw (n, 3) camera-frame points into a picture, with (n, 3) colours from 0 to 1."""
+    pixels = np.rint(intrinsics.project(np.maximum(points_m, (-np.inf, -np.inf, _NEAREST_M)))).astype(int)
+    inside = ((pixels >= 0) & (pixels < (intrinsics.columns, intrinsics.rows))).all(1)
+    picture[pixels[inside, 1], pixels[inside, 0]] = 255 * colours[inside]
+
+
 def _covering_faces(vertices_m: Floats, faces: Ints, intrinsics: Intrinsics) -> Ints:
     """Return the (rows, columns) nearest face of a camera-frame mesh; -1 where there is none."""
     shape = (intrinsics.rows, intrinsics.columns)

@@ -1,5 +1,6 @@
 """The lit, shadowed body standing in the room's point cloud, for the window and for video."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 
 import moderngl
@@ -13,7 +14,7 @@ from .skinned import SkinnedFigure
 from .viewpoint import FLOOR_FROM_WORLD, FOCAL_LENGTH, Viewpoint
 
 _NEAR_M, _FAR_M = 0.1, 60.0
-_KEPT_FIGURES = 3
+_KEPT_FIGURES = 10
 
 
 def clip_from_world(viewpoint: Viewpoint, aspect: float) -> Floats:
@@ -45,29 +46,35 @@ class Scene:
         viewpoint: Viewpoint,
         posed_figure: PosedFigure | None,
         points: Floats | None = None,
+        others: Sequence[PosedFigure] = (),
     ) -> None:
         """Draw in a ``viewport`` (left, bottom, columns, rows) of ``target``, which has been cleared to ``BACKDROP``.
 
-        ``points`` are from ``room_points``.
+        ``points`` are from ``load_points`` and ``room_points``.
         """
         context = self._context
         target.viewport = target.scissor = viewport
         target.use()
         clip = clip_from_world(viewpoint, viewport[2] / viewport[3])
         context.point_size = max(2, round(viewport[3] / 300))
-        if posed_figure:
-            skinned = self._skinned(posed_figure.figure)
-            skinned.pose(posed_figure)
-            skinned.draw_shadow(clip @ FLOOR_FROM_WORLD)
-            skinned.draw(clip, -viewpoint.camera_from_world[2, :3])
+        posed = [*filter(None, (*others, posed_figure))]
+        for shadows in (True, False):  # A shadow has no depth, so all of them go beneath all of the bodies.
+            for each in posed:
+                skinned = self._skinned(each.figure)
+                if shadows or len(posed) > 1:
+                    skinned.pose(each)
+                if shadows:
+                    skinned.draw_shadow(clip @ FLOOR_FROM_WORLD)
+                else:
+                    skinned.draw(clip, -viewpoint.camera_from_world[2, :3])
         set_uniforms(self._plain, clip_from_world=clip)
         grid = floor_grid(viewpoint.target_m)
         self._grid.write(grid)
         context.enable_only(moderngl.DEPTH_TEST)
         self._grid_array.render(moderngl.LINES, len(grid))
         if points is not None and len(points):
-            self._points.write(np.ascontiguousarray(points, np.float32))
-            self._points_array.render(moderngl.POINTS, len(points))
+            self._points.write(np.ascontiguousarray(points[:MOST_POINTS], np.float32))
+            self._points_array.render(moderngl.POINTS, min(len(points), MOST_POINTS))
 
     def _skinned(self, figure: Figure) -> SkinnedFigure:
         skinned = self._figures.pop(figure, None) or SkinnedFigure(self._context, figure, self._program)

@@ -2,19 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..capture.files.open import open_recording
 from ..capture.hints import CameraHints
 from ..capture.recording import Recording
 from ..core.language import require_language
+from ..core.lazy import LazySequence
+from ..core.motion import Motion
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.files import as_task
-from ..ergonomics.task.rows import Task
+from ..ergonomics.task.rows import NO_TASK, Task
 from ..pipeline.settings import TrackSettings, tracked_body
 from .result import Result
 from .store.files import save_result, stored_recording
+
+if TYPE_CHECKING:
+    from ..pipeline.people import People
 
 
 def analyze(
@@ -31,7 +38,7 @@ def analyze(
     name: str | None = None,
 ) -> Result:
     """Track and score a recording. With ``out``, store it in the folder there that has its stem, or else ``name``."""
-    from ..pipeline.offline import track  # A batch leaves this to its workers.
+    from ..pipeline.offline import track_people  # A batch leaves this to its workers.
 
     require_language(lang)
     settings, hints, task = settings or TrackSettings(), hints or CameraHints(), as_task(task)
@@ -39,14 +46,32 @@ def analyze(
         task = task.for_recording(source.path.stem, float(source.time_s[-1]))
         if out is not None:
             Path(out).mkdir(parents=True, exist_ok=True)
-        motion = track(source, settings, progress)
-        result = Result(
-            motion, tracked_body(motion, settings), source.path, hints, task, scoring, source.notes, settings.causal
-        )
+        people = track_people(source, settings, progress)
+        result = result_of(people, settings, source.path, hints, task, scoring, source.notes)
         if out is None:
             return result
         folder = Path(out) / (name or folder_names([source.path], Path(out))[0])
         return save_result(result, folder, report=report, lang=lang, recording=source)
+
+
+def result_of(
+    people: "People",
+    settings: TrackSettings,
+    recording: Path | None,
+    hints: CameraHints,
+    task: Task,
+    scoring: ScoreSettings,
+    notes: tuple[str, ...],
+) -> Result:
+    """Return the main worker's result, with those of the others. The task is the main worker's alone."""
+    notes, others = (*notes, *people.notes), people.others
+
+    def of_one(motion: Motion) -> Result:
+        return Result(
+            motion, tracked_body(motion, settings), recording, hints, NO_TASK, scoring, notes, settings.causal
+        )
+
+    return replace(of_one(people.main), task=task, others=LazySequence(others, of_one))
 
 
 def folder_names(recordings: Sequence[Path], out: Path) -> list[str]:

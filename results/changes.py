@@ -43,7 +43,7 @@ def what_if(
         )
     if not result.assessment.scored.any():
         raise InputError(_("Nobody was scored in {name}, so there is no task to change.", name=result.name))
-    changed = replace(result, task=task_for(result.assessment, change), what_if=change, folder=None)
+    changed = replace(result, task=task_for(result.assessment, change), what_if=change, folder=None, others=())
     if change == WhatIf(load_kg):
         return changed
     motion, missed = motion_for(result.motion, result.assessment, change, body or result.body, progress)

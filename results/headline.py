@@ -32,4 +32,4 @@ def remarks(result: Result, edited_before: set[Path]) -> tuple[str, ...]:
     kept = sorted(edited_files(result.folder) - edited_before) if result.folder else []
     faults = (fault.text for fault in result.motion.faults)
     renamed = (_("Your edited file is kept as {name}.", name=path.name) for path in kept)
-    return (*faults, *result.notes, *result.task.notes, *renamed)
+    return (*faults, *result.all_notes, *result.task.notes, *renamed)

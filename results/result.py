@@ -1,5 +1,6 @@
 """One recording's outcome."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from ..body.model import ShapedBody
 from ..capture.hints import CameraHints
 from ..core.arrays import Bools
+from ..core.language import _
 from ..core.motion import Motion
+from ..core.result_folder import is_other_person
 from ..ergonomics.assessment import Assessment, assess
 from ..ergonomics.design.whatif import WhatIf
 from ..ergonomics.findings import Findings, findings_of
@@ -35,10 +38,21 @@ class Result:
     """(frames,) of a what-if: where a hand cannot get to its target."""
     folder: Path | None = None
     """Where it is stored."""
+    others: Sequence["Result"] = ()
+    """Everyone else in the recording, if this is the main worker. Each is made or opened when it is asked for."""
 
     @property
     def name(self) -> str:
-        return self.folder.resolve().name if self.folder else self.recording.stem if self.recording else "result"
+        if self.folder is None:
+            return self.recording.stem if self.recording else "result"
+        folder = self.folder.resolve()
+        return f"{folder.parents[1].name}-person-{folder.name}" if is_other_person(folder) else folder.name
+
+    @property
+    def all_notes(self) -> tuple[str, ...]:
+        """``notes``, and what is to be said of other people."""
+        said = _("Other people in view: {count}. Their results are in the folder people/.", count=len(self.others))
+        return (*self.notes, said) if self.others else self.notes
 
     @cached_property
     def assessment(self) -> Assessment:

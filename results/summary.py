@@ -11,6 +11,7 @@ from ..core.postures import NOBODY
 from ..ergonomics.assessment import PARTS, RISK_NAMES
 from ..ergonomics.methods.entry import FrameMethod
 from ..ergonomics.methods.registry import METHODS
+from ..ergonomics.timing import stretches
 from ..ergonomics.work import seconds_by
 from .result import Result
 
@@ -51,6 +52,21 @@ def length_s(result: Result) -> float:
     return float(np.ptp(result.assessment.time_s) + result.assessment.duration_s[-1])
 
 
+def held_loads(result: Result) -> list[dict[str, Any]] | None:
+    """Return each spell in which a load was seen to be held; None if the result is from before they were looked for."""
+    if (load_m := result.motion.load_m) is None:
+        return None
+    time_s, duration_s = result.assessment.time_s, result.assessment.duration_s
+    return [
+        {
+            "start_s": float(time_s[start]),
+            "end_s": float(time_s[stop - 1] + duration_s[stop - 1]),
+            "size_m": np.median(load_m[start:stop, 1], axis=0).tolist(),
+        }
+        for start, stop in stretches(np.isfinite(load_m[:, 0, 0]))
+    ]
+
+
 def summary_of(result: Result) -> dict[str, Any]:
     """Return the findings under their keys in summary.json."""
     assessment, findings = result.assessment, result.findings
@@ -80,6 +96,7 @@ def summary_of(result: Result) -> dict[str, Any]:
             for part, risks in zip(PARTS, assessment.part_risks(), strict=True)
         },
         **by_method,
+        "loads": held_loads(result),
         "stature_m": result.body.stature_m,
         "body_mass_kg": assessment.body_mass_kg,
     }

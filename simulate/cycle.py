@@ -8,9 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.interpolate import CubicSpline
 
-from ..body.contact import UP
 from ..body.files.models import default_body
 from ..body.model import ShapedBody
 from ..body.stance import Arm, Leg, Stance, Y, turn
@@ -22,6 +20,7 @@ from . import furniture
 from .clothing import dress, sample_body
 from .filming import Performance, SimulatedRecording, TrueLift, TrueLiftEnd, film
 from .gait import STANDING
+from .handling import carry
 from .movement import RATE_HZ, eased
 from .poses import ANKLES, FEET, KNEES, WRISTS
 from .props import box, placed
@@ -68,8 +67,7 @@ def work_cycle(
     worker.stand_up()
     worker.actor.hold(0.3)
     movement = worker.actor.movement()
-    carried = worker.boxes[np.minimum(np.arange(len(movement.rotvecs)), len(worker.boxes) - 1)]
-    filmed = film(Performance(person, movement, worker.furniture(), carried), shot, seed)
+    filmed = film(Performance(person, movement, worker.furniture(), worker.boxes, worker.held), shot, seed)
     late = [[replace(end, time_s=end.time_s + shot.empty_s) for end in ends] for ends in worker.lifts]
     return replace(filmed, lifts=tuple(TrueLift(*ends) for ends in late))
 
@@ -81,8 +79,8 @@ class _Worker:
         self.actor, self._size, self._rng = actor, size, rng
         self._bench_top_m = self._about(0.82, 0.06) * size
         self.lifts: list[tuple[TrueLiftEnd, TrueLiftEnd]] = []
-        self.boxes = np.empty((1, 0, 16))
-        """(frames, 0 or 1, 16) up to the end of the lift."""
+        self.boxes: Floats | None = None
+        self.held = (0, 0)
 
     def furniture(self) -> Floats:
         width_m, depth_m = _BENCH_SIZE_M
@@ -118,21 +116,8 @@ class _Worker:
         way[release - 14] = np.add(way[release], (-0.1, 0.05, 0, -3)).tolist()
         actor.hold(0.6)
         actor.take(STANDING, "stand", 0.8)
-        self._carry(way, first)
+        self.boxes, self.held = carry(actor, way, first, np.array(_BOX_M), _GRIP_M), (grasp, release)
         self.lifts.append((replace(origin, time_s=grasp / RATE_HZ), replace(placing, time_s=release / RATE_HZ)))
-
-    def _carry(self, way: dict[int, list[float]], first: int) -> None:
-        """Take the box and the hands through frames' grips (x, y, z, heading); the hands set out at ``first``."""
-        knots, frames = sorted(way), np.arange(self.actor.frame + 1)
-        grips = CubicSpline(knots, [way[knot] for knot in knots], bc_type="clamped")(frames.clip(knots[0], knots[-1]))
-        rotmats = np.array([turn(Y, heading_deg) for heading_deg in grips[:, 3]])
-        centres_m = grips[:, :3] + UP * (_BOX_M[1] / 2 - _GRIP_M)
-        self.boxes = np.array(
-            [box(centre_m, _BOX_M, rotmat) for centre_m, rotmat in zip(centres_m, rotmats, strict=True)]
-        )
-        hands_m = grips[:, None, :3] + (_BOX_M[0] / 2 + 0.02) * np.array([[1], [-1]]) * rotmats[:, None, :, 0]
-        shares = eased((frames - knots[0] + 42) / 28) * eased((frames[-1] - frames) / 26)
-        self.actor.reach(first, hands_m[first:], shares[first:])
 
     def bend(self) -> None:
         actor, leg, arm = self._at("bend"), Leg(16, self._about(16, 8), 1, 7), Arm(70, 15, 35, 25)

@@ -17,9 +17,9 @@ from ..core.joints import Source
 from ..core.motion import Motion, Placement
 from ..core.postures import NOBODY, UNKNOWN
 from .clothing import Person, dress, sample_body
-from .movement import Movement
+from .movement import RATE_HZ, Movement, resampled
 from .poses import Pose, posture_of
-from .props import placed
+from .props import CENTRE, HALF, placed
 from .script import Actor, on_floor
 from .sensor import smooth_noise
 from .shot import Shot, room
@@ -39,7 +39,9 @@ class Performance:
     furniture: Floats | None = None
     """(n, 16) solids that stay, apart from the room's own."""
     carried: Floats | None = None
-    """(frames, n, 16) solids that move, at the movement's rate."""
+    """(frames, n, 16) solids that move, at the movement's rate. They stay where their last frame has them."""
+    held: tuple[int, int] = (0, 0)
+    """The frames from and until which the first of those is in the hands."""
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,7 @@ class Film(Recording):
         stage, performance, shot, time_s = copy.copy(self.room), self._performance, self._shot, self.time_s[[index]]
         stage.depth_m, stage.ids = stage.depth_m.copy(), stage.ids.copy()
         if performance.carried is not None:
-            stage.add_solids(
-                performance.movement.resampled(performance.carried, np.maximum(time_s - shot.empty_s, 0))[0], LOOSE
-            )
+            stage.add_solids(resampled(performance.carried, np.maximum(time_s - shot.empty_s, 0))[0], LOOSE)
         if shot.passer_by_s is not None and 0 <= time_s[0] - shot.passer_by_s <= self._passer_by.movement.duration_s:
             rotvecs, pelvis_m, _ = self._passer_by.movement.at(time_s - shot.passer_by_s)
             stage.add_bystander(self._passer_by.person, Pose(rotvecs[0], pelvis_m[0]))
@@ -172,6 +172,11 @@ def film(performance: Performance, shot: Shot = Shot(), seed: int = 0) -> Simula
     there = time_s >= shot.empty_s
     rotvecs[~there] = joints_m[~there] = np.nan
     each_joint = np.broadcast_to(there[:, None], joints_m.shape[:2])
+    load_m, acted_s = np.full((len(time_s), 2, 3), np.nan), time_s - shot.empty_s
+    if performance.carried is not None:
+        held = (performance.held[0] < acted_s * RATE_HZ) & (acted_s * RATE_HZ < performance.held[1])
+        solids = resampled(performance.carried, acted_s[held])[:, 0]
+        load_m[held] = np.stack([solids[:, CENTRE], 2 * solids[:, HALF]], 1)
     truth = Motion(
         time_s=time_s,
         rotvecs=rotvecs,
@@ -185,6 +190,8 @@ def film(performance: Performance, shot: Shot = Shot(), seed: int = 0) -> Simula
         sex=body.model.sex,
         betas=body.betas,
         placements=(Placement(0, shot.world_from_camera, floor_seen=True),),
+        error_m=np.where(each_joint, 0.0, np.nan),
+        load_m=load_m,
     )
     return SimulatedRecording(Film(performance, shot, truth, seed), truth, body)
 

@@ -35,19 +35,21 @@ class Movement:
 
     def at(self, time_s: Floats) -> tuple[Floats, Floats, NDArray[np.str_]]:
         """Return the poses, pelvises and posture names at (n,) times."""
-        before, after = self._between(time_s)
+        before, after = _between(len(self.rotvecs), time_s)
         rotvecs = slerp(self.rotvecs[before], self.rotvecs[after], (time_s * RATE_HZ % 1)[:, None])
         names = np.full(len(self.rotvecs), "") if self.postures is None else self.postures
-        return rotvecs, self.resampled(self.pelvis_m, time_s), names[before]
+        return rotvecs, resampled(self.pelvis_m, time_s), names[before]
 
-    def resampled(self, values: Floats, time_s: Floats) -> Floats:
-        """Return (frames, ...) values that go with this movement, at (n,) times."""
-        before, after = (values[end] for end in self._between(time_s))
-        return np.asarray(before + ((after - before).T * (time_s * RATE_HZ % 1)).T)
 
-    def _between(self, time_s: Floats) -> NDArray[np.int_]:
-        frames = np.floor(time_s * RATE_HZ).astype(int) + np.arange(2)[:, None]
-        return np.asarray(frames.clip(0, len(self.rotvecs) - 1))
+def resampled(values: Floats, time_s: Floats) -> Floats:
+    """Return (frames, ...) values at ``RATE_HZ`` at (n,) times. The last one lasts."""
+    before, after = (values[end] for end in _between(len(values), time_s))
+    return np.asarray(before + ((after - before).T * (time_s * RATE_HZ % 1)).T)
+
+
+def _between(count: int, time_s: Floats) -> NDArray[np.int_]:
+    frames = np.floor(time_s * RATE_HZ).astype(int) + np.arange(2)[:, None]
+    return np.asarray(frames.clip(0, count - 1))
 
 
 def grounded(rotvecs: Floats, travel_m: Floats, rest_joints_m: Floats) -> Movement:

@@ -111,7 +111,7 @@ class Actor:
         self._add([Pose(still.rotvecs + turns, still.pelvis_m) for turns in sway], self.posture)
 
     def reach(self, first: int, hands_m: Floats, shares: Floats) -> None:
-        """Redo the frames from ``first`` on, with the hands (frames,) shares of the way to (frames, 2, 3) places."""
+        """Redo the frames from ``first`` on, with the hands some shares of the way to (frames, 2, 3) places."""
         for frame, (places_m, share) in enumerate(zip(hands_m, shares, strict=True), first):
             joints_m = self.joints_m(frame)
             joints_m[HANDS, :] += share * (places_m - joints_m[HANDS, :])

@@ -11,7 +11,7 @@ from ..body.model import ShapedBody
 from ..core.arrays import Floats
 from ..core.joints import Joint
 from .comparison import Comparison, Visibility
-from .fit import PoseFitter
+from .fit import fit_pose
 from .network import Detection
 from .room.background import SegmentedFrame
 from .room.floor import Floor
@@ -19,6 +19,8 @@ from .shape import body_of_stature
 
 DOUBTFUL_ODDS, SURE_ODDS = 1.0, 3.0
 """Log odds of a person that it takes to follow a figure on trial, and to score it."""
+PLAIN_ODDS = 4.5
+"""Furniture seldom stays above this."""
 _KEEP_ODDS = -1.5
 _MOST_ODDS = 8.0
 _MEMORY_S = 0.25
@@ -64,7 +66,7 @@ def examine(segmented: SegmentedFrame, floor: Floor, detection: Detection) -> Co
     """Fit an average body of about the figure's size to one detection, and compare it with the depth."""
     stature_m = min(max(round(float(detection.traits[0]) / 0.06) * 0.06, 1.5), 1.92)
     body = _trial_body("male" if stature_m > 1.66 else "female", stature_m)
-    return PoseFitter(body).step(body, segmented, floor, detection, 0.0).comparison
+    return fit_pose(body, segmented, floor, detection).comparison
 
 
 class Evidence:
@@ -78,7 +80,7 @@ class Evidence:
         self._credit = odds - SURE_ODDS
         self.confirmed = self._credit > self._wanted_credit(noise)
         self.ended = False
-        """Whether another figure has been taken up since."""
+        """Whether the figure is no longer followed."""
         self._since_s = self._seen_s = self._time_s = time_s
         self._sum, self._count = odds, 1
         self._upheld_while_still, self._noise = False, noise
@@ -103,6 +105,10 @@ class Evidence:
         waves = (noise / _NOISY) ** 2
         return waves if self.has_moved else _STILL_CREDIT + 4 * waves
 
+    def vouch(self, odds: float) -> None:
+        """Take the user's word that it is a person."""
+        self.belief, self._sum, self.confirmed = odds, self._sum + odds, True
+
     def fade(self, time_s: float) -> None:
         """Take in a frame in which the figure was not where it had been."""
         self._believe(2 * _KEEP_ODDS, time_s)
@@ -110,6 +116,11 @@ class Evidence:
     def _believe(self, odds: float, time_s: float) -> None:
         share, self._time_s = 1 - np.exp(-min(time_s - self._time_s, 0.1) / _MEMORY_S), time_s
         self.belief += share * (odds - self.belief)
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is worth reporting beside someone who is likelier."""
+        return self.has_moved or self._sum / self._count > PLAIN_ODDS
 
     @property
     def upheld(self) -> bool:

@@ -2,18 +2,21 @@
 
 import numpy as np
 
+from ..body.aiming import aim_pose
 from ..body.contact import floor_rows
-from ..body.ik import solve_rows
 from ..core.arrays import Floats
 from ..core.joints import JOINT_COUNT
 from ..core.joints import Joint as J
-from .fit import STIFFNESS, keypoint_rows
+from .fit import keypoint_rows, on_rows
+from .keypoints import BONES
 from .room.floor import Floor
 
 _FEET = ([J.LEFT_ANKLE, J.LEFT_FOOT], [J.RIGHT_ANKLE, J.RIGHT_FOOT])
 _LIFTED_M = 0.13
 _SLIP_M, _LOOSEST_M = 0.035, 0.3
 """A foot has stepped once it is the first from where it stood; up to the second if it is poorly seen."""
+_LOOSEST_ERRORS_M = np.where(np.isin(BONES, (J.LEFT_KNEE, J.RIGHT_KNEE)), 0.2, 0.08)
+"""A hidden joint still guides the pose. A hidden knee does so least, since hip and foot settle most of it."""
 _UNSURE_M = 0.06
 _PLANTED_S = 0.1
 _FOLLOWS_S = 0.15
@@ -23,32 +26,27 @@ class FootLockIk:
     """Inverse kinematics for one person's frames in turn, which remembers where each foot was planted."""
 
     def __init__(self) -> None:
-        self._rotvecs: Floats | None = None
         self._time_s = -np.inf
         self._stands_m = np.zeros((2, 2, 3))
         self._stood_s = np.zeros(2)
 
     def posed(
-        self, rest_joints_m: Floats, guide: Floats, keypoints_m: Floats, error_m: Floats, floor: Floor, time_s: float
+        self, rest_joints_m: Floats, keypoints_m: Floats, error_m: Floats, floor: Floor, time_s: float
     ) -> tuple[Floats, Floats]:
-        """Return the camera-frame pose and pelvis. The (24, 3) ``guide`` settles what keypoints leave open."""
+        """Return the camera-frame pose and pelvis that meet (26, 3) keypoints with these (26,) errors."""
         elapsed_s, self._time_s = time_s - self._time_s, time_s
-        start = guide.astype(np.float64)
-        if self._rotvecs is not None and elapsed_s < _FOLLOWS_S:
-            alike = np.abs(start - self._rotvecs).max(1, keepdims=True) < 0.6
-            start[1:] += (0.7 * alike * (self._rotvecs - start))[1:]
-        else:
+        if elapsed_s >= _FOLLOWS_S:
             self._stood_s[:] = 0
         keypoints_m, error_m = keypoints_m.astype(np.float64), error_m.astype(np.float64)
         unsure = error_m[:JOINT_COUNT] > _UNSURE_M
         self._plant(keypoints_m, error_m, floor, min(elapsed_s, _FOLLOWS_S))
         above = floor_rows(floor.up, floor.camera_height_m + 0.005, 1e5)
         # A floor that is only inferred may be wrong, so it does not overrule a joint that is well seen.
-        rows = np.concatenate([keypoint_rows(keypoints_m, 0.5 * np.minimum(error_m, 0.08)), above[floor.seen | unsure]])
-        self._rotvecs, pelvis_m = solve_rows(
-            rest_joints_m, start, keypoints_m[J.PELVIS], rows, preferred=start, stiffness=STIFFNESS, steps=2
+        rows = np.concatenate(
+            [keypoint_rows(keypoints_m, 0.5 * np.minimum(error_m, _LOOSEST_ERRORS_M)), above[floor.seen | unsure]]
         )
-        return self._rotvecs, pelvis_m
+        start = aim_pose(rest_joints_m, keypoints_m[:JOINT_COUNT])
+        return on_rows(rest_joints_m, start, keypoints_m[J.PELVIS], rows, 4)
 
     def _plant(self, keypoints_m: Floats, error_m: Floats, floor: Floor, elapsed_s: float) -> None:
         """Put each foot that has stayed in one place at the mean of where it was seen there."""

@@ -36,10 +36,8 @@ class Outputs(NamedTuple):
     """(CELLS, CELLS, 3 * 4 * 4) of the person, a load and someone else."""
     parts: Floats
     """(CELLS, CELLS, 4 * 4 * PART_COUNT)."""
-    rivals: Floats
-    """(26, 3) where each limb is if the first reading of it is wrong."""
-    rival_odds: Floats
-    """(LIMB_COUNT,) that the rival is right. The trunk's is the whole body with left and right exchanged."""
+    backwards: Floats
+    """(1,) that left and right, and so front and back, are the wrong way round."""
 
 
 class Layers:
@@ -76,17 +74,15 @@ class Layers:
         seen = np.column_stack([4 * voted, 4 * (weights * weights).sum(0), evidence])
         whole = self._block("reason.1", self._block("reason.0", whole + dense("merge", seen.ravel())))
         answer, doubt = dense("answer", whole), dense("doubt.2", self._relu("doubt.0", whole))
-        keypoints = voted + 0.1 * answer[: 3 * count].reshape(count, 3)
         return Outputs(
-            keypoints,
+            voted + 0.1 * answer[: 3 * count].reshape(count, 3),
             answer[3 * count : 4 * count] - 2.5,
             answer[4 * count : 4 * count + 1],
             answer[4 * count + 1 : -TRAITS],
             answer[-TRAITS:],
             dense("mask", fine),
             dense("parts", fine),
-            keypoints + 0.2 * doubt[: 3 * count].reshape(count, 3),
-            doubt[3 * count :] - 2,
+            doubt - 2,
         )
 
     def _dense(self, name: str, inputs: Floats) -> Floats:

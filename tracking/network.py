@@ -24,6 +24,7 @@ _CONFIDENT_ODDS, _CONFIDENT_M = 3.0, 0.085
 _ORDINARY_M = (1.58, 1.84)
 _OFF_CENTRE_M = 0.16
 _UPPER = [Joint.NECK, Joint.HEAD, Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]
+_STIRRED_M = 0.04
 _CHANGED_M, _CHANGED_SHARE = 0.06, 0.08
 """A part has moved if this share of its readings differ by more than the first."""
 
@@ -56,6 +57,10 @@ class Detection:
     """Of the frame, in 1 / metres."""
     facing_odds: float
     """Log odds that left and right, and so front and back, are this way round and not the other."""
+    load_odds: Floats
+    """(48, 48) log odds of something in the person's hands."""
+    cell_pixels: Ints
+    """(48, 48) the flat index of each cell's reading; -1 where none is near the person."""
     carried: bool = False
     """Whether the network saw only the frame before."""
 
@@ -66,22 +71,37 @@ class Detection:
 
     def carried_to(self, segmented: SegmentedFrame) -> "Detection | None":
         """Return the same for the next frame, if no part has moved so far that the depth alone could not follow."""
-        columns = segmented.intrinsics.columns
-        around_m = segmented.depth_m.ravel().take(
-            self.pixels + np.array([[0], [-1], [1], [-columns], [columns]]), mode="clip"
-        )
-        alike = np.abs(around_m - self.depths_m) < _CHANGED_M
-        depths_m, same = around_m[0], alike[0]
+        alike = self._alike(segmented, _CHANGED_M)
+        same = alike[0]
         # Edges flicker by a pixel, and a noisy sensor changes readings all over the body.
         allowed = _CHANGED_SHARE + min(1 - same.mean(), 0.3)
         if (~alike.any(0) @ self.parts > allowed * self.parts.sum(0) + 2).any():
             return None
-        return replace(self, pixels=self.pixels[same], depths_m=depths_m[same], parts=self.parts[same], carried=True)
+        depths_m = segmented.depth_m.ravel()[self.pixels[same]]
+        return replace(self, pixels=self.pixels[same], depths_m=depths_m, parts=self.parts[same], carried=True)
+
+    def stir(self, other: SegmentedFrame) -> float:
+        """Return the share of its readings that were elsewhere in another frame, of the part that differs most."""
+        within_m = max(_STIRRED_M, 3 * self.noise_m)
+        return float((~self._alike(other, within_m).any(0) @ self.parts / (self.parts.sum(0) + 6)).max())
+
+    def _alike(self, other: SegmentedFrame, within_m: float) -> Bools:
+        """(5, pixels) whether another frame has each reading at its pixel, and at the four beside it."""
+        columns = other.intrinsics.columns
+        around_m = other.depth_m.ravel().take(
+            self.pixels + np.array([[0], [-1], [1], [-columns], [columns]]), mode="clip"
+        )
+        return np.asarray(np.abs(around_m - self.depths_m) < within_m)
 
     @cached_property
     def centre_m(self) -> Floats:
         local_m = self.keypoints_m @ self.view.axes.T
         return np.asarray((local_m.min(0) + local_m.max(0)) / 2 @ self.view.axes)
+
+    @property
+    def noise_m(self) -> float:
+        """At the person's distance."""
+        return self.noise * self.view.distance_m**2
 
     @property
     def cell_m2(self) -> float:
@@ -158,13 +178,17 @@ class JointNetwork:
         stature_m: float = USUAL_STATURE_M,
         mirrored: bool = False,
     ) -> Detection:
-        """Look once at a (3,) camera-frame point, through a view that is scaled to a stature."""
-        scale = stature_m / USUAL_STATURE_M
+        """Look once at a (3,) camera-frame point, through a view that is scaled to a stature.
+
+        The network errs differently in a mirror. Everyone is shown to it as if on the picture's right, or with
+        ``mirrored`` on its left, so that a mirrored recording gets the same errors and not others.
+        """
+        scale, mirrored = stature_m / USUAL_STATURE_M, mirrored != bool(centre_m[0] < 0)
         view = View.at(centre_m, floor.up, mirrored=mirrored, half_width_m=HALF_WIDTH_M * scale)
         channels, pixels = view.picture(segmented.depth_m, segmented.moved, segmented.intrinsics, floor.plane)
-        keypoints, log_error, presence, postures, traits, mask, parts, _, rival_odds = self._layers.run(channels)
-        odds = mask[..., :16].reshape(CELLS, CELLS, 4, 4).swapaxes(1, 2).reshape(_MASK_SIZE, _MASK_SIZE)
-        rows, columns = np.nonzero((odds > 0) & (pixels[::2, ::2] >= 0))
+        keypoints, log_error, presence, postures, traits, mask, parts, backwards = self._layers.run(channels)
+        odds, load_odds, _ = mask.reshape(CELLS, CELLS, 3, 4, 4).transpose(2, 0, 3, 1, 4).reshape(3, _MASK_SIZE, -1)
+        rows, columns = np.nonzero((odds > np.maximum(load_odds, 0)) & (pixels[::2, ::2] >= 0))
         on_person = pixels[2 * rows, 2 * columns]
         parts = parts.reshape(CELLS, CELLS, 4, 4, PART_COUNT)[rows // 4, columns // 4, rows % 4, columns % 4]
         detection = Detection(
@@ -180,9 +204,17 @@ class JointNetwork:
             _softmax(parts),
             float(segmented.moved.ravel()[on_person].sum()) / max(len(on_person), 1),
             segmented.noise,
-            abs(float(rival_odds[0])),
+            abs(float(backwards[0])),
+            load_odds,
+            pixels[::2, ::2],
         )
-        return detection.swapped() if mirrored != (rival_odds[0] > 0) else detection
+        return detection.swapped() if mirrored != (backwards[0] > 0) else detection
+
+    def in_mirror(self, segmented: SegmentedFrame, floor: Floor, detection: Detection) -> Detection:
+        """Look at the same figure again, the other way round."""
+        centre_m, view = detection.centre_m, detection.view
+        mirrored = view.mirrored == bool(centre_m[0] < 0)
+        return self.look(segmented, floor, centre_m, stature_m=detection.scaled_to_m, mirrored=mirrored)
 
     def centred(
         self,

@@ -13,17 +13,12 @@ from .comparison import Comparison, Visibility
 from .keypoints import BONES, PART_COUNT, PARTS
 from .network import Detection
 
-NEAR_M = 0.1
-"""Confidence is the probability that a joint is within this of the truth."""
-_SEEN_SHARE = 0.25
+_SEEN_SHARE = 0.22
 _LABEL_GAIN = 1.4
 """Labels count by the square of their probability, which is about 0.7 where they are right."""
-_MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.16, 0.22
-_AFTER_FITTING = 0.6
-"""What is left of an expected error once the body is fitted and filtered, as measured on simulated recordings."""
+_MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.18, 0.25
 _FLOATING_M = 0.2
 """The error of a joint all of whose skin the camera saw through."""
-_HYSTERESIS = 1.25
 
 _LOWER_TRUNK = [J.PELVIS, J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1]
 _UPPER_TRUNK = [J.SPINE2, J.SPINE3, J.NECK, J.LEFT_COLLAR, J.RIGHT_COLLAR, J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
@@ -49,24 +44,15 @@ _LEAST_SHARES = np.where(_ON_TRUNK, 0.5 * _SEEN_SHARE, _SEEN_SHARE)
 _MOST_ERRORS_M = np.where(_ON_TRUNK, _MOST_TRUNK_ERROR_M, _MOST_ERROR_M)
 
 
-def judged(
-    fitted_m: Floats, detection: Detection, comparison: Comparison, trusted_before: Bools | None
-) -> tuple[Floats, Bools]:
+def judged(fitted_m: Floats, detection: Detection, comparison: Comparison) -> tuple[Floats, Bools]:
     """Return the expected (26,) errors of fitted keypoints, and which to trust."""
     misses_m = fitted_m - detection.keypoints_m
     about_m2 = comparison.about_joints_m2 @ _POOLS.T
     shares = about_m2[Visibility.EXPLAINED] / (about_m2.sum(0) + 1e-4)
     floating = about_m2[Visibility.FLOATING] / (about_m2.sum(0) + 1e-4)
     error_m = np.sqrt(detection.error_m**2 + 0.5 * (misses_m * misses_m).sum(1) + (_FLOATING_M * floating**2) ** 2)
-    lenience = 1.0 if trusted_before is None else np.where(trusted_before, _HYSTERESIS, 1.0)
     # A hand that hangs beside a thigh matches the thigh's depth, so the readings must also be labelled as its own.
     labelled = _ABOUT @ (detection.parts**2).sum(0) * detection.cell_m2 / (_ABOUT @ comparison.parts_m2 + 1e-4)
     shares = np.where(_ON_TRUNK, shares, np.minimum(shares, _LABEL_GAIN * labelled))
-    trusted = (shares * lenience > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M * lenience)
+    trusted = (shares > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M)
     return np.where(trusted, error_m, np.maximum(1.2 * error_m, 0.06)), trusted
-
-
-def confidence(error_m: Floats) -> Floats:
-    """Return the probability of lying within ``NEAR_M``, for errors of this mean that follow a gamma law of shape 2."""
-    ratio = 2 * NEAR_M / (_AFTER_FITTING * error_m)
-    return np.asarray(1 - (1 + ratio) * np.exp(-ratio))

@@ -88,7 +88,7 @@ class ScaleCheck:
         depth_m = working_depth_m(replace(frame, depth_unit_m=frame.depth_unit_m * self._gain), step)
         room_m = depth_m if self._given_m is None else self._given_m * self._gain
         self._background = self._background or Background(EmptyRoom(room_m), segmented.intrinsics)
-        return self._background.subtract(depth_m, frame.time_s, None)
+        return self._background.subtract(depth_m, frame.time_s)
 
     def _look_at_what_moved(self, segmented: SegmentedFrame, floor: Floor, *, waist_up: bool) -> list[Detection]:
         moved = cv2.erode(segmented.moved[::2, ::2].astype(np.uint8), np.ones((2, 2), np.uint8))

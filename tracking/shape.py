@@ -28,7 +28,7 @@ _PRIOR_SIGMA = np.array([3.0, 2.5, *[1.2] * (COMPONENTS - 2)])
 """In the survey's standard deviations: workers elsewhere differ more, above all in stature and bulk."""
 _SURE_M = 0.04
 """A detection with this typical error counts as one."""
-_ENOUGH, _MOST = 60.0, 450
+_ENOUGH, _MOST = 120.0, 900
 """The shape is held after this many sure detections, or this many of any kind."""
 
 
@@ -59,23 +59,36 @@ class ShapeEstimator:
         self._models = models
         self.body: ShapedBody = models["female"].shaped()
         self.held = self.body.model.personal
-        self._sums, self._weights = np.zeros((2, len(_NOISE)))
+        self._weights = np.full(len(_NOISE), 1e-9)
+        self._sums = self._weights * _linearised(self.body.model)[0]
         self._male, self._detections, self._due = 0.0, 0, 0.0
 
     def learn(self, detection: Detection) -> None:
-        if self.held or detection.carried:
+        if detection.carried:
             return
         errors_m = np.append(detection.error_m[_SPANS].mean(1), [detection.typical_error_m] * 2)
         # A joint that is guessed at is drawn towards its neighbours, so its bones come out short.
         weights = np.minimum(_SURE_M / errors_m, 1.2) ** 3
-        self._sums += weights * _measures(detection.keypoints_m, *detection.traits[:2])
-        self._weights += weights
+        self._sums = self._sums + weights * _measures(detection.keypoints_m, *detection.traits[:2])
+        self._weights = self._weights + weights
         self._male += weights[-1] * detection.traits[2]
         self._detections += 1
+        if self.held:
+            return
         self.held = self._weights[-1] > _ENOUGH or self._detections >= _MOST
         if self.held or self._weights[-1] > self._due:
             self._due = 1.6 * self._weights[-1]
             self.body = self._fitted()
+
+    @property
+    def weight(self) -> float:
+        """How many sure detections all so far are worth."""
+        return float(self._weights[-1])
+
+    @property
+    def build(self) -> Floats:
+        """Stature in metres and the logarithm of the body mass index, by all detections so far."""
+        return np.asarray(self._sums[-2:] / self._weights[-2:])
 
     def _fitted(self) -> ShapedBody:
         measures = self._sums / self._weights

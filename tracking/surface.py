@@ -100,6 +100,9 @@ class Surface:
         return Skin(facing, self._samples.bones[indices], self._samples.joints[indices], shown_m2)
 
 
+surface_of = lru_cache(maxsize=16)(Surface)
+
+
 @kernel
 def _keep_facing(posed_m: Floats, normals: Floats, bones: Ints, turned: Floats, facing: Floats, indices: Ints) -> int:
     count = 0

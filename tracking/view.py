@@ -51,6 +51,10 @@ class View:
         right = np.array([b * z - c * y, c * x - a * z, a * y - b * x])
         return View(np.array([-right if mirrored else right, down, forward]), distance_m, half_width_m)
 
+    @property
+    def mirrored(self) -> bool:
+        return bool(np.linalg.det(self.axes) < 0)
+
     def from_camera(self, points_m: Floats) -> Floats:
         """Return the view's coordinates of (..., 3) camera-frame points."""
         local = points_m @ self.axes.T

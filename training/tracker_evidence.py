@@ -1,6 +1,6 @@
 """Fit the weights that tell a person from furniture: python training/tracker_evidence.py MOCAP_FOLDER DATA_FOLDER
 
-Writes posture/data/evidence.json. Run this whenever the joint network changes. It learns from the rooms and performers
+Writes tracking/data/evidence.json. Run this whenever the joint network changes. It learns from the rooms and performers
 that the network never saw, since on its own it is surer than it has a right to be.
 """
 
@@ -18,10 +18,10 @@ from tracker_scenes import Material, SceneGenerator
 from ergodepth.simulate.sensor import Sensor
 from ergodepth.tracking.evidence import SIGNS, SURE_ODDS, WEIGHTS_FILE, examine, signs
 from ergodepth.tracking.network import HOPELESS_ODDS, JointNetwork
-from ergodepth.tracking.person_tracker import STILL_PLACES
 from ergodepth.tracking.room.background import SegmentedFrame
 from ergodepth.tracking.room.floor import Floor, Planes
 from ergodepth.tracking.room.regions import places
+from ergodepth.tracking.search import STILL_PLACES
 
 PICTURES = {"worker": 1500, "room": 1200}
 TAKES_OF_A_ROOM = 3
@@ -38,7 +38,7 @@ def figures(
     for centre_m in centres_m:
         first = network.centred(segmented, floor, centre_m, 3)
         if first.presence > HOPELESS_ODDS and first.seen_m2 > 0.04:
-            both = first, network.look(segmented, floor, first.centre_m, mirrored=True)
+            both = first, network.in_mirror(segmented, floor, first)
             yield np.mean([signs(detection, examine(segmented, floor, detection)) for detection in both], 0)
 
 

@@ -8,7 +8,7 @@ from tracker_pictures import ANY_PART, LOAD, OTHER_PERSON
 
 from ergodepth.core.joints import Joint as J
 from ergodepth.tracking.inference import CELLS
-from ergodepth.tracking.keypoints import LIMB_COUNT, LIMBS, MIRRORED_KEYPOINTS, PART_COUNT
+from ergodepth.tracking.keypoints import MIRRORED_KEYPOINTS, PART_COUNT
 from ergodepth.tracking.view import HALF_WIDTH_M
 
 IMPORTANCE = torch.tensor(
@@ -27,13 +27,12 @@ _SEGMENTS += [
 ]
 _STARTS, _ENDS = torch.tensor(_SEGMENTS).T
 """The segments whose directions the scores are made of."""
-_OF_LIMB = F.normalize(F.one_hot(torch.from_numpy(LIMBS), LIMB_COUNT).float(), p=1, dim=0)
 _MIRRORED = torch.from_numpy(MIRRORED_KEYPOINTS)
 _MIRRORED_LABELS = torch.from_numpy(MIRRORED_LABELS).float()
 _LEFT = torch.tensor([J.LEFT_HIP, J.LEFT_SHOULDER])
 _FORGIVEN_SHARE = 0.6
-_WRONG = 0.13
-"""A limb whose joints are this far off on average was mistaken, and its rival reading should say where it is."""
+_MASK_WEIGHTS = torch.tensor([[1.0], [4.0], [0.7]])
+"""Of the person, a load and someone else. Loads are few, and are missed if they count for no more."""
 
 
 def _length(vectors: Tensor) -> Tensor:
@@ -59,8 +58,7 @@ def losses(out: dict, batch: dict, kinect_offsets: Tensor, grid: Tensor) -> dict
     return {
         **_keypoint_losses(out, target, known, grid),
         **_pixel_losses(out, labels),
-        "rivals": _rival_loss(out, target, simulated * ~(swapped & ~forgiven)),
-        "swapped": 0.3 * F.binary_cross_entropy_with_logits(out["rival_odds"][:, 0], swapped.float(), simulated),
+        "swapped": 0.5 * F.binary_cross_entropy_with_logits(out["backwards"][:, 0], swapped.float(), simulated),
         "presence": 0.8 * F.binary_cross_entropy_with_logits(out["presence"][:, 0], seen, certain),
         "posture": 0.7 * (labelled * posture).mean(),
         "traits": 0.08 * (measured * (out["traits"] - batch["traits"].nan_to_num()).square()).mean(),
@@ -100,18 +98,8 @@ def _pixel_losses(out: dict, labels: Tensor) -> dict[str, Tensor]:
     wanted = torch.where(parts[cells] < PART_COUNT, parts[cells], -1)
     return {
         "parts": F.cross_entropy(out["parts"].view(len(parts), -1)[cells].float(), wanted, ignore_index=-1),
-        "masks": 12 * F.binary_cross_entropy_with_logits(out["mask"].float().view(masks.shape), masks),
+        "masks": 12 * F.binary_cross_entropy_with_logits(out["mask"].float().view(masks.shape), masks, _MASK_WEIGHTS),
     }
-
-
-def _rival_loss(out: dict, target: Tensor, simulated: Tensor) -> Tensor:
-    first, rival = (_length(keypoints - target) @ _OF_LIMB for keypoints in (out["keypoints"].detach(), out["rivals"]))
-    wrong = (first > _WRONG).float()
-    better = wrong * (rival.detach() < 0.7 * first)
-    # The trunk's rival is the whole body the other way round, which has a loss of its own.
-    odds = F.pad(F.binary_cross_entropy_with_logits(out["rival_odds"], better, reduction="none")[:, 1:], (1, 0))
-    # Of the mistaken limbs the rival settles on those that it is nearest to, and not on their middle.
-    return (simulated[:, None] * (0.25 * wrong * (rival + 0.03).log() + 0.2 * odds)).mean()
 
 
 @torch.no_grad()
@@ -121,7 +109,7 @@ def figures(network: torch.nn.Module, batches: list[dict]) -> dict[str, float]:
     out, batch = ({name: torch.cat([one[name] for one in many]) for name in many[0]} for many in (outs, batches))
     seen, found = batch["seen_m2"] > LEAST_SEEN_M2, out["presence"][:, 0] > 0
     simulated = seen & batch["traits"][:, 1].isfinite()
-    keypoints = torch.where(out["rival_odds"][:, :1, None] > 0, out["keypoints"][:, _MIRRORED], out["keypoints"])
+    keypoints = torch.where(out["backwards"][:, :1, None] > 0, out["keypoints"][:, _MIRRORED], out["keypoints"])
     error_mm = (keypoints - batch["keypoints"]).norm(dim=-1)[simulated] * HALF_WIDTH_M * 1000
     right = (out["postures"].argmax(-1) == batch["posture"])[seen & (batch["posture"] >= 0)]
     shares = {"posture": right, "ghosts": found[batch["seen_m2"] == 0], "missed": ~found[simulated]}

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ergodepth.core.postures import POSTURES
 from ergodepth.tracking.inference import CELL_PLACES, CELLS, TRAITS
-from ergodepth.tracking.keypoints import KEYPOINT_COUNT, LIMB_COUNT, PART_COUNT
+from ergodepth.tracking.keypoints import KEYPOINT_COUNT, PART_COUNT
 from ergodepth.tracking.view import CHANNELS
 
 
@@ -116,7 +116,7 @@ class JointNetwork(nn.Module):
         self.merge = Dense(KEYPOINT_COUNT * 12, whole, 0.7)
         self.reason = nn.Sequential(_mlp(whole), _mlp(whole))
         self.answer = Dense(whole, 4 * KEYPOINT_COUNT + 1 + len(POSTURES) + TRAITS, 0.05)
-        self.doubt = nn.Sequential(Dense(whole, whole), nn.ReLU(), Dense(whole, 3 * KEYPOINT_COUNT + LIMB_COUNT, 0.3))
+        self.doubt = nn.Sequential(Dense(whole, whole), nn.ReLU(), Dense(whole, 1, 0.3))
         self.register_buffer("grid", torch.from_numpy(CELL_PLACES[:, :2]), persistent=False)
 
     def _by_channel(self, image: Tensor) -> Tensor:
@@ -147,11 +147,9 @@ class JointNetwork(nn.Module):
         sizes = [3 * KEYPOINT_COUNT, KEYPOINT_COUNT, 1, len(POSTURES), TRAITS]
         shift, spread, presence, postures, traits = self.answer(whole.float()).split(sizes, -1)
         keypoints = voted + 0.1 * shift.view(voted.shape)
-        rival_shift, rival_odds = self.doubt(whole).float().split([3 * KEYPOINT_COUNT, LIMB_COUNT], -1)
         return {
             "keypoints": keypoints,
-            "rivals": keypoints.detach() + 0.2 * rival_shift.view(voted.shape),
-            "rival_odds": rival_odds - 2,
+            "backwards": self.doubt(whole).float() - 2,
             "log_error": spread - 2.5,
             "presence": presence,
             "postures": postures,

@@ -103,6 +103,10 @@ def motion_for(
     changed = replace(
         motion, rotvecs=rotvecs, unrepaired_rotvecs=rotvecs, joints_m=joints_m, sex=body.model.sex, betas=body.betas
     )
+    if motion.load_m is not None:  # It goes with the hands.
+        load_m = np.array(motion.load_m)
+        load_m[:, 0] += (joints_m[:, HANDS] - motion.joints_m[:, HANDS]).mean(1)
+        changed = replace(changed, load_m=load_m)
     return replace(changed, posture=_postures(motion, changed, grip.max(1) > 0)), missed
 
 

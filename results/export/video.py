@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import av
+import numpy as np
 
 from ...core.arrays import Bytes
 from ...core.joints import Source
@@ -15,6 +16,7 @@ from ...render.colours import BACKDROP
 from ...render.figure import PosedFigure, figure_of
 from ...render.following import FollowCamera, SceneView
 from ...render.lettering import text_picture
+from ...render.load import load_points
 from ...render.opengl import offscreen_context, read_picture
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.scene import Scene
@@ -76,10 +78,11 @@ def _pictures(
             eye.follow(clip.time_s[at], clip.rotvecs[at], clip.pelvis_m[at], world_from_camera)
             colours = None if character else risk_colours(result.assessment, frame)
             posed_figure = PosedFigure(figure, clip.rotvecs[at], clip.pelvis_m[at], clip.sources[at], colours)
-            points = None
+            points = load_points(None if motion.load_m is None else motion.load_m[frame], motion.joints_m[frame])
             if recording is not None:
                 seen = (*shown_depth(recording.frame(frame), recording.intrinsics), world_from_camera)
-                points = room_points(*seen, person_mask(*seen, motion.joints_m[frame]), motion.joints_m[frame, 0])
+                room = room_points(*seen, person_mask(*seen, motion.joints_m[frame]), motion.joints_m[frame, 0])
+                points = np.concatenate([points, room])
             smooth.clear(*BACKDROP)
             scene.draw(
                 smooth,

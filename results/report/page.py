@@ -45,7 +45,7 @@ def first_page(result: Result) -> dict[str, Any]:
     """Return the parts that the report and the comparison both start with."""
     return {
         "name": result.name,
-        "notes": result.notes,
+        "notes": result.all_notes,
         "facts": tables_verdict.facts(result),
         "fields": tables_verdict.BLANK_FIELDS,
         "simulation": tables_verdict.simulation_notes(result),

@@ -78,7 +78,7 @@ def _write_summary(sheet: Sheet, result: Result) -> None:
     for label in tables_verdict.BLANK_FIELDS.values():
         sheet.editable(sheet.row, 2)
         sheet.line([label, Cell("", span=4)])
-    sheet.notes([*simulation, *result.notes])
+    sheet.notes([*simulation, *result.all_notes])
     sheet.title(_("Verdict"))
     sheet.line([Cell(verdict.title, risk=verdict.risk), Cell(verdict.action, bold=True, span=4)])
     sheet.notes(verdict.reasons)

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from pathlib import Path
@@ -17,35 +17,26 @@ from ...capture.hints import CameraHints
 from ...capture.recording import Recording
 from ...core.errors import InputError
 from ...core.faults import CameraFault
-from ...core.joints import JOINT_COUNT
 from ...core.language import Text, _, require_language
-from ...core.motion import Motion, Placement
-from ...core.result_folder import ABOUT, is_result
+from ...core.lazy import LazySequence
+from ...core.motion import PER_FRAME, Motion, Placement
+from ...core.result_folder import ABOUT, PEOPLE, is_result
 from ...core.versions import require_version
 from ...ergonomics.design.whatif import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.rows import Task, TaskRow
 from ..result import Result
 from ..summary import summary_of
-from .folder import finish_writing, written_folder
+from .folder import discard, finish_writing, written_folder
 from .frames_table import write_frames
 from .notes import restored_notes, stored_phrases
+from .people import MAIN, others_in
 
-FORMAT_VERSION = 2
-"""Version 1 has no camera faults and no phrases for its notes, and its recordings were never mirrored."""
+FORMAT_VERSION = 3
+"""Up to version 2 there are no errors, loads or other people. Version 1 has no camera faults and no phrases for its
+notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
-_POSE, _JOINTS = (JOINT_COUNT, 3), (JOINT_COUNT,)
-_ARRAYS: dict[str, tuple[Any, tuple[int, ...]]] = {
-    "time_s": (np.float64, ()),
-    "rotvecs": (np.float32, _POSE),
-    "joints_m": (np.float32, _POSE),
-    "sources": (np.uint8, _JOINTS),
-    "confidence": (np.float32, _JOINTS),
-    "unrepaired_rotvecs": (np.float32, _POSE),
-    "posture": (np.str_, ()),
-    "posture_confidence": (np.float32, ()),
-    "lost": (np.bool_, ()),
-}
+_OPTIONAL = ("error_m", "load_m")
 
 
 def save_result(
@@ -59,16 +50,20 @@ def save_result(
 ) -> Result:
     """Write the whole folder or none of it. A file that the user edited is renamed, and their other files are left.
 
-    The report's depth pictures come from ``recording`` if it is given. ``stamp`` says what the result was made from,
-    so that a batch can tell whether to make it again.
+    Its ``others`` go in people/, unless it is written in place. The report's depth pictures come from
+    ``recording`` if it is given. ``stamp`` says what the result was made from, so that a batch can tell whether to
+    make it again.
     """
     require_language(lang)
     folder = Path(folder)
     if folder.exists() and not folder.is_dir():
         raise InputError(_("{folder} is a file, and a result is a folder. Choose another name.", folder=folder))
     # Scores come from the numbers as they are stored, so that a result opened later scores exactly the same.
-    arrays = {name: np.asanyarray(getattr(result.motion, name), dtype) for name, (dtype, _) in _ARRAYS.items()}
-    result = replace(result, motion=replace(result.motion, **arrays), folder=folder)
+    present = {name: values for name in PER_FRAME if (values := getattr(result.motion, name)) is not None}
+    arrays: dict[str, Any] = {name: np.asanyarray(values, PER_FRAME[name][0]) for name, values in present.items()}
+    if not (result.folder and result.folder.resolve() == folder.resolve()):
+        _save_others(result.others, folder, report, lang, recording)
+    result = replace(result, motion=replace(result.motion, **arrays), folder=folder, others=_stored_others(folder))
     files = {f"motion/{name}.npy": array for name, array in arrays.items()}
     if result.out_of_reach is not None:
         files[_REACH] = result.out_of_reach
@@ -93,6 +88,19 @@ def save_result(
 
             (scratch / "report.html").write_text(report_html(result, lang, recording), encoding="utf-8")
     return result
+
+
+def _save_others(others: Sequence[Result], folder: Path, report: bool, lang: str, recording: Recording | None) -> None:
+    """They are written first, so that a batch which finds the main result has them too."""
+    for number, other in enumerate(others, MAIN + 1):
+        save_result(other, folder / PEOPLE / str(number), report=report, lang=lang, recording=recording)
+    for number, stale in others_in(folder).items():
+        if number > MAIN + len(others):
+            discard(stale)
+
+
+def _stored_others(folder: Path) -> Sequence[Result]:
+    return LazySequence([*others_in(folder).values()], load_result)
 
 
 def load_result(folder: Path | str) -> Result:
@@ -195,8 +203,12 @@ def _recording(folder: Path, about: dict[str, Any]) -> Path | None:
 
 
 def _loaded(folder: Path, about: dict[str, Any]) -> Result:
-    arrays = {name: np.load(folder / f"motion/{name}.npy", mmap_mode="r") for name in _ARRAYS}
-    for name, (dtype, shape) in _ARRAYS.items():
+    paths = {name: folder / f"motion/{name}.npy" for name in PER_FRAME}
+    arrays = {
+        name: np.load(path, mmap_mode="r") for name, path in paths.items() if name not in _OPTIONAL or path.exists()
+    }
+    for name in arrays:
+        dtype, shape = PER_FRAME[name]
         if arrays[name].shape != (len(arrays["time_s"]), *shape) or arrays[name].dtype.type is not dtype:
             raise ValueError(_("{name}.npy has the wrong shape", name=name))
     placements = tuple(
@@ -224,6 +236,7 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
         about["what_if"] and WhatIf(**about["what_if"]),
         np.load(folder / _REACH) if (folder / _REACH).exists() else None,
         folder,
+        _stored_others(folder),
     )
 
 

@@ -62,6 +62,15 @@ def finish_writing(folder: Path) -> None:
     shutil.rmtree(incoming, ignore_errors=True)
 
 
+def discard(folder: Path) -> None:
+    """Remove the files that we wrote in a folder, and the folder too unless its user keeps something in it."""
+    if folder.exists():
+        with written_folder(folder):
+            pass
+        if not _files(folder):
+            shutil.rmtree(folder)
+
+
 def edited_files(folder: Path) -> set[Path]:
     """Return the user's versions of our files, which were renamed to make room."""
     return set(folder.glob("*.edited*"))

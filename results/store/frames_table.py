@@ -20,6 +20,7 @@ from ..result import Result
 
 _DIGITS = {"deg": 1, "kg": 2, "n": 0}
 """By the unit that ends a column's name. Any other has three."""
+_HELD = ("x", "y", "z", "width", "height", "depth")
 _SOURCES = np.array(SOURCE_NAMES, object)
 _WHOLE_NUMBERS = np.array([*map(str, range(5000)), ""], object)
 """Looking a score up is several times faster than formatting it. OWAS's codes go up to 4373; -1 is blank."""
@@ -36,6 +37,8 @@ def _columns(result: Result) -> Columns:
     assessment, conditions, columns = result.assessment, result.assessment.conditions, Columns()
     for name, values in vars(assessment.angles).items():
         columns |= _by_side(name, values, "{side}_{name}")
+    for name, values in vars(assessment.angle_errors).items():
+        columns |= _by_side("_error_".join(name.rsplit("_", 1)), values, "{side}_{name}")
     columns["load_kg"] = np.where(assessment.scored, assessment.worksheet.load_kg, np.float32("nan"))
     columns["risk"] = WordColumn(RISK_NAMES, assessment.risk)
     for method in METHODS:
@@ -72,16 +75,24 @@ def _lines(result: Result) -> Iterator[str]:
     scores = {name: values for name, values in numeric.items() if name not in measures}
     positions = [f"{joint}_{axis}_m" for joint in JOINT_NAMES for axis in "xyz"]
     sources = [f"{joint}_source" for joint in JOINT_NAMES]
+    further = [*(f"{joint}_error_m" for joint in JOINT_NAMES), *(f"held_{name}_m" for name in _HELD)]
     yield ",".join(
-        ["frame", "time_s", "posture", "posture_confidence", *positions, *measures, *sources, *scores, *words]
+        ["frame", "time_s", "posture", "posture_confidence", *positions, *measures, *further, *sources, *scores, *words]
     )
-    digits = [3] + [4] * 3 * JOINT_COUNT + [_DIGITS.get(name.rpartition("_")[2], 3) for name in measures]
+    digits = [3] + [4] * 3 * JOINT_COUNT + [_DIGITS.get(name.rpartition("_")[2], 3) for name in (*measures, *further)]
+    error_m, load_m = (
+        np.broadcast_to(np.nan, (len(motion.time_s), width)) if each is None else each
+        for each, width in ((motion.error_m, JOINT_COUNT), (motion.load_m, len(_HELD)))
+    )
     pattern = ",".join(f"%.{count}f" for count in digits)
-    for frames, (joints_m, source, posture) in blocks(motion.joints_m, motion.sources, motion.posture):
+    for frames, (joints_m, source, posture, *rest) in blocks(
+        motion.joints_m, motion.sources, motion.posture, error_m, load_m
+    ):
         reals = [
             motion.posture_confidence[frames],
             joints_m.reshape(len(source), -1),
             *(each[frames] for each in measures.values()),
+            *(each.reshape(len(source), -1) for each in rest),
         ]
         whole = np.where(
             assessment.scored[frames, None], np.column_stack([each[frames] for each in scores.values()]), -1

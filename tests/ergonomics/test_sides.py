@@ -19,8 +19,8 @@ def one_sided(side, this, other):
 @pytest.mark.parametrize(
     ("arm", "name", "expected", "resting"),
     [
-        (Arm(70, 0), "upper_arm_deg", 70, 8),
-        (Arm(40, 180), "upper_arm_deg", -40, 8),
+        (Arm(70, 0), "upper_arm_deg", 70, 1),
+        (Arm(40, 180), "upper_arm_deg", -40, 1),
         (Arm(60, 90), "abduction_deg", 60, 8),
         (Arm(120, 30), "upper_arm_elevation_deg", 120, 8),
         (Arm(elbow=80), "elbow_flexion_deg", 80, 15),
@@ -29,6 +29,13 @@ def one_sided(side, this, other):
 def test_an_arms_angle_is_on_its_own_side(acted, body, side, arm, name, expected, resting):
     angles = assess(acted((Stance(arms=one_sided(side, arm, Arm())), 0.1)), body).angles
     assert getattr(angles, name)[:, 0] == pytest.approx(one_sided(side, expected, resting), abs=4)
+
+
+@pytest.mark.parametrize("raised", [6, 12])
+def test_an_arm_that_hangs_a_little_out_does_not_jump_as_it_swings_back(acted, body, raised):
+    motion = acted(*((Stance(arms=(Arm(raised, towards),) * 2), 0.1) for towards in range(90, 181, 5)))
+    upper_arm_deg = assess(motion, body).angles.upper_arm_deg[0]
+    assert np.abs(np.diff(upper_arm_deg)).max() < 7 and upper_arm_deg[-1] == pytest.approx(-raised, abs=2)
 
 
 @SIDES

@@ -18,7 +18,7 @@ from ergodepth.simulate.filming import Performance, film
 from ergodepth.simulate.script import Actor, on_floor
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.tracking import fit
-from ergodepth.tracking.kalman import KalmanFilter
+from ergodepth.tracking.facing import FacingFilter
 from ergodepth.tracking.network import JointNetwork
 
 SHOT = Shot(SMALL, fps=15, distance_m=3.2)
@@ -66,7 +66,7 @@ def test_templates_mend_a_bad_guess_at_hidden_legs(misses_m):
         error_m[LEGS] = 0.45
         return replace(detection, keypoints_m=keypoints_m, error_m=error_m)
 
-    off = TemplateRepair, "repaired_m", lambda self, fitted, *_: fitted.keypoints_m
+    off = TemplateRepair, "shifts_m", lambda *_: np.zeros((26, 3))
     with_it, without = misses_m(legs_astray, off, replace(SHOT, board_m=0.8))
     assert mean_m(with_it[:, LEGS]) < 0.8 * mean_m(without[:, LEGS])
 
@@ -86,7 +86,7 @@ def test_the_spline_takes_out_jitter(misses_m):
         jitter_m = np.random.default_rng(number).normal(0, 0.03, (26, 3))
         return replace(detection, keypoints_m=detection.keypoints_m + jitter_m, error_m=detection.error_m + 0.03)
 
-    with_it, without = misses_m(jittery, (interpolation, "spline", lambda time_s, values, weights: values))
+    with_it, without = misses_m(jittery, (interpolation, "spline", lambda time_s, values, *_: values))
     assert mean_m(np.diff(with_it, 2, axis=0)) < 0.7 * mean_m(np.diff(without, 2, axis=0))
 
 
@@ -94,6 +94,6 @@ def test_a_frame_that_is_read_back_to_front_is_turned_round(misses_m):
     def now_and_then_backwards(detection, number):
         return replace(detection.swapped(), facing_odds=1.0) if number % 4 == 3 and number > 28 else detection
 
-    off = KalmanFilter, "_flipped", lambda self, seen_m: False
+    off = FacingFilter, "step", lambda *_: 5.0
     with_it, without = misses_m(now_and_then_backwards, off, settings=TrackSettings(causal=True))
     assert np.abs(with_it[:, J.LEFT_SHOULDER]).max() < 0.08 < np.abs(without[:, J.LEFT_SHOULDER]).max() / 2

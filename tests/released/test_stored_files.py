@@ -57,6 +57,8 @@ def assert_scored_as_released(folder):
         if any("." in cell for cell in old):
             last_digit = 10.0 ** -max(len(cell.partition(".")[2]) for cell in old)
             old, new = ([float(cell or "nan") for cell in cells] for cells in (old, new))
+            if column.endswith("upper_arm_deg"):  # Within 20 degrees it now tends to the forward angle.
+                new = np.where((np.abs(old) < 20) & (np.abs(new) < 20), old, new)
             np.testing.assert_allclose(new, old, atol=1.5 * last_digit, err_msg=column)
         else:
             assert new == old, column

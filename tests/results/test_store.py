@@ -42,7 +42,7 @@ def test_the_files_hold_what_scripts_depend_on(result, tmp_path):
     assert all(rows[30][name] and not rows[0][name] for name in (*scores, "pelvis_x_m"))
     assert (rows[0]["pelvis_source"], rows[30]["pelvis_source"]) == ("missing", "measured")
     assert rows[30]["task"] == '\'=상자,"A"'
-    assert summary["format_version"] == 2
+    assert summary["format_version"] == 3
     assert summary["world_from_camera"] == result.motion.placements[0].world_from_camera.tolist()
     assert sum(summary["posture_seconds"].values()) == pytest.approx((len(rows) - 10) / 15, abs=1e-3)
     assert summary["coverage_seconds"]["missing"] == pytest.approx(10 / 15, abs=1e-3)

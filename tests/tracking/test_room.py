@@ -25,7 +25,10 @@ def wall(with_thing=False):
 
 
 def shown(background, depth_m, seconds, person_m=None):
-    return [background.subtract(depth_m, next(CLOCK_S), person_m).moved.sum() for _ in range(round(seconds / 0.05))][-1]
+    return [
+        background.subtract(depth_m, next(CLOCK_S), [] if person_m is None else [person_m]).moved.sum()
+        for _ in range(round(seconds / 0.05))
+    ][-1]
 
 
 def test_the_room_behind_someone_there_from_the_start_is_learned_as_they_leave():
@@ -89,9 +92,9 @@ def test_through_any_sensor_an_empty_room_is_still_and_a_crate_has_moved(name, s
     frames_m, _ = filmed_room(SENSORS[name], 12)
     empty = lasting_room(frames_m, noise_between(*frames_m[:2])) if surveyed else EmptyRoom(frames_m[0])
     background = Background(empty, SMALL)
-    assert max(background.subtract(depth_m, next(CLOCK_S), None).moved.mean() for depth_m in frames_m) < 0.02
+    assert max(background.subtract(depth_m, next(CLOCK_S)).moved.mean() for depth_m in frames_m) < 0.02
     (depth_m,), crate = filmed_room(SENSORS[name], 1, with_crate=True)
-    assert background.subtract(depth_m, next(CLOCK_S), None).moved[crate].mean() > 0.75
+    assert background.subtract(depth_m, next(CLOCK_S)).moved[crate].mean() > 0.75
 
 
 def test_the_floor_is_found_through_a_realsenses_waves():

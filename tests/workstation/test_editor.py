@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ergodepth.core.errors import InputError
-from ergodepth.core.motion import Motion
+from ergodepth.core.motion import PER_FRAME
 from ergodepth.render.colours import RISK
 from ergodepth.results.store.files import load_result
 from ergodepth.workstation.edits import WHOLE, Span, labelled, with_value
@@ -58,7 +58,7 @@ def test_the_timeline_shows_one_bad_frame_among_many_and_nothing_in_a_gap(folder
     risk, frames = result.assessment.risk, np.zeros(6000, int)
     frames[1234] = risk.argmax()
     assert risk.max() > risk[0]
-    arrays = {name: getattr(result.motion, name)[frames] for name in list(Motion.__annotations__)[1:9]}
+    arrays = {name: getattr(result.motion, name)[frames] for name in PER_FRAME.keys() - {"time_s"}}
     time_s = np.arange(6000) / 100 + 40 * (np.arange(6000) >= 3000)
     long = replace(result, motion=replace(result.motion, time_s=time_s, **arrays))
     picture, _ = TimelineRows(long.motion, long.assessment).drawn((Row.RISK,), Span(0, 100), 100)

@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 import webbrowser
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from imgui_bundle import imgui
 from ergodepth.ergonomics.task.files import read_task
 from ergodepth.posture.labels import read_labels
 from ergodepth.posture.model import load_model
-from ergodepth.render.colours import RISK
-from ergodepth.results.store.files import load_result
+from ergodepth.render.colours import LOAD, RISK
+from ergodepth.results.store.files import load_result, save_result
+from ergodepth.simulate.shot import SMALL
 from ergodepth.workstation.toolkit.layout import boxes
 
 LABEL_ROW = 4
@@ -25,6 +27,37 @@ def view3d_of(picture):
 def coloured(pixels):
     """The room and the panels are grey or blue, and a part at risk is not."""
     return pixels[..., 0] > pixels[..., 2] + 60
+
+
+def test_everyone_is_shown_a_click_switches_to_them_and_one_is_dismissed(reviewing, folder):
+    worker = load_result(folder)
+    beside = replace(worker.motion, joints_m=worker.motion.joints_m + np.array([-1.2, 0, 0], np.float32))
+    with reviewing(folder) as user:
+        alone = view3d_of(user.picture())
+    save_result(replace(worker, motion=beside, folder=None), folder / "people/2", report=False)
+    with reviewing(folder) as user:
+        assert np.abs(view3d_of(user.picture()) - alone).max(2).mean() > 1
+        user.press("Right", "Right")
+        lens, world_from_camera = SMALL, beside.placements[0].world_from_camera
+        pixel = lens.project((beside.joints_m[2, 0] - world_from_camera[:3, 3]) @ world_from_camera[:3, :3])
+        middle = user.place_of("image")
+        user.click(np.array([middle.x, middle.y]) + (pixel - (lens.cx, lens.cy)) * 200 / lens.rows)
+        user.rest()
+        assert (user.window.review.result.name, user.window.review.playhead.frame) == ("lift-person-2", 2)
+        user.click("People")
+        user.click("Dismiss")
+        user.rest()
+        assert user.window.review.result.name == "lift" and not load_result(folder).others
+
+
+def test_a_load_is_drawn_while_it_is_held(reviewing, folder):
+    def green(picture):
+        return (np.abs(view3d_of(picture) - 255 * LOAD).max(2) < 8).sum()
+
+    with reviewing(folder) as user:
+        assert green(user.picture()) == 0
+        user.click(user.on_timeline(0.5))
+        assert green(user.picture()) > 300
 
 
 def test_open_scrub_label_save_and_reopen(reviewing, folder):

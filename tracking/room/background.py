@@ -71,7 +71,7 @@ def working_step(intrinsics: Intrinsics) -> int:
 def working_depth_m(frame: DepthFrame, step: int) -> Floats:
     """Return every so many of a frame's pixels in metres, as float32; NaN for no reading, or out of range."""
     image = frame.depth[::step, ::step].astype(np.float32, order="C")
-    _to_metres(image.ravel(), np.float32(frame.depth_unit_m))
+    _to_metres(image.ravel(), float(frame.depth_unit_m))
     return image
 
 
@@ -117,14 +117,14 @@ class Background:
         with np.errstate(divide="ignore"):
             return np.asarray(1 / self._room)
 
-    def subtract(self, depth_m: Floats, time_s: float, person_m: Floats | None) -> SegmentedFrame:
-        """Learn from a frame, but nothing nearer within reach of the person's (3,) camera-frame centre."""
+    def subtract(self, depth_m: Floats, time_s: float, people_m: Sequence[Floats] = ()) -> SegmentedFrame:
+        """Learn from a frame, but nothing nearer within reach of people's (3,) camera-frame centres."""
         elapsed_s, self._time_s = 0.0 if self._time_s is None else min(time_s - self._time_s, 0.05), time_s
         self._meter.measure(depth_m, time_s)
-        kept = np.zeros(4)
-        if person_m is not None:
+        kept = np.zeros((len(people_m), 4))
+        for box, person_m in zip(kept, people_m, strict=True):
             reach = 1.3 * self._intrinsics.fx / max(person_m[2], 0.5)
-            kept[:] = *self._intrinsics.project(person_m), reach, person_m[2] + 1.3
+            box[:] = *self._intrinsics.project(person_m), reach, person_m[2] + 1.3
         flags = np.empty((2, *depth_m.shape), np.bool_)
         # Edges wander by a pixel from frame to frame, so the nearest of the neighbours is what must be passed.
         nearest = np.asarray(cv2.dilate(self._room, np.ones((3, 3), np.uint8)), np.float32)
@@ -136,7 +136,8 @@ class Background:
 
 
 @kernel
-def _to_metres(values: Floats, unit_m: np.float32) -> None:
+def _to_metres(values: Floats, unit_m: float) -> None:
+    """In double precision, so that the same depth in any unit gives the same metres."""
     for index in range(len(values)):
         depth = values[index] * unit_m
         values[index] = depth if 0 < depth < FARTHEST_M else np.float32(np.nan)
@@ -174,7 +175,11 @@ def _replace(
                 continue
             now, known = 1 / depth_m[row, column], room[row, column]
             if now > known:
-                if abs(column - kept[0]) < kept[2] and abs(row - kept[1]) < kept[2] and now * kept[3] > 1:
+                near_someone = False
+                for at in range(len(kept)):
+                    aside = max(abs(column - kept[at, 0]), abs(row - kept[at, 1]))
+                    near_someone |= aside < kept[at, 2] and now * kept[at, 3] > 1
+                if near_someone:
                     continue
                 timer, limit_s = _NEARER, _SETTLED_S if known > 0 else _FLICKER_S
             elif now < known:

@@ -1,6 +1,6 @@
 """What the camera knows of the place that it stands in, kept up to date from frame to frame."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -34,9 +34,9 @@ class Room:
     def floor(self) -> Floor:
         return self.floors[0]
 
-    def segment(self, depth_m: Floats, time_s: float, person_m: Floats | None) -> SegmentedFrame:
+    def segment(self, depth_m: Floats, time_s: float, people_m: Sequence[Floats] = ()) -> SegmentedFrame:
         unmeasured = not self._background.noise
-        segmented = self._background.subtract(depth_m, time_s, person_m)
+        segmented = self._background.subtract(depth_m, time_s, people_m)
         self._time_s = time_s
         if unmeasured and segmented.noise:
             self._mark()

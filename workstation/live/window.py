@@ -20,7 +20,7 @@ from ..edits import WHOLE, Span, with_value
 from ..options import WindowOptions
 from ..panels.chrome import badge, banner, overlays, top_bar
 from ..panels.readout import draw_readout
-from ..panels.shown_frame import DepthView, ShownFrame
+from ..panels.shown_frame import Bystander, DepthView, ShownFrame
 from ..panels.timeline_plot import TimelinePlot
 from ..panels.timeline_rows import Row
 from ..panels.view3d import View3D
@@ -96,10 +96,11 @@ class LiveWindow:
             depth_m, intrinsics = shown_depth(view.frame, self._session.intrinsics)
             mask = cv2.resize(seen.mask.view(np.uint8), depth_m.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
             depth = DepthView(depth_m, intrinsics, mask, seen.silhouette)
+            others = tuple(Bystander(None, o.body, o.rotvecs, o.joints_m, o.sources, o.load_m) for o in seen.others)
             self._shown = ShownFrame(
                 seen.time_s, seen.posture, seen.posture_confidence, seen.rotvecs, seen.unrepaired_rotvecs,
                 seen.joints_m, seen.sources, seen.world_from_camera, depth,
-                scored.rows.scores if scored else None, scored.frame if scored else 0,
+                scored.rows.scores if scored else None, scored.frame if scored else 0, seen.load_m, others,
             )  # fmt: skip
         self._view, self._scored = view, scored
 
@@ -141,7 +142,7 @@ class LiveWindow:
         if ui.button(_("Relearn the background"), "arrows_rotate", width=-1) | ui.pressed(_("Relearn the background")):
             self._session.relearn_background()
             ui.notify(_("The background is being learned again."))
-        ui.remark(_("To follow someone else, click them in the depth image."))
+        ui.remark(_("To make someone else the main worker, click them in the depth image."))
         ui.heading(_("Placement"))
         for check in self._placement:
             colour = theme.GOOD if check.ok else theme.CAUTION

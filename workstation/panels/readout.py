@@ -117,20 +117,18 @@ def _scores(ui: Ui, scores: Assessment, frame: int) -> None:
 def _angles(ui: Ui, scores: Assessment, frame: int) -> None:
     marked = dict(zip(PARTS, scores.marked[:, frame].tolist(), strict=True))
 
-    def degrees(value: float, part: str) -> tuple[str, str]:
-        return f"{round(value)}°{MARK * marked[part]}", ""
+    def degrees(angle: str, at: tuple[int, ...], part: str) -> tuple[str, str]:
+        value, error = (getattr(each, angle)[at] for each in (scores.angles, scores.angle_errors))
+        return f"{round(value)}°{MARK * marked[part]}", f"±{error:.0f}" if math.isfinite(error) else ""
 
     imgui.separator()
     ways = ("flexion", "side_bend", "twist")
-    spine = {
-        name: [degrees(getattr(scores.angles, f"{part}_{way}_deg")[frame], part) for way in ways]
-        for name, part in _SPINE.items()
-    }
+    spine = {name: [degrees(f"{part}_{way}_deg", (frame,), part) for way in ways] for name, part in _SPINE.items()}
     draw_table(ui, (_("Flexion"), _("Sideways"), _("Twist")), spine)
     imgui.separator()
     limbs = {
         name: [
-            degrees(getattr(scores.angles, angle)[side, frame], "legs" if name == "Knee" else arm)
+            degrees(angle, (side, frame), "legs" if name == "Knee" else arm)
             for side, arm in enumerate(("left_arm", "right_arm"))
         ]
         for name, angle in _LIMBS.items()
@@ -138,5 +136,6 @@ def _angles(ui: Ui, scores: Assessment, frame: int) -> None:
     imgui.push_id("limbs")
     draw_table(ui, (_("Left"), _("Right")), limbs)
     imgui.pop_id()
+    ui.tip(_("In nine frames of ten, the true angle lies within the ± after it."))
     if any(marked.values()):
         ui.remark(_("† rests on a template, not a measurement"))

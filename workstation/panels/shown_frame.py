@@ -5,18 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
+from ...body.model import ShapedBody
 from ...capture.recording import Recording
 from ...core.arrays import Bools, Bytes, Floats
 from ...core.camera import Intrinsics
+from ...core.motion import Motion
 from ...ergonomics.assessment import Assessment
 from ...posture.silhouette import silhouette
 from ...render.figure import Figure, PosedFigure
-from ...render.pictures import depth_picture, draw_skeleton
+from ...render.load import load_points
+from ...render.pictures import depth_picture, draw_points, draw_skeleton
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.viewpoint import transformed
 from ...results.result import Result
 from ...results.scenery import risk_colours, world_from_camera_at
 
+_CLICK_M = 0.35
 _LEVELS = np.linspace(255, 90, 255).astype(np.uint8)
 _SILHOUETTE_COLOURS = np.vstack([(20, 24, 31), np.repeat(_LEVELS[:, None], 3, axis=1)]).astype(np.uint8)
 
@@ -32,6 +36,31 @@ class DepthView:
     """(rows, columns) the person's pixels."""
     silhouette: Bytes
     """(90, 120), as the classifier takes it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bystander:
+    """Someone in the frame besides the person on show."""
+
+    number: int | None
+    """Of their result; None while a live session goes on."""
+    body: ShapedBody
+    rotvecs: Floats
+    joints_m: Floats
+    sources: Bytes
+    load_m: Floats | None
+
+    @staticmethod
+    def of(result: Result, frame: int, number: int) -> "Bystander | None":
+        """Return a result's person, if they are in a frame."""
+        motion = result.motion
+        pose = (np.array(each[frame]) for each in (motion.rotvecs, motion.joints_m, motion.sources))
+        bystander = Bystander(number, result.body, next(pose), next(pose), next(pose), _load_at(motion, frame))
+        return bystander if np.isfinite(bystander.joints_m).all() else None
+
+
+def _load_at(motion: Motion, frame: int) -> Floats | None:
+    return None if motion.load_m is None else np.array(motion.load_m[frame])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +82,13 @@ class ShownFrame:
     """None while a live session has no recent ones."""
     frame: int
     """Into ``scores``."""
+    load_m: Floats | None = None
+    others: tuple[Bystander, ...] = ()
 
     @staticmethod
-    def of(result: Result, frame: int, recording: Recording | None = None) -> "ShownFrame":
+    def of(
+        result: Result, frame: int, recording: Recording | None = None, others: tuple[Bystander, ...] = ()
+    ) -> "ShownFrame":
         """Return a result's frame. It keeps no masks, so the person's readings are found again round the bones."""
         motion, view = result.motion, None
         world_from_camera = world_from_camera_at(motion, frame)
@@ -68,7 +101,7 @@ class ShownFrame:
         return ShownFrame(
             float(motion.time_s[frame]), str(motion.posture[frame]), float(motion.posture_confidence[frame]),
             rotvecs, unrepaired_rotvecs, joints_m, np.array(motion.sources[frame]),
-            world_from_camera, view, result.assessment, frame,
+            world_from_camera, view, result.assessment, frame, _load_at(motion, frame), others,
         )  # fmt: skip
 
     def posed(self, figure: Figure, *, by_risk: bool, repaired: bool = True) -> PosedFigure | None:
@@ -79,19 +112,46 @@ class ShownFrame:
         colours = risk_colours(self.scores, self.frame) if self.scores and by_risk and repaired else None
         return PosedFigure(figure, rotvecs, self.joints_m[0], self.sources * repaired, colours)
 
-    @cached_property
-    def points(self) -> Floats | None:
-        """The room, as (points, 6) world XYZ in metres and RGB from 0 to 1."""
+    def clicked(self, across: float, down: float) -> Bystander | None:
+        """Return whoever else is at a place of the depth image, given as shares of its width and height."""
         if (view := self.view) is None:
             return None
-        return room_points(view.depth_m, view.intrinsics, self.world_from_camera, view.mask, self.joints_m[0])
+        lens = view.intrinsics
+
+        def miss_m(joints_m: Floats) -> float:
+            x, y, z = self._in_camera(joints_m).T
+            ray = (across * lens.columns - lens.cx) / lens.fx, (down * lens.rows - lens.cy) / lens.fy
+            return float(np.nan_to_num(np.hypot(x - ray[0] * z, y - ray[1] * z).min(), nan=np.inf))
+
+        nearest = min(self.others, key=lambda other: miss_m(other.joints_m), default=None)
+        return nearest if nearest and miss_m(nearest.joints_m) < min(miss_m(self.joints_m), _CLICK_M) else None
+
+    @cached_property
+    def loads(self) -> Floats:
+        """What anyone holds, as (points, 6) world XYZ in metres and RGB from 0 to 1."""
+        held = (load_points(other.load_m, other.joints_m) for other in self.others)
+        return np.concatenate([load_points(self.load_m, self.joints_m), *held])
+
+    @cached_property
+    def points(self) -> Floats:
+        """The same, and the room."""
+        if (view := self.view) is None:
+            return self.loads
+        seen = view.depth_m, view.intrinsics, self.world_from_camera
+        people = np.any([view.mask, *(person_mask(*seen, other.joints_m) for other in self.others)], axis=0)
+        return np.concatenate([self.loads, room_points(*seen, np.asarray(people), self.joints_m[0])])
 
     @cached_property
     def pictures(self) -> tuple[Bytes, Bytes] | None:
-        """(rows, columns, 3) RGB of the depth image with mask and skeleton, and of the silhouette."""
+        """(rows, columns, 3) RGB of the depth image with mask, skeletons and loads, and of the silhouette."""
         if (view := self.view) is None:
             return None
         picture = depth_picture(view.depth_m, view.mask)
-        joints_m = transformed(np.linalg.inv(self.world_from_camera), self.joints_m)
-        draw_skeleton(picture, view.intrinsics, joints_m, self.sources)
+        for other in self.others:
+            draw_skeleton(picture, view.intrinsics, self._in_camera(other.joints_m), other.sources)
+        draw_skeleton(picture, view.intrinsics, self._in_camera(self.joints_m), self.sources)
+        draw_points(picture, view.intrinsics, self._in_camera(self.loads[:, :3]), self.loads[:, 3:])
         return picture, _SILHOUETTE_COLOURS[view.silhouette]
+
+    def _in_camera(self, world_m: Floats) -> Floats:
+        return transformed(np.linalg.inv(self.world_from_camera), world_m)

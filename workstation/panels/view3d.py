@@ -4,18 +4,19 @@ from imgui_bundle import imgui
 
 from ...core.language import _
 from ...render.colours import RISK
-from ...render.figure import Figure, PosedFigure
+from ...render.figure import Figure, PosedFigure, figure_of
 from ...render.following import SCENE_VIEWS, FollowCamera
 from ...results.wording import risk_label
 from ..toolkit import theme
 from ..toolkit.layout import UNSCROLLED, Box, panel
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import icon
-from .shown_frame import ShownFrame
+from .shown_frame import Bystander, ShownFrame
 
 _RADIANS_PER_POINT = 0.008
 _ZOOM_PER_NOTCH = 1.12
 _LEGEND = 22
+_SAME_STATURE_M = 0.03
 _VIEW_NAMES = dict(zip(SCENE_VIEWS, (_("Front"), _("Side"), _("Top"), _("Free")), strict=True))
 
 
@@ -26,6 +27,7 @@ class View3D:
         self._ui = ui
         self.eye = FollowCamera()
         self.before_repair, self.room, self.by_risk = False, True, by_risk
+        self._figures: dict[tuple[str, int], Figure] = {}
 
     def draw(self, shown: ShownFrame, figure: Figure, what_if: tuple[ShownFrame, Figure] | None = None) -> None:
         """Draw a frame, and beside it the same frame of a what-if, if there is one."""
@@ -42,10 +44,13 @@ class View3D:
                 }
             elif what_if:
                 panes = {_("As recorded"): panes[""], _("What if"): what_if[0].posed(what_if[1], by_risk=self.by_risk)}
-            width, points = box.width / len(panes), shown.points if self.room else None
+            width, points = box.width / len(panes), shown.points if self.room else shown.loads
+            others = [self._posed(other) for other in shown.others]
             for at, (title, posed_figure) in enumerate(panes.items()):
                 viewport = ui.display.viewport(box.left + at * width, box.top, width, box.height - _LEGEND)
-                ui.display.scene.draw(ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points)
+                ui.display.scene.draw(
+                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others
+                )
                 if at:
                     ends = (box.left + width, box.top), (box.left + width, box.top + box.height - _LEGEND)
                     imgui.get_window_draw_list().add_line(*ends, imgui.get_color_u32(theme.LINE))
@@ -53,6 +58,13 @@ class View3D:
                     imgui.set_cursor_pos((at * width + 14, 42))
                     ui.title(title, 17)
             self._legend(box)
+
+    def _posed(self, other: Bystander) -> PosedFigure:
+        """Live, a body is refined all the time, so one figure serves all of about a size."""
+        size = other.body.model.sex, round(other.body.stature_m / _SAME_STATURE_M)
+        if size not in self._figures:
+            self._figures[size] = figure_of(other.body)
+        return PosedFigure(self._figures[size], other.rotvecs, other.joints_m[0], other.sources)
 
     def _steer(self, box: Box) -> None:
         """Orbit, pan and zoom with the mouse."""

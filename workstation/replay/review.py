@@ -28,6 +28,7 @@ from .context import TabContext
 from .demo import SIMULATED
 from .editor import REPORT_FILE, ResultEditor
 from .label_tab import LabelTab
+from .people_tab import PeopleTab
 from .playhead import Playhead
 from .task_tab import TaskTab
 from .timeline import Timeline
@@ -65,7 +66,8 @@ class Review:
         self._files = ExitStack()
         self._recording = self._files.enter_context(recording_of(result))
         self._scoring: Job | None = None
-        self._shown, self._rows = ShownFrame.of(scored, 0, self._recording), self._new_rows()
+        self._people_tab = PeopleTab(context)
+        self._shown, self._rows = self._shown_frame(), self._new_rows()
         self.timeline, self.view3d = Timeline(ui, self.playhead), View3D(ui, by_risk=avatar is None)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
         self._drawn_s = time.monotonic()
@@ -159,19 +161,30 @@ class Review:
             self.timeline.draw(self.result, self._rows)
         if self._shown.frame != self.playhead.frame or self._shown.scores is not self.result.assessment:
             with ui.showing_errors():
-                self._shown = ShownFrame.of(self.result, self.playhead.frame, self._recording)
+                self._shown = self._shown_frame()
         with panel("tools", UNSCROLLED):
             self._tabs()
         self.view3d.draw(self._shown, self._figure, self._what_if_tab.beside(self.playhead.frame))
-        draw_readout(ui, self._shown)
+        place = draw_readout(ui, self._shown)
+        if place and not self.busy and (other := self._shown.clicked(*place)) and other.number:
+            self._people_tab.switch_to(other.number)
+
+    def _shown_frame(self) -> ShownFrame:
+        frame = self.playhead.frame
+        return ShownFrame.of(self.result, frame, self._recording, self._people_tab.others_at(frame))
 
     def _tabs(self) -> None:
-        tabs = (_("Label"), self._label_tab), (_("Task"), self._task_tab), (_("What if"), self._what_if_tab)
+        tabs = {
+            _("Label"): self._label_tab.draw,
+            _("Task"): self._task_tab.draw,
+            _("What if"): self._what_if_tab.draw,
+            _("People"): self._people_tab.draw,
+        }
         if imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline):
-            for name, tab in tabs:
-                if imgui.begin_tab_item(f"   {self._ui.translate(name)}   ###{name}")[0]:
+            for name, draw in tabs.items():
+                if imgui.begin_tab_item(f"{self._ui.translate(name)}###{name}")[0]:
                     imgui.begin_child(name)
-                    tab.draw()
+                    draw()
                     imgui.end_child()
                     imgui.end_tab_item()
             imgui.end_tab_bar()

@@ -59,6 +59,8 @@ class ReplayWindow:
     def _opened(self, review: "Review") -> None:
         if self.review:
             self.review.close()
+            if review.result.recording == self.review.result.recording:
+                review.playhead.go_to(review.playhead.frame_at(self.review.playhead.time_s))
         self.review = review
         self.ui.display.window.set_caption(f"{review.result.name} – ergodepth")
 

@@ -1,0 +1,84 @@
+"""What one frame, taken by itself, says of one figure. Live and offline tracking start from the same."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from ..core.arrays import Bools, Bytes, Floats
+from ..core.joints import JOINT_COUNT
+from ..posture.descriptor import describe
+from ..posture.model import PostureModel
+from ..posture.silhouette import silhouette
+from ..tracking.evidence import PLAIN_ODDS
+from ..tracking.fit import PoseFit
+from ..tracking.follower import Sighting
+from ..tracking.loads import SeenLoad, seen_load
+from ..tracking.network import Detection
+from ..tracking.room.background import SegmentedFrame
+from ..tracking.room.floor import Floor
+
+_INSIDE = 0.97
+
+
+@dataclass(frozen=True, eq=False)
+class PersonPixels:
+    """The person's pixels, worked out only when asked for."""
+
+    segmented: SegmentedFrame
+    floor: Floor
+    detection: Detection
+
+    @cached_property
+    def mask(self) -> Bools:
+        return self.detection.mask(self.segmented, self.floor)
+
+    @cached_property
+    def silhouette(self) -> Bytes:
+        return silhouette(self.segmented.depth_m, self.mask)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """It holds no picture, so that many can wait for hindsight."""
+
+    time_s: float
+    fit: PoseFit
+    descriptor: Floats
+    probabilities: Floats
+    """Of each of the posture model's answers."""
+    load: SeenLoad
+    clearness: float
+    """From 0 to 1: how much of the figure was seen, and how sure it is to be a person."""
+    had_moved: bool
+    stir: float
+    """From 0 to 1: how much the depth on the figure differs from that of a moment before."""
+    outside: float
+    """The share of the figure's joints that lie beyond a side of the picture."""
+    noise_m: float
+    """Of the depth at the figure's distance."""
+
+
+def estimate_of(
+    sighting: Sighting, floor: Floor, model: PostureModel, earlier: SegmentedFrame | None = None
+) -> tuple[Estimate, PersonPixels]:
+    """Classify the posture of a sighting, and look for a load. ``earlier`` is the frame of a moment before."""
+    segmented, detection, fit = sighting.segmented, sighting.detection, sighting.fit
+    pixels = PersonPixels(segmented, floor, detection)
+    descriptor = describe(detection.probabilities, floor.to_world(fit.keypoints_m[:JOINT_COUNT]))
+    lens = segmented.intrinsics
+    columns = lens.project(fit.keypoints_m)[:, 0]
+    estimate = Estimate(
+        sighting.time_s,
+        fit,
+        descriptor,
+        model.probabilities(descriptor if model.features == "learned" else pixels.silhouette.ravel()),
+        seen_load(segmented, floor, detection, fit.keypoints_m),
+        float(fit.trusted.mean() * expit(2 * (sighting.odds - PLAIN_ODDS))),
+        sighting.had_moved,
+        detection.stir(earlier) if earlier else 1.0,
+        float((np.abs(columns - lens.columns / 2) > _INSIDE * lens.columns / 2).mean()),
+        detection.noise_m,
+    )
+    return estimate, pixels
