@@ -12,7 +12,7 @@ from ..core.arrays import Floats
 from ..core.joints import Joint
 from .comparison import Comparison, Visibility
 from .fit import fit_pose
-from .network import Detection
+from .network import NOISY, Detection, waviness
 from .room.background import SegmentedFrame
 from .room.floor import Floor
 from .shape import body_of_stature
@@ -26,7 +26,9 @@ _MOST_ODDS = 8.0
 _MEMORY_S = 0.25
 _STILL_CREDIT, _FRESH_S, _LEAST_FRAMES = 2.5, 0.1, 5
 """A figure that has never moved must pass ``SURE_ODDS`` by the first in all, counting frames the second apart."""
-_NOISY, _LASTING_S = 0.004, 3.0
+_LASTING_S = 3.0
+_RIPPLE_ODDS = 1.5
+"""A stereo sensor also has ripples that stay, which no time averages away: a still figure must be so much plainer."""
 _MOVED_SHARE, _STILL_SHARE = 0.55, 0.1
 SIGNS = ("presence", "floating", "head", "moved")
 WEIGHTS_FILE = Path(__file__).parent / "data" / "evidence.json"
@@ -54,7 +56,9 @@ def signs(detection: Detection, comparison: Comparison) -> Floats:
 
 def person_odds(detection: Detection, comparison: Comparison) -> float:
     """Return the log odds, from one frame, that a figure is a person."""
-    return float(min(signs(detection, comparison) @ _weights()[:-1] + _weights()[-1], _MOST_ODDS))
+    found = signs(detection, comparison)
+    rippled = _RIPPLE_ODDS * waviness(detection.noise) * (1 - found[SIGNS.index("moved")])
+    return float(min(found @ _weights()[:-1] + _weights()[-1] - rippled, _MOST_ODDS))
 
 
 @lru_cache(maxsize=16)
@@ -102,7 +106,7 @@ class Evidence:
 
     def _wanted_credit(self, noise: float) -> float:
         """Waves take a person's shape by chance, so the noisier the sensor, the longer a figure must keep it."""
-        waves = (noise / _NOISY) ** 2
+        waves = (noise / NOISY) ** 2
         return waves if self.has_moved else _STILL_CREDIT + 4 * waves
 
     def vouch(self, odds: float) -> None:
@@ -132,7 +136,7 @@ class Evidence:
         faded = (self.ended or self.belief < DOUBTFUL_ODDS) and self._seen_s - self._since_s < _LASTING_S
         if faded:
             return mean > 2 * SURE_ODDS
-        least = SURE_ODDS + (self._noise / _NOISY) ** 2 / 2
+        least = SURE_ODDS + (self._noise / NOISY) ** 2 / 2
         return mean > SURE_ODDS - 1 if self.confirmed else mean > least and self._count > _LEAST_FRAMES
 
     def upholds(self, *, had_moved: bool) -> bool:

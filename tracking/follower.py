@@ -90,7 +90,7 @@ class Follower:
             return replace(carried, keypoints_m=self.expected_m(time_s)[1], facing_odds=0.0)
         if self.missed_s > _COAST_S and time_s - self._looked_s < _MISSED_EVERY_S:
             return None
-        self._looked_s, stature_m = time_s, view_stature_m(self.trail.shape.body.stature_m)
+        self._looked_s, stature_m = time_s, view_stature_m(self.trail.shape.body.stature_m, segmented.noise)
         detection = self._network.centred(segmented, floor, self.expected_m(time_s)[0], 2, stature_m=stature_m)
         if plausible(detection) and self.can_reach(detection.centre_m, time_s):
             return detection

@@ -39,7 +39,8 @@ class Trail:
 
     def jumps_in_build(self, detection: Detection) -> bool:
         """Whether a detection is plainly of someone else than the last, as after a cut in a recording."""
-        if not (detection.confident and detection.typical_error_m < _PLAIN_M):
+        plain = detection.confident and detection.typical_error_m < _PLAIN_M
+        if not (plain and detection.probability_of("stand", "sit") > 0.5):  # A crawler's stature is a guess.
             return False
         stature_m = float(detection.traits[0])
         before_m, self._stature_m = self._stature_m or stature_m, stature_m

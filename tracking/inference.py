@@ -4,6 +4,7 @@ training/tracker_net.py has the same layers in torch, and checks these against t
 """
 
 from functools import cache
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ..core.arrays import Floats
+from ..core.jit import kernel
 from .keypoints import KEYPOINT_COUNT
 from .view import SIZE
 
@@ -55,48 +57,85 @@ class Layers:
             return self._answers(fine, whole)
 
     def _features(self, view: Floats) -> tuple[Floats, Floats]:
-        dense, relu, block = self._dense, self._relu, self._block
-        fine = block("stem.3", dense("stem.2", _tiles(relu("stem.0", _tiles(view, 4)), 2)))
-        coarse = block("down.2", block("down.1", dense("down.0", _tiles(fine, 2))))
-        shrunk = relu("shrink.0", _tiles(coarse, 2)).transpose(2, 0, 1).ravel()
-        whole = block("gather.1", dense("gather.0", shrunk))
-        back = relu("scatter", whole).reshape(-1, 3, 3).transpose(1, 2, 0)
-        coarse = block("coarse", coarse + _doubled(dense("to_coarse", back)))
-        return block("fine", fine + _doubled(dense("to_fine", coarse))), whole
+        dense, relu, blocks = self._dense, self._relu, self._blocks
+        fine = blocks("fine_in", dense("to_cells", _tiles(blocks("stem", relu("patch", _tiles(view, 4))), 2)))
+        coarse = blocks("coarse_in", dense("down", _tiles(fine, 2)))
+        whole = blocks("consider", dense("gather", relu("shrink", _tiles(coarse, 2)).ravel()))
+        coarse = blocks("coarse_out", coarse + _doubled(dense("to_coarse", relu("scatter", whole).reshape(3, 3, -1))))
+        return blocks("fine_out", fine + _doubled(dense("to_fine", coarse))), whole
 
     def _answers(self, fine: Floats, whole: Floats) -> Outputs:
-        dense, count = self._dense, KEYPOINT_COUNT
-        votes = dense("votes", fine).reshape(-1, 4, count)
+        dense, n = self._dense, KEYPOINT_COUNT
+        votes = dense("votes", fine).reshape(-1, 4, n)
         weights = np.exp(2 * (votes[:, 0] - votes[:, 0].max(0)))
         weights /= weights.sum(0)
         voted = 0.25 * np.einsum("cak,ck->ka", votes[:, 1:], weights) + weights.T @ CELL_PLACES
         evidence = weights.T @ dense("evidence", fine).reshape(len(weights), -1)
         seen = np.column_stack([4 * voted, 4 * (weights * weights).sum(0), evidence])
-        whole = self._block("reason.1", self._block("reason.0", whole + dense("merge", seen.ravel())))
+        whole = self._blocks("reason", whole + dense("merge", seen.ravel()))
         answer, doubt = dense("answer", whole), dense("doubt.2", self._relu("doubt.0", whole))
         return Outputs(
-            voted + 0.1 * answer[: 3 * count].reshape(count, 3),
-            answer[3 * count : 4 * count] - 2.5,
-            answer[4 * count : 4 * count + 1],
-            answer[4 * count + 1 : -TRAITS],
+            voted + 0.1 * answer[: 3 * n].reshape(n, 3),
+            answer[3 * n : 4 * n] - 2.5,
+            answer[4 * n : 4 * n + 1],
+            answer[4 * n + 1 : -TRAITS],
             answer[-TRAITS:],
             dense("mask", fine),
             dense("parts", fine),
             doubt - 2,
         )
 
-    def _dense(self, name: str, inputs: Floats) -> Floats:
+    def _dense(self, name: str, inputs: Floats, least: float = -np.inf) -> Floats:
         outputs = inputs.reshape(-1, inputs.shape[-1]) @ self._arrays[f"{name}.weight"]
-        outputs += self._arrays[f"{name}.bias"]
+        _add_bias(outputs, self._arrays[f"{name}.bias"], np.float32(least))
         return np.asarray(outputs.reshape(*inputs.shape[:-1], -1))
 
     def _relu(self, name: str, inputs: Floats) -> Floats:
-        outputs = self._dense(name, inputs)
-        return np.asarray(np.maximum(outputs, 0, out=outputs))
+        return self._dense(name, inputs, 0)
 
-    def _block(self, name: str, inputs: Floats) -> Floats:
-        wide = self._relu(f"{name}.widen", _patches(inputs) if inputs.ndim == 3 else inputs)
-        return np.asarray(inputs + self._dense(f"{name}.narrow", wide))
+    def _blocks(self, stage: str, values: Floats) -> Floats:
+        for name in takewhile(lambda name: f"{name}.narrow.bias" in self._arrays, (f"{stage}.{n}" for n in count())):
+            if f"{name}.affinity" in self._arrays:
+                inner = self._attended(name, values)
+            elif f"{name}.window" in self._arrays:
+                inner = self._relu(f"{name}.widen", _filtered(values, self._arrays[f"{name}.window"]))
+            else:
+                inner = self._relu(f"{name}.widen", values)
+            values = values + self._dense(f"{name}.narrow", inner)
+        return values
+
+    def _attended(self, name: str, image: Floats) -> Floats:
+        affinity = self._arrays[f"{name}.affinity"]
+        heads, cells, _ = affinity.shape
+        queries, keys, values = self._dense(f"{name}.widen", image).reshape(cells, 3, heads, -1).transpose(1, 2, 0, 3)
+        logits = keys @ queries.transpose(0, 2, 1) * np.float32(keys.shape[2] ** -0.5) + affinity.transpose(0, 2, 1)
+        weights = np.exp(logits - logits.max(1, keepdims=True))
+        weights /= weights.sum(1, keepdims=True)
+        return np.asarray((weights.transpose(0, 2, 1) @ values).transpose(1, 0, 2).reshape(*image.shape[:2], -1))
+
+
+@kernel
+def _add_bias(rows: Floats, bias: Floats, least: np.float32) -> None:
+    for row in range(len(rows)):
+        for channel in range(len(bias)):
+            value = rows[row, channel] + bias[channel]
+            rows[row, channel] = value if value > least else least
+
+
+@kernel
+def _filtered(image: Floats, window: Floats) -> Floats:
+    """Each channel of an image, convolved with its own of a (size, size, channels) window."""
+    cells, size, filtered = len(image), len(window), np.zeros_like(image)
+    reach = size // 2
+    for row in range(cells):
+        for column in range(cells):
+            total = filtered[row, column]
+            for v in range(max(row - reach, 0), min(row + reach + 1, cells)):
+                for u in range(max(column - reach, 0), min(column + reach + 1, cells)):
+                    near, weights = image[v, u], window[v - row + reach, u - column + reach]
+                    for channel in range(len(total)):
+                        total[channel] += near[channel] * weights[channel]
+    return filtered
 
 
 @cache
@@ -114,13 +153,3 @@ def _doubled(image: Floats) -> Floats:
     """Four groups of channels become the four quarters of each cell."""
     count = len(image)
     return image.reshape(count, count, 2, -1).transpose(0, 2, 1, 3).reshape(2 * count, 2 * count, -1)
-
-
-def _patches(image: Floats) -> Floats:
-    """Each cell's channels become those of its 3x3 neighbourhood."""
-    count, _, channels = image.shape
-    padded = np.zeros((count + 2, count + 2, channels), np.float32)
-    padded[1:-1, 1:-1] = image
-    row, column, channel = padded.strides
-    windows = np.ndarray((count, count, 3, 3 * channels), np.float32, padded, strides=(row, column, row, channel))
-    return windows.reshape(count, count, -1)

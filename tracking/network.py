@@ -24,6 +24,9 @@ _CONFIDENT_ODDS, _CONFIDENT_M = 3.0, 0.085
 _ORDINARY_M = (1.58, 1.84)
 _OFF_CENTRE_M = 0.16
 _UPPER = [Joint.NECK, Joint.HEAD, Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]
+NOISY = 0.004
+"""In 1 / metres: from about here, a sensor's waves take the shapes of people."""
+_FACING_ODDS = 2.0
 _STIRRED_M = 0.04
 _CHANGED_M, _CHANGED_SHARE = 0.06, 0.08
 """A part has moved if this share of its readings differ by more than the first."""
@@ -153,13 +156,14 @@ class Detection:
         return mask
 
 
-def view_stature_m(stature_m: float) -> float:
+def view_stature_m(stature_m: float, noise: float) -> float:
     """Return the stature to scale a person's view to: the usual one, unless they are very short or tall.
 
     The network leans to the stature that its view is scaled to, so a view that followed its answer would feed an error.
+    Blur makes everyone look larger, so in blurred depth nobody counts as tall.
     """
     beyond_m = stature_m - min(max(stature_m, _ORDINARY_M[0]), _ORDINARY_M[1])
-    return USUAL_STATURE_M + min(max(0.8 * beyond_m, -0.15), 0.2)
+    return USUAL_STATURE_M + min(max(0.8 * beyond_m, -0.15), 0.2 * max(1 - waviness(noise), 0))
 
 
 class JointNetwork:
@@ -191,6 +195,7 @@ class JointNetwork:
         rows, columns = np.nonzero((odds > np.maximum(load_odds, 0)) & (pixels[::2, ::2] >= 0))
         on_person = pixels[2 * rows, 2 * columns]
         parts = parts.reshape(CELLS, CELLS, 4, 4, PART_COUNT)[rows // 4, columns // 4, rows % 4, columns % 4]
+        backwards_odds = _backwards_odds(keypoints, float(backwards[0]), segmented.noise)
         detection = Detection(
             view,
             view.to_camera(keypoints),
@@ -204,11 +209,11 @@ class JointNetwork:
             _softmax(parts),
             float(segmented.moved.ravel()[on_person].sum()) / max(len(on_person), 1),
             segmented.noise,
-            abs(float(backwards[0])),
+            abs(backwards_odds),
             load_odds,
             pixels[::2, ::2],
         )
-        return detection.swapped() if mirrored != (backwards[0] > 0) else detection
+        return detection.swapped() if mirrored != (backwards_odds > 0) else detection
 
     def in_mirror(self, segmented: SegmentedFrame, floor: Floor, detection: Detection) -> Detection:
         """Look at the same figure again, the other way round."""
@@ -234,6 +239,23 @@ class JointNetwork:
                 break
             centre_m = detection.centre_m
         return detection
+
+
+def _backwards_odds(keypoints: Floats, odds: float, noise: float) -> float:
+    """Blurred depth barely tells front from back, and real blur fools the network more than simulated blur does.
+
+    There its odds give way to those of a worker who faces the camera, which is where the manual says to put it.
+    """
+    left = keypoints[Joint.LEFT_SHOULDER] - keypoints[Joint.RIGHT_SHOULDER]
+    up = keypoints[Joint.NECK] - keypoints[Joint.PELVIS]
+    facing = float((left[1] * up[0] - left[0] * up[1]) / np.sqrt((left @ left) * (up @ up) + 1e-9))
+    waves = waviness(noise)
+    return (odds - _FACING_ODDS * facing * waves) / (1 + waves)
+
+
+def waviness(noise: float) -> float:
+    """Return how much a noise in 1 / metres is like a smoothed RealSense's: near 0 for a Kinect, and at most 2."""
+    return min((noise / NOISY) ** 2, 2.0)
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -15,9 +15,9 @@ from ..core.jit import kernel
 SIZE = 96
 CHANNELS = 7
 """Moved, its depth, still, its depth, height above the floor, holes and floor, and relief."""
-_FLOOR_BAND_M = (-0.15, 0.03)
+FLOOR_BAND_M = (-0.15, 0.03)
 """Still readings at these heights are the floor. Lower ones are kept: the floor may be wrong."""
-_RELIEF_M, _RELIEF_REACH = 0.12, 3
+RELIEF_M, RELIEF_REACH = 0.12, 3
 """Relief is how far a reading stands out from those this many pixels around, each counting for at most the first."""
 HALF_WIDTH_M = 1.05
 """A tall person fits. Raised hands may not, but the network places joints beyond the edge too."""
@@ -96,7 +96,7 @@ def _sample(
     pixels: Ints,
 ) -> None:
     rows, columns = depth_m.shape
-    behinds = np.full((SIZE + 2 * _RELIEF_REACH, SIZE + 2 * _RELIEF_REACH), np.nan, np.float32)
+    behinds = np.full((SIZE + 2 * RELIEF_REACH, SIZE + 2 * RELIEF_REACH), np.nan, np.float32)
     for row in range(SIZE):
         down = (row + 0.5) * 2 / SIZE - 1
         for column in range(SIZE):
@@ -110,7 +110,7 @@ def _sample(
                 continue
             depth = depth_m[int(v), int(u)]
             behind = (depth / z - 1) * distance_m / half_width_m
-            behinds[row + _RELIEF_REACH, column + _RELIEF_REACH] = behind
+            behinds[row + RELIEF_REACH, column + RELIEF_REACH] = behind
             if np.isnan(depth):
                 channels[row, column, 5] = 0.6
             elif behind < -1 or depth < OUTSIDE_M:
@@ -119,7 +119,7 @@ def _sample(
                 pixels[row, column] = int(v) * columns + int(u)
                 height = depth * (x * floor[0] + y * floor[1] + floor[2]) + floor[3]
                 is_moved = moved[int(v), int(u)]
-                if floor[3] == 0 or is_moved or not _FLOOR_BAND_M[0] < height < _FLOOR_BAND_M[1]:
+                if floor[3] == 0 or is_moved or not FLOOR_BAND_M[0] < height < FLOOR_BAND_M[1]:
                     first, gain = (0, 1.0) if is_moved else (2, 0.6)
                     channels[row, column, first], channels[row, column, first + 1] = gain, 3 * gain * behind
                     channels[row, column, 4] = (
@@ -127,7 +127,7 @@ def _sample(
                     )
                 else:
                     channels[row, column, 5] = -0.6
-    _fill_relief(behinds, _RELIEF_M / half_width_m, pixels, channels)
+    _fill_relief(behinds, RELIEF_M / half_width_m, pixels, channels)
 
 
 @kernel
@@ -135,12 +135,12 @@ def _fill_relief(behinds: Floats, most: float, pixels: Ints, channels: Floats) -
     for row in range(SIZE):
         for column in range(SIZE):
             if pixels[row, column] >= 0:
-                v, u, total = row + _RELIEF_REACH, column + _RELIEF_REACH, 0.0
+                v, u, total = row + RELIEF_REACH, column + RELIEF_REACH, 0.0
                 for other in (
                     behinds[row, u],
-                    behinds[v + _RELIEF_REACH, u],
+                    behinds[v + RELIEF_REACH, u],
                     behinds[v, column],
-                    behinds[v, u + _RELIEF_REACH],
+                    behinds[v, u + RELIEF_REACH],
                 ):
                     total += 0.0 if np.isnan(other) else min(max(other - behinds[v, u], -most), most)
                 channels[row, column, 6] = total / (2 * most)

@@ -1,7 +1,7 @@
 """What the tracker would make of single pictures: for the posture model, and for telling people from furniture."""
 
 import numpy as np
-from tracker_batches import as_segmented, read
+from tracker_readings import as_segmented, read
 from tracker_scenes import Material, SceneGenerator
 
 from ergodepth.core.joints import JOINT_COUNT

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from tracker_batches import as_segmented, read
+from tracker_readings import as_segmented, read
 from tracker_rooms import Still
 from tracker_scenes import Material, SceneGenerator
 

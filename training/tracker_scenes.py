@@ -28,7 +28,7 @@ from ergodepth.simulate.workplace import Work
 from ergodepth.tracking.keypoints import keypoints_of
 from ergodepth.tracking.room.floor import Floor
 
-KINDS = {"worker": 0.76, "real_person": 0.055, "real_bystander": 0.005, "real_room": 0.13, "room": 0.05}
+KINDS = {"worker": 0.785, "real_person": 0.035, "real_bystander": 0.003, "real_room": 0.112, "room": 0.065}
 SHARES = {"stand": 0.24, "bend": 0.11, "squat": 0.075, "kneel": 0.065, "crawl": 0.07, "sit": 0.12, "lie": 0.14}
 SHARES |= {"captured": 0.12, "between": 0.06}
 BETWEEN = ["stand squat", "bend squat", "stand sit", "kneel crawl", "crawl lie", "sit lie", "stand bend", "squat kneel"]

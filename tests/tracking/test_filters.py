@@ -93,7 +93,7 @@ def test_the_shape_is_recovered_and_then_held(sex, stature_m):
 
 
 def test_the_view_is_scaled_only_for_the_very_short_or_tall():
-    assert [view_stature_m(each) for each in (1.0, 1.48, 1.6, 1.8, 1.94, 3.0)] == pytest.approx(
+    assert [view_stature_m(each, 0) for each in (1.0, 1.48, 1.6, 1.8, 1.94, 3.0)] == pytest.approx(
         [1.55, 1.62, 1.7, 1.7, 1.78, 1.9]
     )
 
@@ -134,3 +134,7 @@ def test_a_fifth_of_the_skin_is_enough_for_the_trunk_but_not_for_a_limb():
     about_m2[Visibility.EXPLAINED], about_m2[Visibility.HIDDEN] = 0.004, 0.016
     trusted = judged(keypoints_m, detected(keypoints_m), Comparison(about_m2, np.full(PART_COUNT, 0.04)))[1]
     assert trusted[[J.PELVIS, J.NECK, J.LEFT_SHOULDER]].all() and not trusted[[J.LEFT_KNEE, J.RIGHT_ELBOW]].any()
+
+
+def test_in_blurred_depth_nobody_is_viewed_as_tall():
+    assert view_stature_m(2.0, 0.0055) == view_stature_m(1.7, 0) < view_stature_m(2.0, 0)

@@ -1,26 +1,20 @@
-"""Examples for the joint network: a picture read by a random sensor, and viewed through the product's own ``View``."""
+"""A training picture as a random sensor reads it, and as the tracker would have it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from tracker_pictures import ANY_PART, LOAD, OTHER_PERSON, UNRECORDED_BIT, WINDOW, WINDOW_M, Picture
-from tracker_scenes import Material, SceneGenerator
 
 from ergodepth.body.aiming import unit
 from ergodepth.core.postures import POSTURES
 from ergodepth.simulate.sensor import Sensor, blotches
-from ergodepth.tracking.keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 from ergodepth.tracking.room.background import SegmentedFrame
 from ergodepth.tracking.room.floor import Floor
-from ergodepth.tracking.view import HALF_WIDTH_M, OUTSIDE_M, SIZE, View, blanked_m
+from ergodepth.tracking.view import OUTSIDE_M, blanked_m
 
 LEAST_SEEN_M2 = 0.06
-SENSORS_PER_PICTURE, VIEWS_PER_READING = 2, 2
-"""Drawing a picture costs about as much as learning from it, so each gives several examples."""
-POOL, FIRST_POOL = 30_000, 3_000
-MIRRORED_LABELS = np.concatenate([[0], MIRRORED_PARTS + 1, np.arange(PART_COUNT + 1, 256)]).astype(np.uint8)
+MOVED_BIT = 128
 _ROWS, _COLUMNS = np.mgrid[:WINDOW, :WINDOW].astype(np.float32)
 _SLEEVES, _TROUSERS = [9, 10, 11, 12], [2, 3, 4, 5]
 _DARK = {
@@ -160,7 +154,8 @@ def as_segmented(reading: Reading, rng: np.random.Generator) -> tuple[SegmentedF
     return SegmentedFrame(depth_m, moved, picture.intrinsics, reading.sensor.deviation), floor
 
 
-def example(reading: Reading, rng: np.random.Generator) -> dict:
+def as_tracked(reading: Reading, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """Return all that a view is made from, with the truth. A floor of zeros is not known."""
     picture, sensor, moved, cut_out = reading.picture, reading.sensor, reading.moved, reading.cut_out
     depth_m, labels, unrecorded = reading.depth_m.copy(), reading.labels.copy(), picture.labels >= UNRECORDED_BIT
     someone = _is_person(labels).any()
@@ -184,42 +179,16 @@ def example(reading: Reading, rng: np.random.Generator) -> dict:
     upside_down = rng.random() < (0.025 if picture.posture in _UPRIGHT else 0.0 if someone else 0.05)
     if upside_down:
         up, floor = -up, None if floor is None else np.append(-up, rng.uniform(2.3, 3.0) - floor[3])
-    scale, mirrored = rng.uniform(0.95, 1.05), rng.random() < 0.5
-    aim_m = np.array([0, 0, picture.aim_m]) + rng.normal(0, 0.045, 3).clip(-0.09, 0.09)
-    view = View.at(aim_m, up, mirrored=mirrored, half_width_m=HALF_WIDTH_M * scale)
-    channels, pixels = view.picture(depth_m, moved, picture.intrinsics, floor)
-    labels = labels.ravel()[pixels[::2, ::2]] * (pixels[::2, ::2] >= 0) * (not upside_down)
-    labels = MIRRORED_LABELS[labels] if mirrored else labels
-    keypoints = view.from_camera(picture.keypoints_m)
     stature_m, mass_kg, male = picture.traits
-    return {
-        "view": channels,
-        "labels": labels.reshape(12, 4, 12, 4).transpose(0, 2, 1, 3).reshape(-1, 16),
-        "keypoints": keypoints[MIRRORED_KEYPOINTS] if mirrored else keypoints,
-        "seen_m2": np.count_nonzero(_is_person(labels)) * (4 * HALF_WIDTH_M / SIZE) ** 2,
-        "mirrored": mirrored,
+    numbers = {
+        "aim_m": picture.aim_m,
+        "up": up,
+        "floor": np.zeros(4) if floor is None else floor,
+        "keypoints_m": picture.keypoints_m,
         "posture": picture.posture,
-        "traits": [(stature_m / scale - 1.7) / 0.1, np.log(mass_kg / stature_m**2 / 24) / 0.15, male],
+        "traits": [stature_m, mass_kg / stature_m**2, male],
         "kinect": picture.kinect_joints,
     }
-
-
-def collate(examples: list[dict]) -> dict[str, np.ndarray]:
-    return {name: np.array([example[name] for example in examples], np.float32) for name in examples[0]}
-
-
-def batches(material: Material, size: int, seed: int) -> Iterator[dict[str, np.ndarray]]:
-    """Yield batches without end."""
-    rng = np.random.default_rng(seed)
-    generator = SceneGenerator(material, rng)
-
-    def readings(count: int) -> list[Reading]:
-        pictures = (generator.picture() for _ in range(count // SENSORS_PER_PICTURE))
-        return [read(picture, rng) for picture in pictures for _ in range(SENSORS_PER_PICTURE)]
-
-    pool, fresh = readings(FIRST_POOL), size // VIEWS_PER_READING
-    while True:
-        pool += readings(fresh)
-        # The oldest leave while the pool grows too, or they would be viewed far more often than the rest.
-        del pool[: fresh if len(pool) > POOL else fresh // 2]
-        yield collate([example(pool[index], rng) for index in rng.integers(len(pool), size=size)])
+    marks = labels * (not upside_down) + MOVED_BIT * moved
+    images = {"depth_m": depth_m.clip(max=99).astype(np.float16), "marks": marks.astype(np.uint8)}
+    return images | {name: np.asarray(value, np.float32) for name, value in numbers.items()}
