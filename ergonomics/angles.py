@@ -24,6 +24,10 @@ _SEGMENTS = {
 }  # fmt: skip
 """Dempster's shares of body mass above L5/S1, each moved to the joints beside its centre."""
 UPPER_BODY_SHARE = sum(_SEGMENTS.values())
+_WHOLE_BODY = {J.SPINE3: 0.35, J.HEAD: 0.08, **dict.fromkeys(HIPS, 0.225), **dict.fromkeys(KNEES, 0.06)}
+"""The whole mass, coarsely, on joints that are seldom far off."""
+_UP_THE_TRUNK_M = (0.28, 0.45)
+"""From L5/S1 to the upper body's centre of mass, and to the shoulders."""
 _TOE_M = 0.06
 """From the foot joint, at the ball, to the tips of the toes."""
 _HANGING_DEG = 20.0
@@ -65,6 +69,13 @@ class Geometry:
 
     ground_m: Floats
     """(2, frames) the pelvis's x and z."""
+    hips_height_m: Floats
+    lean_deg: Floats
+    """Of the trunk from the vertical, whichever way."""
+    feet_ahead_m: Floats
+    """From the centre of mass to between the ankles, the way that the hips face."""
+    feet_away_m: Floats
+    """The same along the floor, in any direction."""
     ankle_height_m: Floats
     knee_height_m: Floats
     knee_past_toes_m: Floats
@@ -89,6 +100,12 @@ def measure(rotvecs: Floats, joints_m: Floats, rest_joints_m: Floats) -> tuple[A
                 found[name] = np.empty((*values.shape[:-1], len(rotvecs)), np.float32)
             found[name][..., frames] = values
     return Angles(*(found[f.name] for f in fields(Angles))), Geometry(*(found[f.name] for f in fields(Geometry)))
+
+
+def lever_shifts_m(flexion_deg: Floats, change_deg: Floats) -> tuple[Floats, Floats]:
+    """Return how far the upper body's centre of mass, and the shoulders, go forwards when the trunk bends further."""
+    change = np.sin(np.radians(flexion_deg + change_deg)) - np.sin(np.radians(flexion_deg))
+    return _UP_THE_TRUNK_M[0] * change, _UP_THE_TRUNK_M[1] * change
 
 
 def dot(a: Floats, b: Floats) -> Floats:
@@ -135,6 +152,7 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
     from_feet = at[HANDS] - at[ANKLES].mean(0)
     toes = (at[FEET] - at[ANKLES]) * (1, 0, 1)
     upper_body = np.tensordot(list(_SEGMENTS.values()), at[list(_SEGMENTS)], 1) / UPPER_BODY_SHARE
+    to_feet = at[ANKLES].mean(0) - np.tensordot(list(_WHOLE_BODY.values()), at[list(_WHOLE_BODY)], 1)
     height = at[..., 1]
     return {
         "trunk_flexion_deg": _atan_deg(dot(up, ahead), up[:, 1]),
@@ -154,6 +172,10 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
         "hand_height_m": height[HANDS],
         "hand_reach_m": np.hypot(from_feet[..., 0], from_feet[..., 2]),
         "ground_m": at[J.PELVIS, :, ::2].T,
+        "hips_height_m": height[HIPS].mean(0),
+        "lean_deg": _between_deg(up, UP),
+        "feet_ahead_m": dot(to_feet, ahead),
+        "feet_away_m": np.hypot(to_feet[:, 0], to_feet[:, 2]),
         "ankle_height_m": height[ANKLES],
         "knee_height_m": height[KNEES],
         "knee_past_toes_m": dot(at[KNEES] - at[FEET], unit(toes)) - _TOE_M,

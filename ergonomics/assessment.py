@@ -1,9 +1,11 @@
 """Every method applied to every frame of a motion."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..body.model import ShapedBody
 from ..core.arrays import Floats, Ints
@@ -13,15 +15,19 @@ from ..core.motion import Motion
 from .angle_errors import angle_errors
 from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, measure
 from .blocks import blocks
-from .lifts.rating import lift_frames, rated_lifts
-from .methods.entry import FrameScores, worse_side
+from .draws import DRAWS, lowest_few
+from .lifts.handling import covered, handling_of
+from .lifts.rating import rated_lifts
+from .methods.entry import ERRORS, FrameMethod, FrameScores, both_sides, worse_side
 from .methods.owas import Owas
 from .methods.reba import Reba
 from .methods.registry import frame_methods, point_methods
 from .methods.rula import Rula
-from .observation import observed
+from .observation import muscle_use, observation_of
 from .settings import DEFAULT_SETTINGS, ScoreSettings
-from .task.conditions import conditions_of
+from .support import support_of
+from .task.conditions import conditions_of, rests_arms
+from .task.judgements import given_points, given_postures, override_angles
 from .task.rows import NO_TASK, Task
 from .timing import frame_durations
 from .work import ObservedWork
@@ -36,6 +42,8 @@ PARTS = {
     "legs": [*HIPS, *KNEES, *ANKLES],
 }
 """The joints that each part's score rests on."""
+_OUTER = (np.minimum, np.maximum, np.minimum)
+"""Each of ``ERRORS`` lies at the likeliest value or beyond it."""
 _PART_OF_JOINT = [1, 4, 4, 1, 4, 4, 1, 4, 4, 1, 4, 4, 0, 1, 1, 0, 2, 3, 2, 3, 2, 3, 2, 3]
 
 
@@ -75,47 +83,100 @@ class Assessment(ObservedWork):
         trunk = band(self.rula.trunk[frames], (1, 2, 3, 4), (0, 1, 2, 3, 4))
         return np.stack([neck, trunk, *arms, band(self.reba.legs[frames], (1, 2, 3), (0, 2, 3, 4))])
 
+    def step_ranges(self, method: FrameMethod, frame: int, *, guesses_only: bool = False) -> dict[str, NDArray[Any]]:
+        """Return the (2, 2) lowest and highest, left and right, that the errors allow each step and the ``value``.
+
+        With ``guesses_only``, those of template joints alone.
+        """
+        scores = self.scores[method.key]
+        own = (vars(scores.steps) if scores.steps else {}) | {"value": scores.value}
+        case = self.drawn(slice(frame, frame + 1), guesses_only=guesses_only)
+        drawn, ranges = method.rework(self, case) if method.rework else {}, {}
+        for step, values in own.items():
+            likeliest = both_sides(values, frame)
+            draws = np.broadcast_to(drawn[step], (DRAWS, 2, 1))[..., 0] if step in drawn else likeliest[None]
+            ranges[step] = np.array([np.minimum(draws.min(0), likeliest), np.maximum(draws.max(0), likeliest)])
+        return ranges
+
+    def guess_matters(self, method: FrameMethod, frame: int) -> bool:
+        """Return whether a joint that came from a template could change a method's risk at a frame."""
+        if self.marked[:, frame].any() and (method.key, frame) not in self._guesses:
+            low, high = method.risk(self.step_ranges(method, frame, guesses_only=True)["value"].max(1))
+            self._guesses[method.key, frame] = bool(low != high)
+        return self._guesses.get((method.key, frame), False)
+
+    @cached_property
+    def _guesses(self) -> dict[tuple[str, int], bool]:
+        """The window asks about the same frames at every redraw."""
+        return {}
+
     def joint_risks(self, frame: int) -> Ints:
         """Return the (24,) risk of the flesh that each joint turns, for colouring a body."""
         return self.part_risks(frame)[_PART_OF_JOINT]
 
 
 def assess(
-    motion: Motion, body: ShapedBody, task: Task | None = None, settings: ScoreSettings = DEFAULT_SETTINGS
+    motion: Motion,
+    body: ShapedBody,
+    task: Task | None = None,
+    settings: ScoreSettings = DEFAULT_SETTINGS,
+    *,
+    live: bool = False,
 ) -> Assessment:
-    """Score a motion. Holds and repetition look back a minute, so give a live session's last 70 s or more."""
-    work = _observed_work(motion, body, task or NO_TASK, settings)
-    scores = {method.key: method.score(work) for method in frame_methods()}
+    """Score a motion. Holds and repetition look back a minute, so give a ``live`` session's last 70 s or more."""
+    work = _observed_work(motion, body, task or NO_TASK, settings, live)
+    scores = _with_errors(work, {method.key: method.score(work) for method in frame_methods()})
     risk = np.max([worse_side(method.risk(scores[method.key].value)) for method in point_methods()], axis=0)
     return Assessment(**vars(work), scores=scores, risk=np.where(work.scored, risk, -1).astype(np.int8))
 
 
-def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: ScoreSettings) -> ObservedWork:
+def _with_errors(work: ObservedWork, scores: dict[str, FrameScores]) -> dict[str, FrameScores]:
+    errors = {key: {name: each.value.copy() for name in ERRORS} for key, each in scores.items()}
+    for frames, (scored,) in blocks(work.scored):
+        case = work.drawn(frames)
+        for method in frame_methods():
+            if method.rework:
+                draws = method.rework(work, case)["value"] * scored
+                low, *_, sure = lowest_few(draws)
+                for name, end, outer in zip(ERRORS, (low, draws.max(0), sure), _OUTER, strict=True):
+                    values = errors[method.key][name][..., frames]
+                    values[:] = outer(values, end.reshape(values.shape))
+    return {key: replace(each, errors=errors[key]) for key, each in scores.items()}
+
+
+def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: ScoreSettings, live: bool) -> ObservedWork:
     time_s = np.asarray(motion.time_s)
     angles, geometry = measure(motion.rotvecs, motion.joints_m, body.joints_m)
-    conditions = conditions_of(task, time_s)
-    scored = np.isfinite(angles.hand_reach_m.sum(0) + angles.neck_flexion_deg) & ~conditions.excluded
-    scored &= not motion.faults
+    errors, conditions, postures = (
+        angle_errors(motion, angles),
+        conditions_of(task, time_s),
+        given_postures(task, time_s),
+    )
+    override_angles(task, time_s, angles, errors, geometry)
+    tracked = np.isfinite(angles.hand_reach_m.sum(0) + angles.neck_flexion_deg) & (not motion.faults)
     marked = np.empty((len(PARTS), len(time_s)), np.bool_)
     for frames, (sources,) in blocks(motion.sources):
-        scored[frames] &= sources[:, J.PELVIS] != Source.MISSING
+        tracked[frames] &= sources[:, J.PELVIS] != Source.MISSING
         marked[:, frames] = [sources[:, joints].max(1) >= Source.TEMPLATE for joints in PARTS.values()]
-    seen, duration_s = observed(motion, angles, geometry, scored, settings), frame_durations(time_s)
+    scored, duration_s = tracked & ~conditions.excluded, frame_durations(time_s)
+    support = support_of(time_s, geometry, angles.hand_height_m, postures)
+    seen = observation_of(time_s, angles, geometry, support, conditions.each(rests_arms), settings)
+    measured = seen.values() | muscle_use(time_s, seen, conditions.excluded)
 
-    spans, lifting = lift_frames(motion, task, scored), np.zeros(len(time_s), np.bool_)
-    for first, last in spans:
-        lifting[first : last + 1] = True
-    lifts = rated_lifts(
-        motion, spans, conditions, duration_s * scored, np.logical_or(seen.seated, seen.kneeling), settings
-    )
-    holding = conditions.holding(time_s, lifting)
+    handling = handling_of(motion, task, conditions, tracked, support)
+    holding = conditions.holding(time_s, handling.in_hands, ~support.trunk_rests, throughout=not live) & scored
+    moves = [move for each in handling.moves if (move := each.within(scored))]
+    lifts = rated_lifts(motion, moves, conditions, duration_s * scored, support, errors, settings)
 
     def filled(case: str) -> Worksheet:
-        unseen = conditions.unseen(holding, case)
-        return replace(seen, **unseen | {"arm_supported": unseen["arm_supported"] | seen.arm_supported})
+        unseen = conditions.unseen(holding, ~support.trunk_rests, case)
+        return Worksheet(**measured | unseen | {"arm_supported": unseen["arm_supported"] | measured["arm_supported"]})
 
+    stature_m = float(task.given("stature_cm") or 100 * body.stature_m) / 100
+    mass_kg = task.given("mass_kg") or settings.body_mass_kg or body.mass_kg * (stature_m / body.stature_m) ** 2
+    posture = np.select([*postures.values()], [*postures], motion.posture) if postures else motion.posture
     return ObservedWork(
-        time_s, duration_s, scored, marked & scored, motion.posture, angles, angle_errors(motion, angles), geometry,
-        conditions, filled("neutral"), (filled("lowest"), filled("highest")), body,
-        settings.body_mass_kg or body.mass_kg, lifting, lifts, task, settings, motion.faults,
+        time_s, duration_s, scored, marked & scored, posture, angles, errors, geometry, seen, conditions,
+        filled("neutral"), (filled("lowest"), filled("highest")), given_points(task, time_s), body, stature_m,
+        float(mass_kg), covered(moves, len(time_s)), holding, lifts, task, settings, motion.faults,
     )  # fmt: skip

@@ -1,35 +1,32 @@
-"""From frames to a verdict: peaks, time at each level, and the worst moments."""
+"""From frames to a verdict: what is sure, the moments that show it, and what could still change it."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.arrays import Floats
-from ..core.language import _
-from .assessment import RISK_NAMES, Assessment
+from .assessment import PARTS, RISK_NAMES, Assessment
 from .methods.burden import Burden
-from .methods.entry import Finding, FrameMethod, span_text, worse_side
+from .methods.entry import Doubt, Finding
 from .methods.iso import Hold
 from .methods.registry import frame_methods, task_methods
-from .timing import frames_in
-from .work import seconds_by
+from .peaks import Course, Peak
+from .task.conditions import frames_of
+from .timing import bridged, stretches
+from .work import Case, seconds_by
 
-UNDETERMINED = "undetermined"
-MOMENTS = 5
-_APART_S = 1.5
-
-
-@dataclass(frozen=True)
-class Peak:
-    """The highest that a score stayed for ``moment_s``: as assumed, and over all that the task leaves unsaid."""
-
-    value: int
-    lowest: int
-    highest: int
-    marked: bool
-    """Whether it is reached only where a joint came from a template."""
+UNDETERMINED, NOT_ASSESSED = "undetermined", "not_assessed"
+MOST_DOUBTS = 20
+_APART_S = 1.0
+_LEAST_CLEAR_S, _LEAST_CLEAR_SHARE = 1.0, 0.25
+"""Of the scored time must show the trunk and most other parts, before anything is called low or negligible."""
+_UNSAID = {
+    "load_kg": (1, ("load_kg",)),
+    "grip": (1, ("grip",)),
+    "wrist": (1, ("wrist_deg", "wrist_deviated", "wrist_twisted")),
+    "support": (0, ("arm_supported", "trunk_supported")),
+}
+"""Columns of the task, with the end of ``worksheet_range`` at which they differ, and in which values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +38,21 @@ class Findings:
     peaks: dict[str, Peak]
     """Of each method that scores frames; empty if nobody was scored."""
     moments: tuple[int, ...]
-    """Frames, the worst first. Within a task, no two have the same OWAS code."""
+    """Frames: the one that set the verdict, those that show the other peaks, and those that the assessor pinned."""
     risk_s: Floats
     """(5,) time at each risk."""
     undetermined: bool = False
-    """Whether there is no verdict because the camera is wrongly described."""
+    """Whether there is no verdict, because too little was seen or the camera is wrongly described."""
+    doubts: tuple[Doubt, ...] = ()
+    """Moments that are likely worse than the verdict but not sure, the worst first."""
+    needs: tuple[str, ...] = ()
+    """The task's columns that are not given and could change the verdict. With any, it is provisional."""
 
     @property
     def risks(self) -> dict[str, int]:
-        """What each method alone makes of the verdict; empty if nobody was scored."""
-        return {key: each.risk for key, each in self.by_method.items() if self.peaks and each.risk is not None}
+        """What each method that could be applied makes of the verdict; empty if there is none."""
+        found = {key: each.risk for key, each in self.by_method.items() if each.risk is not None}
+        return found if self.peaks and not self.undetermined else {}
 
     @property
     def risk(self) -> int | None:
@@ -60,11 +62,17 @@ class Findings:
     @property
     def highest_risk(self) -> int | None:
         """The verdict if all that the task leaves unsaid were at its worst."""
-        return max((max(risk, self.by_method[key].highest_risk) for key, risk in self.risks.items()), default=None)
+        return None if self.risk is None else max(self.risk, *(each.highest_risk for each in self.by_method.values()))
+
+    @property
+    def strictest(self) -> str | None:
+        """The key of the method that set the verdict. Of several, the one whose moment comes first."""
+        deciding = [key for key, risk in self.risks.items() if risk == self.risk]
+        return max(deciding, key=lambda key: self.by_method[key].frame == self.moments[0], default=None)
 
     @property
     def marked(self) -> dict[str, bool]:
-        """Whether each of ``risks`` is reached only where a joint came from a template."""
+        """Whether a joint that came from a template could change each of ``risks``."""
         return {key: self.by_method[key].marked for key in self.risks}
 
     @property
@@ -88,68 +96,88 @@ class Findings:
         return UNDETERMINED if self.undetermined else None if self.risk is None else RISK_NAMES[self.risk]
 
 
-def sustained(values: NDArray[Any], frames: int) -> NDArray[Any]:
-    """Return the least value among the ``frames`` round each frame."""
-    frames = min(frames, len(values))
-    padded = np.pad(values, (frames // 2, (frames - 1) // 2), constant_values=min(values.min(), 0))
-    least = values.copy()
-    for shift in range(frames):
-        np.minimum(least, padded[shift : shift + len(values)], out=least)
-    return least
-
-
 def findings_of(assessment: Assessment) -> Findings:
     """Apply every method to the whole of an assessment."""
     rated = {method.key: method.rate(assessment) for method in task_methods()}
     risk_s = seconds_by(assessment, assessment.risk, len(RISK_NAMES))
-    if not assessment.scored.any():
-        return Findings(rated, {}, (), risk_s, bool(assessment.faults))
-    window = frames_in(assessment.time_s, assessment.settings.moment_s)
-    if not sustained(assessment.scored, window).any():
-        window = 1
-    peaks = {method.key: _peak(assessment, method, window) for method in frame_methods()}
-    peaked = {method.key: _finding(method, peaks[method.key]) for method in frame_methods()}
-    return Findings(peaked | rated, peaks, _moments(assessment, window), risk_s)
-
-
-def _peak(assessment: Assessment, method: FrameMethod, window: int) -> Peak:
-    scores, unmarked = assessment.scores[method.key], ~assessment.marked[method.parts].any(0)
-    value, lowest, highest, measured = (
-        round(float(sustained(worse_side(np.nan_to_num(each)), window).max()))
-        for each in (scores.value, scores.lowest, scores.highest, scores.value * unmarked)
+    courses = [Course(assessment, method) for method in frame_methods()]
+    if not any(course.top for course in courses if not course.method.unit):
+        return Findings(rated, {}, (), risk_s, bool(assessment.faults or assessment.scored.any()))
+    severity = sum(
+        (course.counted / max(course.top, 1) + 2.0 * course.method.risk(course.counted) for course in courses),
+        np.zeros(len(assessment.time_s), np.float32),
     )
-    return Peak(value, lowest, highest, measured < 0.95 * value)
-
-
-def _finding(method: FrameMethod, peak: Peak) -> Finding:
-    step, rated = method.rounded_to, bool(peak.value or not method.unit)
-    value, lowest, highest = (step * round(each / step) for each in (peak.value, peak.lowest, peak.highest))
-    points = f"{method.label} {value}" + f" ({lowest}-{highest})" * (lowest != highest)
-    return Finding(
-        risk=int(method.risk(peak.value)),
-        highest_risk=int(method.risk(peak.highest)),
-        marked=peak.marked,
-        meaning=method.meaning(peak.value),
-        value=value if rated else None,
-        unit=method.unit,
-        span=span_text(lowest, highest) if rated else "",
-        brief="" if method.unit else _("{score} from templates", score=points) if peak.marked else points,
+    frames = _peak_frames(courses, severity)
+    peaks = {course.method.key: course.peak(frames[course]) for course in courses}
+    found = {course.method.key: course.finding(frames[course], peaks[course.method.key]) for course in courses} | rated
+    risk = max(each.risk or 0 for each in found.values())
+    findings = Findings(
+        found, peaks, _moments(assessment, found, severity), risk_s, risk < 2 and _too_little(assessment)
     )
+    needs = () if findings.undetermined else _needs(assessment, courses, findings)
+    return replace(findings, doubts=_doubts(assessment, courses, rated, risk), needs=needs)
 
 
-def _moments(assessment: Assessment, window: int) -> tuple[int, ...]:
-    """Take the worst frame again and again, each time setting aside what is near it in time, and what is like it."""
-    scores = assessment.reba.final.max(0) + assessment.rula.final.max(0) + np.nan_to_num(assessment.l5s1_n) / 1e4
-    by_frame = 30 * (assessment.risk.astype(np.float32) + 1) + scores
-    severity, codes, moments = sustained(by_frame, window), assessment.owas.code, list[int]()
-    while len(moments) < MOMENTS and severity.max() > 0:
-        # The mildest frame of the worst stretch shows a score that lasted, as a peak is.
-        first = max(int(severity.argmax()) - window // 2, 0)
-        frame = first + int(by_frame[first : first + window].argmin())
-        if moments and assessment.risk[frame] == 0:
-            break
-        moments.append(frame)
-        alike = (codes == codes[frame]) & assessment.conditions.named(assessment.conditions.at(frame).name)
-        near = abs(assessment.time_s - assessment.time_s[frame]) < _APART_S + assessment.settings.moment_s
-        severity[sustained(~alike, window) == 0] = severity[near] = 0
-    return tuple(moments)
+def _too_little(assessment: Assessment) -> bool:
+    hidden = assessment.marked
+    clear_s = assessment.exposure_s @ (~hidden[list(PARTS).index("trunk")] & (hidden.sum(0) <= 2))
+    wanted_s = min(_LEAST_CLEAR_S, assessment.duration_s @ ~assessment.conditions.excluded / 2)
+    return bool(clear_s < max(wanted_s, _LEAST_CLEAR_SHARE * assessment.exposure_s.sum()))
+
+
+def _peak_frames(courses: list[Course], severity: Floats) -> dict[Course, int]:
+    """One frame stands for as many peaks as it can."""
+    shared = severity + 100 * np.sum([course.showing for course in courses], axis=0, dtype=np.float32)
+    return {course: course.frame_of(shared) for course in courses}
+
+
+def _moments(assessment: Assessment, found: dict[str, Finding], severity: Floats) -> tuple[int, ...]:
+    peaks = [
+        (each.risk or 0, key in assessment.scores, severity[each.frame], each.frame)
+        for key, each in found.items()
+        if each.frame is not None
+    ]
+    peaks.sort(reverse=True)
+    # A lift or a hold has a table of its own, and needs a moment only if it alone sets the verdict.
+    frames = [frame for at, (_risk, scores_frames, _severity, frame) in enumerate(peaks) if scores_frames or not at]
+    for row in assessment.task.of_kind("pin"):
+        span = frames_of(row, assessment.time_s)
+        if assessment.scored[span].any() and not any(span.start <= frame < span.stop for frame in frames):
+            frames.append(span.start + int((severity[span] + assessment.scored[span]).argmax()))
+    return tuple(dict.fromkeys(frames))
+
+
+def _doubts(assessment: Assessment, courses: list[Course], rated: dict[str, Finding], risk: int) -> tuple[Doubt, ...]:
+    time_s, doubts = assessment.time_s, [doubt for each in rated.values() for doubt in each.doubts if doubt.risk > risk]
+    likely = np.array([course.method.risk(course.likeliest) for course in courses]).max(0)
+    lasting = np.array([course.method.risk(course.lasting(course.likeliest)) for course in courses])
+    worst = lasting.max(0)
+    for start, stop in stretches(bridged(likely > risk, time_s, _APART_S)).tolist():
+        if worst[start:stop].max() > risk:
+            at_worst = start + np.flatnonzero(worst[start:stop] == worst[start:stop].max())
+            frame, end_s = int(at_worst[len(at_worst) // 2]), time_s[stop - 1] + assessment.duration_s[stop - 1]
+            method = courses[lasting[:, frame].argmax()].method
+            doubts.append(Doubt(frame, float(time_s[start]), float(end_s), int(worst[frame]), method.key))
+    return tuple(sorted(doubts, key=lambda each: (-each.risk, each.start_s - each.end_s))[:MOST_DOUBTS])
+
+
+def _needs(assessment: Assessment, courses: list[Course], findings: Findings) -> tuple[str, ...]:
+    """Those that change the verdict alone; or, where it takes several together, all that are not given."""
+    risk, sheet, unsaid, needs = findings.risk or 0, assessment.worksheet, [], []
+    for column, (end, names) in _UNSAID.items():
+        values = {name: getattr(assessment.worksheet_range[end], name) for name in names}
+        if not any(((values[name] != getattr(sheet, name)) & assessment.scored).any() for name in names):
+            continue
+        unsaid += [column] * end
+        case, risks = Case(slice(None), replace(sheet, **values)), dict(findings.risks)
+        for course in courses:
+            if course.method.rework:
+                scores = course.method.rework(assessment, case)["value"] * assessment.scored
+                risks[course.method.key] = int(course.method.risk(course.peak_with(scores)))
+        needs += [column] * (max(risks.values()) > risk if end else max(risks.values()) < risk)
+    if needs in ([], ["support"]) and any(findings.by_method[each.method.key].highest_risk > risk for each in courses):
+        needs = unsaid + needs
+    if not (assessment.conditions.each(lambda row: row.load_kg is None) & assessment.scored).any():
+        needs = ["held" if column == "load_kg" else column for column in needs]
+    needs += [column for each in findings.by_method.values() if each.highest_risk > risk for column in each.needs]
+    return tuple(dict.fromkeys(needs))

@@ -1,6 +1,9 @@
 """What only time can tell: durations, stretches, holds and repetition. Holds and repetition look only backwards."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.jit import kernel
@@ -42,6 +45,16 @@ def bridged(flags: Bools, time_s: Floats, longest_s: float) -> Bools:
 def frames_in(time_s: Floats, span_s: float) -> int:
     """Return how many frames, at the usual rate, make up a span; at least one."""
     return max(1, round(span_s / float(np.median(np.diff(time_s[:1000]))))) if len(time_s) > 1 else 1
+
+
+def sustained(values: NDArray[Any], frames: int) -> NDArray[Any]:
+    """Return the least value among the ``frames`` round each frame."""
+    frames = min(frames, len(values))
+    padded = np.pad(values, (frames // 2, (frames - 1) // 2), constant_values=min(values.min(), 0))
+    least = values.copy()
+    for shift in range(frames):
+        np.minimum(least, padded[shift : shift + len(values)], out=least)
+    return least
 
 
 def smoothed(values: Floats, frames: int) -> Floats:

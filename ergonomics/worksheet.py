@@ -44,7 +44,7 @@ class Worksheet:
     arms_above_shoulder: Score = 0
     """How many: 0, 1 or 2."""
     knee_flexion_deg: Value = 0.0
-    """Of the legs that bear the weight."""
+    """The more bent of the knees that bear the weight."""
     one_foot: Flag = False
     walking: Flag = False
     seated: Flag = False
@@ -61,6 +61,8 @@ class Worksheet:
     arm_repeats_per_min: Value = 0.0
     body_repeats_per_min: Value = 0.0
     rapid_change: Flag = False
+    straighter_knee_deg: Value = 180.0
+    """The other of them, if it is less bent: OWAS asks whether both are."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "grip", grip_index(self.grip))

@@ -18,7 +18,7 @@ from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import NO_TASK, Task
 from ..pipeline.settings import TrackSettings, tracked_body
 from .result import Result
-from .store.files import save_result, stored_recording
+from .store.files import save_result, stored_recording, stored_task
 
 if TYPE_CHECKING:
     from ..pipeline.people import People
@@ -51,6 +51,9 @@ def analyze(
         if out is None:
             return result
         folder = Path(out) / (name or folder_names([source.path], Path(out))[0])
+        # What was typed for these very frames outlasts their analysis.
+        earlier = stored_task(folder, people.main.time_s)
+        result = replace(result, task=task.after(earlier) if task.rows else earlier)
         return save_result(result, folder, report=report, lang=lang, recording=source)
 
 

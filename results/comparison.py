@@ -17,8 +17,9 @@ from .report.cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent,
 from .report.moment_pictures import body_jpeg
 from .report.page import first_page, page
 from .report.tables_assumed import UNSEEN, differing_settings, stated_values
-from .report.tables_exposure import AWKWARD_LABELS, awkward_frames, method_risks
+from .report.tables_exposure import method_risks
 from .report.tables_moment import moment_of
+from .report.tables_remedies import AWKWARD_LABELS, awkward_frames
 from .result import Result
 from .store.files import load_result
 from .wording import (
@@ -108,7 +109,7 @@ def _figures(result: Result) -> dict[str, Cell]:
     for method in frame_methods():
         finding, peak = findings.by_method[method.key], findings.peaks[method.key]
         cell = number(finding.value or 0, 0, f" {method.unit}".rstrip())
-        if not method.unit and peak.lowest != peak.highest:
+        if not method.unit and "–" in finding.span:
             cell = replace(cell, text=f"{cell.text} ({finding.span})")
         figures[_("{method}, peak", method=method.name)] = marked(cell, peak.marked)
     weights = assessment.exposure_s + 1e-12 * assessment.scored

@@ -6,6 +6,7 @@ from ..core.language import Text, _, joined
 from .result import Result
 from .store.folder import edited_files
 from .summary import length_s
+from .verdict import needs_text
 from .wording import risk_label
 
 
@@ -15,8 +16,10 @@ def headline(result: Result) -> Text:
     seen = _(
         "{scored:.1f} of {length:.1f} s scored", scored=float(assessment.exposure_s.sum()), length=length_s(result)
     )
-    if findings.undetermined:
+    if result.motion.faults:
         return _("undetermined: the camera seems wrongly described")
+    if findings.undetermined:
+        return _("undetermined: too little was seen; {seen}", seen=seen)
     if findings.risk is None:
         return _("nobody to score; {seen}", seen=seen)
     parts = [finding.brief for finding in findings.by_method.values() if finding.brief]
@@ -24,7 +27,10 @@ def headline(result: Result) -> Text:
         missed_s = float(assessment.duration_s[result.out_of_reach].sum())
         parts.append(_("out of reach for {seconds:.1f} s", seconds=missed_s))
     risk = risk_label(findings.risk, in_sentence=True)
-    return _("{risk} risk; {scores}; {seen}", risk=risk, scores=joined(", ", parts), seen=seen)
+    said = [_("{risk} risk; {scores}; {seen}", risk=risk, scores=joined(", ", parts), seen=seen)]
+    said += [_("provisional without: {inputs}", inputs=needs_text(findings.needs))] * bool(findings.needs)
+    said += [_("worse moments that are not sure: {count}", count=len(findings.doubts))] * bool(findings.doubts)
+    return joined("; ", said)
 
 
 def remarks(result: Result, edited_before: set[Path]) -> tuple[str, ...]:

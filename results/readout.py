@@ -13,9 +13,10 @@ from .wording import MARK
 
 def frame_readout(assessment: Assessment, frame: int) -> dict[str, Readout]:
     """Return each method's row at a scored frame, by label. A score with sides has a cell for left and for right."""
-    mark, rows = MARK * bool(assessment.marked[:, frame].any()), dict[str, Readout]()
+    rows = dict[str, Readout]()
     for method in frame_methods():
         scores, cells = assessment.scores[method.key], rows.setdefault(method.label, [])
+        mark = MARK * assessment.guess_matters(method, frame)
         sides = (np.atleast_1d(each[..., frame]).tolist() for each in (scores.value, scores.lowest, scores.highest))
         for value, lowest, highest in zip(*sides, strict=True):
             after = method.unit or (f"{lowest}–{highest}" if lowest != highest else "")
@@ -28,13 +29,13 @@ def frame_readout(assessment: Assessment, frame: int) -> dict[str, Readout]:
 def points_line(assessment: Assessment, frame: int, separator: str = " ") -> str:
     """Return a scored frame's points, each of its worse side, as in ``RULA 5 REBA 7 OWAS 2``."""
     points = (f"{each.label} {assessment.scores[each.key].value[..., frame].max()}" for each in point_methods())
-    return separator.join(points) + f" {MARK}" * bool(assessment.marked[:, frame].any())
+    return separator.join(points) + f" {MARK}" * any(assessment.guess_matters(each, frame) for each in point_methods())
 
 
 def peak_readout(findings: Findings) -> dict[str, str]:
     """Return each method's worst over a recording, by label."""
     rows = {
-        ", ".join(filter(None, (method.label, method.unit))): f"{peak.value:,}" + MARK * peak.marked
+        ", ".join(filter(None, (method.label, method.unit))): f"{peak.sure:,}" + MARK * peak.marked
         for method in frame_methods()
         if (peak := findings.peaks.get(method.key))
     }

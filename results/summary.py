@@ -9,6 +9,7 @@ from ..core.arrays import Bools
 from ..core.joints import Source
 from ..core.postures import NOBODY
 from ..ergonomics.assessment import PARTS, RISK_NAMES
+from ..ergonomics.findings import NOT_ASSESSED
 from ..ergonomics.methods.entry import FrameMethod
 from ..ergonomics.methods.registry import METHODS
 from ..ergonomics.timing import stretches
@@ -18,7 +19,7 @@ from .result import Result
 
 def posture_seconds(result: Result) -> dict[str, float]:
     """Return the scored time in each posture, the longest first."""
-    names, which = np.unique(result.motion.posture, return_inverse=True)
+    names, which = np.unique(result.assessment.posture, return_inverse=True)
     seconds = dict(zip(names.tolist(), np.bincount(which, result.assessment.exposure_s).tolist(), strict=True))
     return {
         name: seconds[name]
@@ -67,6 +68,12 @@ def held_loads(result: Result) -> list[dict[str, Any]] | None:
     ]
 
 
+def holding_spans(result: Result) -> list[tuple[float, float]]:
+    """Return the start and the end of each spell in which the scores have something in the hands."""
+    time_s, end_s = result.assessment.time_s, result.assessment.time_s + result.assessment.duration_s
+    return [(float(time_s[start]), float(end_s[stop - 1])) for start, stop in stretches(result.assessment.holding)]
+
+
 def summary_of(result: Result) -> dict[str, Any]:
     """Return the findings under their keys in summary.json."""
     assessment, findings = result.assessment, result.findings
@@ -74,6 +81,7 @@ def summary_of(result: Result) -> dict[str, Any]:
     def by_risk(seconds: Any) -> dict[str, float]:
         return dict(zip(RISK_NAMES, seconds.tolist(), strict=True))
 
+    skipped = [key for key, each in findings.by_method.items() if findings.risks and not each.assessed]
     by_method: dict[str, Any] = {}
     for method in METHODS:
         if isinstance(method, FrameMethod):
@@ -87,7 +95,10 @@ def summary_of(result: Result) -> dict[str, Any]:
         "coverage_seconds": coverage_seconds(result),
         "posture_seconds": posture_seconds(result),
         "verdict": findings.verdict,
-        "verdict_by_method": {method: RISK_NAMES[risk] for method, risk in findings.risks.items()},
+        "verdict_by_method": {key: RISK_NAMES[risk] for key, risk in findings.risks.items()}
+        | dict.fromkeys(skipped, NOT_ASSESSED),
+        "provisional_without": findings.needs,
+        "unsure_moments": [asdict(each) | {"risk": RISK_NAMES[each.risk]} for each in findings.doubts],
         "peaks": {method: asdict(peak) for method, peak in findings.peaks.items()},
         "worst_frames": findings.moments,
         "risk_seconds": by_risk(findings.risk_s),
@@ -97,6 +108,7 @@ def summary_of(result: Result) -> dict[str, Any]:
         },
         **by_method,
         "loads": held_loads(result),
-        "stature_m": result.body.stature_m,
+        "holding_s": holding_spans(result),
+        "stature_m": assessment.stature_m,
         "body_mass_kg": assessment.body_mass_kg,
     }

@@ -1,7 +1,9 @@
 """The names of risks, body parts and postures, and the forms of times, as reports and the window say them."""
 
-from ..core.language import Text, _
+from ..core.language import Text, _, in_context, joined
 from ..ergonomics.assessment import RISK_NAMES
+from ..ergonomics.methods.registry import frame_methods
+from ..ergonomics.task.items import ANGLES, SUB_SCORES
 
 RISK_LABELS = {
     "negligible": _("Negligible"),
@@ -43,9 +45,128 @@ POSTURE_LABELS = {
     "unknown": _("Other"),
     "none": _("Nobody"),
 }
+ANGLE_LABELS = {
+    "trunk_flexion_deg": _("Trunk flexion"),
+    "trunk_side_bend_deg": _("Trunk side bend"),
+    "trunk_twist_deg": _("Trunk twist"),
+    "neck_flexion_deg": _("Neck flexion"),
+    "neck_side_bend_deg": _("Neck side bend"),
+    "neck_twist_deg": _("Neck twist"),
+    "abduction_deg": _("Abduction"),
+    "upper_arm_elevation_deg": _("Upper arm against gravity"),
+    "upper_arm_deg": _("Upper arm"),
+    "elbow_flexion_deg": _("Elbow flexion"),
+    "knee_flexion_deg": _("Knee flexion"),
+    "hand_height_m": _("Hand height"),
+    "hand_reach_m": _("Hand reach"),
+}
+BURDEN_CRITERIA = {
+    1: _("4 h of intensive keyboard or mouse work"),
+    2: _("2 h of one movement repeated with neck, shoulder, elbow, wrist or hand"),
+    3: _("2 h with a hand over the head, or an elbow raised, away from or behind the trunk"),
+    4: _("2 h with neck or back bent or twisted, unsupported"),
+    5: _("2 h squatting or with knees bent"),
+    6: _("2 h pinching 1 kg, or with 2 kg of force, in one hand"),
+    7: _("2 h holding 4.5 kg, or gripping as hard, in one hand"),
+    8: _("10 lifts of 25 kg"),
+    9: _("25 lifts of 10 kg below the knee, above the shoulder or at arm's length"),
+    10: _("2 h lifting 4.5 kg twice a minute"),
+    11: _("2 h striking with hand or knee, 10 times an hour"),
+}
+BURDEN_LABELS = {
+    "applies": _("Applies"),
+    "does_not_apply": _("Does not apply"),
+    "needs_input": _("Needs input"),
+}
+NEEDS = {
+    "load_kg": _("load"),
+    "held": _("when the load is held"),
+    "hands": _("which hand"),
+    "grip": _("grip"),
+    "wrist": _("wrist"),
+    "support": _("support"),
+    "hand_work": _("hand work"),
+    "hours_per_day": _("hours a day"),
+    "lifts_per_min": _("lifts a minute"),
+    "lift": _("where a lift starts and ends"),
+    "longer_recording": _("a minute or more of recording"),
+}
+KIND_LABELS = {
+    "task": _("task"),
+    "exclude": _("excluded"),
+    "lift": _("lift"),
+    "no_lift": _("not a lift"),
+    "override": _("overridden"),
+    "pin": _("accepted and pinned"),
+    "dismiss": _("dismissed"),
+}
+ABOUT_LABELS = {
+    "site": _("Workplace"),
+    "job": _("Job"),
+    "recorded": _("Date recorded"),
+    "assessor": _("Assessor"),
+    "date": _("Date"),
+    "remarks": _("Remarks"),
+}
+COLUMN_LABELS = {
+    "name": _("Name"),
+    "hours_per_day": _("Hours a day"),
+    "load_kg": _("Load, kg"),
+    "held": _("Held in"),
+    "hands": _("Hands"),
+    "grip": _("Grip"),
+    "wrist": _("Wrist"),
+    "support": _("Support"),
+    "shock": _("Jerky"),
+    "hand_work": _("Hand work"),
+    "lifts_per_min": _("Lifts a minute"),
+    "lifting_hours": _("Lifting hours"),
+    "recovery_hours": _("Recovery hours"),
+    "control": _("Placed with care"),
+    "origin_h_cm": _("Origin H, cm"),
+    "origin_v_cm": _("Origin V, cm"),
+    "origin_a_deg": _("Origin A, °"),
+    "destination_h_cm": _("End H, cm"),
+    "destination_v_cm": _("End V, cm"),
+    "destination_a_deg": _("End A, °"),
+    "posture": _("Posture"),
+    "stature_cm": _("Stature, cm"),
+    "mass_kg": _("Body mass, kg"),
+}
+"""Of the task's columns, and of the items that are neither angles nor sub-scores."""
+OWAS_PARTS = {"back": _("Back"), "arms": _("Arms"), "legs": _("Legs"), "load": _("Load")}
+COLUMN_WORDS = {
+    str(word): word
+    for word in (
+        in_context("task", "lifts"),
+        in_context("task", "always"),
+        in_context("task", "both"),
+        in_context("task", "left"),
+        in_context("task", "right"),
+        in_context("task", "good"),
+        in_context("task", "fair"),
+        in_context("task", "poor"),
+        in_context("task", "unacceptable"),
+        in_context("task", "none"),
+        in_context("task", "arms"),
+        in_context("task", "trunk"),
+        in_context("task", "neutral"),
+        in_context("task", "slight"),
+        in_context("task", "bent"),
+        in_context("task", "deviated"),
+        in_context("task", "twisted"),
+        in_context("task", "keyboard"),
+        in_context("task", "repetitive"),
+        in_context("task", "pinch"),
+        in_context("task", "forceful"),
+        in_context("task", "striking"),
+    )
+}
+"""Each word of a task file, as it is offered."""
+NOT_ASSESSED_LABEL = _("Not assessed")
 UNDETERMINED_LABEL = _("Undetermined")
 MARK = "†"
-"""Follows a value that rests on template joints."""
+"""Follows a value that a joint from a template could change."""
 
 
 def risk_label(risk: int, *, in_sentence: bool = False) -> Text:
@@ -56,6 +177,21 @@ def risk_label(risk: int, *, in_sentence: bool = False) -> Text:
 def posture_label(name: str) -> str:
     """Name a posture. One of the user's own keeps its name."""
     return POSTURE_LABELS.get(name, name)
+
+
+def item_label(item: str) -> str:
+    """Name what an override or a lift's row gives."""
+    if item in ANGLES:
+        name, side = ANGLES[item]
+        label = joined(", ", (ANGLE_LABELS[name], "°"))
+    elif item in SUB_SCORES:
+        key, step, side = SUB_SCORES[item]
+        method = next(method for method in frame_methods() if method.key == key)
+        group = {"arm": method.steps.get("arm_total"), "body": method.steps.get("body_total")}.get(step.split("_")[0])
+        label = joined(" · ", filter(None, (method.label, group, (method.steps or OWAS_PARTS)[step])))
+    else:
+        return COLUMN_LABELS[item]
+    return label if side is None else joined("", (label, " (", [*SIDE_LABELS.values()][side], ")"))
 
 
 def duration_text(seconds: float) -> Text:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from ..ergonomics.task.rows import LIFT_GEOMETRY, Task, TaskRow, outer_first
+from ..ergonomics.task.rows import JUDGEMENTS, LIFT_GEOMETRY, Task, TaskRow, outer_first
 from ..posture.labels import Label
 
 _Ranged = TypeVar("_Ranged", Label, TaskRow)
@@ -102,6 +102,21 @@ def with_kind(task: Task, span: Span, kind: str, *, present: bool = True) -> Tas
     return _task([*rows, same] if present else rows)
 
 
+def with_judgement(task: Task, row: TaskRow) -> Task:
+    """Return the task with a row in place of those that it contradicts. An ``about`` with no text only removes."""
+    rivals = ("pin", "dismiss") if row.kind in ("pin", "dismiss") else (row.kind,)
+    same = [each for each in task.of_kind(*rivals) if each.item == row.item and _overlaps(each, span_of(row))]
+    rest = [part for each in same for part in _outside(each, span_of(row))]
+    return _task(
+        [*(each for each in task.rows if each not in same), *rest, *[row] * (row.kind != "about" or bool(row.value))]
+    )
+
+
+def without_row(task: Task, row: TaskRow) -> Task:
+    """Return the task less one row."""
+    return Task(tuple(each for each in task.rows if each != row))
+
+
 def _is(row: TaskRow, kind: str, span: Span) -> bool:
     return row.kind == kind and span_of(row) == span
 
@@ -120,11 +135,11 @@ def _name_at(task: Task, span: Span) -> str:
 
 def _task(rows: list[TaskRow]) -> Task:
     """Join rows of the same range, where the later, which lay inside the earlier, wins. Drop those that say nothing."""
-    joined: dict[tuple[str, Span], TaskRow] = {}
+    joined: dict[tuple[str, str, Span], TaskRow] = {}
     for row in rows:
-        earlier = joined.get((row.kind, span_of(row)))
+        earlier = joined.get(key := (row.kind, row.item * (row.kind in JUDGEMENTS), span_of(row)))
         if earlier and earlier.name and row.name:
             earlier = replace(earlier, hours_per_day=None)
-        joined[row.kind, span_of(row)] = _given(earlier, row.stated()) if earlier else row
-    kept = [row for row in joined.values() if row.kind != "task" or row.stated()]
+        joined[key] = _given(earlier, row.stated()) if earlier else row
+    kept = [row for row in joined.values() if row.kind != "task" or row.stated() or row.note]
     return Task(tuple(sorted(kept, key=lambda row: (row.start_s, -row.end_s, row.kind))))

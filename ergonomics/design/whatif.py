@@ -19,7 +19,9 @@ from ...core.language import _
 from ...core.motion import Motion
 from ..angles import ANKLES, ELBOWS, FEET, HANDS, HIPS, KNEES, SHOULDERS, WRISTS, facing
 from ..assessment import Assessment
-from ..task.rows import Task, TaskRow
+from ..lifts.rating import Lift
+from ..task.items import WORKER
+from ..task.rows import JUDGEMENTS, Task, TaskRow
 from ..timing import bridged, frames_in, smoothed, stretches
 
 OUT_OF_REACH_M = 0.05
@@ -56,10 +58,18 @@ def task_for(assessment: Assessment, change: WhatIf) -> Task:
     """Return the task with the new load, and with the lifts fixed to those of the recording."""
     rows = assessment.task.of_kind("task", "exclude")
     moved = change.raise_m is not None or change.work_height_m is not None or change.sex is not None
+    # What was ruled of a pose does not hold for another, nor the worker's size for another body.
+    rows += [
+        row
+        for row in assessment.task.of_kind(*JUDGEMENTS)
+        if not moved or row.kind == "about" or (row.item in WORKER and change.sex is None)
+    ]
     given = assessment.task.of_kind("lift")
     for lift in assessment.lifts:
         start_s, end_s = lift.origin.time_s, max(lift.destination.time_s, lift.origin.time_s + 1e-3)
-        row = next((row for row in given if row.start_s - 1e-6 <= start_s < row.end_s), TaskRow(start_s, end_s, "lift"))
+        row = next(
+            (row for row in given if row.start_s - 1e-6 <= start_s < row.end_s), given_lift(lift, start_s, end_s)
+        )
         measures = {name: None for name in vars(row) if moved and name.startswith(("origin", "destination"))}
         rows.append(replace(row, **measures))  # type: ignore[arg-type]
     if change.load_kg is not None:
@@ -70,6 +80,11 @@ def task_for(assessment: Assessment, change: WhatIf) -> Task:
         else:
             rows = [replace(row, load_kg=None) for row in rows] + [TaskRow(load_kg=change.load_kg)]
     return Task(tuple(replace(row, recording="") for row in (*rows, TaskRow(kind="no_lift"))))
+
+
+def given_lift(lift: Lift, start_s: float, end_s: float) -> TaskRow:
+    """Return the row that stands for a lift that was found."""
+    return TaskRow(start_s, end_s, "lift", hands=None if lift.hands == "both" else lift.hands)
 
 
 def motion_for(

@@ -1,4 +1,4 @@
-"""Finding two-handed lifts in a skeleton's motion. The load itself is not seen.
+"""Finding two-handed lifts in a skeleton's motion, for a load that is stated but was not seen.
 
 Hands that hold one object stay level, in front of the body and a fixed distance apart. A lift takes such a pair
 from a pause at one height to a pause at another. Hands that only reach for something have no such pause at the top:

@@ -1,7 +1,8 @@
 """Korea's 11 musculoskeletal burden tasks (근골격계부담작업, 고용노동부고시 제2020-12호), over a working day.
 
 Each is counted twice: the least that the recording and the task file make certain, and the most that they leave
-possible. It applies if the least reaches the threshold, and does not if the most stays below it.
+possible. It applies if the least reaches the threshold, and does not if the most stays below it. Only what the
+assessor states, or a minute's view of a task whose hours are stated, makes anything impossible.
 """
 
 from dataclasses import asdict, dataclass
@@ -22,9 +23,21 @@ THRESHOLDS = {1: 4.0, 2: 2.0, 3: 2.0, 4: 2.0, 5: 2.0, 6: 2.0, 7: 2.0, 8: 10.0, 9
 """Hours a day; lifts a day for those in ``COUNTED``."""
 COUNTED = (8, 9)
 LOADS_KG = {7: 4.5, 8: 25.0, 9: 10.0, 10: 4.5}
-_ASKED = {4: ("support",), 7: ("load_kg", "hands"), **dict.fromkeys((8, 9, 10), ("load_kg", "lifts_per_min"))}
+_ASKED = {
+    3: (),
+    4: ("support",),
+    5: (),
+    7: ("load_kg", "hands"),
+    **dict.fromkeys((8, 9, 10), ("load_kg", "lifts_per_min")),
+}
 _HAND_WORK = {1: "keyboard", 6: "pinch", 11: "striking"}
+_UNSEEN = (*_HAND_WORK, 7)
+"""No length of recording settles these."""
 _FREQUENT_PER_MIN = 2
+_SAMPLE_S = 60.0
+"""A task that was seen for less may hold anything that was not stated otherwise."""
+_ANY_RATE = 900.0
+"""Lifts an hour: the fastest in NIOSH's table."""
 _ELBOW_BEHIND_DEG = -20
 _BENT_KNEE_DEG = 30
 
@@ -44,7 +57,7 @@ class Burden:
     marked_share: float
     """Of the possible, how much rests on template joints."""
     needs: tuple[str, ...]
-    """The task file's columns that would settle it."""
+    """What would settle it: columns of the task file, a ``lift`` row, or a ``longer_recording``."""
 
     @property
     def status(self) -> str:
@@ -61,34 +74,68 @@ def burden_status(number: int, least: float, most: float | None = None) -> str:
 
 def burden_tasks(work: ObservedWork) -> tuple[Burden, ...]:
     """Return all 11, in order."""
-    conditions, exposure_s = work.conditions, work.exposure_s
-    names = sorted({row.name for row in conditions.rows})
-    group = conditions.each(lambda row: names.index(row.name), np.int32)
-    stated = hours_by_name(list(work.task.rows))
-    seen_h = np.bincount(group, exposure_s, len(names)) / 3600
-    hours = np.array([stated.get(name, 0.0) for name in names])
-    # Once a task gives its hours, the time between the named tasks is not stretched over the rest of the day.
-    open_ended = np.array([name not in stated and bool(name or not stated) for name in names]) & (seen_h > 0)
-    unseen_h = sum(stated.values()) - hours[seen_h > 0].sum() if seen_h.any() else 24.0
-    spare_h = max(work.settings.day_hours - sum(stated.values()) - seen_h[open_ended].sum(), 0)
-    hours[open_ended] = seen_h[open_ended]
-
-    burdens = []
+    day, burdens = _Day(work), []
     for number, (certain, possible, marked) in sorted(_evidence(work).items()):
         counted = number in COUNTED
-        amount, scale = (1.0, 1.0) if counted else (exposure_s, 1 / 3600)
-        weights = _lift_weights(work) if counted else (amount, amount)
-        low_rate, high_rate = (
-            np.bincount(group, weight * flags, len(names)) * scale / np.maximum(seen_h, 1e-9)
-            for weight, flags in zip(weights, (certain, possible), strict=True)
-        )
-        unknown = spare_h * high_rate[open_ended].max(initial=0) + unseen_h * (60 if counted else 1)
-        least, most = float(hours @ low_rate), float(hours @ high_rate + unknown)
+        amount = 1.0 if counted else work.exposure_s
+        weights = _lift_weights(work) if counted else (work.exposure_s / 3600,) * 2
+        low, high = (day.per_hour(weight * flags) for weight, flags in zip(weights, (certain, possible), strict=True))
+        stated, allowed, unwatched = _as_stated(work, number, possible)
+        low, ceiling = np.maximum(low, day.mean(stated)), np.maximum(high, day.mean(allowed))
+        short = 3600 * day.seen_h < _SAMPLE_S - 1e-3
+        high = np.where(short & ~day.open_ended, ceiling, np.maximum(high, day.mean(allowed * unwatched)))
+        unknown = day.spare_h * ceiling[day.open_ended].max(initial=0) + day.unseen_h * (_ANY_RATE if counted else 1)
+        least, most = float(day.hours @ low), float(day.hours @ np.maximum(low, high) + unknown)
         seen, perhaps, hidden = (float(np.sum(amount * flags)) for flags in (certain, possible, possible & marked))
-        needs = _needs(work, number, possible) * bool(high_rate.sum() > low_rate.sum())
+        needs = _needs(work, number, (allowed > 0) & work.scored) * bool(ceiling.sum() > low.sum())
         needs += ("hours_per_day",) * bool(unknown > 0)
+        needs += ("longer_recording",) * bool((short & (ceiling > low)).any() and number not in _UNSEEN)
         burdens.append(Burden(number, least, most, seen, perhaps, hidden / max(perhaps, 1e-9), needs))
     return tuple(burdens)
+
+
+class _Day:
+    """How the day divides. Arrays are by task."""
+
+    def __init__(self, work: ObservedWork) -> None:
+        names, stated = sorted({row.name for row in work.conditions.rows}), hours_by_name(list(work.task.rows))
+        self._task = work.conditions.each(lambda row: names.index(row.name), np.int32)
+        self._exposure_h = work.exposure_s / 3600
+        self.seen_h = np.bincount(self._task, self._exposure_h, len(names))
+        self.hours = np.array([stated.get(name, 0.0) for name in names])
+        # Once a task gives its hours, the time between the named tasks is not stretched over the rest of the day.
+        self.open_ended = np.array([name not in stated and bool(name or not stated) for name in names]) & (
+            self.seen_h > 0
+        )
+        self.unseen_h = sum(stated.values()) - self.hours[self.seen_h > 0].sum() if self.seen_h.any() else 24.0
+        self.spare_h = max(work.settings.day_hours - sum(stated.values()) - self.seen_h[self.open_ended].sum(), 0)
+        self.hours[self.open_ended] = self.seen_h[self.open_ended]
+
+    def per_hour(self, amounts: Floats) -> Floats:
+        return np.asarray(np.bincount(self._task, amounts, len(self.hours)) / np.maximum(self.seen_h, 1e-9))
+
+    def mean(self, rates: Floats) -> Floats:
+        return self.per_hour(rates * self._exposure_h)
+
+
+def _as_stated(work: ObservedWork, number: int, possible: Bools) -> tuple[Floats, Floats, Bools]:
+    """Return each frame's hours or lifts an hour by the task alone, at least and at most; and where the camera's
+    finding less says nothing, since no rhythm of lifting was seen."""
+    each, nowhere = work.conditions.each, np.zeros(len(work.time_s), np.float32)
+    if number not in (*COUNTED, 10):
+        return nowhere, nowhere + (possible if number in _UNSEEN else 1), nowhere > 0
+    paced = {lift.conditions.name for lift in work.lifts if lift.paced}
+    lighter = {lift.conditions.name for lift in work.lifts if not _may_weigh(lift.conditions, number)}
+
+    def rate(row: TaskRow) -> float:
+        per_hour = _ANY_RATE if row.lifts_per_min is None else 60 * row.lifts_per_min
+        return _may_weigh(row, number) * (per_hour >= 60 * _FREQUENT_PER_MIN if number == 10 else per_hour)
+
+    def certain(row: TaskRow) -> bool:
+        return number != 9 and row.load_kg is not None and row.lifts_per_min is not None and row.name not in lighter
+
+    allowed = each(rate, np.float32)
+    return allowed * each(certain), allowed, each(lambda row: row.name not in paced)
 
 
 def _lift_weights(work: ObservedWork) -> tuple[Floats, Floats]:
@@ -103,7 +150,9 @@ def _lift_weights(work: ObservedWork) -> tuple[Floats, Floats]:
 def _needs(work: ObservedWork, number: int, possible: Bools) -> tuple[str, ...]:
     rows = [work.conditions.rows[at] for at in np.unique(work.conditions.index[possible])]
     unsaid = [name for name in _ASKED.get(number, ("hand_work",)) if any(getattr(row, name) is None for row in rows)]
-    return tuple(name for name in unsaid if name != "lifts_per_min" or not all(lift.paced for lift in work.lifts))
+    paced = work.lifts and all(lift.paced for lift in work.lifts)
+    needs = [name for name in unsaid if name != "lifts_per_min" or not paced]
+    return (*needs, *["lift"] * (number == 9 and not work.lifts))
 
 
 def _evidence(work: ObservedWork) -> dict[int, tuple[Bools, Bools, Bools]]:
@@ -115,13 +164,14 @@ def _evidence(work: ObservedWork) -> dict[int, tuple[Bools, Bools, Bools]]:
         return each(lambda row: word in (row.hand_work or ()))
 
     repeated = _repeated(work) | said("repetitive")
-    raised, bent, low = _postures(work)
+    raised, bent, bowed, low = _postures(work)
     one_hand = said("forceful") | each(lambda row: row.hands in ("left", "right") and (row.load_kg or 0) >= LOADS_KG[7])
     evidence = {number: (said(word), said(word) | unsaid, unmarked) for number, word in _HAND_WORK.items()}
     evidence[2] = (repeated, repeated | unsaid, repeated & (left | right))
     evidence[3] = (raised, raised, left | right)
     unsupported = each(lambda row: row.support in ("none", "arms"))
-    evidence[4] = (bent & unsupported, bent & (unsupported | each(lambda row: row.support is None)), neck | trunk)
+    perhaps = unsupported | each(lambda row: row.support is None)
+    evidence[4] = (bowed | bent & unsupported, bowed | bent & perhaps, neck | trunk)  # Nothing supports the neck.
     evidence[5] = (low, low, legs)
     evidence[7] = (one_hand, one_hand | each(lambda row: row.hands != "both" and _may_weigh(row, 7)), unmarked)
     return evidence | {number: _lifted(work, number) for number in (8, 9, 10)}
@@ -131,8 +181,8 @@ def _may_weigh(row: TaskRow, number: int) -> bool:
     return row.load_kg is None or row.load_kg >= LOADS_KG[number]
 
 
-def _postures(work: ObservedWork) -> tuple[Bools, Bools, Bools]:
-    """Return the frames with an arm raised, with neck or back bent, and with knees bent."""
+def _postures(work: ObservedWork) -> tuple[Bools, Bools, Bools, Bools]:
+    """Return the frames with an arm raised, with the back bent or twisted, the neck likewise, and the knees bent."""
     angles, geometry, sheet, settings = (
         work.angles,
         work.geometry,
@@ -142,14 +192,15 @@ def _postures(work: ObservedWork) -> tuple[Bools, Bools, Bools]:
     lifted = np.minimum(angles.upper_arm_elevation_deg, angles.upper_arm_deg) >= settings.burden_elbow_deg
     behind = (angles.upper_arm_deg < _ELBOW_BEHIND_DEG) & np.logical_not(sheet.walking)
     raised = (geometry.wrist_over_head_m >= 0) | (geometry.elbow_over_shoulder_m >= 0) | lifted | behind
-    bends = (angles.trunk_flexion_deg, angles.trunk_side_bend_deg, angles.neck_flexion_deg, angles.neck_side_bend_deg)
-    bent = np.any([abs(bend) >= settings.burden_bend_deg for bend in bends], axis=0)
-    twisted = (abs(angles.trunk_twist_deg) > settings.trunk_twist_deg) | (
-        abs(angles.neck_twist_deg) > settings.neck_twist_deg
-    )
+
+    def awkward(part: str) -> Bools:
+        flexion, side, twist = (abs(getattr(angles, f"{part}_{way}_deg")) for way in ("flexion", "side_bend", "twist"))
+        twisted = twist > getattr(settings, f"{part}_twist_deg")
+        return np.asarray((np.maximum(flexion, side) >= settings.burden_bend_deg) | twisted)
+
     past_toes = (geometry.knee_past_toes_m.max(0) > 0) & np.greater(sheet.knee_flexion_deg, _BENT_KNEE_DEG)
     low = (past_toes & np.logical_not(sheet.walking)) | np.greater(sheet.knee_flexion_deg, 90) | sheet.kneeling
-    return raised[0] | raised[1], bent | twisted, low & np.logical_not(sheet.seated)
+    return raised[0] | raised[1], awkward("trunk"), awkward("neck"), low & np.logical_not(sheet.seated)
 
 
 def _repeated(work: ObservedWork) -> Bools:
@@ -188,7 +239,9 @@ def _lifted(work: ObservedWork, number: int) -> tuple[Bools, Bools, Bools]:
 
 def _awkward(work: ObservedWork, lift: Lift) -> bool:
     """Whether either end is below the knee, above the shoulder, or at arm's length."""
-    knee_m, shoulder_m = work.body.joints_m[[Joint.LEFT_KNEE, Joint.LEFT_SHOULDER], 1]
+    knee_m, shoulder_m = (
+        work.body.joints_m[[Joint.LEFT_KNEE, Joint.LEFT_SHOULDER], 1] * work.stature_m / work.body.stature_m
+    )
     angles = work.angles
     return any(
         not knee_m <= end.v_m <= shoulder_m

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Ints
-from ..work import ObservedWork
+from ..work import Case, ObservedWork
 from ..worksheet import Score
 
 
@@ -23,8 +23,13 @@ class WordColumn:
 
 Columns: TypeAlias = dict[str, NDArray[Any] | WordColumn]
 """Of frames.csv, by name. A (2, frames) array gives a column for each side. Real numbers' names end in their unit."""
+Steps: TypeAlias = Mapping[str, NDArray[Any]]
+"""A method's ``value``, and the steps by which it came to it."""
 Readout: TypeAlias = list[tuple[str, str]]
 """A row of the window's scores: each value, with what stands faintly after it."""
+
+
+ERRORS = ("error_low", "error_high", "sure")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +42,24 @@ class FrameScores:
     highest: NDArray[Any]
     steps: Any = None
     """The method's own record of how it came to the value, such as ``Rula``."""
+    errors: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """What ``assess`` finds that the angles' errors allow: ``error_low``, ``error_high`` and ``sure``."""
+
+    @property
+    def ranges(self) -> dict[str, NDArray[Any]]:
+        """Both ranges' ends, and the highest value that is sure."""
+        exact = dict.fromkeys(ERRORS, self.value)
+        return {"lowest": self.lowest, "highest": self.highest, **exact, **self.errors}
 
 
 def worse_side(values: NDArray[Any]) -> NDArray[Any]:
     """Return the (frames,) higher of (2, frames) values. (frames,) ones stay as they are."""
     return np.asarray(np.atleast_2d(values).max(0))
+
+
+def both_sides(values: NDArray[Any], frame: int) -> NDArray[Any]:
+    """Return a frame's (2,) left and right of (frames,) or (2, frames) values."""
+    return np.broadcast_to(values[..., frame], 2)
 
 
 @dataclass(frozen=True)
@@ -56,6 +74,17 @@ class Figure:
     """A short name, if the window is to show it too."""
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """A stretch whose likeliest risk is not sure. The assessor pins its range to accept it, or dismisses it."""
+
+    frame: int
+    start_s: float
+    end_s: float
+    risk: int
+    method: str
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Finding:
     """What one method makes of a whole recording: its row in the report, and its part in the verdict."""
@@ -63,15 +92,24 @@ class Finding:
     risk: int | None
     """An index into ``RISK_NAMES``; None if the method has no part in the verdict."""
     meaning: str
+    assessed: bool = True
+    """False if the method could not be applied. ``risk`` is then None."""
+    frame: int | None = None
+    """The moment that shows it."""
+    doubts: tuple[Doubt, ...] = ()
     value: float | None = None
     digits: int = 0
     unit: str = ""
     span: str = ""
     """The value's range over all that the task leaves unsaid, as printed."""
+    error_span: str = ""
+    """Its range by the errors of the measurement, as printed."""
     highest_risk: int = 0
-    """The risk at the top of that range, if it is higher."""
+    """The risk at the top of ``span``, if it is higher."""
+    needs: tuple[str, ...] = ()
+    """The task's columns that would settle that, if they are not the worksheet's."""
     marked: bool = False
-    """Whether the risk is reached only where a joint came from a template."""
+    """Whether a joint that came from a template could change the risk."""
     brief: str = ""
     """For the one-line headline."""
     summary: Mapping[str, Any] = field(default_factory=dict)
@@ -100,17 +138,21 @@ class FrameMethod:
     """From a value, or an array of them, to an index into ``RISK_NAMES``."""
     meaning: Callable[[int], str]
     """What a peak calls for."""
+    rework: Callable[[ObservedWork, Case], Steps] | None = None
+    """Scores another case. Without it, the value is taken to have no error."""
+    counts_instants: bool = False
+    """Whether a peak need not last while a load is held."""
     unit: str = ""
     rounded_to: int = 1
     """A peak is printed as a multiple of this."""
     parts: slice = field(default_factory=lambda: slice(None))
     """The rows of ``ObservedWork.marked`` that the value rests on."""
     columns: Callable[[FrameScores], Columns] | None = None
-    """In place of ``<key>``, ``<key>_lowest`` and ``<key>_highest``."""
+    """In place of ``<key>`` and one for each of ``FrameScores.ranges``."""
     summary: Callable[[ObservedWork, FrameScores], Mapping[str, Any]] = lambda work, scores: {}
     """Plain values to add to summary.json, which has the peak in any case."""
     ranked: Mapping[str, str] | None = None
-    """Columns of ranking.csv with the field of ``Peak`` that each holds, in place of ``<key>`` for its value."""
+    """Columns of ranking.csv with the field of ``Peak`` that each holds, in place of ``<key>`` for ``sure``."""
     steps: Mapping[str, str] = field(default_factory=dict)
     """The rows of its worksheet, if the report is to fill one in: fields of ``FrameScores.steps``, with their names."""
     guides: tuple[float, ...] = ()
@@ -122,7 +164,7 @@ class FrameMethod:
         """Return its columns of frames.csv."""
         if self.columns:
             return self.columns(scores)
-        return {self.key: scores.value, f"{self.key}_lowest": scores.lowest, f"{self.key}_highest": scores.highest}
+        return {self.key: scores.value, **{f"{self.key}_{name}": values for name, values in scores.ranges.items()}}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -3,36 +3,48 @@
 import math
 from typing import Any
 
-from ...core.language import _
+from ...core.language import _, joined
+from ..lifts.ends import LiftEnd
 from ..lifts.equation import WeightLimit
-from ..lifts.rating import Lift, LiftEnd, composite_indices
+from ..lifts.rating import Lift, composite_indices
 from ..work import ObservedWork
-from .entry import Figure, Finding, Readout, TaskMethod
+from .entry import Doubt, Figure, Finding, Readout, TaskMethod
 
 NO_LIFT = _("No lift was found")
-
-
-def limit_risk(limit: WeightLimit | None) -> int:
-    """NIOSH's bands are an index over 1 and over 3. A limit of zero means that the lift should be redesigned."""
-    if limit is None or (limit.rwl > 0 and limit.index is None):
-        return 0
-    return 3 if limit.index is None or limit.index > 3 else 2 if limit.index > 1 else 0
+_ACTIONS = {
+    2: _("Lifting index over 1: some workers are at risk, so redesign the lift"),
+    3: _("Lifting index over 3: nearly all workers are at risk, so redesign the lift"),
+}
 
 
 def _rate(work: ObservedWork) -> Finding:
+    """A lift outside the equation's scope is no lighter than the same lift inside it, so it can only raise the risk."""
     lifts, indices = work.lifts, composite_indices(work.lifts)
-    rated = [(lift, limit) for lift in lifts if (limit := lift.governing)]
-    risk, measured = max(((limit_risk(limit), not lift.marked) for lift, limit in rated), default=(0, True))
+    counting = [lift for lift in lifts if not work.conditions.dismissed[lift.origin.frame]]
+    rated = [(lift, limit) for lift in counting if (limit := lift.governing)]
+    worst = max(counting, key=lambda lift: (lift.sure_risk, not lift.marked, lift.as_if.index or 0), default=None)
+    risk = worst.sure_risk if worst else 0
+    assessed = risk > 0 or (len(rated) == len(counting) > 0 and all(limit.load is not None for _, limit in rated))
     index = max((limit.index for lift, limit in rated if limit.index is not None), default=None)
     rwl_kg = min((limit.rwl for lift, limit in rated), default=None)
     value = index if rwl_kg else None
+    open_lifts = [lift for lift in counting if lift.highest_risk > lift.risk]
     return Finding(
-        risk=risk,
-        marked=not measured,
-        meaning=_meaning(len(lifts), rwl_kg, index),
+        risk=risk if assessed else None,
+        assessed=assessed,
+        marked=bool(worst and worst.marked),
+        meaning=_meaning(len(counting), len(counting) - len(rated), rwl_kg, index, risk),
         value=value,
         digits=1,
         span="" if value is None else _span(value, rated),
+        highest_risk=max((lift.highest_risk for lift in open_lifts), default=0),
+        needs=tuple(dict.fromkeys(column for lift in open_lifts for column in lift.unsaid)),
+        frame=worst.worse_end.frame if worst and risk else None,
+        doubts=tuple(
+            Doubt(lift.worse_end.frame, lift.origin.time_s, lift.destination.time_s + 1e-3, lift.risk, "niosh")
+            for lift in counting
+            if lift.risk > lift.sure_risk
+        ),
         brief=_("{count} lifts", count=len(lifts)) if len(lifts) > 1 else _("1 lift") if lifts else "",
         summary={"lifts": [_lift_values(lift) for lift in lifts], "composite_lifting_index": indices},
         ranked={"lifts": len(lifts), "lifting_index": index and round(index, 2)},
@@ -44,14 +56,19 @@ def _rate(work: ObservedWork) -> Finding:
     )
 
 
-def _meaning(count: int, rwl_kg: float | None, index: float | None) -> str:
-    if rwl_kg is None:
-        return _("Lifts: {count}, all outside the equation's scope", count=count) if count else NO_LIFT
+def _meaning(count: int, outside: int, rwl_kg: float | None, index: float | None, risk: int) -> str:
+    if not count:
+        return NO_LIFT
+    parts = [_ACTIONS[risk]] if risk else []
     if rwl_kg == 0:
-        return _("Lifts: {count}; one has a limit of zero, so redesign it", count=count)
-    if index is None:
-        return _("Lifts: {count}; lowest weight limit {rwl:.1f} kg; the index needs the load", count=count, rwl=rwl_kg)
-    return _("Lifts: {count}; lowest weight limit {rwl:.1f} kg", count=count, rwl=rwl_kg)
+        parts = [_("Lifts: {count}; one has a limit of zero, so redesign it", count=count - outside)]
+    elif rwl_kg is not None:
+        parts.append(_("Lifts: {count}; lowest weight limit {rwl:.1f} kg", count=count - outside, rwl=rwl_kg))
+    if rwl_kg and index is None:
+        parts.append(_("The index needs the load"))
+    if outside:
+        parts.append(_("Lifts outside the equation's scope, and no lighter for it: {count}", count=outside))
+    return joined(". ", parts)
 
 
 def _span(index: float, rated: list[tuple[Lift, WeightLimit]]) -> str:
@@ -69,7 +86,9 @@ def _end_values(end: LiftEnd) -> dict[str, Any]:
 
 
 def _lift_values(lift: Lift) -> dict[str, Any]:
-    facts = {name: getattr(lift, name) for name in ("d_m", "per_min", "paced", "duration", "out_of_scope", "marked")}
+    facts = {
+        name: getattr(lift, name) for name in ("d_m", "per_min", "paced", "duration", "out_of_scope", "marked", "hands")
+    }
     ends = {"origin": _end_values(lift.origin), "destination": _end_values(lift.destination)}
     return ends | {"load_kg": lift.conditions.load_kg} | facts
 

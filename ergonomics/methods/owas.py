@@ -12,7 +12,7 @@ from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..work import ObservedWork, seconds_by
 from ..worksheet import Score, Worksheet, band, digits, look_up, point, turned_points
 from .entry import Columns, FrameMethod, FrameScores
-from .points import worksheet_scores
+from .points import Points
 
 CATEGORIES = digits(
     """
@@ -69,7 +69,8 @@ def owas_from_codes(*, back: Score, arms: Score, legs: Score, load: Score = 1) -
 def owas(sheet: Worksheet, settings: ScoreSettings = DEFAULT_SETTINGS) -> Owas:
     """Code a posture from angles and conditions."""
     bent = point(np.abs(sheet.trunk_flexion_deg) > settings.owas_bent_deg)
-    standing = 2 + point(sheet.one_foot) + 2 * point(np.greater(sheet.knee_flexion_deg, settings.owas_knee_deg))
+    knees_bent = np.minimum(sheet.knee_flexion_deg, sheet.straighter_knee_deg) > settings.owas_knee_deg
+    standing = 2 + point(sheet.one_foot) + 2 * point(knees_bent)
     return owas_from_codes(
         back=1 + bent + 2 * turned_points(sheet, settings, each=False)[1],
         arms=1 + sheet.arms_above_shoulder,
@@ -99,7 +100,8 @@ def owas_shares(work: ObservedWork, codes: Owas) -> list[dict[str, Any]]:
 
 
 def _columns(scores: FrameScores) -> Columns:
-    named = {"code": scores.steps.code, **vars(scores.steps), "category_highest": scores.highest}
+    named = {"code": scores.steps.code, **vars(scores.steps)}
+    named |= {f"category_{name}": values for name, values in scores.ranges.items() if name != "lowest"}
     return {f"owas_{name}": values for name, values in named.items()}
 
 
@@ -136,11 +138,13 @@ _ACTIONS = {
     3: _("Category 3: act as soon as possible"),
     4: _("Category 4: act now"),
 }
+_POINTS = Points("owas", owas, owas_from_codes, "category")
 OWAS = FrameMethod(
     key="owas",
     name="OWAS",
     label="OWAS",
-    score=lambda work: worksheet_scores(work, owas, "category"),
+    score=_POINTS.scores,
+    rework=_POINTS.rework,
     risk=lambda category: band(category, (1, 2, 3), (0, 2, 3, 4))[()],
     meaning=lambda category: _ACTIONS[category],
     columns=_columns,

@@ -1,7 +1,7 @@
 """What the methods that give points for a ``Worksheet`` share."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,26 +9,49 @@ import numpy as np
 from ...core.arrays import Ints
 from ..angles import SIDES
 from ..settings import ScoreSettings
-from ..work import ObservedWork, seconds_by
+from ..task.items import STEPS
+from ..work import Case, ObservedWork, seconds_by
 from ..worksheet import Worksheet
-from .entry import Columns, FrameScores
+from .entry import Columns, FrameScores, Steps
 
 
-def worksheet_scores(work: ObservedWork, method: Callable[[Worksheet, ScoreSettings], Any], result: str) -> FrameScores:
-    """Score every frame by a method that returns a dataclass of points, whose field ``result`` is the value."""
+@dataclass(frozen=True)
+class Points:
+    """A method that returns a dataclass of points, whose field ``result`` is its value."""
 
-    def blanked(points: Ints) -> Ints:
-        return np.asarray(points * work.scored, np.int8)
+    key: str
+    from_worksheet: Callable[[Worksheet, ScoreSettings], Any]
+    from_steps: Callable[..., Any]
+    """Takes the steps that ``STEPS`` names."""
+    result: str
 
-    lowest, highest = (blanked(getattr(method(end, work.settings), result)) for end in work.worksheet_range)
-    steps = method(work.worksheet, work.settings)
-    steps = replace(steps, **{name: blanked(points) for name, points in vars(steps).items()})
-    return FrameScores(getattr(steps, result), lowest, highest, steps)
+    def scores(self, work: ObservedWork) -> FrameScores:
+        """Score every frame."""
+
+        def blanked(points: Ints) -> Ints:
+            return np.asarray(points * work.scored, np.int8)
+
+        lowest, highest = (blanked(self.rework(work, Case(slice(None), end))["value"]) for end in work.worksheet_range)
+        steps = self._steps(work, Case(slice(None), work.worksheet))
+        steps = replace(steps, **{name: blanked(points) for name, points in vars(steps).items()})
+        return FrameScores(getattr(steps, self.result), lowest, highest, steps)
+
+    def rework(self, work: ObservedWork, case: Case) -> Steps:
+        steps = self._steps(work, case)
+        return {**vars(steps), "value": getattr(steps, self.result)}
+
+    def _steps(self, work: ObservedWork, case: Case) -> Any:
+        steps, given = self.from_worksheet(case.sheet, work.settings), {}
+        for (key, step), both in work.given_points.items():
+            if key == self.key:
+                points = both[:, case.frames] if (both[0] != both[1]).any() else both[0, case.frames]
+                given[step] = np.where(points < 0, getattr(steps, step), points)
+        return self.from_steps(**{step: getattr(steps, step) for step in STEPS[self.key]} | given) if given else steps
 
 
 def worksheet_columns(key: str, scores: FrameScores) -> Columns:
-    """Return the final score with its range and action level, and then every step."""
-    named = {"lowest": scores.lowest, "highest": scores.highest, "level": scores.steps.level, **vars(scores.steps)}
+    """Return the final score with its ranges and action level, and then every step."""
+    named = {**scores.ranges, "level": scores.steps.level, **vars(scores.steps)}
     return {key: scores.value} | {f"{key}_{name}": points for name, points in named.items() if name != "final"}
 
 

@@ -21,7 +21,7 @@ from ..worksheet import (
     upper_arm_score,
 )
 from .entry import FrameMethod
-from .points import level_seconds, worksheet_columns, worksheet_scores
+from .points import Points, level_seconds, worksheet_columns
 
 TABLE_A = digits(
     """
@@ -142,16 +142,18 @@ _ACTIONS = {
     3: _("Action level 3: action needed soon"),
     4: _("Action level 4: action needed now"),
 }
+_POINTS = Points("reba", reba, reba_from_scores, "final")
 REBA = FrameMethod(
     key="reba",
     name="REBA",
     label="REBA",
-    score=lambda work: worksheet_scores(work, reba, "final"),
+    score=_POINTS.scores,
+    rework=_POINTS.rework,
     risk=reba_level,
     meaning=lambda final: _ACTIONS[reba_level(final)],
     columns=partial(worksheet_columns, "reba"),
     summary=lambda work, scores: {"reba_level_seconds": level_seconds(work, scores.steps.level, range(5))},
-    ranked={"reba": "value", "reba_highest": "highest"},
+    ranked={"reba": "sure", "reba_highest": "highest"},
     steps={
         "neck": _("Neck"),
         "trunk": _("Trunk"),

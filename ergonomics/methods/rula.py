@@ -21,7 +21,7 @@ from ..worksheet import (
     upper_arm_score,
 )
 from .entry import FrameMethod
-from .points import level_seconds, worksheet_columns, worksheet_scores
+from .points import Points, level_seconds, worksheet_columns
 
 TABLE_A = digits(
     """
@@ -161,16 +161,23 @@ _ACTIONS = {
     3: _("Action level 3: change soon"),
     4: _("Action level 4: change now"),
 }
+_POINTS = Points(
+    "rula",
+    rula,
+    lambda arm_muscle, arm_force, **rest: rula_from_scores(muscle=arm_muscle, force=arm_force, **rest),
+    "final",
+)
 RULA = FrameMethod(
     key="rula",
     name="RULA",
     label="RULA",
-    score=lambda work: worksheet_scores(work, rula, "final"),
+    score=_POINTS.scores,
+    rework=_POINTS.rework,
     risk=lambda final: rula_level(final) - 1,
     meaning=lambda final: _ACTIONS[rula_level(final)],
     columns=partial(worksheet_columns, "rula"),
     summary=lambda work, scores: {"rula_level_seconds": level_seconds(work, scores.steps.level, range(1, 5))},
-    ranked={"rula": "value", "rula_highest": "highest"},
+    ranked={"rula": "sure", "rula_highest": "highest"},
     steps={
         "upper_arm": in_context("worksheet", "Upper arm"),
         "lower_arm": _("Lower arm"),

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...core.language import _
-from ..angles import UPPER_BODY_SHARE
-from ..work import ObservedWork
+from ..angles import UPPER_BODY_SHARE, lever_shifts_m
+from ..work import Case, ObservedWork
 from ..worksheet import Value, band
-from .entry import FrameMethod, FrameScores
+from .entry import ERRORS, FrameMethod, FrameScores, Steps
 
 ACTION_LIMIT_N = 3400
 MAXIMUM_LIMIT_N = 6400
@@ -28,31 +28,43 @@ def l5s1_compression_n(
     return compression_n
 
 
-def _score(work: ObservedWork) -> FrameScores:
+def _rework(work: ObservedWork, case: Case) -> Steps:
     """There is no value where the trunk rests on the arms or the floor."""
-    angles, geometry = work.angles, work.geometry
-    upright = np.cos(np.radians(angles.trunk_flexion_deg)) * np.cos(np.radians(angles.trunk_side_bend_deg))
-    by_load_n = [
+    frames, sheet, geometry = case.frames, case.sheet, work.geometry
+    upper_body_m, hands_m = geometry.upper_body_lever_m[frames], geometry.hands_lever_m[frames]
+    if case.shifts:
+        upper_body_m = (
+            upper_body_m + lever_shifts_m(work.angles.trunk_flexion_deg[frames], case.shifts.trunk_flexion_deg)[0]
+        )
+        hands_m = hands_m + case.shifts.hand_reach_m.mean(1, keepdims=True)
+    upright = np.cos(np.radians(sheet.trunk_flexion_deg)) * np.cos(np.radians(sheet.trunk_side_bend_deg))
+    # A load behind the hips would seem to relieve the back, but no more load may ever score less.
+    unloaded_n, loaded_n = (
         l5s1_compression_n(
-            load_kg=sheet.load_kg,
-            load_lever_m=geometry.hands_lever_m,
+            load_kg=load_kg,
+            load_lever_m=hands_m,
             upper_body_kg=UPPER_BODY_SHARE * work.body_mass_kg,
-            upper_body_lever_m=geometry.upper_body_lever_m,
+            upper_body_lever_m=upper_body_m,
             trunk_deg=np.degrees(np.arccos(upright)),
         )
-        for sheet in (work.worksheet, work.worksheet_range[1])
-    ]
-    ends_n = np.maximum.accumulate(np.array(by_load_n, np.float32))
-    ends_n[:, ~work.scored | np.isin(work.posture, ("crawl", "lie"))] = np.nan
-    return FrameScores(ends_n[0], ends_n[0], ends_n[1])
+        for load_kg in (0, sheet.load_kg)
+    )
+    support = work.observation.support
+    rests = support.lying[frames] | (support.on_all_fours[frames] & ~work.lifting[frames])
+    return {
+        "value": np.where(work.scored[frames] & ~rests, np.maximum(unloaded_n, loaded_n), np.nan).astype(np.float32)
+    }
+
+
+def _score(work: ObservedWork) -> FrameScores:
+    value, highest = (
+        _rework(work, Case(slice(None), each))["value"] for each in (work.worksheet, work.worksheet_range[1])
+    )
+    return FrameScores(value, value, highest)
 
 
 def _meaning(peak_n: int) -> str:
-    return (
-        _LIMITS[band(peak_n, _LIMITS_N, (0, 1, 2))]
-        if peak_n
-        else _("Not rated: the trunk rests on the arms or the floor")
-    )
+    return _LIMITS[band(peak_n, _LIMITS_N, (0, 1, 2))] if peak_n else _("The trunk rests on the arms or the floor")
 
 
 _LIMITS = (_("Within the 3,400 N action limit"), _("Over the 3,400 N action limit"), _("Over the 6,400 N maximum"))
@@ -61,13 +73,15 @@ L5S1 = FrameMethod(
     name=_("L5/S1 compression"),
     label="L5/S1",
     score=_score,
+    rework=_rework,
+    counts_instants=True,
     risk=lambda force_n: band(force_n, _LIMITS_N, (0, 3, 4))[()],
     meaning=_meaning,
     unit="N",
     rounded_to=10,
     parts=slice(-1),  # All but the legs.
-    columns=lambda scores: {"l5s1_n": scores.value},
-    ranked={"l5s1_n": "value"},
+    columns=lambda scores: {"l5s1_n": scores.value, **{f"l5s1_{name}_n": scores.ranges[name] for name in ERRORS}},
+    ranked={"l5s1_n": "sure"},
     guides=(ACTION_LIMIT_N,),
     top=5000,
 )

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ...core.arrays import Bools, Floats, Ints
+from ..timing import frame_durations
 from ..worksheet import grip_index
 from .rows import Task, TaskRow, group_name
 
 HEAVIEST_GUESS_KG = 25.0
 """Stands for an unknown load at the top of a range: it is in every method's highest band."""
+_GLIMPSE_S = 0.5
 _WRIST_DEG = {"slight": 10.0, "bent": 30.0}
 
 
@@ -25,6 +27,10 @@ class Conditions:
     index: Ints
     """(frames,) into ``rows``."""
     excluded: Bools
+    pinned: Bools
+    """Where the assessor vouches for the likeliest scores."""
+    dismissed: Bools
+    """Where they count as exposure, but set no peak."""
 
     def at(self, frame: int) -> TaskRow:
         """Return all that is said of one frame."""
@@ -38,34 +44,45 @@ class Conditions:
         """Return the frames of one task."""
         return self.each(lambda row: row.name == name)
 
-    def holding(self, time_s: Floats, lifting: Bools) -> Bools:
-        """Return when the stated load is in the hands: in lifts, or throughout a range that has none."""
-        lifted = np.append(0, np.cumsum(lifting))
+    def holding(self, time_s: Floats, in_hands: Bools, able: Bools, *, throughout: bool) -> Bools:
+        """Return when something is held: ``in_hands``, which is what was seen or lifted, and as the task says.
 
-        def throughout(row: TaskRow) -> bool:
+        With ``throughout``, a load that is stated for a range in which nothing was in the hands is held all through
+        it, while the hands are ``able``.
+        """
+        held_s = np.append(0, np.cumsum(in_hands * frame_durations(time_s)))
+
+        def never_seen(row: TaskRow) -> bool:
             frames = frames_of(row, time_s)
-            return (
-                row.held == "always" if row.held else row.load_kg is None or lifted[frames.stop] == lifted[frames.start]
-            )
+            return bool(row.load_kg) and not row.held and held_s[frames.stop] - held_s[frames.start] < _GLIMPSE_S
 
-        return np.asarray(lifting | self.each(throughout))
+        stated = self.each(lambda row: row.held == "always") | (self.each(never_seen) & able & throughout)
+        return np.asarray((in_hands | stated) & self.each(lambda row: row.load_kg != 0))
 
-    def unseen(self, holding: Bools, case: str) -> dict[str, Any]:
+    def unseen(self, holding: Bools, able: Bools, case: str) -> dict[str, Any]:
         """Return ``Worksheet`` values. What was not said is ``neutral``, or what scores ``lowest`` or ``highest``."""
         worst = case == "highest"
-        holding = holding | self.each(lambda row: row.held is None) if worst else holding
+        # A grip or a jerk may be stated of something too light or too small to count as a load.
+        gripping = holding | self.each(lambda row: not (row.load_kg or row.held)) & able
+        holding = holding | (self.each(lambda row: row.held is None) & able) if worst else holding
+        gripping |= holding
         guess_kg, wrist = (HEAVIEST_GUESS_KG, ("bent", "deviated", "twisted")) if worst else (0.0, ("neutral",))
         grip, support = "unacceptable" if worst else "good", "both" if case == "lowest" else "none"
         return {
             "load_kg": holding * self.each(lambda row: guess_kg if row.load_kg is None else row.load_kg, np.float32),
-            "grip": holding * self.each(lambda row: grip_index(row.grip or grip), np.int8),
-            "shock": holding & self.each(lambda row: row.shock),
+            "grip": gripping * self.each(lambda row: grip_index(row.grip or grip), np.int8),
+            "shock": gripping & self.each(lambda row: row.shock),
             "wrist_deg": self.each(lambda row: max(_WRIST_DEG.get(word, 0) for word in row.wrist or wrist), np.float32),
             "wrist_deviated": self.each(lambda row: "deviated" in (row.wrist or wrist)),
             "wrist_twisted": self.each(lambda row: "twisted" in (row.wrist or wrist)),
             "arm_supported": self.each(lambda row: (row.support or support) in ("arms", "both")),
             "trunk_supported": self.each(lambda row: (row.support or support) in ("trunk", "both")),
         }
+
+
+def rests_arms(row: TaskRow) -> bool:
+    """Return whether a row says that the arms are supported."""
+    return row.support in ("arms", "both")
 
 
 def frames_of(row: TaskRow, time_s: Floats) -> slice:
@@ -87,7 +104,7 @@ def conditions_of(task: Task, time_s: Floats) -> Conditions:
         around, which = np.unique(index[frames], return_inverse=True)
         index[frames] = len(rows) + which
         rows += [replace(rows[outer], kind=row.kind, **stated) for outer in around]
-    excluded = np.zeros(len(time_s), np.bool_)
-    for row in task.of_kind("exclude"):
-        excluded[frames_of(row, time_s)] = True
-    return Conditions(tuple(rows), index, excluded)
+    flags = {kind: np.zeros(len(time_s), np.bool_) for kind in ("exclude", "pin", "dismiss")}
+    for row in task.of_kind(*flags):
+        flags[row.kind][frames_of(row, time_s)] = True
+    return Conditions(tuple(rows), index, flags["exclude"], flags["pin"] & ~flags["dismiss"], flags["dismiss"])

@@ -3,7 +3,7 @@
 import difflib
 import math
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,9 @@ from ...core.errors import InputError
 from ...core.files import written_whole
 from ...core.formats.tables import Row, Table, name_key, read_table, write_table
 from ...core.language import _, joined
-from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
+from .edited_cells import read_edits, with_edits
+from .items import ABOUT, RANGES, WORDS
+from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, TEXTS, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
 
 COLUMNS = tuple(field.name for field in fields(TaskRow))
 _SPELLINGS = dict.fromkeys(COLUMNS, "") | {
@@ -34,9 +36,16 @@ _SPELLINGS = dict.fromkeys(COLUMNS, "") | {
     "lifts_per_min": "frequency 분당횟수 빈도",
     "control": "정밀놓기",
     "recording": "녹화",
+    "item": "항목",
+    "value": "값",
+    "reason": "사유",
+    "assessor": "평가자",
 }
 _SYNONYMS = {
     "task": "작업", "exclude": "excluded 제외", "lift": "들기", "no_lift": "들기아님",
+    "override": "수정", "pin": "accept accepted 고정 채택", "dismiss": "dismissed 기각", "about": "정보",
+    "stand": "standing 서기", "bend": "bending 굽히기", "squat": "squatting 쪼그리기", "kneel": "kneeling 무릎꿇기",
+    "crawl": "crawling 네발자세", "sit": "sitting seated 앉기", "lie": "lying 눕기",
     "lifts": "들때", "always": "항상", "both": "two 양손 모두", "left": "왼손", "right": "오른손",
     "good": "좋음 양호", "fair": "보통", "poor": "나쁨 불량", "unacceptable": "부적합",
     "none": "no 없음", "arms": "arm 팔", "trunk": "back 몸통 허리",
@@ -46,6 +55,8 @@ _SYNONYMS = {
     "yes": "y true 1 o 예 네 있음", "no": "n false 0 x 아니오 아니요 없음",
 }  # fmt: skip
 _SWITCHES = ("shock", "control")
+_NOTES = ("note", "notes", "comment", "비고")
+_ITEMS = {name_key(item): item for item in (*RANGES, *WORDS, *ABOUT)}
 
 
 def read_task(path: Path | str) -> Task:
@@ -61,9 +72,13 @@ def read_task(path: Path | str) -> Task:
             )
         )
     notes = _ignored_columns(table)
-    rows = tuple(_task_row(row) for row in table.rows if any(row.text(name) for name in table.columns))
+    filled = [row for row in table.rows if any(row.text(name) for name in table.columns)]
+    edits = read_edits(Path(path))
+    names = [row.text("value") for row in filled if name_key(row.text("item")) == "assessor"]
+    assessor = next(reversed(names + [edit.text for edit in edits if edit.item == "assessor"]), "")
+    rows = tuple(_task_row(row, assessor) for row in filled)
     try:
-        return Task(rows, notes)
+        return Task(with_edits(rows, edits, assessor), notes, "item" in table.columns and "reason" in table.columns)
     except InputError as error:
         raise InputError(joined(": ", (path, error))) from None
 
@@ -95,7 +110,7 @@ def _ignored_columns(table: Table) -> tuple[str, ...]:
     absent = {
         name_key(word): name
         for name in COLUMNS
-        if name not in table.columns
+        if name not in table.columns and name not in TEXTS
         for word in (name, *_SPELLINGS[name].split())
     }
     for column in table.other_columns:
@@ -115,7 +130,7 @@ def _ignored_columns(table: Table) -> tuple[str, ...]:
                     meant=absent[near[0]],
                 )
             )
-    ignored = [column for column in table.other_columns if name_key(column) not in ("note", "notes", "comment", "비고")]
+    ignored = [column for column in table.other_columns if name_key(column) not in _NOTES]
     note = _("These columns of {name} were not used: {columns}.", name=table.path.name, columns=", ".join(ignored))
     return (note,) if ignored else ()
 
@@ -132,7 +147,24 @@ def _stem(recording: str) -> str:
     return stem if dot + suffix in RECORDING_SUFFIXES else recording
 
 
-def _task_row(row: Row) -> TaskRow:
+def _texts(row: Row, kind: str | None, assessor: str) -> dict[str, Any]:
+    """A row that names one of our items needs no kind, and one with no name is by the ``assessor`` of the file."""
+    values: dict[str, Any] = {name: row.text(name) for name in TEXTS}
+    values["note"] = "; ".join(text for name, text in row.cells.items() if text and name_key(name) in _NOTES)
+    item = _ITEMS.get(name_key(values["item"]))
+    if item and kind in (None, "override", "about"):
+        kind = "about" if item in ABOUT else "override"
+        values |= {"item": item, "kind": kind}
+        if item in WORDS:
+            values["value"] = _word(row, item, values["value"], WORDS[item])
+        elif item in RANGES:  # Under the item's name, so that its unit may follow the number.
+            values["value"] = replace(row, cells={item: values["value"].removesuffix("°")}).number(item)
+    if kind in ("override", "pin", "dismiss"):
+        values["assessor"] = values["assessor"] or assessor
+    return values
+
+
+def _task_row(row: Row, assessor: str) -> TaskRow:
     values: dict[str, Any] = {"start_s": row.seconds("start_s"), "end_s": row.seconds("end_s")}
     values |= {name: row.number(name) for name in LARGEST}
     values |= {"name": row.text("name"), "recording": _stem(row.text("recording"))}
@@ -146,6 +178,7 @@ def _task_row(row: Row) -> TaskRow:
             values[name] = tuple(_word(row, name, word, WORD_SETS[name]) for word in words)
         else:
             values[name] = _word(row, name, row.text(name), ("yes", "no")) == "yes"
+    values |= _texts(row, values.get("kind"), assessor)
     try:
         return TaskRow(**{name: value for name, value in values.items() if value is not None})
     except InputError as error:

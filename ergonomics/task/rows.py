@@ -1,15 +1,20 @@
 """What a camera cannot see, told by time range. files.py reads and writes it."""
 
+import difflib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ...core.errors import InputError
 from ...core.language import Text, _
 from ..worksheet import GRIPS
+from .items import ABOUT, RANGES, SUB_SCORES, WORDS
 
+JUDGEMENTS = ("override", "pin", "dismiss", "about")
+"""The kinds of row in which the assessor has the last word."""
+TEXTS = ("item", "value", "reason", "assessor", "note")
 CHOICES = {
-    "kind": ("task", "exclude", "lift", "no_lift"),
+    "kind": ("task", "exclude", "lift", "no_lift", *JUDGEMENTS),
     "held": ("lifts", "always"),
     "hands": ("both", "left", "right"),
     "grip": GRIPS,
@@ -60,6 +65,12 @@ class TaskRow:
     destination_a_deg: float | None = None
     recording: str = ""
     """The stem of the one recording that the row is for; empty for all."""
+    item: str = ""
+    """What an ``override`` or an ``about`` row gives: see ``items``."""
+    value: float | str = ""
+    reason: str = ""
+    assessor: str = ""
+    note: str = ""
 
     def __post_init__(self) -> None:
         if not 0 <= self.start_s < self.end_s:
@@ -87,6 +98,30 @@ class TaskRow:
             raise InputError(_("an origin or a destination belongs on a row whose kind is lift."))
         if self.kind == "lift" and self.end_s == math.inf:
             raise InputError(_("a lift needs an end_s."))
+        if self.kind in JUDGEMENTS:
+            self._require_judgement()
+
+    def _require_judgement(self) -> None:
+        item, value = self.item, self.value
+        items = {"override": (*RANGES, *WORDS), "about": ABOUT}.get(self.kind)
+        if items and item not in items:
+            near = difflib.get_close_matches(item, items, 4, 0.3) or items[:6]
+            raise InputError(_("item is {item!r}. Did you mean one of: {known}?", item=item, known=", ".join(near)))
+        if self.kind == "about":
+            return
+        if items and item in WORDS and value not in WORDS[item]:
+            raise InputError(UNKNOWN_WORD(column=item, word=value, known=", ".join(WORDS[item])))
+        if items and item in RANGES:
+            (least, most), whole = RANGES[item], item in SUB_SCORES
+            if isinstance(value, str) or not least <= value <= most or (whole and value % 1):
+                refusal = (
+                    _("{item} must be a whole number from {least} to {most}.")
+                    if whole
+                    else _("{item} must be a number from {least} to {most}.")
+                )
+                raise InputError(refusal(item=item, least=least, most=most))
+        if not (self.reason.strip() and self.assessor.strip()):
+            raise InputError(_("a row whose kind is {kind} needs a reason and the assessor's name.", kind=self.kind))
 
     @property
     def span(self) -> Text:
@@ -96,8 +131,8 @@ class TaskRow:
         return _("{start_s:g} s to {end_s:g} s", start_s=self.start_s, end_s=self.end_s)
 
     def stated(self) -> dict[str, object]:
-        """Return the values that the row gives, besides its range and kind."""
-        skipped = ("start_s", "end_s", "kind", "recording")
+        """Return the conditions of work that the row gives."""
+        skipped = ("start_s", "end_s", "kind", "recording", *TEXTS)
         return {name: value for name, value in vars(self).items() if name not in skipped and value not in (None, "")}
 
 
@@ -108,6 +143,8 @@ class Task:
     rows: tuple[TaskRow, ...] = ()
     notes: tuple[str, ...] = ()
     """What the reader of the file passed over."""
+    lists_judgements: bool = field(default=False, compare=False)
+    """Whether its file has the columns for them, so that one which it lacks was taken out."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rows", tuple(self.rows))
@@ -132,6 +169,20 @@ class Task:
         """Return the rows of some kinds, each before those inside it."""
         return outer_first([row for row in self.rows if row.kind in kinds])
 
+    def given(self, item: str) -> float | str | None:
+        """Return the last value that any row gives an item."""
+        rows = (row for row in reversed(self.rows) if row.item == item and row.kind in JUDGEMENTS)
+        return next((row.value for row in rows), None)
+
+    def after(self, earlier: "Task") -> "Task":
+        """Return this task with the judgements of the one that it replaces, unless it has a say on them itself."""
+        if self.lists_judgements or self.of_kind(*JUDGEMENTS):
+            return self
+        lifts = (
+            [] if self.of_kind("lift", "no_lift") else [row for row in earlier.of_kind("lift", "no_lift") if row.reason]
+        )
+        return Task((*self.rows, *lifts, *earlier.of_kind(*JUDGEMENTS)), self.notes)
+
     def for_recording(self, stem: str, last_s: float) -> "Task":
         """Return the rows for one recording, whose last frame is at ``last_s``."""
         rows = tuple(row for row in self.rows if row.recording.casefold() in ("", stem.casefold()))
@@ -152,7 +203,7 @@ class Task:
                     last_s=last_s,
                 )
             )
-        return Task(rows, self.notes)
+        return Task(rows, self.notes, self.lists_judgements)
 
 
 def outer_first(rows: list[TaskRow]) -> list[TaskRow]:

@@ -66,7 +66,7 @@ def standing_of(result: Result) -> Standing:
 def _scores(findings: Findings) -> dict[str, float | None]:
     scores: dict[str, float | None] = {}
     for method in frame_methods():
-        peak, columns = findings.peaks.get(method.key), method.ranked or {method.key: "value"}
+        peak, columns = findings.peaks.get(method.key), method.ranked or {method.key: "sure"}
         scores |= {column: getattr(peak, end) if peak else None for column, end in columns.items()}
     for rated in task_methods():
         scores |= findings.by_method[rated.key].ranked

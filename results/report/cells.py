@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ...core.arrays import Floats
-from ...core.language import _, joined
+from ...core.language import Text, _, joined
 from ...render.colours import RISK
 from ..wording import (
     MARK,
@@ -18,7 +18,7 @@ from ..wording import (
     risk_label,
 )
 
-MARK_NOTE = _("† Rests on joints that the camera did not see, filled from a posture template.")
+MARK_NOTE = _("† A joint that the camera did not see, filled from a posture template, could change this.")
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,16 @@ def shares_of(seconds: Floats) -> list[float]:
     return [float(each) for each in seconds / max(seconds.sum(), 1e-9)]
 
 
+def shown_of(shown: int, count: int) -> list[Text]:
+    """Return a note that a table is cut short, if it is."""
+    note = _(
+        "The {shown} worst of {count} are shown; the workbook and summary.json have all.", shown=shown, count=count
+    )
+    return [note] * (shown < count)
+
+
 def marked(cell: Cell | str, from_template: bool) -> Cell:
-    """Add the sign of a value that rests on template joints."""
+    """Add the sign of a value that a template joint could change."""
     cell = Cell(cell) if isinstance(cell, str) else cell
     return (
         replace(cell, text=joined(" ", (cell.text, MARK)), pattern=f'{cell.pattern}" {MARK}"')

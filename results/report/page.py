@@ -4,23 +4,35 @@ from contextlib import nullcontext
 from typing import Any
 
 from ...capture.recording import Recording
-from ...core.language import require_language
+from ...core.language import _, require_language
 from ...render.colours import posture_colour
 from ..result import Result
 from ..scenery import recording_of
 from ..summary import posture_seconds
+from ..verdict import verdict_of
 from ..wording import (
     posture_label,
     risk_label,
 )
-from . import tables_assumed, tables_basis, tables_exposure, tables_lifting, tables_verdict
+from . import (
+    tables_assumed,
+    tables_basis,
+    tables_exposure,
+    tables_lifting,
+    tables_remedies,
+    tables_rulings,
+    tables_verdict,
+)
 from .cells import RISK_CODES, RISK_INKS, SEEN_CODES, colour_code
 from .moment_pictures import body_jpeg, depth_jpeg
 from .tables_moment import moment_of
 from .templates import templates
 from .timeline import SLICES, timeline_of
 
-_LIFTS_SHOWN, _HOLDS_SHOWN, _ROWS_SHOWN = 12, 12, 40
+_HOLDS_SHOWN, _ROWS_SHOWN = 12, 40
+_WORST_LIFTS, _LIFTS_SHOWN = 3, 12
+_FIRST_FEW = 3
+"""Of the remedies, and of the moments that are not sure, fit on the first page."""
 
 
 def report_html(result: Result, lang: str = "en", recording: Recording | None = None) -> str:
@@ -31,7 +43,7 @@ def report_html(result: Result, lang: str = "en", recording: Recording | None = 
         "settings": tables_basis.settings_table(result),
         "limits": tables_basis.limits_table(),
     }
-    if result.findings.risk is not None:
+    if result.findings.peaks:
         parts |= _details(result)
         with nullcontext(recording) if recording else recording_of(result) as depth:
             parts["moments"] = [
@@ -47,9 +59,9 @@ def first_page(result: Result) -> dict[str, Any]:
         "name": result.name,
         "notes": result.all_notes,
         "facts": tables_verdict.facts(result),
-        "fields": tables_verdict.BLANK_FIELDS,
+        "fields": tables_verdict.about_fields(result) | {"signature": (_("Signature"), "")},
         "simulation": tables_verdict.simulation_notes(result),
-        "verdict": tables_verdict.verdict_of(result),
+        "verdict": verdict_of(result),
         "seen": tables_verdict.seen_table(result),
         "seen_bar": tables_verdict.seen_bar(result),
         "assumptions": tables_assumed.assumptions_table(result),
@@ -66,7 +78,12 @@ def _details(result: Result) -> dict[str, Any]:
         "levels": tables_exposure.levels_table(result),
         "parts": tables_exposure.parts_table(result),
         "tasks": tables_exposure.tasks_table(result),
-        "exposures": tables_exposure.exposures_table(result),
+        "remedies": tables_remedies.exposures_table(result, _FIRST_FEW),
+        "exposures": tables_remedies.exposures_table(result),
+        "doubts": tables_rulings.doubts_table(result, _FIRST_FEW),
+        "changes": tables_rulings.changes_table(result),
+        "worst_holds": tables_exposure.holds_table(result, _FIRST_FEW * bool(result.findings.risks.get("iso"))),
+        "worst_lifts": tables_lifting.lifts_table(result, _WORST_LIFTS),
         "angles": tables_exposure.angles_table(result),
         "owas": tables_exposure.owas_table(result),
         "zones": tables_exposure.zones_table(result),

@@ -8,8 +8,10 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.drawing.image import Image
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
 
 from ...core.language import translated
+from ...ergonomics.task.edited_cells import Editable
 from .cells import RISK_CODES, RISK_INKS, Cell, Table
 
 _NAVY = "1F3D52"
@@ -27,7 +29,8 @@ _LINE_PT, _ROW_PIXELS = 15, 20
 class Sheet:
     """Writes downwards, in one language. ``row`` is the next free one; rows and columns count from 1."""
 
-    def __init__(self, book: Any, title: str, widths: Sequence[float], lang: str) -> None:
+    def __init__(self, book: Any, title: str, widths: Sequence[float], lang: str, editables: list[Editable]) -> None:
+        self._editables = editables
         self.cells, self.row = book.create_sheet(translated(title, lang)), 1
         self._widths, self._lang = widths, lang
         self.cells.sheet_view.showGridLines = False
@@ -52,8 +55,25 @@ class Sheet:
             target.font = _BOLD
         return target
 
-    def editable(self, row: int, column: int) -> None:
-        self.cells.cell(row, column).fill = _EDITABLE
+    def editable(
+        self,
+        row: int,
+        column: int,
+        kind: str,
+        item: str,
+        span_s: tuple[float, float] | None = None,
+        reason: str | None = None,
+    ) -> None:
+        """Have a cell that was written read back as ``Editable`` says, with the ``reason`` in a ``named`` cell."""
+        written, (start_s, end_s) = self.cells.cell(row, column).value, span_s or (0.0, None)
+        self._editables.append(Editable(self.named(row, column), written, kind, item, start_s, end_s, reason))
+
+    def named(self, row: int, column: int) -> str:
+        """Make a cell yellow, and return a name that follows it."""
+        names, cell = self.cells.parent.defined_names, self.cells.cell(row, column)
+        name, cell.fill = f"typed_{len(names)}", _EDITABLE
+        names[name] = DefinedName(name, attr_text=f"'{self.cells.title}'!${cell.column_letter}${row}")
+        return name
 
     def formula(self, row: int, column: int, formula: str, pattern: str = "0") -> None:
         target = self.cells.cell(row, column, f"={formula}")
@@ -77,8 +97,10 @@ class Sheet:
         self.row += 1
 
     def line(self, contents: Iterable[Cell | str]) -> None:
-        for column, content in enumerate(contents, 1):
+        column = 1
+        for content in contents:
             self.put(self.row, column, content).border = _RULE
+            column += 1 if isinstance(content, str) else content.span
         self.row += 1
 
     def table(self, table: Table, more: Sequence[str] = ()) -> int:

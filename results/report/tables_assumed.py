@@ -2,6 +2,7 @@
 
 from ...core.language import _, joined
 from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ...ergonomics.task.rows import hours_by_name
 from ...ergonomics.work import seconds_by
 from ..result import Result
 from .cells import (
@@ -10,6 +11,7 @@ from .cells import (
     percent,
     shares_of,
 )
+from .tables_basis import SETTING_LABELS
 from .tables_moment import TASK_WORDS
 
 UNSEEN = {
@@ -21,14 +23,14 @@ UNSEEN = {
 }
 """The task's columns that have a neutral assumption."""
 _NEUTRAL = {
-    "load_kg": _("Assumed: nothing in the hands"),
+    "load_kg": _("Assumed: no weight in the hands"),
     "grip": _("Assumed: good"),
     "wrist": _("Assumed: straight"),
     "support": _("Assumed: none"),
     "hours_per_day": _("Assumed: only the time recorded"),
 }
 _NEUTRAL_IN_A_SENTENCE = {
-    "load_kg": _("assumed: nothing in the hands"),
+    "load_kg": _("assumed: no weight in the hands"),
     "grip": _("assumed: good"),
     "wrist": _("assumed: straight"),
     "support": _("assumed: none"),
@@ -64,7 +66,9 @@ def assumptions_table(result: Result) -> Table:
         used = _NEUTRAL[column]
         if values:
             texts = [_value_text(column, value) for value in values]
-            listed = joined(", ", texts) if len(texts) <= _VALUES_SHOWN else joined(" … ", (texts[0], texts[-1]))
+            listed: str = joined(", ", texts) if len(texts) <= _VALUES_SHOWN else joined(" … ", (texts[0], texts[-1]))
+            if column == "hours_per_day":
+                listed = _value_text(column, sum(hours_by_name(list(result.task.rows)).values()))
             stated = _("{values} (task file)", values=listed)
             partly = unsaid and column != "hours_per_day"
             used = (
@@ -80,7 +84,9 @@ def assumptions_table(result: Result) -> Table:
         covers = _COVERED[column](hours=f"{result.scoring.day_hours:g}")
         rows.append([UNSEEN[column], used, covers if unsaid else "–"])
     changed = differing_settings(result.scoring, DEFAULT_SETTINGS)
-    notes = [_("Settings changed from their defaults: {names}.", names=", ".join(changed))] * bool(changed)
+    notes = [
+        _("Settings changed from their defaults: {names}.", names=joined(", ", map(SETTING_LABELS.get, changed)))
+    ] * bool(changed)
     notes += [
         _(
             "A single lift shows no rhythm, so one lift in five minutes is assumed; state lifts_per_min in the "

@@ -2,23 +2,18 @@
 
 import math
 
-from ...core.language import _
+from ...core.language import _, joined
 from ...ergonomics.settings import DEFAULT_SETTINGS
-from ...ergonomics.task.files import COLUMNS, row_cells
+from ...ergonomics.task.rows import JUDGEMENTS
 from ..result import Result
+from ..wording import COLUMN_LABELS, COLUMN_WORDS, KIND_LABELS
 from .cells import Cell, Rows, Table, moment
 
 _UNITS = {
     "_deg_per_s": "°/s", "_m_per_s": " m/s", "_per_min": "/min", "_deg": "°", "_cm": " cm", "_s": " s", "_kg": " kg",
     "_hours": " h", "": "",
 }  # fmt: skip
-_KINDS = {
-    "task": _("task"),
-    "exclude": _("excluded"),
-    "lift": _("lift"),
-    "no_lift": _("not a lift"),
-}
-_SETTINGS = {
+SETTING_LABELS = {
     "upright_deg": _("Trunk counts as upright within"),
     "neck_extension_deg": _("Neck counts as extended beyond"),
     "wrist_neutral_deg": _("Wrist counts as straight within"),
@@ -62,13 +57,13 @@ _LIMITS = [
         "published transcriptions."
     ),
     _(
-        "Every frame is scored on both sides. The verdict is the highest level that any method gives: "
+        "Every frame is scored on both sides. The verdict is the highest level that any method surely gives: "
         "RULA's four levels are negligible to high, and OWAS's four are negligible, medium, high and very "
         "high."
     ),
     _(
         "Joints are estimated from one depth camera, so an angle near a band's edge may fall on either side "
-        "of it. Wrists, fingers, load, grip and force are not seen."
+        "of it. Wrists, fingers, weight, grip and force are not seen."
     ),
     _(
         "L5/S1 compression is from a static model with one extensor muscle. It leaves out acceleration, "
@@ -84,16 +79,24 @@ _LIMITS = [
 def rows_table(result: Result, most: int) -> Table:
     """The first ``most`` rows of the task."""
     rows: Rows = []
-    for row in sorted(result.task.rows, key=lambda row: (row.kind != "task", row.start_s))[:most]:
-        cells = dict(zip(COLUMNS, row_cells(row), strict=True))
-        values = {name: cells[name] for name in row.stated() if name != "name"}
-        says = ", ".join(f"{name} {value:{'g' * isinstance(value, float)}}" for name, value in values.items())
+    listed = [row for row in result.task.rows if row.kind not in JUDGEMENTS]
+    for row in sorted(listed, key=lambda row: (row.kind != "task", row.start_s))[:most]:
+        values = {name: value for name, value in row.stated().items() if name != "name"}
+        says = joined("; ", (joined(": ", (COLUMN_LABELS[name], _in_words(value))) for name, value in values.items()))
         end = _("end") if row.end_s == math.inf else moment(row.end_s)
-        rows.append([moment(row.start_s), end, _KINDS[row.kind], row.name, says])
-    notes = [
-        _("The first {shown} of {count} rows are shown; the workbook has all.", shown=most, count=len(result.task.rows))
-    ] * (len(result.task.rows) > most)
-    return Table(_("The task file"), [_("From"), _("To"), _("Kind"), _("Task"), _("Values")], rows, notes)
+        rows.append([moment(row.start_s), end, KIND_LABELS[row.kind], row.name, says, row.note])
+    notes = [_("The first {shown} of {count} rows are shown; the workbook has all.", shown=most, count=len(listed))] * (
+        len(listed) > most
+    )
+    return Table(_("The task file"), [_("From"), _("To"), _("Kind"), _("Task"), _("Values"), _("Note")], rows, notes)
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
+    if isinstance(value, float | int):
+        return f"{value:g}"
+    return joined(" + ", (COLUMN_WORDS[word] for word in (value if isinstance(value, tuple) else (str(value),))))
 
 
 def settings_table(result: Result) -> Table:
@@ -102,7 +105,7 @@ def settings_table(result: Result) -> Table:
     for name, value in vars(result.scoring).items():
         unit = next(unit for ending, unit in _UNITS.items() if name.endswith(ending))
         text = (_("yes") if value else _("no")) if isinstance(value, bool) else f"{value:g}{unit}"
-        rows.append([_SETTINGS[name], name, Cell(text, bold=value != getattr(DEFAULT_SETTINGS, name))])
+        rows.append([SETTING_LABELS[name], name, Cell(text, bold=value != getattr(DEFAULT_SETTINGS, name))])
     return Table(
         _("Thresholds and disputed rules"),
         [_("Setting"), "--set", _("Value")],

@@ -2,23 +2,22 @@
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Floats, Ints
 from ...core.language import _, in_context, joined
 from ...ergonomics.angles import SIDES
 from ...ergonomics.assessment import PARTS, Assessment
-from ...ergonomics.findings import sustained
-from ...ergonomics.methods.entry import worse_side
 from ...ergonomics.methods.iso import HOLD_RISK, NO_HOLD, ZONES, iso_zones
 from ...ergonomics.methods.owas import CODE_LABELS, OWAS, owas_shares
 from ...ergonomics.methods.registry import point_methods
+from ...ergonomics.peaks import Course
 from ...ergonomics.task.rows import hours_by_name
-from ...ergonomics.timing import before_gap, bridged, frames_in, stretches
 from ...ergonomics.work import seconds_by
-from ...ergonomics.worksheet import turned_points
 from ...render.colours import posture_colour
 from ..result import Result
 from ..summary import posture_seconds
 from ..wording import (
+    ANGLE_LABELS,
+    OWAS_PARTS,
     PART_LABELS,
     SIDE_LABELS,
     posture_label,
@@ -38,42 +37,10 @@ from .cells import (
     percent,
     risk_bar,
     shares_of,
+    shown_of,
 )
 
-AWKWARD_LABELS = {
-    "deep_bend": _("Trunk bent over 60°"),
-    "bend": _("Trunk bent 20° to 60°"),
-    "turn": _("Trunk twisted or bent sideways"),
-    "neck": _("Neck bent over 20°, or bent back"),
-    "overhead": _("Hand or elbow above the shoulder"),
-    "reach": _("Arm stretched out"),
-    "squat": _("Squatting"),
-    "kneel": _("Kneeling or crawling"),
-    "repeated": _("Arm movements over 4 a minute"),
-}
-"""By the keys of ``awkward_frames``."""
-_REMEDIES = {
-    "deep_bend": _("Take the work off the floor: a lift table, a stand, a tilted bin."),
-    "bend": _("Raise the work towards elbow height, and make room for the feet."),
-    "turn": _("Put parts in front of the worker, or far enough apart to need a step."),
-    "neck": _("Raise or tilt what is looked at, and light it well."),
-    "overhead": _("Lower the work, or give a platform or a longer tool."),
-    "reach": _("Bring what is used often within a forearm's reach."),
-    "squat": _("Raise the work, or give a low rolling seat."),
-    "kneel": _("Raise the work; failing that, knee pads and shorter spells."),
-    "repeated": _("Rotate tasks, add pauses, or mechanise the repeated step."),
-}
-_ANGLES = {
-    "trunk_flexion_deg": _("Trunk flexion"),
-    "trunk_side_bend_deg": _("Trunk side bend"),
-    "trunk_twist_deg": _("Trunk twist"),
-    "neck_flexion_deg": _("Neck flexion"),
-    "upper_arm_deg": _("Upper arm"),
-    "elbow_flexion_deg": _("Elbow flexion"),
-    "knee_flexion_deg": _("Knee flexion"),
-    "hand_height_m": _("Hand height"),
-    "hand_reach_m": _("Hand reach"),
-}
+_HOLD_RESULTS = (Cell(_("Within"), risk=0), Cell(_("Too long"), risk=HOLD_RISK))
 _DEFINITIONS = {
     "trunk_flexion_deg": _("Hips-to-neck line, forward of upright stance"),
     "trunk_side_bend_deg": _("The same line, sideways"),
@@ -84,11 +51,6 @@ _DEFINITIONS = {
     "knee_flexion_deg": _("0° is straight"),
     "hand_height_m": _("Above the floor"),
     "hand_reach_m": _("Horizontally from between the ankles"),
-}
-_OWAS_PARTS = {
-    "back": _("Back"),
-    "arms": _("Arms"),
-    "legs": _("Legs"),
 }
 
 
@@ -153,37 +115,45 @@ def tasks_table(result: Result) -> Table:
     assessment, hours = result.assessment, hours_by_name(list(result.task.rows))
     rows: Rows = []
     names = list(dict.fromkeys(row.name for row in assessment.conditions.rows))
-    window = frames_in(assessment.time_s, result.scoring.moment_s)
     group = assessment.conditions.each(lambda row: names.index(row.name), np.int32)
     seconds = seconds_by(assessment, 5 * group + assessment.risk, 5 * len(names)).reshape(-1, 5)
     peaks = np.zeros((len(point_methods()), len(names)), np.int16)
     for peak, method in zip(peaks, point_methods(), strict=True):
-        np.maximum.at(peak, group, sustained(worse_side(assessment.scores[method.key].value), window))
+        course = Course(assessment, method)
+        np.maximum.at(peak, group, course.lasting(course.counted))
     for name, risk_s, highest in zip(names, seconds, peaks.T.tolist(), strict=True):
         if risk_s.any() and len(names) > 1:
             shares = shares_of(risk_s)
             times = [duration(risk_s.sum()), number(hours.get(name), 1)]
             risky = [percent(sum(shares[2:])), percent(sum(shares[3:]))]
             rows.append([name or _("Between tasks"), risk_bar(risk_s), *times, *risky, *map(number, highest)])
+    if len(rows) > 1:
+        rows.append(
+            [
+                Cell(_("All tasks"), bold=True),
+                risk_bar(seconds.sum(0)),
+                duration(seconds.sum()),
+                number(sum(hours.values()) or None, 1),
+            ]
+        )
     header = [_("Time"), in_context("tasks", "Hours a day"), _("Medium or above"), _("High or above")]
     return Table(_("Results by task"), [_("Task"), "", *header, *(method.name for method in point_methods())], rows)
 
 
 def angles_table(result: Result) -> Table:
-    """Percentiles over time and the peak of each angle and reach."""
+    """Percentiles over time and the maximum of each angle and reach."""
     assessment, rows = result.assessment, []
-    window = frames_in(assessment.time_s, result.scoring.moment_s)
     weights = assessment.duration_s[assessment.scored] + 1e-9
-    for name in _ANGLES:
+    for name in _DEFINITIONS:
         scale, unit = (100, " cm") if name.endswith("_m") else (1, "°")
         sides = []
         for values in np.atleast_2d(getattr(assessment.angles, name)):
             values = scale * (np.abs(values) if "twist" in name or "side" in name else values)[assessment.scored]
             spread = np.quantile(values, (0.1, 0.5, 0.9), weights=weights, method="inverted_cdf")
-            sides.append([*spread, sustained(values, window).max()])
+            sides.append([*spread, values.max()])
         cells = [pair_text(pair, unit) if len(pair) > 1 else number(pair[0], 0, unit) for pair in np.transpose(sides)]
-        rows.append([_ANGLES[name], _DEFINITIONS[name], *cells])
-    header = [_("Measure"), _("Definition"), _("10th percentile"), _("Median"), _("90th percentile"), _("Peak")]
+        rows.append([ANGLE_LABELS[name], _DEFINITIONS[name], *cells])
+    header = [_("Measure"), _("Definition"), _("10th percentile"), _("Median"), _("90th percentile"), _("Maximum")]
     return Table(
         _("Angles and reach"),
         header,
@@ -197,57 +167,11 @@ def pair_text(values: Floats, unit: str) -> str:
     return " / ".join(str(round(float(value))) for value in values) + unit
 
 
-def awkward_frames(assessment: Assessment) -> dict[str, Bools]:
-    """Return the frames in each kind of awkward posture."""
-    sheet, angles, settings = assessment.worksheet, assessment.angles, assessment.settings
-    flexion, neck = angles.trunk_flexion_deg, angles.neck_flexion_deg
-    on_feet = np.logical_not(np.logical_or(sheet.seated, sheet.kneeling))
-    frames = {
-        "deep_bend": (flexion > 60) & np.isfinite(assessment.l5s1_n),
-        "bend": (flexion > 20) & (flexion <= 60) & np.isfinite(assessment.l5s1_n),
-        "turn": turned_points(sheet, settings, each=False)[1] > 0,
-        "neck": (neck > 20) | (neck < -settings.neck_extension_deg),
-        "overhead": sheet.arms_above_shoulder > 0,
-        "reach": ((angles.upper_arm_elevation_deg > 45) & (angles.elbow_flexion_deg < 45)).any(0),
-        "squat": on_feet & np.greater(sheet.knee_flexion_deg, 90),
-        "kneel": sheet.kneeling,
-        "repeated": np.greater(sheet.arm_repeats_per_min, 4).any(0),
-    }
-    return {name: flags & assessment.scored for name, flags in frames.items()}
-
-
-def exposures_table(result: Result) -> Table:
-    """The awkward postures that lasted, the most time first, with their usual remedies."""
-    assessment, found = result.assessment, []
-    elapsed_s = np.append(0, np.cumsum(assessment.exposure_s))
-    gaps = before_gap(assessment.time_s, assessment.duration_s)
-    for name, flags in awkward_frames(assessment).items():
-        spells = stretches(bridged(flags, assessment.time_s, result.scoring.moment_s), gaps)
-        spells_s = np.diff(elapsed_s[spells], axis=1)
-        spells_s = spells_s[spells_s >= result.scoring.moment_s]
-        if len(spells_s):
-            found.append((float(assessment.duration_s[flags].sum()), name, spells_s))
-    rows: Rows = [
-        [
-            AWKWARD_LABELS[name], duration(total_s), percent(total_s / max(elapsed_s[-1], 1e-9)),
-            number(len(spells_s)), duration(spells_s.max()), _REMEDIES[name],
-        ]
-        for total_s, name, spells_s in sorted(found, key=lambda each: -each[0])
-    ]  # fmt: skip
-    header = [_("Posture"), _("Time"), _("Share"), _("Spells"), _("Longest"), _("What usually helps")]
-    return Table(
-        _("Awkward postures, and what usually helps"),
-        header,
-        rows,
-        [_("No awkward posture lasted long enough to count.")] * (not rows),
-    )
-
-
 def owas_table(result: Result) -> Table:
     """OWAS's codes, with their shares of the time and those shares' categories."""
     rows: Rows = [
         [
-            _OWAS_PARTS[each["part"]],
+            OWAS_PARTS[each["part"]],
             joined("  ", (each["code"], CODE_LABELS[each["part"]][each["code"]])),
             percent(each["share"]),
             number(each["category"], risk=int(OWAS.risk(each["category"]))),
@@ -281,17 +205,13 @@ def holds_table(result: Result, most: int | None = None) -> Table:
             marked(PART_LABELS[hold.part], hold.marked), moment(hold.start_s), number(hold.angle_deg, 0, "°"),
             duration(hold.held_s),
             duration(hold.limit_s) if hold.limit_s else _("Not recommended"),
-            Cell(_("Too long"), risk=HOLD_RISK) if hold.too_long else Cell(_("Within"), risk=0),
+            _HOLD_RESULTS[hold.too_long] if hold.sure else _("Not sure"),
         ]
         for hold in sorted(worst, key=lambda hold: hold.start_s)
     ]  # fmt: skip
     notes = {
         joined("", (NO_HOLD, ".")): not holds,
-        _(
-            "The {shown} worst of {count} are shown; the workbook and summary.json have all.",
-            shown=len(worst),
-            count=len(holds),
-        ): len(worst) < len(holds),
+        **dict.fromkeys(shown_of(len(worst), len(holds)), True),
         MARK_NOTE: any(hold.marked for hold in worst),
     }
     header = [_("Body part"), _("At"), _("Angle"), _("Held"), _("Limit"), _("Result")]

@@ -3,17 +3,24 @@
 from dataclasses import replace
 
 from ...core.language import _, joined
-from ...ergonomics.lifts.rating import Lift, LiftEnd
+from ...ergonomics.lifts.ends import LiftEnd
+from ...ergonomics.lifts.rating import Lift, limit_risk
 from ...ergonomics.methods.burden import COUNTED, Burden
-from ...ergonomics.methods.niosh import NO_LIFT, limit_risk
+from ...ergonomics.methods.niosh import NO_LIFT
 from ..result import Result
+from ..summary import holding_spans
+from ..verdict import needs_text
 from ..wording import (
+    BURDEN_CRITERIA,
+    BURDEN_LABELS,
+    clock,
     duration_text,
 )
-from .cells import MARK_NOTE, Cell, Table, marked, moment, number
+from .cells import MARK_NOTE, Cell, Table, marked, moment, number, shown_of
 
 _MULTIPLIERS = ("hm", "vm", "dm", "am", "fm", "cm")
 LIFT_COLUMNS = ("number", "end", "at", "h", "v", "d", "a", "f", *_MULTIPLIERS, "rwl", "load", "li")
+_SPANS_SHOWN = 8
 _NOT_SEEN = (1, 6, 11)
 _OUT_OF_SCOPE = {
     "one_hand": _("one hand"),
@@ -21,32 +28,6 @@ _OUT_OF_SCOPE = {
     "seated_or_kneeling": _("seated or kneeling"),
     "carried": _("carried over 1.5 m"),
     "too_fast": _("faster than 0.76 m/s"),
-}
-_CRITERIA = {
-    1: _("4 h of intensive keyboard or mouse work"),
-    2: _("2 h of one movement repeated with neck, shoulder, elbow, wrist or hand"),
-    3: _("2 h with a hand over the head, or an elbow raised, away from or behind the trunk"),
-    4: _("2 h with neck or back bent or twisted, unsupported"),
-    5: _("2 h squatting or with knees bent"),
-    6: _("2 h pinching 1 kg, or with 2 kg of force, in one hand"),
-    7: _("2 h holding 4.5 kg, or gripping as hard, in one hand"),
-    8: _("10 lifts of 25 kg"),
-    9: _("25 lifts of 10 kg below the knee, above the shoulder or at arm's length"),
-    10: _("2 h lifting 4.5 kg twice a minute"),
-    11: _("2 h striking with hand or knee, 10 times an hour"),
-}
-_STATUSES = {
-    "applies": _("Applies"),
-    "does_not_apply": _("Does not apply"),
-    "needs_input": _("Needs input"),
-}
-_NEEDS = {
-    "hand_work": _("hand work"),
-    "support": _("support"),
-    "load_kg": _("load"),
-    "hours_per_day": _("hours a day"),
-    "hands": _("which hand"),
-    "lifts_per_min": _("lifts a minute"),
 }
 
 
@@ -71,8 +52,11 @@ def lifts_table(result: Result, most: int | None = None) -> Table:
         )
         if lifts
         else joined("", (NO_LIFT, ".")),
-        _("Lifts are found from the movement of both hands; the load is not seen. Correct them in the task file."),
+        _("A lift needs a load that was seen or stated. Correct lifts in the task file."),
     ]
+    if spans := holding_spans(result):
+        listed = ", ".join(f"{clock(start_s)}–{clock(end_s)}" for start_s, end_s in spans[:_SPANS_SHOWN])
+        notes.append(_("The load is in the hands at {times}.", times=listed + " …" * (len(spans) > _SPANS_SHOWN)))
     for name, index in result.findings.composite_indices.items():
         if index is not None and len(lifts) > 1:
             notes.append(
@@ -96,13 +80,7 @@ def lifts_table(result: Result, most: int | None = None) -> Table:
             "task file."
         )
     ] * any(lift.governing and not lift.paced for lift in lifts)
-    notes += [
-        _(
-            "The {shown} worst of {count} are shown; the workbook and summary.json have all.",
-            shown=len(shown),
-            count=len(lifts),
-        )
-    ] * (len(shown) < len(lifts))
+    notes += shown_of(len(shown), len(lifts))
     return Table(
         _("Lifts: revised NIOSH equation"),
         header,
@@ -119,8 +97,7 @@ def lifts_table(result: Result, most: int | None = None) -> Table:
 
 
 def _mildness(lift: Lift) -> tuple[float, ...]:
-    limit = lift.governing
-    return (1,) if limit is None else (-limit_risk(limit), -(limit.index or 0), limit.rwl)
+    return -lift.risk, -(lift.as_if.index or 0), lift.as_if.rwl
 
 
 def _end_cells(lift: Lift, end: LiftEnd) -> list[Cell | str]:
@@ -129,6 +106,8 @@ def _end_cells(lift: Lift, end: LiftEnd) -> list[Cell | str]:
     if not (limit := end.limit):
         reasons = joined(", ", (_OUT_OF_SCOPE[reason] for reason in lift.out_of_scope))
         text = _("Outside the equation's scope: {reasons}", reasons=reasons) if end is lift.origin else ""
+        if end is lift.destination and lift.as_if.index:
+            text = _("Inside it the index would be {index:.1f}, and it is no lower.", index=lift.as_if.index)
         return [*place, Cell(text, span=len(_MULTIPLIERS) + 3)]
     governs = limit is lift.governing
     index = number(limit.index, 1) if limit.rwl else Cell("∞")
@@ -153,7 +132,8 @@ def burden_table(result: Result) -> Table:
         _(
             "After Ministry of Employment and Labor Notice 2020-12, from secondary sources. The day's figure "
             "runs from what is certain to what is possible; a task applies if the first reaches its criterion, "
-            "and does not if the second stays below. Work that ends within two months, or is done on at most 60 "
+            "and does not if the second stays below, which takes stated hours and values. "
+            "Work that ends within two months, or is done on at most 60 "
             "days a year, is exempt. Only the recorded work is counted."
         )
     ] + [MARK_NOTE] * any(burden.marked_share > 0.5 for burden in burdens)
@@ -173,7 +153,7 @@ def _burden_row(burden: Burden) -> list[Cell | str]:
     amounts = dict.fromkeys(f"{amount:,.{0 if counted else 1}f}" for amount in (burden.least, burden.most))
     day = (_("{amount} lifts") if counted else _("{amount} h"))(amount="–".join(amounts))
     risk = {"applies": 3, "needs_input": 1, "does_not_apply": 0}[burden.status]
-    needs = joined(", ", (_NEEDS[column] for column in burden.needs if burden.status == "needs_input"))
-    status = Cell(_STATUSES[burden.status], risk=risk)
-    criterion = _CRITERIA[burden.number]
+    needs = needs_text(burden.needs) if burden.status == "needs_input" else ""
+    status = Cell(BURDEN_LABELS[burden.status], risk=risk)
+    criterion = BURDEN_CRITERIA[burden.number]
     return [number(burden.number), criterion, marked(seen, burden.marked_share > 0.5), day, status, needs]

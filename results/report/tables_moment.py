@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from ...core.language import Text, _, joined
-from ...ergonomics.assessment import PARTS
-from ...ergonomics.methods.entry import FrameMethod, span_text
+from ...ergonomics.methods.entry import FrameMethod, both_sides, span_text
 from ...ergonomics.methods.owas import CODE_LABELS, OWAS
 from ...ergonomics.methods.registry import frame_methods
 from ...ergonomics.worksheet import GRIPS, Worksheet
 from ..readout import points_line
 from ..result import Result
+from ..verdict import method_name
 from ..wording import (
+    KIND_LABELS,
+    MARK,
     SIDE_LABELS,
     clock,
     posture_label,
@@ -55,8 +57,7 @@ _SAW = {
     "shock": _("shock"),
 }
 _TOTALS = ("arm_total", "body_total", "score_a", "score_b", "final")
-_ARMS = ("left_arm", "right_arm")
-_RESTS_ON = {"upper_arm": _ARMS, "lower_arm": _ARMS, **{part: (part, part) for part in ("neck", "trunk", "legs")}}
+_OF_PARTS = ("upper_arm", "lower_arm", "neck", "trunk", "legs")
 
 
 @dataclass(frozen=True)
@@ -72,20 +73,24 @@ class Moment:
     """In a line."""
     worksheets: dict[str, Table]
     notes: tuple[str, ...]
+    shows: str
+    """Whose peak it is, or that it was pinned."""
+    in_full: bool
+    """Whether its worksheets are needed: it set the verdict, is the peak of a method that has one, or was pinned."""
 
 
 def moment_of(result: Result, frame: int) -> Moment:
     """Describe a scored frame."""
     assessment = result.assessment
-    hidden = dict(zip(PARTS, assessment.marked[:, frame].tolist(), strict=True))
+    peaks = {key: finding for key, finding in result.findings.by_method.items() if finding.frame == frame}
     observed = _observed(result, frame)
-    sheets = {each.key: _worksheet(result, each, frame, observed, hidden) for each in frame_methods() if each.steps}
+    sheets = {each.key: _worksheet(result, each, frame, observed) for each in frame_methods() if each.steps}
     codes = {name: int(values[frame]) for name, values in vars(assessment.owas).items()}
     parts = {part: CODE_LABELS[part][code] for part, code in codes.items() if part != "category"}
     highest = int(assessment.scores[OWAS.key].highest[frame])
     category = OWAS.meaning(codes["category"])
     if highest > codes["category"]:
-        category = _aside(category, _("range {range}", range=span_text(codes["category"], highest)))
+        category = _aside(category, _("by inputs {range}", range=span_text(codes["category"], highest)))
     height, reach = (100 * each[:, frame] for each in (assessment.angles.hand_height_m, assessment.angles.hand_reach_m))
     notes = [
         joined(
@@ -111,11 +116,25 @@ def moment_of(result: Result, frame: int) -> Moment:
         notes.append(_("L5/S1 compression: {value:,.0f} N.", value=round(compression_n, -1)))
     if result.out_of_reach is not None and result.out_of_reach[frame]:
         notes.append(joined("", (_("Out of reach"), ".")))
+    for method in frame_methods():
+        likeliest = float(np.max(assessment.scores[method.key].value[..., frame]))
+        if (
+            (peak := result.findings.by_method[method.key]).risk is not None
+            and method.key in peaks
+            and method.risk(likeliest) > peak.risk
+        ):
+            said = _("{method} counts as {sure:,.0f} here, since {likeliest:,.0f} is not sure.")
+            notes.append(said(method=method.name, sure=peak.value, likeliest=likeliest))
+    shows = _("Peak of {methods}", methods=joined(", ", map(method_name, peaks))) if peaks else KIND_LABELS["pin"]
+    guessed = any(
+        MARK in str(getattr(cell, "text", "")) for table in sheets.values() for row in table.rows for cell in row
+    )
     scores = points_line(assessment, frame)
     return Moment(
-        frame, clock(assessment.time_s[frame]), posture_label(str(result.motion.posture[frame])),
+        frame, clock(assessment.time_s[frame]), posture_label(str(assessment.posture[frame])),
         assessment.conditions.at(frame).name, int(assessment.risk[frame]), scores, sheets,
-        (*notes, *[MARK_NOTE] * any(hidden.values())),
+        (*notes, *[MARK_NOTE] * (guessed or MARK in scores)), shows,
+        frame in result.findings.moments[:1] or not peaks or bool(peaks.keys() & sheets.keys()),
     )  # fmt: skip
 
 
@@ -123,33 +142,34 @@ def _aside(text: str, remark: str) -> Text:
     return joined("", (text, " (", remark, ")"))
 
 
-def _sides(values: Any, frame: int) -> Any:
-    """Return the (2,) left and right values of (frames,) or (2, frames) ones."""
-    return np.broadcast_to(values[..., frame], 2)
-
-
-def _worksheet(
-    result: Result, method: FrameMethod, frame: int, observed: dict[str, str], hidden: dict[str, bool]
-) -> Table:
-    scores = result.assessment.scores[method.key]
-    rows: Rows = []
+def _worksheet(result: Result, method: FrameMethod, frame: int, observed: dict[str, str]) -> Table:
+    assessment = result.assessment
+    scores, rows = assessment.scores[method.key], Rows()
+    errors, guesses = (assessment.step_ranges(method, frame, guesses_only=only) for only in (False, True))
     for step, name in method.steps.items():
         seen = observed.get(f"{method.key}.{step}", observed.get(step, ""))
         if step == "final":
-            ends = (_sides(end, frame).tolist() for end in (scores.lowest, scores.highest))
-            seen = _("range {range}", range=" / ".join(map(span_text, *ends)))
+            ends = (both_sides(end, frame).tolist() for end in (scores.lowest, scores.highest))
+            seen = _("by inputs {range}", range=" / ".join(dict.fromkeys(map(span_text, *ends))))
+        given = assessment.given_points.get((method.key, step))
+        if given is not None and given[:, frame].max() >= 0:
+            seen = _aside(seen, _("overridden"))
         rows.append([Cell(name, bold=step in _TOTALS), seen])
-        for side, score in enumerate(_sides(getattr(scores.steps, step), frame).tolist()):
+        for side, score in enumerate(both_sides(getattr(scores.steps, step), frame).tolist()):
             risk = int(method.risk(score)) if step == "final" else None
             cell = replace(number(score, risk=risk), bold=step in _TOTALS)
-            rows[-1].append(marked(cell, step in _RESTS_ON and hidden[_RESTS_ON[step][side]]))
-    return Table(method.label, [method.label, _("Observed (L / R)"), *SIDE_LABELS.values()], rows)
+            rows[-1].append(marked(cell, step in _OF_PARTS and bool(np.ptp(guesses[step][:, side]))))
+        spans = " / ".join(dict.fromkeys(map(span_text, *errors[step].tolist())))
+        rows[-1].append(spans * bool(np.ptp(errors[step], axis=0).any()))
+    return Table(method.label, [method.label, _("Observed (L / R)"), *SIDE_LABELS.values(), _("By error")], rows)
 
 
 def _observed(result: Result, frame: int) -> dict[str, str]:
     """Return what each step's score was given for, by step, or by ``method.step`` where the methods differ."""
     settings, row = result.scoring, result.assessment.conditions.at(frame)
-    sheet = {field.name: _sides(getattr(result.assessment.worksheet, field.name), frame) for field in fields(Worksheet)}
+    sheet = {
+        field.name: both_sides(getattr(result.assessment.worksheet, field.name), frame) for field in fields(Worksheet)
+    }
 
     def saw(key: str, flags: Any, values: Any = 0) -> str:
         """A finding on one side only names that side."""

@@ -1,20 +1,20 @@
-"""The first page: the verdict, each method's result, and how much was seen."""
+"""The first page: the recording, each method's result, and how much was seen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ...core.language import Text, _, joined
-from ...ergonomics.assessment import PARTS, RISK_NAMES
+from ...ergonomics.assessment import PARTS
 from ...ergonomics.methods.entry import Finding
 from ...ergonomics.methods.registry import METHODS
 from ..result import Result
 from ..summary import coverage_seconds, length_s
 from ..wording import (
-    UNDETERMINED_LABEL,
+    ABOUT_LABELS,
+    NOT_ASSESSED_LABEL,
     clock,
     duration_text,
-    risk_label,
 )
 from .cells import (
     MARK_NOTE,
@@ -30,16 +30,6 @@ from .cells import (
     shares_of,
 )
 
-BLANK_FIELDS = {
-    "workplace": _("Workplace"),
-    "job": _("Job"),
-    "recorded": _("Date recorded"),
-    "assessor": _("Assessor"),
-    "date": _("Date"),
-    "signature": _("Signature"),
-    "remarks": _("Assessor's remarks and agreed actions"),
-}
-"""What the assessor fills in."""
 SEEN_LABELS = {
     "measured": _("Measured"),
     "interpolated": _("Gap bridged"),
@@ -54,26 +44,15 @@ _PARTS_IN_A_SENTENCE = {
     "right_arm": _("right arm"),
     "legs": _("legs"),
 }
-_FAULTS = {
-    "unit": _(
-        "The person comes out {stature} m tall. The depth unit is probably wrong (--depth-unit-m), or else "
-        "the focal length (--intrinsics)."
-    ),
-    "focal": _(
-        "The person comes out {stature} m tall. The focal length is probably wrong (--intrinsics), or else "
-        "the depth unit (--depth-unit-m)."
-    ),
-    "gravity": _(
-        "The person does not stand against the recorded gravity. The accelerometer's sign or axes are "
-        "probably wrong (--ignore-gravity)."
-    ),
-}
-_ACTIONS = {
-    "negligible": _("No change is called for by the postures seen."),
-    "low": _("Acceptable for short spells; look closer if it goes on for long."),
-    "medium": _("Investigate this task, and plan a change soon."),
-    "high": _("Change this task as soon as possible."),
-    "very_high": _("Change this task now."),
+_RANGES_NOTE = _(
+    "A result is the highest that is sure. One range is what the measurement's error allows at that moment, and the "
+    "other what the inputs that are not given allow."
+)
+_WORKER = {
+    (False, False): _("{stature} cm, {mass} kg (estimated)"),
+    (False, True): _("{stature} cm (estimated), {mass} kg (stated)"),
+    (True, False): _("{stature} cm (stated), {mass} kg (estimated)"),
+    (True, True): _("{stature} cm, {mass} kg (stated)"),
 }
 _SEXES = {
     "female": _("woman"),
@@ -81,75 +60,19 @@ _SEXES = {
 }
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """The verdict in words. ``risk`` is None where there is none."""
-
-    risk: int | None
-    title: str
-    action: str
-    reasons: tuple[str, ...] = ()
-
-
-def verdict_of(result: Result) -> Verdict:
-    """Return the verdict, what it calls for, and what set it."""
-    findings = result.findings
-    if findings.undetermined:
-        causes = (_FAULTS[each.cause](stature=f"{each.stature_m:.1f}") for each in result.motion.faults)
-        return Verdict(
-            None,
-            UNDETERMINED_LABEL,
-            _("The camera seems wrongly described. Correct that, and analyse the recording again."),
-            tuple(causes),
-        )
-    if findings.risk is None:
-        return Verdict(
-            None,
-            _("No verdict"),
-            _("Nobody was scored: no person was tracked, or the task excludes all of the recording."),
-        )
-    deciding = [method for method, risk in findings.risks.items() if risk == findings.risk]
-    shares, reasons = shares_of(findings.risk_s), []
-    if findings.risk:
-        methods = joined(", ", map({method.key: method.name for method in METHODS}.get, deciding))
-        reasons.append(
-            _(
-                "Set by {methods}, from the worst posture kept for {moment:g} s.",
-                methods=methods,
-                moment=result.scoring.moment_s,
-            )
-        )
-    reasons.append(
-        _(
-            "Of the scored time, {medium} is at medium risk or above, and {high} at high or above.",
-            medium=percent(sum(shares[2:])).text,
-            high=percent(sum(shares[3:])).text,
-        )
-    )
-    if findings.highest_risk and findings.highest_risk > findings.risk:
-        reasons.append(
-            _(
-                "If what was assumed is at its worst, the risk is {risk}.",
-                risk=risk_label(findings.highest_risk, in_sentence=True),
-            )
-        )
-    if findings.risk and all(findings.marked[method] for method in deciding):
-        reasons.append(_("The verdict is reached only where joints came from a template: check it on site."))
-    title = _("{risk} risk", risk=risk_label(findings.risk))
-    return Verdict(findings.risk, title, _ACTIONS[RISK_NAMES[findings.risk]], tuple(reasons))
+def about_fields(result: Result) -> dict[str, tuple[str, str]]:
+    """Return what the assessor fills in: each label, with what was given."""
+    return {item: (label, str(result.task.given(item) or "")) for item, label in ABOUT_LABELS.items()}
 
 
 def facts(result: Result) -> list[tuple[str, str]]:
     """Return the recording, its length and the worker, each with its label."""
     assessment = result.assessment
-    known = (
-        _("{stature} cm (estimated), {mass} kg (stated)")
-        if result.scoring.body_mass_kg
-        else _("{stature} cm, {mass} kg (estimated)")
-    )
+    stated = result.task.given("stature_cm"), result.task.given("mass_kg") or result.scoring.body_mass_kg
+    known = _WORKER[bool(stated[0]), bool(stated[1])]
     if result.what_if and result.what_if.sex:
         known = _("{stature} cm, {mass} kg (simulated)")
-    body = known(stature=round(100 * result.body.stature_m), mass=round(assessment.body_mass_kg))
+    body = known(stature=round(100 * assessment.stature_m), mass=round(assessment.body_mass_kg))
     length = _("{length}, {frames:,} frames", length=duration_text(length_s(result)), frames=len(assessment.time_s))
     return [
         (_("Recording"), result.recording.name if result.recording else result.name),
@@ -191,17 +114,19 @@ def methods_table(result: Result) -> Table:
     """One row for each method of the registry."""
     findings = result.findings
     rows: Rows = [[method.name, *_finding_cells(findings.by_method[method.key])] for method in METHODS]
-    header = [_("Method"), _("Result"), _("Range"), _("Risk"), _("Meaning")]
-    return Table(_("Results by method"), header, rows, [MARK_NOTE] * any(findings.marked.values()))
+    header = [_("Method"), _("Result"), _("By error"), _("By inputs"), _("Risk"), _("Meaning")]
+    return Table(_("Results by method"), header, rows, [_RANGES_NOTE, *[MARK_NOTE] * any(findings.marked.values())])
 
 
 def _finding_cells(finding: Finding) -> list[Cell | str]:
+    if not finding.assessed:
+        return [Cell(NOT_ASSESSED_LABEL, bold=True, span=4), finding.meaning]
     if finding.risk is None and finding.value is None:
-        return [Cell(finding.meaning, span=4)]
+        return [Cell(finding.meaning, span=5)]
     known = finding.value is not None or bool(finding.risk)
     value = replace(number(finding.value, finding.digits, f" {finding.unit}".rstrip()), bold=True)
     rated = level(finding.risk) if known and finding.risk is not None else Cell("")
-    return [marked(value, known and finding.marked), finding.span, rated, finding.meaning]
+    return [marked(value, known and finding.marked), finding.error_span, finding.span, rated, finding.meaning]
 
 
 def seen_table(result: Result) -> Table:

@@ -82,9 +82,9 @@ def timeline_of(result: Result) -> Timeline:
     def by_risk(label: str, risks: Ints, height: int = _STRIP) -> Strip:
         return strip(label, [((risks == at) & assessment.scored, RISK_CODES[at]) for at in range(4, -1, -1)], height)
 
-    postures = [str(name) for name in np.unique(result.motion.posture) if name != NOBODY]
+    postures = [str(name) for name in np.unique(assessment.posture) if name != NOBODY]
     layers = [
-        ((result.motion.posture == name) & assessment.scored, colour_code(posture_colour(name))) for name in postures
+        ((assessment.posture == name) & assessment.scored, colour_code(posture_colour(name))) for name in postures
     ]
     overall = [
         strip(_("Posture"), layers or [(assessment.scored, _INK)], 16),
@@ -92,6 +92,7 @@ def timeline_of(result: Result) -> Timeline:
     ]
     parts = [by_risk(PART_LABELS[part], risks) for part, risks in zip(PARTS, assessment.part_risks(), strict=True)]
     events = [strip(_("Lifts"), [(assessment.lifting, _INK)])] * bool(assessment.lifts)
+    events += [strip(_("Load held"), [(assessment.holding, _INK)])] * bool(assessment.holding.any())
     if result.out_of_reach is not None:
         events.append(strip(_("Out of reach"), [(result.out_of_reach, RISK_CODES[3])]))
     events.append(strip(_("Seen"), [(flags, SEEN_CODES[name]) for name, flags in coverage_frames(result).items()]))

@@ -1,10 +1,13 @@
 """The workbook's live formulas, so that an assessor who disagrees with a value can change it and see the score."""
 
+from itertools import count
+
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from ...core.language import _, joined
+from ...ergonomics.lifts.ends import ENDS
 from ...ergonomics.lifts.equation import UNITS
 from ...ergonomics.methods.reba import REBA
 from ...ergonomics.methods.reba import TABLE_A as REBA_A
@@ -14,12 +17,14 @@ from ...ergonomics.methods.rula import RULA
 from ...ergonomics.methods.rula import TABLE_A as RULA_A
 from ...ergonomics.methods.rula import TABLE_B as RULA_B
 from ...ergonomics.methods.rula import TABLE_C as RULA_C
+from ...ergonomics.task.items import STEPS, SUB_SCORES
+from ..result import Result
 from ..wording import (
     SIDE_LABELS,
 )
-from .cells import Cell, Table, number
+from .cells import Table, number
 from .sheets import Sheet
-from .tables_lifting import LIFT_COLUMNS
+from .tables_lifting import LIFT_COLUMNS, lifts_table
 
 _TABLES = {
     "RULA_A": (RULA_A.reshape(18, 8), ("upper_arm", "lower_arm"), ("wrist", "wrist_twist")),
@@ -48,11 +53,10 @@ _FORMULAS = {
         "final": "{table_c}+{activity}",
     },
 }
-_HIGHEST = {
-    "rula": dict(zip(_STEPS["rula"][:4] + _STEPS["rula"][8:11], RULA_A.shape + RULA_B.shape, strict=True)),
-    "reba": dict(zip(_STEPS["reba"][:3] + _STEPS["reba"][6:9], REBA_A.shape + REBA_B.shape, strict=True)),
-}
-"""Of the body parts' scores, which start at 1. What is added to them starts at 0."""
+TO_KEEP = _(
+    "To make a change count, give its reason in the last column and your name on the first sheet, save, and run: "
+    "ergodepth rescore RESULT --task THIS.xlsx."
+)
 _UNITS = UNITS["metric"]
 _RWL = (
     f"IF(OR({{h}}>{_UNITS.farthest},{{v}}>{_UNITS.highest},{{d}}>{_UNITS.highest},{{a}}>135),0,"
@@ -74,36 +78,50 @@ def write_score_tables(sheet: Sheet) -> None:
         sheet.cells.parent.defined_names[name] = DefinedName(name, attr_text=area)
 
 
-def write_worksheet(sheet: Sheet, method: str, table: Table) -> None:
+def write_worksheet(sheet: Sheet, method: str, table: Table, span_s: tuple[float, float]) -> None:
     """Write a filled worksheet, and beside it a copy to edit if the method has formulas here."""
     if method not in _FORMULAS:
         sheet.table(table)
         return
-    first = sheet.table(table, [_("Yours, {side}", side=SIDE_LABELS[side]) for side in ("left", "right")])
-    for column in (5, 6):
-        places = {step: f"{get_column_letter(column)}{row}" for row, step in enumerate(_STEPS[method], first)}
-        for row, step in enumerate(_STEPS[method], first):
+    first = sheet.table(table, [*(_("Yours, {side}", side=label) for label in SIDE_LABELS.values()), _("Reason")])
+    rows = {step: row for row, step in enumerate(_STEPS[method], first)}
+    reasons = {step: sheet.named(rows[step], 8) for step in STEPS[method]}
+    for column, side in enumerate(SIDE_LABELS, 6):
+        places = {step: f"{get_column_letter(column)}{row}" for step, row in rows.items()}
+        for step, row in rows.items():
+            item = f"{method}_{step}_{side}" if f"{method}_{step}_{side}" in SUB_SCORES else f"{method}_{step}"
             if step in _FORMULAS[method]:
                 sheet.formula(row, column, _FORMULAS[method][step].format(**places))
-                continue
-            sheet.put(row, column, number(sheet.cells.cell(row, column - 2).value))
-            sheet.editable(row, column)
-            # A score beyond its range would silently look up another row of the table.
-            ends = (1, _HIGHEST[method][step]) if step in _HIGHEST[method] else (0, 1 if "muscle" in step else 3)
-            check = DataValidation("whole", *map(str, ends), showErrorMessage=True, sqref=places[step])
-            check.error = "{}–{}".format(*ends)
-            sheet.cells.add_data_validation(check)
+            elif side == "right" and not item.endswith(side):  # There is one neck.
+                sheet.formula(row, column, f"{get_column_letter(column - 1)}{row}")
+            else:
+                sheet.put(row, column, number(sheet.cells.cell(row, column - 3).value))
+                sheet.editable(row, column, "override", item, span_s, reasons[step])
+                # A score beyond its range would silently look up another row of the table.
+                check = DataValidation(
+                    "whole", *map(str, STEPS[method][step]), showErrorMessage=True, sqref=places[step]
+                )
+                check.error = "{}–{}".format(*STEPS[method][step])
+                sheet.cells.add_data_validation(check)
 
 
-def write_lifts(sheet: Sheet, table: Table) -> None:
+def write_lifts(sheet: Sheet, result: Result) -> None:
     """Write the lifts, each with formulas that work its limit and index out again."""
-    first, last = sheet.table(table, [_("RWL as edited"), _("LI as edited")]), len(LIFT_COLUMNS)
-    for row, cells in enumerate(table.rows, first):
-        if isinstance(cells[-1], Cell) and cells[-1].span == 1:
-            places = {name: f"{get_column_letter(column)}{row}" for column, name in enumerate(LIFT_COLUMNS, 1)}
-            for name in ("h", "v", "d", "a", "fm", "cm", "load"):
-                sheet.editable(row, LIFT_COLUMNS.index(name) + 1)
-            rwl, load = f"{get_column_letter(last + 1)}{row}", places["load"]
-            sheet.formula(row, last + 1, _RWL.format(**places), "0.0")
-            sheet.formula(row, last + 2, f'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")', "0.0")
-    sheet.notes([_("Change H, V, D, A, FM, CM or the load, and the last two columns follow.")] * bool(table.rows))
+    last, letters = len(LIFT_COLUMNS), {name: get_column_letter(at) for at, name in enumerate(LIFT_COLUMNS, 1)}
+    first = sheet.table(lifts_table(result), [_("RWL as edited"), _("LI as edited"), _("Reason")])
+    for top, lift in zip(count(first, 2), result.assessment.lifts, strict=False):
+        span_s, reason = (lift.origin.time_s, lift.destination.time_s), sheet.named(top, last + 3)
+        for row, end in enumerate(ENDS, top):
+            for name, unit in (("h", "cm"), ("v", "cm"), ("a", "deg")):
+                sheet.editable(row, LIFT_COLUMNS.index(name) + 1, "lift", f"{end}_{name}_{unit}", span_s, reason)
+            if lift.governing:
+                places = {name: f"{letter}{row}" for name, letter in letters.items()}
+                places["d"] = f"ABS({letters['v']}{top}-{letters['v']}{top + 1})"
+                rwl, load = f"{get_column_letter(last + 1)}{row}", f"{letters['load']}{top}"
+                sheet.formula(row, last + 1, _RWL.format(**places), "0.0")
+                sheet.formula(row, last + 2, f'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")', "0.0")
+        if lift.governing:
+            sheet.editable(top, LIFT_COLUMNS.index("load") + 1, "lift", "load_kg", span_s, reason)
+    sheet.notes(
+        [_("Change H, V, A or the load, and the limit and the index follow."), TO_KEEP] * bool(result.assessment.lifts)
+    )

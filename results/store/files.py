@@ -15,6 +15,7 @@ import numpy as np
 from ...body.files.models import default_body, load_body, save_body, shipped_file
 from ...capture.hints import CameraHints
 from ...capture.recording import Recording
+from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.faults import CameraFault
 from ...core.language import Text, _, require_language
@@ -24,7 +25,7 @@ from ...core.result_folder import ABOUT, PEOPLE, is_result
 from ...core.versions import require_version
 from ...ergonomics.design.whatif import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
-from ...ergonomics.task.rows import Task, TaskRow
+from ...ergonomics.task.rows import NO_TASK, Task, TaskRow
 from ..result import Result
 from ..summary import summary_of
 from .folder import discard, finish_writing, written_folder
@@ -33,8 +34,8 @@ from .notes import restored_notes, stored_phrases
 from .people import MAIN, others_in
 
 FORMAT_VERSION = 3
-"""Up to version 2 there are no errors, loads or other people. Version 1 has no camera faults and no phrases for its
-notes, and its recordings were never mirrored."""
+"""Up to version 2 there are no errors, loads, judgements or other people. Version 1 has no camera faults and no
+phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
 _OPTIONAL = ("error_m", "load_m")
 
@@ -145,6 +146,20 @@ def stored_recording(folder: Path) -> Path | None:
     return _recording(folder, _stored_about(folder))
 
 
+def stored_task(folder: Path, time_s: Floats) -> Task:
+    """Return the task of a folder's result, if that is of frames at these times."""
+    try:
+        same = np.array_equal(np.load(folder / "motion/time_s.npy"), time_s)
+        return _task(_stored_about(folder)) if same else NO_TASK
+    except (OSError, ValueError, KeyError, TypeError, EOFError):
+        return NO_TASK  # There is none, or it is damaged: analysing again is the remedy for that.
+
+
+def _task(about: dict[str, Any]) -> Task:
+    notes = restored_notes(about["task_notes"], about.get("phrases", []))
+    return Task(tuple(TaskRow(**row) for row in about["task"]), notes)
+
+
 def stored_stamp(folder: Path) -> str:
     """Return the ``stamp`` that a result was saved with; empty if there is none."""
     return str(_stored_about(folder).get("stamp", ""))
@@ -229,7 +244,7 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
         model.shaped(motion.betas),
         _recording(folder, about),
         CameraHints(**hints),
-        Task(tuple(TaskRow(**row) for row in about["task"]), restored_notes(about["task_notes"], phrases)),
+        _task(about),
         DEFAULT_SETTINGS.changed(about["settings"]),
         restored_notes(about["notes"], phrases),
         about["causal"],

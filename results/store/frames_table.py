@@ -40,6 +40,7 @@ def _columns(result: Result) -> Columns:
     for name, values in vars(assessment.angle_errors).items():
         columns |= _by_side("_error_".join(name.rsplit("_", 1)), values, "{side}_{name}")
     columns["load_kg"] = np.where(assessment.scored, assessment.worksheet.load_kg, np.float32("nan"))
+    columns["holding"] = assessment.holding
     columns["risk"] = WordColumn(RISK_NAMES, assessment.risk)
     for method in METHODS:
         own = (
@@ -86,7 +87,7 @@ def _lines(result: Result) -> Iterator[str]:
     )
     pattern = ",".join(f"%.{count}f" for count in digits)
     for frames, (joints_m, source, posture, *rest) in blocks(
-        motion.joints_m, motion.sources, motion.posture, error_m, load_m
+        motion.joints_m, motion.sources, assessment.posture, error_m, load_m
     ):
         reals = [
             motion.posture_confidence[frames],

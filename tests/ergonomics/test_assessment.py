@@ -100,13 +100,18 @@ def test_scores_are_the_same_at_any_frame_rate(acted, body):
 
 
 def test_burden_tasks_are_extrapolated_to_the_day(acted, body):
-    motion = acted((UPRIGHT, 6), (SQUAT, 4, "squat"))
+    motion = acted((UPRIGHT, 36), (SQUAT, 24, "squat"), fps=2)
 
     def statuses(**values):
         task = Task((TaskRow(name="packing", **values),))
         return {burden.number: burden.status for burden in findings_of(assess(motion, body, task)).burdens}
 
-    assert [statuses()[number] for number in (1, 3, 5, 8)] == ["needs_input", "does_not_apply"] * 2
+    assert set(statuses().values()) == {"needs_input"}
+    assert [statuses(hours_per_day=8)[number] for number in (1, 3, 8)] == [
+        "needs_input",
+        "does_not_apply",
+        "needs_input",
+    ]
     assert [statuses(hours_per_day=hours)[5] for hours in (4.9, 5)] == ["does_not_apply", "applies"]
     assert [statuses(hours_per_day=8, support=word)[4] for word in (None, "none", "trunk")] == [
         "needs_input", "applies", "does_not_apply",
@@ -133,7 +138,9 @@ def test_heavy_lifts_are_counted_for_the_day(short_cycle):
         assert [each.number for each in burdens(load_kg, per_min) if each.status != "does_not_apply"] == applying
     assert burdens(25, 2)[0].least == pytest.approx(240)
     # One lift in a few seconds says nothing of the day's pace.
-    assert {(each.status, each.needs) for each in burdens(25, None)} == {("needs_input", ("lifts_per_min",))}
+    assert {(each.status, each.needs) for each in burdens(25, None)} == {
+        ("needs_input", ("lifts_per_min", "longer_recording"))
+    }
 
 
 def test_the_worst_moments_differ_from_each_other(acted, body):

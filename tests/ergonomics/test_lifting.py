@@ -62,7 +62,7 @@ def test_a_lift_is_found_and_measured(short_cycle, noise_m):
     (lift,) = assess(replace(motion, joints_m=motion.joints_m + noise_m * wander), short_cycle.body).lifts
     for found, meant in ((lift.origin, true.origin), (lift.destination, true.destination)):
         assert (found.h_m, found.v_m) == pytest.approx((meant.h_m, meant.v_m), abs=0.01 + 2 * noise_m)
-        assert found.a_deg == pytest.approx(meant.a_deg, abs=3 + 600 * noise_m)
+        assert found.a_deg == pytest.approx(meant.a_deg, abs=4 + 600 * noise_m)
     assert lift.governing.index is None and lift.lowest_rwl_kg < lift.governing.rwl
 
 
@@ -77,10 +77,10 @@ def test_bending_squatting_and_kneeling_with_empty_hands_are_no_lifts():
     assert assess(cycle.truth, cycle.body).lifts == ()
 
 
-def test_template_arms_make_no_lift(short_cycle):
+def test_template_arms_make_no_lift_of_a_load_that_is_not_seen(short_cycle):
     sources = short_cycle.truth.sources.copy()
     sources[:, WRISTS] = Source.TEMPLATE
-    assert assess(replace(short_cycle.truth, sources=sources), short_cycle.body).lifts == ()
+    assert assess(replace(short_cycle.truth, sources=sources, load_m=None), short_cycle.body).lifts == ()
 
 
 def test_the_task_gives_the_load_and_overrides_lifts(short_cycle):

@@ -65,7 +65,7 @@ def test_an_arm_is_supported_by_the_task_or_by_hanging_from_a_bent_trunk(still):
     ("stance", "posture", "m_per_s", "legs"),
     [
         (UPRIGHT, "stand", 0.34, 2), (UPRIGHT, "stand", 0.36, 7), (Stance(legs=(Leg(30, 60),) * 2), "stand", 1, 4),
-        (KNEELING, "stand", 1, 6), (UPRIGHT, "kneel", 0, 6), (UPRIGHT, "crawl", 0, 6), (KNEELING, "lie", 0, 1),
+        (KNEELING, "stand", 1, 6), (UPRIGHT, "kneel", 0, 2), (UPRIGHT, "crawl", 0, 2), (KNEELING, "lie", 0, 6),
     ],
 )  # fmt: skip
 def test_what_the_legs_are_doing(acted, body, stance, posture, m_per_s, legs):
@@ -74,7 +74,7 @@ def test_what_the_legs_are_doing(acted, body, stance, posture, m_per_s, legs):
     found = assess(motion, body)
     assert set(found.owas.legs.tolist()) == {legs}
     assert (found.worksheet.body_held_s[-1] == 0) == (legs == 7)
-    assert np.isnan(found.l5s1_n).all() == (posture in ("crawl", "lie"))
+    assert np.isfinite(found.l5s1_n).all()
 
 
 def test_a_quick_bend_is_a_rapid_change(acted, body):
@@ -143,10 +143,10 @@ def test_the_worst_moment_has_the_highest_risk_and_then_the_highest_scores(acted
     assert [frame // 30 for frame in findings_of(assess(acted(*steps), body)).moments] == [4, 2]
 
 
-def test_glimpses_too_short_for_a_moment_still_give_a_verdict(acted, body):
+def test_glimpses_too_short_for_a_moment_give_no_verdict(acted, body):
     motion = acted((BENT, 2))
     motion.sources[::2] = Source.MISSING
-    assert findings_of(assess(motion, body)).peaks["owas"].value == 2
+    assert findings_of(assess(motion, body)).verdict == "undetermined"
 
 
 def test_time_at_each_level_and_in_each_code(acted, body):
@@ -169,9 +169,8 @@ def test_a_hold_is_marked_if_most_of_it_rests_on_templates(acted, body, hidden, 
     motion = acted((UPRIGHT, 1), (Stance(twist=15), 6))
     motion.sources[10 : 10 + hidden, Joint.NECK] = Source.TEMPLATE
     findings = findings_of(assess(motion, body))
-    assert [(hold.start_s, hold.marked) for hold in findings.holds] == [(1, marked)] and findings.marked[
-        "iso"
-    ] == marked
+    assert [(hold.start_s, hold.marked) for hold in findings.holds] == [(1, marked)]
+    assert findings.risks["iso"] == 2 * (not marked)
 
 
 @pytest.mark.parametrize(
@@ -186,7 +185,8 @@ def test_a_hold_is_marked_if_most_of_it_rests_on_templates(acted, body, hidden, 
         (Stance(twist=-30), {}, [4]),
         (Stance(legs=(Leg(20, 70),) * 2), {}, [5]),
         (Stance(legs=(Leg(45, 45),) * 2), {}, []),
-        (Stance(legs=(Leg(100, 100),) * 2), {}, [5]),
+        (Stance(18, legs=(Leg(60, 110),) * 2), {}, [5]),
+        (Stance(legs=(Leg(100, 100),) * 2), {}, []),
         (Stance(legs=(Leg(0, 85, ankle=60),) * 2), {}, [5]),
         (UPRIGHT, {"load_kg": 4.5, "hands": "right"}, [7]),
         (UPRIGHT, {"load_kg": 4.4, "hands": "right"}, []),
@@ -195,29 +195,37 @@ def test_a_hold_is_marked_if_most_of_it_rests_on_templates(acted, body, hidden, 
         (UPRIGHT, {"hand_work": "keyboard"}, []),
     ],
 )
-def test_two_hours_of_a_posture_settle_every_burden_task(still, stance, row, applying):
-    said = {"name": "a", "hours_per_day": 2, "support": "none", "load_kg": 0, "hand_work": "none"}
-    burdens = findings_of(still(stance, **said | row)).burdens
+def test_two_hours_of_a_posture_settle_every_burden_task(acted, body, stance, row, applying):
+    said = {"name": "a", "hours_per_day": 2, "support": "none", "load_kg": 0, "hand_work": "none", "lifts_per_min": 0}
+    burdens = findings_of(assess(acted((stance, 60), fps=1), body, Task((TaskRow(**said | row),)))).burdens
     assert {each.number: each.status for each in burdens if each.status != "does_not_apply"} == dict.fromkeys(
         applying, "applies"
     )
 
 
-def test_an_open_burden_task_names_what_would_settle_it(still):
-    findings = findings_of(still(BENT, hours_per_day=5))
+def test_an_open_burden_task_names_what_would_settle_it(acted, body):
+    findings = findings_of(assess(acted((BENT, 60), fps=1), body, Task((TaskRow(hours_per_day=5, lifts_per_min=0),))))
     needs = {each.number: each.needs for each in findings.burdens if each.status == "needs_input"}
     assert needs == dict.fromkeys((1, 2, 6, 11), ("hand_work",)) | {4: ("support",), 7: ("load_kg", "hands")}
     assert findings.by_method["burden"].meaning == "Applies: none. Needs input: no. 1, 2, 4, 6, 7, 11."
 
 
 def test_a_days_hours_come_from_the_task_and_what_was_not_filmed_stays_possible(acted, body):
-    motion = acted((UPRIGHT, 3), (Stance(arms=(Arm(90, 0),) * 2), 1), (UPRIGHT, 1))
+    motion = acted((UPRIGHT, 60), (Stance(arms=(Arm(90, 0),) * 2), 20), (UPRIGHT, 20), fps=0.5)
     motion.sources[30:35, [Joint.LEFT_WRIST, Joint.RIGHT_WRIST]] = Source.TEMPLATE
-    rows = TaskRow(0, 4, name="a", hours_per_day=4), TaskRow(4, name="b", hours_per_day=3), TaskRow(4, kind="exclude")
+    rows = (
+        TaskRow(0, 80, name="a", hours_per_day=4),
+        TaskRow(80, name="b", hours_per_day=3),
+        TaskRow(80, kind="exclude"),
+    )
     raised = findings_of(assess(motion, body, Task(rows))).burdens[2]
-    assert (raised.least, raised.most, raised.seen, raised.marked_share) == pytest.approx((1, 4, 1, 0.5))
+    assert (raised.least, raised.most, raised.seen, raised.marked_share) == pytest.approx((1, 4, 20, 0.5))
     raised = findings_of(assess(motion, body, settings=ScoreSettings(day_hours=5))).burdens[2]
-    assert (raised.least, raised.most, raised.needs) == (pytest.approx(1 / 3600), pytest.approx(1), ("hours_per_day",))
+    assert (raised.least, raised.most, raised.needs) == (
+        pytest.approx(20 / 3600),
+        pytest.approx(5 - 80 / 3600),
+        ("hours_per_day",),
+    )
 
 
 def test_an_arm_that_swings_back_in_walking_is_no_burden(acted, body):
@@ -234,7 +242,16 @@ def test_a_head_that_nods_over_a_still_trunk_repeats_while_the_trunk_is_held(act
 def test_the_columns_hold_the_score_its_range_and_every_step(still):
     scores = still(BENT).scores["reba"]
     columns = REBA.columns_of(scores)
-    assert list(columns)[:5] == ["reba", "reba_lowest", "reba_highest", "reba_level", "reba_neck"]
+    assert [name[5:] for name in columns][:8] == [
+        "",
+        "lowest",
+        "highest",
+        "error_low",
+        "error_high",
+        "sure",
+        "level",
+        "neck",
+    ]
     assert "reba_final" not in columns and columns["reba_trunk"][0] == 3 and columns["reba_highest"] is scores.highest
 
 

@@ -109,8 +109,8 @@ def test_a_hold_names_its_own_arm(acted, body, side):
 
 def test_a_seated_persons_bent_knees_cost_nothing(acted, body):
     stance = Stance(12, legs=(Leg(90, 100), Leg(85, 95)))
-    motion = acted((stance, 1, "sit"), (stance, 1, "squat"))
-    found = assess(motion, body, Task((TaskRow(support="trunk"),)))
+    squats = TaskRow(1, kind="override", item="posture", value="squat", reason="no seat", assessor="Kim")
+    found = assess(acted((stance, 2)), body, Task((TaskRow(support="trunk"), squats)))
     for scores, seated, squatting in (
         (found.owas.legs, 1, 4), (found.reba.legs, 1, 3), (found.rula.legs, 1, 2), (found.rula.trunk, 1, 2),
     ):  # fmt: skip

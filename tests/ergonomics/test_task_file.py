@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -26,7 +28,7 @@ def read(tmp_path, text, encoding="utf-8"):
     ],
 )
 def test_a_task_reads_the_same_however_it_was_typed(tmp_path, text, encoding):
-    assert read(tmp_path, text, encoding) == Task((BOXES,))
+    assert read(tmp_path, text, encoding) == Task((replace(BOXES, note="메모" * ("비고" in text)),))
 
 
 def test_a_written_task_reads_back(tmp_path):

@@ -1,8 +1,15 @@
 import numpy as np
 import pytest
 
-from ergodepth.ergonomics.findings import sustained
-from ergodepth.ergonomics.timing import bridged, frame_durations, held_and_repeated, smoothed, speed, stretches
+from ergodepth.ergonomics.timing import (
+    bridged,
+    frame_durations,
+    held_and_repeated,
+    smoothed,
+    speed,
+    stretches,
+    sustained,
+)
 
 TIME_S = np.arange(1200) / 10
 

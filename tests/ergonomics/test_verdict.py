@@ -42,10 +42,10 @@ def test_each_score_has_the_risk_that_the_manual_gives():
         assert {score: risk_of[key](score) for score in risks} == risks
 
 
-@pytest.mark.parametrize(("load_kg", "risk"), [(11.5, 0), (11.51, 2), (34.5, 2), (34.51, 3), (None, 0)])
+@pytest.mark.parametrize(("load_kg", "risk"), [(11.5, 0), (11.51, 2), (34.5, 2), (34.51, 3), (None, None)])
 def test_a_lifting_index_over_one_and_over_three_raises_the_risk(acted, body, load_kg, risk):
     row = lift(load_kg=load_kg, origin_h_cm=50, origin_a_deg=0, control=False)  # Its limit is 11.5 kg.
-    assert findings_of(assess(acted((Stance(), 2)), body, Task((row,)))).risks["niosh"] == risk
+    assert findings_of(assess(acted((Stance(), 2)), body, Task((row,)))).risks.get("niosh") == risk
 
 
 def test_the_highest_risk_takes_what_is_unsaid_at_its_worst(acted, body):

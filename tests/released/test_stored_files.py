@@ -18,6 +18,11 @@ pytestmark = pytest.mark.usefixtures("site")
 RESULT = Path("results/shift")
 STOOP, UPRIGHT = slice(7, 13), slice(24, 35)
 """Frames well inside each posture."""
+ABOUT_THE_FILE = {"format_version", "recording", "recording_from_here"}
+BY_MENDED_RULES = {
+    "worst_frames", "risk_seconds", "part_risk_seconds", "reba_level_seconds", "composite_lifting_index",
+    "burden_tasks",
+}  # fmt: skip
 
 
 def run(command):
@@ -48,13 +53,20 @@ def assert_holds(new, old, where):
 
 
 def assert_scored_as_released(folder):
-    released = summary_of(RESULT)
-    about_the_file = {"format_version", "recording", "recording_from_here"}
-    assert_holds(summary_of(folder), {key: released[key] for key in released.keys() - about_the_file}, "summary")
+    """All that was measured or typed, and the verdict. What mended rules work out from them may differ."""
+    released, summary = summary_of(RESULT), summary_of(folder)
+    for lift in released["lifts"]:
+        for end in ("origin", "destination"):
+            assert summary["lifts"][0][end]["rwl_kg"] == pytest.approx(lift[end]["rwl_kg"], rel=0.06)
+            lift[end] = {key: lift[end][key] for key in ("frame", "time_s", "h_m", "v_m")}
+    released["peaks"] = {key: {"value": released["peaks"][key]["value"]} for key in ("rula", "reba", "owas")}
+    assert_holds(summary, {key: released[key] for key in released.keys() - ABOUT_THE_FILE - BY_MENDED_RULES}, "summary")
     old_rows, new_rows = frames_of(RESULT), frames_of(folder)
     for column in old_rows[0]:
         old, new = ([row[column] for row in rows] for rows in (old_rows, new_rows))
-        if any("." in cell for cell in old):
+        if column.startswith(("reba", "rula_legs", "risk", "l5s1")):  # The more bent knee counts, in a few frames.
+            assert np.mean(np.array(old) == new) > 0.9, column
+        elif any("." in cell for cell in old):
             last_digit = 10.0 ** -max(len(cell.partition(".")[2]) for cell in old)
             old, new = ([float(cell or "nan") for cell in cells] for cells in (old, new))
             if column.endswith("upper_arm_deg"):  # Within 20 degrees it now tends to the forward angle.

@@ -63,10 +63,10 @@ def require_everywhere(result, method, value, meaning):
     summary = json.loads((folder / "summary.json").read_text())
     assert summary["verdict"] == summary["verdict_by_method"][method.key] == "very_high"
     report = (folder / "report.html").read_text(encoding="utf-8")
-    assert f"Set by {method.name}," in report and f"<b>{value}</b>" in report and meaning in report
+    assert f"{method.name}: {meaning}" in report and f"<b>{value}</b>" in report and meaning in report
     write_workbook(result, folder / "book.xlsx")
     rows = list(openpyxl.load_workbook(folder / "book.xlsx")["Summary"].values)
-    assert [(row[1], *row[3:]) for row in rows if row[0] == method.name] == [(value, "Very high", meaning)]
+    assert [(row[1], *row[4:6]) for row in rows if row[0] == method.name] == [(value, "Very high", meaning)]
     write_ranking(folder / "batch", [(Path("a"), folder, standing_of(result))])
     assert first_row(folder / "batch/ranking.csv")[method.key] == str(value)
     compare(result, result, folder / "both.html")
@@ -78,7 +78,7 @@ def test_a_method_that_scores_frames(stored_with):
     result = stored_with(REACH)
     summary, row, report = require_everywhere(result, REACH, 23, "Move closer")
     assert [row[name] for name in ("reach_left", "reach_highest_right", "risk")] == ["21", "24", "very_high"]
-    assert summary["peaks"]["reach"] == {"value": 23, "lowest": 22, "highest": 24, "marked": False}
+    assert summary["peaks"]["reach"] == {"value": 23, "lowest": 22, "highest": 24, "marked": False, "sure": 23}
     assert "<td>RCH R</td>" in report and ">RCH</text>" in report and "RCH 23 (22-24)" in headline(result)
     assert frame_readout(result.assessment, 0)["RCH"] == [("21", "20–22"), ("23", "22–24")]
     assert peak_readout(result.findings)["RCH"] == "23" and points_line(result.assessment, 0).endswith("RCH 23")

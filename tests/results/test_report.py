@@ -11,6 +11,7 @@ from ergodepth.core.joints import Source
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
 from ergodepth.ergonomics.methods.registry import frame_methods
 from ergodepth.results.changes import rescore
+from ergodepth.results.headline import headline
 from ergodepth.results.report.page import report_html
 from ergodepth.results.report.timeline import Slices
 from ergodepth.results.report.workbook import write_workbook
@@ -43,18 +44,28 @@ def frames(result, which, **changes):
 def test_the_first_page_gives_the_verdict_its_range_and_what_was_assumed(plain, short_cycle):
     html = report_html(plain, "en", short_cycle.recording)
     page, peak = first_page(html), plain.findings.peaks["reba"]
-    assert f"REBA {peak.value} {peak.lowest}–{peak.highest}" in page
-    assert "Assumed: nothing in the hands" in page and "Measured 100%" in page and "Signature" in page
-    assert clock(plain.motion.time_s[plain.findings.moments[0]]) in page and "†" not in html
-    assert html.count("<img") == 3 * len(plain.findings.moments)
+    assert f"REBA {peak.value} {peak.value} {peak.lowest}–{peak.highest}" in page and "Low back" in page
+    assert "Assumed: no weight in the hands" in html and "Measured 100%" in page and "Signature" in page
+    assert clock(plain.motion.time_s[plain.findings.moments[0]]) in html and "†" not in html
+    assert html.count("<img") == 2 * len(plain.findings.moments)
     assert not re.search(r'(src|href)="(?!data:|#)|url\(|<script', html)
     assert all(name in text_of(html) for name in vars(ScoreSettings()))
+
+
+def test_the_headline_says_what_is_provisional_not_assessed_and_not_sure(plain):
+    upright = frames(plain, slice(8), error_m=np.full((8, 24), 0.15), load_m=None)
+    page = first_page(report_html(upright))
+    assert "Provisional until these are given: load" in page and "NIOSH lifting Not assessed" in page
+    assert "provisional without: load" in headline(upright)
+    unsure = frames(plain, slice(None), error_m=np.full(plain.motion.sources.shape, 0.6))
+    assert "Worse moments that are not sure" in first_page(report_html(unsure))
+    assert "NIOSH lifting Not assessed" in first_page(report_html(plain))
 
 
 def test_the_korean_report_is_korean_and_keeps_users_text_as_text(plain):
     html = report_html(replace(plain, task=TASK, scoring=ScoreSettings(upright_deg=8)), "ko")
     assert "<script" not in html and NAME in text_of(html) and '<html lang="ko">' in html
-    assert "18 kg (작업 파일)" in first_page(html) and "upright_deg" in first_page(html)
+    assert "18 kg (작업 파일)" in html and "기본값" in html and "load_kg" not in text_of(html)
     assert not re.search(r"\b(the|of|and|risk)\b", text_of(html))
     assert "근골격계부담작업" in html and "녹화 파일이 없어" in html
 
@@ -64,7 +75,7 @@ def test_a_long_gap_and_hidden_legs_are_on_the_first_page(plain):
     sources[:, [4, 5, 7, 8]] = Source.TEMPLATE
     time_s[15:] += 90
     page = first_page(report_html(frames(plain, slice(None), sources=sources, time_s=time_s)))
-    assert "not seen is 1 min 30 s, from 0:01.0" in page and "legs 100%" in page and "†" in page
+    assert "not seen is 1 min 30 s, from 0:01.0" in page and "legs 100%" in page
 
 
 def test_nobody_and_a_single_frame_still_report(plain, tmp_path):
@@ -72,7 +83,7 @@ def test_nobody_and_a_single_frame_still_report(plain, tmp_path):
     assert "No verdict" in first_page(report_html(nobody)) and "Not seen 100%" in first_page(report_html(nobody))
     assert "Verdict" in first_page(report_html(frames(plain, slice(1))))
     write_workbook(nobody, tmp_path / "nobody.xlsx")
-    assert openpyxl.load_workbook(tmp_path / "nobody.xlsx").sheetnames == ["Summary", "Task", "Basis"]
+    assert openpyxl.load_workbook(tmp_path / "nobody.xlsx").sheetnames == ["Summary", "Task", "Basis", "ergodepth"]
 
 
 def test_the_timeline_keeps_time_and_peaks_at_any_resolution(plain):
@@ -122,7 +133,7 @@ def test_the_workbooks_formulas_give_the_reported_scores_and_it_is_a_task_file(p
     steps = [row[0].row for row in moments.iter_rows() if isinstance(row[2].value, int)]
     assert len(steps) == len(result.findings.moments) * sum(len(method.steps) for method in frame_methods())
     for row in steps:
-        assert [evaluated(moments, f"{side}{row}") for side in "EF"] == [moments[f"{side}{row}"].value for side in "CD"]
+        assert [evaluated(moments, f"{side}{row}") for side in "FG"] == [moments[f"{side}{row}"].value for side in "CD"]
     limit = result.assessment.lifts[0].origin.limit
     assert (evaluated(lifts, "R3"), evaluated(lifts, "S3")) == pytest.approx((limit.rwl, limit.index), rel=1e-4)
     named = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value == NAME]

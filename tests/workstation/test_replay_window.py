@@ -144,6 +144,30 @@ def test_closing_stores_the_scores_with_what_was_still_being_typed(reviewing, fo
     assert json.loads((folder / "summary.json").read_bytes())["lifts"][0]["load_kg"] == 18
 
 
+def test_the_verdict_is_shown_and_follows_what_the_assessor_signs(reviewing, folder):
+    with reviewing(folder) as user:
+        user.click("Task")
+        user.enter("Load, kg", "18kg")
+        user.enter("Hours a day", "1:30")
+        user.click("Verdict")
+        user.until(lambda: any("in the 1.5 hours" in text and "18 kg" in text for text in user.texts))
+        assert "High risk" in user.texts
+        user.drag(user.on_timeline(0.02), user.on_timeline(0.7), button=3)
+        user.click("Dismiss")
+        assert user.window.ui.notice == ("Give your name and a reason first.", True)
+        user.enter("Assessor", "Kim")
+        user.enter("Reason", "a colleague")
+        user.click("Dismiss")
+        user.until(lambda: "High risk" not in user.texts)
+        user.enter("Value", "35 deg")
+        user.click("Override")
+    rows = load_result(folder).task.of_kind("dismiss", "override")
+    assert [(row.kind, row.value, row.reason, row.assessor) for row in rows] == [
+        ("dismiss", "", "a colleague", "Kim"),
+        ("override", 35, "a colleague", "Kim"),
+    ]
+
+
 def test_views_repair_and_what_if_change_the_picture(reviewing, folder):
     with reviewing(folder) as user:
         review = user.window.review

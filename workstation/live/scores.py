@@ -52,7 +52,7 @@ class LiveScores:
     def _run(self) -> None:
         while not self._stopping.wait(_EVERY_S):
             if (view := self._session.latest()) and (motion := self._session.motion(LOOK_BACK_S)):
-                scores = assess(motion, view.observation.body, self.task, self._settings)
+                scores = assess(motion, view.observation.body, self.task, self._settings, live=True)
                 newest = len(motion.lost) - 1 - int(np.argmin(motion.lost[::-1]))
                 self.latest = RecentScores(TimelineRows(motion, scores), newest, high_risk_s(scores))
 

@@ -134,7 +134,7 @@ class LiveWindow:
         task = self._scores.task
         now = Span(round(self._view.frame.time_s, 3) if self._view else 0.0, WHOLE.end_s)
         load_kg = conditions_of(task, np.array([now.start_s + 1e-3])).at(0).load_kg
-        ui.field(_("Load, kg"), load_kg, lambda text: self._set_load(now, typed_number(text)), _("not said"))
+        ui.field(_("Load, kg"), load_kg, lambda text: self._set_load(now, typed_number(text, "load_kg")), _("not said"))
         ui.tip(_("Counts from now on"))
         ui.field(_("Alert after, s"), self.alert_after_s, self._set_alert)
         ui.tip(_("How long the risk may stay high before the window warns"))

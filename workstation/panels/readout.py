@@ -22,7 +22,7 @@ from .shown_frame import ShownFrame
 
 _TALLEST_DEPTH = 200
 _SILHOUETTE = (120, 90)
-_DARK_FROM = RISK_NAMES.index("high")
+DARK_FROM = RISK_NAMES.index("high")
 """From this risk up, the colour needs white letters."""
 _SPINE = {_("Trunk"): "trunk", _("Neck"): "neck"}
 _LIMBS = {
@@ -40,13 +40,17 @@ def draw_readout(ui: Ui, shown: ShownFrame) -> tuple[float, float] | None:
         scores, frame = shown.scores, shown.frame
         if scores and scores.scored[frame]:
             risk = scores.risk[frame]
-            _verdict(ui, _("Risk: {risk}", risk=risk_label(risk)), theme.colour_of(RISK[risk]), dark=risk >= _DARK_FROM)
+            draw_banner(
+                ui, _("Risk: {risk}", risk=risk_label(risk)), theme.colour_of(RISK[risk]), dark=risk >= DARK_FROM
+            )
+            *others, last = (method.label for method in point_methods())
+            ui.tip(_("The highest of this frame's {methods} and {last} levels", methods=", ".join(others), last=last))
             _scores(ui, scores, frame)
             _angles(ui, scores, frame)
         else:
             excluded = scores and scores.conditions.excluded[frame]
             status = _("Excluded") if excluded else _("Not scored")
-            _verdict(ui, UNDETERMINED_LABEL if scores and scores.faults else status, theme.LINE, dark=False)
+            draw_banner(ui, UNDETERMINED_LABEL if scores and scores.faults else status, theme.LINE, dark=False)
             for fault in scores.faults if scores else ():
                 ui.write(fault.text, theme.DANGER, wrapped=True)
     return clicked
@@ -79,16 +83,15 @@ def _pictures(ui: Ui, shown: ShownFrame) -> tuple[float, float] | None:
     return clicked
 
 
-def _verdict(ui: Ui, text: str, colour: imgui.ImVec4, *, dark: bool) -> None:
+def draw_banner(ui: Ui, text: str, colour: imgui.ImVec4, *, dark: bool) -> None:
+    """Draw a risk, or why there is none, across the panel."""
     imgui.push_font(ui.display.bold, 17)
     with coloured(button=colour, button_hovered=colour, button_active=colour, text=theme.WHITE if dark else theme.TEXT):
         imgui.button(f"{ui.translate(text)}###verdict", (-1, 30))
     imgui.pop_font()
-    *others, last = (method.label for method in point_methods())
-    ui.tip(_("The highest of this frame's {methods} and {last} levels", methods=", ".join(others), last=last))
 
 
-def draw_table(ui: Ui, heads: tuple[str, ...], rows: Mapping[Any, Readout]) -> None:
+def draw_table(ui: Ui, heads: tuple[str, ...], rows: Mapping[Any, Readout] | list[tuple[str, Readout]]) -> None:
     """Draw a column of names, and a column of cells under each of ``heads``."""
     if not imgui.begin_table(heads[0], 1 + len(heads), imgui.TableFlags_.sizing_stretch_same):
         return
@@ -96,7 +99,7 @@ def draw_table(ui: Ui, heads: tuple[str, ...], rows: Mapping[Any, Readout]) -> N
     for head in heads:
         imgui.table_next_column()
         imgui.text_disabled(ui.translate(head))
-    for name, cells in rows.items():
+    for name, cells in rows.items() if isinstance(rows, Mapping) else rows:
         imgui.table_next_row()
         imgui.table_next_column()
         ui.write(name)

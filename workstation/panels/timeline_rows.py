@@ -42,6 +42,8 @@ class Run(NamedTuple):
 ROWS = tuple(Row)
 EXCLUDED = "\x01"
 """Stands in the task's row where time is excluded."""
+_HELD = "  "
+"""Names a stretch in which a load is held, outside a lift."""
 _HEIGHT, _GAP = 16, 2
 _EMPTY = np.array([0.89, 0.905, 0.93])
 _MEASURED, _LIFT, _TASK, _LEFT_OUT = np.array([[0.58, 0.65, 0.74], [0.62, 0.56, 0.86], [0.7, 0.8, 0.94], [0.68] * 3])
@@ -72,7 +74,7 @@ class TimelineRows:
         if row == Row.SEEN:
             return np.where(scores.marked[:, frames].any(axis=0), "template", "")
         if row == Row.LIFTS:
-            return np.where(scores.lifting[frames], " ", "")
+            return np.where(scores.lifting[frames], " ", np.where(scores.holding[frames], _HELD, ""))
         if row == Row.LABELS:
             edges_s = np.array([(label.start_s, label.end_s) for label in self.labels]).ravel()
             names = np.array(["", *(name for label in self.labels for name in (label.posture, ""))])
@@ -138,4 +140,6 @@ def _run_colour(row: Row, name: str) -> Floats:
         return np.asarray(_EMPTY)
     if row in (Row.POSTURE, Row.LABELS):
         return 0.35 + 0.65 * posture_colour(name)  # Pale enough to carry dark letters.
+    if name == _HELD:
+        return np.asarray((_LIFT + _EMPTY) / 2)
     return np.asarray(_LIFT if row == Row.LIFTS else _LEFT_OUT if name == EXCLUDED else _TASK)

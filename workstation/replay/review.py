@@ -23,7 +23,7 @@ from ..toolkit import theme
 from ..toolkit.jobs import Job
 from ..toolkit.layout import UNSCROLLED, panel
 from ..toolkit.ui import Ui
-from ..toolkit.widgets import close_on, enabled
+from ..toolkit.widgets import close_on, enabled, narrow
 from .context import TabContext
 from .demo import SIMULATED
 from .editor import REPORT_FILE, ResultEditor
@@ -32,6 +32,7 @@ from .people_tab import PeopleTab
 from .playhead import Playhead
 from .task_tab import TaskTab
 from .timeline import Timeline
+from .verdict_tab import VerdictTab
 from .what_if_tab import WhatIfTab
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ class Review:
         self._shown, self._rows = self._shown_frame(), self._new_rows()
         self.timeline, self.view3d = Timeline(ui, self.playhead), View3D(ui, by_risk=avatar is None)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
+        self._verdict_tab = VerdictTab(context)
         self._drawn_s = time.monotonic()
         if self.editor.unsaved:
             ui.notify(_UNSAVED)
@@ -177,12 +179,17 @@ class Review:
         tabs = {
             _("Label"): self._label_tab.draw,
             _("Task"): self._task_tab.draw,
+            _("Verdict"): self._verdict_tab.draw,
             _("What if"): self._what_if_tab.draw,
             _("People"): self._people_tab.draw,
         }
-        if imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline):
+        with narrow():
+            begun = imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline)
+        if begun:
             for name, draw in tabs.items():
-                if imgui.begin_tab_item(f"{self._ui.translate(name)}###{name}")[0]:
+                with narrow():
+                    shown = imgui.begin_tab_item(f"{self._ui.translate(name)}###{name}")[0]
+                if shown:
                     imgui.begin_child(name)
                     draw()
                     imgui.end_child()

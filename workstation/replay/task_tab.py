@@ -5,72 +5,21 @@ from functools import lru_cache, partial
 import numpy as np
 from imgui_bundle import imgui
 
-from ...core.language import Text, _, in_context
+from ...core.language import Text, _
 from ...ergonomics.task.conditions import conditions_of
-from ...ergonomics.task.rows import CHOICES, WORD_SETS, Task, TaskRow
+from ...ergonomics.task.rows import CHOICES, LIFT_GEOMETRY, WORD_SETS, Task, TaskRow
+from ...results.wording import COLUMN_LABELS, COLUMN_WORDS
 from ..edits import WHOLE, Span, span_of, with_kind, with_value
 from ..toolkit.ui import typed_number
 from ..toolkit.widgets import close_on, enabled, equal_width
 from .context import HOW_TO_SELECT, TabContext
 
-_GENERAL = {
-    "name": _("Name"),
-    "hours_per_day": _("Hours a day"),
-    "load_kg": _("Load, kg"),
-    "held": _("Held in"),
-    "hands": _("Hands"),
-    "grip": _("Grip"),
-    "wrist": _("Wrist"),
-    "support": _("Support"),
-    "shock": _("Jerky"),
-    "hand_work": _("Hand work"),
-}
-_LIFTING = {
-    "lifts_per_min": _("Lifts a minute"),
-    "lifting_hours": _("Lifting hours"),
-    "recovery_hours": _("Recovery hours"),
-    "control": _("Placed with care"),
-}
-_GEOMETRY = {
-    "origin_h_cm": _("Origin H, cm"),
-    "origin_v_cm": _("Origin V, cm"),
-    "origin_a_deg": _("Origin A, °"),
-    "destination_h_cm": _("End H, cm"),
-    "destination_v_cm": _("End V, cm"),
-    "destination_a_deg": _("End A, °"),
-}
-_WORDS = {
-    str(word): word
-    for word in (
-        in_context("task", "lifts"),
-        in_context("task", "always"),
-        in_context("task", "both"),
-        in_context("task", "left"),
-        in_context("task", "right"),
-        in_context("task", "good"),
-        in_context("task", "fair"),
-        in_context("task", "poor"),
-        in_context("task", "unacceptable"),
-        in_context("task", "none"),
-        in_context("task", "arms"),
-        in_context("task", "trunk"),
-        in_context("task", "neutral"),
-        in_context("task", "slight"),
-        in_context("task", "bent"),
-        in_context("task", "deviated"),
-        in_context("task", "twisted"),
-        in_context("task", "keyboard"),
-        in_context("task", "repetitive"),
-        in_context("task", "pinch"),
-        in_context("task", "forceful"),
-        in_context("task", "striking"),
-    )
-}
-"""Each word of a task file, as it is offered."""
+_GENERAL = ("name", "hours_per_day", "load_kg", "held", "hands", "grip", "wrist", "support", "shock", "hand_work")
+_LIFTING = ("lifts_per_min", "lifting_hours", "recovery_hours", "control")
 _SWITCH: dict[object, Text] = {True: _("yes"), False: _("no")}
 _OPTIONS: dict[str, dict[object, Text]] = {
     **{
-        name: {word: _WORDS[word] for word in words}
+        name: {word: COLUMN_WORDS[word] for word in words}
         for name, words in (CHOICES | WORD_SETS).items()
         if name in _GENERAL
     },
@@ -110,7 +59,7 @@ class TaskTab:
         self._kind_buttons((_("It is a lift"), "", "lift", True), (_("It is no lift"), "", "no_lift", True))
         self._form(_LIFTING, span)
         if any(span_of(row) == span for row in task.of_kind("lift")):
-            self._form(_GEOMETRY, span)
+            self._form(LIFT_GEOMETRY, span)
 
     def _kind_buttons(self, *buttons: tuple[Text, str, str, bool]) -> None:
         """A line of buttons, each a caption, an icon, a kind of row, and whether it is put on or taken off."""
@@ -128,9 +77,10 @@ class TaskTab:
         else:
             self._ui.notify(HOW_TO_SELECT)
 
-    def _form(self, phrases: dict[str, Text], span: Span) -> None:
+    def _form(self, names: tuple[str, ...], span: Span) -> None:
         said = _stated(self._context.editor.edits.task, span)
-        for name, phrase in phrases.items():
+        for name in names:
+            phrase = COLUMN_LABELS[name]
             if name in _OPTIONS:
                 self._choice(name, phrase, getattr(said, name), span)
             else:
@@ -150,7 +100,7 @@ class TaskTab:
             imgui.end_combo()
 
     def _typed(self, name: str, span: Span, text: str) -> None:
-        self._set(name, span, text.strip() or None if name == "name" else typed_number(text))
+        self._set(name, span, text.strip() or None if name == "name" else typed_number(text, name))
 
     def _set(self, name: str, span: Span, value: object) -> None:
         self._context.edit(task=lambda task: with_value(task, span, name, value))

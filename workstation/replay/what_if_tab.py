@@ -87,7 +87,7 @@ class WhatIfTab:
             )
 
     def _typed(self, phrase: Text, text: str) -> None:
-        self._numbers[phrase] = typed_number(text)
+        self._numbers[phrase] = typed_number(text, phrase.rpartition(", ")[2])
 
     def _try(self) -> None:
         self._ui.finish_typing()

@@ -1,6 +1,7 @@
 """What every panel draws with: text in the user's language, buttons with their keys, forms and messages."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,10 @@ _TIP_WIDTH = 360
 _NOTICE_S = 3.0
 """A message stays this long, and then as long as it takes to read."""
 _LETTERS_PER_S = 15
+_UNITS = {
+    "kg": ("kg", "㎏"), "cm": ("cm", "㎝"), "deg": ("°", "deg", "도"), "hours": ("hours", "hr", "h", "시간"),
+    "min": ("/min", "회/분", "회"),
+}  # fmt: skip
 
 
 class Notice(NamedTuple):
@@ -33,12 +38,19 @@ class Notice(NamedTuple):
     """A failure stays until it is dismissed."""
 
 
-def typed_number(text: str) -> float | None:
-    """Return None for an empty field. A decimal comma is as good as a point."""
+def typed_number(text: str, name: str = "") -> float | None:
+    """Return None for an empty field. A decimal comma is as good as a point.
+
+    The unit that is part of the value's ``name`` may follow, and hours may be written as ``1:30``.
+    """
     if not text.strip():
         return None
+    bare, units = text.strip().lower(), [each for part in name.split("_") for each in _UNITS.get(part, ())]
+    bare = next((bare.removesuffix(unit) for unit in units if bare.endswith(unit)), bare)
+    if "hours" in name and (clock := re.fullmatch(r"(\d+):([0-5]\d)", bare.strip())):
+        return int(clock[1]) + int(clock[2]) / 60
     try:
-        number = float(text.replace(",", "."))
+        number = float(bare.replace(",", "."))
     except ValueError:
         number = math.nan
     if not math.isfinite(number):

@@ -38,3 +38,12 @@ def icon(name: str) -> str:
 def equal_width(count: int) -> float:
     """Return the width, in points, of each of ``count`` widgets that fill a line."""
     return (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (count - 1)) / count
+
+
+@contextmanager
+def narrow() -> Iterator[None]:
+    """Leave little room beside the captions of what is drawn inside."""
+    imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 2)
+    imgui.push_style_var_x(imgui.StyleVar_.item_inner_spacing, 2)
+    yield
+    imgui.pop_style_var(2)
