@@ -1,4 +1,4 @@
-"""Whether the stated errors hold, and when a load is held, on synthetic depth through each sensor.
+"""Whether the stated errors of angles and scores hold, and when a load is held, on synthetic depth through each sensor.
 
 python benchmarks/calibration.py MOCAP_FOLDER [--takes N] [--causal]
 
@@ -35,11 +35,18 @@ def gather(filmed, recording, settings, found) -> None:
                     frames
                 ].tolist()
                 found[f"{kind}: its mean half width, °"] += error[frames].tolist()
+    for key in ("rula", "reba"):
+        ranges, value = ours.scores[key].ranges, true.scores[key].value
+        within = (ranges["error_low"] <= value) & (value <= ranges["error_high"])
+        found[f"{key.upper()}: truth within the range"] += within[:, ours.scored].ravel().tolist()
+        widths = (ranges["error_high"] - ranges["error_low"])[:, ours.scored & ~ours.marked.any(0)]
+        found[f"{key.upper()}: its mean width with no part hidden"] += widths.ravel().tolist()
     held, truly = (np.isfinite(each.load_m[:, 0, 0]) for each in (motion, truth))
     found["load right, in all frames"] += (held == truly).tolist()
     found["load right, in takes with one" if truly.any() else "load right, in takes with none"] += (
         held == truly
     ).tolist()
+    found["load right as the scores count it, in all frames"] += (ours.holding == truly).tolist()
     misses_m = in_camera(motion, motion.load_m[:, 0]) - in_camera(truth, truth.load_m[:, 0])
     found["its centre's miss, m"] += np.linalg.norm(misses_m, axis=1)[held & truly].tolist()
     found["its size's miss, m"] += np.abs(motion.load_m[:, 1] - truth.load_m[:, 1]).mean(1)[held & truly].tolist()

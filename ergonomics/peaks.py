@@ -13,6 +13,8 @@ from .methods.entry import Finding, FrameMethod, span_text, worse_side
 from .timing import frames_in, smoothed, sustained
 
 _SURE_SEVERITY = 50
+_MOMENTS = 1.5
+"""A risk is not just passed through if it adds up to so many times ``moment_s``."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,26 @@ class Course:
         self._brief = assessment.conditions.pinned | (assessment.holding & method.counts_instants)
         value, sure = np.nan_to_num(self.scores.value), np.nan_to_num(self.scores.ranges["sure"])
         doubtful = (method.risk(sure) < method.risk(value)) & ~assessment.conditions.pinned
-        self._doubt = np.where(doubtful, value - sure, 0)
-        self.counted = self._of_frames(np.where(doubtful, sure, value))
+        counted = self._without_passing(np.where(doubtful, sure, value))
+        self._doubt, self.counted = value - counted, self._of_frames(counted)
         self.likeliest = self._of_frames(value)
         self.top = self.lasting(self.counted).max()
+
+    def _without_passing(self, points: NDArray[Any]) -> NDArray[Any]:
+        """A risk that empty hands pass through just once, as on the way to the floor, counts as the one below."""
+        work, method = self.assessment, self.method
+        vouched = work.conditions.pinned | work.holding
+        least_s = min(_MOMENTS * work.settings.moment_s, work.duration_s.sum() / 2) - 1e-6
+        while not method.unit and (risks := method.risk(self.lasting(self._of_frames(points)))).any():
+            risk = risks.max()
+            frames = (smoothed((risks == risk).astype(np.int32), self._window) > 0) & (
+                method.risk(self._of_frames(points)) >= risk
+            )
+            if (vouched & frames).any() or work.duration_s @ frames >= least_s:
+                break
+            below = max(score for score in range(int(points.max())) if method.risk(score) < risk)
+            points = np.where(work.conditions.pinned, points, np.minimum(points, below))
+        return points
 
     def _of_frames(self, values: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(worse_side(np.nan_to_num(values)) * ~self.assessment.conditions.dismissed)
