@@ -133,9 +133,15 @@ class LiveWindow:
         ui.heading(_("Work"))
         task = self._scores.task
         now = Span(round(self._view.frame.time_s, 3) if self._view else 0.0, WHOLE.end_s)
-        load_kg = conditions_of(task, np.array([now.start_s + 1e-3])).at(0).load_kg
-        ui.field(_("Load, kg"), load_kg, lambda text: self._set_load(now, typed_number(text, "load_kg")), _("not said"))
-        ui.tip(_("Counts from now on"))
+        said = conditions_of(task, np.array([now.start_s + 1e-3])).at(0)
+        ui.field(
+            _("Load, kg"), said.load_kg, lambda text: self._say(now, "load_kg", typed_number(text, "kg")), _("not said")
+        )
+        ui.tip(_("Counts from now on, while a load is seen in the hands"))
+        phrase = _("Always held")
+        changed, always = imgui.checkbox(f"{ui.translate(phrase)}###{phrase}", said.held == "always")
+        if changed:
+            self._say(now, "held", "always" if always else None)
         ui.field(_("Alert after, s"), self.alert_after_s, self._set_alert)
         ui.tip(_("How long the risk may stay high before the window warns"))
         ui.heading(_("Tracking"))
@@ -154,8 +160,8 @@ class LiveWindow:
                 wrapped=True,
             )
 
-    def _set_load(self, span: Span, load_kg: float | None) -> None:
-        self._scores.task = with_value(with_value(self._scores.task, span, "load_kg", None), span, "load_kg", load_kg)
+    def _say(self, span: Span, name: str, value: object) -> None:
+        self._scores.task = with_value(with_value(self._scores.task, span, name, None), span, name, value)
 
     def _set_alert(self, text: str) -> None:
         seconds = typed_number(text)
