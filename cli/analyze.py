@@ -1,6 +1,7 @@
 """``ergodepth analyze``."""
 
 import argparse
+import glob
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..core.language import _, in_context, joined
 from .recording_options import add_camera_arguments, camera_hints
-from .scoring_options import add_report_arguments, add_scoring_arguments, score_settings
+from .scoring_options import add_report_arguments, add_scoring_arguments, setting_changes
 from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
 
@@ -39,14 +40,14 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..results.batch.workers import usable_cores
 
     outcomes = analyze_all(
-        options.recordings,
+        [path for typed in options.recordings for path in _matching(typed)],
         options.out,
         track_settings(options, causal=options.causal),
         task=options.task,
-        scoring=score_settings(options),
+        scoring=setting_changes(options),
         hints=camera_hints(options),
         report=options.report,
-        lang=options.lang,
+        lang=options.report_lang,
         jobs=usable_cores() if options.jobs is None else options.jobs,
         scheduler=options.scheduler,
         resume=not options.again,
@@ -63,6 +64,12 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
             else path
         )
     return int(failures > 0)
+
+
+def _matching(typed: Path) -> list[Path]:
+    """Windows' shells leave ``*`` and ``?`` to the program."""
+    found = [] if typed.exists() else sorted(glob.glob(str(typed).replace("[", "[[]")))  # noqa: PTH207
+    return [*map(Path, found)] or [typed]
 
 
 def _print_outcome(terminal: Terminal, outcome: "Outcome") -> None:

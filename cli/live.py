@@ -13,10 +13,17 @@ from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import Task
 from ..pipeline.live import RECORDINGS, LiveSession, dated_name
 from ..results.analysis import folder_names, result_of
+from ..results.store.entered import with_entered
 from ..workstation.entry import require_display, watch_live
 from ..workstation.options import WindowOptions
 from .recording_options import camera_hints
-from .scoring_options import add_report_arguments, add_scoring_arguments, save_and_print, score_settings
+from .scoring_options import (
+    add_report_arguments,
+    add_scoring_arguments,
+    save_and_print,
+    score_settings,
+    setting_changes,
+)
 from .source_options import above_zero, add_source_arguments, report_session, running, tracking_session
 from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
@@ -110,4 +117,4 @@ def _store(
     if recording is None and options.source is not None:
         recording, hints = options.source, camera_hints(options)
     result = result_of(people, track_settings(options, causal=True), recording, hints, task, scoring, session.notes)
-    save_and_print(result, folder, options, terminal)
+    save_and_print(with_entered(result, folder, setting_changes(options)), folder, options, terminal)

@@ -56,6 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = command_parser(arguments[0] if arguments else None).parse_args(arguments)
     # What is printed is for whoever sits here. A report is for others too, so it does not follow the system.
     chosen = getattr(options, "lang", None)
+    options.report_lang = chosen  # With none, a result keeps its own.
     terminal, options.lang = Terminal(chosen or system_language()), chosen or ENGLISH
     try:
         return int(options.run(options, terminal))

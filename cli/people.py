@@ -24,11 +24,11 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..results.store.people import everyone_in
 
     if options.main is not None:
-        result = choose_worker(options.result, options.main, lang=options.lang)
+        result = choose_worker(options.result, options.main, lang=options.report_lang)
     elif options.join:
-        result = join_people(options.result, *options.join, lang=options.lang)
+        result = join_people(options.result, *options.join, lang=options.report_lang)
     elif options.dismiss is not None:
-        result = dismiss_person(options.result, options.dismiss, lang=options.lang)
+        result = dismiss_person(options.result, options.dismiss, lang=options.report_lang)
     else:
         result = load_result(options.result)
     for number, folder in everyone_in(result.folder or options.result).items():

@@ -1,6 +1,7 @@
 """``ergodepth rescore``."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import InputError
@@ -31,11 +32,15 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..ergonomics.task.files import write_task
     from ..ergonomics.task.rows import NO_TASK
     from ..results.changes import editable_task, rescore
+    from ..results.store.entered import Entered, edited_task, stored_about
     from ..results.store.files import load_result
 
     if options.task and options.no_task:
         raise InputError(_("Give --task or --no-task, not both."))
     stored = load_result(options.result)
+    if stored.folder and not options.no_task:
+        stored = replace(stored, task=edited_task(stored.folder, stored.stem, stored.task))
+    options.report_lang = options.report_lang or Entered.stored(stored_about(stored.folder or options.result)).lang
     result = rescore(stored, NO_TASK if options.no_task else options.task, score_settings(options, stored.scoring))
     if options.write_task:
         write_task(options.write_task, editable_task(result), overwrite=options.overwrite)

@@ -25,7 +25,7 @@ def add_scoring_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_language_argument(parser: argparse.ArgumentParser) -> None:
-    purpose = "of the report (default: en) and of messages (default: the system's)"
+    purpose = "of the report (default: as before, or en) and of messages (default: the system's)"
     parser.add_argument("--lang", type=str.lower, choices=languages(), help=purpose)
 
 
@@ -34,11 +34,16 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
     add_language_argument(parser)
 
 
+def setting_changes(options: argparse.Namespace) -> dict[str, str]:
+    """Return each ``--set``, as typed."""
+    return dict(setting.partition("=")[::2] for setting in options.settings)
+
+
 def score_settings(options: argparse.Namespace, base: "ScoreSettings | None" = None) -> "ScoreSettings":
     """Return ``base``, or else the defaults, with each ``--set`` applied."""
     from ..ergonomics.settings import DEFAULT_SETTINGS
 
-    return (base or DEFAULT_SETTINGS).changed(dict(setting.partition("=")[::2] for setting in options.settings))
+    return (base or DEFAULT_SETTINGS).changed(setting_changes(options))
 
 
 def require_no_result(folder: Path, *, overwrite: bool) -> None:
@@ -56,7 +61,7 @@ def save_and_print(result: "Result", folder: Path, options: argparse.Namespace, 
     from ..results.store.folder import edited_files
 
     edited = edited_files(folder)
-    result = save_result(result, folder, report=options.report, lang=options.lang)
+    result = save_result(result, folder, report=options.report, lang=options.report_lang)
     for remark in remarks(result, edited):
         terminal.note(folder, remark)
     terminal.outcome(folder, headline(result))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from ..core.language import _
+from ..core.units import require_centimetres
 from .scoring_options import add_report_arguments, require_no_result, save_and_print
 from .terminal import Terminal
 
@@ -34,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
+    require_centimetres("--raise-cm", options.raise_cm)
+    require_centimetres("--work-height-cm", options.work_height_cm)
     from ..results.changes import what_if
     from ..results.headline import headline
     from ..results.store.files import load_result

@@ -1,6 +1,7 @@
 """Writing files so that none is replaced unasked, and a crash never leaves half of one."""
 
 import os
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,3 +40,8 @@ def written_whole(path: Path, *, overwrite: bool) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def file_key(name: str) -> str:
+    """Return a file's name without its letter case, or the Unicode form that a Mac or a network drive gave it."""
+    return unicodedata.normalize("NFC", name).casefold()

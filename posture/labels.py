@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.files import written_whole
+from ..core.files import file_key, written_whole
 from ..core.formats.tables import Row, name_key, read_table, write_table
 from ..core.language import _, joined
 from ..core.postures import NOBODY, POSTURES, UNKNOWN
@@ -28,7 +28,7 @@ _SHOWN_AS = {
     "bend": ("bending", "허리 굽히기"),
     "squat": ("squatting", "쪼그려 앉기"),
     "kneel": ("kneeling", "무릎 꿇기"),
-    "crawl": ("crawling", "기기"),
+    "crawl": ("crawling", "네발 자세", "기기"),
     "sit": ("sitting", "앉기"),
     "lie": ("lying", "눕기"),
     UNKNOWN: ("other", "기타"),
@@ -160,6 +160,9 @@ def _label(row: Row) -> Label:
     if "\0" in row.text("recording"):
         raise row.error(_("recording is not a file's name."))
     recording = (row.path.parent / row.text("recording").replace("\\", "/")).resolve()
+    if not recording.exists() and recording.parent.is_dir():
+        alike = (path for path in recording.parent.iterdir() if file_key(path.name) == file_key(recording.name))
+        recording = next(alike, recording)
     person = "" if row.is_blank("person") else row.text("person")
     return Label(
         recording,

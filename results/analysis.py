@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ..capture.files.open import open_recording
 from ..capture.hints import CameraHints
 from ..capture.recording import Recording
-from ..core.language import require_language
+from ..core.language import ENGLISH, require_language
 from ..core.lazy import LazySequence
 from ..core.motion import Motion
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
@@ -18,7 +18,8 @@ from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import NO_TASK, Task
 from ..pipeline.settings import TrackSettings, tracked_body
 from .result import Result
-from .store.files import save_result, stored_recording, stored_task
+from .store.entered import Scoring, is_of_another, mark_of, scoring_over, with_entered
+from .store.files import save_result
 
 if TYPE_CHECKING:
     from ..pipeline.people import People
@@ -31,29 +32,33 @@ def analyze(
     *,
     task: Task | Path | str | None = None,
     report: bool = True,
-    lang: str = "en",
+    lang: str | None = None,
     progress: Callable[[int, int], None] | None = None,
     hints: CameraHints | None = None,
-    scoring: ScoreSettings = DEFAULT_SETTINGS,
+    scoring: Scoring = None,
     name: str | None = None,
 ) -> Result:
-    """Track and score a recording. With ``out``, store it in the folder there that has its stem, or else ``name``."""
+    """Track and score a recording. With ``out``, store it in the folder there that has its stem, or else ``name``.
+
+    A result of the same recording that is there keeps its task, settings and language, unless others are given.
+    ``scoring`` may also be a mapping of changes to them.
+    """
     from ..pipeline.offline import track_people  # A batch leaves this to its workers.
 
-    require_language(lang)
+    require_language(lang or ENGLISH)
     settings, hints, task = settings or TrackSettings(), hints or CameraHints(), as_task(task)
     with nullcontext(recording) if isinstance(recording, Recording) else open_recording(recording, hints) as source:
         task = task.for_recording(source.path.stem, float(source.time_s[-1]))
         if out is not None:
             Path(out).mkdir(parents=True, exist_ok=True)
         people = track_people(source, settings, progress)
-        result = result_of(people, settings, source.path, hints, task, scoring, source.notes)
+        result = result_of(
+            people, settings, source.path, hints, task, scoring_over(DEFAULT_SETTINGS, scoring), source.notes
+        )
         if out is None:
             return result
         folder = Path(out) / (name or folder_names([source.path], Path(out))[0])
-        # What was typed for these very frames outlasts their analysis.
-        earlier = stored_task(folder, people.main.time_s)
-        result = replace(result, task=task.after(earlier) if task.rows else earlier)
+        result = with_entered(result, folder, scoring)
         return save_result(result, folder, report=report, lang=lang, recording=source)
 
 
@@ -67,11 +72,19 @@ def result_of(
     notes: tuple[str, ...],
 ) -> Result:
     """Return the main worker's result, with those of the others. The task is the main worker's alone."""
-    notes, others = (*notes, *people.notes), people.others
+    notes, others, mark = (*notes, *people.notes), people.others, mark_of(recording)
 
     def of_one(motion: Motion) -> Result:
         return Result(
-            motion, tracked_body(motion, settings), recording, hints, NO_TASK, scoring, notes, settings.causal
+            motion,
+            tracked_body(motion, settings),
+            recording,
+            hints,
+            NO_TASK,
+            scoring,
+            notes,
+            settings.causal,
+            recording_mark=mark,
         )
 
     return replace(of_one(people.main), task=task, others=LazySequence(others, of_one))
@@ -93,7 +106,7 @@ def folder_names(recordings: Sequence[Path], out: Path) -> list[str]:
                 not others
                 and not folder.is_file()
                 and folder.resolve() not in paths
-                and stored_recording(folder) in (None, path)
+                and not is_of_another(folder, path)
             ):
                 break
         taken.add(name.casefold())

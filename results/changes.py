@@ -19,9 +19,8 @@ def rescore(result: Result, task: Task | Path | str | None = None, scoring: Scor
 
     The assessor's judgements stay, unless the new task has a say on them.
     """
-    stem = result.recording.stem if result.recording else result.name
     if task is not None and task is not NO_TASK:
-        task = as_task(task).for_recording(stem, float(result.motion.time_s[-1])).after(result.task)
+        task = as_task(task).for_recording(result.stem, float(result.motion.time_s[-1])).after(result.task)
     return replace(result, task=task or result.task, scoring=scoring or result.scoring)
 
 

@@ -17,9 +17,10 @@ from ..ergonomics.blocks import blocks
 from ..ergonomics.task.rows import NO_TASK
 from ..ergonomics.timing import frame_durations
 from .result import Result
+from .store.entered import Entered, stored_about
 from .store.files import load_result, save_result
 from .store.folder import discard
-from .store.people import DISMISSED, MAIN, everyone_in, free_folder, main_folder
+from .store.people import DISMISSED, MAIN, everyone_in, free_folder, main_folder, set_aside
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def presence_of(motion: Motion) -> Presence:
     return Presence(float(time_s[0]), float(time_s[-1]), float(frame_durations(motion.time_s)[there].sum()))
 
 
-def choose_worker(folder: Path | str, number: int, *, lang: str = "en") -> Result:
+def choose_worker(folder: Path | str, number: int, *, lang: str | None = None) -> Result:
     """Make someone the main worker, who changes places with the present one. The task stays with the main folder."""
     home, chosen = _folders(folder, MAIN, number)
     if number == MAIN:
@@ -49,7 +50,7 @@ def choose_worker(folder: Path | str, number: int, *, lang: str = "en") -> Resul
         _save(replace(former, task=NO_TASK, folder=None, others=()), spare, home, lang)
     other = _in_memory(chosen)
     if other.task.rows:
-        _set_aside(home, chosen)
+        set_aside(home, chosen)
     _save(replace(former, motion=other.motion, body=other.body), home, home, lang)
     discard(chosen)
     if spare.exists() and not chosen.exists():
@@ -57,7 +58,7 @@ def choose_worker(folder: Path | str, number: int, *, lang: str = "en") -> Resul
     return load_result(home)
 
 
-def join_people(folder: Path | str, one: int, other: int, *, lang: str = "en") -> Result:
+def join_people(folder: Path | str, one: int, other: int, *, lang: str | None = None) -> Result:
     """Make one person of two, under the lower number, and return the main worker. The higher goes to dismissed/."""
     if one == other:
         raise InputError(_("Name two different people to join."))
@@ -75,11 +76,11 @@ def join_people(folder: Path | str, one: int, other: int, *, lang: str = "en") -
         )
     longer, shorter = sorted((result, added), key=lambda each: -presence_of(each.motion).seen_s)
     _save(replace(result, motion=_joined(longer, shorter.motion), body=longer.body), kept, kept, lang)
-    _set_aside(home, absorbed)
+    set_aside(home, absorbed)
     return _retold(home, lang)
 
 
-def dismiss_person(folder: Path | str, number: int, *, lang: str = "en") -> Result:
+def dismiss_person(folder: Path | str, number: int, *, lang: str | None = None) -> Result:
     """Move someone's result to dismissed/, and return the main worker: if it was they, whoever was seen longest."""
     home, dismissed = _folders(folder, MAIN, number)
     if number == MAIN:
@@ -91,7 +92,7 @@ def dismiss_person(folder: Path | str, number: int, *, lang: str = "en") -> Resu
         _save(replace(former, folder=None, others=()), free_folder(home / DISMISSED, MAIN), home, lang)
         other = _in_memory(dismissed := home / PEOPLE / str(successor))
         _save(replace(former, motion=other.motion, body=other.body), home, home, lang)
-    _set_aside(home, dismissed)
+    set_aside(home, dismissed)
     return _retold(home, lang)
 
 
@@ -116,18 +117,15 @@ def _in_memory(folder: Path) -> Result:
     return replace(result, motion=replace(result.motion, **arrays))
 
 
-def _save(result: Result, folder: Path, like: Path, lang: str) -> Result:
-    return save_result(result, folder, report=(like / "report.html").exists(), lang=lang)
+def _save(result: Result, folder: Path, like: Path, lang: str | None) -> Result:
+    return save_result(
+        result, folder, report=(like / "report.html").exists(), lang=lang or Entered.stored(stored_about(like)).lang
+    )
 
 
-def _retold(home: Path, lang: str) -> Result:
+def _retold(home: Path, lang: str | None) -> Result:
     """The report says how many others there are."""
     return _save(load_result(home), home, home, lang)
-
-
-def _set_aside(home: Path, folder: Path) -> None:
-    (home / DISMISSED).mkdir(exist_ok=True)
-    folder.rename(free_folder(home / DISMISSED, int(folder.name)))
 
 
 def _joined(result: Result, added: Motion) -> Motion:

@@ -40,6 +40,13 @@ class Result:
     """Where it is stored."""
     others: Sequence["Result"] = ()
     """Everyone else in the recording, if this is the main worker. Each is made or opened when it is asked for."""
+    recording_mark: str = ""
+    """Tells the recording from a later one under the same name."""
+
+    @property
+    def stem(self) -> str:
+        """What a task's ``recording`` column calls it."""
+        return self.recording.stem if self.recording else self.name
 
     @property
     def name(self) -> str:

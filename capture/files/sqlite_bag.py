@@ -1,9 +1,10 @@
 """A ROS 2 ``.db3`` file, which is also what RealSense's SDK writes from 2.58 on."""
 
+import re
 import sqlite3
 from array import array
 from collections import defaultdict
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 
@@ -13,6 +14,11 @@ from ...core.language import _
 from .bag import Bag, Topic
 
 
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so that of a Windows network path goes at the start of the path."""
+    return re.sub(r"^file://(?!/)", "file:////", path.as_uri())
+
+
 class SqliteBag(Bag):
     """Opened read-only, and read as far as its rows are intact."""
 
@@ -20,7 +26,7 @@ class SqliteBag(Bag):
         super().__init__()
         # A killed recorder leaves its last messages in a log beside the file, which "immutable" would ignore.
         mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-        self._database = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, check_same_thread=False)
+        self._database = sqlite3.connect(f"{sqlite_uri(path.resolve())}?{mode}", uri=True, check_same_thread=False)
         try:
             self._scan(path)
         except BaseException:

@@ -58,6 +58,8 @@ class Row:
         """Return the cell's finite number, or None if it is blank. The unit that ends the column's name may follow."""
         if self.is_blank(column):
             return None
+        if "hours" in column and (clock := re.fullmatch(r"(\d{1,2}):([0-5]\d)(:00(\.0+)?)?", self.text(column))):
+            return int(clock[1]) + int(clock[2]) / 60
         text = unicodedata.normalize("NFKC", self.text(column)).replace("−", "-").lower()
         text = text.removesuffix(column.rpartition("_")[2].lower()).strip()
         if (doubt := _EITHER_WAY.fullmatch(text)) and self.decimal_mark is None:
@@ -84,7 +86,9 @@ class Row:
         clock = re.fullmatch(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", self.text(column))
         if clock is None:
             return self.number(column)
-        return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
+        hours, minutes, seconds = int(clock[1] or 0), int(clock[2]), float(clock[3].replace(",", "."))
+        # No recording lasts a day: that is a typed 25:30, which Excel made 25:30:00.
+        return 60.0 * hours + minutes if hours >= 24 and not seconds else 3600 * hours + 60 * minutes + seconds
 
 
 @dataclass(frozen=True)
@@ -136,6 +140,11 @@ def read_table(
                 header=", ".join(header),
             )
         )
+    for line, cells in lines[start + 1 :]:
+        # Under a column of numbers it is a row that was switched off. Under a name, it may be the name.
+        if _is_comment(cells) and any(map(_is_number, cells[1:])) and not re.search(r"_[a-z]{1,3}$", names[0]):
+            problem = _("{text!r} starts with # like a comment, and has values like a row. Remove the # or the row.")
+            raise Row(path, line, {}).error(problem(text=cells[0]))
     body = [(line, cells) for line, cells in lines[start + 1 :] if cells != header and not _is_comment(cells)]
     mark = _decimal_mark(body, separator) if separator else "."
     rows = tuple(Row(path, line, dict(zip(names, cells, strict=False)), mark) for line, cells in body)
@@ -187,12 +196,21 @@ def _require_small(path: Path, size: int) -> None:
 def _decoded(path: Path) -> str:
     from charset_normalizer import from_path
 
-    # Accented UTF-8 is also valid Korean, and can look the likelier.
+    # Accented UTF-8 is also valid Korean, and a few Korean words are valid Western: either can look the likelier.
     matches = from_path(path, cp_isolation=_ENCODINGS, threshold=1.0)
-    match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)
+    match = max(
+        matches,
+        key=lambda match: (match.encoding == "utf_8", _is_korean(match.encoding, match.raw)) * ("\0" not in str(match)),
+        default=None,
+    )
     if match is None:
         raise InputError(_("{path} is not text. Save it as CSV (UTF-8) or as .xlsx.", path=path))
     return str(match)
+
+
+def _is_korean(encoding: str, raw: bytes | bytearray) -> bool:
+    """Everyday Hangul has both of its bytes high, as hardly any pair of Western letters does."""
+    return encoding == "cp949" and bool(re.search(rb"[\xb0-\xc8][\xa1-\xfe]", raw))
 
 
 def _csv_lines(path: Path, text: str, separator: str, whole: bool) -> Iterator[tuple[int, list[str]]]:
@@ -234,27 +252,33 @@ def _sheets(path: Path) -> list[_Lines]:
         ) from error
     sheets = []
     for sheet in sorted(values.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
-        lines = {}
-        for line, cells in enumerate(formulas[sheet.title].iter_rows(min_row=1, min_col=1), 1):
-            # A formula that no spreadsheet has worked out yet keeps its text, so that it is not taken for a blank.
-            found = [sheet.cell(line, at) if cell.value is not None else None for at, cell in enumerate(cells, 1)]
-            lines[line] = [
-                _cell_text(
-                    cell.value if value is None or (value.value is None and value.data_type == "n") else value.value
-                )
-                for cell, value in zip(cells, found, strict=True)
-            ]
+        lines, typed = {}, formulas[sheet.title]
+        typed.reset_dimensions()  # Or every row would be padded out to the furthest cell.
+        for line, cells in enumerate(typed.iter_rows(min_row=1, min_col=1), 1):
+            if filled := [(at, cell.value) for at, cell in enumerate(cells) if cell.value is not None]:
+                lines[line] = [""] * (filled[-1][0] + 1)
+            for at, formula in filled:
+                # A formula that no spreadsheet has worked out yet keeps its text, so that it is not taken for a blank.
+                cell = sheet.cell(line, at + 1)
+                value = formula if cell.value is None and cell.data_type == "n" else cell.value
+                lines[line][at] = _cell_text(value, cell.number_format)
         for merged in sheet.merged_cells.ranges:
-            for line in range(merged.min_row + 1, min(merged.max_row, len(lines)) + 1):
-                column = slice(merged.min_col - 1, merged.min_col)
-                lines[line][column] = lines[merged.min_row][column]
+            first, column = lines.get(merged.min_row, []), merged.min_col
+            for line in lines.keys() & range(merged.min_row + 1, merged.max_row + 1) if len(first) >= column else ():
+                lines[line] += [""] * (column - len(lines[line]))
+                lines[line][column - 1] = first[column - 1]
         sheets.append([(line, cells) for line, cells in lines.items() if any(cells)])
     return sheets
 
 
-def _cell_text(value: object) -> str:
+def _cell_text(value: object, pattern: str) -> str:
+    """Excel takes a typed 4:30 for hours and minutes, and shows it with no seconds. It is given back as typed."""
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
     if isinstance(value, datetime.timedelta):
-        return repr(value.total_seconds())
+        minutes, seconds = divmod(round(value.total_seconds(), 3), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
+        return clock if not seconds and "s" not in pattern.lower() else f"{clock}:{seconds:06.3f}"
     return "" if value is None else _trimmed(str(value))
 
 
@@ -262,6 +286,10 @@ def _header_index(lines: _Lines, known: Mapping[str, str]) -> tuple[int, int]:
     """Return how many known columns the best row names, and its index."""
     counts = [len({name_key(cell) for cell in cells} & known.keys()) for _, cells in lines[:_HEADER_WITHIN_ROWS]]
     return (max(counts), counts.index(max(counts))) if counts else (0, 0)
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"\d[\d.,:]*", text))
 
 
 def _is_comment(cells: Sequence[str]) -> bool:

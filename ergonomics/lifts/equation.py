@@ -30,6 +30,7 @@ class Units:
 UNITS = {"metric": Units(23, 25, 63, 75, 0.003, 175, 4.5), "us": Units(51, 10, 25, 30, 0.0075, 70, 1.8)}
 DURATIONS = ("short", "moderate", "long")
 LONGEST_HOURS = 8
+_METRES = 2.5
 FREQUENCIES_PER_MIN = (0.2, 0.5, *range(1, 16))
 _FREQUENCY_PERCENT = {
     "short": (100, 97, 94, 91, 88, 84, 80, 75, 70, 60, 52, 45, 41, 37, 34, 31, 28),
@@ -104,6 +105,10 @@ def niosh(
         if not 0 <= value < math.inf:
             raise InputError(_("{name} must be zero or more, not {value:g}.", name=name, value=value))
     scale = UNITS[units]
+    if 0 < max(h, v, d) < _METRES:
+        raise InputError(
+            _("h, v and d are {h:g}, {v:g} and {d:g}, which look like metres. Give centimetres.", h=h, v=v, d=d)
+        )
     return WeightLimit(
         hm=scale.nearest / max(h, scale.nearest) if h <= scale.farthest else 0.0,
         vm=1 - scale.height_slope * abs(v - scale.best_height) if v <= scale.highest else 0.0,

@@ -44,8 +44,8 @@ _SPELLINGS = dict.fromkeys(COLUMNS, "") | {
 _SYNONYMS = {
     "task": "작업", "exclude": "excluded 제외", "lift": "들기", "no_lift": "들기아님",
     "override": "수정", "pin": "accept accepted 고정 채택", "dismiss": "dismissed 기각", "about": "정보",
-    "stand": "standing 서기", "bend": "bending 굽히기", "squat": "squatting 쪼그리기", "kneel": "kneeling 무릎꿇기",
-    "crawl": "crawling 네발자세", "sit": "sitting seated 앉기", "lie": "lying 눕기",
+    "stand": "standing 서기", "bend": "bending 허리굽히기", "squat": "squatting 쪼그려앉기",
+    "kneel": "kneeling 무릎꿇기", "crawl": "crawling 네발자세", "sit": "sitting seated 앉기", "lie": "lying 눕기",
     "lifts": "들때", "always": "항상", "both": "two 양손 모두", "left": "왼손", "right": "오른손",
     "good": "좋음 양호", "fair": "보통", "poor": "나쁨 불량", "unacceptable": "부적합",
     "none": "no 없음", "arms": "arm 팔", "trunk": "back 몸통 허리",

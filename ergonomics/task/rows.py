@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ...core.errors import InputError
+from ...core.files import file_key
 from ...core.language import Text, _
+from ...core.units import require_centimetres
 from ..worksheet import GRIPS
 from .items import ABOUT, RANGES, SUB_SCORES, WORDS
 
@@ -86,6 +88,9 @@ class TaskRow:
                 raise InputError(
                     _("{name} must be from 0 to {most}, not {value:g}.", name=name, most=largest, value=value)
                 )
+        for name in LIFT_GEOMETRY:
+            if name.endswith("cm"):
+                require_centimetres(name, getattr(self, name))
         for name, known in (CHOICES | WORD_SETS).items():
             if (value := getattr(self, name)) is None:
                 continue
@@ -185,7 +190,7 @@ class Task:
 
     def for_recording(self, stem: str, last_s: float) -> "Task":
         """Return the rows for one recording, whose last frame is at ``last_s``."""
-        rows = tuple(row for row in self.rows if row.recording.casefold() in ("", stem.casefold()))
+        rows = tuple(row for row in self.rows if file_key(row.recording) in ("", file_key(stem)))
         if self.rows and not rows:
             raise InputError(
                 _(

@@ -1,6 +1,8 @@
 """Analysing many recordings, so that a bad one costs only itself and an interrupted run loses nothing."""
 
+import difflib
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -8,15 +10,17 @@ from pathlib import Path
 
 from ...capture.hints import CameraHints
 from ...core.errors import ErgodepthError, InputError
-from ...core.language import _, joined, require_language
+from ...core.files import file_key
+from ...core.language import ENGLISH, _, joined, require_language
 from ...core.result_folder import is_result
-from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.files import as_task
 from ...ergonomics.task.rows import Task
 from ...pipeline.settings import TrackSettings
 from ..analysis import analyze, folder_names
 from ..headline import headline, remarks
 from ..result import Result
+from ..store.entered import Scoring, edited_task, scoring_over, with_entered
 from ..store.files import load_result, save_result, stored_stamp
 from ..store.folder import edited_files
 from .ranking import Standing, standing_of, write_ranking
@@ -46,10 +50,10 @@ class _Job:
     folder: Path
     settings: TrackSettings
     task: Task
-    scoring: ScoreSettings
+    scoring: Scoring
     hints: CameraHints
     report: bool
-    lang: str
+    lang: str | None
     stamp: str = ""
 
 
@@ -59,10 +63,10 @@ def analyze_all(
     settings: TrackSettings | None = None,
     *,
     task: Task | Path | str | None = None,
-    scoring: ScoreSettings = DEFAULT_SETTINGS,
+    scoring: Scoring = None,
     hints: CameraHints | None = None,
     report: bool = True,
-    lang: str = "en",
+    lang: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     resume: bool = True,
@@ -74,7 +78,8 @@ def analyze_all(
     ``jobs`` processes share the work, or else the workers of a Dask ``scheduler`` that see the same files. Several
     recordings also give ``ranking.csv``, and with ``resume`` a result is kept if nothing that made it has changed.
     """
-    require_language(lang)
+    require_language(lang or ENGLISH)
+    scoring_over(DEFAULT_SETTINGS, scoring)  # A mistyped setting is refused before any work.
     out, paths = Path(out), list({Path(each).resolve(): Path(each) for each in recordings}.values())
     if jobs < 1:
         raise InputError(_("The number of jobs must be 1 or more."))
@@ -82,7 +87,14 @@ def analyze_all(
         raise InputError(_("{path} is a file. Name a folder to put the results in.", path=out))
     if is_result(out):
         raise InputError(_("{path} is a result. Name a folder to put the results in.", path=out))
-    shared = (settings or TrackSettings(), as_task(task), scoring, hints or CameraHints(), report, lang)
+    shared = (
+        settings or TrackSettings(),
+        _with_names_checked(as_task(task), paths, out),
+        scoring,
+        hints or CameraHints(),
+        report,
+        lang,
+    )
     if absent := next((path for path in (shared[0].model, shared[0].body) if path and not Path(path).exists()), None):
         raise InputError(_("{path} does not exist.", path=absent))
     work = [_Job(path, out / name, *shared) for path, name in zip(paths, folder_names(paths, out), strict=True)]
@@ -95,6 +107,27 @@ def analyze_all(
     if len(outcomes) > 1 and any(each.folder for each in outcomes):
         write_ranking(out, [(each.recording, each.folder, each.standing or each.message) for each in outcomes])
     return outcomes
+
+
+def _with_names_checked(task: Task, paths: list[Path], out: Path) -> Task:
+    """A row for a recording that exists nowhere near would be lost without a word."""
+    if not (named := {file_key(row.recording): row.recording for row in task.rows if row.recording}):
+        return task
+    stems = {file_key(path.stem): path.stem for path in paths}
+    places = [place for place in {out, *(path.resolve().parent for path in paths)} if place.is_dir()]
+    near = {file_key(name) for place in places for path in place.iterdir() for name in (path.stem, path.name)}
+    absent = sorted(named.keys() - stems.keys() - near)
+    for key in absent:
+        numbered_alike = [
+            stem for stem in stems if re.findall(r"\d+", stem) == re.findall(r"\d+", key) and stem not in named
+        ]
+        if meant := difflib.get_close_matches(key, numbered_alike, 1, 0.7):
+            problem = _("The task has rows for {name!r}, and there is no such recording. Did you mean {meant!r}?")
+            raise InputError(problem(name=named[key], meant=stems[meant[0]]))
+    note = _(
+        "The task's rows for these recordings were not used: {names}.", names=", ".join(map(named.__getitem__, absent))
+    )
+    return replace(task, notes=task.notes + (note,) * bool(absent))
 
 
 def _outcomes(
@@ -127,6 +160,7 @@ def _outcome(job: _Job, progress: Callable[[int, int], None] | None = None) -> O
         result = analyze(
             job.recording, None, job.settings, task=job.task, progress=progress, hints=job.hints, scoring=job.scoring
         )
+        result = with_entered(result, job.folder, job.scoring)
         return _stored_outcome(
             job, save_result(result, job.folder, report=job.report, lang=job.lang, stamp=job.stamp), edited
         )
@@ -153,7 +187,10 @@ def _resumed(job: _Job) -> Outcome | None:
     if not job.stamp or stored_stamp(job.folder) != job.stamp or not all((job.folder / n).exists() for n in files):
         return None
     try:
-        return replace(_stored_outcome(job, load_result(job.folder), edited_files(job.folder)), resumed=True)
+        stored = load_result(job.folder)
+        if set(edited_task(job.folder, stored.stem, stored.task).rows) != set(stored.task.rows):
+            return None
+        return replace(_stored_outcome(job, stored, edited_files(job.folder)), resumed=True)
     except ErgodepthError:
         return None
 

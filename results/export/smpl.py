@@ -18,6 +18,7 @@ def write_smpl(clip: Clip, body: ShapedBody, path: Path) -> None:
     """Write an even clip. As in SMPL, the pelvis is at its rest position plus ``trans``."""
     poses = clip.rotvecs.astype(np.float64)
     poses[:, 0] = to_rotvecs(AMASS_FROM_WORLD @ to_rotmats(poses[:, 0]))
+    rate_fps = round(1 / clip.period_s, 4)  # Some readers cut 29.99999999 down to 29.
     with path.open("wb") as file:  # Given a name that ends in .NPZ, NumPy would add .npz to it.
         np.savez_compressed(
             file,
@@ -26,8 +27,8 @@ def write_smpl(clip: Clip, body: ShapedBody, path: Path) -> None:
             trans=clip.pelvis_m @ AMASS_FROM_WORLD.T - body.smpl_pelvis_m,
             betas=body.betas,
             gender=body.model.sex,
-            mocap_framerate=1 / clip.period_s,
-            mocap_frame_rate=1 / clip.period_s,
+            mocap_framerate=rate_fps,
+            mocap_frame_rate=rate_fps,
             up_axis="z",
             rest_joints=body.joints_m,
             sources=clip.sources,

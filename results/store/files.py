@@ -15,7 +15,6 @@ import numpy as np
 from ...body.files.models import default_body, load_body, save_body, shipped_file
 from ...capture.hints import CameraHints
 from ...capture.recording import Recording
-from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.faults import CameraFault
 from ...core.language import Text, _, require_language
@@ -25,18 +24,19 @@ from ...core.result_folder import ABOUT, PEOPLE, is_result
 from ...core.versions import require_version
 from ...ergonomics.design.whatif import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
-from ...ergonomics.task.rows import NO_TASK, Task, TaskRow
 from ..result import Result
 from ..summary import summary_of
+from .entered import TASK_FILE, Entered, recording_of, retire_task_file, stored_about, task_of, with_entered
 from .folder import discard, finish_writing, written_folder
 from .frames_table import write_frames
 from .notes import restored_notes, stored_phrases
-from .people import MAIN, others_in
+from .people import MAIN, others_in, set_aside
 
 FORMAT_VERSION = 3
 """Up to version 2 there are no errors, loads, judgements or other people. Version 1 has no camera faults and no
 phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
+_SAME_PLACE_M = 0.5
 _OPTIONAL = ("error_m", "load_m")
 
 
@@ -45,18 +45,22 @@ def save_result(
     folder: Path | str,
     *,
     report: bool = True,
-    lang: str = "en",
+    lang: str | None = None,
     recording: Recording | None = None,
     stamp: str = "",
+    editing: bool = False,
 ) -> Result:
     """Write the whole folder or none of it. A file that the user edited is renamed, and their other files are left.
 
     Its ``others`` go in people/, unless it is written in place. The report's depth pictures come from
     ``recording`` if it is given. ``stamp`` says what the result was made from, so that a batch can tell whether to
-    make it again.
+    make it again. With no ``lang``, the folder keeps its own. A task.csv there that the result's task replaces is
+    renamed too, unless it is the file that the caller is ``editing``.
     """
-    require_language(lang)
     folder = Path(folder)
+    earlier = Entered.stored(stored_about(folder))
+    lang = lang or earlier.lang
+    require_language(lang)
     if folder.exists() and not folder.is_dir():
         raise InputError(_("{folder} is a file, and a result is a folder. Choose another name.", folder=folder))
     # Scores come from the numbers as they are stored, so that a result opened later scores exactly the same.
@@ -79,7 +83,8 @@ def save_result(
         else:
             save_body(result.body.model, scratch / _BODY)
         about = _about(result, folder)
-        private: dict[str, Any] = {"betas": result.body.betas.tolist(), "stamp": stamp}
+        private: dict[str, Any] = {"betas": result.body.betas.tolist(), "stamp": stamp, "lang": lang}
+        private["recording_mark"] = result.recording_mark
         private["phrases"] = stored_phrases((*result.notes, *result.task.notes))
         _write_json(scratch / ABOUT, about | private, None)
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
@@ -88,16 +93,46 @@ def save_result(
             from ..report.page import report_html
 
             (scratch / "report.html").write_text(report_html(result, lang, recording), encoding="utf-8")
+    if not editing:
+        retire_task_file(folder, result.stem, earlier.task, result.task)
     return result
 
 
 def _save_others(others: Sequence[Result], folder: Path, report: bool, lang: str, recording: Recording | None) -> None:
     """They are written first, so that a batch which finds the main result has them too."""
     for number, other in enumerate(others, MAIN + 1):
-        save_result(other, folder / PEOPLE / str(number), report=report, lang=lang, recording=recording)
+        place = folder / PEOPLE / str(number)
+        same = _is_same_person(place, other)
+        if not same:
+            _make_room(folder, place)
+        save_result(
+            with_entered(other, place, other.scoring) if same else other,
+            place,
+            report=report,
+            lang=lang,
+            recording=recording,
+        )
     for number, stale in others_in(folder).items():
         if number > MAIN + len(others):
-            discard(stale)
+            _make_room(folder, stale)
+
+
+def _is_same_person(place: Path, other: Result) -> bool:
+    """Whether a stored result is of someone who was mostly where a new one is."""
+    try:
+        before_m = np.load(place / "motion/joints_m.npy")[:, 0]
+        apart_m = np.linalg.norm(before_m - other.motion.joints_m[:, 0], axis=1)
+    except (OSError, ValueError, EOFError):
+        return False
+    return bool((apart_m < _SAME_PLACE_M).sum() > np.isfinite(before_m[:, 0]).sum() / 2)
+
+
+def _make_room(home: Path, place: Path) -> None:
+    """Someone for whom a task was entered is kept among the dismissed."""
+    if Entered.stored(stored_about(place)).task.rows or (place / TASK_FILE).exists():
+        set_aside(home, place)
+    else:
+        discard(place)
 
 
 def _stored_others(folder: Path) -> Sequence[Result]:
@@ -141,36 +176,9 @@ def _why_no_result(folder: Path) -> Text:
     return _("{folder} is not a result. Give a folder that analyze wrote.", folder=folder)
 
 
-def stored_recording(folder: Path) -> Path | None:
-    """Return the recording that a folder's result came from, if it can tell."""
-    return _recording(folder, _stored_about(folder))
-
-
-def stored_task(folder: Path, time_s: Floats) -> Task:
-    """Return the task of a folder's result, if that is of frames at these times."""
-    try:
-        same = np.array_equal(np.load(folder / "motion/time_s.npy"), time_s)
-        return _task(_stored_about(folder)) if same else NO_TASK
-    except (OSError, ValueError, KeyError, TypeError, EOFError):
-        return NO_TASK  # There is none, or it is damaged: analysing again is the remedy for that.
-
-
-def _task(about: dict[str, Any]) -> Task:
-    notes = restored_notes(about["task_notes"], about.get("phrases", []))
-    return Task(tuple(TaskRow(**row) for row in about["task"]), notes)
-
-
 def stored_stamp(folder: Path) -> str:
     """Return the ``stamp`` that a result was saved with; empty if there is none."""
-    return str(_stored_about(folder).get("stamp", ""))
-
-
-def _stored_about(folder: Path) -> dict[str, Any]:
-    try:
-        finish_writing(folder)
-        return dict(json.loads((folder / ABOUT).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
+    return str(stored_about(folder).get("stamp", ""))
 
 
 def _is_mapped_from(array: Any, path: Path) -> bool:
@@ -209,14 +217,6 @@ def _about(result: Result, folder: Path) -> dict[str, Any]:
     }
 
 
-def _recording(folder: Path, about: dict[str, Any]) -> Path | None:
-    """Where it was, or else where it is if it was moved together with its result."""
-    if about.get("recording") is None:
-        return None
-    places = [Path(about["recording"]), (folder / (about.get("recording_from_here") or about["recording"])).resolve()]
-    return next((place for place in places if place.exists()), places[0])
-
-
 def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     paths = {name: folder / f"motion/{name}.npy" for name in PER_FRAME}
     arrays = {
@@ -242,9 +242,9 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     return Result(
         motion,
         model.shaped(motion.betas),
-        _recording(folder, about),
+        recording_of(folder, about),
         CameraHints(**hints),
-        _task(about),
+        task_of(about),
         DEFAULT_SETTINGS.changed(about["settings"]),
         restored_notes(about["notes"], phrases),
         about["causal"],
@@ -252,6 +252,7 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
         np.load(folder / _REACH) if (folder / _REACH).exists() else None,
         folder,
         _stored_others(folder),
+        about.get("recording_mark", ""),
     )
 
 

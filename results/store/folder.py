@@ -1,65 +1,123 @@
 """Writing a folder of files whole, beside whatever its user keeps in it.
 
-New files are written elsewhere and arrive by one rename: as the folder itself, or as ``.incoming`` inside it. From
-there they are moved into place, and a move that was interrupted is finished by whoever comes next.
+One writer at a time puts new files in ``.incoming``, by one rename. The old ones are then moved out, which Windows
+may refuse, and only then the new ones in. A move that was interrupted is finished by whoever comes next.
 """
 
-import glob
 import json
-import os
 import shutil
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
+from ...core.errors import UnavailableError
+from ...core.language import _
 from ...core.result_folder import INCOMING
 
 _LEDGER = ".written.json"
 """The checksum of each file as we wrote it, which tells an edited file from one that may be replaced."""
 _VERSION = 1
+_LOCK, _PARTIAL, _OUTGOING, _CLEARED = ".lock", ".partial", ".outgoing", ".cleared"
+_WAIT_S = 60.0
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    try:
+        with FileLock(folder / _LOCK, timeout=_WAIT_S):
+            yield
+    except Timeout:
+        raise UnavailableError(
+            _("Another program is writing {folder}. Try again when it has ended.", folder=folder)
+        ) from None
 
 
 @contextmanager
 def written_folder(folder: Path, *, unchanged: Collection[str] = ()) -> Iterator[Path]:
     """Yield an empty folder, whose files replace those that we wrote in ``folder``, except the ``unchanged``."""
     folder = folder.resolve()
-    finish_writing(folder)
-    scratch = (folder if folder.exists() else folder.parent) / f".{folder.name[:100]}.{os.getpid()}.partial"
-    for place in (folder, folder.parent):  # What a killed writer left.
-        for stale in place.glob(f".{glob.escape(folder.name[:100])}.*.partial"):
-            if stale.name.removeprefix(f".{folder.name[:100]}.").removesuffix(".partial").isdigit():
-                shutil.rmtree(stale, ignore_errors=True)
-    scratch.mkdir(parents=True)
+    new, scratch = not folder.exists(), folder / _PARTIAL
+    folder.mkdir(parents=True, exist_ok=True)
     try:
-        yield scratch
-        ledger = {name: checksum for name, checksum in _ledger(folder).items() if name in unchanged}
-        ledger |= {name: _checksum(scratch / name) for name in _files(scratch)}
-        (scratch / _LEDGER).write_text(json.dumps({"format_version": _VERSION, "files": ledger}), encoding="utf-8")
-        scratch.rename(folder / INCOMING if folder.exists() else folder)
-        finish_writing(folder)
+        with _locked(folder):
+            _move_in(folder)
+            shutil.rmtree(scratch, ignore_errors=True)  # What a killed writer left.
+            scratch.mkdir()
+            try:
+                yield scratch
+                ledger = {name: checksum for name, checksum in _ledger(folder).items() if name in unchanged}
+                ledger |= {name: _checksum(scratch / name) for name in _files(scratch)}
+                (scratch / _LEDGER).write_text(
+                    json.dumps({"format_version": _VERSION, "files": ledger}), encoding="utf-8"
+                )
+                scratch.rename(folder / INCOMING)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+            _move_in(folder)
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        if new and {path.name for path in folder.iterdir()} <= {_LOCK}:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def finish_writing(folder: Path) -> None:
-    """Move into place whatever has arrived in a folder. With nothing there, do nothing."""
-    incoming = folder / INCOMING
+    """Move into place whatever has arrived in a folder, or drop it if the old files are in use."""
+    if (folder / INCOMING).exists():
+        with _locked(folder), suppress(UnavailableError):
+            _move_in(folder)
+
+
+def _move_in(folder: Path) -> None:
+    incoming, outgoing = folder / INCOMING, folder / _OUTGOING
     if (incoming / _LEDGER).exists():
-        before, arriving = _ledger(folder), _files(incoming)
-        stale = [name for name in _files(folder, before) if name not in _ledger(incoming)]
-        for name in arriving + stale:
-            path = folder / name
-            if path.is_dir() or (path.exists() and _checksum(path) != before.get(name)):
-                _set_aside(path)
-            if name in stale:
-                path.unlink(missing_ok=True)
-            else:
-                path.parent.mkdir(exist_ok=True)
-                (incoming / name).replace(path)
+        if not (incoming / _CLEARED).exists():
+            _move_out(folder)
+            (incoming / _CLEARED).touch()
+        before = _ledger(folder)
+        for name in (path.relative_to(outgoing).as_posix() for path in _moved_out(folder)):
+            if (outgoing / name).is_dir() or _checksum(outgoing / name) != before.get(name):
+                (outgoing / name).rename(spare_name(folder / name, "edited"))
+        for name in _files(incoming):
+            _move(incoming / name, folder / name)
         (incoming / _LEDGER).replace(folder / _LEDGER)
-    shutil.rmtree(incoming, ignore_errors=True)
+    for done in (outgoing, incoming):
+        shutil.rmtree(done, ignore_errors=True)
+
+
+def _replaced(folder: Path) -> list[str]:
+    """The files that arrive, and those of ours that go."""
+    incoming = folder / INCOMING
+    staying = _ledger(incoming).keys() - set(_files(incoming))
+    names = {*_ledger(incoming), *_ledger(folder)} - staying
+    return sorted(name for name in names if ".." not in name and (folder / name).is_relative_to(folder))
+
+
+def _moved_out(folder: Path) -> list[Path]:
+    names = sorted({*_ledger(folder / INCOMING), *_ledger(folder)})
+    paths = (folder / _OUTGOING / name for name in names if ".." not in name)
+    return [path for path in paths if path.is_relative_to(folder) and path.exists()]
+
+
+def _move_out(folder: Path) -> None:
+    for name in _replaced(folder):
+        try:
+            if (folder / name).exists():
+                _move(folder / name, folder / _OUTGOING / name)
+        except PermissionError:
+            for path in _moved_out(folder):
+                path.rename(folder / path.relative_to(folder / _OUTGOING))
+            (folder / INCOMING / _LEDGER).unlink()
+            _move_in(folder)
+            problem = _("{path} is open in another program, so nothing was changed. Close it, and try again.")
+            raise UnavailableError(problem(path=folder / name)) from None
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
 
 
 def discard(folder: Path) -> None:
@@ -76,13 +134,15 @@ def edited_files(folder: Path) -> set[Path]:
     return set(folder.glob("*.edited*"))
 
 
-def _files(folder: Path, among: Collection[str] | None = None) -> list[str]:
-    paths = folder.rglob("*") if among is None else (folder / name for name in among if ".." not in name)
-    return sorted(
-        path.relative_to(folder).as_posix()
-        for path in paths
-        if path.is_relative_to(folder) and path.is_file() and path.name != _LEDGER
-    )
+def spare_name(path: Path, word: str) -> Path:
+    """Return a name beside a file's that nothing has yet."""
+    names = (f"{path.stem}.{word}{f'-{number}' if number > 1 else ''}{path.suffix}" for number in count(1))
+    return next(other for other in map(path.with_name, names) if not other.exists())
+
+
+def _files(folder: Path) -> list[str]:
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.name not in (_LEDGER, _LOCK, _CLEARED))
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
 def _ledger(folder: Path) -> dict[str, str]:
@@ -98,8 +158,3 @@ def _checksum(path: Path) -> str:
         while block := file.read(1 << 20):
             crc = zlib.crc32(block, crc)
         return f"{file.tell()}:{crc:08x}"
-
-
-def _set_aside(path: Path) -> None:
-    names = (f"{path.stem}.edited{f'-{number}' if number > 1 else ''}{path.suffix}" for number in count(1))
-    path.rename(next(other for other in map(path.with_name, names) if not other.exists()))

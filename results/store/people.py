@@ -30,3 +30,9 @@ def everyone_in(folder: Path) -> dict[int, Path]:
 def free_folder(parent: Path, first: int) -> Path:
     """Return the first name from a number on that nothing has."""
     return next(path for number in count(first) if not (path := parent / str(number)).exists())
+
+
+def set_aside(home: Path, folder: Path) -> None:
+    """Move someone's result among the dismissed."""
+    (home / DISMISSED).mkdir(exist_ok=True)
+    folder.rename(free_folder(home / DISMISSED, int(folder.name)))

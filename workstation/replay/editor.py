@@ -13,17 +13,17 @@ from ...ergonomics.task.files import read_task, write_task
 from ...ergonomics.task.rows import Task, TaskRow
 from ...posture.labels import read_labels, write_labels
 from ...results.result import Result
+from ...results.store.entered import TASK_FILE
 from ...results.store.files import save_result
 from ..edits import Edits
 
-LABELS_FILE, TASK_FILE, REPORT_FILE = "labels.csv", "task.csv", "report.html"
+LABELS_FILE, REPORT_FILE = "labels.csv", "report.html"
 _FILES = {"labels": LABELS_FILE, "task": TASK_FILE}
 
 
 def task_in(folder: Path, result: Result) -> Task:
     """Return the rows of a folder's task file that are for a result's recording."""
-    stem = result.recording.stem if result.recording else result.name
-    task = read_task(folder / TASK_FILE).for_recording(stem, float(result.motion.time_s[-1]))
+    task = read_task(folder / TASK_FILE).for_recording(result.stem, float(result.motion.time_s[-1])).after(result.task)
     return _as_read_back(task)
 
 
@@ -117,7 +117,7 @@ class ResultEditor:
     def save(self, task: Task, lang: str, *, report: bool) -> None:
         """Store the scores under a task. A report that is there is always made again. Safe on another thread."""
         report = report or (self.folder / REPORT_FILE).exists()
-        self.stored = save_result(replace(self.stored, task=task), self.folder, report=report, lang=lang)
+        self.stored = save_result(replace(self.stored, task=task), self.folder, report=report, lang=lang, editing=True)
         self._stored_task = task
 
     def _restore(self, source: list[Edits], other: list[Edits]) -> None:

@@ -9,15 +9,14 @@ from ...capture.hints import CameraHints
 from ...capture.recording import Depth, Recording
 from ...core.language import _
 from ...core.result_folder import is_result
-from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.rows import NO_TASK, Task
 from ...pipeline.settings import TrackSettings
 from ...render.pictures import depth_picture
 from ...render.room import shown_depth
 from ...results.result import Result
+from ...results.store.entered import with_entered
 from ...results.store.files import load_result, save_result
 from ..toolkit.jobs import Job
-from .editor import TASK_FILE, task_in
 
 RESULTS = "results"
 """The folder beside a recording that its result goes in."""
@@ -55,7 +54,7 @@ class ResultOpener:
     def result_of(self, path: Path, job: Job) -> Result:
         """Return the result in a folder, or of a recording.
 
-        A recording's stored result is used again, unless the recording is newer or any setting was chosen.
+        A recording's stored result is used again, unless any setting was chosen.
         """
         if is_result(path) or (path.suffix in (".json", ".csv", ".html") and is_result(path.parent)):
             return load_result(path if path.is_dir() else path.parent)
@@ -63,8 +62,7 @@ class ResultOpener:
 
         out = self.out or path.resolve().parent / RESULTS
         folder = out / folder_names([path], out)[0]
-        summary, usual = folder / "summary.json", (self.settings, self.hints) == (TrackSettings(), CameraHints())
-        if usual and is_result(folder) and summary.exists() and summary.stat().st_mtime >= path.stat().st_mtime:
+        if is_result(folder) and (self.settings, self.hints) == (TrackSettings(), CameraHints()):
             return load_result(folder)
         return self.analysed(path, folder, job)
 
@@ -72,9 +70,6 @@ class ResultOpener:
         """Track a recording into a folder. The task and score settings of a result that is there are kept."""
         from ...results.analysis import analyze
 
-        earlier = load_result(folder) if is_result(folder) else None
-        task, scoring = (earlier.task, earlier.scoring) if earlier else (task, DEFAULT_SETTINGS)
-        del earlier  # Windows would not replace the files that it maps.
         with open_recording(path, self.hints) as recording:
             folder.parent.mkdir(parents=True, exist_ok=True)
             job.title, job.share = _("Tracking the person"), None
@@ -83,6 +78,6 @@ class ResultOpener:
                 PreviewedRecording(recording, job), None, self.settings, progress=job.progress, hints=self.hints
             )
         job.title, job.share, job.remark = _("Scoring and writing the report"), None, None
-        task = task_in(folder, result) if (folder / TASK_FILE).exists() else task
-        result = replace(result, task=task, scoring=scoring, notes=(*notes, *result.notes))
+        result = with_entered(replace(result, notes=(*notes, *result.notes)), folder, None)
+        result = result if is_result(folder) or result.task.rows else replace(result, task=task)
         return save_result(result, folder, lang=self.lang)

@@ -24,6 +24,8 @@ _TIP_WIDTH = 360
 _NOTICE_S = 3.0
 """A message stays this long, and then as long as it takes to read."""
 _LETTERS_PER_S = 15
+_WHILE_TYPING = ("Save", "Report", "Quit")
+"""Commands whose keys also work while the cursor is in a field."""
 _UNITS = {
     "kg": ("kg", "㎏"), "cm": ("cm", "㎝"), "deg": ("°", "deg", "도"), "hours": ("hours", "hr", "h", "시간"),
     "min": ("/min", "회/분", "회"),
@@ -112,7 +114,7 @@ class Ui:
     def pressed(self, command: Text, keys: str | None = None) -> bool:
         """Return whether a command's shortcut in ``KEYS``, or else ``keys``, was pressed in this frame."""
         self.commands.add(command)
-        return self._listening and shortcut_pressed(keys or KEYS[command])
+        return (self._listening or command in _WHILE_TYPING) and shortcut_pressed(keys or KEYS[command])
 
     def button(
         self, phrase: Text, symbol: str = "", *, on: bool = False, bare: bool = False, width: float = 0, hint: str = ""

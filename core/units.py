@@ -1,0 +1,13 @@
+"""Refusing a value that can only have been meant in another unit."""
+
+from .errors import InputError
+from .language import _
+
+_LEAST_CM = 2.0
+
+
+def require_centimetres(name: str, value: float | None) -> None:
+    """Refuse a reach or a height of work that is under 2 and not zero: in metres it is an everyday one."""
+    if value and abs(value) < _LEAST_CM:
+        problem = _("{name} is {value:g}, which looks like metres. Give centimetres, as in {meant:g}.")
+        raise InputError(problem(name=name, value=value, meant=100 * value))
