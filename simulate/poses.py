@@ -156,7 +156,7 @@ def _crawl(rng: Generator) -> Sketch:
     u, on_elbows = rng.uniform, rng.random() < 0.25
     thigh, stride = rng.triangular(-20, 10, 50), rng.normal(0, 11)
     trunk = (u(92, 112) if on_elbows else u(62, 92)) - 0.3 * max(thigh - 10, 0)
-    if rng.random() < 0.2:  # Huddled, with the hips down on the heels.
+    if (kind := rng.random()) < 0.2:  # Huddled, with the hips down on the heels.
         on_elbows, thigh, trunk, stride = True, u(35, 68), u(78, 108), stride / 3
     reach = [trunk + u(-15, 30) for _ in range(2)]
     left, right = (
@@ -166,6 +166,9 @@ def _crawl(rng: Generator) -> Sketch:
     if rng.random() < 0.3:
         right, supports = _arm(rng, trunk), supports[:1]  # type: ignore[assignment]
     legs = (_kneeling_leg(rng, thigh + stride), _kneeling_leg(rng, thigh - stride))
+    if off_knees := kind > 0.88 and not on_elbows:  # On hands and toes, as between two steps.
+        knee = u(45, 100)
+        legs = _pair(rng, Leg(knee - u(45, 70), knee, u(0, 14), 0, u(-30, 0)), 9)
     neck = (u(-50, 40), rng.normal(0, 18), 0.0)
     stance = Stance(
         trunk,
@@ -176,7 +179,7 @@ def _crawl(rng: Generator) -> Sketch:
         legs,
         (left, right),
     )
-    return stance.rotvecs(), KNEES + supports
+    return stance.rotvecs(), (FEET if off_knees else KNEES) + supports
 
 
 def _sit(rng: Generator) -> Sketch:
@@ -187,6 +190,9 @@ def _sit(rng: Generator) -> Sketch:
         leg = Leg(thigh, thigh + rng.triangular(-55, 0, 55), rng.triangular(-3, 7, 26), u(-8, 15))
         if kind < 0.08:
             return _upper(rng, trunk, (leg, Leg(thigh + 24, u(70, 100), -16, 25, 20)), rounded), ()
+        if kind < 0.2:  # Perched, with the feet drawn in under the seat.
+            thigh, trunk = u(52, 82), u(-5, 40)
+            leg = Leg(thigh, thigh + u(32, 68), leg.spread, leg.turn_out, u(-30, 10))
         return _upper(rng, trunk, _pair(rng, leg, 6), rounded), FEET
     if kind < 0.86:
         leg = Leg(u(100, 115), u(125, 150), u(35, 50), u(55, 75), 35)

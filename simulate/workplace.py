@@ -62,7 +62,7 @@ def seated(work: Work, rest_joints_m: Floats, rng: Generator) -> Work:
     if rng.random() < 0.22:
         sofa, depth_m = furniture.sofa(rng, height_m + rng.uniform(0, 0.06))
         return work.beside(placed(sofa, _UNTURNED, (rng.uniform(-0.3, 0.3), 0, rng.uniform(0.1, 0.33) - depth_m / 2)))
-    return work.beside(placed(furniture.seat(rng, height_m), _UNTURNED, (0, 0, rng.uniform(-0.27, 0.09))))
+    return work.beside(placed(furniture.seat(rng, height_m), _UNTURNED, (0, 0, rng.uniform(-0.33, 0.09))))
 
 
 def raised(work: Work, height_m: float) -> Work:

@@ -15,6 +15,7 @@ from ..core.arrays import Floats
 from ..core.joints import JOINT_COUNT
 from ..core.joints import Joint as J
 from .fit import PoseFit
+from .keypoints import PARTS
 from .network import Detection, JointNetwork
 from .room.background import SegmentedFrame
 from .room.floor import Floor
@@ -23,6 +24,8 @@ from .room.state import Room
 _ANKLES = [J.LEFT_ANKLE, J.RIGHT_ANKLE]
 _SURE_M, _SEEN_M = 0.04, 0.13
 """A frame whose ankles err by the first counts as one. Feet that err by more than the second are a guess."""
+_SHANKS, _GLIMPSE_M2, _LOWEST_HEAD_M = PARTS[[J.LEFT_KNEE, J.RIGHT_KNEE]], 0.01, 1.42
+"""The last is the head joint's height at a stature of 1.58 m."""
 _STRAIGHT = 0.96
 """The cosine between legs and trunk of someone who stands straight."""
 _SLACK_M, _WORKTOP_M = 0.09, 0.3
@@ -54,15 +57,20 @@ class _Stance:
         """Of the ankles."""
         self.frames, self._weight = 0, 0.0
 
-    def learn(self, keypoints_m: Floats, errors_m: Floats, standing: float, floor: Floor) -> None:
-        error_m = float(errors_m[_ANKLES].mean())
+    def learn(self, keypoints_m: Floats, errors_m: Floats, detection: Detection, floor: Floor) -> None:
+        standing, error_m = detection.probability_of("stand"), float(errors_m[_ANKLES].mean())
+        at_m = sole_m(keypoints_m, self.up(floor))
+        if standing > 0.7 and detection.parts[:, _SHANKS].sum() * detection.cell_m2 < _GLIMPSE_M2:
+            # Hidden legs are as long as the trunk suggests, which is too weak a sign to call anyone very short.
+            at_m = at_m - self.up(floor) * max(_LOWEST_HEAD_M - (keypoints_m[J.HEAD] - at_m) @ self.up(floor), 0)
+            error_m = max(error_m, _SEEN_M)
         ankles_m, weight = keypoints_m[_ANKLES].mean(0), min(_SURE_M / error_m, 1.0) ** 2
         legs, trunk = unit(np.array([keypoints_m[J.PELVIS] - ankles_m, keypoints_m[J.NECK] - keypoints_m[J.PELVIS]]))
         if standing > 0.7 and legs @ trunk > _STRAIGHT:
             self.ups = self.ups + weight * unit(keypoints_m[J.NECK] - ankles_m)
         weight *= 0.05 + standing
         self._weight += weight
-        self.soles_m = self.soles_m + (sole_m(keypoints_m, self.up(floor)) - self.soles_m) * weight / self._weight
+        self.soles_m = self.soles_m + (at_m - self.soles_m) * weight / self._weight
         self.error_m += (error_m - self.error_m) * weight / self._weight
         self.frames += 1
 
@@ -91,7 +99,7 @@ class FloorCheck:
         """
         floor, self._noise = self._room.floor, segmented.noise
         if confirmed and not floor.guides:
-            self._stance.learn(fit.keypoints_m, fit.error_m, detection.probability_of("stand"), floor)
+            self._stance.learn(fit.keypoints_m, fit.error_m, detection, floor)
         if floor.plane is None:
             if confirmed and (self._stance.frames <= _GUIDING_FRAMES or self._stance.frames % _EVERY == 0):
                 self._infer()
@@ -107,7 +115,7 @@ class FloorCheck:
             return False
         if floor.seen:
             return self._check(free, time_s)
-        self._stance.learn(free.keypoints_m, free.error_m, free.probability_of("stand"), floor)
+        self._stance.learn(free.keypoints_m, free.error_m, free, floor)
         self._infer()
         return False
 

@@ -152,4 +152,7 @@ def _seen_move(motion: Motion, tracked: Bools, start: int, stop: int) -> Move | 
     joints_m = taken(motion.joints_m, slice(first, last + 1))
     heights_m, feet_m = joints_m[:, grips, 1].mean(1), joints_m[[0, -1]][:, ANKLES].mean(1)
     moved = np.nanmax(heights_m) - np.nanmin(heights_m) > _LEAST_RISE_M
-    return Move(first, last, hands) if moved or np.linalg.norm(feet_m[1] - feet_m[0]) > CARRIED_M else None
+    # Hands that leave a load may still seem to hold it, but then it stays where it is.
+    shifted = np.linalg.norm(np.nanmax(load_m[:, 0], axis=0) - np.nanmin(load_m[:, 0], axis=0)) > _LEAST_RISE_M
+    carried = np.linalg.norm(feet_m[1] - feet_m[0]) > CARRIED_M
+    return Move(first, last, hands) if shifted and (moved or carried) else None
