@@ -92,7 +92,8 @@ def test_the_name_of_a_class_changes_no_score(posed, body):
 @pytest.mark.parametrize("posture", POSTURES)
 def test_geometry_tells_what_carries_the_body(posed, body, posture):
     support = assess(posed([posture] * 200, 1, frames=1), body).observation.support
-    assert (support.seated == (posture in ("sit", "lie"))).mean() > 0.9
+    # A tenth of the sitters perch, and one who then leans over their feet has the very joints of a half squat.
+    assert (support.seated == (posture in ("sit", "lie"))).mean() > (0.85 if posture == "sit" else 0.9)
     assert (support.kneeling == (posture in ("kneel", "crawl"))).mean() > 0.9
     assert (support.trunk_rests == (posture in ("crawl", "lie"))).mean() > 0.9
 

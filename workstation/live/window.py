@@ -148,7 +148,8 @@ class LiveWindow:
         if ui.button(_("Relearn the background"), "arrows_rotate", width=-1) | ui.pressed(_("Relearn the background")):
             self._session.relearn_background()
             ui.notify(_("The background is being learned again."))
-        ui.remark(_("To make someone else the main worker, click them in the depth image."))
+        if self._shown and self._shown.others:
+            ui.remark(_("To make someone else the main worker, click them in the depth image."))
         ui.heading(_("Placement"))
         for check in self._placement:
             colour = theme.GOOD if check.ok else theme.CAUTION
