@@ -30,8 +30,9 @@ _UP_THE_TRUNK_M = (0.28, 0.45)
 """From L5/S1 to the upper body's centre of mass, and to the shoulders."""
 _TOE_M = 0.06
 """From the foot joint, at the ball, to the tips of the toes."""
-_HANGING_DEG = 20.0
-"""An arm that hangs a little out would jump between plus and minus, so within this it tends to its forward angle."""
+_HANGING_DEG, _TRAILING_DEG, _BEHIND_DEG = 30.0, 45.0, 15.0
+"""An arm that hangs a little out would jump between plus and minus, so within the first it tends to its angle in the
+side view, as the worksheets draw it. Within the second it does so if it points behind the shoulders by the third."""
 _OUTWARD = np.array([[1.0], [-1.0]])
 
 
@@ -130,6 +131,15 @@ def _atan_deg(y: Floats, x: Floats) -> Floats:
     return np.degrees(np.arctan2(y, x))
 
 
+def _upper_arm_deg(forward: Floats, outward: Floats, upward: Floats) -> Floats:
+    """From the parts of the arm's direction."""
+    raised_deg, forwards_deg = 90 + _asin_deg(upward), _atan_deg(forward, -upward)
+    behind = np.clip(_atan_deg(-forward, np.abs(outward)) / _BEHIND_DEG, 0, 1)
+    share = np.minimum(raised_deg / (_HANGING_DEG + behind * (_TRAILING_DEG - _HANGING_DEG)), 1) ** 4
+    backward = -forward > np.maximum(np.abs(outward), upward)
+    return np.asarray(forwards_deg + share * (np.where(backward, -raised_deg, raised_deg) - forwards_deg))
+
+
 def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float) -> dict[str, Floats]:
     """``at`` is (24, frames, 3)."""
     ahead = facing(at[J.LEFT_HIP], at[J.RIGHT_HIP])
@@ -146,9 +156,6 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
 
     arm, forearm = unit(at[ELBOWS] - at[SHOULDERS]), at[WRISTS] - at[ELBOWS]
     outward = _OUTWARD * dot(arm, left)
-    backward = -dot(arm, front) > np.maximum(np.abs(outward), dot(arm, up))
-    raised_deg = np.where(backward, -1, 1) * _between_deg(arm, -up)
-    forwards_deg = _atan_deg(dot(arm, front), -dot(arm, up))
     from_feet = at[HANDS] - at[ANKLES].mean(0)
     toes = (at[FEET] - at[ANKLES]) * (1, 0, 1)
     upper_body = np.tensordot(list(_SEGMENTS.values()), at[list(_SEGMENTS)], 1) / UPPER_BODY_SHARE
@@ -161,8 +168,7 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
         "neck_flexion_deg": _atan_deg(dot(crown, front), dot(crown, up)),
         "neck_side_bend_deg": _asin_deg(-dot(ear, up)),
         "neck_twist_deg": _atan_deg(-dot(ear, front), dot(ear, left)),
-        "upper_arm_deg": forwards_deg
-        + (raised_deg - forwards_deg) * np.minimum(np.abs(raised_deg) / _HANGING_DEG, 1) ** 4,
+        "upper_arm_deg": _upper_arm_deg(dot(arm, front), outward, dot(arm, up)),
         "abduction_deg": _asin_deg(outward),
         "upper_arm_elevation_deg": _between_deg(arm, -UP),
         "elbow_flexion_deg": _between_deg(arm, forearm),

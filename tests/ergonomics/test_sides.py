@@ -31,7 +31,7 @@ def test_an_arms_angle_is_on_its_own_side(acted, body, side, arm, name, expected
     assert getattr(angles, name)[:, 0] == pytest.approx(one_sided(side, expected, resting), abs=4)
 
 
-@pytest.mark.parametrize("raised", [6, 12])
+@pytest.mark.parametrize("raised", [6, 12, 22])
 def test_an_arm_that_hangs_a_little_out_does_not_jump_as_it_swings_back(acted, body, raised):
     motion = acted(*((Stance(arms=(Arm(raised, towards),) * 2), 0.1) for towards in range(90, 181, 5)))
     upper_arm_deg = assess(motion, body).angles.upper_arm_deg[0]
