@@ -92,6 +92,14 @@ def as_depth(image: NDArray[np.generic]) -> Depth:
     return values
 
 
+def in_unit(depth: Depth, its_unit_m: float, unit_m: float) -> Depth:
+    """Return an image in another unit. What 16 bits can then not hold is no reading."""
+    if its_unit_m == unit_m or not 0 < its_unit_m <= 1:
+        return depth
+    steps = as_depth(depth * (its_unit_m / unit_m))
+    return np.where(steps < 65535.5, np.rint(steps), 0).astype(np.uint16) if depth.dtype == np.uint16 else steps
+
+
 def background_in_metres(background: NDArray[np.generic], depth_unit_m: float) -> NDArray[np.float32]:
     """Return a stored background, which has 0 where nothing is there, as ``Recording.background_m``."""
     return np.nan_to_num(DepthFrame(as_depth(background), depth_unit_m, 0.0).depth_m, nan=np.inf, posinf=np.inf)

@@ -31,6 +31,8 @@ class FrameSource(ABC):
     notes: tuple[str, ...] = ()
     missed: int = 0
     """Frames that the camera numbered but that never arrived."""
+    shows_losses: bool = True
+    """False if the computer numbers the frames as they come, so that ``missed`` stays 0."""
     connected: bool = True
     ended: bool = False
     stuck: bool = False

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
 from ..core.errors import InputError
 from ..core.language import _
 from .checks import require_frame_count
@@ -60,6 +60,11 @@ def checked_times(path: Path, time_s: Floats) -> tuple[Floats, tuple[str, ...]]:
     return spread_s, (
         _("Frames that repeat the time before them were spaced evenly: {count}.", count=len(time_s) - len(fresh)),
     )
+
+
+def clock_jumped(camera_step_s: Floats | float, host_step_s: Floats | float, slack_s: float) -> Bools:
+    """Return where a camera's clock stood still or was reset, as when a RealSense changes from its own time to ours."""
+    return np.asarray((camera_step_s <= 0) | (camera_step_s >= host_step_s + slack_s))
 
 
 def usual_interval_s(time_s: Floats) -> float:

@@ -25,6 +25,10 @@ _BYTES_A_MINUTE = 848 * 480 * 2 * 30 * 60 / 4
 _LEAST_MINUTES = 15
 _CAMERA, _WINDOW = in_context("doctor", "camera"), in_context("doctor", "window")
 _DISK, _PLACEMENT = in_context("doctor", "disk"), in_context("doctor", "placement")
+_NO_METADATA = _(
+    "Frames come without the camera's numbers and times, so lost ones go uncounted. On Windows, run librealsense's "
+    "realsense_metadata_win10.ps1 as administrator; on Linux, install its kernel patches."
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -156,5 +160,6 @@ def _watch_placement(options: argparse.Namespace, terminal: Terminal) -> int:
                 seen.append(view.observation)
     # The first half is for walking from the keyboard to the work.
     checks = check_placement(seen[len(seen) // 2 :], session.intrinsics)
-    well = _print_lines(terminal, [(check.ok, _PLACEMENT, check.text) for check in checks])
+    lines: list[Line] = [(check.ok, _PLACEMENT, check.text) for check in checks]
+    well = _print_lines(terminal, lines if session.source.shows_losses else [(False, _CAMERA, _NO_METADATA), *lines])
     return report_session(session, terminal, session.notes if session.source.missed else ()) or int(not well)

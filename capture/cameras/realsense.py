@@ -14,8 +14,9 @@ from ...core.camera import DepthFrame, Intrinsics
 from ...core.errors import UnavailableError
 from ...core.language import _
 from ...core.reasons import reason_of
-from ..recording import shortest_decimal, unit_vector
+from ..recording import in_unit, shortest_decimal, unit_vector
 from ..source import FrameSource
+from ..timing import clock_jumped
 from .realsense_devices import DepthMode, choose_device, choose_mode, describe, new_context, sdk, streams_of
 
 _QUEUED_FRAMES = 15
@@ -48,7 +49,7 @@ class DeviceClock:
             last_device_s, last_host_s = self._last
             host_step_s = host_s - last_host_s
             step_s = 0.0 if device_s is None or last_device_s is None else device_s - last_device_s
-            if not 0 < step_s < host_step_s + self._LARGEST_LEAD_S:
+            if clock_jumped(step_s, host_step_s, self._LARGEST_LEAD_S):
                 step_s = host_step_s
             # Whole nanoseconds, as files hold them, so that a replay sees the very times that live did.
             self.time_s = round((self.time_s + max(step_s, 1e-6)) * 1e9) / 1e9
@@ -104,9 +105,15 @@ class RealSenseCamera(FrameSource):
             self._number, self._due_s = number, now_s + self._timeouts.next_frame_s
             if not self._delivered:
                 self.clock_ns = time.time_ns()
+                self.shows_losses = frame.supports_frame_metadata(sdk().frame_metadata_value.frame_counter)
             self.connected, self._delivered = True, self._delivered + 1
             depth = np.array(frame.get_data(), dtype=np.uint16)  # A copy: the SDK needs its buffer back.
-            return DepthFrame(depth, self.depth_unit_m, self._clock.advance(frame.get_timestamp() / 1000, now_s))
+            its_unit_m = shortest_decimal(frame.as_depth_frame().get_units())  # Another program can change it.
+            return DepthFrame(
+                in_unit(depth, its_unit_m, self.depth_unit_m),
+                self.depth_unit_m,
+                self._clock.advance(frame.get_timestamp() / 1000, now_s),
+            )
         return self._disconnect(now_s) if now_s > self._due_s else None
 
     def close(self) -> None:

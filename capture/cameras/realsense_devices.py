@@ -138,7 +138,10 @@ def choose_device(context: Any, serial: str | None) -> Any:
     cameras = depth_cameras(context)
     if not cameras:
         raise UnavailableError(
-            _("No RealSense depth camera was found. Plug one into a USB 3 port, or play a file with --source.")
+            _(
+                "No RealSense depth camera was found. Plug one into a USB 3 port, or play a file with --source. "
+                "SDKs after 2.54 do not see the L515 or the SR300: record those with an older RealSense Viewer."
+            )
         )
     chosen = [device for info, device in cameras if serial in (None, info.serial)]
     if len(chosen) != 1:

@@ -52,7 +52,7 @@ class AzureKinectRecording(Recording):
         lens, distortion = _lens(calibration, columns, rows)
         time_s = (self._blocks[:, 0] - self._blocks[:1, 0]) / 1e9
         super().__init__(path, *resolve_camera(path, FileFacts(len(time_s), rows, columns, lens, 0.001, time_s), hints))
-        self._undistort = undistorter(self.intrinsics, distortion)
+        self.intrinsics, self._undistort = undistorter(self.intrinsics, distortion)
         self.gravity = self._gravity(calibration) if calibration else None
         if lens is None:
             self.notes += (_("The file has no calibration, so its lens distortion was left in."),)

@@ -20,6 +20,7 @@ IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 IMU = "sensor_msgs/msg/Imu"
+TRANSFORMS = "tf2_msgs/msg/TFMessage"
 STRING = "std_msgs/msg/String"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
@@ -56,6 +57,10 @@ class Bag(ABC):
         self.cut = False
         """Whether the file stops before its proper end."""
 
+    def topics_of(self, kind: str) -> list[str]:
+        """Return the names of the topics of one type that can be decoded."""
+        return [name for name, topic in self.topics.items() if topic.kind == kind and topic.encoding in ("ros1", "cdr")]
+
     @abstractmethod
     def log_times_ns(self, topic: str) -> Ints:
         """Return when each message of a topic was written, in order."""
@@ -70,7 +75,7 @@ class Bag(ABC):
 
 
 class JoinedBag(Bag):
-    """The files that ``ros2 bag record`` splits one recording into, in order."""
+    """The files that ROS splits one recording into, in order."""
 
     def __init__(self, parts: Sequence[Bag]) -> None:
         super().__init__()

@@ -1,7 +1,9 @@
-"""Where each kind of bag keeps the facts about its camera: ours, RealSense's, and ROS's in general."""
+"""Where each kind of bag keeps the facts about its camera: ours, RealSense's, Orbbec's, and ROS's in general."""
 
 import json
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,8 +14,18 @@ from ...core.language import _
 from ...core.versions import require_version
 from ..hints import scaled_lens
 from ..recording import Depth, shortest_decimal, unit_vector
-from .bag import CAMERA_INFO, IMU, STRING, Bag
-from .ros_messages import CameraInfo, image_encoding, message_fields, read_acceleration, read_camera_info, read_depth
+from ..timing import clock_jumped
+from .bag import CAMERA_INFO, IMAGE, STRING, Bag
+from .bag_gravity import camera_gravity, measured_gravity
+from .ros_messages import (
+    CameraInfo,
+    image_encoding,
+    message_fields,
+    read_camera_info,
+    read_depth,
+    read_orbbec_profile,
+    trailing_unit_m,
+)
 
 FORMAT_VERSION = 1
 METADATA_NAME = "ergodepth"
@@ -26,7 +38,9 @@ MOST_STAMPED_FRAMES = 10_000
 _ROS_UNITS_M = {"16UC1": 0.001, "32FC1": 1.0}
 """REP 118. ``mono16`` has no unit."""
 _REALSENSE_DEPTH = re.compile(r"((/device_\d+)/sensor_\d+)/Depth_\d+(?=/image/data)")
-_GRAVITY_SAMPLES = 30
+ORBBEC_DEPTH, _ORBBEC_PROFILE = "/cam/sensor_3/frameType_3", "/cam/streamProfileType_3"
+_WRITTEN_LATE_S = 10.0
+"""A slow disk can make two frames be written this much closer together than they were taken."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +55,8 @@ class BagFacts:
     distortion: Floats | None = None
     background: Depth | None = None
     notes: tuple[str, ...] = ()
+    frame_unit_m: Callable[[int], float] | None = None
+    """The unit of a frame, where that can change on the way."""
 
 
 def read_bag_facts(path: Path, bag: Bag, topic: str, shape: tuple[int, ...]) -> BagFacts:
@@ -49,6 +65,8 @@ def read_bag_facts(path: Path, bag: Bag, topic: str, shape: tuple[int, ...]) -> 
         return _our_facts(path, bag, shape)
     if match := _REALSENSE_DEPTH.match(topic):
         return _realsense_facts(bag, topic, shape, stream=match[0], sensor=match[1], device=match[2])
+    if topic == ORBBEC_DEPTH:
+        return _orbbec_facts(bag, shape)
     return _ros_facts(bag, topic, shape)
 
 
@@ -82,13 +100,36 @@ def _realsense_facts(
         pinhole = tuple(float(stated[key]) for key in ("fx", "fy", "ppx", "ppy"))
         info = CameraInfo("", int(stated["height"]), int(stated["width"]), "", np.zeros(0), pinhole, pinhole)
     lens = _lens_for_size(replace(info, lens=tuple(map(shortest_decimal, info.lens))), shape) if info else None
-    unit_m = None
+    times_ns, notes = _frame_times(bag, topic, metadata := f"{stream}/image/metadata")
+    accelerometers = (name for name in bag.topics if re.fullmatch(rf"{device}/sensor_\d+/Accel_\d+/imu/data", name))
+    gravity = next((measured_gravity(bag, name) for name in accelerometers), None)
+    unit_m = _realsense_unit(bag, topic, metadata, sensor)
+    return BagFacts(times_ns, int(times_ns[0]), lens, unit_m(0) or None, gravity, notes=notes, frame_unit_m=unit_m)
+
+
+def _realsense_unit(bag: Bag, topic: str, metadata: str, sensor: str) -> Callable[[int], float]:
+    """Newer SDKs state the unit with each frame. Older ones log the option, again whenever it is changed."""
+    logged_ns, set_ns, set_m = bag.log_times_ns(topic), np.zeros(1, np.int64), [0.0]
     for name in bag.topics.keys() & {f"{sensor}/option/Depth{space}Units/value" for space in " _"}:
-        fields = message_fields(bag, name)
-        unit_m = shortest_decimal(float(fields.text() if bag.topics[name].kind == STRING else fields.floats(1, 4)[0]))
-    times_ns, notes = _frame_times(bag, topic, f"{stream}/image/metadata")
-    accelerometers = [name for name in bag.topics if re.fullmatch(rf"{device}/sensor_\d+/Accel_\d+/imu/data", name)]
-    return BagFacts(times_ns, int(times_ns[0]), lens, unit_m, _gravity(bag, accelerometers), notes=notes)
+        set_ns = bag.log_times_ns(name)
+        settings = (message_fields(bag, name, index) for index in range(len(set_ns)))
+        set_m = [float(each.text() if bag.topics[name].kind == STRING else each.floats(1, 4)[0]) for each in settings]
+    in_strings = _has_strings(bag, metadata, len(logged_ns))
+
+    def unit_m(index: int) -> float:
+        own_m = 0.0
+        with suppress(Exception):  # A damaged frame, which is reported when it is read.
+            if in_strings:
+                own_m = float(_key_values(bag, metadata, index)["depth_units"])
+            elif bag.topics[topic].kind == IMAGE:
+                own_m = trailing_unit_m(message_fields(bag, topic, index))
+        return shortest_decimal(own_m or set_m[max(int(np.searchsorted(set_ns, logged_ns[index], "right")) - 1, 0)])
+
+    return unit_m
+
+
+def _has_strings(bag: Bag, metadata: str, frames: int) -> bool:
+    return metadata in bag.topics_of(STRING) and len(bag.log_times_ns(metadata)) >= frames
 
 
 def _key_values(bag: Bag, topic: str, index: int = 0) -> dict[str, str]:
@@ -96,39 +137,42 @@ def _key_values(bag: Bag, topic: str, index: int = 0) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in message_fields(bag, topic, index).text().split(";") if "=" in pair)
 
 
+def _orbbec_facts(bag: Bag, shape: tuple[int, ...]) -> BagFacts:
+    """Frames are logged at the camera's time. The profile is written on a clean stop, and no frame has its unit."""
+    times_ns = bag.log_times_ns(ORBBEC_DEPTH)
+    facts = BagFacts(times_ns, int(times_ns[0]), None, None, None)
+    if _ORBBEC_PROFILE not in bag.topics:
+        return facts
+    return _with_raw_lens(facts, read_orbbec_profile(message_fields(bag, _ORBBEC_PROFILE)), shape)
+
+
 def _ros_facts(bag: Bag, topic: str, shape: tuple[int, ...]) -> BagFacts:
     times_ns, notes = _frame_times(bag, topic)
-    # An IMU is in the camera's axes only where its frame is an optical one, as with realsense-ros.
-    accelerometers = [
-        name
-        for name in _topics_of(bag, IMU)
-        if "gyro" not in name and message_fields(bag, name).header()[1].endswith("optical_frame")
-    ]
     unit_m = _ROS_UNITS_M.get(image_encoding(bag, topic))
-    facts = BagFacts(times_ns, int(times_ns[0]), None, unit_m, _gravity(bag, accelerometers), notes=notes)
+    facts = BagFacts(times_ns, int(times_ns[0]), None, unit_m, camera_gravity(bag, topic), notes=notes)
     if (info := _camera_info_for(bag, topic)) is None:
         return facts
+    if not re.search(r"(?<![a-z])rect", topic):
+        return _with_raw_lens(facts, info, shape)
+    rectified = _lens_for_size(replace(info, lens=info.rectified_lens), shape)
+    return replace(facts, lens=rectified or _lens_for_size(info, shape))
+
+
+def _with_raw_lens(facts: BagFacts, info: CameraInfo, shape: tuple[int, ...]) -> BagFacts:
+    facts = replace(facts, lens=_lens_for_size(info, shape))
     if not info.distortion.any():
-        return replace(facts, lens=_lens_for_size(info, shape))
-    if "rect" in topic:
-        return replace(
-            facts, lens=_lens_for_size(replace(info, lens=info.rectified_lens), shape) or _lens_for_size(info, shape)
-        )
+        return facts
     if info.model in ("plumb_bob", "rational_polynomial") and len(info.distortion) in (4, 5, 8):
-        return replace(facts, lens=_lens_for_size(info, shape), distortion=info.distortion)
+        return replace(facts, distortion=info.distortion)
     left_in = _(
         "Lens distortion of the model {model!r} was left in, so positions near the edges are off.", model=info.model
     )
-    return replace(facts, lens=_lens_for_size(info, shape), notes=(*notes, left_in))
-
-
-def _topics_of(bag: Bag, kind: str) -> list[str]:
-    return [name for name, topic in bag.topics.items() if topic.kind == kind and topic.encoding in ("ros1", "cdr")]
+    return replace(facts, notes=(*facts.notes, left_in))
 
 
 def _camera_info_for(bag: Bag, topic: str) -> CameraInfo | None:
     """Return the calibration published beside the images, or else one for the same coordinate frame."""
-    infos = {name.lstrip("/"): read_camera_info(message_fields(bag, name)) for name in _topics_of(bag, CAMERA_INFO)}
+    infos = {name.lstrip("/"): read_camera_info(message_fields(bag, name)) for name in bag.topics_of(CAMERA_INFO)}
     folders = re.sub(r"/compressed(Depth)?$", "", topic).lstrip("/").split("/")[:-1]
     frame_id = message_fields(bag, topic).header()[1]
     same_frame = (info for info in infos.values() if info.frame_id == frame_id and (frame_id or len(infos) == 1))
@@ -148,7 +192,7 @@ def _frame_times(bag: Bag, topic: str, metadata: str = "") -> tuple[Ints, tuple[
     """Return the camera's times, or, where those cannot be had, the times at which the frames were written."""
     logged_ns = bag.log_times_ns(topic)
     count = len(logged_ns)
-    in_strings = metadata in _topics_of(bag, STRING) and len(bag.log_times_ns(metadata)) >= count
+    in_strings = _has_strings(bag, metadata, count)
     if count > MOST_STAMPED_FRAMES and not in_strings:
         return logged_ns, (_("Times are those at which the frames were written, as the bag is a long one."),)
     try:
@@ -159,16 +203,11 @@ def _frame_times(bag: Bag, topic: str, metadata: str = "") -> tuple[Ints, tuple[
         stamps_ns = np.array(stamps, dtype=np.int64)
     except Exception:  # A damaged frame, which is reported when it is read.
         return logged_ns, ()
-    steps_ns = np.diff(stamps_ns)
-    if count == 1 or ((steps_ns >= 0).all() and np.median(steps_ns) > 0):
+    steps_ns, logged_steps_ns = np.diff(stamps_ns), np.diff(logged_ns)
+    jumped = clock_jumped(steps_ns / 1e9, logged_steps_ns / 1e9, _WRITTEN_LATE_S)
+    if 2 * jumped.sum() > len(jumped):
+        return logged_ns, (_("The camera's clock stood still or jumped back, so times are those of writing."),)
+    if not (jumped := jumped & (steps_ns != 0)).any():
         return stamps_ns, ()
-    return logged_ns, (_("The camera's clock stood still or jumped back, so times are those of writing."),)
-
-
-def _gravity(bag: Bag, topics: list[str]) -> Floats | None:
-    if not topics:
-        return None
-    count = min(len(bag.log_times_ns(topics[0])), _GRAVITY_SAMPLES)
-    return unit_vector(
-        -np.median([read_acceleration(message_fields(bag, topics[0], index)) for index in range(count)], 0)
-    )
+    bridged = _("Jumps of the camera's clock that were bridged by the times of writing: {count}.", count=jumped.sum())
+    return np.append(stamps_ns[0], np.where(jumped, logged_steps_ns, steps_ns)).cumsum(), (bridged,)

@@ -6,9 +6,9 @@ from ...core.errors import InputError
 from ...core.language import _
 from ...core.reasons import reason_of
 from ..hints import CameraHints, FileFacts, resolve_camera
-from ..recording import Depth, Recording, background_in_metres, cut_note
+from ..recording import Depth, Recording, background_in_metres, cut_note, in_unit
 from .bag import COMPRESSED_IMAGE, IMAGE, Bag
-from .bag_layouts import BACKGROUND_TOPIC, read_bag_facts
+from .bag_layouts import BACKGROUND_TOPIC, ORBBEC_DEPTH, read_bag_facts
 from .ros_messages import DEPTH_ENCODINGS, image_encoding, read_depth
 
 _DERIVED = ("aligned", "registered", "_to_")
@@ -41,11 +41,11 @@ class BagRecording(Recording):
         self.notes += (*facts.notes, *([cut_note(self.time_s)] if bag.cut else []))
         if facts.background is not None:
             self.background_m = background_in_metres(facts.background, self.depth_unit_m)
-        self._undistort = None
+        self._facts, self._undistort = facts, None
         if facts.distortion is not None:
             from .lens import undistorter
 
-            self._undistort = undistorter(self.intrinsics, facts.distortion)
+            self.intrinsics, self._undistort = undistorter(self.intrinsics, facts.distortion)
 
     def close(self) -> None:
         self._bag.close()
@@ -57,6 +57,8 @@ class BagRecording(Recording):
             return self._lost(index, error, self._first.dtype)
         if depth.shape != self._first.shape or depth.dtype != self._first.dtype:
             return self._lost(index, _("its size or type is not the first frame's"), self._first.dtype)
+        if self._facts.frame_unit_m and self._facts.depth_unit_m:
+            depth = in_unit(depth, self._facts.frame_unit_m(index), self._facts.depth_unit_m)
         return self._undistort(depth) if self._undistort else depth
 
 
@@ -83,7 +85,9 @@ def choose_depth_topic(path: Path, bag: Bag, wanted: str | None) -> str:
                 names=", ".join(found),
             )
         )
-    found = [name for name in found if "depth" in name.lower()] or found  # Infrared has 16 bits too.
+    found = [
+        name for name in found if "depth" in name.lower() or name == ORBBEC_DEPTH
+    ] or found  # Infrared has 16 bits too.
     found = [name for name in found if not any(word in name for word in _DERIVED)] or found
     found = [name for name in found if name.rpartition("/")[0] not in found]  # A compressed copy.
     if len(found) > 1:

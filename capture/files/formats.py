@@ -37,6 +37,7 @@ FORMATS = (
     RecordingFormat(_ROS_BAGS, (".bag",), b"#ROSBAG V2.0\n", "ros1_bag:Ros1Bag", kind="bag"),
     RecordingFormat(_ROS_BAGS, (".db3",), b"SQLite format 3\0", "sqlite_bag:SqliteBag", kind="bag"),
     RecordingFormat("Azure Kinect .mkv", (".mkv",), b"\x1a\x45\xdf\xa3", "azure_kinect:AzureKinectRecording"),
+    RecordingFormat("RealSense Viewer .raw", (".raw",), b"", "viewer_snapshot:ViewerSnapshot"),
     PNG_FOLDER,
 )
 

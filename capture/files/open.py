@@ -10,6 +10,7 @@ from ..corrected import CorrectedRecording
 from ..hints import CameraHints
 from ..recording import Recording
 from .formats import FORMATS, PNG_FOLDER, RecordingFormat, imported
+from .split_bag import parts_from
 
 __all__ = ["CameraHints", "open_recording"]
 
@@ -46,7 +47,7 @@ def _open(path: Path, hints: CameraHints) -> Recording:
 
 def _read(path: Path, found: RecordingFormat, hints: CameraHints) -> Recording:
     if found.kind == "bag":
-        return _open_bags(path, {path: found}, hints)
+        return _open_bags(path, dict.fromkeys(parts_from(path), found), hints)
     recording: Recording = imported(found.reader)(path, hints)
     return recording
 
@@ -89,7 +90,17 @@ def _open_folder(folder: Path, hints: CameraHints) -> Recording:
     formats = {file: _format_of(file) for file in in_natural_order(files)}
     if parts := {file: found for file, found in formats.items() if found and found.kind == "bag"}:
         return _open_bags(folder, parts, hints)
-    return _open(files[0], hints) if files else _read(folder, PNG_FOLDER, hints)
+    if sole := files[:1] or _sole_recording(folder):
+        return _open(sole[0], hints)
+    return _read(folder, PNG_FOLDER, hints)
+
+
+def _sole_recording(folder: Path) -> list[Path]:
+    """The start of a split ROS 1 bag, or a Viewer's depth snapshot, if the folder has no other."""
+    if len(snapshots := [*folder.glob("*Depth*.raw")]) == 1:
+        return snapshots
+    bags = {*folder.glob("*.bag"), *folder.glob("*.bag.active")}
+    return [first for first in bags if len(bags) > 1 and set(parts_from(first)) == bags]
 
 
 def _open_bags(path: Path, parts: dict[Path, RecordingFormat], hints: CameraHints) -> Recording:

@@ -16,6 +16,7 @@ from .bag import COMPRESSED_IMAGE, ZSTD_MAGIC, Bag, decompress
 from .png import PNG_MAGIC, decode_png
 
 DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
+_ORBBEC_BROWN_CONRADY = (3, 4)
 _MOST_DAMAGED_AT_START = 100
 
 
@@ -75,6 +76,7 @@ class CameraInfo:
     lens: tuple[float, ...]
     """fx, fy, cx, cy of the raw image."""
     rectified_lens: tuple[float, ...]
+    """Both are of the image as it is published: within the region of interest, and binned."""
 
 
 def message_fields(bag: Bag, topic: str, index: int | None = None) -> FieldReader:
@@ -135,8 +137,41 @@ def read_camera_info(fields: FieldReader) -> CameraInfo:
         fields.floats(9),
         fields.floats(12),
     )
-    lens, rectified_lens = tuple(raw[[0, 4, 2, 5]].tolist()), tuple(rectified[[0, 5, 2, 6]].tolist())
-    return CameraInfo(frame_id, rows, columns, model, distortion, lens, rectified_lens)
+    across, down = max(fields.integer(), 1), max(fields.integer(), 1)
+    left, top, height, width = (fields.integer() for _field in range(4))
+    with np.errstate(all="ignore"):
+        lenses = (np.array([raw[[0, 4, 2, 5]], rectified[[0, 5, 2, 6]]]) - (0, 0, left, top)) / ((across, down) * 2)
+    size = (height or rows) // down, (width or columns) // across
+    return CameraInfo(frame_id, *size, model, distortion, *map(tuple, lenses.tolist()))
+
+
+def read_turns(fields: FieldReader) -> list[tuple[str, str, Floats]]:
+    """Return each parent and child of a TFMessage, with the (3, 3) rotation from the child's axes to the parent's."""
+    from scipy.spatial.transform import Rotation
+
+    links = [(fields.header()[1], fields.text(), fields.floats(7)[3:]) for _link in range(fields.integer())]
+    return [
+        (parent.lstrip("/"), child.lstrip("/"), Rotation.from_quat(quat_xyzw.astype(float)).as_matrix())
+        for parent, child, quat_xyzw in links
+        if quat_xyzw.any()
+    ]
+
+
+def trailing_unit_m(fields: FieldReader) -> float:
+    """Return the depth unit that RealSense appends to a ROS 1 image, or 0."""
+    fields.header(), fields.integer(), fields.integer(), fields.text()
+    fields.integer("B"), fields.integer(), fields.block()
+    return float(fields.floats(1, 4)[0]) if fields.left == 4 else 0.0
+
+
+def read_orbbec_profile(fields: FieldReader) -> CameraInfo:
+    """Decode the OBStreamProfileInfo of Orbbec's SDK 2."""
+    fields.header(), fields.integer("H"), fields.floats(12, 4)  # Kind and format of the stream, and its extrinsics.
+    columns, rows, _fps = (fields.integer("H") for _field in range(3))
+    lens, distortion = tuple(fields.floats(4, 4).tolist()), fields.floats(8, 4)[[0, 1, 6, 7, 2, 3, 4, 5]]
+    number = fields.integer("B")
+    model = "rational_polynomial" if number in _ORBBEC_BROWN_CONRADY else f"Orbbec {number}"
+    return CameraInfo("", rows, columns, model, distortion, lens, lens)
 
 
 def read_acceleration(fields: FieldReader) -> Floats:

@@ -160,6 +160,14 @@ def read_table(
     return Table(path, tuple(name for name in names if name in spellings), others, rows)
 
 
+def read_pairs(path: Path, names: Collection[str]) -> Row:
+    """Read a table that has a name and its value on each line, as one row."""
+    known = {name_key(name): name for name in names}
+    separator, lines = _table_lines(path, known)
+    pairs = {known[key]: cells[1] for _line, cells in lines if cells[1:] and (key := name_key(cells[0])) in known}
+    return Row(path, lines[0][0], pairs, _decimal_mark(lines, separator))
+
+
 def _table_lines(path: Path, known: Mapping[str, str]) -> tuple[str, _Lines]:
     """Return the separator (none for a workbook) and the rows of the reading that shows the best header."""
     require_file(path)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
+from ...capture.files.split_bag import parts_from
 from ...capture.hints import CameraHints
 from ...core.errors import ErgodepthError, InputError
 from ...core.files import file_key
@@ -81,6 +82,8 @@ def analyze_all(
     require_language(lang or ENGLISH)
     scoring_over(DEFAULT_SETTINGS, scoring)  # A mistyped setting is refused before any work.
     out, paths = Path(out), list({Path(each).resolve(): Path(each) for each in recordings}.values())
+    later_parts = {part.resolve() for path in paths for part in parts_from(path)[1:]}
+    paths = [path for path in paths if path.resolve() not in later_parts]
     if jobs < 1:
         raise InputError(_("The number of jobs must be 1 or more."))
     if out.is_file():

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
-_WORKER_BYTES = 1e9
+_WORKER_BYTES = 6e8
 """A worker's peak, with room to spare."""
 _CONNECT_S = 15
 _DIED = _("its worker died each time it was tried, perhaps for lack of memory.")
@@ -24,10 +24,10 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def usable_cores() -> int:
     """Return how many workers this machine has cores and memory for."""
+    import psutil
+
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if hasattr(os, "sysconf"):
-        cores = min(cores, int(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / _WORKER_BYTES))
-    return max(cores, 1)
+    return max(min(cores, int(psutil.virtual_memory().available / _WORKER_BYTES)), 1)
 
 
 def on_cores(work: Callable[[Job], Done], jobs: Sequence[Job], workers: int) -> Iterator[tuple[Job, Done | str]]:

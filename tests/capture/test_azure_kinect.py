@@ -28,8 +28,15 @@ def test_a_slanted_wall_is_flat_once_distortion_is_out(write_mkv, tmp_path):
         errors_m = []
         for depth_m in (recording.frame(0).depth_m, wall / 1000):
             points = recording.intrinsics.unproject(depth_m)
-            errors_m.append(np.abs(points[..., 2] - points[..., 0] / 2 - 2).max())
+            errors_m.append(np.nanmax(np.abs(points[..., 2] - points[..., 0] / 2 - 2)))
     assert errors_m[0] < 0.006 and errors_m[1] > 0.1
+
+
+def test_the_wide_view_keeps_its_120_degrees(write_mkv, tmp_path):
+    depth = np.full((1, 512, 512), 2000, np.uint16)
+    with open_recording(write_mkv(tmp_path / "a.mkv", depth, (0.1, 0, 0, 0.417, *[0] * 6))) as recording:
+        x, _, z = recording.intrinsics.unproject(recording.frame(0).depth_m)[256].T
+    assert np.ptp(np.degrees(np.arctan2(x, z))[z > 0]) == pytest.approx(120, abs=2)  # tan 60° is bent to 1.0.
 
 
 def test_a_cut_file_is_read_as_far_as_it_goes(write_mkv, tmp_path):

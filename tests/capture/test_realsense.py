@@ -54,7 +54,7 @@ class Bus:
 class SoftwareCamera:
     """While its stream is open, sends frames whose every pixel is 1000 plus the frame's number."""
 
-    def __init__(self, serial, modes, acceleration=None, usb="3.2", frames=10**6, withheld=()):
+    def __init__(self, serial, modes, acceleration=None, usb="3.2", frames=10**6, withheld=(), finer_from=10**6):
         self.device = rs.software_device()
         for key, value in [("name", "D435I"), ("serial_number", serial), ("usb_type_descriptor", usb)]:
             self.device.register_info(getattr(rs.camera_info, key), value)
@@ -67,6 +67,7 @@ class SoftwareCamera:
             stream.width, stream.height, stream.fps, stream.intrinsics = columns, rows, fps, lens
             self.sensor.add_video_stream(stream)
         self.acceleration, self.frames, self.withheld, self.sent = acceleration, frames, withheld, []
+        self.finer_from = finer_from
         if acceleration:
             self.motion, stream = self.device.add_sensor("Motion Module"), rs.motion_stream()
             stream.type, stream.fmt, stream.fps, stream.uid = rs.stream.accel, rs.format.motion_xyz32f, 20, 99
@@ -92,9 +93,10 @@ class SoftwareCamera:
 
     def send_depth(self, profile):
         frame, number = rs.software_video_frame(), len(self.sent)
-        self.sent.append(np.full((profile.height(), profile.width()), 1000 + number, np.uint16))
+        steps = 1 + (number >= self.finer_from)
+        self.sent.append(np.full((profile.height(), profile.width()), steps * (1000 + number), np.uint16))
         frame.pixels, frame.stride, frame.bpp, frame.profile = self.sent[-1], 2 * profile.width(), 2, profile
-        frame.frame_number, frame.timestamp, frame.depth_units = number, 5000 + number * 20.0, 0.00025
+        frame.frame_number, frame.timestamp, frame.depth_units = number, 5000 + number * 20.0, 0.00025 / steps
         if number not in self.withheld:
             with suppress(RuntimeError):
                 self.sensor.on_video_frame(frame)
@@ -223,6 +225,23 @@ def test_what_the_sdk_itself_records_is_read_without_it(bus, tmp_path):
         assert (recording.intrinsics.fx, recording.depth_unit_m) == (425.3, 0.00025)
         assert np.diff(recording.time_s) == pytest.approx(0.02)
         assert recording.gravity == pytest.approx([0, 0.8, 0.6])
+
+
+def test_a_unit_that_is_changed_on_the_way_changes_no_distance(bus):
+    bus.plug(finer_from=4)
+    camera = RealSenseCamera()
+    steps = [int(frame.depth[0, 0]) for _ in range(10) if (frame := camera.read(1))]
+    camera.close()
+    assert steps == sorted(set(steps)) and 1005 < steps[-1] < 1100
+
+
+def test_doctor_says_when_losses_cannot_be_counted(bus, capsys):
+    camera = bus.plug()
+    main(["doctor", "--seconds", "0.1"])
+    assert "realsense_metadata_win10.ps1" in capsys.readouterr().out
+    camera.sensor.set_metadata(rs.frame_metadata_value.frame_counter, 1)
+    main(["doctor", "--seconds", "0.1"])
+    assert "metadata" not in capsys.readouterr().out
 
 
 def test_doctor_names_the_camera_and_a_slow_port(bus, capsys):
