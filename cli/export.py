@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_avatar_argument(parser)
     add_language_argument(parser)
     parser.add_argument("--centimetres", action="store_true", help="write .bvh in centimetres, not metres")
+    parser.add_argument("--smpl-x", action="store_true", help="write .npz for SMPL-X and its Blender add-on")
     parser.add_argument("--view", type=str.lower, choices=SCENE_VIEWS, default=usual.view, help="of .mp4")
     parser.add_argument(
         "--size", type=int, nargs=2, default=usual.size, metavar=("WIDTH", "HEIGHT"), help="of .mp4 (default: 1280 720)"
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    settings = ExportSettings(options.lang, options.view, tuple(options.size), options.centimetres)
+    settings = ExportSettings(options.lang, options.view, tuple(options.size), options.centimetres, options.smpl_x)
     progress = partial(terminal.progress, options.out.name)
     export(options.result, options.out, settings, avatar=options.avatar, overwrite=options.overwrite, progress=progress)
     terminal.clear_progress()

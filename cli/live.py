@@ -2,18 +2,19 @@
 
 import argparse
 import math
+from functools import partial
 from pathlib import Path
 
 from ..capture.files.recorder import require_recordable
 from ..capture.hints import CameraHints
 from ..core.errors import ErgodepthError, InputError, UnavailableError
 from ..core.language import _, joined
-from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.task.files import as_task
-from ..ergonomics.task.rows import Task
 from ..pipeline.live import RECORDINGS, LiveSession, dated_name
-from ..results.analysis import folder_names, result_of
-from ..results.store.entered import with_entered
+from ..results.analysis import folder_names
+from ..results.live_saving import LiveSaver
+from ..results.store.folder import spare_name
 from ..workstation.entry import require_display, watch_live
 from ..workstation.options import WindowOptions
 from .recording_options import camera_hints
@@ -58,13 +59,16 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     options.out.mkdir(parents=True, exist_ok=True)
     if options.record is not None:
         session.start_recording(options.record, overwrite=options.overwrite)
-    with running(session, terminal):
+    played = options.source, camera_hints(options) if options.source else CameraHints()
+    folder, settings = options.out / folder_names([named], options.out)[0], track_settings(options, causal=True)
+    saver = LiveSaver(session, folder, settings, task, setting_changes(options), options.report_lang, played)
+    with running(session, terminal), saver:
         if window is not None:
-            task = watch_live(session, window, task, scoring)
+            saver.task = watch_live(session, window, task, scoring, partial(setattr, saver, "task"))
         else:
             _print_progress(session, terminal)
     try:
-        _store(session, options.out / folder_names([named], options.out)[0], task, scoring, options, terminal)
+        _store(saver, options, terminal)
     except (ErgodepthError, OSError) as error:
         session.error = session.error or error
     return report_session(session, terminal)
@@ -103,18 +107,10 @@ def _print_progress(session: LiveSession, terminal: Terminal) -> None:
                 terminal.note(check.text)
 
 
-def _store(
-    session: LiveSession,
-    folder: Path,
-    task: Task,
-    scoring: ScoreSettings,
-    options: argparse.Namespace,
-    terminal: Terminal,
-) -> None:
-    if (people := session.people()) is None:
-        return
-    recording, hints = session.whole_recording, CameraHints()
-    if recording is None and options.source is not None:
-        recording, hints = options.source, camera_hints(options)
-    result = result_of(people, track_settings(options, causal=True), recording, hints, task, scoring, session.notes)
-    save_and_print(with_entered(result, folder, setting_changes(options)), folder, options, terminal)
+def _store(saver: LiveSaver, options: argparse.Namespace, terminal: Terminal) -> None:
+    if result := saver.result():
+        try:
+            save_and_print(result, saver.folder, options, terminal)
+        except UnavailableError as error:  # A session cannot be had again, so it goes beside the folder that is in use.
+            terminal.note(error)
+            save_and_print(result, spare_name(saver.folder, "whole"), options, terminal)

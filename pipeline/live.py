@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -131,8 +132,12 @@ class LiveSession:
             return self._tracker.motion(last_s) if self._tracker and self.analysed else None
 
     def people(self) -> "People | None":
-        """Return everyone in a session that has ended; None if no frame was analysed."""
+        """Return everyone in a session that has ended or is ``paused``; None if no frame was analysed."""
         return self._tracker.people() if self._tracker and self.analysed else None
+
+    def paused(self) -> AbstractContextManager[object]:
+        """Return a context within which analysis waits. Capture and recording go on."""
+        return self._tracking
 
     def relearn_background(self) -> None:
         """Forget the background, as after the room has changed."""
@@ -172,7 +177,9 @@ class LiveSession:
 
     @property
     def whole_recording(self) -> Path | None:
-        """The file that holds every frame of a finished session, if one does."""
+        """The file that holds every frame of the session, if one does."""
+        if (recorder := self._recorder) and not recorder.from_zero and not recorder.problem:
+            return recorder.path
         return next((each.path for each in self.recorders if each.written == self.captured and not each.problem), None)
 
     @property

@@ -17,6 +17,7 @@ from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import NO_TASK, Task
 from ..pipeline.settings import TrackSettings, tracked_body
+from .people import CHOSEN, as_ruled
 from .result import Result
 from .store.entered import Scoring, is_of_another, mark_of, scoring_over, with_entered
 from .store.files import save_result
@@ -58,7 +59,7 @@ def analyze(
         if out is None:
             return result
         folder = Path(out) / (name or folder_names([source.path], Path(out))[0])
-        result = with_entered(result, folder, scoring)
+        result = in_place_of(result, folder, scoring)
         return save_result(result, folder, report=report, lang=lang, recording=source)
 
 
@@ -87,7 +88,14 @@ def result_of(
             recording_mark=mark,
         )
 
-    return replace(of_one(people.main), task=task, others=LazySequence(others, of_one))
+    ruled = (CHOSEN,) * (settings.person is not None)
+    return replace(of_one(people.main), task=task, others=LazySequence(others, of_one), ruled=ruled)
+
+
+def in_place_of(result: Result, folder: Path, scoring: Scoring) -> Result:
+    """Return a new analysis with all that the assessor entered and ruled for the result that it is to replace."""
+    same = result.recording is None or not is_of_another(folder, result.recording)
+    return with_entered(as_ruled(result, folder) if same else result, folder, scoring)
 
 
 def folder_names(recordings: Sequence[Path], out: Path) -> list[str]:

@@ -1,6 +1,7 @@
 """The assessor's word on who is who in a stored result: the main worker, tracks joined, tracks dismissed."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,12 @@ from .store.entered import Entered, stored_about
 from .store.files import load_result, save_result
 from .store.folder import discard
 from .store.people import DISMISSED, MAIN, everyone_in, free_folder, main_folder, set_aside
+from .store.places import share_within
+
+CHOSEN, JOINED = "chosen", "joined"
+_BY_ASSESSOR = ".dismissed"
+"""Marks those among the dismissed who are to stay so, and were not just joined into someone."""
+_MOSTLY = 0.5
 
 
 @dataclass(frozen=True)
@@ -47,11 +54,11 @@ def choose_worker(folder: Path | str, number: int, *, lang: str | None = None) -
     # The former worker is safe in a new folder before theirs is written over.
     former, spare = _in_memory(home), free_folder(home / PEOPLE, MAIN + 1)
     if _there(former.motion).any():
-        _save(replace(former, task=NO_TASK, folder=None, others=()), spare, home, lang)
+        _save(_demoted(former), spare, home, lang)
     other = _in_memory(chosen)
     if other.task.rows:
         set_aside(home, chosen)
-    _save(replace(former, motion=other.motion, body=other.body), home, home, lang)
+    _save(_promoted(other, former), home, home, lang)
     discard(chosen)
     if spare.exists() and not chosen.exists():
         spare.rename(chosen)
@@ -74,8 +81,7 @@ def join_people(folder: Path | str, one: int, other: int, *, lang: str | None = 
                 seconds=both_s,
             )
         )
-    longer, shorter = sorted((result, added), key=lambda each: -presence_of(each.motion).seen_s)
-    _save(replace(result, motion=_joined(longer, shorter.motion), body=longer.body), kept, kept, lang)
+    _save(_one_person(result, added), kept, kept, lang)
     set_aside(home, absorbed)
     return _retold(home, lang)
 
@@ -89,11 +95,59 @@ def dismiss_person(folder: Path | str, number: int, *, lang: str | None = None) 
             raise InputError(_("Nobody else is in this result. To leave out time, exclude it in the task."))
         successor = max(others, key=lambda each: others[each].seen_s)
         former = _in_memory(home)
-        _save(replace(former, folder=None, others=()), free_folder(home / DISMISSED, MAIN), home, lang)
-        other = _in_memory(dismissed := home / PEOPLE / str(successor))
-        _save(replace(former, motion=other.motion, body=other.body), home, home, lang)
-    set_aside(home, dismissed)
+        _save(replace(former, folder=None, others=()), aside := free_folder(home / DISMISSED, MAIN), home, lang)
+        _save(_promoted(_in_memory(home / PEOPLE / str(successor)), former), home, home, lang)
+        set_aside(home, home / PEOPLE / str(successor))
+    else:
+        aside = set_aside(home, dismissed)
+    (aside / _BY_ASSESSOR).touch()
     return _retold(home, lang)
+
+
+def as_ruled(result: Result, folder: Path) -> Result:
+    """Return a new analysis with the people joined, dismissed and chosen as they are in the result that it replaces."""
+    stored = [path for path in everyone_in(folder).values() if stored_about(path).get("ruled")]
+    dismissed = [path.parent for path in folder.glob(f"{DISMISSED}/*/{_BY_ASSESSOR}")]
+    if not stored + dismissed:
+        return result
+    people, chosen = [result, *result.others], None
+    for path in stored + dismissed:
+        try:
+            former = load_result(path)
+        except InputError:
+            continue
+        same = [each for each in people if share_within(each.motion, former.motion) > _MOSTLY]
+        if path in dismissed:
+            people = [each for each in people if each not in same or CHOSEN in each.ruled] or people
+            continue
+        if JOINED in former.ruled and same:
+            whole = replace(reduce(_one_person, same), ruled=tuple({*same[0].ruled, JOINED}))
+            people = [whole if each is same[0] else each for each in people if each not in same[1:]]
+        if CHOSEN in former.ruled and path == folder:
+            chosen = former.motion
+    worker = people[0]
+    if chosen and CHOSEN not in worker.ruled:
+        nearest = max(people, key=lambda each: share_within(chosen, each.motion))
+        if share_within(chosen, nearest.motion):
+            return replace(
+                _promoted(nearest, result), others=[_demoted(each) for each in people if each is not nearest]
+            )
+    return replace(result, motion=worker.motion, body=worker.body, ruled=worker.ruled, others=people[1:])
+
+
+def _promoted(other: Result, main: Result) -> Result:
+    return replace(main, motion=other.motion, body=other.body, ruled=tuple({*other.ruled, CHOSEN}))
+
+
+def _demoted(result: Result) -> Result:
+    ruled = tuple(word for word in result.ruled if word != CHOSEN)
+    return replace(result, task=NO_TASK, folder=None, others=(), ruled=ruled)
+
+
+def _one_person(result: Result, added: Result) -> Result:
+    longer, shorter = sorted((result, added), key=lambda each: -presence_of(each.motion).seen_s)
+    motion = _joined(longer, shorter.motion)
+    return replace(result, motion=motion, body=longer.body, ruled=tuple({*result.ruled, JOINED}))
 
 
 def _folders(folder: Path | str, *numbers: int) -> list[Path]:

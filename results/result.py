@@ -42,6 +42,8 @@ class Result:
     """Everyone else in the recording, if this is the main worker. Each is made or opened when it is asked for."""
     recording_mark: str = ""
     """Tells the recording from a later one under the same name."""
+    ruled: tuple[str, ...] = ()
+    """Whether the assessor has ``chosen`` this person as the main worker, and ``joined`` them from several tracks."""
 
     @property
     def stem(self) -> str:

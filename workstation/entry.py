@@ -99,16 +99,23 @@ def show_result(
         display.run(window)
 
 
-def watch_live(session: "LiveSession", options: WindowOptions, task: "Task", scoring: "ScoreSettings") -> "Task":
+def watch_live(
+    session: "LiveSession",
+    options: WindowOptions,
+    task: "Task",
+    scoring: "ScoreSettings",
+    on_task: "Callable[[Task], None] | None" = None,
+) -> "Task":
     """Show a session that has been entered, until it ends or the window is closed. Call from the main thread.
 
-    Returns ``task`` with the loads that the user entered, for scoring the session's result.
+    Returns ``task`` with the loads that the user entered, for scoring the session's result. ``on_task`` is given
+    it on the way.
     """
     require_display()
     from .live.scores import LiveScores
     from .live.window import LiveWindow
     from .toolkit.display import Display
 
-    with Display(options.scale) as display, LiveScores(session, task, scoring) as scores:
+    with Display(options.scale) as display, LiveScores(session, task, scoring, on_task) as scores:
         display.run(LiveWindow(display, session, scores, options))
     return scores.task

@@ -27,7 +27,8 @@ def save_smpl(model: BodyModel, path: Path | str, *, overwrite: bool = False) ->
         raise InputError(_("{path} must end in .pkl or .npz.", path=path))
     with written_whole(path, overwrite=overwrite) as scratch, scratch.open("wb") as file:
         if path.suffix.lower() == ".pkl":
-            pickle.dump(_smpl_arrays(model), file, protocol=4)
+            # NumPy 1 has no numpy._core, and NumPy 2 still opens pickles that name numpy.core.
+            file.write(pickle.dumps(_smpl_arrays(model), protocol=3).replace(b"cnumpy._core.", b"cnumpy.core.", 1))
         else:
             np.savez_compressed(file, **_smpl_arrays(model))
 

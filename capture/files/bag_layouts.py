@@ -109,7 +109,8 @@ def _realsense_facts(
 
 def _realsense_unit(bag: Bag, topic: str, metadata: str, sensor: str) -> Callable[[int], float]:
     """Newer SDKs state the unit with each frame. Older ones log the option, again whenever it is changed."""
-    logged_ns, set_ns, set_m = bag.log_times_ns(topic), np.zeros(1, np.int64), [0.0]
+    logged_ns = bag.log_times_ns(topic)
+    set_ns, set_m = logged_ns[:1], [0.0]
     for name in bag.topics.keys() & {f"{sensor}/option/Depth{space}Units/value" for space in " _"}:
         set_ns = bag.log_times_ns(name)
         settings = (message_fields(bag, name, index) for index in range(len(set_ns)))

@@ -44,7 +44,7 @@ class Recorder:
         self.dropped = 0
         """Frames that found the backlog full."""
         self._failure: Exception | None = None
-        self._from_zero = from_zero
+        self.from_zero = from_zero
         self._file = path.open("wb" if overwrite else "xb")
         self._writer = McapWriter(self._file, source)
         self._waiting: queue.SimpleQueue[DepthFrame | None] = queue.SimpleQueue()
@@ -97,7 +97,7 @@ class Recorder:
     def _run(self) -> None:
         try:
             while not self.failed and (frame := self._waiting.get()) is not None:
-                self._writer.write(frame, origin_s=frame.time_s if self._from_zero else 0.0)
+                self._writer.write(frame, origin_s=frame.time_s if self.from_zero else 0.0)
                 self.written += 1
             self._writer.finish()
         except Exception as error:  # Nobody would see it on this thread; ``problem`` reports it.

@@ -18,10 +18,10 @@ from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.files import as_task
 from ...ergonomics.task.rows import Task
 from ...pipeline.settings import TrackSettings
-from ..analysis import analyze, folder_names
+from ..analysis import analyze, folder_names, in_place_of
 from ..headline import headline, remarks
 from ..result import Result
-from ..store.entered import Scoring, edited_task, scoring_over, with_entered
+from ..store.entered import Scoring, edited_task, scoring_over
 from ..store.files import load_result, save_result, stored_stamp
 from ..store.folder import edited_files
 from .ranking import Standing, standing_of, write_ranking
@@ -163,7 +163,7 @@ def _outcome(job: _Job, progress: Callable[[int, int], None] | None = None) -> O
         result = analyze(
             job.recording, None, job.settings, task=job.task, progress=progress, hints=job.hints, scoring=job.scoring
         )
-        result = with_entered(result, job.folder, job.scoring)
+        result = in_place_of(result, job.folder, job.scoring)
         return _stored_outcome(
             job, save_result(result, job.folder, report=job.report, lang=job.lang, stamp=job.stamp), edited
         )

@@ -32,6 +32,8 @@ class ExportSettings:
     """The video's columns and rows."""
     centimetres: bool = False
     """BVH's unit, instead of metres."""
+    smpl_x: bool = False
+    """Write .npz for SMPL-X's 55 joints, as its Blender add-on wants."""
 
     def __post_init__(self) -> None:
         require_language(self.lang)
@@ -74,7 +76,7 @@ def export(
         elif suffix == ".npz":
             from .smpl import write_smpl
 
-            write_smpl(even_clip(result.motion), result.body, scratch)
+            write_smpl(even_clip(result.motion), result.body, scratch, smpl_x=settings.smpl_x)
         elif suffix == ".glb":
             from .gltf import write_gltf
 

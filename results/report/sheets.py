@@ -1,7 +1,10 @@
 """Laying tables out on a workbook's sheet. Text is always stored as text, so nothing that a user typed can run."""
 
 import io
+import re
+import zipfile
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -32,6 +35,7 @@ class Sheet:
     def __init__(self, book: Any, title: str, widths: Sequence[float], lang: str, editables: list[Editable]) -> None:
         self._editables = editables
         self.cells, self.row = book.create_sheet(translated(title, lang)), 1
+        self.worked_out: dict[str, float] = {}
         self._widths, self._lang = widths, lang
         self.cells.sheet_view.showGridLines = False
         self.cells.page_setup.paperSize, self.cells.page_setup.fitToHeight = self.cells.PAPERSIZE_A4, 0
@@ -75,7 +79,10 @@ class Sheet:
         names[name] = DefinedName(name, attr_text=f"'{self.cells.title}'!${cell.column_letter}${row}")
         return name
 
-    def formula(self, row: int, column: int, formula: str, pattern: str = "0") -> None:
+    def formula(self, row: int, column: int, formula: str, like: tuple[int, int], pattern: str = "0") -> None:
+        """Until a spreadsheet works it out, it shows the number in the row and column that it is ``like``."""
+        if isinstance(value := self.cells.cell(*like).value, int | float):
+            self.worked_out[f"{get_column_letter(column)}{row}"] = value
         target = self.cells.cell(row, column, f"={formula}")
         target.font, target.number_format = _BOLD, pattern
 
@@ -132,3 +139,21 @@ class Sheet:
         if lines > 1:
             size = self.cells.row_dimensions[row]
             size.height = max(size.height or 0, min(lines, 20) * _LINE_PT)
+
+
+def save_book(book: Any, sheets: Iterable[Sheet], path: Path) -> None:
+    """Save with each formula's value, which openpyxl leaves out and Excel's Protected View does not work out."""
+    book.save(plain := io.BytesIO())
+    values = {sheet.cells.path.lstrip("/"): sheet.worked_out for sheet in sheets}
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as target:
+        for name in source.namelist():
+            content = source.read(name)
+            target.writestr(name, _with_values(content.decode(), values[name]) if values.get(name) else content)
+
+
+def _with_values(xml: str, values: dict[str, float]) -> str:
+    return re.sub(
+        r'(<c r="(\w+)"[^>]*><f>[^<]*</f>)<v(?: ?/>|></v>)',
+        lambda cell: f"{cell[1]}<v>{values[cell[2]]}</v>" if cell[2] in values else cell[0],
+        xml,
+    )

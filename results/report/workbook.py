@@ -30,7 +30,7 @@ from . import (
 )
 from .cells import Cell, level, moment, number, percent
 from .moment_pictures import body_jpeg, depth_jpeg
-from .sheets import Sheet
+from .sheets import Sheet, save_book
 from .tables_moment import moment_of
 from .timeline import Slices
 from .workbook_formulas import TO_KEEP, write_lifts, write_score_tables, write_worksheet
@@ -59,10 +59,11 @@ def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
     require_language(lang)
     book, scored = Workbook(), bool(result.findings.peaks)
     book.remove(book.active)
-    editables: list[Editable] = []
+    editables, sheets = list[Editable](), list[Sheet]()
 
     def sheet(name: str, *widths: float) -> Sheet:
-        return Sheet(book, _SHEETS[name], widths, lang, editables)
+        sheets.append(Sheet(book, _SHEETS[name], widths, lang, editables))
+        return sheets[-1]
 
     _write_summary(sheet("summary", 24, 30, 20, 14, 14, 40, 16), result)
     if scored:
@@ -85,7 +86,7 @@ def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
         ledger.append(row)
     for cell in ledger["B"]:  # What a user typed stays text here too.
         cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
-    book.save(path)
+    save_book(book, sheets, path)
 
 
 def _write_summary(sheet: Sheet, result: Result) -> None:

@@ -91,9 +91,9 @@ def write_worksheet(sheet: Sheet, method: str, table: Table, span_s: tuple[float
         for step, row in rows.items():
             item = f"{method}_{step}_{side}" if f"{method}_{step}_{side}" in SUB_SCORES else f"{method}_{step}"
             if step in _FORMULAS[method]:
-                sheet.formula(row, column, _FORMULAS[method][step].format(**places))
+                sheet.formula(row, column, _FORMULAS[method][step].format(**places), (row, column - 3))
             elif side == "right" and not item.endswith(side):  # There is one neck.
-                sheet.formula(row, column, f"{get_column_letter(column - 1)}{row}")
+                sheet.formula(row, column, f"{get_column_letter(column - 1)}{row}", (row, column - 3))
             else:
                 sheet.put(row, column, number(sheet.cells.cell(row, column - 3).value))
                 sheet.editable(row, column, "override", item, span_s, reasons[step])
@@ -118,8 +118,14 @@ def write_lifts(sheet: Sheet, result: Result) -> None:
                 places = {name: f"{letter}{row}" for name, letter in letters.items()}
                 places["d"] = f"ABS({letters['v']}{top}-{letters['v']}{top + 1})"
                 rwl, load = f"{get_column_letter(last + 1)}{row}", f"{letters['load']}{top}"
-                sheet.formula(row, last + 1, _RWL.format(**places), "0.0")
-                sheet.formula(row, last + 2, f'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")', "0.0")
+                sheet.formula(row, last + 1, _RWL.format(**places), (row, LIFT_COLUMNS.index("rwl") + 1), "0.0")
+                sheet.formula(
+                    row,
+                    last + 2,
+                    f'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")',
+                    (row, LIFT_COLUMNS.index("li") + 1),
+                    "0.0",
+                )
         if lift.governing:
             sheet.editable(top, LIFT_COLUMNS.index("load") + 1, "lift", "load_kg", span_s, reason)
     sheet.notes(

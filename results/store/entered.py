@@ -23,6 +23,8 @@ TASK_FILE = "task.csv"
 """Within a result: the task as it is being edited. It is never older than the stored one."""
 Scoring = ScoreSettings | Mapping[str, object] | None
 """Settings, or changes to those that a result has."""
+STILL_GROWING = "+"
+"""After the mark of a file that is still being recorded."""
 _SAMPLE_BYTES, _SAMPLES = 1 << 14, 16
 
 
@@ -49,18 +51,18 @@ def recording_of(folder: Path, about: dict[str, Any]) -> Path | None:
     return next((place for place in places if place.exists()), places[0])
 
 
-def mark_of(recording: Path | None) -> str:
-    """Return what tells a recording from another under its name, without reading all of it."""
+def mark_of(recording: Path | None, size: int | None = None) -> str:
+    """Return what tells a recording, or its first bytes, from another under its name, without reading all of it."""
     if recording is None or not recording.exists():
         return ""
     if recording.is_dir():
         sizes = sorted((path.name, path.stat().st_size) for path in recording.rglob("*.png"))
         return f"{len(sizes)}:{zlib.crc32(repr(sizes).encode()):08x}"
     with recording.open("rb") as file:
-        size, crc = file.seek(0, os.SEEK_END), 0
+        size, crc = file.seek(0, os.SEEK_END) if size is None else size, 0
         for sample in range(_SAMPLES + 1):
             file.seek(max(size - _SAMPLE_BYTES, 0) * sample // _SAMPLES)
-            crc = zlib.crc32(file.read(_SAMPLE_BYTES), crc)
+            crc = zlib.crc32(file.read(min(size, _SAMPLE_BYTES)), crc)
     return f"{size}:{crc:08x}"
 
 
@@ -70,7 +72,8 @@ def is_of_another(folder: Path, recording: Path) -> bool:
     if (stored := recording_of(folder, about)) != recording.resolve() or not recording.exists():
         return stored not in (None, recording.resolve())
     if mark := about.get("recording_mark"):
-        return bool(mark != mark_of(recording))
+        size = int(mark.partition(":")[0]) if mark.endswith(STILL_GROWING) else None
+        return bool(mark.removesuffix(STILL_GROWING) != mark_of(recording, size))
     return recording.stat().st_mtime > (folder / ABOUT).stat().st_mtime + 2  # Before there were marks.
 
 

@@ -5,7 +5,7 @@ import math
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ import numpy as np
 from ...body.files.models import default_body, load_body, save_body, shipped_file
 from ...capture.hints import CameraHints
 from ...capture.recording import Recording
-from ...core.errors import InputError
+from ...core.errors import ErgodepthError, InputError
 from ...core.faults import CameraFault
 from ...core.language import Text, _, require_language
 from ...core.lazy import LazySequence
@@ -27,16 +27,16 @@ from ...ergonomics.settings import DEFAULT_SETTINGS
 from ..result import Result
 from ..summary import summary_of
 from .entered import TASK_FILE, Entered, recording_of, retire_task_file, stored_about, task_of, with_entered
-from .folder import discard, finish_writing, written_folder
+from .folder import discard, read_whole, written_folder
 from .frames_table import write_frames
 from .notes import restored_notes, stored_phrases
-from .people import MAIN, others_in, set_aside
+from .people import MAIN, free_folder, others_in, set_aside
+from .places import share_within
 
 FORMAT_VERSION = 3
 """Up to version 2 there are no errors, loads, judgements or other people. Version 1 has no camera faults and no
 phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
-_SAME_PLACE_M = 0.5
 _OPTIONAL = ("error_m", "load_m")
 
 
@@ -84,7 +84,7 @@ def save_result(
             save_body(result.body.model, scratch / _BODY)
         about = _about(result, folder)
         private: dict[str, Any] = {"betas": result.body.betas.tolist(), "stamp": stamp, "lang": lang}
-        private["recording_mark"] = result.recording_mark
+        private |= {"recording_mark": result.recording_mark, "ruled": result.ruled}
         private["phrases"] = stored_phrases((*result.notes, *result.task.notes))
         _write_json(scratch / ABOUT, about | private, None)
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
@@ -100,31 +100,25 @@ def save_result(
 
 def _save_others(others: Sequence[Result], folder: Path, report: bool, lang: str, recording: Recording | None) -> None:
     """They are written first, so that a batch which finds the main result has them too."""
-    for number, other in enumerate(others, MAIN + 1):
-        place = folder / PEOPLE / str(number)
-        same = _is_same_person(place, other)
-        if not same:
-            _make_room(folder, place)
+    before = [*others_in(folder).values()]
+    places = [_former_place(other, before) for other in others] if before else [None] * len(others)
+    for stale in before:
+        _make_room(folder, stale)
+    for other, place in zip(others, places, strict=True):
+        kept = with_entered(other, place, other.scoring) if place else other
         save_result(
-            with_entered(other, place, other.scoring) if same else other,
-            place,
-            report=report,
-            lang=lang,
-            recording=recording,
+            kept, place or free_folder(folder / PEOPLE, MAIN + 1), report=report, lang=lang, recording=recording
         )
-    for number, stale in others_in(folder).items():
-        if number > MAIN + len(others):
-            _make_room(folder, stale)
 
 
-def _is_same_person(place: Path, other: Result) -> bool:
-    """Whether a stored result is of someone who was mostly where a new one is."""
-    try:
-        before_m = np.load(place / "motion/joints_m.npy")[:, 0]
-        apart_m = np.linalg.norm(before_m - other.motion.joints_m[:, 0], axis=1)
-    except (OSError, ValueError, EOFError):
-        return False
-    return bool((apart_m < _SAME_PLACE_M).sum() > np.isfinite(before_m[:, 0]).sum() / 2)
+def _former_place(other: Result, places: list[Path]) -> Path | None:
+    """Take from a list the stored result of someone who was mostly where a new one is."""
+    for place in places:
+        with suppress(ErgodepthError):
+            if share_within(load_result(place).motion, other.motion) > 0.5:
+                places.remove(place)
+                return place
+    return None
 
 
 def _make_room(home: Path, place: Path) -> None:
@@ -146,7 +140,10 @@ def load_result(folder: Path | str) -> Result:
         folder = folder.parent
     if not is_result(folder):
         raise InputError(_why_no_result(folder))
-    finish_writing(folder)
+    return read_whole(folder, _opened)
+
+
+def _opened(folder: Path) -> Result:
     with _damage_named(folder):
         about = json.loads((folder / ABOUT).read_bytes())
         version = int(about["format_version"])
@@ -253,6 +250,7 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
         folder,
         _stored_others(folder),
         about.get("recording_mark", ""),
+        tuple(about.get("ruled", ())),
     )
 
 

@@ -7,14 +7,15 @@ may refuse, and only then the new ones in. A move that was interrupted is finish
 import json
 import shutil
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from ...core.errors import UnavailableError
+from ...core.errors import ErgodepthError, UnavailableError
 from ...core.language import _
 from ...core.result_folder import INCOMING
 
@@ -23,6 +24,7 @@ _LEDGER = ".written.json"
 _VERSION = 1
 _LOCK, _PARTIAL, _OUTGOING, _CLEARED = ".lock", ".partial", ".outgoing", ".cleared"
 _WAIT_S = 60.0
+_Read = TypeVar("_Read")
 
 
 @contextmanager
@@ -68,6 +70,25 @@ def finish_writing(folder: Path) -> None:
     if (folder / INCOMING).exists():
         with _locked(folder), suppress(UnavailableError):
             _move_in(folder)
+
+
+def read_whole(folder: Path, read: Callable[[Path], _Read]) -> _Read:
+    """Read a folder, and again if a writer replaced its files meanwhile. No lock is needed, so it may be read-only."""
+    while True:
+        finish_writing(folder)
+        before = _ledger(folder)
+        try:
+            found = read(folder)
+        except (ErgodepthError, OSError):
+            if _is_still(folder, before):
+                raise
+        else:
+            if _is_still(folder, before):
+                return found
+
+
+def _is_still(folder: Path, ledger: dict[str, str]) -> bool:
+    return not (folder / INCOMING / _LEDGER).exists() and _ledger(folder) == ledger
 
 
 def _move_in(folder: Path) -> None:

@@ -32,7 +32,7 @@ def free_folder(parent: Path, first: int) -> Path:
     return next(path for number in count(first) if not (path := parent / str(number)).exists())
 
 
-def set_aside(home: Path, folder: Path) -> None:
-    """Move someone's result among the dismissed."""
+def set_aside(home: Path, folder: Path) -> Path:
+    """Move someone's result among the dismissed, and return where it is now."""
     (home / DISMISSED).mkdir(exist_ok=True)
-    folder.rename(free_folder(home / DISMISSED, int(folder.name)))
+    return folder.rename(free_folder(home / DISMISSED, int(folder.name)))

@@ -1,4 +1,5 @@
 import pickle
+import pickletools
 import sys
 import types
 from dataclasses import replace
@@ -58,6 +59,12 @@ def test_our_model_survives_smpls_layout(woman, tmp_path, name):
     again = load_body(tmp_path / name)
     assert again.sex == "female"
     assert abs(surface_m(again) - surface_m(woman)).max() < 1e-5
+
+
+def test_our_pickle_names_only_what_numpy_1_has(woman, tmp_path):
+    save_smpl(woman, tmp_path / "a.pkl")
+    named = {name for code, name, _ in pickletools.genops((tmp_path / "a.pkl").read_bytes()) if "GLOBAL" in code.name}
+    assert named == {"numpy.core.multiarray _reconstruct", "numpy ndarray", "numpy dtype"}
 
 
 def test_an_official_pickle_loads_without_chumpy_and_stands_on_the_floor(woman, smpl, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 import csv
 import os
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from ergodepth.cli.main import main
 from ergodepth.results.analysis import analyze
 from ergodepth.results.batch.run import analyze_all
-from ergodepth.results.batch.workers import on_cluster, on_cores
+from ergodepth.results.batch.workers import on_cluster, on_cores, usable_cores
 from ergodepth.results.store.files import load_result
 
 
@@ -71,6 +72,11 @@ def test_an_interrupted_batch_resumes_and_a_change_is_noticed(recordings, tmp_pa
     os.utime(recordings[0], (1, 1))
     assert kept() == {"bends"}
     assert kept(lang="ko") == set()
+
+
+def test_workers_are_limited_by_free_memory(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=7e8))
+    assert usable_cores() == 1
 
 
 def test_workers_give_the_same_results_as_one_process(recordings, tmp_path):

@@ -11,6 +11,7 @@ import pygltflib
 import pytest
 from scipy.spatial.transform import Rotation
 
+from ergodepth import ExportSettings, export
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.cli.main import main
 from ergodepth.core.joints import JOINT_NAMES, PARENTS, Joint, Source
@@ -122,6 +123,14 @@ def test_an_avatar_follows_the_worker(stored, table, tmp_path):
     _, joints_m, vertices_m, _ = played(exported(stored, tmp_path / "a.glb", "--avatar", avatar))
     assert worst_m(np.stack([joints_m[name] for name in JOINT_NAMES], axis=1), table[1]) < 0.05
     assert vertices_m[:, 1].min() == pytest.approx(0, abs=0.03)
+
+
+def test_smpl_x_has_55_joints_and_a_whole_rate(stored, tmp_path):
+    slow = replace(stored, motion=replace(stored.motion, time_s=stored.motion.time_s * 1.001))
+    export(slow, tmp_path / "x.npz", ExportSettings(smpl_x=True))
+    with np.load(tmp_path / "x.npz") as ours, np.load(exported(stored, tmp_path / "a.npz")) as plain:
+        assert (ours["poses"].shape[1], int(ours["mocap_frame_rate"]), int(plain["mocap_frame_rate"])) == (165, 15, 15)
+        assert np.allclose(ours["poses"][:, :66], plain["poses"][:, :66], atol=1e-3) and not ours["poses"][:, 66:].any()
 
 
 def test_smpl_parameters_stand_up_in_amass_axes(stored, table, tmp_path):

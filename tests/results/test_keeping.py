@@ -1,14 +1,17 @@
 """What was entered outlasts analysing again, other writers, a kill, and files that Windows will not let go of."""
 
 import json
+import subprocess
+import sys
 import threading
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ergodepth import load_result, save_result
+from ergodepth import load_result, save_result, write_recording
 from ergodepth.cli.main import main
 from ergodepth.core.errors import UnavailableError
 from ergodepth.ergonomics import Task, TaskRow
@@ -115,6 +118,29 @@ def test_a_second_writer_is_told_to_wait(site, monkeypatch):
     monkeypatch.setattr(writing, "_WAIT_S", 0.05)
     with writing.written_folder(Path("other")), pytest.raises(UnavailableError, match="Another program"):
         save_result(load_result(RESULT), "other")
+
+
+def test_a_reader_that_a_writer_overtakes_reads_again(site, monkeypatch):
+    run("analyze a.npz --out out --no-report")
+    load, writes = np.load, iter([lambda: with_load(7)])
+    monkeypatch.setattr(np, "load", lambda *given, **options: (next(writes, int)(), load(*given, **options))[1])
+    assert load_result(RESULT).task.rows[0].load_kg == 7
+
+
+def test_a_live_session_that_is_killed_has_left_its_result_and_its_task(site, short_cycle):
+    write_recording(short_cycle.recording, Path("film.npz"))
+    Path("t.csv").write_text("load_kg\n17\n")
+    script = "import ergodepth.results.live_saving as s; s.EVERY_S = 0.7; from ergodepth.cli.main import main; main()"
+    words = "live --source film.npz --speed 0.3 --record c.mcap --out out --task t.csv --headless"
+    with subprocess.Popen([sys.executable, "-c", script, *words.split()], stdout=subprocess.DEVNULL) as live:
+        while live.poll() is None and not Path("out/c/.written.json").exists():
+            time.sleep(0.05)
+        time.sleep(0.5)
+        live.kill()
+    left = load_result("out/c")
+    assert "had not ended" in left.notes[-1] and entered(left.folder)[0] == 17
+    assert run("analyze c.mcap --out out --no-report") == 0
+    assert entered(left.folder)[0] == 17 and len(load_result("out/c").motion.time_s) > len(left.motion.time_s)
 
 
 class Killed(BaseException):

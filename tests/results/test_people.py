@@ -13,6 +13,7 @@ from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.cli.main import main
 from ergodepth.ergonomics import Task, TaskRow
+from ergodepth.results.analysis import in_place_of
 from ergodepth.tracking.shape import body_of_stature
 
 TASK = Task((TaskRow(load_kg=12.0),))
@@ -38,12 +39,17 @@ def only(truth, frames, stature_m):
 
 
 @pytest.fixture
-def home(short_cycle, tmp_path):
-    """The worker is seen at first, number 2 throughout, and number 3 is the worker again."""
-    worker, *others = (
-        only(short_cycle.truth, *each) for each in ((np.s_[:60], 1.8), (np.s_[:], 1.6), (np.s_[70:], 1.76))
-    )
-    return save_result(replace(worker, task=TASK, others=others), tmp_path / "shift", report=False).folder
+def analysis(short_cycle):
+    """The worker is seen at first, number 2 throughout and beside them, and number 3 is the worker again."""
+    truth = short_cycle.truth
+    beside = replace(truth, joints_m=truth.joints_m + np.array([1.0, 0, 0]))
+    others = [only(beside, np.s_[:], 1.6), only(truth, np.s_[70:], 1.76)]
+    return replace(only(truth, np.s_[:60], 1.8), others=others)
+
+
+@pytest.fixture
+def home(analysis, tmp_path):
+    return save_result(replace(analysis, task=TASK), tmp_path / "shift", report=False).folder
 
 
 def statures(folder):
@@ -102,6 +108,25 @@ def test_dismissing_loses_nothing_and_the_longest_seen_succeeds_the_main_worker(
     assert statures(home) == [1.6] and statures(home / "dismissed/1") == [1.8]
     with pytest.raises(InputError, match="Nobody else"):
         dismiss_person(home, 1)
+
+
+@pytest.mark.parametrize(
+    "rulings", [["--main 2"], ["--join 1 3"], ["--dismiss 2"], ["--dismiss 1"], ["--main 2", "--join 2 3"]]
+)
+def test_who_is_who_outlasts_analysing_again(analysis, home, rulings):
+    def state():
+        result = load_result(home)
+        seen = [np.isfinite(each.motion.joints_m[:, 0, 0]).sum() for each in (result, *result.others)]
+        return statures(home), seen, [each.task.rows for each in (result, *result.others)]
+
+    for words in rulings:
+        assert main(["people", str(home), *words.split()]) == 0
+    for other in load_result(home).others:
+        save_result(replace(other, task=Task((TaskRow(load_kg=3.0),))), other.folder, report=False)
+    before = state()
+    for _ in range(2):
+        save_result(in_place_of(analysis, home, None), home, report=False)
+        assert state() == before
 
 
 @pytest.mark.parametrize(

@@ -136,6 +136,9 @@ def test_the_workbooks_formulas_give_the_reported_scores_and_it_is_a_task_file(p
         assert [evaluated(moments, f"{side}{row}") for side in "FG"] == [moments[f"{side}{row}"].value for side in "CD"]
     limit = result.assessment.lifts[0].origin.limit
     assert (evaluated(lifts, "R3"), evaluated(lifts, "S3")) == pytest.approx((limit.rwl, limit.index), rel=1e-4)
+    shown = openpyxl.load_workbook(tmp_path / "book.xlsx", data_only=True)  # As Protected View shows it.
+    for sheet, place in [(lifts, "R3"), (lifts, "S3"), *((moments, f"{side}{row}") for row in steps for side in "FG")]:
+        assert shown[sheet.title][place].value == pytest.approx(evaluated(sheet, place), rel=1e-3)
     named = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value == NAME]
     assert named and all(cell.data_type == "s" for cell in named)
     again = rescore(plain, tmp_path / "book.xlsx")

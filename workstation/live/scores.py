@@ -1,6 +1,7 @@
 """The scores of a live session's last minute, kept up to date on a thread of their own."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,8 +43,10 @@ class RecentScores:
 class LiveScores:
     """Use as a context manager. Read ``latest`` and set ``task`` at any time."""
 
-    def __init__(self, session: LiveSession, task: Task, settings: ScoreSettings) -> None:
-        self.task = task
+    def __init__(
+        self, session: LiveSession, task: Task, settings: ScoreSettings, on_task: Callable[[Task], None] | None = None
+    ) -> None:
+        self.task, self._on_task = task, on_task
         self.latest: RecentScores | None = None
         self._session, self._settings = session, settings
         self._stopping = threading.Event()
@@ -51,6 +54,8 @@ class LiveScores:
 
     def _run(self) -> None:
         while not self._stopping.wait(_EVERY_S):
+            if self._on_task:
+                self._on_task(self.task)
             if (view := self._session.latest()) and (motion := self._session.motion(LOOK_BACK_S)):
                 scores = assess(motion, view.observation.body, self.task, self._settings, live=True)
                 newest = len(motion.lost) - 1 - int(np.argmin(motion.lost[::-1]))

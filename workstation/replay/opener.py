@@ -14,7 +14,6 @@ from ...pipeline.settings import TrackSettings
 from ...render.pictures import depth_picture
 from ...render.room import shown_depth
 from ...results.result import Result
-from ...results.store.entered import with_entered
 from ...results.store.files import load_result, save_result
 from ..toolkit.jobs import Job
 
@@ -68,7 +67,7 @@ class ResultOpener:
 
     def analysed(self, path: Path, folder: Path, job: Job, task: Task = NO_TASK, notes: tuple[str, ...] = ()) -> Result:
         """Track a recording into a folder. The task and score settings of a result that is there are kept."""
-        from ...results.analysis import analyze
+        from ...results.analysis import analyze, in_place_of
 
         with open_recording(path, self.hints) as recording:
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -78,6 +77,6 @@ class ResultOpener:
                 PreviewedRecording(recording, job), None, self.settings, progress=job.progress, hints=self.hints
             )
         job.title, job.share, job.remark = _("Scoring and writing the report"), None, None
-        result = with_entered(replace(result, notes=(*notes, *result.notes)), folder, None)
+        result = in_place_of(replace(result, notes=(*notes, *result.notes)), folder, None)
         result = result if is_result(folder) or result.task.rows else replace(result, task=task)
         return save_result(result, folder, lang=self.lang)

@@ -16,6 +16,7 @@ from ...render.colours import BACKDROP
 from ...render.opengl import is_software
 from .gui_input import GuiInput
 from .gui_painter import GuiPainter
+from .input_method import allow_input_method
 from .theme import set_up_gui
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class Display:
         self.painter = GuiPainter(self.context)
         self.input = GuiInput(self.window)
         self.window.push_handlers(self.input)
-        self.frames = 0
+        self.frames, self._typing = 0, True
         self._drawn_s = time.monotonic()
         self._measure()
 
@@ -124,6 +125,9 @@ class Display:
         imgui.render()
         self.painter.paint(imgui.get_draw_data(), target, self._pixels)
         self.frames += 1
+        if (typing := imgui.get_io().want_text_input) != self._typing:
+            self._typing = typing
+            allow_input_method(self.window, typing)
 
     @cached_property
     def scene(self) -> "Scene":
