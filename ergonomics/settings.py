@@ -65,6 +65,11 @@ class ScoreSettings:
                 raise InputError(
                     _("The setting {name} must be from 0 to {most}, not {value:g}.", name=name, most=most, value=value)
                 )
+        for name, least in (("body_mass_kg", 20), ("shoulder_raise_cm", 0.5)):
+            if 0 < (value := getattr(self, name)) < least:
+                raise InputError(
+                    _("The setting {name} is {value:g}, which is in another unit.", name=name, value=value)
+                )
 
     def changed(self, changes: Mapping[str, object]) -> "ScoreSettings":
         """Return these settings with some replaced. Values may be text, as typed on a command line."""

@@ -19,6 +19,9 @@ Score: TypeAlias = Any
 
 GRIPS = ("good", "fair", "poor", "unacceptable")
 
+HEAVIEST_KG = 500
+"""More is grams."""
+
 
 @dataclass(frozen=True, eq=False)
 class Worksheet:
@@ -69,8 +72,8 @@ class Worksheet:
         for name, value in vars(self).items():
             if not np.isfinite(value).all():
                 raise InputError(_("{name} must be a finite number.", name=name))
-        if np.any(np.less(self.load_kg, 0)):
-            raise InputError(_("load_kg must not be negative."))
+        if np.any(np.less(self.load_kg, 0) | np.greater(self.load_kg, HEAVIEST_KG)):
+            raise InputError(_("load_kg must be from 0 to {most}.", most=HEAVIEST_KG))
 
 
 def grip_index(grip: Score) -> Score:

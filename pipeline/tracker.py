@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ..body.kinematics import forward_kinematics
 from ..body.model import ShapedBody
+from ..capture.checks import require_camera
 from ..core.arrays import Bools, Bytes, Floats
 from ..core.camera import DepthFrame, Intrinsics
 from ..core.errors import InputError
@@ -118,6 +120,7 @@ class Tracker:
         gravity: Floats | None = None,
         survey: RoomSurvey | None = None,
     ) -> None:
+        require_camera(Path("Tracker"), intrinsics, 1.0)
         self._intrinsics = intrinsics
         self._site = Site(intrinsics, background_m, gravity, survey)
         self._perception = Perception(self._site, settings or TrackSettings(), hindsight=False)

@@ -14,7 +14,7 @@ HANGUL_FONT = Path(__file__).parent / "data" / "NanumGothic-Regular.ttf"
 @lru_cache(maxsize=64)
 def text_picture(text: str, pixels: int) -> Bytes:
     """Return (rows, columns, 3) white lines of ``pixels`` high text on a dark ground."""
-    font = ImageFont.truetype(HANGUL_FONT, pixels)
+    font = ImageFont.truetype(str(HANGUL_FONT), pixels)
     lines, pitch, margin = text.split("\n"), round(1.4 * pixels), pixels // 2
     size = round(max(map(font.getlength, lines))) + 2 * margin, len(lines) * pitch + margin
     picture = Image.new("RGB", size, (28, 31, 36))

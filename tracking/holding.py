@@ -23,8 +23,11 @@ WEIGHTS_FILE = Path(__file__).parent / "data" / "holding.json"
 _RATES = np.array([[-0.051, 0.05, 0.001], [0.5, -1.0, 0.5], [0.001, 0.1, -0.101]])
 """Changes a second, from the row's state to the column's."""
 _AT_FIRST: Floats = np.array([0.9, 0.05, 0.05])
-_SIGNS_S, _FRESH_S = 0.1, 0.15
+_SIGNS_S, _FRESH_S = 0.1, {"live": 0.15, "offline": 0.25}
 """Signs are averaged over the first. Frames less than the second apart share their errors."""
+_ABOUT_S = (-0.4, 0.4)
+"""Offline, a frame is also judged by what showed this much later. Given more, it learns the simulator's scripts."""
+_ENDS = np.array([(J.NECK, J.LEFT_WRIST, J.RIGHT_WRIST), (J.PELVIS, J.LEFT_ELBOW, J.RIGHT_ELBOW)])
 _MARKED_ODDS, _UNSEEN_ODDS = -0.5, 0.1
 _WHOLE = 0.55
 """The quantile of the seen extents that is a load's size: most frames show only a part."""
@@ -32,20 +35,34 @@ _SMALLEST_M, _GRASP_M = 0.1, 0.2
 """A hidden hand within the second of a load is on it."""
 
 
+def _frame_signs(seen: SeenLoad, keypoints_m: Floats) -> Floats:
+    """What shows at the hands, and how the person stands: one who has turned away hides their load."""
+    _left, up, forward = seen.axes
+    lines_m = keypoints_m[_ENDS[0]] - keypoints_m[_ENDS[1]]
+    spine, *forearms = lines_m @ up / np.sqrt((lines_m * lines_m).sum(1) + 1e-9)
+    pelvis_m = keypoints_m[J.PELVIS]
+    hands_m, away = keypoints_m[HANDS].mean(0) - pelvis_m, forward @ pelvis_m / np.sqrt(pelvis_m @ pelvis_m + 1e-9)
+    return np.array([*seen.signs, away, spine, max(forearms), min(forearms), hands_m @ forward, hands_m @ up])
+
+
 def holding_signs(signs: Floats, hands_m_s: Floats, pelvis_m_s: Floats, up: Floats) -> Floats:
-    """Return (..., n) from frames' averaged ``SIGNS``, and the (..., 3) velocities of hands and pelvis."""
-    speeds_m_s = np.linalg.norm([hands_m_s, hands_m_s - pelvis_m_s], axis=-1)
-    return np.concatenate([signs, np.sqrt(np.stack([*speeds_m_s, np.abs(hands_m_s @ up)], -1))], -1)
+    """Return (..., n) from frames' averaged signs, and the (..., 3) velocities of hands and pelvis."""
+    speeds_m_s, rise_m_s = np.linalg.norm([hands_m_s, hands_m_s - pelvis_m_s, pelvis_m_s], axis=-1), hands_m_s @ up
+    return np.concatenate([signs, np.stack([*np.sqrt(speeds_m_s), np.sqrt(np.abs(rise_m_s)), rise_m_s], -1)], -1)
 
 
 def signs_with_hindsight(time_s: Floats, seen: Sequence[SeenLoad], keypoints_m: Floats, up: Floats) -> Floats:
-    """Return the ``holding_signs`` of two or more frames."""
-    frames = _SIGNS_S / np.median(np.diff(time_s))
+    """Return the ``holding_signs`` of two or more frames, and after them those of the times about each."""
+    rate_hz = 1 / np.median(np.diff(time_s))
     hands_m_s, pelvis_m_s = (
-        gaussian_filter1d(np.gradient(place_m, time_s, axis=0), frames, axis=0)
+        gaussian_filter1d(np.gradient(place_m, time_s, axis=0), _SIGNS_S * rate_hz, axis=0)
         for place_m in (keypoints_m[:, HANDS].mean(1), keypoints_m[:, J.PELVIS])
     )
-    return holding_signs(gaussian_filter1d([each.signs for each in seen], frames, axis=0), hands_m_s, pelvis_m_s, up)
+    averaged = gaussian_filter1d([*map(_frame_signs, seen, keypoints_m)], _SIGNS_S * rate_hz, axis=0)
+    signs = holding_signs(averaged, hands_m_s, pelvis_m_s, up)
+    frames = (np.searchsorted(time_s, time_s + after_s - 1e-4).clip(max=len(time_s) - 1) for after_s in _ABOUT_S)
+    about = (gaussian_filter1d(signs, abs(after_s) / 2 * rate_hz, axis=0) for after_s in _ABOUT_S)
+    return np.concatenate([signs, *(values[at] for values, at in zip(about, frames, strict=True))], 1)
 
 
 def held_loads(time_s: Floats, seen: Sequence[SeenLoad], keypoints_m: Floats, up: Floats) -> Floats:
@@ -79,7 +96,8 @@ class HoldingFilter:
 
     def signs(self, seen: SeenLoad, keypoints_m: Floats, time_s: float) -> Floats:
         """Take in a frame, and return its ``holding_signs``."""
-        self._signs = seen.signs + (self._signs - seen.signs) * np.exp((self._time_s - time_s) / _SIGNS_S)
+        signs = _frame_signs(seen, keypoints_m)
+        self._signs = signs + (self._signs - signs) * np.exp((self._time_s - time_s) / _SIGNS_S)
         self._velocity.step(np.array([keypoints_m[HANDS].mean(0), keypoints_m[J.PELVIS]]), time_s)
         self._time_s = time_s
         hands_m_s, pelvis_m_s = np.broadcast_to(self._velocity.m_s, (2, 3))
@@ -117,9 +135,10 @@ def _likelihoods(signs: Floats, lasts_s: Floats | float, mode: str) -> Floats:
     hidden = np.tanh(signs @ weights[f"{mode}.0.weight"] + weights[f"{mode}.0.bias"])
     odds = hidden @ weights[f"{mode}.1.weight"] + weights[f"{mode}.1.bias"]
     # Whatever else hints at a load, there is no evidence of one that the joint network does not mark.
-    unmarked = signs[..., SIGNS.index("surest")] < _MARKED_ODDS
+    times = signs.reshape(*signs.shape[:-1], 1 + len(_ABOUT_S) * (mode == "offline"), -1)
+    unmarked = times[..., SIGNS.index("surest")].max(-1) < _MARKED_ODDS
     odds[..., HELD] = np.where(unmarked, np.minimum(odds[..., HELD], odds[..., EMPTY] - _UNSEEN_ODDS), odds[..., HELD])
-    return np.asarray((softmax(odds, -1) + 0.005) ** np.minimum(lasts_s / _FRESH_S, 1))
+    return np.asarray((softmax(odds, -1) + 0.005) ** np.minimum(lasts_s / _FRESH_S[mode], 1))
 
 
 def _changes(step_s: Floats | float) -> Floats:

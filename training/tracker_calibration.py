@@ -7,6 +7,7 @@ joint network, the fit or the smoothing changes. benchmarks/calibration.py judge
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ from ergodepth.simulate.filming import SimulatedRecording
 from ergodepth.tracking import holding, joint_errors
 from ergodepth.tracking.room.floor import Floor
 
-SEEDS = range(1, 169)
+SEEDS, BENCH_SEEDS = range(1, 337), range(400, 464)
 MODES = ("offline", "live")
 TOUCHING_S = 0.7
 """The hands are on a load for about this long before it is lifted, and after it is put down."""
@@ -95,7 +96,7 @@ def fit_holding(all_takes: list[Take]) -> None:
     for mode in MODES:
         signs = np.concatenate([holding_signs(take, mode) for take in all_takes])
         mean, scale = signs.mean(0), signs.std(0)
-        model = MLPClassifier((12,), "tanh", alpha=0.1, learning_rate_init=0.005, random_state=0)
+        model = MLPClassifier((16,), "tanh", alpha=0.5, learning_rate_init=0.005, random_state=0)
         (first, second), biases = model.fit((signs - mean) / scale, states).coefs_, model.intercepts_
         weights[f"{mode}.0.weight"], weights[f"{mode}.0.bias"] = (
             first / scale[:, None],
@@ -151,4 +152,5 @@ def fit(all_takes: list[Take]) -> None:
 
 
 if __name__ == "__main__":
-    fit([take for _, *filmed in takes(Path(sys.argv[1]), SEEDS) if (take := perceived(*filmed))])
+    drawn = chain(takes(Path(sys.argv[1]), SEEDS), takes(Path(sys.argv[1]), BENCH_SEEDS, ("onto a bench",)))
+    fit([take for _, *filmed in drawn if (take := perceived(*filmed))])

@@ -46,11 +46,13 @@ def random_shot(sensor: str, rng: np.random.Generator) -> Shot:
     )
 
 
-def takes(mocap: Path, seeds: range) -> Iterator[tuple[str, SimulatedRecording, ArrayRecording]]:
+def takes(
+    mocap: Path, seeds: range, kinds: tuple[str, ...] = KINDS
+) -> Iterator[tuple[str, SimulatedRecording, ArrayRecording]]:
     """Yield each seed's sensor, its take, and that take's frames in memory. Performers are held-out ones."""
     clips = [clip for clip in read_clips(mocap, held_out=True) if "sit" not in clip.description]
     for seed in seeds:
-        rng, kind, sensor = np.random.default_rng(seed), KINDS[seed % len(KINDS)], [*SENSORS][seed % len(SENSORS)]
+        rng, kind, sensor = np.random.default_rng(seed), kinds[seed % len(kinds)], [*SENSORS][seed % len(SENSORS)]
         shot = random_shot(sensor, rng)
         if kind == "tour":
             filmed = posture_tour(rng.choice(POSTURES, 4, replace=False).tolist(), seed, shot, hold_s=0.8, move_s=1.2)
@@ -62,6 +64,8 @@ def takes(mocap: Path, seeds: range) -> Iterator[tuple[str, SimulatedRecording, 
                 *((step, (-0.8, 0.8, 0)) for step in ("bend", "squat", "kneel")),
             ][rng.integers(4)]
             filmed = work_cycle(seed, [step], replace(shot, aim_m=aim_m))
+        elif kind == "onto a bench":
+            filmed = work_cycle(seed, ["lift"], replace(shot, aim_m=(0.3, 0.8, 0)))
         else:
             filmed = handling(seed, shot, loaded=kind == "load")
         film_ = filmed.recording

@@ -38,7 +38,7 @@ def require_display() -> None:
         ) from error
     if find_spec("imgui_bundle") is None:
         raise UnavailableError(
-            _("The window needs imgui-bundle, and so Python 3.11 or newer. {advice}", advice=_WITHOUT)
+            _("The window needs imgui-bundle, and so Python 3.11 or newer and no Intel Mac. {advice}", advice=_WITHOUT)
         )
     try:
         from .toolkit.display import window_renderer

@@ -52,6 +52,10 @@ class WhatIf:
             raise InputError(_("Either raise the work or give its height, not both."))
         if not (abs(self.raise_m or 0) <= 2.5 and 0 <= (self.work_height_m or 0) <= 3):
             raise InputError(_("The work's height must be from 0 to 300 cm, and may be moved by up to 250 cm."))
+        if 0 < (metres := abs(self.raise_m or self.work_height_m or 0)) < 0.02:
+            raise InputError(
+                _("{length_cm:g} cm is too little to tell. Was it meant as metres?", length_cm=100 * metres)
+            )
 
 
 def task_for(assessment: Assessment, change: WhatIf) -> Task:

@@ -30,6 +30,8 @@ class Units:
 UNITS = {"metric": Units(23, 25, 63, 75, 0.003, 175, 4.5), "us": Units(51, 10, 25, 30, 0.0075, 70, 1.8)}
 DURATIONS = ("short", "moderate", "long")
 LONGEST_HOURS = 8
+_MILLIMETRES = 300.0
+"""Nobody reaches as many centimetres."""
 _METRES = 2.5
 FREQUENCIES_PER_MIN = (0.2, 0.5, *range(1, 16))
 _FREQUENCY_PERCENT = {
@@ -108,6 +110,10 @@ def niosh(
     if 0 < max(h, v, d) < _METRES:
         raise InputError(
             _("h, v and d are {h:g}, {v:g} and {d:g}, which look like metres. Give centimetres.", h=h, v=v, d=d)
+        )
+    if max(h, v, d) > _MILLIMETRES:
+        raise InputError(
+            _("h, v and d are {h:g}, {v:g} and {d:g}, which look like millimetres. Give centimetres.", h=h, v=v, d=d)
         )
     return WeightLimit(
         hm=scale.nearest / max(h, scale.nearest) if h <= scale.farthest else 0.0,

@@ -9,7 +9,7 @@ from ...core.errors import InputError
 from ...core.files import file_key
 from ...core.language import Text, _
 from ...core.units import require_centimetres
-from ..worksheet import GRIPS
+from ..worksheet import GRIPS, HEAVIEST_KG
 from .items import ABOUT, RANGES, SUB_SCORES, WORDS
 
 JUDGEMENTS = ("override", "pin", "dismiss", "about")
@@ -30,7 +30,7 @@ WORD_SETS = {
 """Columns that take any of these words."""
 LIFT_GEOMETRY = tuple(f"{end}_{size}" for end in ("origin", "destination") for size in ("h_cm", "v_cm", "a_deg"))
 LARGEST = {
-    "load_kg": 500, "hours_per_day": 24, "lifting_hours": 24, "recovery_hours": 24, "lifts_per_min": 60,
+    "load_kg": HEAVIEST_KG, "hours_per_day": 24, "lifting_hours": 24, "recovery_hours": 24, "lifts_per_min": 60,
     **{name: 300 if name.endswith("cm") else 180 for name in LIFT_GEOMETRY},
 }  # fmt: skip
 MAX_ROWS = 20_000

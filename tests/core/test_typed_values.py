@@ -7,9 +7,9 @@ from pathlib import PurePosixPath, PureWindowsPath
 import openpyxl
 import pytest
 
-from ergodepth import InputError, read_labels
+from ergodepth import InputError, Intrinsics, Tracker, read_labels
 from ergodepth.capture.files.sqlite_bag import sqlite_uri
-from ergodepth.ergonomics import TaskRow, niosh, read_task
+from ergodepth.ergonomics import ScoreSettings, TaskRow, WhatIf, Worksheet, niosh, read_task
 
 
 def from_sheet(tmp_path, column, value, pattern="General", **cells):
@@ -84,3 +84,19 @@ def test_metres_are_refused_where_centimetres_are_meant():
 def test_a_network_path_has_no_host_for_sqlite():
     assert sqlite_uri(PureWindowsPath(r"\\nas\line 3\a.db3")) == "file:////nas/line%203/a.db3"
     assert sqlite_uri(PurePosixPath("/a.db3")) == "file:///a.db3"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: niosh(h=400, v=300, d=500),
+        lambda: Worksheet(load_kg=12_000),
+        lambda: ScoreSettings(shoulder_raise_cm=0.05),
+        lambda: WhatIf(raise_m=0.004),
+        lambda: WhatIf(work_height_m=75),
+        lambda: Tracker(Intrinsics(1.0, 1.0, 0.5, 0.5, 320, 240)),
+    ],
+)
+def test_python_calls_refuse_another_unit(call):
+    with pytest.raises(InputError):
+        call()

@@ -21,7 +21,7 @@ STOOP, UPRIGHT = slice(7, 13), slice(24, 35)
 ABOUT_THE_FILE = {"format_version", "recording", "recording_from_here"}
 BY_MENDED_RULES = {
     "worst_frames", "risk_seconds", "part_risk_seconds", "reba_level_seconds", "composite_lifting_index",
-    "burden_tasks",
+    "burden_tasks", "rula_level_seconds",
 }  # fmt: skip
 
 
@@ -64,13 +64,13 @@ def assert_scored_as_released(folder):
     old_rows, new_rows = frames_of(RESULT), frames_of(folder)
     for column in old_rows[0]:
         old, new = ([row[column] for row in rows] for rows in (old_rows, new_rows))
-        if column.startswith(("reba", "rula_legs", "risk", "l5s1")):  # The more bent knee counts, in a few frames.
-            assert np.mean(np.array(old) == new) > 0.9, column
+        if column.startswith(("reba", "rula", "risk", "l5s1")):  # A knee or a hanging arm counts otherwise.
+            assert np.mean(np.array(old) == new) > 0.7, column
         elif any("." in cell for cell in old):
             last_digit = 10.0 ** -max(len(cell.partition(".")[2]) for cell in old)
             old, new = ([float(cell or "nan") for cell in cells] for cells in (old, new))
-            if column.endswith("upper_arm_deg"):  # Within 20 degrees it now tends to the forward angle.
-                new = np.where((np.abs(old) < 20) & (np.abs(new) < 20), old, new)
+            if column.endswith("upper_arm_deg"):  # Near hanging it tends to its angle in the side view.
+                new = np.where((np.abs(old) < 45) & (np.abs(new) <= np.abs(old) + 0.1), old, new)
             np.testing.assert_allclose(new, old, atol=1.5 * last_digit, err_msg=column)
         else:
             assert new == old, column
