@@ -69,10 +69,16 @@ from .results.people import join_people as join_people
 from .results.result import Result as Result
 from .results.store.files import load_result as load_result
 from .results.store.files import save_result as save_result
+from .results.study.example import example_study as example_study
+from .results.study.outcome import StudyOutcome as StudyOutcome
+from .results.study.starting import add_recordings as add_recordings
+from .results.study.starting import follow_up as follow_up
+from .results.study.study import Study as Study
 from .simulate.cycle import work_cycle as work_cycle
 from .simulate.handling import handling as handling
 from .simulate.sensor import SENSORS as SENSORS
 from .simulate.shot import Shot as Shot
 from .simulate.tour import posture_tour as posture_tour
+from .workstation.entry import edit_study as edit_study
 from .workstation.entry import replay as replay
 from .workstation.options import WindowOptions as WindowOptions

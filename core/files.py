@@ -4,6 +4,8 @@ import os
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from itertools import count
 from pathlib import Path
 
 from .errors import InputError
@@ -42,6 +44,29 @@ def written_whole(path: Path, *, overwrite: bool) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def unused_path(folder: Path, stem: str, ending: str) -> Path:
+    """Return a name in a folder that nothing has yet: the stem's own, or with -2, -3 ... after it."""
+    paths = (folder / f"{stem}{f'-{number}' * (number > 1)}{ending}" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
 def file_key(name: str) -> str:
     """Return a file's name without its letter case, or the Unicode form that a Mac or a network drive gave it."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def file_state(path: Path) -> list[tuple[str, int, int]]:
+    """Return the name, size and time of a file, or of each file in a folder."""
+    try:
+        files = [path] if not path.is_dir() else sorted(file for file in path.rglob("*") if file.is_file())
+        return [(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
+    except OSError:
+        return []
+
+
+@cache
+def program_state() -> list[tuple[str, int, int]]:
+    """Return the same of this program, which tells whether it has changed."""
+    folders = sorted(path.parent for path in Path(__file__).parents[1].glob("*/__init__.py"))
+    paths = (path for folder in folders for pattern in ("**/*.py", "data") for path in sorted(folder.glob(pattern)))
+    return [each for path in paths for each in file_state(path)]

@@ -1,24 +1,60 @@
 """Angles and ergonomic scores, of a motion or of typed values."""
 
 from .assessment import RISK_NAMES, Assessment, assess
+from .capability import AcceptableLoad, ManualTask
 from .design.whatif import WhatIf
 from .findings import Findings, findings_of
 from .lifts.equation import LiftingTask, composite_index, lifting_duration, niosh
 from .lifts.rating import Lift
 from .methods.burden import burden_status
+from .methods.hand_activity import hand_activity_by_speed, hand_activity_level, hand_force_limits
 from .methods.iso import iso_holding_time_s, iso_zone
+from .methods.lifft import lifft_damage, lifft_percent
 from .methods.owas import owas, owas_from_codes, owas_share_category
 from .methods.reba import reba, reba_from_scores
 from .methods.rula import rula, rula_from_scores
 from .methods.spine import l5s1_compression_n
+from .methods.strain import strain_index
 from .settings import ScoreSettings
 from .task.files import read_task, write_task
 from .task.rows import Task, TaskRow
 from .worksheet import Worksheet
 
 __all__ = [
-    "RISK_NAMES", "Assessment", "Findings", "Lift", "LiftingTask", "ScoreSettings", "Task", "TaskRow", "WhatIf",
-    "Worksheet", "assess", "burden_status", "composite_index", "findings_of", "iso_holding_time_s", "iso_zone",
-    "l5s1_compression_n", "lifting_duration", "niosh", "owas", "owas_from_codes", "owas_share_category", "read_task",
-    "reba", "reba_from_scores", "rula", "rula_from_scores", "write_task",
+    "RISK_NAMES",
+    "AcceptableLoad",
+    "Assessment",
+    "Findings",
+    "Lift",
+    "LiftingTask",
+    "ManualTask",
+    "ScoreSettings",
+    "Task",
+    "TaskRow",
+    "WhatIf",
+    "Worksheet",
+    "assess",
+    "burden_status",
+    "composite_index",
+    "findings_of",
+    "hand_activity_by_speed",
+    "hand_activity_level",
+    "hand_force_limits",
+    "iso_holding_time_s",
+    "iso_zone",
+    "l5s1_compression_n",
+    "lifft_damage",
+    "lifft_percent",
+    "lifting_duration",
+    "niosh",
+    "owas",
+    "owas_from_codes",
+    "owas_share_category",
+    "read_task",
+    "reba",
+    "reba_from_scores",
+    "rula",
+    "rula_from_scores",
+    "strain_index",
+    "write_task",
 ]  # fmt: skip

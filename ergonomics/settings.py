@@ -57,8 +57,18 @@ class ScoreSettings:
     body_mass_kg: float = 0.0
     """Zero takes the mass of the tracked body."""
 
+    # Limits that rest on one source.
+    strain_index_limit: float = 10.0
+    capable_percent: float = 75.0
+
     def __post_init__(self) -> None:
-        largest = {"day_hours": 24, "rula_upper_arm_deg": 45, "body_mass_kg": 300, "moment_s": 60}
+        largest = {
+            "day_hours": 24,
+            "rula_upper_arm_deg": 45,
+            "body_mass_kg": 300,
+            "moment_s": 60,
+            "capable_percent": 99,
+        }
         for name, value in vars(self).items():
             most = largest.get(name, 180 if name.endswith("_deg") else 86_400)
             if not (math.isfinite(value) and 0 <= value <= most):

@@ -79,17 +79,20 @@ def held_and_repeated(
 
     A movement is a rise of ``movement_deg`` after a fall as large, on a frame that ``counts``. NaN ends a hold.
     """
-    held_s, rose = np.zeros(len(time_s), np.float32), np.zeros(len(time_s), np.bool_)
-    _follow(
-        np.array(time_s, np.float64),
-        np.array(angle_deg, np.float64),
-        float(still_deg),
-        float(movement_deg),
-        held_s,
-        rose,
-    )
+    held_s, rose = _followed(time_s, angle_deg, still_deg, movement_deg)
     total = np.append(0, np.cumsum(rose & counts))
     return held_s, (total[1:] - total[np.searchsorted(time_s, time_s - 60, side="right")]).astype(np.float32)
+
+
+def rises(time_s: Floats, values: Floats, least: float) -> Bools:
+    """Return the frames at which a value has risen by ``least`` after a fall as large."""
+    return _followed(time_s, values, 0, least)[1]
+
+
+def _followed(time_s: Floats, values: Floats, still: float, movement: float) -> tuple[Floats, Bools]:
+    held_s, rose = np.zeros(len(time_s), np.float32), np.zeros(len(time_s), np.bool_)
+    _follow(np.array(time_s, np.float64), np.array(values, np.float64), float(still), float(movement), held_s, rose)
+    return held_s, rose
 
 
 @kernel

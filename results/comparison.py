@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,15 +12,19 @@ from ..ergonomics.assessment import PARTS
 from ..ergonomics.methods.entry import Figure, worse_side
 from ..ergonomics.methods.registry import frame_methods, point_methods, task_methods
 from ..ergonomics.work import seconds_by
-from .report.cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, risk_bar, shares_of
-from .report.moment_pictures import body_jpeg
-from .report.page import first_page, page
-from .report.tables_assumed import UNSEEN, differing_settings, stated_values
+from .document.blocks import Banner, Block, Columns, Document, Heading, Paragraph, Part, Pictures, notes, section
+from .document.cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, risk_bar, shares_of
+from .document.writing import DOCUMENT_SUFFIXES, write_document
+from .report.moment_pictures import BODY_PICTURE, body_jpeg
+from .report.page import RISK_KEY, seen_section, signature
+from .report.tables_assumed import UNSEEN, assumptions_table, differing_settings, stated_values
 from .report.tables_exposure import method_risks
 from .report.tables_moment import moment_of
 from .report.tables_remedies import AWKWARD_LABELS, awkward_frames
+from .report.tables_verdict import facts, simulation_notes
 from .result import Result
 from .store.files import load_result
+from .verdict import verdict_of
 from .wording import (
     PART_LABELS,
     risk_label,
@@ -52,26 +55,33 @@ def compare(
     lang: str = "en",
     overwrite: bool = False,
 ) -> str:
-    """Write the comparison as one HTML file, and return its outcome in a sentence."""
+    """Write the comparison as HTML, PDF or Word, and return its outcome in a sentence."""
     require_language(lang)
     out = Path(out)
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(_("Cannot write {path}: a comparison's name must end in .html.", path=out))
+    if out.suffix.lower() not in (*DOCUMENT_SUFFIXES, ".htm"):
+        raise InputError(_("Cannot write {path}: a comparison's name must end in .html, .pdf or .docx.", path=out))
     results = [each if isinstance(each, Result) else load_result(each) for each in (before, after)]
-    scored = all(result.findings.risk is not None for result in results)
-    outcome, nothing = _outcome(results), Table("", [], [])
     with written_whole(out, overwrite=overwrite) as scratch:
-        html = page(
-            "compare.html",
-            lang,
-            sides=[_side(result, label) for result, label in zip(results, _SIDES, strict=True)],
-            outcome=outcome,
-            cautions=_cautions(results),
-            figures=_figures_table(results) if scored else nothing,
-            bars=_bars_table(results) if scored else nothing,
-        )
-        scratch.write_text(html, encoding="utf-8")
-    return translated(outcome, lang)
+        write_document(_document(results), scratch, lang)
+    return translated(_outcome(results), lang)
+
+
+def _document(results: list[Result]) -> Document:
+    title, names = _("Before and after"), " → ".join(result.name for result in results)
+    first: list[Block] = [
+        Heading(title, 1, names),
+        Paragraph(_outcome(results), "action"),
+        *notes(_cautions(results), "notice"),
+        Columns(*map(_side, results, _SIDES)),
+    ]
+    second: list[Block] = []
+    if all(result.findings.risk is not None for result in results):
+        first += section(_figures_table(results), "figures changes")
+        second += [*section(_bars_table(results), "bars"), RISK_KEY]
+    for result, label in zip(results, _SIDES, strict=True):
+        second += [Heading(joined(": ", (label, result.name)), 3), seen_section(result)]
+        second += section(assumptions_table(result), "assumptions")
+    return Document(joined(": ", (title, names)), [Part([*first, signature(results[0])]), Part(second)])
 
 
 def _outcome(results: list[Result]) -> str:
@@ -82,11 +92,16 @@ def _outcome(results: list[Result]) -> str:
     return _OUTCOMES[way](before=risk_label(before, in_sentence=True), after=risk_label(after, in_sentence=True))
 
 
-def _side(result: Result, label: str) -> dict[str, Any]:
-    side = first_page(result) | {"label": label, "moment": None}
+def _side(result: Result, label: str) -> list[Block]:
+    verdict = verdict_of(result)
+    blocks: list[Block] = [Banner(joined(": ", (label, result.name)), verdict.title, verdict.risk)]
     for frame in result.findings.moments[:1]:
-        side |= {"moment": moment_of(result, frame), "body": body_jpeg(result, frame)}
-    return side
+        moment = moment_of(result, frame)
+        beside = [Paragraph(moment.scores, "strong"), Paragraph(joined(" · ", (moment.at, moment.posture)))]
+        beside += [Paragraph(joined(": ", fact), "note") for fact in facts(result)]
+        blocks.append(Pictures([(body_jpeg(result, frame), BODY_PICTURE)], 38, beside))
+    blocks += [Paragraph(verdict.action)] * (not result.findings.moments)
+    return [*blocks, *notes([*simulation_notes(result), *result.all_notes], "notice")]
 
 
 def _cautions(results: list[Result]) -> list[str]:
@@ -145,10 +160,10 @@ def _figures_table(results: list[Result]) -> Table:
         if before[name].value or after[name].value
     ]
     header = [_("Item"), *_SIDES, _("Change")]
-    notes = [
+    remarks = [
         _("Times are shares of each result's own scored time. Lower is better in every row but the weight limit.")
     ] + [MARK_NOTE] * any(any(each.findings.marked.values()) for each in results)
-    return Table(_("The figures side by side"), header, rows, notes)
+    return Table(_("The figures side by side"), header, rows, remarks)
 
 
 def _change(before: Cell, after: Cell, more_is_better: bool) -> Cell:

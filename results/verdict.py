@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.language import Text, _, joined
-from ..ergonomics.methods.entry import Doubt, FrameMethod, worse_side
+from ..ergonomics.methods.entry import Doubt, Finding, FrameMethod, worse_side
 from ..ergonomics.methods.registry import METHODS
 from ..ergonomics.task.rows import hours_by_name
 from ..ergonomics.timing import bridged, stretches
@@ -73,6 +73,12 @@ def method_name(key: str) -> str:
 def needs_text(needs: tuple[str, ...]) -> Text:
     """List inputs that are wanted."""
     return joined(", ", (NEEDS.get(name, name) for name in needs))
+
+
+def meaning_of(finding: Finding) -> Text:
+    """Say what a finding means; and if the method could not be applied, what it needs."""
+    needs = [_("Needs {inputs}", inputs=needs_text(finding.needs))] * bool(finding.needs and not finding.meaning)
+    return joined("", (finding.meaning, *needs))
 
 
 def doubt_text(doubt: Doubt) -> Text:

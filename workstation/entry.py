@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import InputError, UnavailableError
 from ..core.language import _
+from ..core.result_folder import is_study
 from ..render.opengl import OPENGL_HELP
 from .options import WindowOptions
 from .toolkit.jobs import Job
@@ -64,6 +65,8 @@ def replay(
     """
     if path is not None and not Path(path).exists():
         raise InputError(_("{path} does not exist.", path=path))
+    if path is not None and is_study(Path(path)):
+        return edit_study(path, options)
     options = options or WindowOptions()
     result_of = partial(_result_of, options.lang, None if out is None else Path(out), settings, hints)
     show_result(None if path is None else partial(result_of, Path(path)), options, result_of)
@@ -96,6 +99,19 @@ def show_result(
     with Display(options.scale) as display, ReplayWindow(display, options, result_of) as window:
         if make_result:
             window.open(make_result, raise_errors=True)
+        display.run(window)
+
+
+def edit_study(folder: Path | str, options: WindowOptions | None = None) -> None:
+    """Edit a study until the window is closed. Call from the main thread."""
+    from ..results.study.study import Study
+
+    study, options = Study(folder), options or WindowOptions()
+    require_display()
+    from .study.window import StudyWindow
+    from .toolkit.display import Display
+
+    with Display(options.scale) as display, StudyWindow(display, study, options) as window:
         display.run(window)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.language import _
 from ...core.motion import Motion
 from ..angles import ANKLES, Angles
 from ..blocks import taken
@@ -30,6 +31,14 @@ from .handling import CARRIED_M, Move
 
 _WINDOW_S = 15 * 60
 _FASTEST_M_PER_S = 0.76
+NO_LIFT = _("No lift was found")
+SCOPE_REASONS = {
+    "one_hand": _("one hand"),
+    "over_8_hours": _("over 8 hours a day"),
+    "seated_or_kneeling": _("seated or kneeling"),
+    "carried": _("carried over 1.5 m"),
+    "too_fast": _("faster than 0.76 m/s"),
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ class Lift:
     duration: str | None
     conditions: TaskRow
     out_of_scope: tuple[str, ...]
-    """Any of: one_hand, over_8_hours, seated_or_kneeling, carried, too_fast."""
+    """Keys of ``SCOPE_REASONS``."""
     marked: bool
     """Whether a hand or a foot came from a template at an end that was not taped, and could change the risk."""
     lowest_rwl_kg: float | None
@@ -106,9 +115,7 @@ def rated_lifts(
             lift_end(motion, at, hands, errors, row, end) for at, end in zip(frames, ENDS, strict=True)
         )
         hours = row.lifting_hours if row.lifting_hours is not None else row.hours_per_day and day_hours
-        duration = lifting_duration(
-            hours or 0, math.inf if row.recovery_hours is None else row.recovery_hours, settings
-        )
+        duration = _duration(hours or 0, row, settings)
         feet_m = taken(motion.joints_m, frames)[:, ANKLES].mean(1)
         reasons = {
             "one_hand": hands != "both",
@@ -144,6 +151,23 @@ def rated_lifts(
     return tuple(lifts)
 
 
+def typed_limit(row: TaskRow, settings: ScoreSettings) -> tuple[WeightLimit, bool]:
+    """Return the limit of a lift that was taped and not recorded, and whether it is outside the equation's scope."""
+
+    def end(name: str) -> LiftEnd:
+        h_cm, v_cm, a_deg = (getattr(row, f"{name}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
+        return LiftEnd(0, 0.0, (h_cm or row.origin_h_cm or 0) / 100, (v_cm or 0) / 100, a_deg or 0)
+
+    duration = _duration((row.hours_per_day or 0) if row.lifting_hours is None else row.lifting_hours, row, settings)
+    ends = end("origin"), end("destination")
+    limits = _limits(ends, row, settings, row.lifts_per_min or 0, duration or "long", row.grip or "good")
+    return _governing(row, limits), duration is None or row.hands in ("left", "right")
+
+
+def _duration(hours: float, row: TaskRow, settings: ScoreSettings) -> str | None:
+    return lifting_duration(hours, math.inf if row.recovery_hours is None else row.recovery_hours, settings)
+
+
 def composite_indices(lifts: tuple[Lift, ...]) -> dict[str, float | None]:
     """Return, for each task whose loads are known, the composite index of its lifts; None where a limit is zero."""
     groups: dict[str, list[tuple[Lift, WeightLimit]]] = {}
@@ -152,7 +176,7 @@ def composite_indices(lifts: tuple[Lift, ...]) -> dict[str, float | None]:
             groups.setdefault(lift.conditions.name, []).append((lift, limit))
     indices: dict[str, float | None] = dict.fromkeys(groups)
     for name, group in groups.items():
-        if all(limit.rwl > 0 for _, limit in group):
+        if all(limit.rwl > 0 for _lift, limit in group):
             tasks = [
                 LiftingTask(
                     (limit.load or 0) / limit.frequency_free_rwl,

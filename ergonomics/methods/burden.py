@@ -40,6 +40,8 @@ _ANY_RATE = 900.0
 """Lifts an hour: the fastest in NIOSH's table."""
 _ELBOW_BEHIND_DEG = -20
 _BENT_KNEE_DEG = 30
+_KNEE_CM, _SHOULDER_CM = 38, 155
+"""Below the first is under any adult's knee, and above the second over nearly any adult's shoulder."""
 
 
 @dataclass(frozen=True)
@@ -250,6 +252,28 @@ def _awkward(work: ObservedWork, lift: Lift) -> bool:
         )
         for end in (lift.origin, lift.destination)
     )
+
+
+def typed_rates(row: TaskRow) -> dict[int, tuple[float, float]]:
+    """Return the least and the most that an hour of work with no recording adds to each task."""
+
+    def by_word(word: str, certain: bool = False) -> tuple[float, float]:
+        return (1, 1) if certain or word in (row.hand_work or ()) else (0, row.hand_work is None)
+
+    def lifted(number: int, per_hour: float, *, certain: bool = True) -> tuple[float, float]:
+        most = per_hour * _may_weigh(row, number)
+        return most * (certain and None not in (row.load_kg, row.lifts_per_min)), most
+
+    per_hour, heights_cm = (
+        60 * (15 if row.lifts_per_min is None else row.lifts_per_min),
+        (row.origin_v_cm, row.destination_v_cm),
+    )
+    one_hand = row.hands in ("left", "right") and (row.load_kg or 0) >= LOADS_KG[7]
+    awkward = any(each is not None and not _KNEE_CM <= each <= _SHOULDER_CM for each in heights_cm)
+    rates = {number: by_word(word) for number, word in _HAND_WORK.items()} | dict.fromkeys((3, 4, 5), (0.0, 1.0))
+    rates |= {2: by_word("repetitive"), 7: by_word("forceful", one_hand), 8: lifted(8, per_hour)}
+    rates |= {9: lifted(9, per_hour, certain=awkward), 10: lifted(10, per_hour >= 60 * _FREQUENT_PER_MIN)}
+    return dict(sorted(rates.items()))
 
 
 def _rate(work: ObservedWork) -> Finding:

@@ -8,8 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Ints
+from ...core.errors import InputError
+from ...core.language import _
+from ..settings import ScoreSettings
+from ..task.rows import TaskRow
 from ..work import Case, ObservedWork
-from ..worksheet import Score
+from ..worksheet import Score, Worksheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +111,7 @@ class Finding:
     highest_risk: int = 0
     """The risk at the top of ``span``, if it is higher."""
     needs: tuple[str, ...] = ()
-    """The task's columns that would settle that, if they are not the worksheet's."""
+    """The task's columns that would settle that, if they are not the worksheet's; or that it cannot do without."""
     marked: bool = False
     """Whether a joint that came from a template could change the risk."""
     brief: str = ""
@@ -140,6 +144,8 @@ class FrameMethod:
     """What a peak calls for."""
     rework: Callable[[ObservedWork, Case], Steps] | None = None
     """Scores another case. Without it, the value is taken to have no error."""
+    typed: Callable[[Worksheet, ScoreSettings], Score] | None = None
+    """Its value for one posture that was typed, and not recorded."""
     counts_instants: bool = False
     """Whether a peak need not last while a load is held."""
     unit: str = ""
@@ -176,9 +182,19 @@ class TaskMethod:
     name: str
     rate: Callable[[ObservedWork], Finding]
     """Also called when no frame is scored, for the finding's ``summary`` and the names in ``ranked``."""
+    typed: Callable[[TaskRow, ScoreSettings], Finding] | None = None
+    """Rates work that has no recording."""
     columns: Callable[[ObservedWork], Columns] = lambda work: {}
     readout: Callable[[ObservedWork, int], dict[str, Readout]] = lambda work, frame: {}
     """Its rows in the window at a frame, by label."""
+
+
+def require_within(**given: tuple[float, float, float]) -> None:
+    """Refuse inputs of an equation, each given with its least and greatest value, that are outside them."""
+    for name, (value, least, most) in given.items():
+        if not least <= value <= most:
+            problem = _("{name} must be from {least:g} to {most:g}, not {value:g}.")
+            raise InputError(problem(name=name, least=least, most=most, value=value))
 
 
 def span_text(lowest: float, highest: float) -> str:

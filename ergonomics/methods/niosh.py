@@ -6,11 +6,12 @@ from typing import Any
 from ...core.language import _, joined
 from ..lifts.ends import LiftEnd
 from ..lifts.equation import WeightLimit
-from ..lifts.rating import Lift, composite_indices
+from ..lifts.rating import NO_LIFT, Lift, composite_indices, limit_risk, typed_limit
+from ..settings import ScoreSettings
+from ..task.rows import TaskRow
 from ..work import ObservedWork
 from .entry import Doubt, Figure, Finding, Readout, TaskMethod
 
-NO_LIFT = _("No lift was found")
 _ACTIONS = {
     2: _("Lifting index over 1: some workers are at risk, so redesign the lift"),
     3: _("Lifting index over 3: nearly all workers are at risk, so redesign the lift"),
@@ -100,6 +101,24 @@ def _readout(work: ObservedWork, frame: int) -> dict[str, Readout]:
     return {"NIOSH": [(f"{limit.rwl:.1f}", "kg RWL"), *([] if limit.index is None else [(f"{limit.index:.2f}", "LI")])]}
 
 
+def _typed(row: TaskRow, settings: ScoreSettings) -> Finding:
+    wanted = ("load_kg", "lifts_per_min", "hours_per_day", "origin_h_cm", "origin_v_cm", "destination_v_cm")
+    if row.kind != "lift":
+        return Finding(risk=None, assessed=False, meaning=NO_LIFT)
+    if needs := tuple(column for column in wanted if getattr(row, column) is None):
+        return Finding(risk=None, assessed=False, meaning="", needs=needs)
+    limit, outside = typed_limit(row, settings)
+    risk, value = limit_risk(limit), None if outside else limit.index
+    meaning = _meaning(1, bool(outside), None if outside else limit.rwl, limit.index, risk)
+    rated = bool(risk or not outside)
+    return Finding(risk=risk if rated else None, assessed=rated, meaning=meaning, value=value, digits=1)
+
+
 NIOSH = TaskMethod(
-    key="niosh", name=_("NIOSH lifting"), rate=_rate, columns=lambda work: {"lifting": work.lifting}, readout=_readout
+    key="niosh",
+    name=_("NIOSH lifting"),
+    rate=_rate,
+    typed=_typed,
+    columns=lambda work: {"lifting": work.lifting},
+    readout=_readout,
 )

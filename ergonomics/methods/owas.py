@@ -145,6 +145,7 @@ OWAS = FrameMethod(
     label="OWAS",
     score=_POINTS.scores,
     rework=_POINTS.rework,
+    typed=lambda sheet, settings: owas(sheet, settings).category,
     risk=lambda category: band(category, (1, 2, 3), (0, 2, 3, 4))[()],
     meaning=lambda category: _ACTIONS[category],
     columns=_columns,

@@ -149,6 +149,7 @@ REBA = FrameMethod(
     label="REBA",
     score=_POINTS.scores,
     rework=_POINTS.rework,
+    typed=lambda sheet, settings: reba(sheet, settings).final,
     risk=reba_level,
     meaning=lambda final: _ACTIONS[reba_level(final)],
     columns=partial(worksheet_columns, "reba"),

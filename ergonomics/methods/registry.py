@@ -2,14 +2,30 @@
 
 from .burden import BURDEN
 from .entry import FrameMethod, TaskMethod
+from .hand_activity import HAND_ACTIVITY
 from .iso import ISO
+from .liberty import LIBERTY
+from .lifft import LIFFT
 from .niosh import NIOSH
 from .owas import OWAS
 from .reba import REBA
 from .rula import RULA
 from .spine import L5S1
+from .strain import STRAIN
 
-METHODS: list[FrameMethod | TaskMethod] = [RULA, REBA, OWAS, NIOSH, L5S1, ISO, BURDEN]
+METHODS: list[FrameMethod | TaskMethod] = [
+    RULA,
+    REBA,
+    OWAS,
+    NIOSH,
+    LIBERTY,
+    LIFFT,
+    L5S1,
+    ISO,
+    STRAIN,
+    HAND_ACTIVITY,
+    BURDEN,
+]
 """In the order that they are shown."""
 
 

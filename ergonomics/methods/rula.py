@@ -173,6 +173,7 @@ RULA = FrameMethod(
     label="RULA",
     score=_POINTS.scores,
     rework=_POINTS.rework,
+    typed=lambda sheet, settings: rula(sheet, settings).final,
     risk=lambda final: rula_level(final) - 1,
     meaning=lambda final: _ACTIONS[rula_level(final)],
     columns=partial(worksheet_columns, "rula"),

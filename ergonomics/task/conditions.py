@@ -15,7 +15,7 @@ from .rows import Task, TaskRow, group_name
 HEAVIEST_GUESS_KG = 25.0
 """Stands for an unknown load at the top of a range: it is in every method's highest band."""
 _GLIMPSE_S = 0.5
-_WRIST_DEG = {"slight": 10.0, "bent": 30.0}
+WRIST_DEG = {"slight": 10.0, "bent": 30.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +72,17 @@ class Conditions:
             "load_kg": holding * self.each(lambda row: guess_kg if row.load_kg is None else row.load_kg, np.float32),
             "grip": gripping * self.each(lambda row: grip_index(row.grip or grip), np.int8),
             "shock": gripping & self.each(lambda row: row.shock),
-            "wrist_deg": self.each(lambda row: max(_WRIST_DEG.get(word, 0) for word in row.wrist or wrist), np.float32),
+            "wrist_deg": self.each(lambda row: _wrist_deg(row, wrist), np.float32),
             "wrist_deviated": self.each(lambda row: "deviated" in (row.wrist or wrist)),
             "wrist_twisted": self.each(lambda row: "twisted" in (row.wrist or wrist)),
             "arm_supported": self.each(lambda row: (row.support or support) in ("arms", "both")),
             "trunk_supported": self.each(lambda row: (row.support or support) in ("trunk", "both")),
         }
+
+
+def _wrist_deg(row: TaskRow, assumed: tuple[str, ...]) -> float:
+    typed_deg = [value for value in (row.wrist_flexion_deg, row.wrist_extension_deg) if value is not None]
+    return max(typed_deg or [WRIST_DEG.get(word, 0) for word in row.wrist or assumed])
 
 
 def rests_arms(row: TaskRow) -> bool:

@@ -17,7 +17,7 @@ from .items import ABOUT, RANGES, WORDS
 from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, TEXTS, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
 
 COLUMNS = tuple(field.name for field in fields(TaskRow))
-_SPELLINGS = dict.fromkeys(COLUMNS, "") | {
+SPELLINGS = dict.fromkeys(COLUMNS, "") | {
     "start_s": "start from start_time start_sec start_seconds 시작 시작(초) 시작시간 시작시각",
     "end_s": "end to stop end_time end_sec end_seconds 끝 끝(초) 종료 종료(초) 종료시간 종료시각",
     "kind": "type 종류 구분",
@@ -35,6 +35,11 @@ _SPELLINGS = dict.fromkeys(COLUMNS, "") | {
     "recovery_hours": "회복시간",
     "lifts_per_min": "frequency 분당횟수 빈도",
     "control": "정밀놓기",
+    "effort": "borg 힘의강도",
+    "exertions_per_min": "분당힘쓰기",
+    "duty_percent": "duty_cycle 힘쓰는시간비율",
+    "handling": "취급방식",
+    "distance_m": "이동거리 이동거리(m)",
     "recording": "녹화",
     "item": "항목",
     "value": "값",
@@ -52,6 +57,7 @@ _SYNONYMS = {
     "neutral": "straight 중립", "slight": "약간", "bent": "flexed extended 굽힘", "deviated": "편향",
     "twisted": "비틀림", "keyboard": "mouse 키보드",
     "repetitive": "반복", "pinch": "집기", "forceful": "쥐기", "striking": "타격",
+    "push": "pushing 밀기", "pull": "pulling 당기기", "carry": "carrying 운반 나르기",
     "yes": "y true 1 o 예 네 있음", "no": "n false 0 x 아니오 아니요 없음",
 }  # fmt: skip
 _SWITCHES = ("shock", "control")
@@ -61,7 +67,7 @@ _ITEMS = {name_key(item): item for item in (*RANGES, *WORDS, *ABOUT)}
 
 def read_task(path: Path | str) -> Task:
     """Read a CSV file or a workbook. Times are in seconds from the start of the recording."""
-    table = read_table(Path(path), {name: others.split() for name, others in _SPELLINGS.items()})
+    table = read_table(Path(path), {name: others.split() for name, others in SPELLINGS.items()})
     if len(table.rows) > MAX_ROWS:
         raise InputError(
             _(
@@ -76,7 +82,7 @@ def read_task(path: Path | str) -> Task:
     edits = read_edits(Path(path))
     names = [row.text("value") for row in filled if name_key(row.text("item")) == "assessor"]
     assessor = next(reversed(names + [edit.text for edit in edits if edit.item == "assessor"]), "")
-    rows = tuple(_task_row(row, assessor) for row in filled)
+    rows = tuple(task_row(row, assessor) for row in filled)
     try:
         return Task(with_edits(rows, edits, assessor), notes, "item" in table.columns and "reason" in table.columns)
     except InputError as error:
@@ -111,7 +117,7 @@ def _ignored_columns(table: Table) -> tuple[str, ...]:
         name_key(word): name
         for name in COLUMNS
         if name not in table.columns and name not in TEXTS
-        for word in (name, *_SPELLINGS[name].split())
+        for word in (name, *SPELLINGS[name].split())
     }
     for column in table.other_columns:
         stem = name_key(re.split(r"[\s_(\[]", column)[0])
@@ -164,7 +170,8 @@ def _texts(row: Row, kind: str | None, assessor: str) -> dict[str, Any]:
     return values
 
 
-def _task_row(row: Row, assessor: str) -> TaskRow:
+def task_row(row: Row, assessor: str = "") -> TaskRow:
+    """Read one row of a table that has a task's columns."""
     values: dict[str, Any] = {"start_s": row.seconds("start_s"), "end_s": row.seconds("end_s")}
     values |= {name: row.number(name) for name in LARGEST}
     values |= {"name": row.text("name"), "recording": _stem(row.text("recording"))}

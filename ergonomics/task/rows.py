@@ -21,6 +21,7 @@ CHOICES = {
     "hands": ("both", "left", "right"),
     "grip": GRIPS,
     "support": ("none", "arms", "trunk", "both"),
+    "handling": ("push", "pull", "carry"),
 }
 """Columns that take one of these words."""
 WORD_SETS = {
@@ -31,6 +32,9 @@ WORD_SETS = {
 LIFT_GEOMETRY = tuple(f"{end}_{size}" for end in ("origin", "destination") for size in ("h_cm", "v_cm", "a_deg"))
 LARGEST = {
     "load_kg": HEAVIEST_KG, "hours_per_day": 24, "lifting_hours": 24, "recovery_hours": 24, "lifts_per_min": 60,
+    "lever_cm": 150, "effort": 10, "exertions_per_min": 300, "duty_percent": 100, "wrist_flexion_deg": 90,
+    "wrist_extension_deg": 90, "initial_force_kg": 200, "sustained_force_kg": 200, "moves_per_min": 60,
+    "distance_m": 200, "hand_height_cm": 250,
     **{name: 300 if name.endswith("cm") else 180 for name in LIFT_GEOMETRY},
 }  # fmt: skip
 MAX_ROWS = 20_000
@@ -73,6 +77,19 @@ class TaskRow:
     reason: str = ""
     assessor: str = ""
     note: str = ""
+    lever_cm: float | None = None
+    effort: float | None = None
+    """Of the hand, in tenths of its strength."""
+    exertions_per_min: float | None = None
+    duty_percent: float | None = None
+    wrist_flexion_deg: float | None = None
+    wrist_extension_deg: float | None = None
+    handling: str | None = None
+    initial_force_kg: float | None = None
+    sustained_force_kg: float | None = None
+    moves_per_min: float | None = None
+    distance_m: float | None = None
+    hand_height_cm: float | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.start_s < self.end_s:
@@ -88,9 +105,17 @@ class TaskRow:
                 raise InputError(
                     _("{name} must be from 0 to {most}, not {value:g}.", name=name, most=largest, value=value)
                 )
-        for name in LIFT_GEOMETRY:
+        for name in LARGEST:
             if name.endswith("cm"):
                 require_centimetres(name, getattr(self, name))
+        if 0 < (self.duty_percent or 0) < 1:
+            raise InputError(
+                _(
+                    "duty_percent is {value:g}. Give percent, as in {meant:g}.",
+                    value=self.duty_percent,
+                    meant=100 * (self.duty_percent or 0),
+                )
+            )
         for name, known in (CHOICES | WORD_SETS).items():
             if (value := getattr(self, name)) is None:
                 continue

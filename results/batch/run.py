@@ -5,13 +5,13 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from ...capture.files.split_bag import parts_from
 from ...capture.hints import CameraHints
 from ...core.errors import ErgodepthError, InputError
-from ...core.files import file_key
+from ...core.files import file_key, file_state, program_state
 from ...core.language import ENGLISH, _, joined, require_language
 from ...core.result_folder import is_result
 from ...ergonomics.settings import DEFAULT_SETTINGS
@@ -26,8 +26,6 @@ from ..store.files import load_result, save_result, stored_stamp
 from ..store.folder import edited_files
 from .ranking import Standing, standing_of, write_ranking
 from .workers import on_cluster, on_cores
-
-_PACKAGE = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True)
@@ -73,6 +71,7 @@ def analyze_all(
     resume: bool = True,
     progress: Callable[[str, int, int], None] | None = None,
     on_outcome: Callable[[Outcome], None] | None = None,
+    ranking: bool = True,
 ) -> list[Outcome]:
     """Analyse each recording into ``out``, and return the outcomes with the highest risk first and failures last.
 
@@ -107,7 +106,7 @@ def analyze_all(
         if on_outcome:
             on_outcome(outcome)
     outcomes.sort(key=lambda each: (each.standing.order if each.standing else (2,), each.folder or each.recording))
-    if len(outcomes) > 1 and any(each.folder for each in outcomes):
+    if ranking and len(outcomes) > 1 and any(each.folder for each in outcomes):
         write_ranking(out, [(each.recording, each.folder, each.standing or each.message) for each in outcomes])
     return outcomes
 
@@ -146,7 +145,7 @@ def _outcomes(
         yield from (_outcome(job, progress and partial(progress, job.folder.name)) for job in waiting)
         return
     # The longest first, so that no worker is left alone with one at the end.
-    waiting.sort(key=lambda job: -sum(size for _, size, _ in _state(job.recording)))
+    waiting.sort(key=lambda job: -sum(size for _, size, _ in file_state(job.recording)))
     if scheduler:
         finished = on_cluster(_outcome, [_with_absolute_paths(job) for job in waiting], scheduler)
     else:
@@ -207,22 +206,6 @@ def _with_absolute_paths(job: _Job) -> _Job:
 
 def _stamp(job: _Job) -> str:
     """Return a digest of all that decides a result: the files read, the options, and this program."""
-    files = [_state(Path(path)) for path in (job.recording, job.settings.model, job.settings.body) if path]
+    files = [file_state(Path(path)) for path in (job.recording, job.settings.model, job.settings.body) if path]
     options = replace(job, recording=job.recording.resolve(), folder=Path())
-    return hashlib.sha256(repr((options, files, _program())).encode()).hexdigest()
-
-
-def _state(path: Path) -> list[tuple[str, int, int]]:
-    """Return the name, size and time of a file, or of each file in a folder."""
-    try:
-        files = [path] if not path.is_dir() else sorted(file for file in path.rglob("*") if file.is_file())
-        return [(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
-    except OSError:
-        return []
-
-
-@cache
-def _program() -> list[tuple[str, int, int]]:
-    folders = sorted(path.parent for path in _PACKAGE.glob("*/__init__.py"))
-    paths = (path for folder in folders for pattern in ("**/*.py", "data") for path in sorted(folder.glob(pattern)))
-    return [each for path in paths for each in _state(path)]
+    return hashlib.sha256(repr((options, files, program_state())).encode()).hexdigest()

@@ -10,6 +10,7 @@ from ...core.files import is_same_file, written_whole
 from ...core.formats.tables import write_table
 from ...core.language import _, require_language
 from ...render.following import SCENE_VIEWS, SceneView
+from ..document.writing import DOCUMENT_SUFFIXES, write_document
 from ..result import Result
 from ..store.files import load_result
 from .timing import SPAN_COLUMNS, even_clip, held_clip, unmeasured_spans
@@ -17,7 +18,7 @@ from .timing import SPAN_COLUMNS, even_clip, held_clip, unmeasured_spans
 if TYPE_CHECKING:
     from ...avatar.character import Character
 
-SUFFIXES = (".bvh", ".glb", ".npz", ".mp4", ".xlsx")
+SUFFIXES = (*DOCUMENT_SUFFIXES, ".bvh", ".glb", ".npz", ".mp4", ".xlsx")
 _VIDEO_PIXELS = range(120, 4097, 2)
 
 
@@ -26,7 +27,7 @@ class ExportSettings:
     """The choices that only some formats have. The others pass them over."""
 
     lang: str = "en"
-    """Of the workbook, and of the video's caption."""
+    """Of the report, the workbook and the video's caption."""
     view: SceneView = "free"
     size: tuple[int, int] = (1280, 720)
     """The video's columns and rows."""
@@ -34,6 +35,8 @@ class ExportSettings:
     """BVH's unit, instead of metres."""
     smpl_x: bool = False
     """Write .npz for SMPL-X's 55 joints, as its Blender add-on wants."""
+    appendix: bool = False
+    """Whether a report in PDF or Word has it."""
 
     def __post_init__(self) -> None:
         require_language(self.lang)
@@ -56,7 +59,7 @@ def export(
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> None:
-    """Write ``.bvh``, ``.glb``, ``.npz``, ``.mp4`` or ``.xlsx``, whole or not at all."""
+    """Write any of ``SUFFIXES``, whole or not at all."""
     path, settings = Path(path), settings or ExportSettings()
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -71,7 +74,11 @@ def export(
     ):
         raise InputError(_("{path} is what the export is made from. Write to another name.", path=path))
     with written_whole(path, overwrite=overwrite) as scratch:
-        if suffix == ".bvh":
+        if suffix in DOCUMENT_SUFFIXES:
+            from ..report.page import report_of
+
+            write_document(report_of(result), scratch, settings.lang, appendix=settings.appendix)
+        elif suffix == ".bvh":
             _write_bvh(result, scratch, path.with_suffix(".sources.csv"), settings, overwrite=overwrite)
         elif suffix == ".npz":
             from .smpl import write_smpl

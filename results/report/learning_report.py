@@ -18,7 +18,7 @@ from ...posture.classifier import ranks_within
 from ...posture.decision_map import decision_map
 from ...render.colours import posture_colour
 from ...render.pictures import depth_picture, draw_skeleton
-from .templates import templates
+from ..document.templates import templates
 
 _TITLE = _("Posture model")
 _MISTAKES, _DOTS_OF_A_CLASS, _MAP_PIXELS, _PICTURE_COLUMNS = 12, 150, 400, 400

@@ -6,11 +6,13 @@ import numpy as np
 from ...capture.recording import Recording
 from ...core.arrays import Bytes, Floats
 from ...core.camera import Intrinsics
+from ...core.language import _
 from ...render.pictures import body_picture, depth_picture, draw_skeleton
 from ...render.viewpoint import transformed
 from ..result import Result
 from ..scenery import risk_colours, world_from_camera_at
 
+BODY_PICTURE = _("The tracked body, coloured by risk")
 BODY_SIZE = (330, 360)
 DEPTH_SIZE = (480, 360)
 """Columns and rows."""
@@ -35,7 +37,7 @@ def depth_jpeg(result: Result, recording: Recording | None, frame: int) -> bytes
     joints_m = transformed(camera_from_world, np.array(result.motion.joints_m[frame], np.float64))
     depth_m, lens = recording.frame(frame).depth_m, recording.intrinsics
     up = camera_from_world[:2, 1]
-    for _ in range(round(float(np.arctan2(up[0], -up[1])) / (np.pi / 2)) % 4):
+    for _turn in range(round(float(np.arctan2(up[0], -up[1])) / (np.pi / 2)) % 4):
         depth_m, joints_m = np.rot90(depth_m), joints_m[:, [1, 0, 2]] * (1, -1, 1)
         lens = Intrinsics(lens.fy, lens.fx, lens.cy, lens.columns - 1 - lens.cx, lens.rows, lens.columns)
     middle_m = (joints_m.min(0) + joints_m.max(0)) / 2

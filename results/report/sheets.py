@@ -15,7 +15,7 @@ from openpyxl.workbook.defined_name import DefinedName
 
 from ...core.language import translated
 from ...ergonomics.task.edited_cells import Editable
-from .cells import RISK_CODES, RISK_INKS, Cell, Table
+from ..document.cells import RISK_CODES, RISK_INKS, Cell, Table
 
 _NAVY = "1F3D52"
 _BOLD, _TITLE, _NOTE = Font(bold=True), Font(bold=True, size=13, color=_NAVY), Font(size=9, color="4D5862")

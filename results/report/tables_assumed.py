@@ -4,13 +4,13 @@ from ...core.language import _, joined
 from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ...ergonomics.task.rows import hours_by_name
 from ...ergonomics.work import seconds_by
-from ..result import Result
-from .cells import (
+from ..document.cells import (
     Rows,
     Table,
     percent,
     shares_of,
 )
+from ..result import Result
 from .tables_basis import SETTING_LABELS
 from .tables_moment import TASK_WORDS
 

@@ -5,13 +5,13 @@ import math
 from ...core.language import _, joined
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.rows import JUDGEMENTS
+from ..document.cells import Cell, Rows, Table, moment
 from ..result import Result
 from ..wording import COLUMN_LABELS, COLUMN_WORDS, KIND_LABELS
-from .cells import Cell, Rows, Table, moment
 
 _UNITS = {
     "_deg_per_s": "°/s", "_m_per_s": " m/s", "_per_min": "/min", "_deg": "°", "_cm": " cm", "_s": " s", "_kg": " kg",
-    "_hours": " h", "": "",
+    "_hours": " h", "_percent": "%", "": "",
 }  # fmt: skip
 SETTING_LABELS = {
     "upright_deg": _("Trunk counts as upright within"),
@@ -47,6 +47,8 @@ SETTING_LABELS = {
     "burden_elbow_deg": _("Burden 3: elbow raised from"),
     "burden_shoulder_per_min": _("Burden 2: shoulder movements"),
     "burden_elbow_per_min": _("Burden 2: elbow movements"),
+    "strain_index_limit": _("Strain Index: hazardous above"),
+    "capable_percent": _("Liberty Mutual: women capable, at least"),
     "day_hours": _("Working day"),
     "body_mass_kg": _("Body mass (0: estimated)"),
 }
@@ -68,6 +70,11 @@ _LIMITS = [
     _(
         "L5/S1 compression is from a static model with one extensor muscle. It leaves out acceleration, "
         "twisting and abdominal pressure."
+    ),
+    _(
+        "The Strain Index follows Garg and others (2017), hand activity ACGIH (2018), the capable shares Potvin and "
+        "others (2021), and LiFFT Gallagher and others (2017). A hand's exertions, unless typed, are its strokes out "
+        "and back; that has not been compared with an observer's count."
     ),
     _(
         "The recording is a sample of the work. It does not replace talking to the worker, or a statutory "

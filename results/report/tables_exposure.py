@@ -13,17 +13,7 @@ from ...ergonomics.peaks import Course
 from ...ergonomics.task.rows import hours_by_name
 from ...ergonomics.work import seconds_by
 from ...render.colours import posture_colour
-from ..result import Result
-from ..summary import posture_seconds
-from ..wording import (
-    ANGLE_LABELS,
-    OWAS_PARTS,
-    PART_LABELS,
-    SIDE_LABELS,
-    posture_label,
-    risk_label,
-)
-from .cells import (
+from ..document.cells import (
     MARK_NOTE,
     RISK_CODES,
     Cell,
@@ -38,6 +28,16 @@ from .cells import (
     risk_bar,
     shares_of,
     shown_of,
+)
+from ..result import Result
+from ..summary import posture_seconds
+from ..wording import (
+    ANGLE_LABELS,
+    OWAS_PARTS,
+    PART_LABELS,
+    SIDE_LABELS,
+    posture_label,
+    risk_label,
 )
 
 _HOLD_RESULTS = (Cell(_("Within"), risk=0), Cell(_("Too long"), risk=HOLD_RISK))

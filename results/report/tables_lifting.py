@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from ...core.language import _, joined
 from ...ergonomics.lifts.ends import LiftEnd
-from ...ergonomics.lifts.rating import Lift, limit_risk
+from ...ergonomics.lifts.rating import NO_LIFT, SCOPE_REASONS, Lift, limit_risk
 from ...ergonomics.methods.burden import COUNTED, Burden
-from ...ergonomics.methods.niosh import NO_LIFT
+from ..document.cells import MARK_NOTE, Cell, Table, marked, moment, number, shown_of
 from ..result import Result
 from ..summary import holding_spans
 from ..verdict import needs_text
@@ -16,19 +16,11 @@ from ..wording import (
     clock,
     duration_text,
 )
-from .cells import MARK_NOTE, Cell, Table, marked, moment, number, shown_of
 
 _MULTIPLIERS = ("hm", "vm", "dm", "am", "fm", "cm")
 LIFT_COLUMNS = ("number", "end", "at", "h", "v", "d", "a", "f", *_MULTIPLIERS, "rwl", "load", "li")
 _SPANS_SHOWN = 8
 _NOT_SEEN = (1, 6, 11)
-_OUT_OF_SCOPE = {
-    "one_hand": _("one hand"),
-    "over_8_hours": _("over 8 hours a day"),
-    "seated_or_kneeling": _("seated or kneeling"),
-    "carried": _("carried over 1.5 m"),
-    "too_fast": _("faster than 0.76 m/s"),
-}
 
 
 def lifts_table(result: Result, most: int | None = None) -> Table:
@@ -104,7 +96,7 @@ def _end_cells(lift: Lift, end: LiftEnd) -> list[Cell | str]:
     sizes = [number(100 * size_m) for size_m in (end.h_m, end.v_m, lift.d_m)]
     place: list[Cell | str] = [moment(end.time_s), *sizes, number(end.a_deg), number(lift.per_min, 1)]
     if not (limit := end.limit):
-        reasons = joined(", ", (_OUT_OF_SCOPE[reason] for reason in lift.out_of_scope))
+        reasons = joined(", ", (SCOPE_REASONS[reason] for reason in lift.out_of_scope))
         text = _("Outside the equation's scope: {reasons}", reasons=reasons) if end is lift.origin else ""
         if end is lift.destination and lift.as_if.index:
             text = _("Inside it the index would be {index:.1f}, and it is no lower.", index=lift.as_if.index)

@@ -10,6 +10,7 @@ from ...ergonomics.methods.entry import FrameMethod, both_sides, span_text
 from ...ergonomics.methods.owas import CODE_LABELS, OWAS
 from ...ergonomics.methods.registry import frame_methods
 from ...ergonomics.worksheet import GRIPS, Worksheet
+from ..document.cells import MARK_NOTE, Cell, Rows, Table, marked, number
 from ..readout import points_line
 from ..result import Result
 from ..verdict import method_name
@@ -20,7 +21,6 @@ from ..wording import (
     clock,
     posture_label,
 )
-from .cells import MARK_NOTE, Cell, Rows, Table, marked, number
 from .tables_exposure import pair_text
 
 TASK_WORDS = {

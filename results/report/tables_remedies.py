@@ -1,5 +1,7 @@
 """The awkward postures and lifts of a recording: which part of the body, why, and what usually helps."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...core.arrays import Bools
@@ -7,8 +9,8 @@ from ...core.language import _
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.timing import before_gap, bridged, stretches
 from ...ergonomics.worksheet import turned_points
+from ..document.cells import Rows, Table, duration, number, percent
 from ..result import Result
-from .cells import Cell, Rows, Table, duration, number, percent
 
 AWKWARD_LABELS = {
     "deep_bend": _("Trunk bent over 60°"),
@@ -69,35 +71,61 @@ def awkward_frames(assessment: Assessment) -> dict[str, Bools]:
     return {name: flags & assessment.scored for name, flags in frames.items()}
 
 
-def exposures_table(result: Result, most: int | None = None) -> Table:
+@dataclass(frozen=True)
+class Strain:
+    """One cause of strain, and how much of it a recording has."""
+
+    hazard: str
+    """``posture``, ``repetition`` or ``force``."""
+    part: str
+    cause: str
+    remedy: str
+    total_s: float
+    share: float
+    spells: int
+    longest_s: float
+
+
+def strains_of(result: Result) -> list[Strain]:
     """What lasted or was lifted: first what is part of the verdict's moment, and then what took most time."""
     assessment, moments, found = result.assessment, result.findings.moments[:1], []
     elapsed_s = np.append(0, np.cumsum(assessment.exposure_s))
     gaps = before_gap(assessment.time_s, assessment.duration_s)
     causes = {
-        (_PARTS[name], AWKWARD_LABELS[name], _REMEDIES[name]): flags
+        ("repetition" if name == "repeated" else "posture", _PARTS[name], AWKWARD_LABELS[name], _REMEDIES[name]): flags
         for name, flags in awkward_frames(assessment).items()
     }
     for lift in assessment.lifts:
         if lift.risk:
-            why = (_("Low back"), *_LIFT_CAUSES[min(_LIFT_CAUSES, key=vars(lift.as_if).__getitem__)])
+            why = ("force", _("Low back"), *_LIFT_CAUSES[min(_LIFT_CAUSES, key=vars(lift.as_if).__getitem__)])
             causes.setdefault(why, np.zeros_like(gaps))[lift.origin.frame : lift.destination.frame + 1] = True
-    for (part, cause, remedy), frames in causes.items():
+    for (hazard, part, cause, remedy), frames in causes.items():
         flags = frames & assessment.scored & ~assessment.conditions.dismissed
         spells_s = np.diff(
             elapsed_s[stretches(bridged(flags, assessment.time_s, result.scoring.moment_s), gaps)], axis=1
         )
         if len(spells_s := spells_s[spells_s >= result.scoring.moment_s - 1e-6]):
             total_s = max(float(assessment.exposure_s @ flags), float(spells_s.max()))
-            times = [
-                duration(total_s),
-                percent(total_s / max(elapsed_s[-1], 1e-9)),
-                number(len(spells_s)),
-                duration(spells_s.max()),
-            ]
-            row: list[Cell | str] = [part, cause, *times, remedy]
-            found.append(((not flags[list(moments)].any(), part == "Neck", -total_s), row))
-    rows: Rows = [row for _rank, row in sorted(found, key=lambda each: each[0])[:most]]
+            share = total_s / max(float(elapsed_s[-1]), 1e-9)
+            strain = Strain(hazard, part, cause, remedy, total_s, share, len(spells_s), float(spells_s.max()))
+            found.append(((not flags[list(moments)].any(), part == "Neck", -total_s), strain))
+    return [strain for _rank, strain in sorted(found, key=lambda each: each[0])]
+
+
+def exposures_table(result: Result, most: int | None = None) -> Table:
+    """One row for each of the first ``strains_of`` a result."""
+    rows: Rows = [
+        [
+            each.part,
+            each.cause,
+            duration(each.total_s),
+            percent(each.share),
+            number(each.spells),
+            duration(each.longest_s),
+            each.remedy,
+        ]
+        for each in strains_of(result)[:most]
+    ]
     header = [_("Body part"), _("Cause"), _("Time"), _("Share"), _("Spells"), _("Longest"), _("What usually helps")]
     notes = [_("No awkward posture lasted long enough to count.")] * (not rows)
     return Table(_("What strains the body, and what usually helps"), header, rows, notes)

@@ -4,10 +4,10 @@ import math
 
 from ...core.language import _
 from ..assessor import changes_of
+from ..document.cells import Rows, Table, level, moment, shown_of
 from ..readout import points_line
 from ..result import Result
 from ..verdict import method_name
-from .cells import Rows, Table, level, moment, shown_of
 
 
 def doubts_table(result: Result, most: int | None = None) -> Table:

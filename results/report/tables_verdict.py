@@ -8,15 +8,7 @@ from ...core.language import Text, _, joined
 from ...ergonomics.assessment import PARTS
 from ...ergonomics.methods.entry import Finding
 from ...ergonomics.methods.registry import METHODS
-from ..result import Result
-from ..summary import coverage_seconds, length_s
-from ..wording import (
-    ABOUT_LABELS,
-    NOT_ASSESSED_LABEL,
-    clock,
-    duration_text,
-)
-from .cells import (
+from ..document.cells import (
     MARK_NOTE,
     SEEN_CODES,
     Cell,
@@ -28,6 +20,15 @@ from .cells import (
     number,
     percent,
     shares_of,
+)
+from ..result import Result
+from ..summary import coverage_seconds, length_s
+from ..verdict import meaning_of
+from ..wording import (
+    ABOUT_LABELS,
+    NOT_ASSESSED_LABEL,
+    clock,
+    duration_text,
 )
 
 SEEN_LABELS = {
@@ -113,14 +114,22 @@ def simulation_notes(result: Result) -> list[Text]:
 def methods_table(result: Result) -> Table:
     """One row for each method of the registry."""
     findings = result.findings
-    rows: Rows = [[method.name, *_finding_cells(findings.by_method[method.key])] for method in METHODS]
+    rows: Rows = []
+    names: dict[str, list[str]] = {}  # Methods that are not assessed for one reason share a row.
+    for method in METHODS:
+        if (finding := findings.by_method[method.key]).assessed:
+            rows.append([method.name, *_finding_cells(finding)])
+        else:
+            names.setdefault(meaning_of(finding), []).append(method.name)
+    rows += [
+        [Cell(joined(", ", skipped), span=3), Cell(NOT_ASSESSED_LABEL, bold=True, span=2), why]
+        for why, skipped in names.items()
+    ]
     header = [_("Method"), _("Result"), _("By error"), _("By inputs"), _("Risk"), _("Meaning")]
     return Table(_("Results by method"), header, rows, [_RANGES_NOTE, *[MARK_NOTE] * any(findings.marked.values())])
 
 
 def _finding_cells(finding: Finding) -> list[Cell | str]:
-    if not finding.assessed:
-        return [Cell(NOT_ASSESSED_LABEL, bold=True, span=4), finding.meaning]
     if finding.risk is None and finding.value is None:
         return [Cell(finding.meaning, span=5)]
     known = finding.value is not None or bool(finding.risk)

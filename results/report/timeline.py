@@ -1,6 +1,5 @@
 """The timeline's geometry. Its size does not grow with the recording's length."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,41 +12,20 @@ from ...ergonomics.assessment import PARTS, Assessment
 from ...ergonomics.methods.entry import FrameMethod, worse_side
 from ...ergonomics.methods.registry import frame_methods
 from ...render.colours import posture_colour
+from ..document.blocks import Strip, Timeline
+from ..document.cells import RISK_CODES, SEEN_CODES, colour_code
 from ..result import Result
 from ..summary import coverage_frames, length_s
 from ..wording import (
     PART_LABELS,
     clock,
 )
-from .cells import RISK_CODES, SEEN_CODES, colour_code
 
 SLICES = 600
 """Each is one unit wide in the drawing."""
 _TICKS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 86_400)
 _INK, _PALE = "#1f3d52", "#d5e2ea"
 _STRIP, _TRACE = 11, 40
-
-
-@dataclass(frozen=True)
-class Strip:
-    """One row of the drawing."""
-
-    label: str
-    height: int
-    areas: list[tuple[str, str]]
-    """SVG paths with their colours, the farthest back first."""
-    line: str = ""
-    guides: tuple[tuple[float, str], ...] = ()
-    """Heights from the top, with their labels."""
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """Places along it are in slices, from 0 to ``SLICES``."""
-
-    groups: list[list[Strip]]
-    ticks: list[tuple[float, str]]
-    moments: list[float]
 
 
 class Slices:
@@ -102,7 +80,7 @@ def timeline_of(result: Result) -> Timeline:
     ticks_s = np.arange(np.ceil(start_s / step_s), (start_s + span_s) / step_s + 1e-9) * step_s
     ticks = [(round(SLICES * (at_s - start_s) / span_s, 1), clock(at_s).removesuffix(".0")) for at_s in ticks_s]
     moments = [round(SLICES * (assessment.time_s[at] - start_s) / span_s, 1) for at in result.findings.moments]
-    return Timeline([overall, parts, _traces(assessment, slices), events], ticks, moments)
+    return Timeline(SLICES, [overall, parts, _traces(assessment, slices), events], ticks, moments)
 
 
 def _traces(assessment: Assessment, slices: Slices) -> list[Strip]:

@@ -15,6 +15,7 @@ from ...ergonomics.task.files import COLUMNS, row_cells
 from ...ergonomics.task.rows import CHOICES, MAX_ROWS
 from ...ergonomics.timing import bridged, stretches
 from ..changes import editable_task
+from ..document.cells import Cell, level, moment, number, percent
 from ..result import Result
 from ..scenery import recording_of
 from ..summary import coverage_frames, length_s
@@ -28,7 +29,6 @@ from . import (
     tables_rulings,
     tables_verdict,
 )
-from .cells import Cell, level, moment, number, percent
 from .moment_pictures import body_jpeg, depth_jpeg
 from .sheets import Sheet, save_book
 from .tables_moment import moment_of

@@ -18,11 +18,11 @@ from ...ergonomics.methods.rula import TABLE_A as RULA_A
 from ...ergonomics.methods.rula import TABLE_B as RULA_B
 from ...ergonomics.methods.rula import TABLE_C as RULA_C
 from ...ergonomics.task.items import STEPS, SUB_SCORES
+from ..document.cells import Table, number
 from ..result import Result
 from ..wording import (
     SIDE_LABELS,
 )
-from .cells import Table, number
 from .sheets import Sheet
 from .tables_lifting import LIFT_COLUMNS, lifts_table
 

@@ -9,13 +9,13 @@ import shutil
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from ...core.errors import ErgodepthError, UnavailableError
+from ...core.files import unused_path
 from ...core.language import _
 from ...core.result_folder import INCOMING
 
@@ -28,7 +28,8 @@ _Read = TypeVar("_Read")
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
+    """Yield while no other writer has the folder."""
     try:
         with FileLock(folder / _LOCK, timeout=_WAIT_S):
             yield
@@ -45,7 +46,7 @@ def written_folder(folder: Path, *, unchanged: Collection[str] = ()) -> Iterator
     new, scratch = not folder.exists(), folder / _PARTIAL
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with _locked(folder):
+        with locked(folder):
             _move_in(folder)
             shutil.rmtree(scratch, ignore_errors=True)  # What a killed writer left.
             scratch.mkdir()
@@ -68,7 +69,7 @@ def written_folder(folder: Path, *, unchanged: Collection[str] = ()) -> Iterator
 def finish_writing(folder: Path) -> None:
     """Move into place whatever has arrived in a folder, or drop it if the old files are in use."""
     if (folder / INCOMING).exists():
-        with _locked(folder), suppress(UnavailableError):
+        with locked(folder), suppress(UnavailableError):
             _move_in(folder)
 
 
@@ -157,8 +158,7 @@ def edited_files(folder: Path) -> set[Path]:
 
 def spare_name(path: Path, word: str) -> Path:
     """Return a name beside a file's that nothing has yet."""
-    names = (f"{path.stem}.{word}{f'-{number}' if number > 1 else ''}{path.suffix}" for number in count(1))
-    return next(other for other in map(path.with_name, names) if not other.exists())
+    return unused_path(path.parent, f"{path.stem}.{word}", path.suffix)
 
 
 def _files(folder: Path) -> list[str]:

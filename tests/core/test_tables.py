@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ergodepth.core.errors import InputError
-from ergodepth.core.formats import tables
+from ergodepth.core.formats import table_files
 from ergodepth.core.formats.tables import Row, read_table, write_table
 
 COLUMNS = {"name": ["이름"], "load_kg": ["무게"]}
@@ -68,7 +68,7 @@ def test_what_cannot_be_read_says_why(tmp_path, text, message):
 
 
 def test_a_huge_file_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_TABLE_BYTES", 5)
+    monkeypatch.setattr(table_files, "MAX_TABLE_BYTES", 5)
     with pytest.raises(InputError, match="may hold"):
         read(tmp_path, "name,load_kg\n")
 

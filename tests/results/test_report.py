@@ -53,13 +53,14 @@ def test_the_first_page_gives_the_verdict_its_range_and_what_was_assumed(plain, 
 
 
 def test_the_headline_says_what_is_provisional_not_assessed_and_not_sure(plain):
+    no_lift = r"NIOSH lifting(, [\w ]+)* Not assessed"
     upright = frames(plain, slice(8), error_m=np.full((8, 24), 0.15), load_m=None)
     page = first_page(report_html(upright))
-    assert "Provisional until these are given: load" in page and "NIOSH lifting Not assessed" in page
+    assert "Provisional until these are given: load" in page and re.search(no_lift, page)
     assert "provisional without: load" in headline(upright)
     unsure = frames(plain, slice(None), error_m=np.full(plain.motion.sources.shape, 0.6))
     assert "Worse moments that are not sure" in first_page(report_html(unsure))
-    assert "NIOSH lifting Not assessed" in first_page(report_html(plain))
+    assert re.search(no_lift, first_page(report_html(plain)))
 
 
 def test_the_korean_report_is_korean_and_keeps_users_text_as_text(plain):

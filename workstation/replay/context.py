@@ -4,12 +4,12 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
+from ...core.files import unused_path
 from ...core.language import Text, _
 from ...results.result import Result
 from ...results.wording import clock, duration_text
@@ -64,9 +64,7 @@ class TabContext:
 
     def export_path(self, ending: str) -> Path:
         """Return a name under the result's exports/ that nothing has yet."""
-        stems = (self.result.name + (f"-{number}" if number > 1 else "") for number in count(1))
-        paths = (self.editor.folder / "exports" / f"{stem}{ending}" for stem in stems)
-        return next(path for path in paths if not path.exists())
+        return unused_path(self.editor.folder / "exports", self.result.name, ending)
 
     def write_file(self, title: Text, path: Path, write: Callable[[Job], object], *, browse: bool = False) -> None:
         """Have ``write`` make ``path`` as a job, and then say so. With ``browse``, also open it in the browser."""

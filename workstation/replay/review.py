@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from ...avatar.character import Character
 
 _EXPORTS = {
+    ".pdf": _("Report (.pdf)"),
+    ".docx": _("Report for Word (.docx)"),
     ".xlsx": _("Workbook (.xlsx)"),
     ".mp4": _("Video (.mp4)"),
     ".glb": _("Animated body (.glb)"),

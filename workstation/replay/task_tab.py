@@ -15,13 +15,15 @@ from ..toolkit.widgets import close_on, enabled, equal_width
 from .context import HOW_TO_SELECT, TabContext
 
 _GENERAL = ("name", "hours_per_day", "load_kg", "held", "hands", "grip", "wrist", "support", "shock", "hand_work")
-_LIFTING = ("lifts_per_min", "lifting_hours", "recovery_hours", "control")
+_LIFTING = ("lifts_per_min", "lifting_hours", "recovery_hours", "control", "lever_cm")
+_HANDS = ("effort", "exertions_per_min", "duty_percent", "wrist_flexion_deg", "wrist_extension_deg")
+_MOVING = ("handling", "initial_force_kg", "sustained_force_kg", "moves_per_min", "distance_m", "hand_height_cm")
 _SWITCH: dict[object, Text] = {True: _("yes"), False: _("no")}
 _OPTIONS: dict[str, dict[object, Text]] = {
     **{
         name: {word: COLUMN_WORDS[word] for word in words}
         for name, words in (CHOICES | WORD_SETS).items()
-        if name in _GENERAL
+        if name in _GENERAL + _MOVING
     },
     **dict.fromkeys(("shock", "control"), _SWITCH),
 }
@@ -60,6 +62,9 @@ class TaskTab:
         self._form(_LIFTING, span)
         if any(span_of(row) == span for row in task.of_kind("lift")):
             self._form(LIFT_GEOMETRY, span)
+        for heading, names in ((_("Hand work"), _HANDS), (_("Pushing, pulling, carrying"), _MOVING)):
+            ui.heading(heading)
+            self._form(names, span)
 
     def _kind_buttons(self, *buttons: tuple[Text, str, str, bool]) -> None:
         """A line of buttons, each a caption, an icon, a kind of row, and whether it is put on or taken off."""

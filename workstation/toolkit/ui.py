@@ -162,7 +162,7 @@ class Ui:
         self.write(text, colour)
         imgui.pop_font()
 
-    def heading(self, phrase: Text) -> None:
+    def heading(self, phrase: str) -> None:
         """Bold text with a rule after it."""
         imgui.push_font(self.display.bold, theme.FONT_POINTS)
         imgui.separator_text(self.translate(phrase))
@@ -180,20 +180,30 @@ class Ui:
         with enabled(not job.cancelled):
             job.cancelled |= self.button(_("Cancel"), "xmark", bare=True)
 
-    def labelled(self, phrase: Text) -> str:
+    def labelled(self, phrase: str, width: float = _LABEL_WIDTH) -> str:
         """Start a line of a form. Return the name for its widget."""
         imgui.align_text_to_frame_padding()
         self.write(phrase, theme.FAINT)
-        imgui.same_line(_LABEL_WIDTH + imgui.get_style().window_padding.x)
+        imgui.same_line(width + imgui.get_style().window_padding.x)
         imgui.set_next_item_width(-1)
         return f"##{phrase}"
 
-    def field(self, phrase: Text, value: object, commit: Callable[[str], object], placeholder: str = "") -> None:
+    def field(
+        self,
+        phrase: str,
+        value: object,
+        commit: Callable[[str], object],
+        placeholder: str = "",
+        label_width: float = _LABEL_WIDTH,
+    ) -> None:
         """A line of text. When the user leaves it changed, the ``commit`` of the last keystroke is called, so that
         the click which ends the typing cannot also move it to another selection."""
         shown = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
         changed, text = imgui.input_text_with_hint(
-            self.labelled(phrase), self.translate(placeholder), shown, imgui.InputTextFlags_.auto_select_all
+            self.labelled(phrase, label_width),
+            self.translate(placeholder),
+            shown,
+            imgui.InputTextFlags_.auto_select_all,
         )
         if imgui.is_item_activated():
             self.finish_typing()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from ...core.language import Text, _, in_context, joined, translated
+from ...core.language import Text, _, in_context, translated
 
 
 @cache
@@ -21,6 +21,6 @@ def templates(lang: str) -> jinja2.Environment:
         finalize=lambda value: translated(value, lang) if isinstance(value, Text) else value,
     )
     pages.globals.update({"lang": lang, "_": _, "in_context": in_context})
-    pages.filters["sentences"] = lambda texts: joined(" ", texts)
+    pages.filters["kind"] = lambda block: type(block).__name__
     pages.filters["jpeg"] = lambda content: "data:image/jpeg;base64," + base64.b64encode(content).decode()
     return pages

@@ -1,0 +1,1 @@
+"""One description of a document, and its three forms: HTML, PDF and Word."""

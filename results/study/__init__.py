@@ -1,0 +1,1 @@
+"""A site's jobs, workers and recordings, and the survey that is filled from them."""

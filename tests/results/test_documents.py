@@ -1,0 +1,51 @@
+"""HTML, PDF and Word come from one description, and say the same."""
+
+import re
+from dataclasses import replace
+from html import unescape
+
+import docx
+import pypdf
+import pytest
+
+from ergodepth import ExportSettings, Result, compare, export
+from ergodepth.ergonomics import Task, TaskRow
+
+NAME = "=1+1 <b>상자</b> & Düse 工程 \x07{x}"
+
+
+def text_of(path):
+    if path.suffix == ".pdf":
+        text = " ".join(page.extract_text() for page in pypdf.PdfReader(path).pages)
+    elif path.suffix == ".docx":
+        text = " ".join(each.text for each in docx.Document(path).element.xpath("//w:t"))
+    else:
+        text = unescape(re.sub(r"<style>.*</style>|<[^>]*>", " ", path.read_text(encoding="utf-8"), flags=re.S))
+    return re.sub(r"[\s\x07]", "", text)
+
+
+@pytest.fixture(scope="module")
+def result(short_cycle):
+    rows = TaskRow(name=NAME, load_kg=12), TaskRow(kind="about", item="remarks", value="word " * 300)
+    return Result(short_cycle.truth, short_cycle.body, task=Task(rows))
+
+
+@pytest.mark.parametrize(("lang", "heading"), [("en", "Resultsbymethod"), ("ko", "근골격계부담작업")])
+def test_each_form_has_the_verdict_and_the_users_text_as_text(result, tmp_path, lang, heading):
+    index = f"{result.assessment.lifts[0].governing.rwl:.1f}"
+    for suffix in (".html", ".pdf", ".docx"):
+        export(result, path := tmp_path / f"a{suffix}", ExportSettings(lang))
+        text = text_of(path)
+        assert all(words in text for words in (heading, index, "=1+1<b>상자</b>&Düse工程{x}", "word" * 300)), suffix
+    assert len(pypdf.PdfReader(tmp_path / "a.pdf").pages) <= 4
+    assert len(docx.Document(tmp_path / "a.docx").inline_shapes) >= 2
+
+
+def test_the_appendix_is_there_when_asked_for_and_nobody_gets_a_report_too(result, tmp_path):
+    nobody = replace(result, task=Task((TaskRow(kind="exclude"),)))
+    for suffix in (".pdf", ".docx"):
+        export(result, whole := tmp_path / f"a{suffix}", ExportSettings(appendix=True))
+        export(nobody, empty := tmp_path / f"b{suffix}")
+        compare(result, result, both := tmp_path / f"c{suffix}")
+        assert "Thresholdsanddisputedrules" in text_of(whole) and "Thresholds" not in text_of(empty)
+        assert "Noverdict" in text_of(empty) and "Theverdictstays" in text_of(both)

@@ -1,0 +1,230 @@
+"""A study: what is entered, what it adds up to, and that it never goes stale."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+
+from ergodepth import InputError, Result, Study, follow_up, load_result, save_result, write_recording
+from ergodepth.cli.main import main
+from ergodepth.ergonomics import Task, TaskRow, lifft_damage, lifft_percent, niosh, strain_index
+from ergodepth.results.study import digest
+from ergodepth.results.study.symptoms import Answer, may_be_shown, shown_groups, symptom_class
+
+LIFT = {
+    "load_kg": 12,
+    "lifts_per_min": 2,
+    "origin_h_cm": 45,
+    "origin_v_cm": 20,
+    "destination_v_cm": 100,
+    "lever_cm": 50,
+}
+ODD = "=A1 <i>{x}</i>; 상자"
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = Study.create("site")
+    study.put_all(
+        {
+            "jobs": [{"process": "Store", "job": "Loading"}, {"process": "Line", "job": "Sorting"}],
+            "tasks": [
+                {"job": "Loading", "task": "Boxes", "hours_per_day": "1:30", "burden": "none", **LIFT},
+                {"job": "sorting", "task": "Trays", "hours_per_day": 1, "burden": "5", **LIFT | {"load_kg": 5}},
+            ],
+        }
+    )
+    return study
+
+
+@pytest.fixture
+def stored(short_cycle, tmp_path):
+    return save_result(Result(short_cycle.truth, short_cycle.body), tmp_path / "lift", report=False).folder
+
+
+def values(task):
+    return {key: value for key, value, *_ in task.worst.methods}
+
+
+def html(study, **options):
+    study.export("a.html", overwrite=True, **options)
+    return Path("a.html").read_text(encoding="utf-8")
+
+
+def test_typed_values_are_scored_by_each_method(study):
+    hand = {"effort": 3, "exertions_per_min": 12, "duty_percent": 40, "wrist_flexion_deg": 20}
+    study.put("tasks", job="Sorting", task="Clips", hours_per_day=4, trunk_flexion_deg=70, knee_flexion_deg=70, **hand)
+    tasks = study.outcome().tasks
+    limit = niosh(h=45, v=20, d=80, per_min=2, duration="moderate", load=12)
+    assert values(tasks["Loading", "Boxes"])["niosh"] == f"{limit.index:.1f}"
+    found = values(tasks["Sorting", "Clips"])
+    assert found["strain_index"] == f"{strain_index(effort=3, per_min=12, seconds=2, hours=4, flexion_deg=20):.1f}"
+    assert int(found["reba"]) >= 6 and "niosh" not in found
+
+
+def test_burden_and_damage_add_up_over_a_rotation(study):
+    assert [10 in job.burden_numbers() for job in study.outcome().jobs] == [False, False]
+    study.put("workers", worker="A", job="Loading", count=3)
+    study.put("workers", worker="a ", job="Sorting", hours=2)
+    outcome = study.outcome()
+    (day,) = outcome.workers
+    assert (day.hours, day.people, day.burdens[10], day.burden_numbers()) == (3.5, 3, (3.5, 3.5), [5, 9, 10])
+    damage = lifft_damage(load_kg=12, lever_m=0.5, lifts=180) + lifft_damage(load_kg=5, lever_m=0.5, lifts=240)
+    assert day.lifft_percent == pytest.approx(lifft_percent(damage))
+    study.put("tasks", job="Sorting", task="Trays", days_per_year=60)
+    assert study.outcome().workers[0].burden_numbers() == [9]
+
+
+def test_what_is_not_said_clears_nothing_and_is_asked_for(study):
+    study.put("tasks", job="Loading", task="Boxes", burden=None, hours_per_day=None)
+    outcome = study.outcome()
+    assert {3, 4, 5, 9} <= {*outcome.job("Loading").burden_numbers("needs_input")} and not outcome.job(
+        "Loading"
+    ).complete
+    assert any("Boxes" in point and "Vibration" in point and "hours a day" in point for point in outcome.open_points)
+    assert "to be asked" in html(study)
+
+
+def test_two_hours_rank_above_three_minutes_of_worse_work(study):
+    study.put("tasks", job="Loading", task="Boxes", load_kg=40, hours_per_day=0.05)
+    study.put("tasks", job="Sorting", task="Trays", load_kg=12, hours_per_day=2)
+    assert [(job.name, job.risk) for job in study.outcome().jobs] == [("Sorting", 2), ("Loading", 3)]
+
+
+def test_it_follows_its_results_and_assesses_only_what_changed(study, stored, monkeypatch):
+    other = shutil.copytree(stored, "other")
+    for name, folder in (("One", stored), ("Two", other)):
+        study.put("tasks", job="Loading", task=name, recordings=folder, hours_per_day=2, load_kg=5, lifts_per_min=3)
+    before, opened = study.outcome().tasks["Loading", "One"], []
+    monkeypatch.setattr(digest, "load_result", lambda folder: opened.append(folder.name) or load_result(folder))
+    assert study.outcome().tasks["Loading", "One"].digests == before.digests and not opened
+    save_result(replace(load_result(stored), task=Task((TaskRow(load_kg=26),))), stored, report=False)
+    outcome = study.outcome()
+    assert opened == ["lift"] and 8 in outcome.job("Loading").burden_numbers()
+    assert any("differs between the study and lift" in point for point in outcome.open_points)
+    (stored / "task.csv").write_text("load_kg\n5\n")
+    assert values(study.outcome().tasks["Loading", "One"]) == values(before)
+
+
+def test_a_named_part_of_a_recording_is_a_unit_task_with_its_hours(study, stored):
+    (stored / "task.csv").write_text("start_s,end_s,name,hours_per_day\n0,1,Waiting,3\n1,,Lifting,1\n")
+    study.put("tasks", job="Loading", task="waiting", recordings=stored)
+    task = study.outcome().tasks["Loading", "waiting"]
+    assert (task.hours, task.worst.scored_s) == (3, pytest.approx(1)) and task.risk <= 1
+
+
+def test_a_folder_of_recordings_becomes_a_study_that_can_be_moved(short_cycle, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_recording(short_cycle.recording, Path("work/films/Store/Loading/boxes.npz"))
+    assert main(["study", "new", "work/site", "--recordings", "work/films"]) == 0
+    assert (
+        main(["study", "set", "work/site", "tasks", "job=loading", "task=boxes", "hours_per_day=2", "load_kg=12kg"])
+        == 0
+    )
+    assert main(["study", "update", "work/site"]) == 0 and "Store" in capsys.readouterr().out
+    shutil.move("work", "moved")
+    assert main(["export", "moved/site", "a.pdf", "--lang", "ko"]) == 0
+    assert [path.name for path in Path("moved/site/results").iterdir()] == ["boxes"]
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_the_workbook_comes_back_as_it_went_and_undoes_no_later_edit(study, stored, lang):
+    study.put("site", site=ODD, occasion="first", date="2026-03-01")
+    study.put(
+        "tasks", job="Loading", task=ODD, recordings=[stored], grip="fair", wrist="bent twisted", shock=True, workload=4
+    )
+    study.put("plan", job="Loading", task=ODD, measure="007", kind="engineering")
+    study.put("workers", worker="-", job="Loading", hours=2.25)
+    before = study.entries
+    study.export("book.xlsx", lang=lang)
+    assert all(cell.data_type != "f" for sheet in openpyxl.load_workbook("book.xlsx") for row in sheet for cell in row)
+    for _ in range(2):
+        assert study.read("book.xlsx") == () and study.entries == before
+    study.put("site", surveyor="B")
+    with pytest.raises(InputError, match="has changed since"):
+        study.read("book.xlsx")
+    assert "&lt;i&gt;{x}" in html(study, lang=lang)
+
+
+@pytest.mark.parametrize(
+    ("table", "problem"),
+    [
+        (
+            "job,task,hours_per_day\nLoading,A,1\nLodaing,B,1\n",
+            r"line 3: there is no job 'Lodaing'. Did you mean 'Loading'",
+        ),
+        ("job,task,recordings\nLoading,A,gone.mcap\n", r"line 2: .*gone\.mcap does not exist"),
+        ("job,task,hours_per_day\nLoading,A,12\nLoading,B,11\n", r"line 3: this takes the day of 'Loading' to 24\.5"),
+        ("worker,job,hours\nA,Loading,13\nA,Sorting,12\n", "line 3: this takes the day of 'A' to 25"),
+        ("worker,job,task\nA,Loading,Box\n", "line 2: its job has no unit task 'Box'"),
+        ("job,task,load_kg\nLoading,A,1\nloading,a,2\n", "line 3: it repeats .*line 2"),
+        ("job,task,origin_h_cm\nLoading,A,0.4\n", "line 2: .*looks like metres"),
+        ("job,task,hours_per_day,workloda\nLoading,A,1,3\n", "Did you mean workload"),
+    ],
+)
+def test_a_wrong_row_is_named_and_nothing_is_taken(study, table, problem):
+    before = study.entries
+    Path("t.csv").write_text(table)
+    with pytest.raises(InputError, match=problem):
+        study.read("t.csv")
+    assert study.entries == before
+
+
+def test_a_new_name_goes_to_the_rows_that_refer_to_it_and_those_keep_a_row_in(study):
+    study.put("workers", worker="A", job="Loading", task="Boxes")
+    study.change("jobs", study.entries["jobs"][0], job="Unloading")
+    assert study.entries["workers"][0]["job"] == "Unloading"
+    with pytest.raises(InputError, match="there is no job 'Unloading'"):
+        study.remove("jobs", job="Unloading")
+    study.remove("workers", worker="A", job="Unloading", task="Boxes")
+    assert not study.entries["workers"]
+
+
+def test_a_follow_up_is_set_beside_its_baseline_and_gives_the_plan_its_after(study):
+    study.put("plan", job="Loading", task="Boxes", measure="A lift table")
+    study.put("tasks", job="Loading", task="Boxes", workload=5)
+    later = follow_up(study, "later")
+    later.put("tasks", job="Loading", task="Boxes", origin_v_cm=75, origin_h_cm=30)
+    outcome = later.outcome()
+    before, after = (each.tasks["Loading", "Boxes"] for each in (outcome.baseline, outcome))
+    assert (before.risk, after.risk, after.entry["workload"]) == (2, 0, "")
+    page = html(later).partition("A lift table")[2]
+    assert page.index(values(before)["niosh"]) < page.index(values(after)["niosh"])
+
+
+def test_symptoms_are_classed_by_the_guides_rule():
+    given = [(3, 3, 3), (5, 2, 5), (3, 4, 2), (2, 2, 3), (2, 4, 2), (5, 1, 5)]
+    assert [symptom_class(*each) for each in given] == [3, 2, 2, 2, 1, 1]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_group_is_small_or_all_unwell_and_none_is_left_over(seed):
+    rng = np.random.default_rng(seed)
+    answers = [Answer(str(rng.integers(6)), (int(rng.integers(4)),)) for _ in range(rng.integers(1, 40))]
+    groups = shown_groups(answers, {})
+    assert all(len(each) >= 5 and min(answer.classes for answer in each) <= (1,) for each in groups.values())
+    assert sum(map(len, groups.values())) == len(answers) * may_be_shown(answers)
+
+
+def test_answers_are_tabulated_without_names_and_stay_out_of_all_else(study):
+    survey = html(study)
+    study.export("answers.xlsx", form="questionnaire", lang="ko")
+    sheet = (book := openpyxl.load_workbook("answers.xlsx")).active
+    sheet["U1"] = "성명"
+    for row in [["Loading", "아니오"]] * 4 + [["sorting", "예", "③", "심한 통증", 5, *[None] * 15, "Secret Name"]]:
+        sheet.append(row)
+    book.save("answers.xlsx")
+    assert study.read_symptoms("answers.xlsx") == 5
+    assert not any(b"Secret" in path.read_bytes() for path in study.folder.rglob("*.json"))
+    assert html(study) == survey
+    page = html(study, form="symptoms")
+    assert "Loading, Sorting" in page and "1 (20%)" in page and "<td>Sorting" not in page
+    with pytest.raises(InputError, match="already exists"):
+        study.read_symptoms("answers.xlsx")
+    Path("t.csv").write_text("job,neck_duration,neck_severity,neck_frequency\nLoading,3,,3\n")
+    with pytest.raises(InputError, match="line 2: neck_severity is empty"):
+        study.read_symptoms("t.csv")
