@@ -39,6 +39,8 @@ SEEDS, BENCH_SEEDS = range(1, 337), range(400, 464)
 MODES = ("offline", "live")
 TOUCHING_S = 0.7
 """The hands are on a load for about this long before it is lifted, and after it is put down."""
+HIDDEN_MARGIN = 1.1
+"""One fit serves every sensor. With this, a hidden limb's interval covers its share of these takes through each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,6 +142,7 @@ def fit_angle_errors(all_takes: list[Take], poses: dict[str, list[dict[int, Fina
         table = rng.permutation(table[np.isfinite(table).all(1)])[:12_000]
         model = QuantileRegressor(quantile=angle_errors.COVERED, alpha=0, fit_intercept=False, solver="highs-ipm")
         weights[name] = model.fit(table[:, :-1], table[:, -1]).coef_
+        weights[name][angle_errors.HIDDEN_SIGN] += np.log(HIDDEN_MARGIN)
     store_weights(angle_errors.WEIGHTS_FILE, weights)
 
 
