@@ -33,6 +33,7 @@ from .core.joints import Joint as Joint
 from .core.joints import Source as Source
 from .core.motion import Motion as Motion
 from .core.postures import POSTURES as POSTURES
+from .core.things import Thing as Thing
 from .pipeline.evaluation import Evaluation as Evaluation
 from .pipeline.learning import Training as Training
 from .pipeline.learning import evaluate as evaluate
@@ -66,9 +67,14 @@ from .results.export.formats import export as export
 from .results.people import choose_worker as choose_worker
 from .results.people import dismiss_person as dismiss_person
 from .results.people import join_people as join_people
+from .results.redesign.improve import improve as improve
+from .results.redesign.options import Improvement as Improvement
+from .results.redesign.population import population as population
+from .results.redesign.search import Limits as Limits
 from .results.result import Result as Result
 from .results.store.files import load_result as load_result
 from .results.store.files import save_result as save_result
+from .results.store.scene import read_scene as read_scene
 from .results.study.example import example_study as example_study
 from .results.study.outcome import StudyOutcome as StudyOutcome
 from .results.study.starting import add_recordings as add_recordings

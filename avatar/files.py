@@ -25,10 +25,18 @@ def read_character(path: Path) -> Character:
         raise InputError(_("{path} is not a file.", path=path))
     if suffix not in (".glb", ".gltf", ".obj", ".ply"):
         raise InputError(_("{path} is not a .glb, .gltf, .obj or .ply file. Export it as one of those.", path=path))
-    size = path.stat().st_size
+    character = read_mesh(path, MAX_BYTES)
+    if not np.ptp(character.vertices[character.skin_only()[0]], axis=0).any():
+        raise InputError(_("{path} has no surface to skin: all its vertices lie at one point.", path=path))
+    return character
+
+
+def read_mesh(path: Path, most_bytes: int) -> Character:
+    """Read any geometry from such a file, or from an .stl."""
+    suffix, size = path.suffix.lower(), path.stat().st_size
     if not size:
         raise InputError(_("{path} is empty.", path=path))
-    _require_at_most(path, size, MAX_BYTES, _("bytes"))
+    _require_at_most(path, size, most_bytes, _("bytes"))
     gltf = read_gltf(path) if suffix in (".glb", ".gltf") else _as_gltf(path)
     with reading_gltf(path):
         positions = [primitive["attributes"]["POSITION"] for _, primitive in shown_primitives(gltf)]
@@ -44,8 +52,6 @@ def read_character(path: Path) -> Character:
                 broken=broken,
             )
         )
-    if not np.ptp(character.vertices[character.skin_only()[0]], axis=0).any():
-        raise InputError(_("{path} has no surface to skin: all its vertices lie at one point.", path=path))
     return character
 
 
@@ -92,7 +98,8 @@ def _as_gltf(path: Path) -> Gltf:
     kind = path.suffix[1:].lower()
     text = _obj_text(path) if kind == "obj" else ""
     # Counted before parsing, so that a file past the limit is refused at once.
-    _require_vertices(path, declared := text.count("\nv ") if kind == "obj" else _ply_vertices(path))
+    if kind != "stl":
+        _require_vertices(path, declared := text.count("\nv ") if kind == "obj" else _ply_vertices(path))
     try:
         source: Any = io.StringIO(text) if kind == "obj" else path
         beside = trimesh.resolvers.FilePathResolver(str(path))

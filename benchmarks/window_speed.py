@@ -13,9 +13,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import trimesh
 
 from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.source import Playback
+from ergodepth.core.things import Surface, Thing
 from ergodepth.pipeline.live import LiveSession
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.pipeline.tracker import Tracker
@@ -77,7 +79,7 @@ def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
     )
 
 
-def live(folder: Path, seconds: float) -> None:
+def live(name: str, folder: Path, seconds: float, options: WindowOptions) -> None:
     """The window draws as fast as it can beside capture, analysis and scoring, where it would wait for a new pose."""
     from ergodepth.workstation.live.scores import LiveScores
     from ergodepth.workstation.live.window import LiveWindow
@@ -88,7 +90,7 @@ def live(folder: Path, seconds: float) -> None:
     source = Playback(open_recording(result.recording))
     session = LiveSession(source, Tracker(source.intrinsics, TrackSettings()), seconds=seconds)
     with Display(1) as display, session, LiveScores(session, result.task, result.scoring) as scores:
-        window, start_s = LiveWindow(display, session, scores, WindowOptions()), None
+        window, start_s = LiveWindow(display, session, scores, options), None
         while not session.wait(0):
             if start_s is None and scores.latest:
                 start_s, start_cpu_s, frames = time.perf_counter(), time.process_time(), 0
@@ -97,9 +99,16 @@ def live(folder: Path, seconds: float) -> None:
             frames = frames + 1 if start_s else 0
         wall_s, cpu_s = time.perf_counter() - start_s, time.process_time() - start_cpu_s
     print(
-        f"live: {frames / wall_s:.0f} frames/s drawn, {session.analysed} of {session.captured} analysed, "
+        f"{name}: {frames / wall_s:.0f} frames/s drawn, {session.analysed} of {session.captured} analysed, "
         f"95% of poses within {1000 * session.latency_s():.0f} ms; {cpu_s / wall_s:.2f} cores"
     )
+
+
+def rack() -> tuple[Thing]:
+    """Forty balls in a wall of 2 by 1.3 m, just behind the worker."""
+    places_m = [(0.26 * column - 0.9, 0.26 * row + 0.13, 0) for column in range(8) for row in range(5)]
+    mesh = trimesh.util.concatenate([trimesh.creation.icosphere(3, 0.13).apply_translation(at) for at in places_m])
+    return (Thing("mesh", (0, 0, -4.2), mesh=Surface(np.asarray(mesh.vertices), np.asarray(mesh.faces))),)
 
 
 def an_hour_of(folder: Path, scratch: Path) -> Path:
@@ -119,7 +128,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("result", type=Path)
     parser.add_argument("--frames", type=int, default=300)
-    parser.add_argument("--only", nargs="+", default=["first", "replay", "live", "hour"])
+    parser.add_argument("--only", nargs="+", default=["first", "replay", "live", "design", "hour"])
     options, rng = parser.parse_args(), np.random.default_rng(0)
     require_display()
     if "first" in options.only:
@@ -129,7 +138,10 @@ def main() -> None:
         frames = rng.integers(len(load_result(options.result).motion.time_s), size=options.frames // 3)
         frame_times("scrubbing, with depth", options.result, frames)
     if "live" in options.only:
-        live(options.result, options.frames / 10)
+        live("live", options.result, options.frames / 10, WindowOptions())
+    if "design" in options.only:
+        design = WindowOptions(scene=rack(), other_bodies=True)
+        live("live, with three bodies and 51,200 triangles", options.result, options.frames / 10, design)
     if "hour" in options.only:
         with tempfile.TemporaryDirectory() as scratch:
             hour = an_hour_of(options.result, Path(scratch))

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,14 +10,17 @@ from ..capture.files.recorder import require_recordable
 from ..capture.hints import CameraHints
 from ..core.errors import ErgodepthError, InputError, UnavailableError
 from ..core.language import _, joined
+from ..core.things import with_things
 from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.task.files import as_task
 from ..pipeline.live import RECORDINGS, LiveSession, dated_name
 from ..results.analysis import folder_names
 from ..results.live_saving import LiveSaver
 from ..results.store.folder import spare_name
+from ..results.store.scene import stored_scene
 from ..workstation.entry import require_display, watch_live
 from ..workstation.options import WindowOptions
+from .design_options import add_scene_arguments, scene_things
 from .recording_options import camera_hints
 from .scoring_options import (
     add_report_arguments,
@@ -43,6 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scoring_arguments(parser)
     add_report_arguments(parser)
     add_window_arguments(parser)
+    parser.add_argument("--other-bodies", action="store_true", help="a small woman and a large man do the work too")
+    parser.add_argument("--worker-view", action="store_true", help="fill the screen with advice for the worker")
+    parser.add_argument("--sound", action="store_true", help="beep when the risk rises")
+    add_scene_arguments(parser)
     add_source_arguments(parser)
 
 
@@ -55,6 +63,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     named = options.record or options.source or Path(dated_name())
     task, scoring = as_task(options.task).for_recording(named.stem, math.inf), score_settings(options, DEFAULT_SETTINGS)
     window = _window(options, terminal)
+    things = window.scene if window else scene_things(options)
     session = tracking_session(options)
     options.out.mkdir(parents=True, exist_ok=True)
     if options.record is not None:
@@ -62,9 +71,16 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     played = options.source, camera_hints(options) if options.source else CameraHints()
     folder, settings = options.out / folder_names([named], options.out)[0], track_settings(options, causal=True)
     saver = LiveSaver(session, folder, settings, task, setting_changes(options), options.report_lang, played)
+    saver.scene = with_things(stored_scene(folder) or (), things)
     with running(session, terminal), saver:
         if window is not None:
-            saver.task = watch_live(session, window, task, scoring, partial(setattr, saver, "task"))
+            saver.task = watch_live(
+                session,
+                replace(window, scene=saver.scene),
+                task,
+                scoring,
+                *(partial(setattr, saver, name) for name in ("task", "scene")),
+            )
         else:
             _print_progress(session, terminal)
     try:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..workstation.entry import replay
+from .design_options import add_scene_arguments
 from .recording_options import add_camera_arguments, camera_hints
 from .scoring_options import add_language_argument
 from .terminal import Terminal
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tracking_options(parser)
     add_language_argument(parser)
     add_window_arguments(parser)
+    add_scene_arguments(parser)
     add_camera_arguments(parser)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.language import _
+from .design_options import add_scene_arguments, in_scene
 from .scoring_options import (
     add_report_arguments,
     add_scoring_arguments,
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="write here, and leave RESULT as it is")
     parser.add_argument("--overwrite", action="store_true", help="replace what --out or --write-task names")
+    add_scene_arguments(parser)
     add_report_arguments(parser)
 
 
@@ -37,7 +39,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
 
     if options.task and options.no_task:
         raise InputError(_("Give --task or --no-task, not both."))
-    stored = load_result(options.result)
+    stored = in_scene(load_result(options.result), options)
     if stored.folder and not options.no_task:
         stored = replace(stored, task=edited_task(stored.folder, stored.stem, stored.task))
     options.report_lang = options.report_lang or Entered.stored(stored_about(stored.folder or options.result)).lang

@@ -8,11 +8,19 @@ from typing import TYPE_CHECKING
 from ..core.errors import InputError
 from ..core.language import _
 from ..core.units import require_centimetres
+from .design_options import add_part_arguments, add_scene_arguments, in_scene, part_of
 from .scoring_options import add_report_arguments, require_no_result, save_and_print
 from .terminal import Terminal
 
 if TYPE_CHECKING:
     from ..body.model import ShapedBody
+
+_LENGTHS = {
+    "raise-cm": "raise_m",
+    "work-height-cm": "work_height_m",
+    "destination-cm": "destination_height_m",
+    "closer-cm": "closer_m",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     height.add_argument(
         "--work-height-cm", type=float, metavar="CM", help="start each lift, or else do the hand work, at this height"
     )
+    parser.add_argument("--destination-cm", type=float, metavar="CM", help="end each lift at this height")
+    parser.add_argument("--closer-cm", type=float, metavar="CM", help="bring the work nearer, or further if negative")
+    parser.add_argument("--turn-deg", type=float, metavar="DEG", help="the most that a load lies to one side")
+    parser.add_argument("--lifts-per-min", type=float, metavar="N")
+    parser.add_argument("--population", action="store_true", help="also print what share of adults can do it")
+    add_part_arguments(parser)
+    add_scene_arguments(parser)
     worker = parser.add_argument_group("another worker")
     worker.add_argument("--sex", type=str.lower, choices=("female", "male"))
     worker.add_argument("--percentile", type=float, metavar="P", help="of stature among Korean adults of that sex")
@@ -35,8 +50,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    require_centimetres("--raise-cm", options.raise_cm)
-    require_centimetres("--work-height-cm", options.work_height_cm)
+    changes = part_of(options) | {name: getattr(options, name) for name in ("load_kg", "turn_deg", "lifts_per_min")}
+    for flag, name in _LENGTHS.items():
+        require_centimetres(f"--{flag}", length_cm := getattr(options, flag.replace("-", "_")))
+        changes[name] = length_cm and length_cm / 100
     from ..results.changes import what_if
     from ..results.headline import headline
     from ..results.store.files import load_result
@@ -45,17 +62,19 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     if recorded.folder and options.out.resolve() == recorded.folder.resolve():
         raise InputError(_("{path} is the recorded result. Write the simulation to another folder.", path=options.out))
     require_no_result(options.out, overwrite=options.overwrite)
+    recorded, progress = in_scene(recorded, options), partial(terminal.progress, options.out.name)
     simulated = what_if(
-        recorded,
-        load_kg=options.load_kg,
-        raise_m=options.raise_cm and options.raise_cm / 100,
-        work_height_m=options.work_height_cm and options.work_height_cm / 100,
-        body=_worker(options),
-        progress=partial(terminal.progress, options.out.name),
+        recorded, body=_worker(options), scene=options.scene and recorded.scene, progress=progress, **changes
     )
     terminal.clear_progress()
     terminal.outcome(recorded.folder, headline(recorded))
     save_and_print(simulated, options.out, options, terminal)
+    if options.population:
+        from ..results.redesign.page import population_rows
+        from ..results.redesign.population import population
+
+        for label, share in population_rows([population(recorded, **changes)]):
+            terminal.outcome(label, getattr(share, "text", share))
     return 0
 
 

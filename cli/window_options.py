@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..workstation.options import WindowOptions
+from .design_options import scene_things
 
 if TYPE_CHECKING:
     from ..avatar.character import Character
@@ -31,4 +32,5 @@ def avatar_character(options: argparse.Namespace) -> "Character | None":
 
 def window_options(options: argparse.Namespace) -> WindowOptions:
     """Return what the flags of ``add_window_arguments`` say."""
-    return WindowOptions(options.lang, options.scale, avatar_character(options))
+    live = (getattr(options, name, False) for name in ("other_bodies", "worker_view", "sound"))
+    return WindowOptions(options.lang, options.scale, avatar_character(options), scene_things(options), *live)

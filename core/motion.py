@@ -1,11 +1,12 @@
 """What tracking makes of a recording. World frame: right-handed, +Y up, floor at zero."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Bytes, Floats
+from .arrays import Bytes, Floats, Ints
 from .faults import CameraFault
 from .joints import JOINT_COUNT
 
@@ -73,3 +74,11 @@ class Motion:
     load_m: Floats | None = None
     """(frames, 2, 3) the world centre of what is held, and its width, height and depth as the person faces it. NaN
     while nothing is seen to be held, and None where loads were not looked for."""
+
+    def at(self, frames: Ints) -> "Motion":
+        """Return some of its frames, in order."""
+        arrays: dict[str, Any] = {
+            name: np.array(values[frames]) for name in PER_FRAME if (values := getattr(self, name)) is not None
+        }
+        moved = (replace(each, first_frame=int(np.searchsorted(frames, each.first_frame))) for each in self.placements)
+        return replace(self, **arrays, placements=tuple(moved))

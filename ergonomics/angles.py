@@ -88,6 +88,11 @@ class Geometry:
     upper_body_lever_m: Floats
 
 
+def mass_centre_m(joints_m: Floats) -> Floats:
+    """Return the (..., 3) centre of mass of (24, ..., 3) joints."""
+    return np.tensordot(list(_WHOLE_BODY.values()), joints_m[list(_WHOLE_BODY)], 1)
+
+
 def measure(rotvecs: Floats, joints_m: Floats, rest_joints_m: Floats) -> tuple[Angles, Geometry]:
     """Measure (frames, 24, 3) poses and joints. The body's upright stance is zero."""
     rest_spine = rest_joints_m[J.NECK] - rest_joints_m[HIPS].mean(0)
@@ -159,7 +164,7 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
     from_feet = at[HANDS] - at[ANKLES].mean(0)
     toes = (at[FEET] - at[ANKLES]) * (1, 0, 1)
     upper_body = np.tensordot(list(_SEGMENTS.values()), at[list(_SEGMENTS)], 1) / UPPER_BODY_SHARE
-    to_feet = at[ANKLES].mean(0) - np.tensordot(list(_WHOLE_BODY.values()), at[list(_WHOLE_BODY)], 1)
+    to_feet = at[ANKLES].mean(0) - mass_centre_m(at)
     height = at[..., 1]
     return {
         "trunk_flexion_deg": _atan_deg(dot(up, ahead), up[:, 1]),

@@ -44,7 +44,7 @@ PARTS = {
 """The joints that each part's score rests on."""
 _OUTER = (np.minimum, np.maximum, np.minimum)
 """Each of ``ERRORS`` lies at the likeliest value or beyond it."""
-_PART_OF_JOINT = [1, 4, 4, 1, 4, 4, 1, 4, 4, 1, 4, 4, 0, 1, 1, 0, 2, 3, 2, 3, 2, 3, 2, 3]
+PART_OF_JOINT = [1, 4, 4, 1, 4, 4, 1, 4, 4, 1, 4, 4, 0, 1, 1, 0, 2, 3, 2, 3, 2, 3, 2, 3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +111,17 @@ class Assessment(ObservedWork):
         return {}
 
     def joint_risks(self, frame: int) -> Ints:
-        """Return the (24,) risk of the flesh that each joint turns, for colouring a body."""
-        return self.part_risks(frame)[_PART_OF_JOINT]
+        """Return the (24,) risk of the flesh that each joint turns, for colouring a body.
+
+        The ``worst_part`` has the frame's own risk, and no part has more.
+        """
+        risks = np.minimum(self.part_risks(frame), max(self.risk[frame], 0))
+        risks[self.worst_part(frame)] = max(self.risk[frame], 0)
+        return risks[PART_OF_JOINT]
+
+    def worst_part(self, frame: int) -> int:
+        """Return an index into ``PARTS``. Of equals the trunk comes first, and the neck last."""
+        return int(np.argmax(self.part_risks(frame) + np.array([0, 0.2, 0.1, 0.1, 0.1])))
 
 
 def assess(

@@ -15,7 +15,7 @@ from .task.conditions import frames_of
 from .timing import bridged, stretches
 from .work import Case, seconds_by
 
-UNDETERMINED, NOT_ASSESSED = "undetermined", "not_assessed"
+UNDETERMINED, INFEASIBLE, NOT_ASSESSED = "undetermined", "infeasible", "not_assessed"
 MOST_DOUBTS = 20
 _APART_S = 1.0
 _LEAST_CLEAR_S, _LEAST_CLEAR_SHARE = 1.0, 0.25
@@ -47,12 +47,14 @@ class Findings:
     """Moments that are likely worse than the verdict but not sure, the worst first."""
     needs: tuple[str, ...] = ()
     """The task's columns that are not given and could change the verdict. With any, it is provisional."""
+    infeasible: bool = False
+    """Whether this is a what-if that cannot be done, and so has no risk."""
 
     @property
     def risks(self) -> dict[str, int]:
         """What each method that could be applied makes of the verdict; empty if there is none."""
         found = {key: each.risk for key, each in self.by_method.items() if each.risk is not None}
-        return found if self.peaks and not self.undetermined else {}
+        return found if self.peaks and not (self.undetermined or self.infeasible) else {}
 
     @property
     def risk(self) -> int | None:
@@ -92,7 +94,9 @@ class Findings:
 
     @property
     def verdict(self) -> str | None:
-        """One of ``RISK_NAMES``, or ``undetermined``; None if nobody was scored."""
+        """One of ``RISK_NAMES``, ``undetermined`` or ``infeasible``; None if nobody was scored."""
+        if self.infeasible:
+            return INFEASIBLE
         return UNDETERMINED if self.undetermined else None if self.risk is None else RISK_NAMES[self.risk]
 
 

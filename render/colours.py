@@ -17,7 +17,8 @@ SOURCE = _rgb("ffffff", "56d0f5", "f58ad2", "777777")
 
 PLAIN, PERSON, BACKDROP, SHADOW = _rgb("c4c8ce", "f5a94a", "f3f5f8", "ccd2dc")
 """A body with no score; the person in a depth image; the scene's sky and the window's panels; a body's shadow."""
-(LOAD,) = _rgb("12b886")
+LOAD, THING, CHOSEN = _rgb("12b886", "b9a88c", "6aa9e0")
+"""What is held; a thing of the scene; the one that is being moved."""
 
 # Okabe and Ito's palette, which stays distinct in the common kinds of colour blindness.
 _POSTURES = dict(

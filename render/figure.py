@@ -1,8 +1,8 @@
 """What the scene draws as a person: our own body, or the user's character."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -36,7 +36,10 @@ class Figure:
     transforms: Callable[[Floats, Floats], Floats]
     """From a (24, 3) pose and a (3,) pelvis, the (bones, 3, 4) transforms from rest to world."""
     corrected_m: Callable[[Floats], Floats] | None = None
-    """From a (24, 3) pose, ``rest_m`` with its pose blend shapes. Only our own, closed, bodies have them."""
+    """From a (24, 3) pose, ``rest_m`` with its pose blend shapes. Only our own bodies have them."""
+    closed: bool = False
+    """Whether the backs of its faces never show."""
+    casts_shadow: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,21 @@ class PosedFigure:
     """(24,) template limbs are striped, and interpolated ones dotted."""
     colours: Floats | None = None
     """(24, 3) RGB for the part that each joint turns; None for the figure's own colours."""
+
+
+def coarse_faces(vertices_m: Floats, faces: Ints, cell_m: float) -> Ints:
+    """Return fewer (faces, 3) over the same (vertices, 3), by merging those that share a grid cell."""
+    cells = np.floor(vertices_m / cell_m).astype(np.int64) @ (1 << 40, 1 << 20, 1)
+    _, first, cell_of = np.unique(cells, return_index=True, return_inverse=True)
+    merged = first[cell_of][faces]
+    return np.asarray(merged[(merged != np.roll(merged, 1, axis=1)).all(axis=1)])
+
+
+def coarse_figure(figure: Figure, cell_m: float) -> Figure:
+    """Return a figure that is quicker to draw, with no pose blend shapes and no shadow."""
+    kept, faces = np.unique(coarse_faces(figure.rest_m, figure.faces, cell_m), return_inverse=True)
+    thinned: dict[str, Any] = {name: getattr(figure, name)[kept] for name in ("rest_m", "colours", "bones", "weights")}
+    return replace(figure, **thinned, faces=faces.reshape(-1, 3), corrected_m=None, casts_shadow=False)
 
 
 def figure_of(body: ShapedBody, character: "Character | None" = None) -> Figure:
@@ -76,4 +94,5 @@ def figure_of(body: ShapedBody, character: "Character | None" = None) -> Figure:
         np.arange(JOINT_COUNT),
         transforms,
         lambda rotvecs: body.model.pose_shapes.added_to(body.vertices_m, to_rotmats(rotvecs)),
+        closed=True,
     )

@@ -58,15 +58,18 @@ class Scene:
         clip = clip_from_world(viewpoint, viewport[2] / viewport[3])
         context.point_size = max(2, round(viewport[3] / 300))
         posed = [*filter(None, (*others, posed_figure))]
-        for shadows in (True, False):  # A shadow has no depth, so all of them go beneath all of the bodies.
-            for each in posed:
-                skinned = self._skinned(each.figure)
-                if shadows or len(posed) > 1:
-                    skinned.pose(each)
-                if shadows:
-                    skinned.draw_shadow(clip @ FLOOR_FROM_WORLD)
-                else:
-                    skinned.draw(clip, -viewpoint.camera_from_world[2, :3])
+        # A shadow has no depth, so all of them go beneath all of the bodies.
+        passes = [(each, True) for each in posed if each.figure.casts_shadow] + [(each, False) for each in posed[::-1]]
+        for at, (each, shadow) in enumerate(passes):
+            skinned = self._skinned(each.figure)
+            if not at or passes[at - 1][0] is not each:
+                skinned.pose(each)
+            if shadow:
+                skinned.draw_shadow(clip @ FLOOR_FROM_WORLD)
+            else:
+                skinned.draw(clip, -viewpoint.camera_from_world[2, :3])
+        while len(self._figures) > _KEPT_FIGURES + len(posed):
+            self._figures.pop(next(iter(self._figures))).release()
         set_uniforms(self._plain, clip_from_world=clip)
         grid = floor_grid(viewpoint.target_m)
         self._grid.write(grid)
@@ -79,6 +82,4 @@ class Scene:
     def _skinned(self, figure: Figure) -> SkinnedFigure:
         skinned = self._figures.pop(figure, None) or SkinnedFigure(self._context, figure, self._program)
         self._figures[figure] = skinned
-        if len(self._figures) > _KEPT_FIGURES:
-            self._figures.pop(next(iter(self._figures))).release()
         return skinned

@@ -5,25 +5,17 @@ from collections.abc import Callable
 import moderngl
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats
 from ..core.formats.gltf import vertex_normals
 from ..core.joints import Source
 from .colours import SHADOW
-from .figure import Figure, PosedFigure
+from .figure import Figure, PosedFigure, coarse_faces
 from .opengl import set_uniforms
 from .pictures import PATTERN_M, part_sources
 from .viewpoint import LIGHT
 
 _OUTLINE_CELL_M = 0.025
 """The shadow is faint, so it is cast by a copy of the mesh with one vertex in each cell of this size."""
-
-
-def coarse_faces(vertices_m: Floats, faces: Ints, cell_m: float) -> Ints:
-    """Return fewer (faces, 3) over the same (vertices, 3), by merging those that share a grid cell."""
-    cells = np.floor(vertices_m / cell_m).astype(np.int64) @ (1 << 40, 1 << 20, 1)
-    _, first, cell_of = np.unique(cells, return_index=True, return_inverse=True)
-    merged = first[cell_of][faces]
-    return np.asarray(merged[(merged != np.roll(merged, 1, axis=1)).all(axis=1)])
 
 
 class SkinnedFigure:
@@ -33,7 +25,7 @@ class SkinnedFigure:
         """``program`` gives the shader for some defines. Figures share them, as compiling one would drop frames."""
         self._context, self._figure = context, figure
         self._mode = moderngl.TRIANGLES if len(figure.faces) else moderngl.POINTS
-        self._culling = moderngl.NOTHING if figure.corrected_m is None else moderngl.CULL_FACE
+        self._culling = moderngl.CULL_FACE if figure.closed else moderngl.NOTHING
         self._lit, self._flat = program(BONES=len(figure.parts)), program(BONES=len(figure.parts), SHADOW=1)
         set_uniforms(self._lit, light=LIGHT, pattern_m=PATTERN_M)
         set_uniforms(self._flat, ink=SHADOW)

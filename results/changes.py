@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..body.model import ShapedBody
 from ..core.errors import InputError
 from ..core.language import _
-from ..ergonomics.design.whatif import WhatIf, given_lift, motion_for, task_for
+from ..core.things import Things
+from ..ergonomics.design.change import WhatIf
+from ..ergonomics.design.whatif import given_lift, motion_for, task_for
 from ..ergonomics.settings import ScoreSettings
 from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import NO_TASK, Task, TaskRow
@@ -27,16 +30,31 @@ def rescore(result: Result, task: Task | Path | str | None = None, scoring: Scor
 def what_if(
     result: Result,
     *,
-    load_kg: float | None = None,
-    raise_m: float | None = None,
-    work_height_m: float | None = None,
     body: ShapedBody | None = None,
+    scene: Things | None = None,
     progress: Callable[[int, int], None] | None = None,
+    **changes: Any,
 ) -> Result:
-    """Return the same task with another load, work height or body. ``WhatIf`` describes the changes."""
-    change = WhatIf(load_kg, raise_m, work_height_m, *((body.model.sex, body.stature_m) if body else (None, None)))
-    if change == WhatIf():
+    """Return the same work with another body, in another scene, or with ``changes``, which are those of ``WhatIf``."""
+    sex, stature_m = (body.model.sex, body.stature_m) if body else (None, None)
+    change = WhatIf(**changes, sex=sex, stature_m=stature_m, in_scene=bool(scene))
+    if change == WhatIf(between_s=change.between_s, task=change.task):
         raise InputError(_("Say what to change: the load, the work's height or the body."))
+    require_changeable(result, change)
+    things = (result.scene or ()) if scene is None else tuple(scene)
+    change = replace(change, in_scene=bool(things) and change.moves)
+    task = task_for(result.motion, result.assessment, change)
+    changed = replace(result, task=task, what_if=change, folder=None, others=(), scene=things)
+    if not change.moves:
+        return changed
+    motion, missed = motion_for(result.motion, result.assessment, change, body or result.body, things, progress)
+    scoring = replace(result.scoring, body_mass_kg=0.0) if body else result.scoring
+    return replace(changed, motion=motion, body=body or result.body, scoring=scoring, out_of_reach=missed)
+
+
+def require_changeable(result: Result, change: WhatIf) -> None:
+    """Refuse a change that would find nothing to work on."""
+    assessment = result.assessment
     if result.what_if:
         raise InputError(
             _(
@@ -44,14 +62,18 @@ def what_if(
                 name=result.name,
             )
         )
-    if not result.assessment.scored.any():
+    if not assessment.scored.any():
         raise InputError(_("Nobody was scored in {name}, so there is no task to change.", name=result.name))
-    changed = replace(result, task=task_for(result.assessment, change), what_if=change, folder=None, others=())
-    if change == WhatIf(load_kg):
-        return changed
-    motion, missed = motion_for(result.motion, result.assessment, change, body or result.body, progress)
-    scoring = replace(result.scoring, body_mass_kg=0.0) if body else result.scoring
-    return replace(changed, motion=motion, body=body or result.body, scoring=scoring, out_of_reach=missed)
+    names = dict.fromkeys(row.name for row in assessment.conditions.rows if row.name)
+    if change.task is not None and change.task not in names:
+        raise InputError(
+            _("No task is named {name!r}. There are: {known}.", name=change.task, known=", ".join(names) or "–")
+        )
+    if not (change.frames(assessment) & assessment.scored).any():
+        raise InputError(_("Nobody was scored in that part of the recording."))
+    of_lifts = change.destination_height_m, change.turn_deg, change.lifts_per_min
+    if any(each is not None for each in of_lifts) and not change.lifts(assessment):
+        raise InputError(_("There is no lift here, so a destination, a turn or a rate changes nothing."))
 
 
 def editable_task(result: Result) -> Task:

@@ -15,7 +15,7 @@ from ..ergonomics.work import seconds_by
 from .document.blocks import Banner, Block, Columns, Document, Heading, Paragraph, Part, Pictures, notes, section
 from .document.cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, risk_bar, shares_of
 from .document.writing import DOCUMENT_SUFFIXES, write_document
-from .report.moment_pictures import BODY_PICTURE, body_jpeg
+from .report.moment_pictures import BODY_PICTURE, body_jpeg, matching_frames
 from .report.page import RISK_KEY, seen_section, signature
 from .report.tables_assumed import UNSEEN, assumptions_table, differing_settings, stated_values
 from .report.tables_exposure import method_risks
@@ -72,7 +72,7 @@ def _document(results: list[Result]) -> Document:
         Heading(title, 1, names),
         Paragraph(_outcome(results), "action"),
         *notes(_cautions(results), "notice"),
-        Columns(*map(_side, results, _SIDES)),
+        Columns(*map(_side, results, _SIDES, matching_frames(*results))),
     ]
     second: list[Block] = []
     if all(result.findings.risk is not None for result in results):
@@ -86,16 +86,18 @@ def _document(results: list[Result]) -> Document:
 
 def _outcome(results: list[Result]) -> str:
     before, after = (result.findings.risk for result in results)
+    if results[1].infeasible:
+        return _("The change is infeasible: the work cannot be reached.")
     if before is None or after is None:
         return _("One of the two has no verdict, so there is nothing to compare.")
     way = "lower" if after < before else "higher" if after > before else "same"
     return _OUTCOMES[way](before=risk_label(before, in_sentence=True), after=risk_label(after, in_sentence=True))
 
 
-def _side(result: Result, label: str) -> list[Block]:
+def _side(result: Result, label: str, frame: int | None) -> list[Block]:
     verdict = verdict_of(result)
     blocks: list[Block] = [Banner(joined(": ", (label, result.name)), verdict.title, verdict.risk)]
-    for frame in result.findings.moments[:1]:
+    if frame is not None:
         moment = moment_of(result, frame)
         beside = [Paragraph(moment.scores, "strong"), Paragraph(joined(" · ", (moment.at, moment.posture)))]
         beside += [Paragraph(joined(": ", fact), "note") for fact in facts(result)]

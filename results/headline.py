@@ -18,14 +18,17 @@ def headline(result: Result) -> Text:
     )
     if result.motion.faults:
         return _("undetermined: the camera seems wrongly described")
+    missed_s = 0.0 if result.out_of_reach is None else float(assessment.duration_s[result.out_of_reach].sum())
+    out_of_reach = _("out of reach for {seconds:.1f} s", seconds=missed_s)
+    if findings.infeasible:
+        return _("infeasible: {why}", why=out_of_reach)
     if findings.undetermined:
         return _("undetermined: too little was seen; {seen}", seen=seen)
     if findings.risk is None:
         return _("nobody to score; {seen}", seen=seen)
     parts = [finding.brief for finding in findings.by_method.values() if finding.brief]
-    if result.out_of_reach is not None and result.out_of_reach.any():
-        missed_s = float(assessment.duration_s[result.out_of_reach].sum())
-        parts.append(_("out of reach for {seconds:.1f} s", seconds=missed_s))
+    parts += [out_of_reach] * bool(missed_s)
+    parts += [_("collides with the scene")] * any(contact.colliding_s for contact in result.contacts)
     risk = risk_label(findings.risk, in_sentence=True)
     said = [_("{risk} risk; {scores}; {seen}", risk=risk, scores=joined(", ", parts), seen=seen)]
     said += [_("provisional without: {inputs}", inputs=needs_text(findings.needs))] * bool(findings.needs)

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..capture.hints import CameraHints
 from ..core.errors import ErgodepthError
 from ..core.language import _
+from ..core.things import Things
 from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.task.rows import Task
 from ..pipeline.live import LiveSession
@@ -26,7 +27,7 @@ _REST = 20
 
 @dataclass
 class LiveSaver:
-    """Use as a context manager, within the session. Set ``task`` at any time."""
+    """Use as a context manager, within the session. Set ``task`` and ``scene`` at any time."""
 
     session: LiveSession
     folder: Path
@@ -36,6 +37,7 @@ class LiveSaver:
     lang: str | None = None
     played: tuple[Path | None, CameraHints] = (None, CameraHints())
     """The recording that stands in for the camera, if any."""
+    scene: Things | None = None
     _stopping: threading.Event = field(default_factory=threading.Event, init=False)
 
     def __enter__(self) -> "LiveSaver":
@@ -55,7 +57,7 @@ class LiveSaver:
                 return None
             recording, hints = (session.whole_recording, CameraHints()) if session.whole_recording else self.played
             result = result_of(people, self.settings, recording, hints, self.task, DEFAULT_SETTINGS, session.notes)
-            result = replace(result, others=[*result.others])
+            result = replace(result, others=[*result.others], scene=self.scene)
         if recording and recording == session.recording_path:
             result = replace(result, recording_mark=result.recording_mark + STILL_GROWING)
         return in_place_of(result, self.folder, self.scoring)

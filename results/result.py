@@ -1,7 +1,7 @@
 """One recording's outcome."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,11 +11,14 @@ from ..core.arrays import Bools
 from ..core.language import _
 from ..core.motion import Motion
 from ..core.result_folder import is_other_person
+from ..core.things import Things
 from ..ergonomics.assessment import Assessment, assess
-from ..ergonomics.design.whatif import WhatIf
+from ..ergonomics.design.change import WhatIf
+from ..ergonomics.design.clearance import Contact, contacts_of
 from ..ergonomics.findings import Findings, findings_of
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.rows import NO_TASK, Task
+from ..ergonomics.timing import frames_in, sustained
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,8 @@ class Result:
     """Tells the recording from a later one under the same name."""
     ruled: tuple[str, ...] = ()
     """Whether the assessor has ``chosen`` this person as the main worker, and ``joined`` them from several tracks."""
+    scene: Things | None = None
+    """The planned workstation. With None, the folder that the result is saved in keeps its own."""
 
     @property
     def stem(self) -> str:
@@ -69,4 +74,19 @@ class Result:
 
     @cached_property
     def findings(self) -> Findings:
-        return findings_of(self.assessment)
+        findings = findings_of(self.assessment)
+        return replace(findings, infeasible=True, needs=(), doubts=()) if self.infeasible else findings
+
+    @property
+    def infeasible(self) -> bool:
+        """Whether this is a what-if in which an end of a lift, or other work for a moment, cannot be reached."""
+        if (missed := self.out_of_reach) is None or not missed.any():
+            return False
+        work = self.assessment
+        ends = [end.frame for lift in work.lifts for end in (lift.origin, lift.destination)]
+        return bool(missed[ends].any() or sustained(missed * 1, frames_in(work.time_s, self.scoring.moment_s)).any())
+
+    @cached_property
+    def contacts(self) -> tuple[Contact, ...]:
+        """How near the body comes to each thing of the scene."""
+        return contacts_of(self.scene or (), self.motion, self.assessment)

@@ -108,6 +108,7 @@ def summary_of(result: Result) -> dict[str, Any]:
         },
         **by_method,
         "loads": held_loads(result),
+        "scene": [vars(each) | {"thing": each.thing.label} for each in result.contacts],
         "holding_s": holding_spans(result),
         "stature_m": assessment.stature_m,
         "body_mass_kg": assessment.body_mass_kg,

@@ -48,6 +48,9 @@ def verdict_of(result: Result) -> Verdict:
         causes = tuple(_FAULTS[each.cause](stature=f"{each.stature_m:.1f}") for each in faults)
         action = _("The camera seems wrongly described. Correct that, and analyse the recording again.")
         return Verdict(None, UNDETERMINED_LABEL, action, causes)
+    if findings.infeasible:
+        action = _("This body cannot do this work from where it stands. The scores are those of the nearest pose.")
+        return Verdict(None, _("Infeasible"), action)
     if findings.undetermined:
         action = _("Too little of the worker was seen to call this work safe. Record it again with a clearer view.")
         return Verdict(None, UNDETERMINED_LABEL, action, _cautions(result))

@@ -43,11 +43,17 @@ def carry(
 
 
 def handling(
-    seed: int = 0, shot: Shot | None = None, *, loaded: bool = True, body: ShapedBody | None = None
+    seed: int = 0,
+    shot: Shot | None = None,
+    *,
+    loaded: bool = True,
+    body: ShapedBody | None = None,
+    origin_m: float | None = None,
 ) -> SimulatedRecording:
     """Film a random carton, sack or bag being lifted or lowered, and half of the time carried a few steps.
 
-    The worker starts facing +Z. Without a ``shot`` the seed also places the camera.
+    The worker starts facing +Z. Without a ``shot`` the seed also places the camera. ``origin_m`` is
+    the hands' height at the start, in place of the seed's.
     """
     rng = np.random.default_rng([seed, 2])
     u, person = rng.uniform, dress(body or sample_body(rng), rng)
@@ -56,6 +62,7 @@ def handling(
     size_m = u((0.15, 0.2, 0.2), (0.3, 0.38, 0.45)) if side else u((0.25, 0.16, 0.2), (0.55, 0.45, 0.38))
     grip_m, near_m = size_m[1] * (1.15 if side else u(0.55, 0.85)), (0.2 + size_m[2] / 2) * tall
     heights_m = rng.permutation([grip_m if rng.random() < 0.6 else u(0.45, 0.65), u(0.9, 1.35) * tall])
+    heights_m[0] = origin_m or heights_m[0]
     ends = [TrueLiftEnd(0, near_m + u(0.06, 0.18), v_m, rng.normal(25 * side, 12)) for v_m in heights_m]
     held_m = (0.33 * side, 0.78 * tall, 0.05) if side else (0, u(0.85, 1.1) * tall, near_m)
     first, way = _move_load(actor, ends, held_m, tall, rng)

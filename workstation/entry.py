@@ -15,6 +15,7 @@ from .toolkit.jobs import Job
 
 if TYPE_CHECKING:
     from ..capture.hints import CameraHints
+    from ..core.things import Things
     from ..ergonomics.settings import ScoreSettings
     from ..ergonomics.task.rows import Task
     from ..pipeline.live import LiveSession
@@ -121,11 +122,12 @@ def watch_live(
     task: "Task",
     scoring: "ScoreSettings",
     on_task: "Callable[[Task], None] | None" = None,
+    on_scene: "Callable[[Things], None] | None" = None,
 ) -> "Task":
     """Show a session that has been entered, until it ends or the window is closed. Call from the main thread.
 
     Returns ``task`` with the loads that the user entered, for scoring the session's result. ``on_task`` is given
-    it on the way.
+    it on the way, and ``on_scene`` the scene.
     """
     require_display()
     from .live.scores import LiveScores
@@ -133,5 +135,5 @@ def watch_live(
     from .toolkit.display import Display
 
     with Display(options.scale) as display, LiveScores(session, task, scoring, on_task) as scores:
-        display.run(LiveWindow(display, session, scores, options))
+        display.run(LiveWindow(display, session, scores, options, on_scene))
     return scores.task

@@ -8,6 +8,7 @@ from ..core.language import _, require_language
 
 if TYPE_CHECKING:
     from ..avatar.character import Character
+    from ..core.things import Things
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,14 @@ class WindowOptions:
     """Pixels in a point; None takes the screen's."""
     avatar: "Character | None" = None
     """From ``drivable_character``; shown in place of our own body."""
+    scene: "Things" = ()
+    """From ``read_scene``; added to the scene of what is shown."""
+    other_bodies: bool = False
+    """Live, whether a small woman and a large man do the work too."""
+    worker_view: bool = False
+    """Live, whether the worker's view fills the screen."""
+    sound: bool = False
+    """Live, whether it beeps when the risk rises."""
 
     def __post_init__(self) -> None:
         require_language(self.lang)

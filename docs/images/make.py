@@ -12,6 +12,7 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
+from ergodepth import LiveSession, Playback, Thing, Tracker, open_recording
 from ergodepth.results.store.files import load_result
 from ergodepth.workstation.entry import require_display
 from ergodepth.workstation.options import WindowOptions
@@ -21,7 +22,7 @@ from ergodepth.workstation.replay.window import ReplayWindow
 
 HERE = Path(__file__).parent
 MOST_BYTES = 1_500_000
-BENDING_S, BEHIND_BENCH_S = 14.0, 37.5
+LIFTING_S, BENDING_S, BEHIND_BENCH_S = 5.0, 14.0, 37.5
 ANIMATION_S, SPEED, FPS = (3.0, 19.5), 3, 10
 
 
@@ -49,6 +50,26 @@ def make(result: Path | None, scratch: Path) -> None:
         first.save(HERE / "demo.webp", save_all=True, append_images=others, duration=1000 // FPS, loop=0, quality=40)
         window.ui.lang, window.review.view3d.before_repair = "ko", True
         picture(window, BEHIND_BENCH_S, 1280, cut=True).save(HERE / "repair.webp", quality=78)
+        demo = window.review.result
+    with Display(2) as display:
+        live_picture(display, demo).save(HERE / "design.webp", quality=82)
+
+
+def live_picture(display, demo) -> Image.Image:
+    """The demo's lift, live, with a planned pallet and shelf and the other bodies."""
+    from ergodepth.workstation.live.scores import LiveScores
+    from ergodepth.workstation.live.window import LiveWindow
+
+    source = Playback(open_recording(demo.recording))
+    session = LiveSession(source, Tracker(source.intrinsics))
+    scene = Thing("shelf", (-1.1, 0, -4.6)), Thing("pallet", (0.05, 0, -3.05), size_m=(0.8, 0.1, 0.6))
+    with session, LiveScores(session, demo.task, demo.scoring) as scores:
+        window = LiveWindow(display, session, scores, WindowOptions(scene=scene, other_bodies=True))
+        while not ((view := session.latest()) and view.frame.time_s > LIFTING_S):
+            display.draw(window)
+            time.sleep(0.1)
+        display.draw(window)
+        return Image.fromarray(display.screenshot()).resize((1600, 900), Image.Resampling.LANCZOS)
 
 
 def main() -> None:

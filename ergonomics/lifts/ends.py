@@ -53,7 +53,7 @@ def lift_end(motion: Motion, frame: int, hands: str, errors: Angles, row: TaskRo
     if seen.any():  # The load often hides one hand, which is as high as the other.
         hands_m[1] = each_m[seen, 1].mean()
     hands_m += _to_load_m(motion, frame, sides)
-    feet_m, ahead = _stance(motion, frame, joints_m)
+    feet_m, ahead = stance_at(motion, frame, joints_m)
     line_m = (hands_m - feet_m) * (1, 0, 1)
     a_deg = np.degrees(np.arctan2(abs(np.cross(ahead, line_m)[1]), ahead @ line_m))
     h_cm, v_cm, stated_deg = (getattr(row, f"{end}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
@@ -84,7 +84,7 @@ def _to_load_m(motion: Motion, frame: int, sides: list[int]) -> Floats:
     return np.asarray(steps_m[nearest].mean(0)) if len(known) else np.zeros(3)
 
 
-def _stance(motion: Motion, frame: int, joints_m: Floats) -> tuple[Floats, Floats]:
+def stance_at(motion: Motion, frame: int, joints_m: Floats) -> tuple[Floats, Floats]:
     """Return the point between the ankles, and the way that the feet point.
 
     A load often hides them, but they stay where they were last seen. If they never were, the hips tell the way.

@@ -89,7 +89,8 @@ def handling_of(motion: Motion, task: Task, conditions: Conditions, tracked: Boo
         inside = paired[bisect_left(paired, Move(start, 0)) : bisect_left(paired, Move(stop, 0))]
         # Someone who never lets go may still lift and lower many times.
         found += inside if len(inside) > 2 else filter(None, [_seen_move(motion, tracked, start, stop)])
-        seen[start:stop] &= not (found and found[-1].last >= start)  # A move has its own ends.
+        if found and found[-1].last >= start:  # A move has its own ends, unless the load is still in the hands.
+            seen[start : stop if tracked[stop:].any() else found[-1].last] = False
     busy = covered(found, len(time_s))
     found += [move for move in paired if stated[move.first] and not busy[move.first : move.last + 1].any()]
     moves = sorted(given + [move for move in _apart(sorted(found)) if free[move.first : move.last + 1].all()])

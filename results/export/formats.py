@@ -87,7 +87,7 @@ def export(
         elif suffix == ".glb":
             from .gltf import write_gltf
 
-            write_gltf(held_clip(result.motion), result.body, scratch, _character(avatar))
+            write_gltf(held_clip(result.motion), result.body, scratch, _character(avatar), result.scene or ())
         elif suffix == ".mp4":
             from .video import write_video
 

@@ -12,6 +12,7 @@ import numpy as np
 from ...core.arrays import Bytes
 from ...core.joints import Source
 from ...core.language import translated
+from ...ergonomics.design.clearance import colliding
 from ...render.colours import BACKDROP
 from ...render.figure import PosedFigure, figure_of
 from ...render.following import FollowCamera, SceneView
@@ -20,6 +21,7 @@ from ...render.load import load_points
 from ...render.opengl import offscreen_context, read_picture
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.scene import Scene
+from ...render.things import posed_things
 from ..readout import points_line
 from ..result import Result
 from ..scenery import recording_of, risk_colours, world_from_camera_at
@@ -70,6 +72,7 @@ def _pictures(
     clip: Clip, result: Result, character: "Character | None", view: SceneView, size: tuple[int, int]
 ) -> Generator[Bytes, None, None]:
     figure, eye, motion = figure_of(result.body, character), FollowCamera(view), result.motion
+    things = result.scene or ()
     with offscreen_context() as context, recording_of(result) as recording:
         scene, samples = Scene(context), min(_SAMPLES, context.max_samples)
         smooth, plain = context.simple_framebuffer(size, samples=samples), context.simple_framebuffer(size)
@@ -90,6 +93,7 @@ def _pictures(
                 eye.viewpoint,
                 None if clip.sources[at, 0] == Source.MISSING else posed_figure,
                 points,
+                posed_things(things, colliding(things, motion.joints_m[frame])),
             )
             context.copy_framebuffer(plain, smooth)
             yield read_picture(plain)

@@ -7,6 +7,7 @@ from ...capture.recording import Recording
 from ...core.arrays import Bytes, Floats
 from ...core.camera import Intrinsics
 from ...core.language import _
+from ...ergonomics.angles import HANDS
 from ...render.pictures import body_picture, depth_picture, draw_skeleton
 from ...render.viewpoint import transformed
 from ..result import Result
@@ -20,11 +21,38 @@ _AROUND_M = 1.15
 """How far above and below the person's middle the depth picture reaches."""
 
 
+def matching_frames(before: Result, after: Result) -> tuple[int | None, int | None]:
+    """Return a frame of each that shows the same work: of a what-if the same moment, and else the like of the worst."""
+    first, second = (next(iter(each.findings.moments), None) for each in (before, after))
+    if first is None or second is None:
+        return first, second
+    recorded, change = (after, before.what_if) if before.what_if and not after.what_if else (before, after.what_if)
+    work, other = recorded.assessment, after.assessment
+    if change and np.array_equal(before.motion.time_s, after.motion.time_s):
+        if (lifts := change.lifts(work)) and change.raise_m is None and change.sex is None:
+            lift = max(lifts, key=lambda each: (each.risk, each.as_if.index or 0))
+            frames = np.array([lift.worse_end.frame, lift.origin.frame, lift.destination.frame])
+        else:
+            frames = np.flatnonzero(change.frames(work) & work.scored)
+            frames = frames[np.argsort(-work.reba.final.max(0)[frames].astype(int), kind="stable")]
+        moved_m = np.abs(after.motion.joints_m[frames][:, HANDS] - before.motion.joints_m[frames][:, HANDS]).max((1, 2))
+        frame = int(frames[np.argmax(moved_m >= moved_m.max() / 2)])
+        return frame, frame
+    work, alike = before.assessment, other.scored
+    for same in (
+        other.conditions.named(work.conditions.at(first).name),
+        other.lifting == work.lifting[first],
+        (other.posture == work.posture[first]) | work.lifting[first],
+    ):
+        alike = alike & same if (alike & same).any() else alike
+    return first, second if alike[second] else int(np.argmax(alike * (other.reba.final.max(0) + 1.0)))
+
+
 def body_jpeg(result: Result, frame: int) -> bytes:
     """Draw the posed body, coloured by risk."""
     motion, colours = result.motion, risk_colours(result.assessment, frame)
     pose = np.array(motion.rotvecs[frame]), np.array(motion.joints_m[frame, 0])
-    return _jpeg(
+    return jpeg_of(
         body_picture(result.body, *pose, colours, "oblique", BODY_SIZE, sources=np.array(motion.sources[frame]))
     )
 
@@ -45,7 +73,7 @@ def depth_jpeg(result: Result, recording: Recording | None, frame: int) -> bytes
     depth_m, lens = _closer(depth_m, lens, middle_m)
     picture = depth_picture(_spread(depth_m, float(middle_m[2])))
     draw_skeleton(picture, lens, joints_m, np.array(result.motion.sources[frame]))
-    return _jpeg(picture)
+    return jpeg_of(picture)
 
 
 def _closer(depth_m: Floats, lens: Intrinsics, middle_m: Floats) -> tuple[Floats, Intrinsics]:
@@ -67,5 +95,6 @@ def _spread(depth_m: Floats, person_m: float) -> Floats:
     return np.asarray(2.9 + 2.6 * np.tanh((depth_m - person_m) / 0.9), np.float32)
 
 
-def _jpeg(picture: Bytes) -> bytes:
+def jpeg_of(picture: Bytes) -> bytes:
+    """Return an RGB picture as a JPEG file."""
     return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()

@@ -36,6 +36,7 @@ from . import (
     tables_lifting,
     tables_remedies,
     tables_rulings,
+    tables_scene,
     tables_verdict,
 )
 from .moment_pictures import BODY_PICTURE, body_jpeg, depth_jpeg
@@ -51,7 +52,7 @@ _HINT = _(
     "You can type in the blank fields before you print. To keep what you type, enter it in the window or the task file."
 )
 _PICTURES_NOTE = _(
-    "Body parts are coloured by their own risk, and striped where they were not measured. In the depth image, white "
+    "Body parts are coloured by risk, and striped where they were not measured. In the depth image, white "
     "joints are measured, blue interpolated and pink from a template."
 )
 
@@ -128,6 +129,7 @@ def _evidence(result: Result, depth: Recording | None) -> Part:
     blocks += section(tables_assumed.assumptions_table(result), "assumptions")
     blocks += section(holds, "figures") * bool(holds.rows)
     blocks += section(tables_lifting.lifts_table(result, _WORST_LIFTS), "figures lifts dense")
+    blocks += section(tables_scene.scene_table(result), "figures")
     blocks += section(tables_lifting.burden_table(result), "burden dense")
     remarks = Paragraph(tables_verdict.about_fields(result)["remarks"][1], "box")
     return Part([*blocks, Section([Heading(_("Assessor's remarks and agreed actions")), remarks])])

@@ -93,6 +93,21 @@ def simulation_notes(result: Result) -> list[Text]:
         changes.append(_("the work moved by {value:+.0f} cm in height", value=100 * change.raise_m))
     if change.work_height_m is not None:
         changes.append(_("the work at {value:.0f} cm", value=100 * change.work_height_m))
+    if change.destination_height_m is not None:
+        changes.append(_("the load set down at {value:.0f} cm", value=100 * change.destination_height_m))
+    if change.closer_m is not None:
+        way = (
+            _("the work up to {value:.0f} cm closer") if change.closer_m >= 0 else _("the work {value:.0f} cm further")
+        )
+        changes.append(way(value=abs(100 * change.closer_m)))
+    if change.turn_deg is not None:
+        changes.append(_("a turn of at most {value:g}°", value=change.turn_deg))
+    if change.lifts_per_min is not None:
+        changes.append(_("{value:g} lifts a minute", value=change.lifts_per_min))
+    changes += [_("only in {task}", task=change.task)] * bool(change.task)
+    if change.between_s:
+        changes.append(_("only from {start:g} to {end:g} s", start=change.between_s[0], end=change.between_s[1]))
+    changes += [_("giving way to the scene")] * change.in_scene
     if change.sex and change.stature_m:
         changes.append(_("a {sex} of {value} cm", sex=_SEXES[change.sex], value=round(100 * change.stature_m)))
     notes = [_("This is a simulation, not an observation. Changed: {changes}.", changes=joined(", ", changes))]

@@ -22,7 +22,7 @@ from ...core.lazy import LazySequence
 from ...core.motion import PER_FRAME, Motion, Placement
 from ...core.result_folder import ABOUT, PEOPLE, is_result
 from ...core.versions import require_version
-from ...ergonomics.design.whatif import WhatIf
+from ...ergonomics.design.change import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ..result import Result
 from ..summary import summary_of
@@ -32,6 +32,7 @@ from .frames_table import write_frames
 from .notes import restored_notes, stored_phrases
 from .people import MAIN, free_folder, others_in, set_aside
 from .places import share_within
+from .scene import store_scene, stored_scene
 
 FORMAT_VERSION = 3
 """Up to version 2 there are no errors, loads, judgements or other people. Version 1 has no camera faults and no
@@ -69,6 +70,7 @@ def save_result(
     if not (result.folder and result.folder.resolve() == folder.resolve()):
         _save_others(result.others, folder, report, lang, recording)
     result = replace(result, motion=replace(result.motion, **arrays), folder=folder, others=_stored_others(folder))
+    scene, result = result.scene, replace(result, scene=stored_scene(folder) if result.scene is None else result.scene)
     files = {f"motion/{name}.npy": array for name, array in arrays.items()}
     if result.out_of_reach is not None:
         files[_REACH] = result.out_of_reach
@@ -93,6 +95,8 @@ def save_result(
             from ..report.page import report_html
 
             (scratch / "report.html").write_text(report_html(result, lang, recording), encoding="utf-8")
+    if scene is not None and not editing:
+        store_scene(scene, folder)
     if not editing:
         retire_task_file(folder, result.stem, earlier.task, result.task)
     return result
@@ -235,7 +239,7 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     model = default_body(motion.sex) if is_default else load_body(folder / _BODY)
     hints: dict[str, Any] = {each.name: about["camera_hints"].get(each.name) for each in fields(CameraHints)}
     hints["intrinsics"] = hints["intrinsics"] and tuple(hints["intrinsics"])
-    phrases = about.get("phrases", [])
+    phrases, change = about.get("phrases", []), about["what_if"]
     return Result(
         motion,
         model.shaped(motion.betas),
@@ -245,12 +249,13 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
         DEFAULT_SETTINGS.changed(about["settings"]),
         restored_notes(about["notes"], phrases),
         about["causal"],
-        about["what_if"] and WhatIf(**about["what_if"]),
+        change and WhatIf(**change | {"between_s": change.get("between_s") and tuple(change["between_s"])}),
         np.load(folder / _REACH) if (folder / _REACH).exists() else None,
         folder,
         _stored_others(folder),
         about.get("recording_mark", ""),
         tuple(about.get("ruled", ())),
+        stored_scene(folder),
     )
 
 

@@ -68,7 +68,7 @@ def test_another_body_has_its_own_feet_in_the_same_place(changed):
 def test_a_new_load_replaces_the_heaviest_or_else_is_held_throughout(acted, body, loads_kg, expected):
     motion = acted((Stance(), 3), fps=1)
     task = Task(tuple(TaskRow(at, at + 1, load_kg=load_kg) for at, load_kg in enumerate(loads_kg)))
-    task = task_for(assess(motion, body, task), WhatIf(load_kg=8))
+    task = task_for(motion, assess(motion, body, task), WhatIf(load_kg=8))
     assert assess(motion, body, task).worksheet.load_kg.tolist() == expected
 
 

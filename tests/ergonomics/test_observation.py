@@ -127,6 +127,7 @@ def test_a_part_is_coloured_by_its_own_points(still):
         "reba": replace(found.reba, legs=np.array([1, 2, 3, 4, 1, 1])),
     }
     found = replace(found, scores={key: replace(found.scores[key], steps=each) for key, each in steps.items()})
+    found = replace(found, risk=found.part_risks().max(0))
     assert found.part_risks().tolist() == [
         [0, 1, 2, 3, 4, 4], [4, 4, 3, 2, 1, 0], [0, 1, 2, 3, 4, 4], [4, 0, 1, 2, 3, 4], [0, 2, 3, 4, 0, 0],
     ]  # fmt: skip

@@ -86,7 +86,9 @@ def test_risks_and_peaks_come_from_the_worse_side(acted, body, side):
             each[side, 0] for each in (scores.value, scores.lowest, scores.highest)
         ]
     assert found.owas.arms[0] == 2 and found.part_risks(0)[2:4].tolist() == list(one_sided(side, 4, 0))
-    assert found.joint_risks(0)[[Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW]].tolist() == list(one_sided(side, 4, 0))
+    assert found.joint_risks(0)[[Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW]].tolist() == list(
+        one_sided(side, found.risk[0], 0)
+    )
 
 
 @SIDES

@@ -13,6 +13,7 @@ from ergodepth.pipeline.live import LiveSession
 from ergodepth.pipeline.placement import PlacementCheck
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.pipeline.tracker import Tracker
+from ergodepth.render.colours import RISK
 from ergodepth.workstation.live.scores import LiveScores
 from ergodepth.workstation.live.window import LiveWindow
 from ergodepth.workstation.options import WindowOptions
@@ -80,3 +81,26 @@ def test_the_most_placement_advice_at_once_fits_its_panel(working, short_cycle, 
     with working(lambda display: nullcontext(LiveWindow(display, session, scores, WindowOptions(lang)))) as user:
         assert {translated(check.text, lang) for check in checks} <= set(user.texts)
         assert imgui.internal.find_window_by_name("tools").scroll_max.y == 0
+
+
+def test_other_bodies_and_the_workers_view(working, short_cycle):
+    recording = short_cycle.recording
+    source = HandFed(recording)
+    session = LiveSession(source, Tracker(recording.intrinsics, TrackSettings()))
+    scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
+
+    @contextmanager
+    def live(display):
+        with session, scores:
+            yield LiveWindow(display, session, scores, WindowOptions())
+
+    with working(live) as user:
+        user.click("Other bodies")
+        for index in range(30):
+            source.frames.put(recording.frame(index))
+            user.until(source.frames.empty) if index % 10 == 9 else None
+        user.until(lambda: sum(text.startswith("RULA ") for text in user.texts) == 2)
+        user.until(lambda: scores.latest.advice and scores.latest.advice.part)
+        user.press("u")
+        user.until(lambda: user.display.window.fullscreen and scores.latest.advice.action in user.texts)
+        assert user.picture()[5, -5] == pytest.approx(255 * RISK[scores.latest.advice.risk], abs=12)

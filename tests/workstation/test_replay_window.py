@@ -262,3 +262,18 @@ def test_picture_and_clicks_line_up_at_any_scale_and_size(reviewing, folder, sca
         assert columns[columns > scale * view3d.left].mean() / scale == pytest.approx(
             view3d.left + view3d.width / 2, abs=70
         )
+
+
+def test_a_scene_is_put_together_by_number_and_by_mouse_and_kept(reviewing, folder):
+    with reviewing(folder) as user:
+        user.click("Scene")
+        user.click("Box")
+        for side in ("Width, cm", "Height, cm", "Depth, cm"):
+            user.enter(side, "160")
+        (before,) = load_result(folder).scene
+        assert before.sides_m == (1.6, 1.6, 1.6) and "Box: collides" in user.texts
+        user.drag((640, 290), (700, 290))
+        (after,) = load_result(folder).scene
+        assert 0.1 < np.linalg.norm(np.subtract(after.place_m, before.place_m)) < 1
+        user.click("Undo the last change")
+    assert load_result(folder).scene == (before,)

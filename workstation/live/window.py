@@ -1,6 +1,7 @@
 """The live window: the camera's placement, recording, the load, and an alert for risk that lasts."""
 
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import cv2
@@ -10,12 +11,15 @@ from imgui_bundle import imgui
 from ...body.model import ShapedBody
 from ...core.errors import InputError
 from ...core.language import _, joined
+from ...core.things import Things
 from ...ergonomics.task.conditions import conditions_of
 from ...pipeline.live import DISCONNECTED, LiveSession, LiveView
 from ...pipeline.placement import PlacementCheck
+from ...render.colours import RISK
 from ...render.figure import Figure, figure_of
 from ...render.room import shown_depth
-from ...results.wording import clock, duration_text
+from ...results.advice import Advice
+from ...results.wording import clock, duration_text, risk_label
 from ..edits import WHOLE, Span, with_value
 from ..options import WindowOptions
 from ..panels.chrome import badge, banner, overlays, top_bar
@@ -28,7 +32,9 @@ from ..toolkit import theme
 from ..toolkit.layout import UNSCROLLED, boxes, panel
 from ..toolkit.ui import Ui, typed_number
 from ..toolkit.widgets import icon
+from .other_bodies import OtherBodies, plain_figure
 from .scores import LiveScores, RecentScores
+from .worker_view import WorkerView
 
 if TYPE_CHECKING:
     from ..toolkit.display import Display
@@ -46,11 +52,20 @@ _ROWS = tuple(row for row in Row if row is not Row.LABELS)
 class LiveWindow:
     """A ``WindowContent`` that follows a session, and closes when it ends."""
 
-    def __init__(self, display: "Display", session: LiveSession, scores: LiveScores, options: WindowOptions) -> None:
+    def __init__(
+        self,
+        display: "Display",
+        session: LiveSession,
+        scores: LiveScores,
+        options: WindowOptions,
+        on_scene: Callable[[Things], None] | None = None,
+    ) -> None:
         self.ui = Ui(display, options.lang)
         self.alert_after_s = ALERT_AFTER_S
         self._session, self._scores, self._avatar = session, scores, options.avatar
-        self._view3d, self._plot = View3D(self.ui, by_risk=options.avatar is None), TimelinePlot(self.ui, _ROWS)
+        self._view3d = View3D(self.ui, options.scene, on_scene or (lambda things: None), by_risk=options.avatar is None)
+        self._plot, self._others = TimelinePlot(self.ui, _ROWS), OtherBodies(self.ui, scores, on=options.other_bodies)
+        self._worker_view, self.for_worker = WorkerView(self.ui, sound=options.sound), options.worker_view
         self._view: LiveView | None = None
         self._shown: ShownFrame | None = None
         self._scored: RecentScores | None = None
@@ -68,13 +83,29 @@ class LiveWindow:
         ui = self.ui
         ui.display.input.closing |= self._session.wait(0)
         self._catch_up()
+        advice, self._scores.things = self._advice, self._view3d.scene.things
+        self._worker_view.hear(advice)
+        if ui.display.window.fullscreen != self.for_worker:
+            ui.display.window.set_fullscreen(self.for_worker)
+        if self.for_worker:
+            with ui.frame():
+                self._worker_view.draw(
+                    self._shown, self._figure_of(self._view.observation.body) if self._view else None, advice
+                )
+                self.for_worker = not (ui.pressed(_("Worker's view")) | ui.pressed(_("Worker's view"), "Escape"))
+            return
         with ui.frame():
             with top_bar(ui):
                 self._bar()
             with panel("tools"):
                 self._tools()
             if self._shown and self._view:
-                self._view3d.draw(self._shown, self._figure_of(self._view.observation.body))
+                worker = self._view.observation.body
+                beside = self._others.posed(self._shown, worker, self._view3d.eye.viewpoint)
+                figure = self._figure_of(worker)
+                figure = plain_figure(figure) if beside and self._avatar is None else figure
+                self._view3d.draw(self._shown, figure, beside=beside)
+                self._others.draw_scores()
                 if clicked := draw_readout(ui, self._shown):
                     lens = self._session.intrinsics
                     with ui.showing_errors():
@@ -83,6 +114,10 @@ class LiveWindow:
                 self._last_minute()
             self._warn()
             overlays(ui)
+
+    @property
+    def _advice(self) -> Advice | None:
+        return self._scored.advice if self._scored else None
 
     def _catch_up(self) -> None:
         """Take the session's newest frame, scores and placement."""
@@ -123,6 +158,11 @@ class LiveWindow:
                     ui.notify(_("Wrote {path}", path=path))
                 else:
                     session.start_recording()
+        imgui.same_line()
+        self.for_worker |= ui.command(_("Worker's view"), "expand")
+        view = self._worker_view
+        view.sound ^= ui.command(_("Beep when the risk rises"), "bell", on=view.sound, bare=True)
+        self._others.draw_switch()
         imgui.same_line(spacing=16)
         ui.title(session.source.name)
         if path:
@@ -189,8 +229,16 @@ class LiveWindow:
     def _warn(self) -> None:
         ui, session = self.ui, self._session
         lasted_s = self._scored.high_risk_s if self._scored else 0.0
+        advice, colour = self._advice, theme.DANGER if self._view else theme.FAINT
         if not session.source.connected:
             warning: str = DISCONNECTED
+        elif advice and advice.of_lift:
+            warning = _(
+                "The last lift was of {risk} risk. {action}",
+                risk=risk_label(advice.risk, in_sentence=True),
+                action=advice.action,
+            )
+            colour = theme.colour_of(RISK[advice.risk])
         elif lasted_s >= self.alert_after_s:
             warning = _(
                 "High risk for {time}",
@@ -199,7 +247,7 @@ class LiveWindow:
         else:
             warning = session.status or ("" if self._view else _("Waiting for the first frame…"))
         if warning:
-            with banner("warning", theme.DANGER if self._view else theme.FAINT, boxes()["view3d"].top + 48):
+            with banner("warning", colour, boxes()["view3d"].top + 48):
                 imgui.push_font(ui.display.bold, 19)
                 imgui.text_unformatted(ui.translate(warning))
                 imgui.pop_font()

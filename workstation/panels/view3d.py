@@ -1,8 +1,12 @@
 """The scene in the middle of the window, with its views, switches and legend."""
 
+from collections.abc import Callable, Sequence
+
+import numpy as np
 from imgui_bundle import imgui
 
 from ...core.language import _
+from ...core.things import Things
 from ...render.colours import RISK
 from ...render.figure import Figure, PosedFigure, figure_of
 from ...render.following import SCENE_VIEWS, FollowCamera
@@ -11,11 +15,14 @@ from ..toolkit import theme
 from ..toolkit.layout import UNSCROLLED, Box, panel
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import icon
+from .scene_editor import SceneEditor
 from .shown_frame import Bystander, ShownFrame
 
 _RADIANS_PER_POINT = 0.008
 _ZOOM_PER_NOTCH = 1.12
 _LEGEND = 22
+_SPARSE = 5
+"""Behind a scene or other bodies, one in so many of the room's points is drawn."""
 _SAME_STATURE_M = 0.03
 _VIEW_NAMES = dict(zip(SCENE_VIEWS, (_("Front"), _("Side"), _("Top"), _("Free")), strict=True))
 
@@ -23,14 +30,20 @@ _VIEW_NAMES = dict(zip(SCENE_VIEWS, (_("Front"), _("Side"), _("Top"), _("Free"))
 class View3D:
     """The body in the room, and the user's choice of view. ``by_risk`` starts with each part in its risk's colour."""
 
-    def __init__(self, ui: Ui, *, by_risk: bool) -> None:
-        self._ui = ui
+    def __init__(self, ui: Ui, things: Things, store: Callable[[Things], object], *, by_risk: bool) -> None:
+        self._ui, self.scene = ui, SceneEditor(ui, things, store)
         self.eye = FollowCamera()
         self.before_repair, self.room, self.by_risk = False, True, by_risk
         self._figures: dict[tuple[str, int], Figure] = {}
 
-    def draw(self, shown: ShownFrame, figure: Figure, what_if: tuple[ShownFrame, Figure] | None = None) -> None:
-        """Draw a frame, and beside it the same frame of a what-if, if there is one."""
+    def draw(
+        self,
+        shown: ShownFrame,
+        figure: Figure,
+        what_if: tuple[ShownFrame, Figure] | None = None,
+        beside: Sequence[PosedFigure] = (),
+    ) -> None:
+        """Draw a frame, and beside it the same frame of a what-if, if there is one. Other bodies share its pane."""
         ui = self._ui
         self.eye.follow(shown.time_s, shown.rotvecs, shown.joints_m[0], shown.world_from_camera)
         with panel("view3d", UNSCROLLED) as box:
@@ -45,11 +58,14 @@ class View3D:
             elif what_if:
                 panes = {_("As recorded"): panes[""], _("What if"): what_if[0].posed(what_if[1], by_risk=self.by_risk)}
             width, points = box.width / len(panes), shown.points if self.room else shown.loads
-            others = [self._posed(other) for other in shown.others]
+            if self.scene.things or beside:
+                points = np.concatenate([shown.loads, points[len(shown.loads) :: _SPARSE]])
+            others = [self._posed(other) for other in shown.others] + [*beside]
+            things = self.scene.posed(what_if[0] if what_if else shown, box)
             for at, (title, posed_figure) in enumerate(panes.items()):
                 viewport = ui.display.viewport(box.left + at * width, box.top, width, box.height - _LEGEND)
                 ui.display.scene.draw(
-                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others
+                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others + things
                 )
                 if at:
                     ends = (box.left + width, box.top), (box.left + width, box.top + box.height - _LEGEND)
@@ -58,6 +74,7 @@ class View3D:
                     imgui.set_cursor_pos((at * width + 14, 42))
                     ui.title(title, 17)
             self._legend(box)
+        self.scene.draw(shown, box)
 
     def _posed(self, other: Bystander) -> PosedFigure:
         """Live, a body is refined all the time, so one figure serves all of about a size."""
@@ -75,7 +92,8 @@ class View3D:
             "scene", box[2:], buttons.mouse_button_left | buttons.mouse_button_right | buttons.mouse_button_middle
         )
         across, down = io.mouse_delta
-        if imgui.is_item_active() and (across or down) and not imgui.is_item_activated():
+        taken = self.scene.steer(self.eye.viewpoint, box._replace(height=box.height - _LEGEND))
+        if not taken and imgui.is_item_active() and (across or down) and not imgui.is_item_activated():
             if imgui.is_mouse_down(imgui.MouseButton_.left) and not io.key_shift:
                 self.eye.orbit(-across * _RADIANS_PER_POINT, down * _RADIANS_PER_POINT)
             else:
@@ -92,6 +110,7 @@ class View3D:
                 self.eye.view = view
         if ui.command(_("Reset the view"), "crosshairs", bare=True):
             self.eye.reset()
+        self.scene.open ^= ui.command(_("Scene"), on=self.scene.open, hint=_("Put the planned workstation together"))
         imgui.same_line(box.width - imgui.calc_text_size(ui.translate(_("Before repair"))).x - 92)
         hint = _("Show the pose as it was measured, beside the repaired one")
         self.before_repair ^= ui.command(_("Before repair"), on=self.before_repair, hint=hint)

@@ -9,12 +9,14 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...core.language import _
+from ...core.things import Things
 from ...ergonomics.task.files import read_task, write_task
 from ...ergonomics.task.rows import Task, TaskRow
 from ...posture.labels import read_labels, write_labels
 from ...results.result import Result
 from ...results.store.entered import TASK_FILE
 from ...results.store.files import save_result
+from ...results.store.scene import store_scene
 from ..edits import Edits
 
 LABELS_FILE, REPORT_FILE = "labels.csv", "report.html"
@@ -102,6 +104,11 @@ class ResultEditor:
         self._write(edits)
         self._remember(edits)
 
+    def set_scene(self, things: Things) -> None:
+        """Store the scene. The report and the summary follow at the next save."""
+        store_scene(things, self.folder)
+        self.stored = replace(self.stored, scene=things)
+
     def undo(self) -> None:
         self._restore(self._earlier, self._undone)
 
@@ -117,7 +124,8 @@ class ResultEditor:
     def save(self, task: Task, lang: str, *, report: bool) -> None:
         """Store the scores under a task. A report that is there is always made again. Safe on another thread."""
         report = report or (self.folder / REPORT_FILE).exists()
-        self.stored = save_result(replace(self.stored, task=task), self.folder, report=report, lang=lang, editing=True)
+        saved = save_result(replace(self.stored, task=task), self.folder, report=report, lang=lang, editing=True)
+        self.stored = saved if saved.scene is self.stored.scene else replace(saved, scene=self.stored.scene)
         self._stored_task = task
 
     def _restore(self, source: list[Edits], other: list[Edits]) -> None:

@@ -4,16 +4,17 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
 from ...core.language import _, joined
+from ...core.things import with_things
 from ...render.figure import figure_of
 from ...results.result import Result
 from ...results.scenery import recording_of
 from ...results.summary import length_s
 from ..edits import span_of
+from ..options import WindowOptions
 from ..panels.chrome import badge
 from ..panels.readout import draw_readout
 from ..panels.shown_frame import ShownFrame
@@ -35,9 +36,6 @@ from .timeline import Timeline
 from .verdict_tab import VerdictTab
 from .what_if_tab import WhatIfTab
 
-if TYPE_CHECKING:
-    from ...avatar.character import Character
-
 _EXPORTS = {
     ".pdf": _("Report (.pdf)"),
     ".docx": _("Report for Word (.docx)"),
@@ -58,9 +56,11 @@ class Review:
     belongs to the window's."""
 
     def __init__(
-        self, ui: Ui, result: Result, avatar: "Character | None", reopen: Callable[[Callable[[Job], Result]], None]
+        self, ui: Ui, result: Result, options: WindowOptions, reopen: Callable[[Callable[[Job], Result]], None]
     ) -> None:
-        self._ui, self.editor = ui, ResultEditor(result)
+        self._ui, self.editor, avatar = ui, ResultEditor(result), options.avatar
+        if options.scene:
+            self.editor.set_scene(with_things(result.scene or (), options.scene))
         self._scored_task = self.editor.edits.task
         scored = self.editor.scored(self._scored_task)
         self.playhead = Playhead(result.motion.time_s, result.motion.time_s[0] + length_s(scored))
@@ -71,7 +71,8 @@ class Review:
         self._scoring: Job | None = None
         self._people_tab = PeopleTab(context)
         self._shown, self._rows = self._shown_frame(), self._new_rows()
-        self.timeline, self.view3d = Timeline(ui, self.playhead), View3D(ui, by_risk=avatar is None)
+        self.timeline = Timeline(ui, self.playhead)
+        self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
         self._verdict_tab = VerdictTab(context)
         self._drawn_s = time.monotonic()

@@ -1,7 +1,8 @@
 """The tab that tries the same task with another load, work height or body, and sets it beside the recorded one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
@@ -19,6 +20,9 @@ from ..toolkit.ui import typed_number
 from ..toolkit.widgets import enabled, equal_width, icon
 from .context import TabContext
 
+if TYPE_CHECKING:
+    from ...results.redesign.options import Improvement
+
 _BODIES = {
     _("As recorded"): None,
     _("Woman, P5"): ("female", 5),
@@ -27,11 +31,19 @@ _BODIES = {
     _("Man, P95"): ("male", 95),
 }
 _NUMBERS = {
-    _("Load, kg"): (1.0, _("In place of the task's loads")),
-    _("Raise by, cm"): (0.01, _("Moves all that the hands work on. A negative number lowers it.")),
-    _("Work at, cm"): (0.01, _("The height that each lift starts from, or with no lifts the hands' height")),
+    _("Load, kg"): ("load_kg", 1.0, _("In place of the task's loads")),
+    _("Raise by, cm"): ("raise_m", 0.01, _("Moves all that the hands work on. A negative number lowers it.")),
+    _("Work at, cm"): (
+        "work_height_m",
+        0.01,
+        _("The height that each lift starts from, or with no lifts the hands' height"),
+    ),
+    _("End at, cm"): ("destination_height_m", 0.01, _("The height that each lift ends at")),
+    _("Closer, cm"): ("closer_m", 0.01, _("Brings the work nearer to the feet")),
+    _("Turn, °"): ("turn_deg", 1.0, _("The most that a load lies to one side")),
+    _("Lifts a minute"): ("lifts_per_min", 1.0, _("In place of the rate that was seen or stated")),
 }
-"""The load, the rise and the work height: each with its factor to kg or metres, and its tooltip."""
+"""Each with its name in ``WhatIf``, its factor to that unit, and its tooltip."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +57,8 @@ class Comparison:
 
 def _worst(findings: Findings) -> dict[str, str]:
     """Return the verdict and each method's worst figure, by label."""
-    return {_("Risk"): "–" if findings.risk is None else risk_label(findings.risk), **peak_readout(findings)}
+    none = _("Infeasible") if findings.infeasible else "–"
+    return {_("Risk"): none if findings.risk is None else risk_label(findings.risk), **peak_readout(findings)}
 
 
 class WhatIfTab:
@@ -55,6 +68,7 @@ class WhatIfTab:
         self._context, self._ui = context, context.ui
         self._numbers: dict[Text, float | None] = dict.fromkeys(_NUMBERS)
         self._body = 0
+        self._found: tuple[Result, Improvement] | None = None
         self.comparison: Comparison | None = None
 
     def beside(self, frame: int) -> tuple[ShownFrame, Figure] | None:
@@ -66,7 +80,8 @@ class WhatIfTab:
     def draw(self) -> None:
         """Draw into the current panel."""
         ui, context = self._ui, self._context
-        for phrase, (_factor, hint) in _NUMBERS.items():
+        context.show_selection(_("For all of the recording."))
+        for phrase, (_name, _factor, hint) in _NUMBERS.items():
             ui.field(phrase, self._numbers[phrase], partial(self._typed, phrase), _("as recorded"))
             ui.tip(hint)
         self._body = imgui.combo(ui.labelled(_("Body")), self._body, [ui.translate(name) for name in _BODIES])[1]
@@ -79,6 +94,11 @@ class WhatIfTab:
         with enabled(self.comparison):
             if ui.button(_("Put away"), width=width):
                 self.comparison = None
+        with enabled(context.job is None):
+            if ui.button(_("Find improvements"), "wand_magic_sparkles", width=-1):
+                self._improve()
+        if self._found and self._found[0] is context.result:
+            self._options(self._found[1])
         if self.comparison:
             self._outcome(self.comparison)
         else:
@@ -92,9 +112,12 @@ class WhatIfTab:
     def _try(self) -> None:
         self._ui.finish_typing()
         before, avatar, chosen = self._context.result, self._context.avatar, list(_BODIES.values())[self._body]
-        load_kg, raise_m, work_height_m = (
-            None if number is None else number * _NUMBERS[phrase][0] for phrase, number in self._numbers.items()
-        )
+        changes: dict[str, Any] = {
+            name: number * factor
+            for (name, factor, _hint), number in zip(_NUMBERS.values(), self._numbers.values(), strict=True)
+            if number is not None
+        }
+        recorded, between_s = self._in_scene()
 
         def work(job: Job) -> Comparison:
             from ...body.anthropometry.making import make_body
@@ -102,12 +125,50 @@ class WhatIfTab:
 
             body = chosen and make_body(chosen[0], percentile=chosen[1], parts=1)
             after = what_if(
-                before, load_kg=load_kg, raise_m=raise_m, work_height_m=work_height_m, body=body, progress=job.progress
+                recorded, body=body, scene=recorded.scene, between_s=between_s, progress=job.progress, **changes
             )
             after.findings  # noqa: B018  Worked out here, off the window's thread.
             return Comparison(before, after, figure_of(after.body, avatar))
 
         self._context.start(_("Trying it"), work, partial(setattr, self, "comparison"))
+
+    def _in_scene(self) -> tuple[Result, tuple[float, float] | None]:
+        """Return the result in the scene as it is now, and the selection."""
+        context = self._context
+        scene, span = context.editor.stored.scene, context.playhead.selection
+        result = context.result if scene is context.result.scene else replace(context.result, scene=scene)
+        return result, span and (span.start_s, span.end_s)
+
+    def _improve(self) -> None:
+        from ...results.redesign.improve import improve
+
+        context, lang, (recorded, between_s) = self._context, self._ui.lang, self._in_scene()
+        before, out = context.result, context.export_path(".options")
+
+        def then(found: "Improvement") -> None:
+            self._found = before, found
+            self._ui.notify(_("Wrote {path}", path=out))
+            if found.options:
+                self._show(found.options[0].result)
+
+        context.start(
+            _("Searching"),
+            lambda job: improve(recorded, out, between_s=between_s, lang=lang, progress=job.progress),
+            then,
+        )
+
+    def _show(self, after: Result) -> None:
+        self.comparison = Comparison(self._context.result, after, figure_of(after.body, self._context.avatar))
+
+    def _options(self, found: "Improvement") -> None:
+        ui = self._ui
+        for number, option in enumerate(found.options, 1):
+            shown = bool(self.comparison and self.comparison.after is option.result)
+            if ui.button(_("Option {number}", number=number), on=shown, width=-1):
+                self._show(option.result)
+            ui.write(option.sentence, wrapped=True)
+        for note in found.notes:
+            ui.remark(note)
 
     def _outcome(self, comparison: Comparison) -> None:
         ui, context = self._ui, self._context

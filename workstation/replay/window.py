@@ -52,7 +52,7 @@ class ReplayWindow:
 
             if leaving:
                 leaving.finish(lang)
-            return Review(self.ui, make_result(job), self._options.avatar, self.open)
+            return Review(self.ui, make_result(job), self._options, self.open)
 
         self._opening, self._raising = Job(_("Opening"), work, self._opened), raise_errors
 

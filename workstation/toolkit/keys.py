@@ -41,6 +41,8 @@ KEYS = {
     _("Before repair"): "B",
     _("Room"): "P",
     _("Risk colours"): "C",
+    _("Scene"): "E",
+    _("Worker's view"): "U",
     _("Open"): "Ctrl+O",
     _("Save"): "Ctrl+S",
     _("Report"): "Ctrl+R",

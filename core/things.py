@@ -1,0 +1,124 @@
+"""The things of a planned workstation: benches, shelves, pallets, boxes and imported meshes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .errors import InputError
+from .language import _
+
+MESH = "mesh"
+FURNITURE = {
+    "bench": (_("Bench"), (1.4, 0.9, 0.7)),
+    "shelf": (_("Shelf"), (1.0, 1.8, 0.4)),
+    "pallet": (_("Pallet"), (1.1, 0.15, 1.1)),
+    "box": (_("Box"), (0.4, 0.3, 0.3)),
+}
+"""Each kind with its name, and its usual width, height and depth."""
+MOST_THINGS, LARGEST_M = 200, 200.0
+_BOARD_M, _SHELF_PITCH_M = 0.04, 0.45
+_CORNERS = np.array([*product((-0.5, 0.5), repeat=3)])
+_SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+Triple: TypeAlias = tuple[float, float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Triangles that stand on the floor, with the middle of their footprint at the origin."""
+
+    vertices_m: Floats
+    faces: Ints
+
+
+@dataclass(frozen=True)
+class Thing:
+    """One of ``FURNITURE``, or a ``mesh``."""
+
+    kind: str
+    place_m: Triple = (0.0, 0.0, -3.0)
+    """Of the middle of its underside, in the world."""
+    turn_deg: float = 0.0
+    """Anticlockwise, seen from above."""
+    size_m: Triple | None = None
+    """Width, height and depth of furniture; None is the usual."""
+    name: str = ""
+    mesh: Surface | None = None
+
+    def __post_init__(self) -> None:
+        if (self.kind == MESH) != bool(self.mesh) or self.kind not in (*FURNITURE, MESH):
+            raise InputError(_("A thing is one of {known}, or is read from a file.", known=", ".join(FURNITURE)))
+        if not all(0.02 <= side <= 20 for side in self.size_m or ()):
+            raise InputError(_("A thing's sides must be from 2 cm to 20 m long."))
+        if not (all(abs(each) <= LARGEST_M for each in self.place_m) and math.isfinite(self.turn_deg)):
+            raise InputError(_("A thing must stand within {most:g} m of the camera.", most=LARGEST_M))
+
+    @property
+    def label(self) -> str:
+        return self.name or (FURNITURE[self.kind][0] if self.kind in FURNITURE else self.kind)
+
+    @property
+    def sides_m(self) -> Triple:
+        """Its width, height and depth."""
+        if self.mesh:
+            return _extent_m(self.mesh)
+        return self.size_m or FURNITURE[self.kind][1]
+
+    @property
+    def surface(self) -> Surface:
+        """The same object for all things of one shape, so that what is made from it can be kept."""
+        return self.mesh or _furniture(self.kind, tuple(self.sides_m))
+
+    @property
+    def rotmat(self) -> Floats:
+        """(3, 3) from its own axes to the world's."""
+        cos, sin = math.cos(math.radians(self.turn_deg)), math.sin(math.radians(self.turn_deg))
+        return np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
+
+
+Things: TypeAlias = tuple[Thing, ...]
+
+
+def with_things(scene: Sequence[Thing], more: Sequence[Thing]) -> Things:
+    """Return a scene with more in it. A new version of a named thing goes where the old one was put."""
+    things = list(scene)
+    for thing in more:
+        same = [at for at, old in enumerate(things) if old == thing or (old.name and old.name == thing.name)]
+        if same:
+            things[same[0]] = replace(thing, place_m=things[same[0]].place_m, turn_deg=things[same[0]].turn_deg)
+        else:
+            things.append(thing)
+    if len(things) > MOST_THINGS:
+        raise InputError(_("A scene may have {most} things.", most=MOST_THINGS))
+    return tuple(things)
+
+
+@lru_cache(MOST_THINGS)
+def _extent_m(surface: Surface) -> Triple:
+    width, height, depth = np.ptp(surface.vertices_m, axis=0).tolist()
+    return width, height, depth
+
+
+@lru_cache(2 * MOST_THINGS)
+def _furniture(kind: str, size_m: Triple) -> Surface:
+    """Each block has its centre and its sides."""
+    (width, height, depth), board = size_m, min(_BOARD_M, min(size_m) / 2)
+    legs = [
+        ((x * (width - board), height / 2, z * (depth - board)), (board, height, board))
+        for x, z in product((-0.5, 0.5), repeat=2)
+    ]
+    tops = [height] if kind != "shelf" else np.linspace(height, min(0.15, height), round(height / _SHELF_PITCH_M) + 1)
+    boards = [((0.0, top - board / 2, 0.0), (width, board, depth)) for top in tops]
+    runners = [
+        ((x * (width - 2 * board), (height - board) / 2, 0.0), (2 * board, height - board, depth))
+        for x in (-0.5, 0, 0.5)
+    ]
+    blocks = {"box": [((0.0, height / 2, 0.0), size_m)], "pallet": boards + runners}.get(kind, boards + legs)
+    vertices_m = np.concatenate([(_CORNERS * sides + centre)[_SIDES.ravel()] for centre, sides in blocks])
+    quads = np.arange(len(vertices_m)).reshape(-1, 4)
+    return Surface(vertices_m, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
