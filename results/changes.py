@@ -42,7 +42,6 @@ def what_if(
         raise InputError(_("Say what to change: the load, the work's height or the body."))
     require_changeable(result, change)
     things = (result.scene or ()) if scene is None else tuple(scene)
-    change = replace(change, in_scene=bool(things) and change.moves)
     task = task_for(result.motion, result.assessment, change)
     changed = replace(result, task=task, what_if=change, folder=None, others=(), scene=things)
     if not change.moves:

@@ -35,7 +35,7 @@ class WhatIf:
     task: str | None = None
     """With ``between_s``, limits the change to a part of the recording. Another body does all of it."""
     in_scene: bool = False
-    """Whether the body gives way to the things of the scene."""
+    """Whether all hand work gives way to the scene. What is changed in another way always does."""
 
     def __post_init__(self) -> None:
         TaskRow(*self.between_s or (), load_kg=self.load_kg, lifts_per_min=self.lifts_per_min)  # type: ignore[misc]

@@ -87,6 +87,10 @@ def posed(
     targets_m[[J.PELVIS, J.NECK]], weights[[J.PELVIS, J.NECK]] = free_m[[J.PELVIS, J.NECK]], (200, 50)
     held = np.flatnonzero(weights)
     rows = np.concatenate([point_rows(held, np.zeros((len(held), 3)), targets_m[held], weights[held]), floor_rows()])
+    if grip.any() and not rests_on:  # Near work bends the elbows: the body does not back away from it.
+        trunk, ahead = np.array([J.NECK]), facing(*free_m[HIPS])
+        furthest_back_m = min(free_m[J.NECK] @ ahead, targets_m[ANKLES].mean(0) @ ahead) * ahead
+        rows = np.concatenate([rows, plane_rows(trunk, 0.0, ahead, furthest_back_m, 2e4, ONE_SIDED)])
     # Someone who was past their feet as recorded was walking, or leaning on something.
     load_share = aim.load_kg / (aim.load_kg + mass_kg)
     leeway_m = np.linalg.norm(_overhang_m(joints_m, load_share)) if grip.any() and not rests_on else math.inf

@@ -96,7 +96,7 @@ def motion_for(
     aims, missed = aims_of(motion, assessment, change), np.zeros(len(motion.time_s), np.bool_)
     rotvecs, joints_m = np.array(motion.rotvecs, np.float32), np.array(motion.joints_m, np.float32)
     was_m, mass_kg = assessment.body.joints_m, body.mass_kg
-    changing = aims.grip.any(1) & (aims.shifts.any(1) | bool(things)) | (body is not assessment.body)
+    changing = aims.grip.any(1) & (aims.shifts.any(1) | change.in_scene) | (body is not assessment.body)
     for done, frame in enumerate(frames := np.flatnonzero(changing & np.isfinite(joints_m[:, 0, 0])).tolist()):
         new = posed(rotvecs[frame], joints_m[frame], was_m, body.joints_m, mass_kg, aims[frame], things)
         rotvecs[frame], joints_m[frame], missed[frame] = new.rotvecs, new.joints_m, new.short @ aims.working[:, frame]

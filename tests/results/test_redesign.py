@@ -129,7 +129,7 @@ def test_improve_keeps_to_its_limits_and_says_when_nothing_is_enough(recorded):
 
 
 def test_a_high_shelf_is_in_reach_of_only_some(recorded):
-    assert 0.1 < population(recorded, destination_height_m=1.7).can_reach < 0.9
+    assert 0.1 < population(recorded, destination_height_m=1.6).can_reach < 0.9
 
 
 def test_distances_from_a_turned_box():

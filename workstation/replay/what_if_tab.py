@@ -124,9 +124,8 @@ class WhatIfTab:
             from ...results.changes import what_if
 
             body = chosen and make_body(chosen[0], percentile=chosen[1], parts=1)
-            after = what_if(
-                recorded, body=body, scene=recorded.scene, between_s=between_s, progress=job.progress, **changes
-            )
+            scene = None if changes or body else recorded.scene
+            after = what_if(recorded, body=body, scene=scene, between_s=between_s, progress=job.progress, **changes)
             after.findings  # noqa: B018  Worked out here, off the window's thread.
             return Comparison(before, after, figure_of(after.body, avatar))
 
