@@ -5,20 +5,28 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from unicodedata import east_asian_width
+from uuid import UUID
 
 import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
-from docx.oxml import OxmlElement
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.oxml import serialize_part_xml
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import _Cell
 
+from ...render.lettering import HANGUL_FONT
 from . import blocks as b
 from . import layout
 from .cells import RISK_CODES, RISK_INKS
 
-_FONTS = {"ascii": "Arial", "hAnsi": "Arial", "cs": "Arial", "eastAsia": "Malgun Gothic"}
-"""Those that Windows has. Elsewhere the program that opens the file chooses."""
+_FONTS = {"ascii": "Arial", "hAnsi": "Arial", "cs": "Arial", "eastAsia": "NanumGothic"}
+"""The last travels in a file that needs it. For the others every program has a stand-in."""
+_FONT_KEY = "7A1C5E30-4B2D-4F68-9C07-E5D3B8A6F214"
+"""Word takes a font only with its first 32 bytes masked by some GUID (ECMA-376, part 1, 17.8.1)."""
 _ALIGNMENTS = {"left": WD_ALIGN_PARAGRAPH.LEFT, "center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}
 _HEADINGS = {1: "Heading 1", 3: "Heading 2", 2: "Heading 3"}
 _TWIPS_PER_MM = 56.7
@@ -38,7 +46,25 @@ def write_word(document: b.Document, path: Path, lang: str) -> None:
         if number and not part.follows:
             _spacer(file, 1).paragraph_format.page_break_before = True
         _Writer(file, b.WIDTH_MM, lang).add(part.blocks)
+    if any(east_asian_width(letter) == "W" for text in file.element.xpath("//w:t/text()") for letter in text):
+        _embed_hangul(file)
     file.save(str(path))
+
+
+def _embed_hangul(file: Any) -> None:
+    """The whole font goes in, so that new text can be typed in it."""
+    font, key = bytearray(HANGUL_FONT.read_bytes()), UUID(_FONT_KEY).bytes[::-1]
+    font[:32] = bytes(byte ^ mask for byte, mask in zip(font[:32], 2 * key, strict=True))
+    kind = "application/vnd.openxmlformats-officedocument.obfuscatedFont"
+    part = Part(PackURI("/word/fonts/font1.odttf"), kind, bytes(font), file.part.package)
+    table = file.part.part_related_by(RELATIONSHIP_TYPE.FONT_TABLE)
+    fonts = parse_xml(table.blob)
+    _child(entry := _child(fonts, "font", name=_FONTS["eastAsia"]), "charset", val="81")
+    _child(entry, "embedRegular", fontKey=f"{{{_FONT_KEY}}}").set(
+        qn("r:id"), table.relate_to(part, RELATIONSHIP_TYPE.FONT)
+    )
+    table._blob = serialize_part_xml(fonts)
+    file.settings.element.find(qn("w:zoom")).addnext(OxmlElement("w:embedTrueTypeFonts"))
 
 
 def _set_styles(styles: Any, lang: str) -> None:
@@ -152,7 +178,7 @@ class _Writer:
             _shade(cell, b.NOTICE if block.style == "notice" else "#ffffff")
         else:
             paragraph = self._place.add_paragraph(style="List Bullet" if block.style == "bullet" else None)
-        paragraph.paragraph_format.space_before = Pt(2)
+        paragraph.paragraph_format.space_before, paragraph.paragraph_format.keep_with_next = Pt(2), self._together
         colour, bold = b.FAINT if block.style == "note" else b.INK, block.style in ("strong", "action")
         self._run(paragraph, block.text, layout.POINTS[block.style], colour, bold=bold)
 

@@ -1,6 +1,7 @@
 """HTML, PDF and Word come from one description, and say the same."""
 
 import re
+import zipfile
 from dataclasses import replace
 from html import unescape
 
@@ -10,6 +11,9 @@ import pytest
 
 from ergodepth import ExportSettings, Result, compare, export
 from ergodepth.ergonomics import Task, TaskRow
+from ergodepth.render.lettering import HANGUL_FONT
+from ergodepth.results.document.blocks import Document, Paragraph, Part
+from ergodepth.results.document.writing import write_document
 
 NAME = "=1+1 <b>상자</b> & Düse 工程 \x07{x}"
 
@@ -49,3 +53,12 @@ def test_the_appendix_is_there_when_asked_for_and_nobody_gets_a_report_too(resul
         compare(result, result, both := tmp_path / f"c{suffix}")
         assert "Thresholdsanddisputedrules" in text_of(whole) and "Thresholds" not in text_of(empty)
         assert "Noverdict" in text_of(empty) and "Theverdictstays" in text_of(both)
+
+
+def test_a_word_file_carries_the_korean_font_only_if_it_needs_it(tmp_path):
+    for name, text in (("ko", "운반"), ("en", "Carrying")):
+        write_document(Document(text, [Part([Paragraph(text)])]), tmp_path / f"{name}.docx", "en")
+    with zipfile.ZipFile(tmp_path / "ko.docx") as korean, zipfile.ZipFile(tmp_path / "en.docx") as english:
+        assert korean.read("word/fonts/font1.odttf")[32:] == HANGUL_FONT.read_bytes()[32:]
+        assert b"embedRegular" in korean.read("word/fontTable.xml")
+        assert not any("fonts/" in name for name in english.namelist())
