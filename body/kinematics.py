@@ -108,6 +108,12 @@ def forward_kinematics(rotvecs: Floats, rest_joints_m: Floats, pelvis_m: Floats)
     return turned, joints_m
 
 
+def heading(rotvecs: Floats) -> float:
+    """Return the yaw, in radians, that a (24, 3) pose faces. The hips' axis stays level in a bend or a crawl."""
+    left = to_rotmats(rotvecs[0])[:, 0]
+    return float(np.arctan2(-left[2], left[0]))
+
+
 def slerp(start_rotvecs: Floats, end_rotvecs: Floats, share: Floats | float) -> Floats:
     """Turn ``share`` of the shortest way between (..., 3) rotations; ``share`` broadcasts against (...)."""
     start = to_rotmats(start_rotvecs)

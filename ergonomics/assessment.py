@@ -115,13 +115,14 @@ class Assessment(ObservedWork):
 
         The ``worst_part`` has the frame's own risk, and no part has more.
         """
-        risks = np.minimum(self.part_risks(frame), max(self.risk[frame], 0))
-        risks[self.worst_part(frame)] = max(self.risk[frame], 0)
-        return risks[PART_OF_JOINT]
+        risks, risk = self.part_risks(frame), max(self.risk[frame], 0)
+        risks[worst_part(risks)] = risk
+        return np.asarray(np.minimum(risks, risk)[PART_OF_JOINT])
 
-    def worst_part(self, frame: int) -> int:
-        """Return an index into ``PARTS``. Of equals the trunk comes first, and the neck last."""
-        return int(np.argmax(self.part_risks(frame) + np.array([0, 0.2, 0.1, 0.1, 0.1])))
+
+def worst_part(part_risks: Ints) -> int:
+    """Return an index into ``PARTS``. Of equals the trunk comes first, and the neck last."""
+    return int(np.argmax(part_risks + np.array([0, 0.2, 0.1, 0.1, 0.1])))
 
 
 def assess(

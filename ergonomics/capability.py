@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from statistics import NormalDist
 
+from ..body.items import SEXES
 from ..core.errors import InputError
 from ..core.language import Text, _
 
-SEXES = ("female", "male")
 _Terms = tuple[float, float, float]
 """A factor is a + x / b + x² / c. In those that are ``_BY_LOG``, x is the input's logarithm."""
 _FLAT = math.inf

@@ -13,7 +13,7 @@ SURE_RANK = 3
 """A score is sure if all but the two lowest draws reach it, which is about four chances in five."""
 SURE_SHARE = 0.4
 """The same for a single measure: it is sure down to this share of its error's half width below its value."""
-_GUESSED = {"deg": 40.0, "m": 0.15}
+GUESSED = {"deg": 40.0, "m": 0.15}
 """The half width of a measure that rests on a template, in a motion that has no errors of its own."""
 _ARMS = [2, 3]
 _PARTS: dict[str, int | list[int]] = {"neck": 0, "trunk": 1, "knee": [4, 4]}
@@ -36,7 +36,7 @@ def half_width(errors: Angles, marked: Bools, name: str, frames: Any, *, guesses
     """Return a measure's error at some frames, with no NaN. With ``guesses_only``, what was seen has none."""
     guessed = marked[:, frames][_PARTS.get(name.partition("_")[0], _ARMS)]
     known = getattr(errors, name)[..., frames]
-    widths = np.where(np.isnan(known), guessed * np.float32(_GUESSED[name.rpartition("_")[2]]), known)
+    widths = np.where(np.isnan(known), guessed * np.float32(GUESSED[name.rpartition("_")[2]]), known)
     return np.asarray(widths * guessed if guesses_only else widths)
 
 

@@ -47,6 +47,11 @@ def frames_in(time_s: Floats, span_s: float) -> int:
     return max(1, round(span_s / float(np.median(np.diff(time_s[:1000]))))) if len(time_s) > 1 else 1
 
 
+def first_of_each(time_s: Floats, period_s: float) -> Bools:
+    """Return the first frame of each period. Earlier frames coming or going do not change which those are."""
+    return np.diff(time_s // period_s, prepend=-1) > 0
+
+
 def sustained(values: NDArray[Any], frames: int) -> NDArray[Any]:
     """Return the least value among the ``frames`` round each frame."""
     frames = min(frames, len(values))

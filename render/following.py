@@ -5,8 +5,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from ..body.kinematics import heading
 from ..core.arrays import Floats
-from .viewpoint import FOCAL_LENGTH, Viewpoint, heading, named_viewpoint
+from .viewpoint import FOCAL_LENGTH, Viewpoint, named_viewpoint
 
 SceneView: TypeAlias = Literal["front", "side", "top", "free"]
 SCENE_VIEWS: tuple[SceneView, ...] = ("front", "side", "top", "free")

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..body.kinematics import forward_kinematics
+from ..body.kinematics import forward_kinematics, heading
 from ..body.model import ShapedBody
 from ..body.raster import rasterize
 from ..core.arrays import Bools, Bytes, Floats, Ints
@@ -11,7 +11,7 @@ from ..core.camera import Intrinsics
 from ..core.formats.gltf import vertex_normals
 from ..core.joints import JOINT_COUNT, PARENTS, Source
 from . import colours as palette
-from .viewpoint import FLOOR_FROM_WORLD, FOCAL_LENGTH, View, heading, lens, named_viewpoint, transformed
+from .viewpoint import FLOOR_FROM_WORLD, FOCAL_LENGTH, View, lens, named_viewpoint, transformed
 
 DEPTH_RANGE_M = (0.5, 7.0)
 """Drawn from lightest to darkest."""

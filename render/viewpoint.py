@@ -5,7 +5,6 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..body.kinematics import to_rotmats
 from ..core.arrays import Floats
 from ..core.camera import Intrinsics
 
@@ -50,12 +49,6 @@ class Viewpoint:
 def lens(columns: int, rows: int) -> Intrinsics:
     """Return the pinhole that every view of the scene uses."""
     return Intrinsics(FOCAL_LENGTH * rows, FOCAL_LENGTH * rows, (columns - 1) / 2, (rows - 1) / 2, columns, rows)
-
-
-def heading(rotvecs: Floats) -> float:
-    """Return the yaw, in radians, that a (24, 3) pose faces. The hips' axis stays level in a bend or a crawl."""
-    left = to_rotmats(rotvecs[0])[:, 0]
-    return float(np.arctan2(-left[2], left[0]))
 
 
 def named_viewpoint(view: View, facing: float, target_m: Floats, distance_m: float) -> Viewpoint:

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Bools
 from ..core.joints import JOINT_COUNT
 from ..core.language import _
-from ..ergonomics.assessment import PART_OF_JOINT, PARTS, Assessment
+from ..ergonomics.assessment import PART_OF_JOINT, PARTS, Assessment, worst_part
 from ..ergonomics.methods.registry import frame_methods
 
 AT_RISK = 2
@@ -58,7 +58,7 @@ def advice_of(scores: Assessment, frame: int) -> Advice | None:
         for span_s in (SHOWN_S, scores.settings.moment_s)
     )
     found = [
-        Advice(lift.risk, "trunk", _BACK, _FOR_LIFT[min(_FOR_LIFT, key=vars(lift.as_if).__getitem__)], True)
+        Advice(lift.risk, "trunk", _BACK, _FOR_LIFT[lift.as_if.weakest], True)
         for lift in scores.lifts
         if lift.risk >= AT_RISK and lift.origin.time_s <= now_s <= lift.destination.time_s + SHOWN_S
     ]
@@ -69,7 +69,7 @@ def advice_of(scores: Assessment, frame: int) -> Advice | None:
         found += [Advice(risk, "trunk", _BACK, _FOR_LIFT["hm"], True)] * (risk >= AT_RISK)
     if scores.scored[frame]:
         risk = int(scores.risk[lasting][scores.scored[lasting]].min())
-        part = [*PARTS][scores.worst_part(frame)]
+        part = [*PARTS][worst_part(scores.part_risks(frame))]
         label, action = _FOR_PART[part]
         twisted = part == "trunk" and abs(scores.angles.trunk_twist_deg[frame]) > scores.settings.trunk_twist_deg
         found.append(Advice(risk, part, label, _TURN if twisted else action) if risk >= AT_RISK else Advice(risk))

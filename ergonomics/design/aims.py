@@ -50,7 +50,8 @@ def aims_of(motion: Motion, assessment: Assessment, change: WhatIf) -> Aims:
     """Return what a change asks of each frame."""
     working = working_hands(assessment)
     grip = np.clip(2 * smoothed(working.T.astype(np.float64), frames_in(motion.time_s, 0.6)), 0, 1)
-    return Aims(assessment, working, grip, _shifts(motion, assessment, change, working), _squat(assessment, working))
+    shifts = _shifts(motion, assessment, change, working) if change.moves_work else np.zeros((len(grip), 3))
+    return Aims(assessment, working, grip, shifts, _squat(assessment, working))
 
 
 def working_hands(assessment: Assessment) -> Bools:

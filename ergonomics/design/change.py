@@ -55,8 +55,13 @@ class WhatIf:
     @property
     def moves(self) -> bool:
         """Whether it changes any pose."""
-        places = self.raise_m, self.work_height_m, self.destination_height_m, self.closer_m, self.turn_deg, self.sex
-        return self.in_scene or any(each is not None for each in places)
+        return self.in_scene or self.sex is not None or self.moves_work
+
+    @property
+    def moves_work(self) -> bool:
+        """Whether it moves what the hands work on."""
+        places = self.raise_m, self.work_height_m, self.destination_height_m, self.closer_m, self.turn_deg
+        return any(each is not None for each in places)
 
     def frames(self, assessment: Assessment) -> Bools:
         """Return the frames that it is for."""

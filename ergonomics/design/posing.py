@@ -8,7 +8,7 @@ import numpy as np
 from ...body.aiming import unit
 from ...body.contact import UP, floor_rows
 from ...body.ik import ONE_SIDED, plane_rows, point_rows, solve_rows
-from ...body.kinematics import forward_kinematics, slerp, to_rotmats, to_rotvecs
+from ...body.kinematics import forward_kinematics, heading, slerp, to_rotmats, to_rotvecs
 from ...body.stance import Leg, Stance, turned_whole
 from ...core.arrays import Bools, Floats
 from ...core.joints import JOINT_COUNT
@@ -65,6 +65,7 @@ def posed(
     """Return a pose of the body whose joints rest at ``was_m`` as the one at ``rest_m`` takes it, for an aim."""
     grip, rests_on = aim.grip, [*aim.rests_on]
     things = things if grip.any() else ()
+    on_feet = grip.any() and not rests_on
     moved = grip.any() and (aim.rise_m or aim.closer_m or aim.yaw)
     if was_m is rest_m and not moved and not len(avoiding_rows(things, joints_m, rest_m)):
         return Posed(rotvecs, joints_m, np.zeros(2, np.bool_))
@@ -72,7 +73,7 @@ def posed(
     targets_m[HANDS] = _moved_m(joints_m, aim)
     targets_m[ANKLES + FEET, 1] += rest_m[ANKLES + FEET, 1] - was_m[ANKLES + FEET, 1]
     preferred = _untwisted(rotvecs, aim.yaw * grip.max())
-    if grip.any() and not rests_on:
+    if on_feet:
         preferred = _straightened(preferred, joints_m, was_m, aim.rise_m * grip.max())
         preferred = _lowered(preferred, rest_m, targets_m, aim)
     free_m, support = forward_kinematics(preferred, rest_m, np.zeros(3))[1], rests_on or ANKLES
@@ -87,13 +88,13 @@ def posed(
     targets_m[[J.PELVIS, J.NECK]], weights[[J.PELVIS, J.NECK]] = free_m[[J.PELVIS, J.NECK]], (200, 50)
     held = np.flatnonzero(weights)
     rows = np.concatenate([point_rows(held, np.zeros((len(held), 3)), targets_m[held], weights[held]), floor_rows()])
-    if grip.any() and not rests_on:  # Near work bends the elbows: the body does not back away from it.
+    if on_feet:  # Near work bends the elbows: the body does not back away from it.
         trunk, ahead = np.array([J.NECK]), facing(*free_m[HIPS])
         furthest_back_m = min(free_m[J.NECK] @ ahead, targets_m[ANKLES].mean(0) @ ahead) * ahead
         rows = np.concatenate([rows, plane_rows(trunk, 0.0, ahead, furthest_back_m, 2e4, ONE_SIDED)])
     # Someone who was past their feet as recorded was walking, or leaning on something.
     load_share = aim.load_kg / (aim.load_kg + mass_kg)
-    leeway_m = np.linalg.norm(_overhang_m(joints_m, load_share)) if grip.any() and not rests_on else math.inf
+    leeway_m = np.linalg.norm(_overhang_m(joints_m, load_share)) if on_feet else math.inf
     pose, solved_m = _solved(rest_m, preferred, free_m, rows, things, load_share, float(leeway_m))
     blocked = any(clearance_m(thing, solved_m, 0.0) < -2 * COLLIDES_M for thing in things)
     return Posed(
@@ -158,9 +159,8 @@ def _untwisted(rotvecs: Floats, yaw: float) -> Floats:
 
 def _towards(rotvecs: Floats, carriage: Floats, share: float, rest_m: Floats) -> Floats:
     """Return a pose part of the way to the trunk and legs of one that faces +Z. The arms keep their direction."""
-    left = to_rotmats(rotvecs[J.PELVIS])[:, 0]
     goal = rotvecs.copy()
-    goal[_CARRIAGE] = turned_whole(carriage, to_rotmats(UP * math.atan2(-left[2], left[0])))[_CARRIAGE]
+    goal[_CARRIAGE] = turned_whole(carriage, to_rotmats(UP * heading(rotvecs)))[_CARRIAGE]
     pose, collars = slerp(rotvecs, goal, share), [J.LEFT_COLLAR, J.RIGHT_COLLAR]
     before, after = forward_kinematics(np.stack([rotvecs, pose]), rest_m, np.zeros((2, 3)))[0]
     pose[SHOULDERS] = to_rotvecs(after[collars].swapaxes(1, 2) @ before[collars] @ to_rotmats(rotvecs[SHOULDERS]))

@@ -10,6 +10,7 @@ from ...core.motion import Motion
 from ...core.things import Things
 from ..assessment import Assessment, assess
 from ..task.rows import JUDGEMENTS, Task
+from ..timing import first_of_each
 from .aims import aims_of
 from .change import WhatIf
 from .posing import Aim, Posed, posed
@@ -46,7 +47,7 @@ class StandIn:
     def follow(self, motion: Motion, scores: Assessment, things: Things) -> None:
         """Catch up with the worker's recent motion and its scores."""
         seen = np.flatnonzero(np.isfinite(motion.joints_m[:, 0, 0]))
-        if len(frames := seen[np.diff(motion.time_s[seen] // _PERIOD_S, prepend=-1) > 0]) < 2:
+        if len(frames := seen[first_of_each(motion.time_s[seen], _PERIOD_S)]) < 2:
             self.latest = None
             return
         aims, known = aims_of(motion, scores, WhatIf()), self._poses

@@ -10,6 +10,7 @@ from ...core.joints import Joint, Source
 from ...core.motion import Motion
 from ..angles import ANKLES, FEET, HANDS, HIPS, WRISTS, Angles, facing
 from ..blocks import taken
+from ..draws import GUESSED
 from ..task.rows import TaskRow
 from .equation import WeightLimit
 from .handling import SIDES_OF
@@ -19,8 +20,6 @@ _MEASURED_OVER_S = 0.1
 _PLANTED_S, _SWAY_M = 2.0, 0.35
 """The feet are taken to stay in place for this long, while the hips keep this near."""
 _PLANTED_M, _LOAD_S = 0.08, 0.8
-_GUESSED_M = 0.15
-"""The error of an H that rests on a template, in a motion that has no errors of its own."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def lift_end(motion: Motion, frame: int, hands: str, errors: Angles, row: TaskRo
     guessed = h_cm is None and bool(
         (motion.sources[frame, [*np.array(HANDS)[sides], *ANKLES]] >= Source.TEMPLATE).any()
     )
-    error_m = np.nan_to_num(errors.hand_reach_m[sides, frame].mean(), nan=guessed * _GUESSED_M)
+    error_m = np.nan_to_num(errors.hand_reach_m[sides, frame].mean(), nan=guessed * GUESSED["m"])
     return LiftEnd(
         frame,
         time_s,

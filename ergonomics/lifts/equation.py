@@ -57,6 +57,11 @@ class WeightLimit:
     load: float | None
 
     @property
+    def weakest(self) -> str:
+        """The name of the multiplier that takes most from the limit."""
+        return min(("hm", "vm", "dm", "am", "fm", "cm"), key=vars(self).__getitem__)
+
+    @property
     def frequency_free_rwl(self) -> float:
         return self.load_constant * self.hm * self.vm * self.dm * self.am * self.cm
 

@@ -130,7 +130,7 @@ def _as_stated(work: ObservedWork, number: int, possible: Bools) -> tuple[Floats
     lighter = {lift.conditions.name for lift in work.lifts if not _may_weigh(lift.conditions, number)}
 
     def rate(row: TaskRow) -> float:
-        per_hour = _ANY_RATE if row.lifts_per_min is None else 60 * row.lifts_per_min
+        per_hour = _per_hour(row)
         return _may_weigh(row, number) * (per_hour >= 60 * _FREQUENT_PER_MIN if number == 10 else per_hour)
 
     def certain(row: TaskRow) -> bool:
@@ -254,6 +254,10 @@ def _awkward(work: ObservedWork, lift: Lift) -> bool:
     )
 
 
+def _per_hour(row: TaskRow) -> float:
+    return _ANY_RATE if row.lifts_per_min is None else 60 * row.lifts_per_min
+
+
 def typed_rates(row: TaskRow) -> dict[int, tuple[float, float]]:
     """Return the least and the most that an hour of work with no recording adds to each task."""
 
@@ -265,7 +269,7 @@ def typed_rates(row: TaskRow) -> dict[int, tuple[float, float]]:
         return most * (certain and None not in (row.load_kg, row.lifts_per_min)), most
 
     per_hour, heights_cm = (
-        60 * (15 if row.lifts_per_min is None else row.lifts_per_min),
+        _per_hour(row),
         (row.origin_v_cm, row.destination_v_cm),
     )
     one_hand = row.hands in ("left", "right") and (row.load_kg or 0) >= LOADS_KG[7]

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...body.items import SEXES
 from ...core.language import _, joined
-from ..capability import SEXES, ManualTask
+from ..capability import ManualTask
 from ..draws import SURE_SHARE
 from ..lifts.rating import NO_LIFT, SCOPE_REASONS, Lift
 from ..settings import ScoreSettings

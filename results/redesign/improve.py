@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ...core.errors import InputError
@@ -40,15 +41,17 @@ def improve(
     result = result if isinstance(result, Result) else load_result(result)
     folders = [Path(out) / str(number) for number in range(1, MOST_OPTIONS + 1)] if out else []
     for folder in filter(is_result, folders):
-        if not (overwrite and load_result(folder).what_if):
-            problem = _("{folder} already holds a result. Choose another folder, or pass --overwrite.")
+        if not overwrite:
             raise InputError(
-                (_("{folder} holds a recorded result. Choose another folder.") if overwrite else problem)(folder=folder)
+                _("{folder} already holds a result. Choose another folder, or pass --overwrite.", folder=folder)
             )
+        if not load_result(folder).what_if:
+            raise InputError(_("{folder} holds a recorded result. Choose another folder.", folder=folder))
+    search = partial(improvement_of, result, WhatIf(between_s=between_s, task=task), limits or Limits(), progress)
     if not out:
-        return improvement_of(result, WhatIf(between_s=between_s, task=task), limits or Limits(), progress)
+        return search()
     with written_whole(Path(out) / PAGE, overwrite=overwrite) as scratch:
-        found = improvement_of(result, WhatIf(between_s=between_s, task=task), limits or Limits(), progress)
+        found = search()
         options = []
         for option, folder in zip(found.options, folders, strict=False):
             said = replace(option.result, notes=(option.sentence, *option.result.notes))

@@ -19,7 +19,7 @@ from ...ergonomics.methods.liberty import LIBERTY
 from ...ergonomics.methods.registry import frame_methods
 from ...ergonomics.peaks import Course
 from ...ergonomics.task.rows import Task
-from ...ergonomics.timing import frames_in, smoothed
+from ...ergonomics.timing import first_of_each, frames_in, smoothed
 from ..changes import what_if
 from ..result import Result
 
@@ -62,11 +62,15 @@ def _index(lift: Lift) -> float:
     return (lift.as_if.index or 0.0) if lift.as_if.rwl else _NO_LIMIT_INDEX
 
 
+def _lifting(result: Result, lifts: list[Lift]) -> Bools:
+    return covered([Move(lift.origin.frame, lift.destination.frame) for lift in lifts], len(result.motion.time_s))
+
+
 def work_frames(result: Result, part: WhatIf) -> Bools:
     """Return the frames of a part's lifts, or with none of its hand work."""
     work = result.assessment
     if lifts := part.lifts(work):
-        return covered([Move(lift.origin.frame, lift.destination.frame) for lift in lifts], len(work.time_s))
+        return _lifting(result, lifts)
     return np.asarray(working_hands(work).any(0) & part.frames(work))
 
 
@@ -90,24 +94,23 @@ class Trial:
         work, self.part = result.assessment, part
         self.lifts = sorted(part.lifts(work), key=_index, reverse=True)[:_MOST_LIFTS]
         if self.lifts:
-            frames = covered([Move(lift.origin.frame, lift.destination.frame) for lift in self.lifts], len(work.time_s))
+            frames = _lifting(result, self.lifts)
         else:
             frames, second = work_frames(result, part), frames_in(work.time_s, 1.0)
             severity = smoothed((work.reba.final.max(0) + work.rula.final.max(0)) * frames * 1.0, second) * frames
             frames &= severity >= np.sort(severity)[-round(_MOST_S * second) :][0]
             frames &= np.cumsum(frames) <= 2 * _MOST_S * second
         near = smoothed(frames * 1.0, frames_in(work.time_s, 2 * _AROUND_S)) > 1e-9
-        kept = near & (np.diff(work.time_s // _PERIOD_S, prepend=-1) > 0)
+        kept = near & first_of_each(work.time_s, _PERIOD_S)
         kept[[end.frame for lift in self.lifts for end in (lift.origin, lift.destination)]] = True
-        rates = {lift.origin.time_s: lift.per_min for lift in self.lifts if lift.paced}
-        rows = [
-            replace(row, lifts_per_min=rate)
-            if row.kind == "lift"
-            and (rate := next((v for at, v in rates.items() if row.start_s - 1e-6 <= at < row.end_s), 0))
-            else row
-            for row in task_for(result.motion, work, WhatIf()).rows
-            if row.kind != "lift" or any(row.start_s - 1e-6 <= lift.origin.time_s < row.end_s for lift in self.lifts)
-        ]
+        rows = []
+        for row in task_for(result.motion, work, WhatIf()).rows:
+            if row.kind != "lift":
+                rows.append(row)
+            elif lift := next(
+                (each for each in self.lifts if row.start_s - 1e-6 <= each.origin.time_s < row.end_s), None
+            ):
+                rows.append(replace(row, lifts_per_min=lift.per_min) if lift.paced else row)
         self.excerpt = replace(result, motion=result.motion.at(np.flatnonzero(kept)), task=Task(tuple(rows)))
         self._frames = frames[kept]
         self._tried: dict[tuple[object, ...], Scores] = {}

@@ -97,7 +97,7 @@ def strains_of(result: Result) -> list[Strain]:
     }
     for lift in assessment.lifts:
         if lift.risk:
-            why = ("force", _("Low back"), *_LIFT_CAUSES[min(_LIFT_CAUSES, key=vars(lift.as_if).__getitem__)])
+            why = ("force", _("Low back"), *_LIFT_CAUSES[lift.as_if.weakest])
             causes.setdefault(why, np.zeros_like(gaps))[lift.origin.frame : lift.destination.frame + 1] = True
     for (hazard, part, cause, remedy), frames in causes.items():
         flags = frames & assessment.scored & ~assessment.conditions.dismissed

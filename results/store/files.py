@@ -95,9 +95,9 @@ def save_result(
             from ..report.page import report_html
 
             (scratch / "report.html").write_text(report_html(result, lang, recording), encoding="utf-8")
-    if scene is not None and not editing:
-        store_scene(scene, folder)
     if not editing:
+        if scene is not None:
+            store_scene(scene, folder)
         retire_task_file(folder, result.stem, earlier.task, result.task)
     return result
 

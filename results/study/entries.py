@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ...core.errors import InputError
-from ...core.formats.tables import Row, name_key
+from ...core.formats.tables import Row, Table, name_key
 from ...core.language import _, joined
 from ...ergonomics.task.files import COLUMNS, row_cells, task_row
 from ...ergonomics.task.rows import LIFT_GEOMETRY, UNKNOWN_WORD, TaskRow
@@ -67,6 +67,20 @@ def named(table: str, cells: Mapping[str, str]) -> Entry:
 def says_none(text: str) -> bool:
     """Return whether an answer is that there is nothing."""
     return name_key(text) in _NONE
+
+
+def require_no_slip(table: Table, spellings: Mapping[str, Sequence[str]], likeness: float) -> None:
+    """Refuse a column that looks like a slip for one of ours, and so would silently lose its values."""
+    absent = {
+        name_key(each): name
+        for name, others in spellings.items()
+        if name not in table.columns
+        for each in (name, *others)
+    }
+    for column in table.other_columns:
+        if near := difflib.get_close_matches(name_key(column), absent, 1, likeness):
+            problem = _("{path} has a column {column!r}. Did you mean {meant}?")
+            raise InputError(problem(path=table.path, column=column, meant=absent[near[0]]))
 
 
 def read_entry(table: str, row: Row, typed_in: Path, folder: Path) -> Entry:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.files import written_whole
-from ...core.formats.tables import Row, Table, name_key, read_tables
+from ...core.formats.tables import Row, Table, read_tables
 from ...core.language import ENGLISH, _, require_language
 from ...core.result_folder import STUDY, is_result, is_study
 from ...core.versions import require_version
@@ -18,7 +18,7 @@ from ..document.writing import DOCUMENT_SUFFIXES, write_document
 from ..store.folder import locked
 from . import symptoms
 from .columns import JOBS, PLAN, SITE, TABLES, TASKS, WORKERS
-from .entries import Entries, Entry, checked, key_of, named, read_entry
+from .entries import Entries, Entry, checked, key_of, named, read_entry, require_no_slip
 from .outcome import Progress, StudyOutcome, outcome_of, result_folders
 from .questionnaire import questionnaire, symptom_report
 from .survey import survey_of
@@ -96,8 +96,8 @@ class Study:
             raise InputError(
                 _("{path} has no table of a study. Export the study as .xlsx to see their columns.", path=path)
             )
-        with self._changing(revision_of(path), overwrite=overwrite) as entries:
-            if revision_of(path):
+        with self._changing(revision := revision_of(path), overwrite=overwrite) as entries:
+            if revision:
                 entries |= {kind: [] for kind, table in found if table}
             for kind, table in found:
                 if table is None:
@@ -250,23 +250,7 @@ def _merge(entries: Entries, table: str, *rows: Entry) -> None:
 
 
 def _unused_columns(kind: str, table: Table) -> list[str]:
-    """One that looks like a slip for ours would silently lose its values."""
-    absent = {
-        name_key(each): name
-        for name, others in TABLES[kind].spellings.items()
-        if name not in table.columns
-        for each in (name, *others)
-    }
-    for column in table.other_columns:
-        if near := difflib.get_close_matches(name_key(column), absent, 1, 0.8):
-            raise InputError(
-                _(
-                    "{path} has a column {column!r}. Did you mean {meant}?",
-                    path=table.path,
-                    column=column,
-                    meant=absent[near[0]],
-                )
-            )
+    require_no_slip(table, TABLES[kind].spellings, 0.8)
     note = _(
         "These columns of {name} were not used: {columns}.",
         name=table.path.name,

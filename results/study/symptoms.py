@@ -3,7 +3,6 @@
 Only each person's job and classes are kept, in a file of their own and in no order. Names are never stored.
 """
 
-import difflib
 import json
 import unicodedata
 from collections import defaultdict
@@ -18,7 +17,7 @@ from ...core.language import _, in_context, joined
 from ...core.versions import require_version
 from ...ergonomics.task.rows import UNKNOWN_WORD
 from .columns import in_any_language
-from .entries import says_none, spelt_as_in
+from .entries import require_no_slip, says_none, spelt_as_in
 
 FORMAT_VERSION = 1
 FILE = "health/symptoms.json"
@@ -74,17 +73,7 @@ def read_answers(path: Path, jobs: Sequence[str]) -> list[Answer]:
     """Read a table with a row for each person. Columns for the questionnaire's other items are passed over."""
     spellings = {name: in_any_language(label) for name, label in ANSWER_COLUMNS.items()}
     table = read_table(path, spellings, required=["job"])
-    absent = {name_key(each): name for name in spellings.keys() - table.columns for each in (name, *spellings[name])}
-    for column in table.other_columns:
-        if near := difflib.get_close_matches(name_key(column), absent, 1, 0.85):
-            raise InputError(
-                _(
-                    "{path} has a column {column!r}. Did you mean {meant}?",
-                    path=path,
-                    column=column,
-                    meant=absent[near[0]],
-                )
-            )
+    require_no_slip(table, spellings, 0.85)
     if not 0 < len(table.rows) <= MOST_ANSWERS:
         raise InputError(_("{path} must have 1 to {most:,} rows of answers.", path=path, most=MOST_ANSWERS))
     return sorted(_answer(row, jobs) for row in table.rows)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
+from ...body.kinematics import heading
 from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.language import _, joined
@@ -19,7 +20,7 @@ from ...ergonomics.angles import ANKLES, HANDS
 from ...ergonomics.design.clearance import COLLIDES_M, at_hand, clearance_m
 from ...render.figure import PosedFigure
 from ...render.things import posed_things
-from ...render.viewpoint import FOCAL_LENGTH, Viewpoint, heading
+from ...render.viewpoint import FOCAL_LENGTH, Viewpoint
 from ...results.store.scene import UNITS_M, read_scene
 from ..toolkit import theme
 from ..toolkit.layout import Box

@@ -120,10 +120,10 @@ class WhatIfTab:
         recorded, between_s = self._in_scene()
 
         def work(job: Job) -> Comparison:
-            from ...body.anthropometry.making import make_body
             from ...results.changes import what_if
+            from ...results.redesign.population import percentile_body
 
-            body = chosen and make_body(chosen[0], percentile=chosen[1], parts=1)
+            body = chosen and percentile_body(*chosen)
             scene = None if changes or body else recorded.scene
             after = what_if(recorded, body=body, scene=scene, between_s=between_s, progress=job.progress, **changes)
             after.findings  # noqa: B018  Worked out here, off the window's thread.
