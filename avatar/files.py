@@ -104,7 +104,8 @@ def _as_gltf(path: Path) -> Gltf:
         source: Any = io.StringIO(text) if kind == "obj" else path
         beside = trimesh.resolvers.FilePathResolver(str(path))
         scene: Any = trimesh.load_scene(source, kind, resolver=beside, process=False)
-        geometries = list(scene.geometry.values())
+        if not (geometries := list(scene.geometry.values())):
+            raise ValueError(_("no shape can be read from it"))
         if len(geometries) > 1 or geometries[0].visual.kind == "texture":
             return _without_metal(parse_gltf(scene.export(file_type="glb", include_normals=True), path))
         (geometry,) = geometries

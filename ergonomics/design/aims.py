@@ -6,12 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Bools, Floats, Ints
 from ...core.joints import Joint as J
 from ...core.motion import Motion
 from ..angles import ANKLES, HANDS, HIPS, KNEES
 from ..assessment import Assessment
-from ..blocks import taken
 from ..lifts.ends import ENDS, lift_end, stance_at
 from ..lifts.rating import Lift
 from ..task.rows import TaskRow
@@ -23,7 +22,8 @@ _AT_WORK_M = 0.2
 """A hand this far ahead of the spine's foot, or raised this far above hanging, is on a target."""
 _BELLY_M, _USUAL_DEPTH_M = 0.2, 0.2
 """From the ankles to a load that touches the body, as NIOSH's manual has it, and the depth of one that is not seen."""
-_LOW_DEG = 45
+_TELLING_DEG, _LOW_DEG, _STYLE_S = 22.0, 90.0, 1.0
+"""Knee and trunk flexion together: at the first a bend half shows a style, and at the second it is a deep one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +36,14 @@ class Aims:
     grip: Floats
     shifts: Floats
     """(frames, 3) the rise, the step closer and the yaw."""
-    squat: float
+    squat: Floats
 
     def __getitem__(self, frame: int) -> Aim:
         sheet = self.assessment.worksheet
         seated, kneeling, load_kg = (np.asarray(each)[frame] for each in (sheet.seated, sheet.kneeling, sheet.load_kg))
         rise_m, closer_m, yaw = self.shifts[frame].tolist()
         rests_on = tuple(HIPS if seated else KNEES if kneeling else ())
-        return Aim(self.grip[frame], rise_m, closer_m, yaw, rests_on, float(load_kg), self.squat)
+        return Aim(self.grip[frame], rise_m, closer_m, yaw, rests_on, float(load_kg), float(self.squat[frame]))
 
 
 def aims_of(motion: Motion, assessment: Assessment, change: WhatIf) -> Aims:
@@ -78,15 +78,20 @@ def step_closer_m(closer_m: float | None, h_m: float, least_m: float) -> float:
     return min(closer_m or 0.0, max(h_m - least_m, 0.0))
 
 
-def _squat(assessment: Assessment, working: Bools) -> float:
-    """As the worker was seen to go down, if they were. Otherwise half way, and with more knee for a heavier load."""
+def _squat(assessment: Assessment, working: Bools) -> Floats:
+    """As far as the worker's bend at the time shows it, or else as in their deep ones. With none of those, there is
+    more knee for a heavier load."""
     sheet = assessment.worksheet
-    knee_deg, trunk_deg = assessment.angles.knee_flexion_deg.mean(0), assessment.angles.trunk_flexion_deg
-    on_feet = working.any(0) & ~np.logical_or(sheet.seated, sheet.kneeling)
-    if not (low := on_feet & (np.maximum(knee_deg, trunk_deg) > _LOW_DEG)).any():
-        return min(0.3 + float(np.max(sheet.load_kg)) / 40, 0.8)
-    knee_share = np.median(knee_deg[low] / (knee_deg[low] + np.abs(trunk_deg[low])))
-    return float(np.interp(knee_share, (0.2, 0.73), (0, 1)))
+    # A step bends the knees for another reason, and one more than the other.
+    knee_deg, trunk_deg = assessment.angles.knee_flexion_deg.min(0), np.abs(assessment.angles.trunk_flexion_deg)
+    planted = working.any(0) & ~(np.logical_or(sheet.seated, sheet.kneeling) | sheet.walking)
+    down_deg = np.where(planted, knee_deg + trunk_deg, 0)
+    seen = np.interp(np.where(planted, knee_deg, 0) / np.maximum(down_deg, 1), (0.2, 0.73), (0, 1))
+    low = down_deg > _LOW_DEG
+    usual = np.median(seen[low]) if low.any() else min(0.3 + float(np.max(sheet.load_kg)) / 40, 0.8)
+    says = (down_deg / _TELLING_DEG) ** 4
+    total, say = smoothed(np.column_stack([says * seen, says]), frames_in(assessment.time_s, _STYLE_S)).T
+    return np.asarray((total + usual) / (say + 1))
 
 
 def _shifts(motion: Motion, assessment: Assessment, change: WhatIf, working: Bools) -> Floats:
@@ -94,28 +99,38 @@ def _shifts(motion: Motion, assessment: Assessment, change: WhatIf, working: Boo
     shifts, margin = np.zeros((count, 3)), frames_in(assessment.time_s, 0.3)
     for start, stop in stretches(working.any(0) & (chosen | bool(lifts))).tolist():
         near = slice(max(start - margin, 0), min(stop + margin, count))
-        joints_m = taken(motion.joints_m, near)
-        out_m = np.linalg.norm((joints_m[:, HANDS] - joints_m[:, ANKLES]).mean(1) * LEVEL, axis=1)
+        joints_m = motion.joints_m[near]
         if not lifts:
             heights_m = assessment.angles.hand_height_m[:, start:stop][working[:, start:stop]]
             shifts[near, 0] = 0 if change.work_height_m is None else change.work_height_m - np.median(heights_m)
-            shifts[near, 1] = np.fmin(change.closer_m or 0, np.maximum(out_m - nearest_m(motion), 0))
+            shifts[near, 1] = np.fmin(change.closer_m or 0, np.maximum(_out_m(joints_m) - nearest_m(motion), 0))
         elif inside := [lift for lift in assessment.lifts if start <= lift.origin.frame < stop]:
             keys = np.array(sorted(key for lift in inside for key in _ends(motion, assessment, change, lift, chosen)))
-            frames = np.arange(near.start, near.stop)
-            heights_m, ends = joints_m[:, HANDS, 1].mean(1), keys[:, 0].astype(int) - near.start
-            course, first, last = np.interp(frames, keys[:, 0], np.arange(len(keys))), ends[0], ends[-1]
-            for at, (one, other) in enumerate(pairwise(ends.tolist())):
-                course[one : other + 1] = at + _progress(heights_m[one : other + 1])
-            shifts[near] = np.column_stack([np.interp(course, np.arange(len(keys)), each) for each in keys.T[1:]])
-            shifts[near][: first + 1] *= _arrival(heights_m[: first + 1], margin)[:, None]
-            shifts[near][last:] *= _arrival(heights_m[last:][::-1], margin)[::-1, None]
-            # Between its ends a load is carried close already.
-            least_m = np.nanmin(np.interp(keys[:, 0], frames, out_m) - keys[:, 2])
-            shifts[near, 1] = np.fmin(shifts[near, 1], np.maximum(out_m - least_m, 0))
+            shifts[near] = _through_ends(joints_m, keys[:, 0].astype(int) - near.start, keys[:, 1:], margin)
     for lift in lifts:
         chosen[lift.origin.frame : lift.destination.frame + 1] = True
     shifts[chosen, 0] += change.raise_m or 0
+    return shifts
+
+
+def _out_m(joints_m: Floats) -> Floats:
+    """Return how far the hands are from the ankles, along the floor."""
+    return np.asarray(np.linalg.norm((joints_m[:, HANDS] - joints_m[:, ANKLES]).mean(1) * LEVEL, axis=1))
+
+
+def _through_ends(joints_m: Floats, ends: Ints, at_ends: Floats, margin: int) -> Floats:
+    """Return the (frames, 3) shifts of a spell of lifting, given those at the frames where its lifts start and end."""
+    frames, numbers, heights_m = np.arange(len(joints_m)), np.arange(len(ends)), joints_m[:, HANDS, 1].mean(1)
+    course = np.interp(frames, ends, numbers)
+    for number, (one, other) in enumerate(pairwise(ends.tolist())):
+        course[one : other + 1] = number + _progress(heights_m[one : other + 1])
+    shifts = np.column_stack([np.interp(course, numbers, each) for each in at_ends.T])
+    shifts[: ends[0] + 1] *= _arrival(heights_m[: ends[0] + 1], margin)[:, None]
+    shifts[ends[-1] :] *= _arrival(heights_m[ends[-1] :][::-1], margin)[::-1, None]
+    # Between its ends a load is carried close already.
+    out_m = _out_m(joints_m)
+    least_m = np.nanmin(np.interp(ends, frames, out_m) - at_ends[:, 1])
+    shifts[:, 1] = np.fmin(shifts[:, 1], np.maximum(out_m - least_m, 0))
     return shifts
 
 

@@ -1,6 +1,7 @@
 """What a what-if changes, and where."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -62,6 +63,11 @@ class WhatIf:
         """Whether it moves what the hands work on."""
         places = self.raise_m, self.work_height_m, self.destination_height_m, self.closer_m, self.turn_deg
         return any(each is not None for each in places)
+
+    @property
+    def of_the_work(self) -> dict[str, Any]:
+        """Its values, but for the other body and the scene."""
+        return {name: value for name, value in vars(self).items() if name not in ("sex", "stature_m", "in_scene")}
 
     def frames(self, assessment: Assessment) -> Bools:
         """Return the frames that it is for."""

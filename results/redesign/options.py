@@ -16,19 +16,19 @@ from .trial import INDEX, LABELS, Scores, scores_of, work_frames
 
 _USUAL_TRIES = 200
 _SAYINGS = {
-    (HEIGHT, True): _("raise the work by {cm:.0f} cm, to {to_cm:.0f} cm"),
-    (HEIGHT, False): _("lower the work by {cm:.0f} cm, to {to_cm:.0f} cm"),
-    (DESTINATION, True): _("set the load down {cm:.0f} cm higher, at {to_cm:.0f} cm"),
-    (DESTINATION, False): _("set the load down {cm:.0f} cm lower, at {to_cm:.0f} cm"),
+    (HEIGHT, True): _("raise the work by {cm:.0f} cm"),
+    (HEIGHT, False): _("lower the work by {cm:.0f} cm"),
+    (DESTINATION, True): _("set the load down {cm:.0f} cm higher"),
+    (DESTINATION, False): _("set the load down {cm:.0f} cm lower"),
     (CLOSER, True): _("bring the work {cm:.0f} cm closer"),
     (TURN, False): _("cut the turn from {now:.0f}° to {value:.0f}°"),
-    (RATE, False): _("lift {value:g} times a minute, not {now:.2g}"),
+    (RATE, False): _("slow from {now:.2g} to {value:g} lifts a minute"),
     (LOAD, False): _("lighten the load from {now:g} to {value:g} kg"),
 }
 """By the lever, and whether its value rises."""
 _ORIGIN = {
-    True: _("pick the load up {cm:.0f} cm higher, at {to_cm:.0f} cm"),
-    False: _("pick the load up {cm:.0f} cm lower, at {to_cm:.0f} cm"),
+    True: _("raise the load's stand by {cm:.0f} cm"),
+    False: _("lower the load's stand by {cm:.0f} cm"),
 }
 
 
@@ -104,16 +104,13 @@ def _sentence(changes: Mapping[str, float], levers: Mapping[str, Lever], before:
     for name, value in changes.items():
         now = levers[name].now
         saying = _ORIGIN[value > now] if name == HEIGHT and INDEX in before.values else _SAYINGS[name, value > now]
-        steps.append(saying(now=now, value=value, cm=100 * abs(value - now), to_cm=100 * value))
-    first = next(iter(before.limits))
-    effects = (
-        _(
-            "{score} {before} to {after}",
-            score=LABELS[key],
-            before=score_text(key, value),
-            after=score_text(key, after.values[key]),
-        )
-        for key, value in before.values.items()
-        if key in after.values and (key == first or before.shares[key] > 1)
+        steps.append(saying(now=now, value=value, cm=100 * abs(value - now)))
+    # The method that the search goes by comes first. The others are in options.html.
+    key = max(before.values.keys() & after.values.keys(), key=lambda each: (each == INDEX, before.shares[each], each))
+    *earlier, last = steps
+    return _("{changes}: {score} {before} to {after}")(
+        changes=_("{earlier} and {last}", earlier=joined(", ", earlier), last=last) if earlier else last,
+        score=LABELS[key],
+        before=score_text(key, before.values[key]),
+        after=score_text(key, after.values[key]),
     )
-    return joined(": ", (joined("; ", steps), joined("; ", effects)))

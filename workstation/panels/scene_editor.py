@@ -118,7 +118,7 @@ class SceneEditor:
         with ui.showing_errors():
             for kind, (name, _size) in FURNITURE.items():
                 if ui.button(name, width=width):
-                    self._add(_before_the_worker(Thing(kind), shown))
+                    self._add(self._beside_its_like(_before_the_worker(Thing(kind), shown)))
                 imgui.same_line()
             imgui.new_line()
             for at, thing in enumerate(self.things):
@@ -178,6 +178,12 @@ class SceneEditor:
 
     def _change(self, at: int, **values: Any) -> None:
         self._set((*self.things[:at], replace(self.things[at], **values), *self.things[at + 1 :]))
+
+    def _beside_its_like(self, thing: Thing) -> Thing:
+        while thing in self.things:
+            x, y, z = (thing.place_m + thing.rotmat[:, 0] * thing.sides_m[0]).tolist()
+            thing = replace(thing, place_m=(x, y, z))
+        return thing
 
     def _add(self, *things: Thing) -> None:
         self._set(with_things(self.things, things))

@@ -21,7 +21,8 @@ from ..toolkit.widgets import enabled, equal_width, icon
 from .context import TabContext
 
 if TYPE_CHECKING:
-    from ...results.redesign.options import Improvement
+    from ...results.redesign.options import Improvement, Option
+    from ...results.redesign.population import Population
 
 _BODIES = {
     _("As recorded"): None,
@@ -53,6 +54,7 @@ class Comparison:
     before: Result
     after: Result
     figure: Figure
+    population: "Population | None" = None
 
 
 def _worst(findings: Findings) -> dict[str, str]:
@@ -148,7 +150,7 @@ class WhatIfTab:
             self._found = before, found
             self._ui.notify(_("Wrote {path}", path=out))
             if found.options:
-                self._show(found.options[0].result)
+                self._show(found.options[0])
 
         context.start(
             _("Searching"),
@@ -156,15 +158,34 @@ class WhatIfTab:
             then,
         )
 
-    def _show(self, after: Result) -> None:
-        self.comparison = Comparison(self._context.result, after, figure_of(after.body, self._context.avatar))
+    def _show(self, option: "Option") -> None:
+        figure = figure_of(option.result.body, self._context.avatar)
+        self.comparison = Comparison(self._context.result, option.result, figure, option.population)
+
+    def _population(self, comparison: Comparison) -> None:
+        from ...results.redesign.page import population_rows
+        from ...results.redesign.population import population
+
+        ui, context, change = self._ui, self._context, comparison.after.what_if
+        if comparison.population:
+            for label, share in population_rows([comparison.population]):
+                ui.write(joined(": ", (label, getattr(share, "text", share))), wrapped=True)
+            return
+        with enabled(context.job is None):
+            if ui.button(_("Try it on the population"), "people_group", width=-1) and change:
+                recorded, changes = self._in_scene()[0], change.of_the_work
+                context.start(
+                    _("Trying it"),
+                    lambda _job: replace(comparison, population=population(recorded, **changes)),
+                    partial(setattr, self, "comparison"),
+                )
 
     def _options(self, found: "Improvement") -> None:
         ui = self._ui
         for number, option in enumerate(found.options, 1):
             shown = bool(self.comparison and self.comparison.after is option.result)
             if ui.button(_("Option {number}", number=number), on=shown, width=-1):
-                self._show(option.result)
+                self._show(option)
             ui.write(option.sentence, wrapped=True)
         for note in found.notes:
             ui.remark(note)
@@ -184,6 +205,7 @@ class WhatIfTab:
                 colour,
                 wrapped=True,
             )
+        self._population(comparison)
         with enabled(context.job is None):
             if ui.button(_("Write the comparison"), "file_lines", width=-1):
                 self._write_report(comparison)
