@@ -1,6 +1,6 @@
 """Scores and lifts from tracked joints against those from true joints, on simulated work cycles.
 
-    python benchmarks/scores_agreement.py [--cycles 4] [--first-seed 200]
+    python benchmarks/scores_agreement.py [--cycles 4] [--first-seed 200] [--sensor NAME]
 
 Each seed is another worker, room and camera place. No network was trained on a work cycle. Kappa is Cohen's, of the
 action level of each side in each frame, unweighted and with linear weights; an untracked frame is a disagreement.
@@ -17,16 +17,22 @@ from ergodepth.ergonomics import assess
 from ergodepth.pipeline.offline import track
 from ergodepth.pipeline.settings import TrackSettings, tracked_body
 from ergodepth.simulate.cycle import STEPS, work_cycle
+from ergodepth.simulate.sensor import SENSORS
 from ergodepth.simulate.shot import Shot
 
 ANGLES = ("trunk_flexion_deg", "neck_flexion_deg", "upper_arm_deg", "elbow_flexion_deg", "knee_flexion_deg")
 SAME_LIFT_S = 1.0
 
 
-def filmed(seed, view, fps):
+def filmed(seed, view, fps, sensor):
     """The bench hides the legs, so it is left out of the clear view; a board would hide all of a kneeling person."""
     rng = np.random.default_rng([seed, 7])
-    shot = Shot(fps=fps, height_m=rng.uniform(1.2, 2.0), direction_deg=rng.uniform(-45, 15))
+    shot = Shot(
+        fps=fps,
+        sensor=SENSORS.get(sensor, Shot.sensor),
+        height_m=rng.uniform(1.2, 2.0),
+        direction_deg=rng.uniform(-45, 15),
+    )
     if view == "clear":
         return work_cycle(seed, [step for step in STEPS if step != "bench"], shot)
     return work_cycle(seed, ("walk", "bend", "bench"), replace(shot, board_m=0.6))
@@ -75,9 +81,11 @@ def main():
     parser.add_argument("--cycles", type=int, default=4)
     parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--fps", type=float, default=10)
+    parser.add_argument("--sensor", choices=SENSORS, help="default: the clean sensor of the demo")
+    parser.add_argument("--views", nargs="+", default=["clear", "legs_hidden"])
     options, figures = parser.parse_args(), {}
-    for view in ("clear", "legs_hidden"):
-        cycles = [filmed(options.first_seed + at, view, options.fps) for at in range(options.cycles)]
+    for view in options.views:
+        cycles = [filmed(options.first_seed + at, view, options.fps, options.sensor) for at in range(options.cycles)]
         pairs = [assessed(cycle) for cycle in cycles]
         figures[view] = agreement(pairs)
         if view == "clear":

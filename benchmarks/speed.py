@@ -1,6 +1,7 @@
 """Time and peak memory of the verbs that read depth, as commands and as Python calls, from small inputs to large.
 
 python benchmarks/speed.py [--longest-s 600] [--many 200]
+python benchmarks/speed.py --shift-minutes 5 60 [--jobs 1 2]
 
 The input is a simulated work cycle, played to and fro at 30 fps. Each job runs in a new process. A command's time
 includes starting Python; a call's is that of a second call in one process.
@@ -8,10 +9,13 @@ includes starting Python; a call's is that of a second call in one process.
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import zlib
+from functools import reduce
 from pathlib import Path
 
 import cv2
@@ -123,10 +127,37 @@ def main(folder: Path, longest_s: float, many: int) -> None:
     print(f"| `analyze --no-report` | {many} recordings of 1 s, 320x240 | {seconds:.1f} s | | {megabytes:.0f} MB |")
 
 
+def shifts(folder: Path, minutes: list[float], jobs: list[int]) -> None:
+    """One long recording on more and more cores. The peak is that of the largest process."""
+    filmed = ergodepth.work_cycle(321, shot=ergodepth.Shot(SMALL))
+    depth = np.array([frame.depth for frame in filmed.recording.frames()])
+    for length in minutes:
+        path, digests = write_input(folder / "shift.mcap", depth, SIZES[0], 60 * length), set()
+        for count in jobs:
+            out = folder / f"{length}-{count}"
+            seconds, megabytes, said = measured("-m", "ergodepth", "analyze", path, "--out", out, "--jobs", count)
+            written = sorted(each for each in out.rglob("*") if each.is_file() and not each.name.startswith("."))
+            digests.add(tuple(map(_digest, written)))
+            print(f"{length:g} min, --jobs {count}: {seconds:.1f} s, {megabytes:.0f} MB. {said}", flush=True)
+            shutil.rmtree(out)
+        print("The files are the same." if len(digests) == 1 else "THE FILES DIFFER.")
+        path.unlink()
+
+
+def _digest(path: Path) -> int:
+    with path.open("rb") as file:
+        return reduce(lambda total, part: zlib.crc32(part, total), iter(lambda: file.read(1 << 20), b""), 0)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--longest-s", type=float, default=600)
     parser.add_argument("--many", type=int, default=200)
+    parser.add_argument("--shift-minutes", type=float, nargs="+")
+    parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), options.longest_s, options.many)
+        if options.shift_minutes:
+            shifts(Path(scratch), options.shift_minutes, options.jobs)
+        else:
+            main(Path(scratch), options.longest_s, options.many)

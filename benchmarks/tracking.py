@@ -1,6 +1,6 @@
 """The tracker against exact truth, on synthetic depth of performers and bodies that it was not trained on.
 
-python benchmarks/tracking.py MOCAP_FOLDER [--causal] [--takes N]
+python benchmarks/tracking.py MOCAP_FOLDER [--causal] [--takes N] [--sensor NAME] [--clear-only]
 
 Prints error by posture and by view, how well confidence foretells it, and our repair beside four simpler ones.
 """
@@ -27,6 +27,7 @@ from ergodepth.pipeline.settings import TrackSettings, tracked_body
 from ergodepth.posture.descriptor import heading
 from ergodepth.posture.model import load_model
 from ergodepth.simulate.cycle import work_cycle
+from ergodepth.simulate.sensor import SENSORS
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.tour import posture_tour
 
@@ -58,7 +59,7 @@ class Take:
     """(frames, 24) truly."""
 
 
-def takes(mocap_folder: Path, count: int) -> Iterator[Take]:
+def takes(mocap_folder: Path, count: int, sensor: str, *, clear_only: bool) -> Iterator[Take]:
     """Motion capture, tours of the seven postures and work cycles in turn, from all round."""
     clips = [clip for clip in read_clips(mocap_folder, held_out=True) if "sit" not in clip.description]
     makers = [
@@ -69,14 +70,14 @@ def takes(mocap_folder: Path, count: int) -> Iterator[Take]:
     for index in range(count):
         seed, rng = FIRST_SEED + index, np.random.default_rng(index)
         place = {"height_m": rng.uniform(0.8, 2.3), "distance_m": rng.uniform(2.9, 3.7)}
-        shot = Shot(SMALL, direction_deg=(0, 90, 180, -90)[index % 4], **place)
+        shot = Shot(SMALL, sensor=SENSORS.get(sensor, Shot.sensor), direction_deg=(0, 90, 180, -90)[index % 4], **place)
         filmed, boarded = (makers[index % 3](seed, each) for each in (shot, replace(shot, board_m=BOARD_M)))
         time_s, frames = filmed.truth.time_s, np.arange(len(filmed.recording))
         depth = np.array([frame.depth for frame in filmed.recording.frames()])
         visible = np.array([filmed.visible(frame) for frame in frames])
         # The trunk's joints lie too deep for a ray to tell, so they count as seen unless the room hides them.
         visible[:, [J.PELVIS, J.NECK, *SHOULDERS]] = filmed.in_view[:, [J.PELVIS, J.NECK, *SHOULDERS]]
-        for kind in ("clear", ("board", "lost")[index // 3 % 2]):
+        for kind in ("clear", ("board", "lost")[index // 3 % 2])[: 2 - clear_only]:
             if kind == "board":
                 there = time_s // BOARD_EVERY_S % 2 == 1
                 depth, visible = depth.copy(), visible & (boarded.in_view | ~there[:, None])
@@ -169,7 +170,7 @@ def report(all_takes: Iterator[Take], settings: TrackSettings) -> None:
         print(f"| {group} | {len(frames)} |", " | ".join(cells), "|")
     print("\n| mean error, mm | arm behind the body | legs behind a board | lost frames |\n|---|---|---|---|")
     for name, kinds in repairs.items():
-        means_m = [np.concatenate(kinds[kind]).mean() for kind in ("clear", "board", "lost")]
+        means_m = [np.concatenate(kinds[kind]).mean() for kind in ("clear", "board", "lost") if kinds[kind]]
         print(f"| {name} |", " | ".join("no pose" if mean > 0.95 else f"{1000 * mean:.0f}" for mean in means_m), "|")
     print("\n| confidence | share of joints | mean confidence | within 10 cm |\n|---|---|---|---|")
     pairs = np.concatenate(calibration)
@@ -184,5 +185,10 @@ if __name__ == "__main__":
     parser.add_argument("mocap", type=Path, help="the unpacked motion capture")
     parser.add_argument("--causal", action="store_true")
     parser.add_argument("--takes", type=int, default=24)
+    parser.add_argument("--sensor", choices=SENSORS, help="default: the clean sensor of the demo")
+    parser.add_argument("--clear-only", action="store_true", help="with no board and no lost frames")
     options = parser.parse_args()
-    report(takes(options.mocap, options.takes), TrackSettings(causal=options.causal))
+    report(
+        takes(options.mocap, options.takes, options.sensor, clear_only=options.clear_only),
+        TrackSettings(causal=options.causal),
+    )

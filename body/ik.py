@@ -187,14 +187,19 @@ def _fill_system(sums: Floats, twists: Floats, rotvecs: Floats, springs: Floats,
 
 @kernel
 def _eliminate(system: Floats) -> None:
-    """Solve in place, leaving the solution in the last column. LAPACK would take longer to call, and to compile."""
+    """Solve in place, leaving the solution in the last column. From the leaves inwards, most of it stays zero."""
     size = len(system)
+    column = np.empty(size)
+    for pivot in range(size - 1, -1, -1):
+        for row in range(pivot):
+            column[row] = system[row, pivot]
+        for row in range(pivot):
+            if column[row] != 0:
+                factor = column[row] / system[pivot, pivot]
+                system[row, size] -= factor * system[pivot, size]
+                for other in range(np.uint64(row), np.uint64(pivot)):  # Unsigned skips wrap-around checks.
+                    system[row, other] -= factor * column[other]
     for pivot in range(size):
+        system[pivot, size] /= system[pivot, pivot]
         for row in range(pivot + 1, size):
-            factor = system[pivot, row] / system[pivot, pivot]
-            for column in range(row, size + 1):
-                system[row, column] -= factor * system[pivot, column]
-    for row in range(size - 1, -1, -1):
-        for column in range(row + 1, size):
-            system[row, size] -= system[row, column] * system[column, size]
-        system[row, size] /= system[row, row]
+            system[row, size] -= system[pivot, row] * system[pivot, size]

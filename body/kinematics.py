@@ -70,9 +70,12 @@ def _fill_rotvecs(rotmats: Floats, out: Floats) -> None:
 
 
 @kernel
-def _fill_chains(rotmats: Floats, rest_joints_m: Floats, pelvis_m: Floats, turned: Floats, joints_m: Floats) -> None:
-    for index in range(len(rotmats)):
-        fill_chain(rotmats[index], rest_joints_m, pelvis_m[index], turned[index], joints_m[index])
+def _fill_chains(rotvecs: Floats, rest_joints_m: Floats, turned: Floats, joints_m: Floats) -> None:
+    """The first of each pose's joints is given."""
+    rotmats = np.empty((JOINT_COUNT, 3, 3))
+    for index in range(len(rotvecs)):
+        _fill_rotmats(rotvecs[index], rotmats)
+        fill_chain(rotmats, rest_joints_m, joints_m[index, 0], turned[index], joints_m[index])
 
 
 def _doubles(array: Floats) -> Floats:
@@ -96,12 +99,11 @@ def to_rotvecs(rotmats: Floats) -> Floats:
 
 def forward_kinematics(rotvecs: Floats, rest_joints_m: Floats, pelvis_m: Floats) -> tuple[Floats, Floats]:
     """Return (..., 24, 3, 3) world rotations and (..., 24, 3) joints of (..., 24, 3) poses with (..., 3) pelvises."""
-    rotmats = to_rotmats(rotvecs)
-    turned, joints_m = np.empty_like(rotmats), np.empty(rotvecs.shape)
+    turned, joints_m = np.empty((*rotvecs.shape, 3)), np.empty(rotvecs.shape)
+    joints_m[..., 0, :] = pelvis_m
     _fill_chains(
-        rotmats.reshape(-1, JOINT_COUNT, 3, 3),
+        _doubles(rotvecs).reshape(-1, JOINT_COUNT, 3),
         _doubles(rest_joints_m),
-        _doubles(np.broadcast_to(pelvis_m, (*rotvecs.shape[:-2], 3))).reshape(-1, 3),
         turned.reshape(-1, JOINT_COUNT, 3, 3),
         joints_m.reshape(-1, JOINT_COUNT, 3),
     )

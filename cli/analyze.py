@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.language import _, in_context, joined
+from .design_options import add_scene_arguments, scene_things
 from .recording_options import add_camera_arguments, camera_hints
 from .scoring_options import add_report_arguments, add_scoring_arguments, setting_changes
 from .terminal import Terminal
@@ -26,18 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tracking_options(parser)
     add_scoring_arguments(parser)
     add_report_arguments(parser)
-    batch = parser.add_argument_group("for several recordings")
+    add_scene_arguments(parser)
+    batch = parser.add_argument_group("for long recordings, or several")
     where = batch.add_mutually_exclusive_group()
-    where.add_argument("--jobs", type=int, metavar="N", help="how many to analyse at once (default: one for each core)")
+    where.add_argument("--jobs", type=int, metavar="N", help="how many cores to use (default: all)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster, which must see the same files")
     batch.add_argument("--again", action="store_true", help="also redo the results that an earlier run finished")
     add_camera_arguments(parser)
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
+    from ..core.workers import usable_cores
     from ..results.batch.ranking import RANKING
     from ..results.batch.run import analyze_all
-    from ..results.batch.workers import usable_cores
 
     outcomes = analyze_all(
         [path for typed in options.recordings for path in _matching(typed)],
@@ -46,6 +48,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
         task=options.task,
         scoring=setting_changes(options),
         hints=camera_hints(options),
+        scene=scene_things(options),
         report=options.report,
         lang=options.report_lang,
         jobs=usable_cores() if options.jobs is None else options.jobs,

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
 
 
 def add_tracking_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", type=Path, metavar="FILE", help="a posture model made by train")
+    parser.add_argument(
+        "--model", type=Path, metavar="FILE", help="a posture model made by train, or silhouette or pose for that alone"
+    )
     parser.add_argument("--body", type=Path, metavar="FILE", help="a body made by body, or your own SMPL model")
     parser.add_argument(
         "--person",

@@ -14,9 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--features",
         type=str.lower,
-        choices=("learned", "pixels"),
+        choices=("learned", "silhouette", "pose", "pixels"),
         default="learned",
-        help="pixels is the paper's recipe, which holds only in the room where it was trained",
+        help="learned combines silhouette and pose; pixels is the paper's recipe, which holds only in its own room",
     )
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--model", type=Path, metavar="FILE", help="add to this model, and not to the shipped one")

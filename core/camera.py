@@ -20,6 +20,11 @@ class Intrinsics:
     columns: int
     rows: int
 
+    @cached_property
+    def pinhole(self) -> Floats:
+        """(4,) fx, fy, cx and cy, as kernels take them."""
+        return np.array([self.fx, self.fy, self.cx, self.cy], np.float64)
+
     def project(self, points_m: Floats) -> Floats:
         """Return the (..., 2) column and row of (..., 3) camera-frame points."""
         return np.asarray(points_m[..., :2] / points_m[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy))

@@ -10,6 +10,7 @@ from ..core.fitted import fitted_weights
 from ..core.joints import Joint as J
 from ..core.joints import Source
 from ..core.motion import Motion
+from ..core.spill import long_array
 from .angles import ANKLES, ELBOWS, HANDS, HIPS, KNEES, SHOULDERS, WRISTS, Angles
 from .blocks import blocks
 
@@ -42,12 +43,14 @@ _WIDEST = {"deg": 180.0, "m": 1.0}
 
 def angle_errors(motion: Motion, angles: Angles) -> Angles:
     """Return the half widths of a motion's angles; NaN where its joints have no errors, as in the first release."""
-    found = {name: np.full_like(values, np.nan) for name, values in vars(angles).items()}
-    if motion.error_m is not None:
-        weights = fitted_weights(WEIGHTS_FILE)
-        for frames, parts in blocks(motion.error_m, motion.sources):
-            for name, signs in angle_signs(angles, frames, *parts):
-                found[name][..., frames] = np.minimum(np.exp(signs @ weights[name]), _WIDEST[name.rpartition("_")[2]])
+    found, weights = (
+        {name: long_array(each.shape, each.dtype) for name, each in vars(angles).items()},
+        fitted_weights(WEIGHTS_FILE),
+    )
+    error_m = np.broadcast_to(np.nan, motion.sources.shape) if motion.error_m is None else motion.error_m
+    for frames, parts in blocks(error_m, motion.sources):
+        for name, signs in angle_signs(angles, frames, *parts):
+            found[name][..., frames] = np.minimum(np.exp(signs @ weights[name]), _WIDEST[name.rpartition("_")[2]])
     return Angles(**found)
 
 

@@ -9,7 +9,7 @@ from ..body.contact import UP
 from ..body.kinematics import to_rotmats
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
-from .blocks import blocks
+from .blocks import assembled, blocks
 
 SIDES = ("left", "right")
 HIPS, KNEES = [J.LEFT_HIP, J.RIGHT_HIP], [J.LEFT_KNEE, J.RIGHT_KNEE]
@@ -98,13 +98,12 @@ def measure(rotvecs: Floats, joints_m: Floats, rest_joints_m: Floats) -> tuple[A
     rest_spine = rest_joints_m[J.NECK] - rest_joints_m[HIPS].mean(0)
     rest_lean = np.arctan2(rest_spine[2], rest_spine[1])
     rest_drop_m = rest_joints_m[J.NECK, 1] - rest_joints_m[SHOULDERS, 1].mean()
-    found: dict[str, Floats] = {}
-    for frames, (pose, joints) in blocks(rotvecs, joints_m):
-        points = np.array(joints.swapaxes(0, 1), np.float64)
-        for name, values in _measured(pose, points, rest_lean, rest_drop_m).items():
-            if name not in found:
-                found[name] = np.empty((*values.shape[:-1], len(rotvecs)), np.float32)
-            found[name][..., frames] = values
+
+    def of_block(pose: Floats, joints: Floats) -> dict[str, Floats]:
+        measured = _measured(pose, np.array(joints.swapaxes(0, 1), np.float64), rest_lean, rest_drop_m)
+        return {name: values.astype(np.float32) for name, values in measured.items()}
+
+    found = assembled(len(rotvecs), ((frames, of_block(*parts)) for frames, parts in blocks(rotvecs, joints_m)))
     return Angles(*(found[f.name] for f in fields(Angles))), Geometry(*(found[f.name] for f in fields(Geometry)))
 
 

@@ -12,9 +12,10 @@ from ..core.arrays import Floats, Ints
 from ..core.joints import Joint as J
 from ..core.joints import Source
 from ..core.motion import Motion
+from ..core.spill import spilled
 from .angle_errors import angle_errors
 from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, measure
-from .blocks import blocks
+from .blocks import assembled, blocks
 from .draws import DRAWS, lowest_few
 from .lifts.handling import covered, handling_of
 from .lifts.rating import rated_lifts
@@ -134,14 +135,17 @@ def assess(
     live: bool = False,
 ) -> Assessment:
     """Score a motion. Holds and repetition look back a minute, so give a ``live`` session's last 70 s or more."""
-    work = _observed_work(motion, body, task or NO_TASK, settings, live)
-    scores = _with_errors(work, {method.key: method.score(work) for method in frame_methods()})
+    frames = len(motion.time_s)
+    work = spilled(_observed_work(motion, body, task or NO_TASK, settings, live), frames)
+    scores = _with_errors(work, {method.key: spilled(method.score(work), frames) for method in frame_methods()})
     risk = np.max([worse_side(method.risk(scores[method.key].value)) for method in point_methods()], axis=0)
     return Assessment(**vars(work), scores=scores, risk=np.where(work.scored, risk, -1).astype(np.int8))
 
 
 def _with_errors(work: ObservedWork, scores: dict[str, FrameScores]) -> dict[str, FrameScores]:
-    errors = {key: {name: each.value.copy() for name in ERRORS} for key, each in scores.items()}
+    errors = {
+        key: {name: spilled(each.value.copy(), len(work.time_s)) for name in ERRORS} for key, each in scores.items()
+    }
     for frames, (scored,) in blocks(work.scored):
         case = work.drawn(frames)
         for method in frame_methods():
@@ -169,9 +173,10 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
         tracked[frames] &= sources[:, J.PELVIS] != Source.MISSING
         marked[:, frames] = [sources[:, joints].max(1) >= Source.TEMPLATE for joints in PARTS.values()]
     scored, duration_s = tracked & ~conditions.excluded, frame_durations(time_s)
-    support = support_of(time_s, geometry, angles.hand_height_m, postures)
+    support = spilled(support_of(time_s, geometry, angles.hand_height_m, postures), len(time_s))
     seen = observation_of(time_s, angles, geometry, support, conditions.each(rests_arms), settings)
-    measured = seen.values() | muscle_use(time_s, seen, conditions.excluded)
+    measured = assembled(len(time_s), ((frames, seen.values(frames)) for frames, _ in blocks(time_s)))
+    measured |= spilled(muscle_use(time_s, seen, conditions.excluded), len(time_s))
 
     handling = handling_of(motion, task, conditions, tracked, support)
     holding = conditions.holding(time_s, handling.in_hands, ~support.trunk_rests, throughout=not live) & scored
@@ -179,7 +184,7 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
     lifts = rated_lifts(motion, moves, conditions, duration_s * scored, support, errors, settings)
 
     def filled(case: str) -> Worksheet:
-        unseen = conditions.unseen(holding, ~support.trunk_rests, case)
+        unseen = spilled(conditions.unseen(holding, ~support.trunk_rests, case), len(time_s))
         return Worksheet(**measured | unseen | {"arm_supported": unseen["arm_supported"] | measured["arm_supported"]})
 
     stature_m = float(task.given("stature_cm") or 100 * body.stature_m) / 100

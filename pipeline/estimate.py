@@ -7,8 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..core.arrays import Bools, Bytes, Floats
-from ..core.joints import JOINT_COUNT
-from ..posture.descriptor import describe
+from ..posture.features import Descriptors, descriptors_of
 from ..posture.model import PostureModel
 from ..posture.silhouette import silhouette
 from ..tracking.evidence import PLAIN_ODDS
@@ -45,7 +44,7 @@ class Estimate:
 
     time_s: float
     fit: PoseFit
-    descriptor: Floats
+    descriptors: Descriptors
     probabilities: Floats
     """Of each of the posture model's answers."""
     load: SeenLoad
@@ -60,25 +59,41 @@ class Estimate:
     """Of the depth at the figure's distance."""
 
 
+def features_of(name: str, descriptors: Descriptors, pixels: PersonPixels) -> Floats | Bytes:
+    """Return the vector that a model with these features takes."""
+    return pixels.silhouette.ravel() if name == "pixels" else np.asarray(getattr(descriptors, name))
+
+
 def estimate_of(
-    sighting: Sighting, floor: Floor, model: PostureModel, earlier: SegmentedFrame | None = None
+    sighting: Sighting,
+    floor: Floor,
+    model: PostureModel,
+    earlier: SegmentedFrame | None = None,
+    last: Estimate | None = None,
 ) -> tuple[Estimate, PersonPixels]:
-    """Classify the posture of a sighting, and look for a load. ``earlier`` is the frame of a moment before."""
+    """Classify the posture of a sighting, and look for a load.
+
+    ``earlier`` is the frame of a moment before. While the network rests, the ``last`` estimate's posture stands.
+    """
     segmented, detection, fit = sighting.segmented, sighting.detection, sighting.fit
     pixels = PersonPixels(segmented, floor, detection)
-    descriptor = describe(detection.probabilities, floor.to_world(fit.keypoints_m[:JOINT_COUNT]))
+    if last and detection.carried:
+        descriptors, probabilities = last.descriptors, last.probabilities
+    else:
+        descriptors = descriptors_of(segmented, floor, detection, fit)
+        probabilities = model.probabilities(features_of(model.features, descriptors, pixels))
     lens = segmented.intrinsics
     columns = lens.project(fit.keypoints_m)[:, 0]
     estimate = Estimate(
         sighting.time_s,
         fit,
-        descriptor,
-        model.probabilities(descriptor if model.features == "learned" else pixels.silhouette.ravel()),
+        descriptors,
+        probabilities,
         seen_load(segmented, floor, detection, fit.keypoints_m),
-        float(fit.trusted.mean() * expit(2 * (sighting.odds - PLAIN_ODDS))),
+        float(np.count_nonzero(fit.trusted) / len(columns) * expit(2 * (sighting.odds - PLAIN_ODDS))),
         sighting.had_moved,
         detection.stir(earlier) if earlier else 1.0,
-        float((np.abs(columns - lens.columns / 2) > _INSIDE * lens.columns / 2).mean()),
+        np.count_nonzero(np.abs(columns - lens.columns / 2) > _INSIDE * lens.columns / 2) / len(columns),
         detection.noise_m,
     )
     return estimate, pixels

@@ -23,7 +23,7 @@ from .offline import observe
 from .settings import TrackSettings
 
 Paths = Path | str | Iterable[Path | str]
-MOST_FRAMES = {"learned": 1_000_000, "pixels": 100_000}
+MOST_FRAMES = dict.fromkeys(FEATURE_SIZES, 1_000_000) | {"pixels": 100_000}
 """Each is about 1 GB."""
 _ROUNDING_S = 1e-4
 _LATE_S = 0.05
@@ -130,7 +130,7 @@ def read_examples(
                 frame["camera_joints_m"] = (seen.joints_m - camera[:3, 3]) @ camera[:3, :3]
                 frame["found"] = found = np.isfinite(seen.descriptor).all()
                 if found:
-                    vectors[done] = seen.silhouette.ravel() if features == "pixels" else seen.descriptor
+                    vectors[done] = seen.features(features)
                 done += 1
                 if progress:
                     progress(done, total)

@@ -5,17 +5,21 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from itertools import chain
+from operator import itemgetter
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..body.contact import clearance_m
 from ..body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
 from ..body.model import ShapedBody
-from ..core.arrays import Bytes, Floats
+from ..core.arrays import Bytes, Floats, Ints
 from ..core.faults import CameraFault
 from ..core.joints import JOINT_COUNT, Source
-from ..core.motion import Motion, Placement
+from ..core.motion import PER_FRAME, Motion, Placement
 from ..core.postures import NOBODY
+from ..core.spill import Shelf, long_rows
 from ..tracking.foot_lock import FootLockIk
 from ..tracking.joint_errors import confidence, expected_error_m
 from ..tracking.room.floor import Floor
@@ -76,19 +80,24 @@ class FinalPose:
 class History:
     """A record for each frame in which one figure has a pose."""
 
-    def __init__(self) -> None:
-        self._blocks: list[Records] = []
+    def __init__(self, shelf: Shelf | None = None) -> None:
+        self._shelf = shelf or Shelf()
+        self._shelved: list[tuple[int, tuple[int, int]]] = []
+        """The last frame of each finished block, and its place."""
+        self._block, self._filled = empty_records(0), 0
         self._foot_lock = FootLockIk()
-        self.count = 0
+        self.rest_joints_m: Floats | None = None
+        """Of the body that the poses were made for, where that may not be the person's own."""
 
     def add(
         self, frame: int, time_s: float, pose: FinalPose, rest_joints_m: Floats, floor: Floor, *, live: bool
     ) -> np.void:
         """Return a new record. Frames are to come in order, since planted feet carry over."""
-        if self.count % _BLOCK == 0:
-            self._blocks.append(empty_records(_BLOCK))
-        record: np.void = self._blocks[-1][self.count % _BLOCK]
-        self.count += 1
+        if self._filled == len(self._block):
+            self._shelve(self._block)
+            self._block, self._filled = empty_records(_BLOCK), 0
+        record: np.void = self._block[self._filled]
+        self._filled += 1
         record["poses"][0], record["pelvis_m"] = self._foot_lock.posed(
             rest_joints_m, pose.keypoints_m, pose.error_m, floor, time_s
         )
@@ -100,10 +109,26 @@ class History:
 
     def since(self, frame: int) -> Iterator[Records]:
         """Yield the records from a frame on, in blocks."""
-        first = max(bisect_right(self._blocks, frame, key=lambda block: int(block["frame"][0])) - 1, 0)
-        for index in range(first, len(self._blocks)):
-            records = self._blocks[index][: self.count - index * _BLOCK]
+        shelved = (np.frombuffer(self._shelf.get(place), RECORD) for last, place in self._shelved if last >= frame)
+        for records in chain(shelved, [self._block[: self._filled]]):
             yield records[np.searchsorted(records["frame"], frame) :]
+
+    def part(self, frames: range, shift: int, shelf: Shelf) -> "History | None":
+        """Return the records of some frames, with so much added to their numbers; None if there are none."""
+        part = History(shelf)
+        for block in self.since(frames.start):
+            records = block[block["frame"] < frames.stop]
+            records["frame"] += shift
+            part._shelve(records)
+        return part if part._shelved else None
+
+    def pelvis_m(self, frame: int) -> Floats | None:
+        first = next((block[0] for block in self.since(frame) if len(block)), None)
+        return first["pelvis_m"] if first is not None and first["frame"] == frame else None
+
+    def _shelve(self, records: Records) -> None:
+        if len(records):
+            self._shelved.append((int(records["frame"][-1]), self._shelf.put(records.tobytes())))
 
 
 class Timeline:
@@ -125,6 +150,21 @@ class Timeline:
         self._time_s.append(time_s)
         self._lost.append(lost)
 
+    def extend(self, other: "Timeline", frames: range) -> None:
+        """Add some frames of another. Its floor goes on with the last stretch, if they are alike."""
+        shift, first = len(self) - frames.start, bisect_right(other._stretches, frames.start, key=itemgetter(0)) - 1
+        stretches = [
+            (max(at, frames.start) + shift, floor) for at, floor in other._stretches[first:] if at < frames.stop
+        ]
+        self._stretches += stretches[bool(self._stretches) and self._stretches[-1][1].is_like(stretches[0][1]) :]
+        self._time_s += other._time_s[frames.start : frames.stop]
+        self._lost += other._lost[frames.start : frames.stop]
+
+    @property
+    def lost(self) -> Ints:
+        """The frames that had no readings."""
+        return np.flatnonzero(self._lost)
+
     def first_within(self, last_s: float) -> int:
         return bisect_left(self._time_s, self._time_s[-1] - last_s) if self._time_s else 0
 
@@ -132,34 +172,24 @@ class Timeline:
         self, histories: Sequence[History], body: ShapedBody, faults: tuple[CameraFault, ...], first: int = 0
     ) -> Motion:
         """Return one person over the frames from ``first`` on."""
-        count, nobody = len(self) - first, empty_records(1)
-        copied = ("poses", "error_m", "sources", "posture_confidence", "posture", "load_m")
-        columns = {name: nobody[name].repeat(count, 0) for name in copied}
-        joints_m, sure = (
-            np.full((count, JOINT_COUNT, 3), np.nan, np.float32),
-            np.zeros((count, JOINT_COUNT), np.float32),
-        )
+        count, nobody = len(self) - first, empty_records(1)[0]
+        blanks = {"sources": nobody["sources"], "confidence": 0.0, "posture": NOBODY}
+        columns: dict[str, Any] = {}
+        for name in PER_FRAME.keys() - {"time_s", "lost"}:
+            dtype, shape = PER_FRAME[name]
+            columns[name] = long_rows(
+                (count, *shape), self.postures.dtype if name == "posture" else dtype, blanks.get(name, np.nan)
+            )
         starts = [start for start, _ in self._stretches]
-        for block in (block for history in histories for block in history.since(first)):
+        for history, block in ((each, block) for each in histories for block in each.since(first)):
             stretches = np.searchsorted(starts, block["frame"], "right") - 1
             for stretch in np.unique(stretches):
                 records, floor = block[stretches == stretch], self._stretches[stretch][1]
-                frames = records["frame"] - first
-                poses, pelvis_m = in_world(records["poses"], records["pelvis_m"], floor)
-                records["poses"], records["load_m"][:, 0] = poses, floor.to_world(records["load_m"][:, 0])
-                joints_m[frames] = forward_kinematics(poses[:, 0], body.joints_m, pelvis_m)[1]
-                sure[frames] = confidence(records["error_m"].astype(np.float32))
-                for name, column in columns.items():
-                    column[frames] = records[name]
+                for name, values in self._in_world(records, floor, body, history.rest_joints_m).items():
+                    columns[name][records["frame"] - first] = values
         return Motion(
+            **columns,
             time_s=np.array(self._time_s[first:]),
-            rotvecs=columns["poses"][:, 0],
-            joints_m=joints_m,
-            sources=columns["sources"],
-            confidence=sure,
-            unrepaired_rotvecs=columns["poses"][:, 1],
-            posture=self.postures[columns["posture"]],
-            posture_confidence=columns["posture_confidence"],
             lost=np.array(self._lost[first:], np.bool_),
             sex=body.model.sex,
             betas=body.betas,
@@ -168,6 +198,23 @@ class Timeline:
                 for start, floor in self._stretches[max(bisect_right(starts, first) - 1, 0) :]
             ),
             faults=faults,
-            error_m=columns["error_m"].astype(np.float32),
-            load_m=columns["load_m"],
         )
+
+    def _in_world(self, records: Records, floor: Floor, body: ShapedBody, posed_m: Floats | None) -> dict[str, Any]:
+        poses, pelvis_m = in_world(records["poses"], records["pelvis_m"], floor)
+        joints_m, error_m = (
+            forward_kinematics(poses[:, 0], body.joints_m, pelvis_m)[1],
+            records["error_m"].astype(np.float32),
+        )
+        if posed_m is not None:  # With legs of another length, the feet stay as high over the floor.
+            was_m = forward_kinematics(poses[:, 0], posed_m, pelvis_m)[1]
+            joints_m[..., 1] += (clearance_m(was_m).min(1) - clearance_m(joints_m).min(1))[:, None]
+        records["load_m"][:, 0] = floor.to_world(records["load_m"][:, 0])
+        return {name: records[name] for name in ("sources", "posture_confidence", "load_m")} | {
+            "rotvecs": poses[:, 0],
+            "unrepaired_rotvecs": poses[:, 1],
+            "joints_m": joints_m,
+            "error_m": error_m,
+            "confidence": confidence(error_m),
+            "posture": self.postures[records["posture"]],
+        }

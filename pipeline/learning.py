@@ -149,7 +149,7 @@ def _start(features: str, base: Path | str | None, from_nothing: bool) -> Postur
             )
         )
     if base is None:
-        return None if from_nothing or features == "pixels" else load_model()
+        return None if from_nothing or features == "pixels" else load_model(features)
     if from_nothing:
         raise InputError(_("Training starts either from a model or from nothing. Give only one of the two."))
     model = load_model(base)

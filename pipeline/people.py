@@ -1,43 +1,52 @@
 """Everyone who was tracked."""
 
+from dataclasses import dataclass
+
+from ..core.faults import CameraFault
 from ..core.language import _
 from ..core.lazy import LazySequence
 from ..core.motion import Motion
 from ..tracking.crowd import MOST_AT_ONCE
-from .perception import Perception
-from .roster import MOST_PEOPLE, Person
+from .history import Timeline
+from .roster import MOST_PEOPLE, Person, Roster
+from .settings import TrackSettings, body_model
 
 
+@dataclass(frozen=True, eq=False)
 class People:
     """A motion has a row for every frame, so each is made when it is asked for."""
 
-    def __init__(self, perception: Perception) -> None:
-        self._perception = perception
+    settings: TrackSettings
+    timeline: Timeline
+    roster: Roster
+    faults: tuple[CameraFault, ...]
+    overflowed: bool
+    """Whether someone was left out because too many were in view."""
 
     @property
     def main(self) -> Motion:
         """The one chosen, or else whoever is longest in clear view. It has nobody in it if there is no such person."""
-        return self.motion_of(self._perception.roster.main)
+        return self.motion_of(self.roster.main)
 
     @property
     def others(self) -> LazySequence[Motion]:
         """In the order in which they came."""
-        return LazySequence(self._perception.roster.others, self.motion_of)
+        return LazySequence(self.roster.others, self.motion_of)
 
     def motion_of(self, person: Person | None, last_s: float | None = None) -> Motion:
-        perception, timeline = self._perception, self._perception.timeline
+        timeline = self.timeline
         return timeline.motion(
             [track.history for track in person.tracks] if person else [],
-            person.body if person else perception.average_body,
-            perception.site.faults,
+            person.body if person else body_model(self.settings, "female").shaped(),
+            self.faults,
             0 if last_s is None else timeline.first_within(last_s),
         )
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What every person's result should state."""
-        perception, notes = self._perception, list[str]()
-        if between_s := perception.settings.between_s:
+        notes = list[str]()
+        if between_s := self.settings.between_s:
             notes.append(
                 _(
                     "Only the time from {start_s:g} s to {end_s:g} s was analysed.",
@@ -45,7 +54,7 @@ class People:
                     end_s=between_s[1],
                 )
             )
-        if area_m := perception.settings.area_m:
+        if area_m := self.settings.area_m:
             edges_m = dict(zip(("left", "right", "near", "far"), area_m, strict=True))
             notes.append(
                 _(
@@ -53,10 +62,10 @@ class People:
                     **edges_m,
                 )
             )
-        if perception.overflowed:
+        if self.overflowed:
             notes.append(
                 _("More than {most} people were in view at once, and the rest were left out.", most=MOST_AT_ONCE)
             )
-        if perception.roster.forgotten:
+        if self.roster.forgotten:
             notes.append(_("More than {most} people came by, and those seen least have no result.", most=MOST_PEOPLE))
         return tuple(notes)

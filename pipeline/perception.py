@@ -6,21 +6,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..body.model import SEXES
 from ..core.arrays import Floats
 from ..core.camera import DepthFrame
 from ..core.errors import InputError
 from ..core.joints import Joint
 from ..core.language import _
+from ..core.spill import Shelf
 from ..posture.model import load_model
 from ..tracking.crowd import Crowd
 from ..tracking.follower import Sighting
 from ..tracking.identity import Trail
 from ..tracking.room.background import SegmentedFrame, working_depth_m
 from .estimate import Estimate, PersonPixels, estimate_of
-from .history import Timeline
+from .history import History, Timeline
+from .people import People
 from .roster import Roster, Track
-from .settings import TrackSettings, body_model
+from .settings import Bodies, TrackSettings
 from .site import Site
 
 _TICK_S = 1e-4
@@ -35,18 +36,20 @@ _LONGEST_FRAME_S = 0.5
 class Perception:
     """Passes each frame between the ``Site`` and the ``Crowd``. With ``hindsight``, it keeps the last few."""
 
-    def __init__(self, site: Site, settings: TrackSettings, *, hindsight: bool) -> None:
+    def __init__(self, site: Site, settings: TrackSettings, *, hindsight: bool, origin_s: float | None = None) -> None:
         self.site, self.settings, self.model = site, settings, load_model(settings.model)
-        bodies = {sex: body_model(settings, sex) for sex in SEXES}
+        bodies = Bodies(settings)
         self.average_body = bodies["female"].shaped()
         self.timeline = Timeline(self.model.answers.tolist())
         self.roster = Roster(waits_for_choice=settings.person is not None)
         self._crowd = Crowd(site.network, bodies, may_rest=not hindsight)
         self._tracks: dict[Trail, Track] = {}
+        self._shelf = Shelf()
+        self._last: dict[Track, Estimate] = {}
         self._first: dict[Trail, Sighting] = {}
         self._recalled: deque[tuple[float, SegmentedFrame, list[Floats]]] = deque(maxlen=_RECALLED_FRAMES * hindsight)
         self._wanted: tuple[Floats, float] | None = None
-        self._origin_s: float | None = None
+        self._origin_s = origin_s
         self.time_s, self.frame_s = -_TICK_S, 0.0
         """Of the last frame, since the first; and how long it lasted."""
         self.lost = False
@@ -57,8 +60,13 @@ class Perception:
             self.choose_person(*settings.person, patience_s=np.inf)
 
     @property
-    def overflowed(self) -> bool:
-        return self._crowd.overflowed
+    def people_m(self) -> list[Floats]:
+        """Where those who are being followed were last seen."""
+        return [trail.last_m for trail in self._tracks if trail.evidence.confirmed and not trail.evidence.ended]
+
+    def people(self) -> People:
+        """Return everyone so far."""
+        return People(self.settings, self.timeline, self.roster, self.site.faults, self._crowd.overflowed)
 
     def choose_person(self, column: int, row: int, patience_s: float = _CLICK_S) -> None:
         columns, rows = self.site.intrinsics.columns, self.site.intrinsics.rows
@@ -90,11 +98,13 @@ class Perception:
         self.lost, sightings = False, self._sightings(DepthFrame(frame.depth, frame.depth_unit_m, self.time_s))
         self.timeline.append(frame.time_s, lost=False, stretch=site.stretch, floor=site.floor)
         earlier = next((each for time_s, each, _ in self._recalled if 0 < self.time_s - time_s < _STIR_S), None)
-        return {
-            self._track_of(each.trail): estimate_of(each, site.floor, self.model, earlier)
-            for each in sightings
-            if self._in_area(each)
+        tracks = {self._track_of(each.trail): each for each in sightings if self._in_area(each)}
+        seen = {
+            track: estimate_of(each, site.floor, self.model, earlier, self._last.get(track))
+            for track, each in tracks.items()
         }
+        self._last = {track: estimate for track, (estimate, _pixels) in seen.items()}
+        return seen
 
     def before(self, track: Track) -> Iterator[Estimate]:
         """Yield, once and backwards, the estimates of the frames just before a track was taken up."""
@@ -151,5 +161,5 @@ class Perception:
     def _track_of(self, trail: Trail) -> Track:
         if trail not in self._tracks:
             self._tracks = {old: track for old, track in self._tracks.items() if not old.evidence.ended}
-            self._tracks[trail] = Track(trail)
+            self._tracks[trail] = Track(trail, History(self._shelf))
         return self._tracks[trail]

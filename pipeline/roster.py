@@ -87,6 +87,16 @@ class Roster:
             self._forget(trail.last_s)
         return person
 
+    def go_on(self, earlier: Track, track: Track) -> None:
+        """Take a track as the same person as another."""
+        self._person_of[track] = self._person_of[earlier]
+        self._person_of[track].tracks.append(track)
+
+    @property
+    def tracks(self) -> list[Track]:
+        """Everyone's, in the order in which they started."""
+        return sorted(self._person_of, key=lambda track: track.trail.first_s)
+
     def choose(self, track: Track) -> None:
         for each in self._person_of:
             each.chosen = False

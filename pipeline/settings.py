@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,19 @@ class TrackSettings:
 
 def body_model(settings: TrackSettings, sex: str) -> BodyModel:
     return default_body(sex) if settings.body is None else load_body(Path(settings.body), sex)
+
+
+class Bodies(dict[str, BodyModel]):
+    """The model of each sex, read when it is first asked for. A copy in another process reads its own."""
+
+    def __init__(self, settings: TrackSettings) -> None:
+        self._settings = settings
+
+    def __missing__(self, sex: str) -> BodyModel:
+        return self.setdefault(sex, body_model(self._settings, sex))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bodies, (self._settings,)
 
 
 def tracked_body(motion: Motion, settings: TrackSettings) -> ShapedBody:

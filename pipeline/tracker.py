@@ -16,12 +16,12 @@ from ..core.errors import InputError
 from ..core.faults import CameraFault
 from ..core.language import _
 from ..core.motion import Motion
-from ..posture.descriptor import DESCRIPTOR_SIZE
+from ..posture.model import FEATURE_SIZES
 from ..posture.silhouette import SILHOUETTE_SHAPE
 from ..tracking.identity import AWAY_S
 from ..tracking.joint_errors import confidence
 from ..tracking.room.floor import Floor
-from .estimate import Estimate, PersonPixels
+from .estimate import Estimate, PersonPixels, features_of
 from .history import empty_records, in_world
 from .live_pose import LivePose
 from .people import People
@@ -93,8 +93,14 @@ class Observation:
 
     @property
     def descriptor(self) -> Floats:
-        """What the classifier is told of this frame."""
-        return self._seen[0].descriptor if self._seen else np.full(DESCRIPTOR_SIZE, np.nan, np.float32)
+        """What the default classifier is told of this frame."""
+        return np.asarray(self.features("learned"), np.float32)
+
+    def features(self, name: str) -> Floats | Bytes:
+        """Return what a model with these features is told of this frame."""
+        if not self._seen:
+            return np.full(FEATURE_SIZES[name], np.nan, np.float32)
+        return features_of(name, self._seen[0].descriptors, self._seen[1])
 
     @cached_property
     def mask(self) -> Bools:
@@ -165,7 +171,7 @@ class Tracker:
 
     def people(self) -> People:
         """Return everyone so far."""
-        return People(self._perception)
+        return self._perception.people()
 
     def _advance(self, time_s: float) -> None:
         if not time_s > self._time_s:

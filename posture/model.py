@@ -18,11 +18,11 @@ from ..core.postures import UNKNOWN
 from ..core.versions import require_version
 from .descriptor import DESCRIPTOR_SIZE
 from .lle_svm import LleSvm
+from .shipped import SHIPPED, model_file
 from .templates import Templates
 
-SHIPPED = Path(__file__).parent / "data" / "postures.npz"
 FORMAT_VERSION = 1
-FEATURE_SIZES = {"learned": DESCRIPTOR_SIZE, "pixels": 120 * 90}
+FEATURE_SIZES = dict.fromkeys(SHIPPED, DESCRIPTOR_SIZE) | {"pixels": 120 * 90}
 _KIND = "ergodepth posture model"
 
 
@@ -32,7 +32,7 @@ class PostureModel:
 
     classes: tuple[str, ...]
     features: str
-    """``learned`` takes a frame's descriptor, and ``pixels`` its silhouette."""
+    """Which of a frame's ``Descriptors`` it takes, or ``pixels`` for the paper's picture."""
     lle_svm: LleSvm
     templates: Templates
 
@@ -47,8 +47,8 @@ class PostureModel:
 
 
 def load_model(path: Path | str | None = None) -> PostureModel:
-    """Read what ``train`` wrote, or the shipped model."""
-    return _shipped() if path is None else _read(Path(path))
+    """Read what ``train`` wrote, or a shipped model: the default, ``"silhouette"`` or ``"pose"``."""
+    return _read(file) if (file := model_file(path)) else _shipped(str(path or "learned").lower())
 
 
 def require_free(path: Path, *, overwrite: bool) -> None:
@@ -84,8 +84,8 @@ def save_model(model: PostureModel, path: Path | str, *, overwrite: bool = False
 
 
 @cache
-def _shipped() -> PostureModel:
-    return _read(SHIPPED)
+def _shipped(features: str) -> PostureModel:
+    return _read(SHIPPED[features])
 
 
 def _read(path: Path) -> PostureModel:

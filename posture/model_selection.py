@@ -23,15 +23,13 @@ MOST_CLASSES = 40
 MOST_OF_A_CLASS = 1500
 """Frames beyond this many change nothing: the classifier keeps a few hundred of each class."""
 _FOLDS = 4
-_CANDIDATES: dict[str, list[dict[str, Any]]] = {
-    "learned": [
-        {},
-        {"pose_weight": 0.5},
-        {"pose_weight": 0.5, "stretch": 0.3, "C": 4.0},
-        {"pose_weight": 1.5, "C": 4.0},
-    ],
-    "pixels": [{"C": 10.0}, {"C": 1.0}],
-}
+_CANDIDATES: list[dict[str, Any]] = [
+    {},
+    {"pose_weight": 0.5},
+    {"pose_weight": 0.5, "stretch": 0.3, "C": 4.0},
+    {"pose_weight": 1.5, "C": 4.0},
+]
+_PIXEL_CANDIDATES: list[dict[str, Any]] = [{"C": 10.0}, {"C": 1.0}]
 _WORTH_CHANGING = 0.005
 """Of balanced accuracy. The first candidate leans most on the network, and carries best to other rooms."""
 _MOST_KEPT = 2000
@@ -73,7 +71,7 @@ def select_model(
 ) -> Selection:
     """Learn ``own`` frames, beside the examples that ``base`` keeps. Frames of one group never meet across a split."""
     validation = _CrossValidation(own, features, base, seed)
-    folds, candidates = validation.folds(groups), _CANDIDATES[features]
+    folds, candidates = validation.folds(groups), _PIXEL_CANDIDATES if features == "pixels" else _CANDIDATES
     steps, tell = len(candidates) * len(folds) + 1, progress or (lambda done, total: None)
     parts = []
     for settings, fold in product(candidates, folds):
@@ -86,8 +84,8 @@ def select_model(
     scores = [_balanced(margins.argmax(1), validation.labels[rows]) for rows, margins, _distances in judged]
     best = int(np.argmax([score - _WORTH_CHANGING * bool(at) for at, score in enumerate(scores)] or [0]))
     lle_svm = validation.fitted(candidates[best], np.ones(len(validation.labels), np.bool_), final=True)
-    if features == "learned":
-        lle_svm = replace(lle_svm, reach=(base or load_model()).lle_svm.reach)
+    if features != "pixels":
+        lle_svm = replace(lle_svm, reach=(base or load_model(features)).lle_svm.reach)
     probabilities = np.full((len(validation.labels), len(validation.classes) + 1), np.nan)
     if folds:
         rows, margins, distances = judged[best]
@@ -188,7 +186,9 @@ class _CrossValidation:
             classifier = PostureClassifier.of_the_paper(**settings)
         else:
             classifier = PostureClassifier(**settings)
-            own = augmented(own, [name for name in np.unique(own.postures) if name not in self._known], rng)
+            own = augmented(
+                own, [name for name in np.unique(own.postures) if name not in self._known], rng, self._features
+            )
         training_set = own + self._training_set[rows & ~self._is_own]
         if final and self._base:
             training_set += TrainingSet.spared_by(self._base)

@@ -47,9 +47,9 @@ Lessons = TrainingSet
 """Another public name for it."""
 
 
-def augmented(own: TrainingSet, names: list[str], rng: Generator) -> TrainingSet:
+def augmented(own: TrainingSet, names: list[str], rng: Generator, features: str = "learned") -> TrainingSet:
     """Return descriptors with more of the named classes, as other people might hold them: left-handed too."""
-    donors = load_model().lle_svm
+    donors = load_model(features).lle_svm
     centres = np.array([donors.examples[donors.labels == label].mean(0) for label in np.unique(donors.labels)])
     middles = {name: own.vectors[own.postures == name].mean(0) for name in names}
     result = own

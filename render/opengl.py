@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import cv2
 import moderngl
 import numpy as np
 
@@ -64,4 +65,4 @@ def read_picture(framebuffer: moderngl.Framebuffer) -> Bytes:
     """Return a framebuffer's (rows, columns, 3) RGB, top row first."""
     columns, rows = framebuffer.viewport[2:]
     pixels = np.frombuffer(framebuffer.read(framebuffer.viewport, components=4), np.uint8)
-    return np.ascontiguousarray(pixels.reshape(rows, columns, 4)[::-1, :, :3])
+    return np.asarray(cv2.flip(cv2.cvtColor(pixels.reshape(rows, columns, 4), cv2.COLOR_RGBA2RGB), 0), np.uint8)

@@ -38,13 +38,15 @@ def analyze(
     hints: CameraHints | None = None,
     scoring: Scoring = None,
     name: str | None = None,
+    jobs: int = 1,
 ) -> Result:
     """Track and score a recording. With ``out``, store it in the folder there that has its stem, or else ``name``.
 
     A result of the same recording that is there keeps its task, settings and language, unless others are given.
-    ``scoring`` may also be a mapping of changes to them.
+    ``scoring`` may also be a mapping of changes to them. So many ``jobs`` share a long recording, given by its path.
     """
     from ..pipeline.offline import track_people  # A batch leaves this to its workers.
+    from ..pipeline.parts import Helpers
 
     require_language(lang or ENGLISH)
     settings, hints, task = settings or TrackSettings(), hints or CameraHints(), as_task(task)
@@ -52,7 +54,7 @@ def analyze(
         task = task.for_recording(source.path.stem, float(source.time_s[-1]))
         if out is not None:
             Path(out).mkdir(parents=True, exist_ok=True)
-        people = track_people(source, settings, progress)
+        people = track_people(source, settings, progress, None if source is recording else Helpers(jobs, hints))
         result = result_of(
             people, settings, source.path, hints, task, scoring_over(DEFAULT_SETTINGS, scoring), source.notes
         )

@@ -1,5 +1,6 @@
 """What a result comes to, as plain values: the findings in summary.json."""
 
+from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..core.arrays import Bools
 from ..core.joints import Source
 from ..core.postures import NOBODY
 from ..ergonomics.assessment import PARTS, RISK_NAMES
+from ..ergonomics.blocks import blocks
 from ..ergonomics.findings import NOT_ASSESSED
 from ..ergonomics.methods.entry import FrameMethod
 from ..ergonomics.methods.registry import METHODS
@@ -19,8 +21,10 @@ from .result import Result
 
 def posture_seconds(result: Result) -> dict[str, float]:
     """Return the scored time in each posture, the longest first."""
-    names, which = np.unique(result.assessment.posture, return_inverse=True)
-    seconds = dict(zip(names.tolist(), np.bincount(which, result.assessment.exposure_s).tolist(), strict=True))
+    seconds: dict[str, float] = defaultdict(float)
+    for _frames, (posture, exposure_s) in blocks(result.assessment.posture, result.assessment.exposure_s):
+        for name in np.unique(posture).tolist():
+            seconds[name] += float(exposure_s[posture == name].sum())
     return {
         name: seconds[name]
         for name in sorted(seconds, key=lambda name: -seconds[name])

@@ -56,9 +56,8 @@ class Comparison:
 def compare(skin: Skin, segmented: SegmentedFrame) -> Comparison:
     """Hold a posed body's skin against a frame's readings."""
     lens, visibilities = segmented.intrinsics, np.empty(len(skin.bones), np.int64)
-    pinhole = np.array([lens.fx, lens.fy, lens.cx, lens.cy], np.float64)
     noise = max(_LEAST_NOISE, _DEVIATIONS * segmented.noise)
-    _compare(skin.samples, PARTS[skin.bones], segmented.depth_m, pinhole, noise, visibilities)
+    _compare(skin.samples, PARTS[skin.bones], segmented.depth_m, lens.pinhole, noise, visibilities)
     about_m2 = np.bincount(visibilities * JOINT_COUNT + skin.joints, skin.shown_m2, len(Visibility) * JOINT_COUNT)
     parts_m2 = np.bincount(skin.bones, skin.shown_m2, JOINT_COUNT) @ _OF_PART
     return Comparison(np.asarray(about_m2, np.float64).reshape(len(Visibility), JOINT_COUNT), parts_m2)

@@ -11,7 +11,7 @@ from ..body.model import ShapedBody
 from ..core.arrays import Floats
 from ..core.joints import Joint
 from .comparison import Comparison, Visibility
-from .fit import fit_pose
+from .fit import PoseFit, fit_pose
 from .network import NOISY, Detection, waviness
 from .room.background import SegmentedFrame
 from .room.floor import Floor
@@ -66,11 +66,11 @@ def _trial_body(sex: str, stature_m: float) -> ShapedBody:
     return body_of_stature(default_body(sex), stature_m)
 
 
-def examine(segmented: SegmentedFrame, floor: Floor, detection: Detection) -> Comparison:
-    """Fit an average body of about the figure's size to one detection, and compare it with the depth."""
+def trial_fit(segmented: SegmentedFrame, floor: Floor, detection: Detection) -> PoseFit:
+    """Fit an average body of about the figure's size to one detection."""
     stature_m = min(max(round(float(detection.traits[0]) / 0.06) * 0.06, 1.5), 1.92)
     body = _trial_body("male" if stature_m > 1.66 else "female", stature_m)
-    return fit_pose(body, segmented, floor, detection).comparison
+    return fit_pose(body, segmented, floor, detection)
 
 
 class Evidence:

@@ -6,15 +6,15 @@ That makes a chain of binary choices. Live passes belief along it forwards, and 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..body.aiming import unit
 from ..core.arrays import Floats
+from ..core.jit import kernel
 from ..core.joints import Joint as J
 from ..core.velocity import VelocityFilter
 from .chain import believed
 from .fit import PoseFit
 from .readings import Readings
 
-_LEFT, _RIGHT = [J.LEFT_HIP, J.LEFT_SHOULDER], [J.RIGHT_HIP, J.RIGHT_SHOULDER]
+_HIP, _SHOULDER, _NECK, _PELVIS = map(int, (J.LEFT_HIP, J.LEFT_SHOULDER, J.NECK, J.PELVIS))
 _MOST_ODDS, _FRESH_S = 5.0, 0.25
 """A reading's log odds count up to the first. Those of readings less than the second apart share their errors."""
 _WALKING_M_S, _WALKING_ODDS, _TRAVEL_S = 0.3, 2.5, 0.15
@@ -34,7 +34,7 @@ def facing_odds(readings: Readings) -> Floats:
         np.gradient(readings.keypoints_m[:, J.PELVIS], readings.time_s, axis=0),
     )
     travel_m_s = gaussian_filter1d(travel_m_s, _TRAVEL_S / np.median(steps_s), axis=0)
-    return believed(_own_odds(readings, travel_m_s, steps_s), _bonds(readings, _FIRMEST))
+    return _believed(readings, _own_odds(readings.facing_odds, readings.keypoints_m, travel_m_s, steps_s), _FIRMEST)
 
 
 class FacingFilter:
@@ -48,23 +48,45 @@ class FacingFilter:
         """Return the log odds that a frame's fit is the right way round."""
         pair, self._last = Readings.of([self._last or (time_s - _FRESH_S / 2, fit), (time_s, fit)]), (time_s, fit)
         self._travel.step(fit.keypoints_m[J.PELVIS], time_s)
-        own = _own_odds(pair, self._travel.m_s, time_s - pair.time_s[0])[1]
-        self._odds = float(believed(np.array([self._odds, own]), _bonds(pair, _FIRMEST_LIVE))[1])
+        own = _own_odds(
+            pair.facing_odds, pair.keypoints_m, np.array([self._travel.m_s] * 2), time_s - pair.time_s[::-1]
+        )
+        self._odds = float(_believed(pair, np.array([self._odds, own[1]]), _FIRMEST_LIVE)[1])
         return self._odds
 
 
-def _own_odds(readings: Readings, travel_m_s: Floats, lasts_s: Floats | float) -> Floats:
-    odds, keypoints_m = np.minimum(readings.facing_odds, _MOST_ODDS), readings.keypoints_m
-    if np.abs(travel_m_s).max() > _WALKING_M_S / 2:
-        left = (keypoints_m[:, _LEFT] - keypoints_m[:, _RIGHT]).sum(1)
-        speed_m_s = (unit(np.cross(left, keypoints_m[:, J.NECK] - keypoints_m[:, J.PELVIS])) * travel_m_s).sum(1)
-        odds = odds + _WALKING_ODDS * (speed_m_s - speed_m_s.clip(-_WALKING_M_S, _WALKING_M_S))
-    return np.asarray(odds * np.minimum(lasts_s / _FRESH_S, 1))
+def _believed(readings: Readings, own: Floats, firmest: float) -> Floats:
+    return believed(own, _bonds(readings.time_s, readings.keypoints_m, readings.error_m, firmest))
 
 
-def _bonds(readings: Readings, firmest: float) -> Floats:
+@kernel
+def _own_odds(odds: Floats, keypoints_m: Floats, travel_m_s: Floats, lasts_s: Floats) -> Floats:
+    own = np.empty(len(odds))
+    for at in range(len(odds)):
+        left = (
+            keypoints_m[at, _HIP]
+            - keypoints_m[at, _HIP + 1]
+            + keypoints_m[at, _SHOULDER]
+            - keypoints_m[at, _SHOULDER + 1]
+        )
+        forward = np.cross(left, keypoints_m[at, _NECK] - keypoints_m[at, _PELVIS])
+        speed_m_s = (forward * travel_m_s[at]).sum() / np.sqrt((forward * forward).sum() + 1e-18)
+        walking = _WALKING_ODDS * (speed_m_s - min(max(speed_m_s, -_WALKING_M_S), _WALKING_M_S))
+        own[at] = (min(odds[at], _MOST_ODDS) + walking) * min(lasts_s[at] / _FRESH_S, 1.0)
+    return own
+
+
+@kernel
+def _bonds(time_s: Floats, keypoints_m: Floats, error_m: Floats, firmest: float) -> Floats:
     """The (n - 1,) log odds that each reading and the next are the same way round."""
-    across_m = readings.keypoints_m[:, _LEFT] - readings.keypoints_m[:, _RIGHT]
-    jitter_m2 = _JITTER**2 * (readings.error_m[:, _LEFT + _RIGHT] ** 2).mean(1)
-    spread_m2 = jitter_m2[1:] + jitter_m2[:-1] + (_TURNING_M_S * np.diff(readings.time_s)) ** 2
-    return np.asarray(firmest * np.tanh(2 * (across_m[1:] * across_m[:-1]).sum((1, 2)) / spread_m2 / firmest))
+    bonds = np.empty(len(time_s) - 1)
+    for at in range(len(bonds)):
+        alike_m2, spread_m2 = 0.0, (_TURNING_M_S * (time_s[at + 1] - time_s[at])) ** 2
+        for left in (_HIP, _SHOULDER):
+            for axis in range(3):
+                across_m = keypoints_m[at, left, axis] - keypoints_m[at, left + 1, axis]
+                alike_m2 += across_m * (keypoints_m[at + 1, left, axis] - keypoints_m[at + 1, left + 1, axis])
+            for joint in (left, left + 1):
+                spread_m2 += _JITTER**2 * (error_m[at, joint] ** 2 + error_m[at + 1, joint] ** 2) / 4
+        bonds[at] = firmest * np.tanh(2 * alike_m2 / spread_m2 / firmest)
+    return bonds

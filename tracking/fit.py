@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body.aiming import aim_pose
 from ..body.contact import floor_rows
-from ..body.ik import point_rows, solve_rows
+from ..body.ik import DISTANCE, WEIGHT, point_rows, solve_rows
 from ..body.kinematics import forward_kinematics
 from ..body.model import ShapedBody
 from ..core.arrays import Bools, Floats
@@ -40,6 +40,7 @@ def _springs() -> tuple[Floats, Floats]:
 
 
 _STIFFNESS, _KEPT = _springs()
+_KEYPOINT_ROWS = point_rows(BONES, OFFSETS_M, OFFSETS_M, np.ones(len(BONES)), 0.15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,9 @@ class PoseFit:
 
 def keypoint_rows(targets_m: Floats, error_m: Floats) -> Floats:
     """Return rows that draw the body to (26, 3) keypoints. A mean error of 1.6 is a deviation of 1 on each axis."""
-    return point_rows(BONES, OFFSETS_M, targets_m, (1.6 / error_m) ** 2, 0.15)
+    rows = _KEYPOINT_ROWS.copy()
+    rows[:, DISTANCE], rows[:, WEIGHT] = targets_m.ravel(), ((1.6 / error_m) ** 2).repeat(3)
+    return rows
 
 
 def fit_pose(body: ShapedBody, segmented: SegmentedFrame, floor: Floor, detection: Detection) -> PoseFit:

@@ -1,5 +1,7 @@
 """The last step: a body that meets repaired keypoints, above the floor, with its planted feet still."""
 
+import math
+
 import numpy as np
 
 from ..body.aiming import aim_pose
@@ -11,7 +13,7 @@ from .fit import keypoint_rows, on_rows
 from .keypoints import BONES
 from .room.floor import Floor
 
-_FEET = ([J.LEFT_ANKLE, J.LEFT_FOOT], [J.RIGHT_ANKLE, J.RIGHT_FOOT])
+_FEET = np.array([(J.LEFT_ANKLE, J.LEFT_FOOT), (J.RIGHT_ANKLE, J.RIGHT_FOOT)])
 _LIFTED_M = 0.13
 _SLIP_M, _LOOSEST_M = 0.035, 0.3
 """A foot has stepped once it is the first from where it stood; up to the second if it is poorly seen."""
@@ -50,12 +52,13 @@ class FootLockIk:
 
     def _plant(self, keypoints_m: Floats, error_m: Floats, floor: Floor, elapsed_s: float) -> None:
         """Put each foot that has stayed in one place at the mean of where it was seen there."""
+        feet_m = keypoints_m[_FEET]
+        slips_m, heights_m = feet_m - self._stands_m, floor.height_m(feet_m).tolist()
         for side, foot in enumerate(_FEET):
-            foot_m = keypoints_m[foot]
-            slip_m = foot_m - self._stands_m[side]
-            stays = np.linalg.norm(slip_m.mean(0)) < min(max(_SLIP_M, error_m[foot[0]]), _LOOSEST_M)
-            low = not floor.seen or floor.height_m(foot_m).min() < _LIFTED_M
+            slip_m = math.hypot(*(slips_m[side, 0] + slips_m[side, 1]).tolist()) / 2
+            stays = slip_m < min(max(_SLIP_M, error_m[foot[0]]), _LOOSEST_M)
+            low = not floor.seen or min(heights_m[side]) < _LIFTED_M
             self._stood_s[side] = elapsed_s + (self._stood_s[side] if stays and low else 0)
-            self._stands_m[side] += slip_m * elapsed_s / self._stood_s[side]
+            self._stands_m[side] += slips_m[side] * (elapsed_s / self._stood_s[side])
             if self._stood_s[side] > _PLANTED_S:
                 keypoints_m[foot], error_m[foot] = self._stands_m[side], 0.02

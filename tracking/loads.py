@@ -1,5 +1,6 @@
 """What one frame shows at a person's hands: foreground that the body does not explain, and what lies beneath it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ HANDS = [J.LEFT_HAND, J.RIGHT_HAND]
 SIGNS = ("marked", "surest", "moved", "still", "between", "beyond", "hidden", "beneath", "apart", "ahead", "height")
 """What tells a load from empty hands. Areas are logarithms, and distances are metres."""
 _MARKED, _SUREST, _MOVED, _STILL, _BETWEEN, _BEYOND, _HIDDEN, _BENEATH, _APART, _AHEAD, _HEIGHT = range(len(SIGNS))
+_AREAS = np.array([_MARKED, *range(_MOVED, _APART)])
 _AT_HAND_M, _CLEAR_M, _SPECK_M2 = 0.3, 0.07, 0.005
 """A load is within the first of the hands, or of the line between them, and beyond the second from the body."""
 _ABOUT_M, _LEAST_M2 = 0.7, 0.02
@@ -45,23 +47,21 @@ def level_axes(keypoints_m: Floats, up: Floats) -> Floats:
 
 def seen_load(segmented: SegmentedFrame, floor: Floor, detection: Detection, keypoints_m: Floats) -> SeenLoad:
     """Look about the hands of a body that was fitted to a detection."""
-    (across, down, _), cell_m = detection.view.from_camera(keypoints_m[HANDS].mean(0)), detection.cell_m2**0.5
-    middle = (np.array([down, across]) + 1) * len(detection.cell_pixels) / 2
-    (top, left), (bottom, right) = (middle + np.array([[-1], [1]]) * _ABOUT_M / cell_m).clip(0).astype(int)
-    rows, columns = np.nonzero(detection.cell_pixels[top:bottom, left:right] >= 0)
-    cells = (rows + top) * len(detection.cell_pixels) + columns + left
-    pixels, axes = detection.cell_pixels.ravel()[cells], level_axes(keypoints_m, floor.up)
-    points_m, hands_m = segmented.points_m(pixels), keypoints_m[HANDS]
-    odds = np.stack([detection.mask_odds.ravel()[cells], detection.load_odds.ravel()[cells]]).astype(np.float64)
-    signs, of_load = np.zeros(len(SIGNS)), np.zeros(len(cells), np.bool_)
+    hands_m, axes = keypoints_m[HANDS], level_axes(keypoints_m, floor.up)
+    grip_m, size = (hands_m[0] + hands_m[1]) / 2, len(detection.cell_pixels)
+    (across, down, _), reach = (detection.view.from_camera(grip_m) + 1) * size / 2, _ABOUT_M / detection.cell_m2**0.5
+    about = tuple(slice(int(max(middle - reach, 0)), int(max(middle + reach, 0))) for middle in (down, across))
+    shown = detection.cell_pixels[about] >= 0
+    pixels = detection.cell_pixels[about][shown]
+    odds = np.array([detection.mask_odds[about][shown], detection.load_odds[about][shown]], np.float64)
+    points_m, signs, of_load = segmented.points_m(pixels), np.zeros(len(SIGNS)), np.zeros(len(pixels), np.bool_)
     clear = gaps_m(points_m, keypoints_m) > _CLEAR_M
     _count(points_m, odds, segmented.moved.ravel()[pixels], clear, hands_m, floor.up, signs, of_load)
-    areas = [_MARKED, *range(_MOVED, _APART)]
-    signs[areas] = np.log1p(signs[areas] * detection.cell_m2 / _SPECK_M2)
-    signs[_APART] = np.linalg.norm(hands_m[0] - hands_m[1])
-    signs[_AHEAD] = np.linalg.norm(axes[::2] @ (hands_m.mean(0) - keypoints_m[J.PELVIS]))
-    signs[_HEIGHT] = min(float(floor.height_m(hands_m.mean(0))), _HIGH_M)
-    if of_load.sum() * detection.cell_m2 < _LEAST_M2:
+    signs[_AREAS] = np.log1p(signs[_AREAS] * (detection.cell_m2 / _SPECK_M2))
+    signs[_APART] = math.dist(*hands_m)
+    signs[_AHEAD] = math.hypot(*axes[::2] @ (grip_m - keypoints_m[J.PELVIS]))
+    signs[_HEIGHT] = min(float(floor.height_m(grip_m)), _HIGH_M)
+    if np.count_nonzero(of_load) * detection.cell_m2 < _LEAST_M2:
         return SeenLoad(signs, None, axes)
     along_m = np.sort(points_m[of_load] @ axes.T, axis=0)
     return SeenLoad(signs, along_m[[len(along_m) // 30, -1 - len(along_m) // 30]], axes)

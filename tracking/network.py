@@ -11,7 +11,7 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.faults import USUAL_STATURE_M
 from ..core.joints import Joint
 from ..core.postures import POSTURES
-from .inference import CELLS, WEIGHTS, Layers
+from .inference import CELLS, WEIGHTS, joint_layers
 from .keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 from .room.background import SegmentedFrame
 from .room.floor import Floor
@@ -171,7 +171,7 @@ class JointNetwork:
 
     def __init__(self, weights: Path = WEIGHTS) -> None:
         cv2.setNumThreads(1)  # Our pictures are small, and its threads spin while they wait.
-        self._layers = Layers(weights)
+        self._layers = joint_layers(weights)
 
     def look(
         self,

@@ -43,13 +43,18 @@ class Owners:
     @cached_property
     def indices(self) -> Ints:
         """(rows, columns) into ``people_m``; -1 for nobody's."""
-        depth_m, lens = self._segmented.depth_m, self._segmented.intrinsics
+        return self.every(1)
+
+    def every(self, step: int) -> Ints:
+        """Return ``indices[::step, ::step]``, for less work."""
+        depth_m = np.ascontiguousarray(self._segmented.depth_m[::step, ::step])
+        lens = self._segmented.intrinsics.every(step)
         indices = np.full(depth_m.shape, -1, np.int8)
         if self.people_m:
             floor = np.append(self._floor.up, self._floor.camera_height_m if self._floor.seen else np.inf)
             ramp = _RAMP * max(self._segmented.noise - _SHARP_NOISE, 0)
-            pinhole, ends_m = np.array([lens.fx, lens.fy, lens.cx, lens.cy], float), np.array(self.people_m)[:, _ENDS]
-            _claim(depth_m, pinhole, floor, np.ascontiguousarray(ends_m), ramp, np.empty_like(depth_m), indices)
+            ends_m = np.array(self.people_m)[:, _ENDS]
+            _claim(depth_m, lens.pinhole, floor, np.ascontiguousarray(ends_m), ramp, np.empty_like(depth_m), indices)
         return indices
 
     def without_others(self, centre_m: Floats, own: int = -1) -> SegmentedFrame:

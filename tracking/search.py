@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats
-from .evidence import DOUBTFUL_ODDS, examine, person_odds
+from .evidence import DOUBTFUL_ODDS, person_odds, trial_fit
 from .follower import NEAREST_M, plausible
 from .network import Detection, JointNetwork
 from .ownership import OWN_M, Owners, gaps_m
 from .room.background import SegmentedFrame
 from .room.floor import Floor
-from .room.regions import places
+from .room.regions import STEP, places
 
 STILL_PLACES = 20
 _LEAST_M2 = 0.08
@@ -47,7 +47,8 @@ class Search:
     ) -> Iterator[Floats]:
         """Yield the places that are due, away from those who are known. ``busy`` asks for fewer of them."""
         if time_s - self._moved_s >= _MOVED_EVERY_S[busy]:
-            self._moved_s, moved = time_s, segmented.moved & (known.indices < 0)
+            self._moved_s, moved = time_s, segmented.moved.copy()
+            moved[::STEP, ::STEP] &= known.every(STEP) < 0
             self._refused = [each for each in self._refused if time_s - each.time_s < 2 * each.pause_s]
             due = [
                 (self._pause_s(m, time_s), m)
@@ -71,7 +72,7 @@ class Search:
         second = self._network.in_mirror(segmented, floor, first)
         if not plausible(second):
             return None
-        odds = sum(person_odds(each, examine(segmented, floor, each)) for each in (first, second)) / 2
+        odds = sum(person_odds(each, trial_fit(segmented, floor, each).comparison) for each in (first, second)) / 2
         return (first, odds) if odds > DOUBTFUL_ODDS else None
 
     def _pause_s(self, centre_m: Floats, time_s: float) -> float:

@@ -1,7 +1,8 @@
 """The person's build: estimated over their first seconds in view, then held so that bones keep their length."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -57,11 +58,20 @@ class ShapeEstimator:
     def __init__(self, models: Mapping[str, BodyModel]) -> None:
         """``models`` has the model to use for a woman's build and for a man's."""
         self._models = models
-        self.body: ShapedBody = models["female"].shaped()
-        self.held = self.body.model.personal
+        self._sex = "female"
+        self._betas: Floats | None = None
+        self.held = models["female"].personal
         self._weights = np.full(len(_NOISE), 1e-9)
-        self._sums = self._weights * _linearised(self.body.model)[0]
+        self._sums = self._weights * _linearised(models["female"])[0]
         self._male, self._detections, self._due = 0.0, 0, 0.0
+
+    @cached_property
+    def body(self) -> ShapedBody:
+        return self._models[self._sex].shaped(self._betas)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy makes its body again if it is asked for one."""
+        return {name: value for name, value in vars(self).items() if name != "body"}
 
     def learn(self, detection: Detection) -> None:
         if detection.carried:
@@ -78,7 +88,8 @@ class ShapeEstimator:
         self.held = self._weights[-1] > _ENOUGH or self._detections >= _MOST
         if self.held or self._weights[-1] > self._due:
             self._due = 1.6 * self._weights[-1]
-            self.body = self._fitted()
+            self._sex, self._betas = self._fitted()
+            vars(self).pop("body", None)
 
     @property
     def weight(self) -> float:
@@ -90,12 +101,12 @@ class ShapeEstimator:
         """Stature in metres and the logarithm of the body mass index, by all detections so far."""
         return np.asarray(self._sums[-2:] / self._weights[-2:])
 
-    def _fitted(self) -> ShapedBody:
+    def _fitted(self) -> tuple[str, Floats]:
         measures = self._sums / self._weights
         # The network sees everyone at one size, so stature has its own say: women about 1.62 m, men 1.75, each +-0.07.
         male_odds = 4 * (self._male / self._weights[-1] - 0.5) + 25 * (measures[-2] - 1.685)
-        model = self._models["male" if male_odds > 0 else "female"]
-        mean, slopes = _linearised(model)
+        sex = "male" if male_odds > 0 else "female"
+        mean, slopes = _linearised(self._models[sex])
         trust = np.minimum(self._weights / self._weights[-1], 1) / _NOISE**2
         normal = slopes.T * trust @ slopes + np.eye(COMPONENTS) / _PRIOR_SIGMA**2
-        return model.shaped(np.linalg.solve(normal, slopes.T * trust @ (measures - mean)))
+        return sex, np.linalg.solve(normal, slopes.T * trust @ (measures - mean))

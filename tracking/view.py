@@ -76,10 +76,9 @@ class View:
         ``floor`` is the plane (up, camera height) in the camera frame, or None where it is not known.
         """
         rays = self.axes * np.array([[self.half_width_m], [self.half_width_m], [self.distance_m]])
-        lens = np.array([intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy], np.float64)
         channels, pixels = np.zeros((SIZE, SIZE, CHANNELS), np.float32), np.full((SIZE, SIZE), -1, np.int32)
         plane = np.zeros(4) if floor is None else floor
-        _sample(depth_m, moved, lens, rays, plane, self.distance_m, self.half_width_m, channels, pixels)
+        _sample(depth_m, moved, intrinsics.pinhole, rays, plane, self.distance_m, self.half_width_m, channels, pixels)
         return channels, pixels
 
 

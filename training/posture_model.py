@@ -1,6 +1,6 @@
-"""Build the shipped posture model: python training/posture_model.py MOCAP_FOLDER DATA_FOLDER [OUT]
+"""Build the shipped posture models: python training/posture_model.py MOCAP_FOLDER DATA_FOLDER [OUT_FOLDER]
 
-It learns from performers and rooms that the joint network never saw. Run this whenever the network changes.
+They learn from performers and rooms that neither network saw. Run this whenever one of those changes.
 """
 
 import sys
@@ -15,8 +15,10 @@ from tracker_scenes import Material
 from ergodepth.core.postures import POSTURES
 from ergodepth.posture.classifier import PostureClassifier, ranks_within, sharpness_of
 from ergodepth.posture.descriptor import POSE
-from ergodepth.posture.model import SHIPPED, PostureModel, save_model
+from ergodepth.posture.features import Descriptors
+from ergodepth.posture.model import PostureModel, save_model
 from ergodepth.posture.model_selection import in_order
+from ergodepth.posture.shipped import SHIPPED
 from ergodepth.posture.training_set import TrainingSet
 
 PICTURES, CALIBRATING = 6000, 1500
@@ -42,7 +44,7 @@ def doubted(training_set: TrainingSet, rng: np.random.Generator) -> TrainingSet:
     return TrainingSet(vectors, training_set.postures)
 
 
-def build(everything: TrainingSet) -> PostureModel:
+def build(everything: TrainingSet, features: str) -> PostureModel:
     last = np.arange(len(everything.postures)) >= len(everything.postures) - CALIBRATING  # Other people.
     training_set, check = doubted(everything[~last], np.random.default_rng(0)), everything[last]
     lle_svm = in_order(PostureClassifier().fit(training_set.vectors, training_set.postures), POSTURES)
@@ -51,16 +53,21 @@ def build(everything: TrainingSet) -> PostureModel:
     lle_svm = replace(lle_svm, sharpness=sharpness_of(margins, labels), reach=REACH)
     probabilities, network = lle_svm.probabilities(margins, distances), check.vectors[:, : POSE.start].argmax(1)
     answers = probabilities.argmax(1)
-    print(f"On {len(labels)} single pictures of other people: right {np.mean(answers == labels):.3f}", end=", ")
     print(
-        f"mean confidence {probabilities.max(1).mean():.3f}; the network alone {np.mean(network == labels):.3f}",
+        f"{features}, on {len(labels)} single pictures of other people: right {np.mean(answers == labels):.3f}",
+        end=", ",
+    )
+    print(
+        f"mean confidence {probabilities.max(1).mean():.3f}; its probabilities alone {np.mean(network == labels):.3f}",
         end=", ",
     )
     print(f"agreeing {np.mean(answers == network):.3f}; unknown {np.mean(answers == len(POSTURES)):.4f}")
-    return PostureModel(POSTURES, "learned", lle_svm, shipped_templates())
+    return PostureModel(POSTURES, features, lle_svm, shipped_templates())
 
 
 if __name__ == "__main__":
     material = Material.read(Path(sys.argv[1]), Path(sys.argv[2]), held_out=True)
-    model = build(TrainingSet(*descriptors(material, PICTURES)))
-    save_model(model, Path(sys.argv[3]) if sys.argv[3:] else SHIPPED, overwrite=True)
+    vectors, postures = descriptors(material, PICTURES)
+    for at, features in enumerate(Descriptors._fields):
+        path = Path(sys.argv[3], SHIPPED[features].name) if sys.argv[3:] else SHIPPED[features]
+        save_model(build(TrainingSet(vectors[:, at], postures), features), path, overwrite=True)

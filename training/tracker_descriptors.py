@@ -4,16 +4,16 @@ import numpy as np
 from tracker_readings import as_segmented, read
 from tracker_scenes import Material, SceneGenerator
 
-from ergodepth.core.joints import JOINT_COUNT
 from ergodepth.core.postures import POSTURES
-from ergodepth.posture.descriptor import describe
+from ergodepth.posture.features import descriptors_of
+from ergodepth.tracking.evidence import trial_fit
 from ergodepth.tracking.network import JointNetwork
 
 LEAST_SEEN_M2 = 0.12
 
 
 def descriptors(material: Material, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the descriptors and posture names of so many pictures of someone who shows well, in a clear posture."""
+    """Return the ``Descriptors`` and posture names of so many pictures of someone who shows well."""
     network, rng, found = JointNetwork(), np.random.default_rng(0), []
     generator = SceneGenerator(material, rng)
     while len(found) < count:
@@ -21,6 +21,6 @@ def descriptors(material: Material, count: int) -> tuple[np.ndarray, np.ndarray]
         if reading.picture.posture >= 0 and reading.seen_m2 > LEAST_SEEN_M2:
             segmented, floor = as_segmented(reading, rng)
             detection = network.centred(segmented, floor, np.array([0, 0, reading.picture.aim_m]), 2)
-            descriptor = describe(detection.probabilities, floor.to_world(detection.keypoints_m[:JOINT_COUNT]))
-            found.append((descriptor, POSTURES[reading.picture.posture]))
+            described = descriptors_of(segmented, floor, detection, trial_fit(segmented, floor, detection))
+            found.append((described, POSTURES[reading.picture.posture]))
     return tuple(map(np.array, zip(*found, strict=True)))

@@ -16,7 +16,7 @@ from tracker_rooms import Still
 from tracker_scenes import Material, SceneGenerator
 
 from ergodepth.simulate.sensor import Sensor
-from ergodepth.tracking.evidence import SIGNS, SURE_ODDS, WEIGHTS_FILE, examine, signs
+from ergodepth.tracking.evidence import SIGNS, SURE_ODDS, WEIGHTS_FILE, signs, trial_fit
 from ergodepth.tracking.network import HOPELESS_ODDS, JointNetwork
 from ergodepth.tracking.room.background import SegmentedFrame
 from ergodepth.tracking.room.floor import Floor, Planes
@@ -39,7 +39,9 @@ def figures(
         first = network.centred(segmented, floor, centre_m, 3)
         if first.presence > HOPELESS_ODDS and first.seen_m2 > 0.04:
             both = first, network.in_mirror(segmented, floor, first)
-            yield np.mean([signs(detection, examine(segmented, floor, detection)) for detection in both], 0)
+            yield np.mean(
+                [signs(detection, trial_fit(segmented, floor, detection).comparison) for detection in both], 0
+            )
 
 
 def in_pictures(

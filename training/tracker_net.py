@@ -28,8 +28,12 @@ class Dense(nn.Linear):
         scale = self.norm.weight * (self.norm.running_var + self.norm.eps).rsqrt()
         return self.weight * scale[:, None], self.norm.bias - self.norm.running_mean * scale
 
+    def gathered(self, x: Tensor) -> Tensor:
+        """What the weights multiply."""
+        return x
+
     def forward(self, x: Tensor) -> Tensor:
-        y = F.linear(x, self.weight.to(x.dtype))
+        y = F.linear(self.gathered(x), self.weight.to(x.dtype))
         return y + self.bias.to(y.dtype) if self.norm is None else self.norm(y.flatten(0, -2)).view(y.shape)
 
 
@@ -40,9 +44,9 @@ class Tiles(Dense):
         super().__init__(inputs * size**2, outputs)
         self.size = size
 
-    def forward(self, x: Tensor) -> Tensor:
-        batch, count, n = len(x), x.shape[1] // self.size, self.size
-        return super().forward(x.reshape(batch, count, n, count, -1).transpose(2, 3).reshape(batch, count, count, -1))
+    def gathered(self, x: Tensor) -> Tensor:
+        batch, rows, columns = len(x), x.shape[1] // self.size, x.shape[2] // self.size
+        return x.reshape(batch, rows, self.size, columns, -1).transpose(2, 3).reshape(batch, rows, columns, -1)
 
 
 class Residual(nn.Module):
@@ -85,7 +89,7 @@ class Attention(Residual):
         return (logits.softmax(-1) @ values).transpose(1, 2).reshape(*x.shape[:3], -1)
 
 
-def _mlp(width: int) -> Residual:
+def mlp(width: int) -> Residual:
     return Residual(Dense(width, width), Dense(width, width, 0.3))
 
 
@@ -104,13 +108,13 @@ class JointNetwork(nn.Module):
         self.down = Tiles(fine, coarse, 2)
         self.coarse_in = nn.Sequential(Separable(coarse, 192, 5), *attended(), *attended())
         self.shrink, self.gather = Tiles(coarse, 96, 2), Dense(9 * 96, whole)
-        self.consider, self.scatter = nn.Sequential(_mlp(whole)), Dense(whole, 9 * 64)
+        self.consider, self.scatter = nn.Sequential(mlp(whole)), Dense(whole, 9 * 64)
         self.to_coarse, self.coarse_out = Dense(64, 4 * coarse, 0.5), nn.Sequential(*attended())
         self.to_fine = Dense(coarse, 4 * fine, 0.5)
         self.fine_out = nn.Sequential(Separable(fine, 128, 5), Separable(fine, 96, 3))
         self.votes, self.mask = Dense(fine, 4 * KEYPOINT_COUNT, 0.1), Dense(fine, 16 * 3, 0.1)
         self.parts, self.evidence = Dense(fine, 16 * PART_COUNT, 0.1), Dense(fine, 8)
-        self.merge, self.reason = Dense(KEYPOINT_COUNT * 12, whole, 0.7), nn.Sequential(_mlp(whole), _mlp(whole))
+        self.merge, self.reason = Dense(KEYPOINT_COUNT * 12, whole, 0.7), nn.Sequential(mlp(whole), mlp(whole))
         self.answer = Dense(whole, 4 * KEYPOINT_COUNT + 1 + len(POSTURES) + TRAITS, 0.05)
         self.doubt = nn.Sequential(Dense(whole, 64), nn.ReLU(), Dense(64, 1, 0.3))
         self.register_buffer("grid", torch.from_numpy(CELL_PLACES), persistent=False)

@@ -117,7 +117,7 @@ def train(trainer: Trainer, validation: list[Batch], work: Path, seconds: float,
         while (share_done := (time.monotonic() - started) / seconds) < report / REPORTS:
             trainer.learn(scale.rate * cooled(share_done))
         row = {"examples": before + trainer.steps * scale.batch, **figures(trainer.network, validation)}
-        export(trainer.network, row["examples"], work / "joints.npz", validation[0]["view"][0])
+        export(trainer.network, row["examples"], work / "joints.npz", torch.cat([b["view"] for b in validation]))
         with (work / "curve.csv").open("a", newline="") as table:
             csv.writer(table, lineterminator="\n").writerows([row.values()] if table.tell() else [row, row.values()])
         terms = " ".join(f"{name} {term:.3f}" for name, term in trainer.terms.items())

@@ -1,43 +1,59 @@
-"""The joint network as the file that ships, and back: training can go on from that file alone."""
+"""A network as the file that ships, and back: training can go on from that file alone."""
 
 from pathlib import Path
 
 import numpy as np
 import torch
-from tracker_net import Dense, JointNetwork
+from rounding import moments, rounded
+from torch import nn
+from tracker_net import Dense
 
-from ergodepth.tracking.inference import Layers
+from ergodepth.tracking.inference import JointLayers
 
 
-def _layers(network: JointNetwork) -> dict[str, Dense]:
+def _layers(network: nn.Module) -> dict[str, Dense]:
     return {name: layer for name, layer in network.named_modules() if isinstance(layer, Dense)}
 
 
-def _others(network: JointNetwork) -> dict[str, torch.Tensor]:
+def _others(network: nn.Module) -> dict[str, torch.Tensor]:
     return {name: values.data for name, values in network.named_parameters() if values.ndim == 3}
 
 
 @torch.no_grad()
-def export(network: JointNetwork, examples: int, path: Path, view: torch.Tensor) -> None:
-    """Write the weights, and check on a view that the product makes the same of them.
+def shipped_arrays(network: nn.Module, inputs: torch.Tensor) -> dict[str, np.ndarray]:
+    """Return the weights, rounded so that the answers to some typical inputs change least."""
+    products = dict.fromkeys(_layers(network).values(), 0)
 
-    They are stored in half precision, which halves the file and changes no joint by a millimetre.
-    """
+    def add(layer: Dense, given: tuple[torch.Tensor]) -> None:
+        products[layer] += moments(layer.gathered(*given))
+
+    hooks = [layer.register_forward_pre_hook(add) for layer in products]
+    for batch in inputs.split(100):
+        network.eval()(batch.float())
+    for hook in hooks:
+        hook.remove()
     arrays = {name: values.cpu().numpy() for name, values in _others(network).items()}
-    for name, layer in _layers(network).items():
-        weight, bias = layer.folded()
-        arrays |= {f"{name}.weight": weight.T.contiguous().half().cpu().numpy(), f"{name}.bias": bias.cpu().numpy()}
-    partial = path.with_suffix(".partial.npz")
-    np.savez(partial, examples=examples, **arrays)
-    wanted = {name: values.cpu() for name, values in network.eval()(view[None].float()).items()}
+    for name, layer in _layers(network.train()).items():
+        for part, values in zip(("weight", "steps", "bias"), rounded(*layer.folded(), products[layer]), strict=True):
+            arrays[f"{name}.{part}"] = values.numpy()
+    return arrays
+
+
+@torch.no_grad()
+def export(network: nn.Module, examples: int, path: Path, views: torch.Tensor) -> None:
+    """Write the joint network, and check that the product makes the same of some views."""
+    arrays, wanted = shipped_arrays(network, views), network.eval()(views[:20].float())
     network.train()
-    for name, values in Layers(partial).run(view.float().cpu().numpy())._asdict().items():
-        np.testing.assert_allclose(values, wanted[name][0], atol=0.01 * wanted[name].abs().max() + 0.01, err_msg=name)
+    answers = [JointLayers(arrays).run(view)._asdict() for view in views[:20].float().cpu().numpy()]
+    for name in answers[0]:
+        expected = wanted[name].cpu().numpy()
+        assert np.abs([answer[name] for answer in answers] - expected).mean() < 0.1 * expected.std(), name
+    np.savez_compressed(partial := path.with_suffix(".partial.npz"), examples=examples, **arrays)
     partial.replace(path)
 
 
 @torch.no_grad()
-def restore(network: JointNetwork, path: Path, views: torch.Tensor) -> None:
+def restore(network: nn.Module, path: Path, views: torch.Tensor) -> None:
     """Load stored layers. Their normalisation was folded away, so it is measured again on a batch of views."""
 
     def normalise(layer: Dense, inputs: tuple[torch.Tensor]) -> None:
@@ -56,7 +72,7 @@ def restore(network: JointNetwork, path: Path, views: torch.Tensor) -> None:
     for name, values in _others(network).items():
         values.copy_(torch.from_numpy(stored[name]))
     for name, layer in _layers(network).items():
-        layer.weight.copy_(torch.from_numpy(stored[f"{name}.weight"].T))
+        layer.weight.copy_(torch.from_numpy((stored[f"{name}.weight"] * stored[f"{name}.steps"]).T))
         layer.bias.copy_(torch.from_numpy(stored[f"{name}.bias"]))
         hooks += [layer.register_forward_pre_hook(normalise)] if layer.norm else []
     network.eval()(views.float())

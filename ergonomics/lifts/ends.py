@@ -9,7 +9,6 @@ from ...core.arrays import Floats
 from ...core.joints import Joint, Source
 from ...core.motion import Motion
 from ..angles import ANKLES, FEET, HANDS, HIPS, WRISTS, Angles, facing
-from ..blocks import taken
 from ..draws import GUESSED
 from ..task.rows import TaskRow
 from .equation import WeightLimit
@@ -45,7 +44,7 @@ def lift_end(motion: Motion, frame: int, hands: str, errors: Angles, row: TaskRo
     """Measure the ``end`` of a lift at a frame. What its row gives goes before what was seen."""
     time_s, sides = float(motion.time_s[frame]), SIDES_OF[hands]
     first, stop = np.searchsorted(motion.time_s, (time_s - _MEASURED_OVER_S, time_s + _MEASURED_OVER_S + 1e-6))
-    joints_m = np.nanmedian(taken(motion.joints_m, slice(first, stop)), axis=0)
+    joints_m = np.nanmedian(motion.joints_m[first:stop], axis=0)
     each_m = joints_m[HANDS][sides]
     hands_m = each_m.mean(0)
     seen = (motion.sources[first:stop, WRISTS][:, sides] == Source.MEASURED).mean(0) > 0.5
@@ -76,8 +75,8 @@ def _to_load_m(motion: Motion, frame: int, sides: list[int]) -> Floats:
     if motion.load_m is None:
         return np.zeros(3)
     first, stop = np.searchsorted(motion.time_s, motion.time_s[frame] + np.array([-_LOAD_S, _LOAD_S]))
-    hands_m = taken(motion.joints_m, slice(first, stop))[:, HANDS][:, sides].mean(1)
-    steps_m = (taken(motion.load_m, slice(first, stop))[:, 0] - hands_m) * (1, 0, 1)
+    hands_m = motion.joints_m[first:stop][:, HANDS][:, sides].mean(1)
+    steps_m = (motion.load_m[first:stop][:, 0] - hands_m) * (1, 0, 1)
     known = np.flatnonzero(np.isfinite(steps_m[:, 0]))
     nearest = known[np.argsort(abs(known - (frame - first)), kind="stable")[:3]]
     return np.asarray(steps_m[nearest].mean(0)) if len(known) else np.zeros(3)
@@ -89,7 +88,7 @@ def stance_at(motion: Motion, frame: int, joints_m: Floats) -> tuple[Floats, Flo
     A load often hides them, but they stay where they were last seen. If they never were, the hips tell the way.
     """
     first, stop = np.searchsorted(motion.time_s, motion.time_s[frame] + np.array([-_PLANTED_S, _PLANTED_S]))
-    around_m, seen = taken(motion.joints_m, slice(first, stop)), motion.sources[first:stop, ANKLES] == Source.MEASURED
+    around_m, seen = motion.joints_m[first:stop], motion.sources[first:stop, ANKLES] == Source.MEASURED
     stayed = np.linalg.norm((around_m[:, Joint.PELVIS] - joints_m[Joint.PELVIS])[:, ::2], axis=1) < _SWAY_M
     ankles_m = joints_m[ANKLES]
     for side, ankle in enumerate(ANKLES):

@@ -10,7 +10,7 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.joints import Joint, Source
 from ...core.motion import Motion
 from ..angles import ANKLES, HANDS, KNEES, WRISTS
-from ..blocks import blocks, taken
+from ..blocks import blocks
 from ..support import Support
 from ..task.conditions import Conditions, frames_of
 from ..task.rows import Task
@@ -109,14 +109,14 @@ def _believable(motion: Motion, support: Support, first: int, last: int) -> bool
     """Template arms follow the trunk as a pair, and so do the hands of someone who kneels down or gets up."""
     if (motion.sources[first : last + 1, WRISTS].min(1) < Source.TEMPLATE).mean() < _LEAST_SEEN:
         return False
-    before_m, after_m = taken(motion.joints_m, [first, last])[:, KNEES]
+    before_m, after_m = motion.joints_m[[first, last]][:, KNEES]
     kneels = (support.kneeling_margin_m[[first, last]] > 0).any()
     return not (kneels and np.linalg.norm(after_m - before_m, axis=1).max() > _KNEE_SHIFT_M)
 
 
 def _placing_m(motion: Motion, frames: Ints, grips: Sequence[int]) -> Floats:
     """How much some tracked frames look like taking or placing a load: the hands are out or low, and at rest."""
-    time_s, joints_m = motion.time_s[frames], taken(motion.joints_m, frames)
+    time_s, joints_m = motion.time_s[frames], motion.joints_m[frames]
     grip_m = smoothed(joints_m[:, grips].mean(1), frames_in(time_s, _STILL_OVER_S))
     reach_m = np.linalg.norm((grip_m - joints_m[:, Joint.PELVIS])[:, ::2], axis=1)
     speed_m_s = np.linalg.norm(np.gradient(grip_m, time_s, axis=0), axis=1) if len(frames) > 1 else 0
@@ -139,7 +139,7 @@ def _seen_move(motion: Motion, tracked: Bools, start: int, stop: int) -> Move | 
     """Return the move that a spell of holding is, unless the load is only held."""
     assert motion.load_m is not None
     time_s = motion.time_s
-    joints_m, load_m = taken(motion.joints_m, slice(start, stop)), taken(motion.load_m, slice(start, stop))
+    joints_m, load_m = motion.joints_m[start:stop], motion.load_m[start:stop]
     left_m, right_m = np.nanmedian(np.linalg.norm(joints_m[:, HANDS] - load_m[:, :1], axis=2), axis=0)
     hands = "both" if abs(left_m - right_m) < _ONE_HAND_M else "left" if left_m < right_m else "right"
     grips, middle_s = [HANDS[side] for side in SIDES_OF[hands]], (time_s[start] + time_s[stop - 1]) / 2
@@ -150,7 +150,7 @@ def _seen_move(motion: Motion, tracked: Bools, start: int, stop: int) -> Move | 
         return int(frames[(_placing_m(motion, frames, grips) - _M_PER_S_OFF * np.abs(time_s[frames] - at_s)).argmax()])
 
     first, last = end(time_s[start], -np.inf, middle_s), end(time_s[stop - 1], middle_s, np.inf)
-    joints_m = taken(motion.joints_m, slice(first, last + 1))
+    joints_m = motion.joints_m[first : last + 1]
     heights_m, feet_m = joints_m[:, grips, 1].mean(1), joints_m[[0, -1]][:, ANKLES].mean(1)
     moved = np.nanmax(heights_m) - np.nanmin(heights_m) > _LEAST_RISE_M
     # Hands that leave a load may still seem to hold it, but then it stays where it is.

@@ -11,7 +11,6 @@ from ...core.arrays import Floats
 from ...core.language import _
 from ...core.motion import Motion
 from ..angles import ANKLES, Angles
-from ..blocks import taken
 from ..draws import SURE_SHARE
 from ..settings import ScoreSettings
 from ..support import Support
@@ -116,7 +115,7 @@ def rated_lifts(
         )
         hours = row.lifting_hours if row.lifting_hours is not None else row.hours_per_day and day_hours
         duration = _duration(hours or 0, row, settings)
-        feet_m = taken(motion.joints_m, frames)[:, ANKLES].mean(1)
+        feet_m = motion.joints_m[frames][:, ANKLES].mean(1)
         reasons = {
             "one_hand": hands != "both",
             "over_8_hours": duration is None,

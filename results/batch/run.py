@@ -3,7 +3,7 @@
 import difflib
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,18 +14,21 @@ from ...core.errors import ErgodepthError, InputError
 from ...core.files import file_key, file_state, program_state
 from ...core.language import ENGLISH, _, joined, require_language
 from ...core.result_folder import is_result
+from ...core.things import Thing, Things, with_things
+from ...core.workers import on_cluster, on_cores
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.files import as_task
 from ...ergonomics.task.rows import Task
 from ...pipeline.settings import TrackSettings
+from ...posture.shipped import model_file
 from ..analysis import analyze, folder_names, in_place_of
 from ..headline import headline, remarks
 from ..result import Result
 from ..store.entered import Scoring, edited_task, scoring_over
 from ..store.files import load_result, save_result, stored_stamp
 from ..store.folder import edited_files
+from ..store.scene import stored_scene
 from .ranking import Standing, standing_of, write_ranking
-from .workers import on_cluster, on_cores
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class _Job:
     hints: CameraHints
     report: bool
     lang: str | None
+    scene: Things
     stamp: str = ""
 
 
@@ -72,6 +76,7 @@ def analyze_all(
     progress: Callable[[str, int, int], None] | None = None,
     on_outcome: Callable[[Outcome], None] | None = None,
     ranking: bool = True,
+    scene: Sequence[Thing] = (),
 ) -> list[Outcome]:
     """Analyse each recording into ``out``, and return the outcomes with the highest risk first and failures last.
 
@@ -96,8 +101,10 @@ def analyze_all(
         hints or CameraHints(),
         report,
         lang,
+        tuple(scene),
     )
-    if absent := next((path for path in (shared[0].model, shared[0].body) if path and not Path(path).exists()), None):
+    files = model_file(shared[0].model), shared[0].body
+    if absent := next((path for path in files if path and not Path(path).exists()), None):
         raise InputError(_("{path} does not exist.", path=absent))
     work = [_Job(path, out / name, *shared) for path, name in zip(paths, folder_names(paths, out), strict=True)]
     outcomes = []
@@ -142,7 +149,7 @@ def _outcomes(
         else:
             waiting.append(job)
     if not scheduler and min(jobs, len(waiting)) <= 1:
-        yield from (_outcome(job, progress and partial(progress, job.folder.name)) for job in waiting)
+        yield from (_outcome(job, progress and partial(progress, job.folder.name), jobs) for job in waiting)
         return
     # The longest first, so that no worker is left alone with one at the end.
     waiting.sort(key=lambda job: -sum(size for _, size, _ in file_state(job.recording)))
@@ -154,15 +161,24 @@ def _outcomes(
         yield Outcome(job.recording, None, joined(": ", (job.recording, done))) if isinstance(done, str) else done
 
 
-def _outcome(job: _Job, progress: Callable[[int, int], None] | None = None) -> Outcome:
+def _outcome(job: _Job, progress: Callable[[int, int], None] | None = None, jobs: int = 1) -> Outcome:
     try:
         edited = edited_files(job.folder)
         if job.recording.exists():
             job.folder.parent.mkdir(parents=True, exist_ok=True)  # To fail before the work, not after it.
         result = analyze(
-            job.recording, None, job.settings, task=job.task, progress=progress, hints=job.hints, scoring=job.scoring
+            job.recording,
+            None,
+            job.settings,
+            task=job.task,
+            progress=progress,
+            hints=job.hints,
+            scoring=job.scoring,
+            jobs=jobs,
         )
         result = in_place_of(result, job.folder, job.scoring)
+        if job.scene:
+            result = replace(result, scene=with_things(stored_scene(job.folder) or (), job.scene))
         return _stored_outcome(
             job, save_result(result, job.folder, report=job.report, lang=job.lang, stamp=job.stamp), edited
         )
@@ -199,13 +215,15 @@ def _resumed(job: _Job) -> Outcome | None:
 
 def _with_absolute_paths(job: _Job) -> _Job:
     """A cluster's workers have working folders of their own."""
-    model, body = (path and Path(path).absolute() for path in (job.settings.model, job.settings.body))
-    settings = replace(job.settings, model=model, body=body)
+    model, body = (path and Path(path).absolute() for path in (model_file(job.settings.model), job.settings.body))
+    settings = replace(job.settings, model=model or job.settings.model, body=body)
     return replace(job, recording=job.recording.absolute(), folder=job.folder.absolute(), settings=settings)
 
 
 def _stamp(job: _Job) -> str:
     """Return a digest of all that decides a result: the files read, the options, and this program."""
-    files = [file_state(Path(path)) for path in (job.recording, job.settings.model, job.settings.body) if path]
+    files = [
+        file_state(Path(path)) for path in (job.recording, model_file(job.settings.model), job.settings.body) if path
+    ]
     options = replace(job, recording=job.recording.resolve(), folder=Path())
     return hashlib.sha256(repr((options, files, program_state())).encode()).hexdigest()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import av
+import cv2
 import numpy as np
 
 from ...core.arrays import Bytes
@@ -18,7 +19,7 @@ from ...render.figure import PosedFigure, figure_of
 from ...render.following import FollowCamera, SceneView
 from ...render.lettering import text_picture
 from ...render.load import load_points
-from ...render.opengl import offscreen_context, read_picture
+from ...render.opengl import is_software, offscreen_context, read_picture
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.scene import Scene
 from ...render.things import posed_things
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 
 _SAMPLES = 4
 _BT601 = 6
-"""The matrix that FFmpeg turns RGB into YUV with. Unless told, players assume another for large pictures."""
+"""The matrix that OpenCV turns RGB into YUV with. Unless told, players assume another for large pictures."""
 
 
 def write_video(
@@ -56,13 +57,15 @@ def write_video(
         closing(_pictures(clip, result, character, view, size)) as pictures,
         av.open(str(path), "w", "mp4", {"movflags": "faststart"}) as container,
     ):
-        stream = container.add_stream("libx264", rate, {"crf": "21", "preset": "veryfast"})
+        stream = container.add_stream("libx264", rate, {"crf": "21", "preset": "superfast"})
         stream.width, stream.height = size
         stream.pix_fmt = "yuv420p"
         stream.codec_context.colorspace = _BT601
+        stream.codec_context.thread_type = "FRAME"
         for done, picture in enumerate(pictures):
             _write_caption(picture, _caption(result, int(clip.recorded[done]), lang))
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+            planes = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), np.uint8)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
             if progress:
                 progress(done + 1, len(clip.time_s))
         container.mux(stream.encode())
@@ -75,7 +78,10 @@ def _pictures(
     things = result.scene or ()
     with offscreen_context() as context, recording_of(result) as recording:
         scene, samples = Scene(context), min(_SAMPLES, context.max_samples)
-        smooth, plain = context.simple_framebuffer(size, samples=samples), context.simple_framebuffer(size)
+        plain = context.simple_framebuffer(size)
+        smooth = (
+            plain if is_software(context.info["GL_RENDERER"]) else context.simple_framebuffer(size, samples=samples)
+        )
         for at, frame in enumerate(clip.recorded.tolist()):
             world_from_camera = world_from_camera_at(motion, frame)
             eye.follow(clip.time_s[at], clip.rotvecs[at], clip.pelvis_m[at], world_from_camera)
@@ -95,7 +101,8 @@ def _pictures(
                 points,
                 posed_things(things, colliding(things, motion.joints_m[frame])),
             )
-            context.copy_framebuffer(plain, smooth)
+            if smooth is not plain:
+                context.copy_framebuffer(plain, smooth)
             yield read_picture(plain)
 
 

@@ -21,7 +21,9 @@ from ...core.language import Text, _, require_language
 from ...core.lazy import LazySequence
 from ...core.motion import PER_FRAME, Motion, Placement
 from ...core.result_folder import ABOUT, PEOPLE, is_result
+from ...core.spill import mapped
 from ...core.versions import require_version
+from ...ergonomics.blocks import blocks
 from ...ergonomics.design.change import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ..result import Result
@@ -74,11 +76,11 @@ def save_result(
     files = {f"motion/{name}.npy": array for name, array in arrays.items()}
     if result.out_of_reach is not None:
         files[_REACH] = result.out_of_reach
-    mapped = [name for name, array in files.items() if _is_mapped_from(array, folder / name)]
-    with written_folder(folder, unchanged=mapped) as scratch:
+    in_place = [name for name, array in files.items() if _is_mapped_from(array, folder / name)]
+    with written_folder(folder, unchanged=in_place) as scratch:
         (scratch / "motion").mkdir()
-        for name in files.keys() - mapped:
-            np.save(scratch / name, files[name])
+        for name in files.keys() - in_place:
+            _save_array(scratch / name, files[name])
         # The default body is kept too, since a later release may ship another.
         if result.body.model is default_body(result.motion.sex):
             shutil.copyfile(shipped_file(result.motion.sex), scratch / _BODY)
@@ -182,6 +184,15 @@ def stored_stamp(folder: Path) -> str:
     return str(stored_about(folder).get("stamp", ""))
 
 
+def _save_array(path: Path, array: Any) -> None:
+    """As ``numpy.save`` does, without all of a long one being in memory."""
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(
+            file, np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": False}
+        )
+        file.writelines(block.tobytes() for _frames, (block,) in blocks(array))
+
+
 def _is_mapped_from(array: Any, path: Path) -> bool:
     """Such an array need not be written again, and Windows would not let it be."""
     source = getattr(array, "filename", None)
@@ -220,9 +231,7 @@ def _about(result: Result, folder: Path) -> dict[str, Any]:
 
 def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     paths = {name: folder / f"motion/{name}.npy" for name in PER_FRAME}
-    arrays = {
-        name: np.load(path, mmap_mode="r") for name, path in paths.items() if name not in _OPTIONAL or path.exists()
-    }
+    arrays = {name: mapped(path) for name, path in paths.items() if name not in _OPTIONAL or path.exists()}
     for name in arrays:
         dtype, shape = PER_FRAME[name]
         if arrays[name].shape != (len(arrays["time_s"]), *shape) or arrays[name].dtype.type is not dtype:

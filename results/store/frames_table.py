@@ -111,6 +111,8 @@ def _lines(result: Result) -> Iterator[str]:
 def write_frames(result: Result, path: Path) -> None:
     """Write the columns that docs/results.md lists."""
     # Excel needs a byte-order mark to read Korean, and plain scripts trip over one: write it only where it is needed.
-    texts = [row.name for row in result.task.rows] + np.unique(result.motion.posture).tolist()
+    texts = [row.name for row in result.task.rows] + [
+        *{name for _frames, (names,) in blocks(result.motion.posture) for name in np.unique(names).tolist()}
+    ]
     with path.open("w", encoding="utf-8" if "".join(texts).isascii() else "utf-8-sig", newline="") as file:
         file.writelines(line + "\n" for line in _lines(result))

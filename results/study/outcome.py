@@ -12,11 +12,11 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.language import _, joined
 from ...core.result_folder import is_result
+from ...core.workers import usable_cores
 from ...ergonomics.methods.burden import COUNTED, THRESHOLDS, burden_status
 from ...ergonomics.methods.lifft import lifft_percent
 from ..analysis import folder_names
 from ..batch.run import analyze_all
-from ..batch.workers import usable_cores
 from ..verdict import needs_text
 from .columns import ASKED_HAZARDS, JOBS, PLAN, SITE, SITUATION, TABLES, TASKS
 from .digest import Digest, recorded_digest, typed_digest

@@ -15,7 +15,7 @@ from ergodepth.core.errors import InputError
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.joints import Source
 from ergodepth.ergonomics.angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, facing, measure
-from ergodepth.pipeline import history, offline
+from ergodepth.pipeline import hindsight, history
 from ergodepth.pipeline.offline import observe, track
 from ergodepth.pipeline.settings import TrackSettings, tracked_body
 from ergodepth.pipeline.tracker import Tracker
@@ -100,7 +100,7 @@ def test_a_replay_gives_the_same_output_every_time_and_causal_is_what_live_shows
 
 
 def test_the_size_of_batches_and_blocks_changes_nothing(short_cycle, short_motion, monkeypatch):
-    monkeypatch.setattr(offline, "_BATCH_S", 4.5)
+    monkeypatch.setattr(hindsight, "_BATCH_S", 4.5)
     monkeypatch.setattr(history, "_BLOCK", 16)
     motion = track(short_cycle.recording)
     assert np.array_equal(motion.sources, short_motion.sources)

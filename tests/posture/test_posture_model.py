@@ -12,8 +12,9 @@ from ergodepth.core.errors import InputError
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.postures import POSTURES
 from ergodepth.posture.descriptor import describe, mirrored_descriptor
-from ergodepth.posture.model import SHIPPED, load_model, save_model
+from ergodepth.posture.model import load_model, save_model
 from ergodepth.posture.model_selection import overlaps, select_model
+from ergodepth.posture.shipped import SHIPPED
 from ergodepth.posture.templates import resting_poses
 from ergodepth.posture.training_set import TrainingSet
 from ergodepth.simulate.poses import posture_of
@@ -124,7 +125,7 @@ def test_only_a_model_is_ever_overwritten(tmp_path):
 
 
 def changed(**arrays):
-    with np.load(SHIPPED) as shipped:
+    with np.load(SHIPPED["learned"]) as shipped:
         np.savez(file := io.BytesIO(), **dict(shipped) | arrays)
     return file.getvalue()
 
@@ -133,7 +134,7 @@ def changed(**arrays):
     ("content", "problem"),
     [
         (lambda: b"", "not a posture model"),
-        (lambda: SHIPPED.read_bytes()[:50_000], "not a posture model"),
+        (lambda: SHIPPED["learned"].read_bytes()[:50_000], "not a posture model"),
         (lambda: changed(kind="body"), "not a posture model"),
         (lambda: changed(classes=np.array([{}], dtype=object)), "not a posture model"),
         (lambda: changed(duals=np.zeros((3, 3))), "damaged"),

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from ergodepth.cli.main import main
+from ergodepth.core.workers import on_cluster, on_cores, usable_cores
 from ergodepth.results.analysis import analyze
 from ergodepth.results.batch.run import analyze_all
-from ergodepth.results.batch.workers import on_cluster, on_cores, usable_cores
 from ergodepth.results.store.files import load_result
 
 

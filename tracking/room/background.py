@@ -47,9 +47,7 @@ class SegmentedFrame:
 
     def points_m(self, pixels: Ints) -> Floats:
         """Return the (n, 3) camera-frame points of (n,) flat pixel indices."""
-        lens, depth_m = self.intrinsics, self.depth_m.ravel()[pixels]
-        rows, columns = np.divmod(pixels, lens.columns)
-        return np.stack([(columns - lens.cx) / lens.fx * depth_m, (rows - lens.cy) / lens.fy * depth_m, depth_m], -1)
+        return _points_m(self.depth_m, self.intrinsics.pinhole, np.asarray(pixels, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +104,7 @@ class Background:
             np.zeros_like(self._room) if first.pixel_noise is None else first.pixel_noise.astype(np.float32, order="C")
         )
         self._rates = np.full_like(self._room, _FIRST_RATE if first.pixel_noise is None else _LEAST_RATE)
+        self._same: Bools = np.ones(self._room.shape, np.bool_)
         self._time_s: float | None = None
 
     @property
@@ -130,9 +129,20 @@ class Background:
         nearest = np.asarray(cv2.dilate(self._room, np.ones((3, 3), np.uint8)), np.float32)
         room, noises, rates = (image.ravel() for image in (self._room, self._noises, self._rates))
         _average(depth_m.ravel(), nearest.ravel(), room, noises, rates, np.float32(self.noise), flags.reshape(2, -1))
-        moved, same = flags
-        _replace(depth_m, same, self._room, self._rates, self._timers_s, elapsed_s, kept)
+        (moved, same), was_same, self._same = flags, self._same, flags[1]
+        due = np.flatnonzero(~(same & was_same))
+        _replace(depth_m, due, same, self._room, self._rates, self._timers_s, elapsed_s, kept)
         return SegmentedFrame(depth_m, moved, self._intrinsics, self.noise)
+
+
+@kernel
+def _points_m(depth_m: Floats, lens: Floats, pixels: Ints) -> Floats:
+    points_m = np.empty((len(pixels), 3))
+    for index in range(len(pixels)):
+        row, column = divmod(pixels[index], depth_m.shape[1])
+        z = points_m[index, 2] = depth_m[row, column] if row < len(depth_m) else np.nan
+        points_m[index, 0], points_m[index, 1] = (column - lens[2]) / lens[0] * z, (row - lens[3]) / lens[1] * z
+    return points_m
 
 
 @kernel
@@ -165,28 +175,38 @@ def _average(
 
 @kernel
 def _replace(
-    depth_m: Floats, same: Bools, room: Floats, rates: Floats, timers_s: Floats, elapsed_s: float, kept: Floats
+    depth_m: Floats,
+    due: Ints,
+    same: Bools,
+    room: Floats,
+    rates: Floats,
+    timers_s: Floats,
+    elapsed_s: float,
+    kept: Floats,
 ) -> None:
-    """Take in what has differed from the room for long enough. ``timers_s`` are how long that has been, each way."""
-    for row in range(depth_m.shape[0]):
-        for column in range(depth_m.shape[1]):
-            if same[row, column]:
-                timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0
+    """Take in what has differed from the room for long enough. ``timers_s`` are how long that has been, each way.
+
+    ``due`` are the flat indices of the pixels that differ, or did in the last frame.
+    """
+    for pixel in due:
+        row, column = divmod(np.uint32(pixel), np.uint32(depth_m.shape[1]))
+        if same[row, column]:
+            timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0
+            continue
+        now, known = 1 / depth_m[row, column], room[row, column]
+        if now > known:
+            near_someone = False
+            for at in range(len(kept)):
+                aside = max(abs(column - kept[at, 0]), abs(row - kept[at, 1]))
+                near_someone |= aside < kept[at, 2] and now * kept[at, 3] > 1
+            if near_someone:
                 continue
-            now, known = 1 / depth_m[row, column], room[row, column]
-            if now > known:
-                near_someone = False
-                for at in range(len(kept)):
-                    aside = max(abs(column - kept[at, 0]), abs(row - kept[at, 1]))
-                    near_someone |= aside < kept[at, 2] and now * kept[at, 3] > 1
-                if near_someone:
-                    continue
-                timer, limit_s = _NEARER, _SETTLED_S if known > 0 else _FLICKER_S
-            elif now < known:
-                timer, limit_s = _FARTHER, _REVEALED_S
-            else:
-                timer, limit_s, now = _BLANK, _GONE_S, 0.0
-            timers_s[row, column, timer] += elapsed_s
-            if timers_s[row, column, timer] > limit_s:
-                room[row, column], rates[row, column] = now, _FIRST_RATE
-                timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0
+            timer, limit_s = _NEARER, _SETTLED_S if known > 0 else _FLICKER_S
+        elif now < known:
+            timer, limit_s = _FARTHER, _REVEALED_S
+        else:
+            timer, limit_s, now = _BLANK, _GONE_S, 0.0
+        timers_s[row, column, timer] += elapsed_s
+        if timers_s[row, column, timer] > limit_s:
+            room[row, column], rates[row, column] = now, _FIRST_RATE
+            timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0

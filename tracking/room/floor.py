@@ -17,6 +17,7 @@ _HEIGHTS_M = (0.2, 5.0)
 _LEAST_SHARE = 0.012
 """Of the picture. Less than this is as likely a slice through walls and furniture."""
 _BENEATH = 3.0
+_ALIKE, _ALIKE_M = np.cos(np.radians(1.8)), 0.06
 _CREASE = 0.008
 """Inverse depth that bends by more than this, in 1 / metres, is no plane."""
 _POINTS, _TRIES, _JUDGES = 4000, 300, 3
@@ -45,6 +46,11 @@ class Floor:
     def withheld(self) -> "Floor":
         """Return the same, for a look that is not to be told where the floor is."""
         return replace(self, seen=False, guides=False)
+
+    def is_like(self, other: "Floor") -> bool:
+        """Return whether the two could be estimates of one floor."""
+        alike = self.up @ other.up > _ALIKE and abs(self.camera_height_m - other.camera_height_m) < _ALIKE_M
+        return bool(alike and self.seen == other.seen)
 
     def height_m(self, points_m: Floats) -> Floats:
         return np.asarray(points_m @ self.up + self.camera_height_m)

@@ -8,7 +8,9 @@ from .background import SegmentedFrame
 from .floor import Floor
 
 RANGE_M = 7.0
-_STEP, _CELL_M = 3, 0.15
+STEP = 3
+"""Only every so many rows and columns are looked at."""
+_CELL_M = 0.15
 _LEAST_M2 = 0.06
 """About a head and a shoulder."""
 _APART_M = 0.6
@@ -18,8 +20,8 @@ _BULGE_M, _LEAST_BULGE, _BULGE_REACHES = 0.03, 0.004, (3, 8)
 
 def places(segmented: SegmentedFrame, floor: Floor, *, moved: bool, most: int) -> list[Floats]:
     """Return camera-frame centres of what has moved, or of what has not, the most like a person first."""
-    depth_m, lens = segmented.depth_m[::_STEP, ::_STEP], segmented.intrinsics.every(_STEP)
-    chosen = (depth_m < RANGE_M) & (segmented.moved[::_STEP, ::_STEP] if moved else _rounded(depth_m, segmented.noise))
+    depth_m, lens = segmented.depth_m[::STEP, ::STEP], segmented.intrinsics.every(STEP)
+    chosen = (depth_m < RANGE_M) & (segmented.moved[::STEP, ::STEP] if moved else _rounded(depth_m, segmented.noise))
     if not chosen.any():
         return []
     points_m = lens.unproject(depth_m)[chosen]

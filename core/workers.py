@@ -3,11 +3,11 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from ...core.errors import UnavailableError
-from ...core.language import _
+from .errors import UnavailableError
+from .language import _
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -30,7 +30,9 @@ def usable_cores() -> int:
     return max(min(cores, int(psutil.virtual_memory().available / _WORKER_BYTES)), 1)
 
 
-def on_cores(work: Callable[[Job], Done], jobs: Sequence[Job], workers: int) -> Iterator[tuple[Job, Done | str]]:
+def on_cores(
+    work: Callable[[Job], Done], jobs: Sequence[Job], workers: int
+) -> Generator[tuple[Job, Done | str], None, None]:
     """Yield each job as it ends, with what it returned or with why it could not."""
     from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
     from multiprocessing import get_context

@@ -1,0 +1,77 @@
+"""A long recording is tracked in parts and scored from files. Here the parts and the limits are made tiny."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ergodepth import (
+    CameraHints,
+    Result,
+    TrackSettings,
+    analyze,
+    open_recording,
+    save_result,
+    track_people,
+    write_recording,
+)
+from ergodepth.core import spill
+from ergodepth.core.motion import PER_FRAME
+from ergodepth.pipeline import parts
+from ergodepth.pipeline.settings import tracked_body
+
+
+@pytest.fixture
+def in_two(monkeypatch, short_cycle):
+    monkeypatch.setattr(parts, "_SHORTEST_S", short_cycle.recording.time_s[-1] / 3)
+
+
+def files_of(folder):
+    return {
+        path.name: path.read_bytes()
+        for path in (*folder.glob("motion/*.npy"), folder / "frames.csv", folder / "summary.json")
+    }
+
+
+@pytest.mark.parametrize(("minutes", "count"), [(1.9, 1), (2, 2), (5, 4), (60, 16), (480, 64)])
+def test_parts_are_of_one_length_and_share_out_evenly(minutes, count):
+    time_s = np.arange(round(minutes * 1800)) / 30
+    lengths = np.diff(parts.cuts_of(time_s, TrackSettings()))
+    assert (len(lengths), lengths.sum()) == (count, len(time_s))
+    assert np.ptp(lengths) <= 1
+    assert parts.cuts_of(time_s, TrackSettings(person=(1, 1))) == [0, len(time_s)]
+
+
+def test_a_cut_leaves_one_person_with_no_seam_and_more_cores_write_the_same_files(
+    in_two, short_cycle, short_motion, tmp_path
+):
+    write_recording(short_cycle.recording, path := tmp_path / "lift.mcap")
+    alone, shared = (analyze(path, tmp_path / str(jobs), report=False, jobs=jobs) for jobs in (1, 2))
+    assert files_of(alone.folder) == files_of(shared.folder)
+    assert (len(alone.others), len(alone.motion.placements)) == (0, 1)
+    misses_m = np.linalg.norm(alone.motion.joints_m - short_motion.joints_m, axis=2).mean(1)
+    assert 0.001 < misses_m[len(misses_m) // 2 :].mean() < 0.025
+    assert misses_m.max() < 0.06
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_part_that_finds_other_people_than_the_last_is_not_used(
+    in_two, short_cycle, short_motion, tmp_path, monkeypatch, count
+):
+    monkeypatch.setattr(parts, "_SAME_PLACE_M", 0.0)
+    monkeypatch.setattr(parts, "on_cores", lambda work, jobs, _count: ((job, work(job)) for job in jobs[::-1]))
+    write_recording(short_cycle.recording, path := tmp_path / "lift.mcap")
+    with open_recording(path) as recording:
+        motion = track_people(recording, helpers=parts.Helpers(count, CameraHints())).main
+    np.testing.assert_allclose(motion.joints_m, short_motion.joints_m, atol=1e-5)
+
+
+def test_arrays_in_files_give_the_same_result_as_arrays_in_memory(short_motion, tmp_path, monkeypatch):
+    result = Result(short_motion, tracked_body(short_motion, TrackSettings()))
+    plain = save_result(result, tmp_path / "plain", report=False)
+    monkeypatch.setattr(spill, "LONG_FRAMES", len(short_motion.time_s))
+    monkeypatch.setattr(spill, "_TOUCHED_BYTES", -(1 << 40))
+    arrays = spill.spilled({name: np.array(getattr(short_motion, name)) for name in PER_FRAME}, spill.LONG_FRAMES)
+    mapped = save_result(replace(result, motion=replace(short_motion, **arrays)), tmp_path / "mapped", report=False)
+    assert not mapped.assessment.angles.trunk_flexion_deg.flags.owndata
+    assert files_of(mapped.folder) == files_of(plain.folder)
