@@ -1,7 +1,7 @@
 """A long recording in parts, which several cores can track at once.
 
-Each part starts afresh a moment before its first frame. It is used only if it has then found the same floor and the
-same people as the part before it has. Otherwise that one goes on, as it must for someone who lies still. Where the
+Each part starts afresh a moment before its first frame. It is used only if it has then found the floor and all the
+people of the part before it. Otherwise that one goes on, as it must for someone who lies still. Where the
 cuts are depends on the recording alone, so the number of cores changes nothing.
 """
 
@@ -49,8 +49,9 @@ class _Sight:
     people_m: list[Floats]
 
     def agrees_with(self, other: "_Sight") -> bool:
+        """Return whether a fresh pass has this floor, and has lost none of these people."""
         found = (any(_same_place(one_m, other_m) for other_m in other.people_m) for one_m in self.people_m)
-        return self.floor.is_like(other.floor) and len(self.people_m) == len(other.people_m) and all(found)
+        return self.floor.is_like(other.floor) and all(found)
 
 
 @dataclass(frozen=True, eq=False)

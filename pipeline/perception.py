@@ -61,8 +61,9 @@ class Perception:
 
     @property
     def people_m(self) -> list[Floats]:
-        """Where those who are being followed were last seen."""
-        return [trail.last_m for trail in self._tracks if trail.evidence.confirmed and not trail.evidence.ended]
+        """Where those who are being followed were last seen. Beside someone plain, a doubtful figure is left out."""
+        followed = [trail for trail in self._tracks if trail.evidence.confirmed and not trail.evidence.ended]
+        return [trail.last_m for trail in [trail for trail in followed if trail.evidence.plain] or followed]
 
     def people(self) -> People:
         """Return everyone so far."""

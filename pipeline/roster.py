@@ -108,10 +108,14 @@ class Roster:
 
     @property
     def main(self) -> Person | None:
-        """The one chosen, or else whoever is longest in clear view."""
+        """The one chosen, or else whoever is longest in clear view. Doubtful figures come last, however long."""
         if (chosen := self.chosen) or self._waits_for_choice:
             return chosen
-        return max((each for each in self._people if each.tracks), key=lambda each: each.clear_s, default=None)
+        return max(
+            (each for each in self._people if each.tracks),
+            key=lambda each: (each.worth_a_result, each.clear_s),
+            default=None,
+        )
 
     @property
     def others(self) -> list[Person]:

@@ -21,6 +21,8 @@ from .search import Found, Search
 MOST_AT_ONCE = 8
 _MOST_ON_TRIAL, _TRIAL_S = 2, 1.5
 """Beside a person, a figure that has not earned its scores after so long is let go."""
+_DOUBTED_S = 5.0
+"""So is a still, doubtful one, beside someone who has worked for this long: it would get no result."""
 _TRUNK = [J.PELVIS, J.SPINE2, J.NECK, J.HEAD]
 _SAME_FIGURE_M = 0.25
 """Two trunks cannot be nearer than this."""
@@ -67,8 +69,10 @@ class Crowd:
                 self._take(taker, known.without_others(found[0].centre_m), floor, found[0], time_s, seen)
                 known = Owners(segmented, floor, _keypoints_m(seen))
         trials = sorted((f for f in self._followers if not f.evidence.confirmed), key=lambda f: -f.evidence.belief)
+        at_work = busy and any(each.evidence.has_moved and time_s - each.trail.first_s > _DOUBTED_S for each in seen)
         for follower in self._followers.copy():
             overdue = follower in trials and busy and time_s - follower.trail.first_s > _TRIAL_S
+            overdue |= at_work and not follower.evidence.plain and time_s - follower.trail.first_s > _DOUBTED_S
             if follower.given_up or overdue or follower in trials[_MOST_ON_TRIAL + MOST_AT_ONCE * (not busy) // 2 :]:
                 self._let_go(follower, seen)
         return list(seen.values())

@@ -18,7 +18,10 @@ from ergodepth import (
 from ergodepth.core import spill
 from ergodepth.core.motion import PER_FRAME
 from ergodepth.pipeline import parts
-from ergodepth.pipeline.settings import tracked_body
+from ergodepth.pipeline.roster import Roster, Track
+from ergodepth.pipeline.settings import Bodies, tracked_body
+from ergodepth.tracking.evidence import Evidence
+from ergodepth.tracking.identity import Trail
 
 
 @pytest.fixture
@@ -75,3 +78,14 @@ def test_arrays_in_files_give_the_same_result_as_arrays_in_memory(short_motion, 
     mapped = save_result(replace(result, motion=replace(short_motion, **arrays)), tmp_path / "mapped", report=False)
     assert not mapped.assessment.angles.trunk_flexion_deg.flags.owndata
     assert files_of(mapped.folder) == files_of(plain.folder)
+
+
+def test_a_doubtful_figure_is_not_the_main_worker_however_long_it_stays():
+    def track(odds, moved_share, clear_s):
+        evidence = Evidence(odds, moved_share, 0.001, 0.0)
+        return Track(Trail(Bodies(TrackSettings()), evidence, np.array([odds, 0, 3.0]), 0.0), clear_s=clear_s)
+
+    roster = Roster(waits_for_choice=False)
+    sack = roster.see(track(3.5, 0.0, 9000.0))
+    assert roster.main is sack
+    assert roster.see(track(7.0, 1.0, 600.0)) is roster.main is not sack
