@@ -99,7 +99,7 @@ def live(name: str, folder: Path, seconds: float, options: WindowOptions) -> Non
             frames = frames + 1 if start_s else 0
         wall_s, cpu_s = time.perf_counter() - start_s, time.process_time() - start_cpu_s
     print(
-        f"{name}: {frames / wall_s:.0f} frames/s drawn, {session.analysed} of {session.captured} analysed, "
+        f"{name}: {frames / wall_s:.1f} frames/s drawn, {session.analysed} of {session.captured} analysed, "
         f"95% of poses within {1000 * session.latency_s():.0f} ms; {cpu_s / wall_s:.2f} cores"
     )
 

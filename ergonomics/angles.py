@@ -120,7 +120,7 @@ def dot(a: Floats, b: Floats) -> Floats:
 
 def facing(left_hip_m: Floats, right_hip_m: Floats) -> Floats:
     """Return the level (..., 3) direction that the hips face. Their axis stays level in a bend or a crawl."""
-    return unit(np.cross(left_hip_m - right_hip_m, UP))
+    return unit((left_hip_m - right_hip_m)[..., ::-1] * (-1.0, 0.0, 1.0))
 
 
 def _asin_deg(sine: Floats) -> Floats:

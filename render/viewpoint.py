@@ -1,6 +1,7 @@
 """Where the scene is seen from: a level camera that orbits a target."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -34,7 +35,7 @@ class Viewpoint:
     """Of the eye above the horizon."""
     distance_m: float
 
-    @property
+    @cached_property
     def camera_from_world(self) -> Floats:
         """(4, 4), into a camera frame with +X right, +Y down and +Z forward."""
         level = np.cos(self.pitch)

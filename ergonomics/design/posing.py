@@ -114,7 +114,7 @@ def _overhang_m(joints_m: Floats, load_share: float) -> Floats:
     """Return the (3,) level step by which the centre of mass of body and load lies outside the feet."""
     centre_m = (1 - load_share) * mass_centre_m(joints_m) + load_share * joints_m[HANDS].mean(0)
     ahead = facing(*joints_m[HIPS])
-    axes = np.array([ahead, np.cross(UP, ahead)])
+    axes = np.array([ahead, (ahead[2], 0, -ahead[0])])
     soles_m, centre_m = joints_m[ANKLES + FEET] @ axes.T, axes @ centre_m
     return np.asarray((centre_m - centre_m.clip(soles_m.min(0) - _SOLE_M, soles_m.max(0) + _SOLE_M)) @ axes)
 

@@ -6,6 +6,7 @@ from imgui_bundle import imgui
 
 from ...body.model import ShapedBody
 from ...core.language import _
+from ...ergonomics.design.posing import Posed
 from ...ergonomics.design.stand_in import StandIn
 from ...render.figure import Figure, PosedFigure, coarse_figure, figure_of
 from ...render.viewpoint import Viewpoint
@@ -40,6 +41,8 @@ class OtherBodies:
     def _switch(self, *, on: bool) -> None:
         sizes = [*SIZES.items()][::2] if on else []
         self._scores.stand_ins = [StandIn(name, percentile_body(*size)) for name, size in sizes]
+        self._posed: dict[StandIn, tuple[object, Posed]] = {}
+        """Each one's answer to the worker's last pose, which may be drawn more than once."""
         self._figures = {each: plain_figure(figure_of(each.body)) for each in self._scores.stand_ins}
 
     def draw_switch(self) -> None:
@@ -64,7 +67,10 @@ class OtherBodies:
         figures = []
         for (each, figure), side in zip(self._figures.items(), (-1, 1), strict=False):
             if (latest := each.latest) and shown.posed(figure, by_risk=False):
-                pose = each.pose(shown.rotvecs, shown.joints_m, worker, latest.aim, self._scores.things)
+                if self._posed.get(each, (None,))[0] is not shown.rotvecs:
+                    pose = each.pose(shown.rotvecs, shown.joints_m, worker, latest.aim, self._scores.things)
+                    self._posed[each] = shown.rotvecs, pose
+                pose = self._posed[each][1]
                 pelvis_m = pose.joints_m[0] + side * _APART_M * viewpoint.camera_from_world[0, :3]
                 inks = risk_colours(latest.scores, latest.frame)
                 figures.append(PosedFigure(figure, pose.rotvecs, pelvis_m, shown.sources, inks))

@@ -62,10 +62,11 @@ class View3D:
                 points = np.concatenate([shown.loads, points[len(shown.loads) :: _SPARSE]])
             others = [self._posed(other) for other in shown.others] + [*beside]
             things = self.scene.posed(what_if[0] if what_if else shown, box)
+            viewpoint = self.eye.viewpoint
             for at, (title, posed_figure) in enumerate(panes.items()):
                 viewport = ui.display.viewport(box.left + at * width, box.top, width, box.height - _LEGEND)
                 ui.display.scene.draw(
-                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others + things
+                    ui.display.context.screen, viewport, viewpoint, posed_figure, points, others + things
                 )
                 if at:
                     ends = (box.left + width, box.top), (box.left + width, box.top + box.height - _LEGEND)
