@@ -1,8 +1,9 @@
-"""Refusing a value that can only have been meant in another unit."""
+"""Kilograms as newtons, and refusing a value that can only have been meant in another unit."""
 
 from .errors import InputError
 from .language import _
 
+GRAVITY_M_S2 = 9.81
 _LEAST_CM = 2.0
 
 

@@ -25,7 +25,7 @@ _COAST_S = 0.3
 BREAK_S, _WAIT_S, _TRIAL_WAIT_S = 1.0, 4.0, 0.2
 """Whoever is found after the first may be someone else. A person is waited for until the second."""
 _LONGEST_FRAME_S, _MISSED_EVERY_S = 0.2, 0.09
-_REST_S = 0.045
+_REST_S, _STILL_M_S = 0.045, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,7 @@ class Follower:
         self._keypoints_m, self._centre_m = keypoints_m, trail.first_m
         self._velocity = VelocityFilter(kept=0.7, gain=0.3, stale_s=_COAST_S + 1e-3)
         self._last: Detection | None = None
+        self._mirrored = False
         self._seen_s = self._time_s = self._looked_s = trail.first_s
         self._seen_for_s = self.missed_s = 0.0
         """Frames that were lost or skipped count for neither."""
@@ -91,7 +92,11 @@ class Follower:
         if self.missed_s > _COAST_S and time_s - self._looked_s < _MISSED_EVERY_S:
             return None
         self._looked_s, stature_m = time_s, view_stature_m(self.trail.shape.body.stature_m, segmented.noise)
-        detection = self._network.centred(segmented, floor, self.expected_m(time_s)[0], 2, stature_m=stature_m)
+        # The network errs otherwise in a mirror. Someone still is shown both ways in turn, for hindsight to average.
+        still = last is not None and np.linalg.norm(self._velocity.m_s) < _STILL_M_S
+        self._mirrored = bool(still and not (may_rest or self._mirrored))
+        centre_m = self.expected_m(time_s)[0]
+        detection = self._network.centred(segmented, floor, centre_m, 2, stature_m=stature_m, mirrored=self._mirrored)
         if plausible(detection) and self.can_reach(detection.centre_m, time_s):
             return detection
         self.evidence.fade(time_s)

@@ -6,13 +6,13 @@ from collections import Counter
 import numpy as np
 
 from ...core.language import _
+from ...core.units import GRAVITY_M_S2
 from ..lifts.rating import NO_LIFT
 from ..settings import ScoreSettings
 from ..task.rows import TaskRow
 from ..work import ObservedWork
 from .entry import Finding, TaskMethod, require_within
 
-_GRAVITY = 9.81
 _MOST_NM = 300.0
 """Three times the moment above which the authors urge caution."""
 
@@ -20,7 +20,7 @@ _MOST_NM = 300.0
 def lifft_damage(*, load_kg: float, lever_m: float, lifts: float) -> float:
     """``lever_m`` is the greatest level distance from the hips to the load. Damages of different lifts add up."""
     require_within(load_kg=(load_kg, 0, 500), lever_m=(lever_m, 0, 1.5), lifts=(lifts, 0, math.inf))
-    require_within(moment_nm=(moment_nm := _GRAVITY * load_kg * lever_m, 0, _MOST_NM))
+    require_within(moment_nm=(moment_nm := GRAVITY_M_S2 * load_kg * lever_m, 0, _MOST_NM))
     return lifts * math.exp(0.038 * moment_nm + 0.32) / 902_416
 
 
@@ -42,7 +42,7 @@ def _finding(lifts: list[tuple[TaskRow, float | None, float | None]]) -> Finding
         }
         needs |= {column: None for column, value in given.items() if value is None}
         load_kg, lever_m, per_min, hours = (value or 0 for value in given.values())
-        too_heavy |= _GRAVITY * load_kg * lever_m > _MOST_NM or lever_m > 1.5
+        too_heavy |= GRAVITY_M_S2 * load_kg * lever_m > _MOST_NM or lever_m > 1.5
         damage += 0 if too_heavy else lifft_damage(load_kg=load_kg, lever_m=lever_m, lifts=60 * per_min * hours)
     if needs or too_heavy or not lifts:
         meaning = _("A load's moment of over 300 N·m is beyond the method") if too_heavy else "" if lifts else NO_LIFT

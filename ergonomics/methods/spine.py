@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.language import _
+from ...core.units import GRAVITY_M_S2
 from ..angles import UPPER_BODY_SHARE, lever_shifts_m
 from ..work import Case, ObservedWork
 from ..worksheet import Value, band
@@ -11,7 +12,6 @@ from .entry import ERRORS, FrameMethod, FrameScores, Steps
 ACTION_LIMIT_N = 3400
 MAXIMUM_LIMIT_N = 6400
 _LIMITS_N = (ACTION_LIMIT_N, MAXIMUM_LIMIT_N)
-_GRAVITY = 9.81
 _MUSCLE_LEVER_M = 0.05
 
 
@@ -22,8 +22,8 @@ def l5s1_compression_n(
 
     A moment that tips the trunk back is held by the abdomen, which is given the same lever.
     """
-    moment_nm = _GRAVITY * np.abs(load_kg * load_lever_m + upper_body_kg * upper_body_lever_m)
-    weight_n = _GRAVITY * (load_kg + upper_body_kg) * np.cos(np.radians(trunk_deg))
+    moment_nm = GRAVITY_M_S2 * np.abs(load_kg * load_lever_m + upper_body_kg * upper_body_lever_m)
+    weight_n = GRAVITY_M_S2 * (load_kg + upper_body_kg) * np.cos(np.radians(trunk_deg))
     compression_n: Value = np.maximum(moment_nm / _MUSCLE_LEVER_M + weight_n, 0)
     return compression_n
 

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+import trimesh
 
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.capture.files.open import open_recording
@@ -16,6 +17,7 @@ from ergodepth.pipeline.offline import track
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.posture.model import load_model
 from ergodepth.posture.templates import resting_poses
+from ergodepth.results.store.files import load_result
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot
 
@@ -67,6 +69,20 @@ def test_the_papers_pixels_train_and_run(site, tmp_path, capsys):
     assert lle_svm.examples.shape == (24, 10_800) and lle_svm.neighbors == lle_svm.coordinates.shape[1] == 10
     with open_recording(site / "kim.npz") as recording:
         assert (track(recording, TrackSettings(model=tmp_path / "paper")).posture[11:19] == "squat").all()
+
+
+def test_a_silhouette_model_learns_a_class_and_analyses_in_a_scene(site, tmp_path):
+    model, mesh = tmp_path / "outline.npz", tmp_path / "crate.stl"
+    assert (
+        run("train", site / "own.csv", "--out", model, "--features", "silhouette", "--from-nothing", "--no-report") == 0
+    )
+    assert load_model(model).features == "silhouette"
+    trimesh.creation.box((400, 400, 300)).export(mesh)
+    for name, posture in ((model, WELDING), ("Silhouette", "squat")):
+        flags = "--model", name, "--scene", mesh, "--scene-unit", "mm", "--no-report"
+        assert run("analyze", site / "lee.npz", "--out", tmp_path, *flags) == 0
+        result = load_result(tmp_path / "lee")
+        assert (result.motion.posture[11:19] == posture).all() and [thing.name for thing in result.scene] == ["crate"]
 
 
 def test_folders_of_recordings_train_too(site, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from ergodepth import ArrayRecording, InputError, Tracker, TrackSettings, default_body, track, track_people
 from ergodepth.core.joints import Joint as J
 from ergodepth.ergonomics.angles import measure
+from ergodepth.pipeline import parts
 from ergodepth.pipeline.settings import tracked_body
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.poses import Pose
@@ -80,6 +81,15 @@ def test_a_passer_by_gets_a_track_and_a_body_of_their_own(settings, passing):
     assert there(worker).mean() > 0.9 and np.nanmax(misses_m(worker, worker_m)) < 0.25
     assert there(walker).sum() > 2 * FPS and np.nanmedian(misses_m(walker, walker_m)) < 0.1
     assert (stature_m(worker), stature_m(walker)) == pytest.approx((1.8, 1.62), abs=0.06)
+
+
+def test_two_people_stay_themselves_across_a_cut(passing, monkeypatch):
+    monkeypatch.setattr(parts, "_SHORTEST_S", 2.5)
+    recording, (worker_m, walker_m) = passing
+    people = track_people(recording)
+    worker, (walker,) = people.main, people.others
+    assert [len(person.tracks) for person in (people.roster.main, *people.roster.others)] == [2, 2]
+    assert np.nanmax(misses_m(worker, worker_m)) < 0.25 and np.nanmedian(misses_m(walker, walker_m)) < 0.1
 
 
 def test_someone_who_walks_into_the_picture_is_followed_from_its_edge_and_is_no_squatter(passing):

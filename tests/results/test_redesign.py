@@ -55,10 +55,11 @@ def test_each_measure_of_a_lift_goes_where_it_is_put(recorded):
     assert not changed.infeasible
 
 
-def test_a_predicted_lift_is_like_one_that_is_acted_there():
+@pytest.mark.parametrize(("seen_m", "asked_m"), [(0.3, 0.75), (0.75, 0.3)])
+def test_a_predicted_lift_is_like_one_that_is_acted_there(seen_m, asked_m):
     misses_deg = []
     for seed in (100, 101, 102):
-        guess, truth = what_if(lifted(0.3, seed), work_height_m=0.75).assessment, lifted(0.75, seed).assessment
+        guess, truth = what_if(lifted(seen_m, seed), work_height_m=asked_m).assessment, lifted(asked_m, seed).assessment
         ours, true = guess.lifts[0].origin, truth.lifts[0].origin
         assert (ours.h_m, ours.v_m) == pytest.approx((true.h_m, true.v_m), abs=0.03)
         misses_deg.append(guess.angles.trunk_flexion_deg[ours.frame] - truth.angles.trunk_flexion_deg[true.frame])

@@ -276,4 +276,8 @@ def test_a_scene_is_put_together_by_number_and_by_mouse_and_kept(reviewing, fold
         (after,) = load_result(folder).scene
         assert 0.1 < np.linalg.norm(np.subtract(after.place_m, before.place_m)) < 1
         user.click("Undo the last change")
-    assert load_result(folder).scene == (before,)
+        assert load_result(folder).scene == (before,)
+        for _ in range(2):
+            user.click("Pallet")
+    _box, one, other = load_result(folder).scene
+    assert np.linalg.norm(np.subtract(one.place_m, other.place_m)) == pytest.approx(one.sides_m[0])
