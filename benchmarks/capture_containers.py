@@ -48,7 +48,7 @@ def main():
     parser.add_argument("folder", type=Path)
     folder, verdicts = parser.parse_args().folder, []
     truth = dict(np.load(folder / "squat.npz"))
-    for path in sorted(folder.iterdir()):
+    for path in sorted(filter(Path.is_file, folder.iterdir())):
         found = {}
         with open_recording(path) as recording:
             lens, depth_m = recording.intrinsics, recording.frame(0).depth_m

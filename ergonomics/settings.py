@@ -13,43 +13,64 @@ _SWITCHES = {"yes": True, "true": True, "on": True, "1": True, "no": False, "fal
 
 @dataclass(frozen=True)
 class ScoreSettings:
-    """docs/scores.md gives the reason for each default, and the report prints them all."""
+    """The report prints them all."""
 
-    # Dead bands and tolerances, which the methods do not give and a sensor needs.
+    # Dead bands and tolerances, which the methods do not give. Without them, noise turns RULA's neck from 1 to 4.
     upright_deg: float = 5.0
     neck_extension_deg: float = 10.0
     wrist_neutral_deg: float = 5.0
     trunk_twist_deg: float = 20.0
+    """Other tools use 10 to 20. Walking alone twists the trunk by about 10."""
     trunk_side_bend_deg: float = 20.0
     neck_twist_deg: float = 30.0
     neck_side_bend_deg: float = 20.0
     abduction_deg: float = 45.0
+    """Other tools use 30 to 45."""
     shoulder_raise_cm: float = 5.0
+    """Other tools use 2 to 5."""
     across_midline_cm: float = 5.0
+    """Of the wrist from the trunk's middle plane, as is the next."""
     out_to_side_cm: float = 45.0
     foot_raised_cm: float = 15.0
     walking_m_per_s: float = 0.35
     still_within_deg: float = 10.0
+    """A part is held while its angle stays this near to its mean."""
     movement_deg: float = 30.0
+    """A swing this far and back is one repetition."""
     rapid_deg_per_s: float = 120.0
+    """REBA's rapid change, of the trunk."""
     owas_bent_deg: float = 20.0
+    """OWAS gives no angles."""
     owas_knee_deg: float = 30.0
     moment_s: float = 0.5
+    """How long a peak must last."""
 
     # Disputed or unconfirmed rules.
     neck_against_gravity: bool = False
+    """Sources differ."""
     rula_static_s: float = 60.0
+    """A common worksheet says 600."""
     rula_upper_arm_deg: float = 20.0
+    """An old worksheet says 15."""
     rula_heavy_scores_3: bool = False
+    """A common worksheet gives 3 to any load over 10 kg."""
     rula_twist_and_bend_each: bool = True
+    """Whether the two add 1 each, or 1 together."""
     reba_twist_and_bend_each: bool = False
     owas_share_rounds_down: bool = False
+    """Which tenth a share of the time falls in."""
     iso_upper_arm_hold_s: float = 180.0
+    """At 20 degrees. It may be 240."""
     niosh_recovery_ratio: float = 1.0
+    """The 1994 manual says 1.2."""
     niosh_destination_v_for_frequency: bool = False
+    """Which V chooses the frequency column at the destination."""
     burden_bend_deg: float = 20.0
+    """Task 4; unconfirmed, and 30 also circulates."""
     burden_elbow_deg: float = 45.0
+    """Task 3; unconfirmed."""
     burden_shoulder_per_min: float = 2.5
+    """Task 2, as is the next; unconfirmed."""
     burden_elbow_per_min: float = 10.0
 
     # The worker and the day.
@@ -60,6 +81,7 @@ class ScoreSettings:
     # Limits that rest on one source.
     strain_index_limit: float = 10.0
     capable_percent: float = 75.0
+    """Below this share of women, Liberty Mutual's equations give a risk."""
 
     def __post_init__(self) -> None:
         largest = {

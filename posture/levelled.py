@@ -7,6 +7,7 @@ from ..core.jit import kernel
 from ..tracking.network import Detection
 from ..tracking.room.background import SegmentedFrame
 from ..tracking.room.floor import Floor
+from ..tracking.view import View
 from .silhouette import SILHOUETTE_SHAPE, STEP_M
 
 MIDDLE = 128
@@ -24,7 +25,15 @@ def levelled_points_m(segmented: SegmentedFrame, floor: Floor, detection: Detect
     """
     lens, points_m = segmented.intrinsics, np.empty((4 * len(detection.pixels), 3), np.float32)
     count = _sample(segmented.depth_m, detection.pixels, lens.pinhole, detection.cell_m2**0.5 / 4, points_m)
-    return points_m[:count], _level(points_m[:count], floor.up, float(floor.camera_height_m))
+    middle_m = np.ones(count, np.float32) @ points_m[:count] / max(count, 1)
+    across, _down, _forward = View.at(middle_m + 1e-9, floor.up).axes
+    (a, b, c), (x, y, z) = floor.up, across
+    axes = np.array([across, floor.up, (b * z - c * y, c * x - a * z, a * y - b * x)], np.float32)
+    levelled_m = (points_m[:count] - middle_m) @ axes.T
+    hand = -1.0 if levelled_m[:, 0] @ levelled_m[:, 1] < 0 else 1.0
+    levelled_m[:, 0] *= hand
+    levelled_m[:, 1] += floor.height_m(middle_m)
+    return levelled_m, hand
 
 
 @kernel
@@ -57,22 +66,3 @@ def _sample(depth_m: Floats, pixels: Ints, lens: Floats, apart_m: float, points_
                     points_m[count, 0], points_m[count, 1] = (u - lens[2]) / lens[0] * z, (v - lens[3]) / lens[1] * z
                     points_m[count, 2], count = z, count + 1
     return count
-
-
-@kernel
-def _level(points_m: Floats, up: Floats, camera_height_m: float) -> float:
-    middle_m = points_m.sum(0).astype(np.float64) / max(len(points_m), 1)
-    middle_up_m = (middle_m * up).sum()
-    behind = middle_m - up * middle_up_m
-    behind /= np.sqrt((behind * behind).sum()) + 1e-9
-    across, lean = np.cross(behind, up), 0.0
-    for index in range(len(points_m)):
-        x, y, z = points_m[index, 0] - middle_m[0], points_m[index, 1] - middle_m[1], points_m[index, 2] - middle_m[2]
-        rise_m = x * up[0] + y * up[1] + z * up[2]
-        points_m[index, 0] = x * across[0] + y * across[1] + z * across[2]
-        points_m[index, 1] = rise_m + middle_up_m + camera_height_m
-        points_m[index, 2] = x * behind[0] + y * behind[1] + z * behind[2]
-        lean += rise_m * points_m[index, 0]
-    hand = -1.0 if lean < 0 else 1.0
-    points_m[:, 0] *= hand
-    return hand

@@ -63,17 +63,27 @@ def _believed(readings: Readings, own: Floats, firmest: float) -> Floats:
 def _own_odds(odds: Floats, keypoints_m: Floats, travel_m_s: Floats, lasts_s: Floats) -> Floats:
     own = np.empty(len(odds))
     for at in range(len(odds)):
-        left = (
-            keypoints_m[at, _HIP]
-            - keypoints_m[at, _HIP + 1]
-            + keypoints_m[at, _SHOULDER]
-            - keypoints_m[at, _SHOULDER + 1]
-        )
-        forward = np.cross(left, keypoints_m[at, _NECK] - keypoints_m[at, _PELVIS])
-        speed_m_s = (forward * travel_m_s[at]).sum() / np.sqrt((forward * forward).sum() + 1e-18)
+        points_m = keypoints_m[at]
+        speed_m_s, squared = 0.0, 1e-18
+        for axis in range(3):
+            j, k = (axis + 1) % 3, (axis + 2) % 3
+            forward = _left(points_m, j) * _up(points_m, k) - _left(points_m, k) * _up(points_m, j)
+            speed_m_s, squared = speed_m_s + forward * travel_m_s[at, axis], squared + forward * forward
+        speed_m_s /= np.sqrt(squared)
         walking = _WALKING_ODDS * (speed_m_s - min(max(speed_m_s, -_WALKING_M_S), _WALKING_M_S))
         own[at] = (min(odds[at], _MOST_ODDS) + walking) * min(lasts_s[at] / _FRESH_S, 1.0)
     return own
+
+
+@kernel
+def _left(points_m: Floats, axis: int) -> float:
+    hips_m = points_m[_HIP, axis] - points_m[_HIP + 1, axis]
+    return float(hips_m + points_m[_SHOULDER, axis] - points_m[_SHOULDER + 1, axis])
+
+
+@kernel
+def _up(points_m: Floats, axis: int) -> float:
+    return float(points_m[_NECK, axis] - points_m[_PELVIS, axis])
 
 
 @kernel

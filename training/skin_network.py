@@ -2,6 +2,11 @@
 
     python training/skin_network.py RIGS_FOLDER WORK_FOLDER --out avatar/data/network.npz
 
+It follows "SDF를 이용한 자동 스키닝 웨이트 페인팅 신경망": an autoencoder of the 32³ SDF, EdgeConv over the joints,
+and a softmax over the ten geodesically nearest. With that paper's inputs and loss alone (--paper-inputs) it falls
+behind geodesic binding, so bone sizes, geodesic and heat features, messages among the joints and an L1 term are added.
+It makes 700 examples of 46 characters and our own bodies, none of them in the benchmark, and takes about 8 minutes.
+
 Needs torch. RIGS_FOLDER holds one folder of glTF files for each source. WORK_FOLDER keeps the examples, the encoder and
 a checkpoint, so that a stopped run carries on; empty it after a change to the features.
 """

@@ -2,6 +2,11 @@
 
 python training/tracker_train.py MOCAP_FOLDER DATA_FOLDER WORK_FOLDER --minutes N [--start JOINTS.npz] [--drawers N]
 
+Bodies of 1.45 to 2.0 m take captured and sampled poses, with furniture, loads and other people, in simulated rooms and
+real ones (NYU Depth v2). Two random sensors read each picture, and each reading is viewed about twenty times. One
+example in thirty is of two real people of UTD-MHAD, who are not among those scored. Two performers and an eighth of the
+rooms are kept aside. The shipped run took 53 GB of an H100; a CPU is several hundred times slower.
+
 A run warms up, holds its rate and cools down. It starts from the weights of --start, or from none. Now and then it
 writes WORK_FOLDER/joints.npz, from which another run can go on, and adds to WORK_FOLDER/curve.csv.
 """

@@ -1,4 +1,10 @@
-"""Building a population's model from its survey: fit a body to each person, then take the principal components."""
+"""Building a population's model from its survey: fit a body to each person, then take the principal components.
+
+The base body is first moved to the survey's medians. Each fit has some 70 local modifiers beside the 4x10 parameters,
+since ten components of a base body cannot change a head's breadth or a waist's height. In the PCA the measurements
+count beside the vertices' areas, or the head would be ignored. The covariance of the 4x10 is held near the meshes'
+own, or forty parameters would match a mass by swelling the knees. Joints, weights and pose shapes stay the base's.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

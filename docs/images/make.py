@@ -1,4 +1,4 @@
-"""Make the pictures of the window that the README and docs/window.md show, from the demo.
+"""Make the pictures of the window that the README and docs/review.md show, from the demo.
 
 xvfb-run -a -s "-screen 0 2560x1440x24" python docs/images/make.py [--result FOLDER]
 """

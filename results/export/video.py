@@ -57,7 +57,7 @@ def write_video(
         closing(_pictures(clip, result, character, view, size)) as pictures,
         av.open(str(path), "w", "mp4", {"movflags": "faststart"}) as container,
     ):
-        stream = container.add_stream("libx264", rate, {"crf": "21", "preset": "superfast"})
+        stream = container.add_stream("libx264", rate, {"crf": "25", "preset": "superfast"})
         stream.width, stream.height = size
         stream.pix_fmt = "yuv420p"
         stream.codec_context.colorspace = _BT601
