@@ -25,7 +25,7 @@ _COAST_S = 0.3
 BREAK_S, _WAIT_S, _TRIAL_WAIT_S = 1.0, 4.0, 0.2
 """Whoever is found after the first may be someone else. A person is waited for until the second."""
 _LONGEST_FRAME_S, _MISSED_EVERY_S = 0.2, 0.09
-_REST_S, _STILL_M_S = 0.045, 0.2
+_REST_S = 0.045
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +92,8 @@ class Follower:
         if self.missed_s > _COAST_S and time_s - self._looked_s < _MISSED_EVERY_S:
             return None
         self._looked_s, stature_m = time_s, view_stature_m(self.trail.shape.body.stature_m, segmented.noise)
-        # The network errs otherwise in a mirror. Someone still is shown both ways in turn, for hindsight to average.
-        still = last is not None and np.linalg.norm(self._velocity.m_s) < _STILL_M_S
-        self._mirrored = bool(still and not (may_rest or self._mirrored))
+        # Lying people's limbs are mostly guessed, and otherwise in a mirror. Hindsight averages looks from both ways.
+        self._mirrored = bool(last and not (may_rest or self._mirrored) and last.probability_of("lie") > 0.5)
         centre_m = self.expected_m(time_s)[0]
         detection = self._network.centred(segmented, floor, centre_m, 2, stature_m=stature_m, mirrored=self._mirrored)
         if plausible(detection) and self.can_reach(detection.centre_m, time_s):
