@@ -18,6 +18,11 @@ def clearance_m(joints_m: Floats) -> Floats:
     return np.asarray(joints_m[..., 1] - RADII_M)
 
 
+def as_high_as(joints_m: Floats, was_m: Floats) -> Floats:
+    """Return (frames, 24, 3) joints, raised or lowered until they clear the floor as another body's did."""
+    return np.asarray(joints_m + UP * (clearance_m(was_m).min(1) - clearance_m(joints_m).min(1))[:, None, None])
+
+
 def floor_rows(up: Floats = UP, origin_height_m: float = 0.0, weight: float = 2e4) -> Floats:
     """Return rows for inverse kinematics that keep every joint above the floor."""
     rows = _FLOOR_ROWS.copy()

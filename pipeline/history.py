@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..body.contact import clearance_m
+from ..body.contact import as_high_as
 from ..body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
 from ..body.model import ShapedBody
 from ..core.arrays import Bytes, Floats, Ints
@@ -202,13 +202,10 @@ class Timeline:
 
     def _in_world(self, records: Records, floor: Floor, body: ShapedBody, posed_m: Floats | None) -> dict[str, Any]:
         poses, pelvis_m = in_world(records["poses"], records["pelvis_m"], floor)
-        joints_m, error_m = (
-            forward_kinematics(poses[:, 0], body.joints_m, pelvis_m)[1],
-            records["error_m"].astype(np.float32),
-        )
-        if posed_m is not None:  # With legs of another length, the feet stay as high over the floor.
-            was_m = forward_kinematics(poses[:, 0], posed_m, pelvis_m)[1]
-            joints_m[..., 1] += (clearance_m(was_m).min(1) - clearance_m(joints_m).min(1))[:, None]
+        joints_m = forward_kinematics(poses[:, 0], body.joints_m, pelvis_m)[1]
+        if posed_m is not None:  # The poses were made for legs of another length.
+            joints_m = as_high_as(joints_m, forward_kinematics(poses[:, 0], posed_m, pelvis_m)[1])
+        error_m = records["error_m"].astype(np.float32)
         records["load_m"][:, 0] = floor.to_world(records["load_m"][:, 0])
         return {name: records[name] for name in ("sources", "posture_confidence", "load_m")} | {
             "rotvecs": poses[:, 0],

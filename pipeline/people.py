@@ -9,7 +9,7 @@ from ..core.motion import Motion
 from ..tracking.crowd import MOST_AT_ONCE
 from .history import Timeline
 from .roster import MOST_PEOPLE, Person, Roster
-from .settings import TrackSettings, body_model
+from .settings import Bodies, TrackSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +17,7 @@ class People:
     """A motion has a row for every frame, so each is made when it is asked for."""
 
     settings: TrackSettings
+    bodies: Bodies
     timeline: Timeline
     roster: Roster
     faults: tuple[CameraFault, ...]
@@ -37,7 +38,7 @@ class People:
         timeline = self.timeline
         return timeline.motion(
             [track.history for track in person.tracks] if person else [],
-            person.body if person else body_model(self.settings, "female").shaped(),
+            person.body if person else self.bodies["female"].shaped(),
             self.faults,
             0 if last_s is None else timeline.first_within(last_s),
         )

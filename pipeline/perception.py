@@ -38,7 +38,7 @@ class Perception:
 
     def __init__(self, site: Site, settings: TrackSettings, *, hindsight: bool, origin_s: float | None = None) -> None:
         self.site, self.settings, self.model = site, settings, load_model(settings.model)
-        bodies = Bodies(settings)
+        self._bodies = bodies = Bodies(settings)
         self.average_body = bodies["female"].shaped()
         self.timeline = Timeline(self.model.answers.tolist())
         self.roster = Roster(waits_for_choice=settings.person is not None)
@@ -67,7 +67,7 @@ class Perception:
 
     def people(self) -> People:
         """Return everyone so far."""
-        return People(self.settings, self.timeline, self.roster, self.site.faults, self._crowd.overflowed)
+        return People(self.settings, self._bodies, self.timeline, self.roster, self.site.faults, self._crowd.overflowed)
 
     def choose_person(self, column: int, row: int, patience_s: float = _CLICK_S) -> None:
         columns, rows = self.site.intrinsics.columns, self.site.intrinsics.rows

@@ -18,9 +18,10 @@ from .levelled import drawn_silhouette, levelled_points_m
 from .silhouette_network import silhouette_layers
 
 _POSE_FAILS_M, _POSTURE_FAILS_M = 0.22, 0.36
-"""At these typical errors of the fitted joints, the silhouette knows the pose as well as they do, and the posture."""
+"""At these typical errors of the fitted joints, the silhouette has half the say in the pose, and most in the posture.
+The first is where it does as well on simulated people. The second is chosen: few of them fail so badly."""
 _LEAST_SAY = 0.35
-"""The silhouette's, beside joints that are sure. All three come from simulated people whom neither network saw."""
+"""The silhouette's, beside joints that are sure, as fitted on the same people."""
 _NEVER = 0.003
 
 

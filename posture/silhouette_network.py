@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Bytes, Floats
 from ..core.jit import kernel
-from ..tracking.layers import Layers, as_cell, tiles
+from ..tracking.layers import Layers, as_cell, probabilities_of, tiles
 from .descriptor import POSE
 from .levelled import MIDDLE
 from .silhouette import STEP_M
@@ -40,8 +40,7 @@ class SilhouetteLayers(Layers):
         coarse = self.blocks("coarse", self.dense("down", tiles(fine, 2)))
         whole = self.dense("gather", as_cell(self.relu("shrink", tiles(coarse, 2))))
         answer = self.dense("answer", self.blocks("reason", whole))[0, 0]
-        odds = np.exp(answer[: POSE.start] - answer[: POSE.start].max())
-        return np.concatenate([odds / odds.sum(), POSE_SCALE * answer[POSE]])
+        return np.concatenate([probabilities_of(answer[: POSE.start]), POSE_SCALE * answer[POSE]])
 
 
 @cache

@@ -34,10 +34,6 @@ def shown_depth(frame: DepthFrame, intrinsics: Intrinsics) -> tuple[Floats, Intr
     return DepthFrame(frame.depth[::step, ::step], frame.depth_unit_m, frame.time_s).depth_m, intrinsics.every(step)
 
 
-def _lens(intrinsics: Intrinsics) -> Floats:
-    return np.array([intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy], np.float32)
-
-
 def person_mask(depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floats, joints_m: Floats) -> Bools:
     """Return the (rows, columns) readings that the body at (24, 3) world joints stands for.
 
@@ -47,7 +43,7 @@ def person_mask(depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floa
     if np.isfinite(joints_m).all():
         ends_m = transformed(np.linalg.inv(world_from_camera), joints_m).astype(np.float32)
         floor = world_from_camera[1].astype(np.float32)
-        _mark_flesh(np.ascontiguousarray(depth_m), _lens(intrinsics), floor, ends_m, mask)
+        _mark_flesh(np.ascontiguousarray(depth_m), intrinsics.pinhole.astype(np.float32), floor, ends_m, mask)
     return mask
 
 
@@ -78,7 +74,11 @@ def room_points(
     """
     rows = np.empty((MOST_POINTS, 6), np.float32)
     transform, centre_m = world_from_camera.astype(np.float32), np.array(centre_m, np.float32)
-    return rows[: _fill_points(np.ascontiguousarray(depth_m), _lens(intrinsics), transform, person, centre_m, rows)]
+    return rows[
+        : _fill_points(
+            np.ascontiguousarray(depth_m), intrinsics.pinhole.astype(np.float32), transform, person, centre_m, rows
+        )
+    ]
 
 
 @kernel

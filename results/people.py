@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..body.contact import clearance_m
+from ..body.contact import as_high_as
 from ..body.kinematics import forward_kinematics
 from ..core.arrays import Bools
 from ..core.errors import InputError
@@ -190,6 +190,5 @@ def _joined(result: Result, added: Motion) -> Motion:
         motion = replace(motion, **{name: np.where(frames.reshape(-1, *[1] * (ours.ndim - 1)), theirs, ours)})
     was_m = added.joints_m[frames]
     joints_m = forward_kinematics(added.rotvecs[frames], result.body.joints_m, was_m[:, 0])[1]
-    joints_m[..., 1] += (clearance_m(was_m).min(1) - clearance_m(joints_m).min(1))[:, None]
-    motion.joints_m[frames] = joints_m
+    motion.joints_m[frames] = as_high_as(joints_m, was_m)
     return motion

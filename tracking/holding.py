@@ -14,7 +14,8 @@ from ..core.arrays import Bools, Floats
 from ..core.fitted import fitted_weights
 from ..core.joints import Joint as J
 from ..core.velocity import VelocityFilter
-from .loads import HANDS, SIGNS, SeenLoad
+from .layers import probabilities_of
+from .loads import HANDS, SIGNS, SeenLoad, grip_of
 
 STATES = EMPTY, RESTING, HELD = range(3)
 WEIGHTS_FILE = Path(__file__).parent / "data" / "holding.json"
@@ -34,17 +35,13 @@ _SMALLEST_M, _GRASP_M = 0.1, 0.2
 """A hidden hand within the second of a load is on it."""
 
 
-def _grip_m(keypoints_m: Floats) -> Floats:
-    return np.asarray((keypoints_m[..., J.LEFT_HAND, :] + keypoints_m[..., J.RIGHT_HAND, :]) / 2)
-
-
 def _frame_signs(seen: SeenLoad, keypoints_m: Floats) -> Floats:
     """What shows at the hands, and how the person stands: one who has turned away hides their load."""
     _left, up, forward = seen.axes
     lines_m = keypoints_m[_ENDS[0]] - keypoints_m[_ENDS[1]]
     spine, *forearms = lines_m @ up / np.sqrt((lines_m * lines_m).sum(1) + 1e-9)
     pelvis_m = keypoints_m[J.PELVIS]
-    hands_m, away = _grip_m(keypoints_m) - pelvis_m, forward @ pelvis_m / np.sqrt(pelvis_m @ pelvis_m + 1e-9)
+    hands_m, away = grip_of(keypoints_m) - pelvis_m, forward @ pelvis_m / np.sqrt(pelvis_m @ pelvis_m + 1e-9)
     return np.array([*seen.signs, away, spine, max(forearms), min(forearms), hands_m @ forward, hands_m @ up])
 
 
@@ -61,7 +58,7 @@ def signs_with_hindsight(time_s: Floats, seen: Sequence[SeenLoad], keypoints_m: 
     rate_hz = 1 / np.median(np.diff(time_s))
     hands_m_s, pelvis_m_s = (
         gaussian_filter1d(np.gradient(place_m, time_s, axis=0), _SIGNS_S * rate_hz, axis=0)
-        for place_m in (_grip_m(keypoints_m), keypoints_m[:, J.PELVIS])
+        for place_m in (grip_of(keypoints_m), keypoints_m[:, J.PELVIS])
     )
     averaged = gaussian_filter1d([*map(_frame_signs, seen, keypoints_m)], _SIGNS_S * rate_hz, axis=0)
     signs = holding_signs(averaged, hands_m_s, pelvis_m_s, up)
@@ -85,7 +82,7 @@ def held_loads(time_s: Floats, seen: Sequence[SeenLoad], keypoints_m: Floats, up
         behind = _normalised(all_changes[frame] @ (likelihoods[frame] * behind))
     edges = np.flatnonzero(np.diff(beliefs[:, HELD] > 0.5, prepend=False, append=False))
     for start, stop in edges.reshape(-1, 2):
-        loads_m[start:stop] = _boxes_m(time_s[start:stop], seen[start:stop], _grip_m(keypoints_m[start:stop]))
+        loads_m[start:stop] = _boxes_m(time_s[start:stop], seen[start:stop], grip_of(keypoints_m[start:stop]))
     return loads_m
 
 
@@ -103,14 +100,14 @@ class HoldingFilter:
         """Take in a frame, and return its ``holding_signs``."""
         signs = _frame_signs(seen, keypoints_m)
         self._signs = signs + (self._signs - signs) * np.exp((self._time_s - time_s) / _SIGNS_S)
-        self._velocity.step(np.array([_grip_m(keypoints_m), keypoints_m[J.PELVIS]]), time_s)
+        self._velocity.step(np.array([grip_of(keypoints_m), keypoints_m[J.PELVIS]]), time_s)
         self._time_s = time_s
         hands_m_s, pelvis_m_s = self._velocity.m_s + np.zeros((2, 3))
         return holding_signs(np.asarray(self._signs), hands_m_s, pelvis_m_s, seen.axes[1])
 
     def step(self, seen: SeenLoad, keypoints_m: Floats, time_s: float) -> Floats | None:
         """Return the (2, 3) centre and size of what is held in a frame."""
-        step_s, grip_m = min(time_s - self._time_s, 1.0), _grip_m(keypoints_m)
+        step_s, grip_m = min(time_s - self._time_s, 1.0), grip_of(keypoints_m)
         likelihoods = _likelihoods(self.signs(seen, keypoints_m, time_s), step_s, "live")
         self._belief = _normalised(self._belief @ _changes(step_s) * likelihoods)
         if self._belief[HELD] < 0.5:
@@ -143,8 +140,7 @@ def _likelihoods(signs: Floats, lasts_s: Floats | float, mode: str) -> Floats:
     times = signs.reshape(*signs.shape[:-1], 1 + len(_ABOUT_S) * (mode == "offline"), -1)
     unmarked = times[..., SIGNS.index("surest")].max(-1) < _MARKED_ODDS
     odds[..., HELD] = np.where(unmarked, np.minimum(odds[..., HELD], odds[..., EMPTY] - _UNSEEN_ODDS), odds[..., HELD])
-    odds = np.exp(odds)
-    return np.asarray((odds / odds.sum(-1, keepdims=True) + 0.005) ** np.minimum(lasts_s / _FRESH_S[mode], 1))
+    return np.asarray((probabilities_of(odds) + 0.005) ** np.minimum(lasts_s / _FRESH_S[mode], 1))
 
 
 def _changes(step_s: Floats | float) -> Floats:

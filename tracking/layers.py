@@ -1,7 +1,7 @@
 """The arithmetic that our networks share. Images are (rows, columns, channels) float32; a vector is one cell.
 
-Weights and inputs are rounded to eight bits, each column and each cell on a scale of its own. That takes about a
-third of the time of BLAS, and leaves room in the cache for the rest of the analysis.
+Weights and inputs are rounded to eight bits, each column and each cell on a scale of its own. That takes under
+half of the time of BLAS, and leaves room in the cache for the rest of the analysis.
 """
 
 from collections.abc import Mapping
@@ -84,6 +84,12 @@ def softmax(logits: Floats) -> Floats:
     return np.asarray(odds / odds.sum(0))
 
 
+def probabilities_of(logits: Floats) -> Floats:
+    """Return the softmax along the last axis, of a few classes whose logits are modest."""
+    odds = np.exp(logits.clip(-40, 40))
+    return np.asarray(odds / odds.sum(-1, keepdims=True))
+
+
 def as_cell(values: Floats) -> Floats:
     return values.reshape(1, 1, -1)
 
@@ -95,12 +101,9 @@ def _having(stored: Mapping[str, Any], suffix: str) -> list[str]:
 def _attended(widened: Floats, affinity: Floats) -> Floats:
     cells, heads, _ = affinity.shape
     queries, keys, values = widened.reshape(cells, 3, heads, -1).transpose(1, 2, 0, 3)
-    logits = (keys @ queries.mT).transpose(1, 0, 2).reshape(cells, -1) * np.float32(
-        keys.shape[2] ** -0.5
-    ) + affinity.reshape(cells, -1)
-    return np.asarray(
-        (softmax(logits).T.reshape(heads, cells, cells) @ values).transpose(1, 0, 2).reshape(*widened.shape[:2], -1)
-    )
+    likeness = (keys @ queries.mT).transpose(1, 0, 2) * np.float32(keys.shape[2] ** -0.5)
+    weights = softmax((likeness + affinity).reshape(cells, -1)).T.reshape(heads, cells, cells)
+    return np.asarray((weights @ values).transpose(1, 0, 2).reshape(*widened.shape[:2], -1))
 
 
 @kernel

@@ -37,6 +37,11 @@ class SeenLoad:
     """(3, 3) rows: the person's left, up and forward, in the camera frame."""
 
 
+def grip_of(keypoints_m: Floats) -> Floats:
+    """Return the (..., 3) point between the hands of (..., 26, 3) keypoints."""
+    return np.asarray((keypoints_m[..., J.LEFT_HAND, :] + keypoints_m[..., J.RIGHT_HAND, :]) / 2)
+
+
 def level_axes(keypoints_m: Floats, up: Floats) -> Floats:
     """Return the (3, 3) left, up and forward of a person's shoulders."""
     (a, b, c), (x, y, z) = keypoints_m[J.LEFT_SHOULDER] - keypoints_m[J.RIGHT_SHOULDER], up
@@ -48,7 +53,7 @@ def level_axes(keypoints_m: Floats, up: Floats) -> Floats:
 def seen_load(segmented: SegmentedFrame, floor: Floor, detection: Detection, keypoints_m: Floats) -> SeenLoad:
     """Look about the hands of a body that was fitted to a detection."""
     hands_m, axes = keypoints_m[HANDS], level_axes(keypoints_m, floor.up)
-    grip_m, size = (hands_m[0] + hands_m[1]) / 2, len(detection.cell_pixels)
+    grip_m, size = grip_of(keypoints_m), len(detection.cell_pixels)
     (across, down, _), reach = (detection.view.from_camera(grip_m) + 1) * size / 2, _ABOUT_M / detection.cell_m2**0.5
     about = tuple(slice(int(max(middle - reach, 0)), int(max(middle + reach, 0))) for middle in (down, across))
     shown = detection.cell_pixels[about] >= 0

@@ -13,6 +13,7 @@ from ..core.joints import Joint
 from ..core.postures import POSTURES
 from .inference import CELLS, WEIGHTS, joint_layers
 from .keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
+from .layers import probabilities_of
 from .room.background import SegmentedFrame
 from .room.floor import Floor
 from .view import HALF_WIDTH_M, SIZE, View
@@ -201,12 +202,12 @@ class JointNetwork:
             view.to_camera(keypoints),
             np.exp(log_error.clip(-4.3, 0), dtype=np.float64) * view.half_width_m,
             float(presence[0]),
-            _softmax(postures),
+            probabilities_of(postures),
             np.array([(1.7 + 0.1 * traits[0]) * scale, 24 * np.exp(0.15 * traits[1]), traits[2]]),
             odds,
             on_person,
             segmented.depth_m.ravel()[on_person],
-            _softmax(parts),
+            probabilities_of(parts),
             float(segmented.moved.ravel()[on_person].sum()) / max(len(on_person), 1),
             segmented.noise,
             abs(backwards_odds),
@@ -256,8 +257,3 @@ def _backwards_odds(keypoints: Floats, odds: float, noise: float) -> float:
 def waviness(noise: float) -> float:
     """Return how much a noise in 1 / metres is like a smoothed RealSense's: near 0 for a Kinect, and at most 2."""
     return min((noise / NOISY) ** 2, 2.0)
-
-
-def _softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits.clip(-40, 40))
-    return np.asarray(odds / odds.sum(-1, keepdims=True))
