@@ -1,16 +1,74 @@
-"""The one way that we compile inner loops."""
+"""The one way that we compile inner loops, and where their machine code is kept.
 
+Numba would keep it inside the installed package, and would notice changes only to a kernel's own file. But a kernel
+also has the constants and kernels that it imports compiled into it. So its machine code goes in the user's cache
+folder, under a hash of all the source that it can reach.
+"""
+
+import re
 from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeVar, cast
 
 import numba
+from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything of fast-math but its promise that there is no NaN or infinity: NaN is how we say "unknown".
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
+_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, keep the machine code on disk, and release the GIL while it runs."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATH)(function))
+    """Compile a function on its first call, and release the GIL while it runs.
+
+    The machine code is kept on disk. If the cache folder cannot be written, each process compiles again.
+    """
+    folder = _cache_folder(Path(function.__code__.co_filename))
+    compiler = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
+    # Numba reads this setting once for each function, here. Other users of Numba get their own value back.
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return cast(Function, compiler(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+@cache
+def _cache_folder(module: Path) -> Path | None:
+    """Return the folder for the machine code of a module's kernels; None if it cannot be written."""
+    root = Path(numba.config.CACHE_DIR or user_cache_path("ergodepth", appauthor=False))
+    folder = root / "kernels" / source_hash(module)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryFile(dir=folder) as probe:
+            probe.write(b"A full disk refuses this.")
+    except OSError:
+        return None
+    return folder
+
+
+def source_hash(module: Path) -> str:
+    """Return a hash of the source file ``module`` and of every file of ours that it imports, directly or not."""
+    reached, digest = [module], sha256()
+    for path in reached:
+        source, imported = _source_and_imports(path)
+        digest.update(source.encode())
+        reached += [each for each in imported if each not in reached]
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _source_and_imports(module: Path) -> tuple[str, list[Path]]:
+    source, imported = module.read_text(encoding="utf-8"), list[Path]()
+    for dots, dotted_name, names in _RELATIVE_IMPORT.findall(source):
+        target = module.parents[len(dots) - 1].joinpath(*dotted_name.split("."))
+        if target.is_dir():  # The names may be the package's own, or its modules.
+            imported += [target / f"{name}.py" for name in ("__init__", *re.findall(r"\w+", names))]
+        else:
+            imported.append(target.with_suffix(".py"))
+    return source, [path for path in dict.fromkeys(imported) if path.is_file()]
