@@ -38,7 +38,7 @@ class NearestJoints:
 
 @dataclass(frozen=True)
 class Falloff:
-    """Weight is ((1 - alpha) d + alpha d^2)^-power. Tuned for L1 by ``benchmarks/skinning.py tune``."""
+    """Weight is ((1 - alpha) d + alpha d^2)^-power. Tuned for L1 by ``benchmarks/skinning/accuracy.py tune``."""
 
     alpha: float = 0.0
     power: float = 12.0

@@ -15,7 +15,7 @@ from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
 
 if TYPE_CHECKING:
-    from ..results.batch.run import Outcome
+    from ..analysis.batch import Outcome
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
+    from ..analysis.batch import analyze_all
+    from ..analysis.ranking import RANKING
     from ..core.workers import usable_cores
-    from ..results.batch.ranking import RANKING
-    from ..results.batch.run import analyze_all
 
     outcomes = analyze_all(
         [path for typed in options.recordings for path in _matching(typed)],

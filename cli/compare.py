@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    from ..results.comparison import compare
+    from ..reports.comparison import compare
 
     outcome = compare(options.before, options.after, options.out, lang=options.lang, overwrite=options.overwrite)
     terminal.outcome(options.out, outcome)

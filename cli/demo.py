@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import UnavailableError
 from ..core.language import _, in_context
-from ..workstation.entry import require_display, show_result
-from ..workstation.toolkit.jobs import Job
+from ..gui.entry import require_display, show_result
+from ..gui.toolkit.jobs import Job
 from .scoring_options import add_language_argument
 from .terminal import Terminal
 from .window_options import add_window_arguments, window_options
@@ -49,8 +49,8 @@ def _has_display(terminal: Terminal) -> bool:
 
 
 def _make_result(options: argparse.Namespace, terminal: Terminal, job: Job) -> "Result":
-    from ..results.headline import headline
-    from ..workstation.replay.demo import SIMULATED, demo_result, write_pictures
+    from ..gui.replay.demo import SIMULATED, demo_result, write_pictures
+    from ..reports.headline import headline
 
     result = demo_result(options.out, options.lang, job)
     write_pictures(result, options.out / "pictures", options.lang)

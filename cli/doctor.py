@@ -11,8 +11,8 @@ from ..capture.cameras.realsense_devices import DeviceInfo
 from ..core.errors import ErgodepthError, UnavailableError
 from ..core.language import _, in_context, joined
 from ..core.reasons import reason_of
-from ..pipeline.live import RECORDINGS
-from ..pipeline.placement import check_placement
+from ..pipeline.online.placement import check_placement
+from ..pipeline.online.session import RECORDINGS
 from .source_options import above_zero, add_source_arguments, report_session, running, tracking_session
 from .terminal import Terminal
 from .tracking_options import add_tracking_options
@@ -120,7 +120,7 @@ def _opengl_line() -> Line:
 
 
 def _display_line() -> Line:
-    from ..workstation.entry import require_display
+    from ..gui.entry import require_display
 
     try:
         require_display()

@@ -21,10 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    from ..pipeline.learning import evaluate
+    from ..pipeline.learning.train import evaluate
 
     if options.report:
-        from ..results.report.learning_report import require_report_path, write_report
+        from ..reports.learning import require_report_path, write_report
 
         require_report_path(options.report, overwrite=options.overwrite)
     evaluation = evaluate(

@@ -4,9 +4,9 @@ import argparse
 from functools import partial
 from pathlib import Path
 
+from ..analysis.export import SUFFIXES, ExportSettings, export
 from ..core.result_folder import is_study
 from ..render.following import SCENE_VIEWS
-from ..results.export.formats import SUFFIXES, ExportSettings, export
 from .scoring_options import add_language_argument
 from .terminal import Terminal
 from .window_options import add_avatar_argument
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
     if is_study(options.result):
-        from ..results.study.study import Study
+        from ..study.study import Study
 
         study = Study(options.result)
         study.export(

@@ -33,8 +33,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     for length_cm in options.height_cm or ():
         require_centimetres("--height-cm", length_cm)
     require_centimetres("--closer-cm", options.closer_cm)
-    from ..results.redesign.improve import PAGE, improve
-    from ..results.redesign.search import Limits
+    from ..design.improve.run import PAGE, improve
+    from ..design.improve.search import Limits
     from ..results.store.files import load_result
 
     given: dict[str, Any] = {

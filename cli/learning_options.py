@@ -9,7 +9,7 @@ from .recording_options import add_camera_arguments
 from .terminal import Terminal
 
 if TYPE_CHECKING:
-    from ..pipeline.evaluation import Evaluation
+    from ..pipeline.learning.evaluation import Evaluation
 
 
 def add_label_arguments(parser: argparse.ArgumentParser) -> None:

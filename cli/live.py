@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ..analysis.live_saving import LiveSaver
+from ..analysis.recording import folder_names
 from ..capture.files.recorder import require_recordable
 from ..capture.hints import CameraHints
 from ..core.errors import ErgodepthError, InputError, UnavailableError
@@ -13,13 +15,11 @@ from ..core.language import _, joined
 from ..core.things import with_things
 from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.task.files import as_task
-from ..pipeline.live import RECORDINGS, LiveSession, dated_name
-from ..results.analysis import folder_names
-from ..results.live_saving import LiveSaver
+from ..gui.entry import require_display, watch_live
+from ..gui.options import WindowOptions
+from ..pipeline.online.session import RECORDINGS, LiveSession, dated_name
 from ..results.store.folder import spare_name
 from ..results.store.scene import stored_scene
-from ..workstation.entry import require_display, watch_live
-from ..workstation.options import WindowOptions
 from .design_options import add_scene_arguments, scene_things
 from .recording_options import camera_hints
 from .scoring_options import (

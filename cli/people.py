@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    from ..results.headline import headline
-    from ..results.people import choose_worker, dismiss_person, join_people, presence_of
+    from ..analysis.who_is_who import choose_worker, dismiss_person, join_people, presence_of
+    from ..reports.headline import headline
     from ..results.store.files import load_result
     from ..results.store.people import everyone_in
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..capture.files.recorder import require_recordable
 from ..core.language import _, joined
-from ..pipeline.live import LiveSession
+from ..pipeline.online.session import LiveSession
 from .source_options import above_zero, add_source_arguments, open_source, report_session, running
 from .terminal import Terminal
 

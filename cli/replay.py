@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..workstation.entry import replay
+from ..gui.entry import replay
 from .design_options import add_scene_arguments
 from .recording_options import add_camera_arguments, camera_hints
 from .scoring_options import add_language_argument

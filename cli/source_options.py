@@ -15,7 +15,7 @@ from ..capture.hints import CameraHints
 from ..capture.source import FrameSource, Playback
 from ..core.errors import InputError
 from ..core.language import _
-from ..pipeline.live import LiveSession
+from ..pipeline.online.session import LiveSession
 from .recording_options import add_camera_arguments, camera_hints
 from .terminal import Terminal
 from .tracking_options import track_settings

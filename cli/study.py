@@ -11,8 +11,8 @@ from .terminal import Terminal
 from .window_options import add_window_arguments, window_options
 
 if TYPE_CHECKING:
-    from ..results.document.cells import Table
-    from ..results.study.study import Study
+    from ..reports.document.cells import Table
+    from ..study.study import Study
 
 _ACTIONS = {
     "new": "start a study",
@@ -51,17 +51,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    from ..results.study.study import Study
+    from ..study.study import Study
 
     if options.action == "new":
         _start(options, terminal)
     elif options.action == "example":
-        from ..results.study.example import DOCUMENTS, example_study
+        from ..study.example import DOCUMENTS, example_study
 
         _print_outcome(example_study(options.study, options.lang, terminal.progress), terminal)
         terminal.outcome(options.study / DOCUMENTS)
     elif options.action == "open":
-        from ..workstation.entry import edit_study
+        from ..gui.entry import edit_study
 
         edit_study(options.study, window_options(options))
     elif options.action == "update":
@@ -72,8 +72,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
 
 
 def _start(options: argparse.Namespace, terminal: Terminal) -> None:
-    from ..results.study.starting import add_recordings, follow_up
-    from ..results.study.study import Study
+    from ..study.starting import add_recordings, follow_up
+    from ..study.study import Study
 
     if options.recordings and not options.recordings.is_dir():
         raise InputError(_("{folder} holds no recording and no result.", folder=options.recordings))
@@ -99,7 +99,7 @@ def _change(study: "Study", options: argparse.Namespace, terminal: Terminal) -> 
 
 
 def _print_outcome(study: "Study", terminal: Terminal) -> None:
-    from ..results.study.survey import follow_up_table, ranking_table, workers_table
+    from ..study.hazard_survey import follow_up_table, ranking_table, workers_table
 
     outcome = study.outcome(terminal.progress)
     terminal.clear_progress()

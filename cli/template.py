@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..capture.files.open import open_recording
-    from ..pipeline.own_template import add_template
+    from ..pipeline.learning.own_template import add_template
     from ..posture.model import require_free, save_model
 
     require_free(options.out, overwrite=options.overwrite)

@@ -34,9 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    from ..pipeline.learning import train
+    from ..pipeline.learning.train import train
     from ..posture.model import require_free
-    from ..results.report.learning_report import require_report_path, write_report
+    from ..reports.learning import require_report_path, write_report
 
     require_free(options.out, overwrite=options.overwrite)
     report = None if options.no_report else options.out.with_suffix(".report.html")

@@ -54,8 +54,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     for flag, name in _LENGTHS.items():
         require_centimetres(f"--{flag}", length_cm := getattr(options, flag.replace("-", "_")))
         changes[name] = length_cm and length_cm / 100
-    from ..results.changes import what_if
-    from ..results.headline import headline
+    from ..design.what_if import what_if
+    from ..reports.headline import headline
     from ..results.store.files import load_result
 
     recorded = load_result(options.result)
@@ -70,8 +70,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     terminal.outcome(recorded.folder, headline(recorded))
     save_and_print(simulated, options.out, options, terminal)
     if options.population:
-        from ..results.redesign.page import population_rows
-        from ..results.redesign.population import population
+        from ..design.improve.page import population_rows
+        from ..design.improve.population import population
 
         for label, share in population_rows([population(recorded, **changes)]):
             terminal.outcome(label, getattr(share, "text", share))

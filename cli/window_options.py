@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..workstation.options import WindowOptions
+from ..gui.options import WindowOptions
 from .design_options import scene_things
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from .assessment import RISK_NAMES, Assessment, assess
 from .capability import AcceptableLoad, ManualTask
-from .design.change import WhatIf
+from .change import WhatIf
 from .findings import Findings, findings_of
 from .lifts.equation import LiftingTask, composite_index, lifting_duration, niosh
 from .lifts.rating import Lift

@@ -16,7 +16,7 @@ from .blocks import blocks
 
 COVERED = 0.9
 WEIGHTS_FILE = Path(__file__).parent / "data" / "angle_errors.json"
-"""Regressions of the half widths' logarithms on ``angle_signs``, which training/tracker_calibration.py fits."""
+"""Regressions of the half widths' logarithms on ``angle_signs``, which training/tracker/calibration.py fits."""
 HIDDEN_SIGN = 1
 """The place among them of the sign that is 1 for a hidden limb."""
 _TRUNK, _HEAD = [[J.PELVIS], [J.NECK]], [[J.NECK], [J.HEAD]]

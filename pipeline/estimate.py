@@ -10,13 +10,13 @@ from ..core.arrays import Bools, Bytes, Floats
 from ..posture.features import Descriptors, descriptors_of
 from ..posture.model import PostureModel
 from ..posture.silhouette import silhouette
-from ..tracking.evidence import PLAIN_ODDS
-from ..tracking.fit import PoseFit
-from ..tracking.follower import Sighting
-from ..tracking.loads import SeenLoad, seen_load
-from ..tracking.network import Detection
-from ..tracking.room.background import SegmentedFrame
-from ..tracking.room.floor import Floor
+from ..tracking.fitting.loads import SeenLoad, seen_load
+from ..tracking.fitting.pose_fit import PoseFit
+from ..tracking.network.joint_network import Detection
+from ..tracking.scene.background import SegmentedFrame
+from ..tracking.scene.floor import Floor
+from ..tracking.tracks.person_score import PLAIN_ODDS
+from ..tracking.tracks.track import Sighting
 
 _INSIDE = 0.97
 

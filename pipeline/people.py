@@ -6,9 +6,9 @@ from ..core.faults import CameraFault
 from ..core.language import _
 from ..core.lazy import LazySequence
 from ..core.motion import Motion
-from ..tracking.crowd import MOST_AT_ONCE
-from .history import Timeline
-from .roster import MOST_PEOPLE, Person, Roster
+from ..tracking.tracks.association import MOST_AT_ONCE
+from ..tracking.tracks.reidentification import MOST_PEOPLE, Person, Roster
+from .frame_log import Timeline
 from .settings import Bodies, TrackSettings
 
 

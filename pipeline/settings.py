@@ -12,7 +12,7 @@ from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.language import _
 from ..core.motion import Motion
-from ..tracking.room.regions import RANGE_M
+from ..tracking.scene.candidates import RANGE_M
 
 
 @dataclass(frozen=True)

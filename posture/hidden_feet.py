@@ -13,7 +13,7 @@ from scipy.special import expit
 from ..body.aiming import unit
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
-from ..tracking.room.floor import Floor
+from ..tracking.scene.floor import Floor
 
 FEET = [J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT]
 _LATELY_S, _SUNK_M, _LEAST_TRUST = 3.0, 0.05, 0.02

@@ -12,7 +12,7 @@ from ..core.joints import JOINT_COUNT, Source
 from ..core.joints import Joint as J
 from ..core.motion import LONGEST_GAP_S
 from ..tracking.keypoints import BONES, KEYPOINT_COUNT
-from ..tracking.room.floor import Floor
+from ..tracking.scene.floor import Floor
 from .hidden_feet import FEET, footing
 
 DRIFT_M_S = 0.35

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..core.arrays import Bytes, Floats, Ints
 from ..core.jit import kernel
-from ..tracking.network import Detection
-from ..tracking.room.background import SegmentedFrame
-from ..tracking.room.floor import Floor
-from ..tracking.view import View
+from ..tracking.network.joint_network import Detection
+from ..tracking.network.view import View
+from ..tracking.scene.background import SegmentedFrame
+from ..tracking.scene.floor import Floor
 from .silhouette import SILHOUETTE_SHAPE, STEP_M
 
 MIDDLE = 128

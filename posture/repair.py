@@ -9,7 +9,7 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.joints import JOINT_COUNT, PARENTS
 from ..core.joints import Joint as J
 from ..tracking.keypoints import BONES, KEYPOINT_COUNT
-from ..tracking.room.floor import Floor
+from ..tracking.scene.floor import Floor
 from .descriptor import heading, length_m
 from .templates import Templates, resting_poses
 

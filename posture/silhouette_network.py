@@ -1,4 +1,4 @@
-"""A descriptor from a levelled silhouette alone. training/silhouette_train.py has the same layers in torch."""
+"""A descriptor from a levelled silhouette alone. training/posture/silhouette_train.py has the same layers in torch."""
 
 from functools import cache
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Bytes, Floats
 from ..core.jit import kernel
-from ..tracking.layers import Layers, as_cell, probabilities_of, tiles
+from ..tracking.network.layers import Layers, as_cell, probabilities_of, tiles
 from .descriptor import POSE
 from .levelled import MIDDLE
 from .silhouette import STEP_M

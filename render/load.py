@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body.contact import UP
 from ..core.arrays import Floats
-from ..tracking.loads import level_axes
+from ..tracking.fitting.loads import level_axes
 from . import colours as palette
 
 _EDGES = np.concatenate(

@@ -13,8 +13,8 @@ from ..core.motion import Motion
 from ..core.result_folder import is_other_person
 from ..core.things import Things
 from ..ergonomics.assessment import Assessment, assess
-from ..ergonomics.design.change import WhatIf
-from ..ergonomics.design.clearance import Contact, contacts_of
+from ..ergonomics.change import WhatIf
+from ..ergonomics.clearance import Contact, contacts_of
 from ..ergonomics.findings import Findings, findings_of
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.rows import NO_TASK, Task

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ergodepth.pipeline.offline import track
+from ergodepth.pipeline.offline.recording import track
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot
 

@@ -14,5 +14,5 @@ def test_every_folder_with_source_is_a_package_of_the_wheel(monkeypatch):
     runpy.run_path("setup.py")
     tops = [path for path in ROOT.glob("[!._]*") if path.is_dir() and path.name not in NOT_SHIPPED]
     folders = {source.parent.relative_to(ROOT) for top in tops for source in top.rglob("*.py")}
-    assert Path("tracking/room") in folders
+    assert Path("tracking/scene") in folders
     assert set(settings["packages"]) == {"ergodepth", *(".".join(("ergodepth", *folder.parts)) for folder in folders)}

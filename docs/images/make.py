@@ -13,12 +13,12 @@ from imgui_bundle import imgui
 from PIL import Image
 
 from ergodepth import LiveSession, Playback, Thing, Tracker, open_recording
+from ergodepth.gui.entry import require_display
+from ergodepth.gui.options import WindowOptions
+from ergodepth.gui.replay.demo import demo_result
+from ergodepth.gui.replay.opener import ResultOpener
+from ergodepth.gui.replay.window import ReplayWindow
 from ergodepth.results.store.files import load_result
-from ergodepth.workstation.entry import require_display
-from ergodepth.workstation.options import WindowOptions
-from ergodepth.workstation.replay.demo import demo_result
-from ergodepth.workstation.replay.opener import ResultOpener
-from ergodepth.workstation.replay.window import ReplayWindow
 
 HERE = Path(__file__).parent
 MOST_BYTES = 1_500_000
@@ -38,7 +38,7 @@ def picture(window: ReplayWindow, time_s: float, width: int, *, cut: bool = Fals
 
 def make(result: Path | None, scratch: Path) -> None:
     require_display()
-    from ergodepth.workstation.toolkit.display import Display
+    from ergodepth.gui.toolkit.display import Display
 
     with Display(2) as display, ReplayWindow(display, WindowOptions(), ResultOpener().result_of) as window:
         window.open(lambda job: load_result(result) if result else demo_result(scratch, "en", job), raise_errors=True)
@@ -57,8 +57,8 @@ def make(result: Path | None, scratch: Path) -> None:
 
 def live_picture(display, demo) -> Image.Image:
     """The demo's lift, live, with a planned pallet and shelf and the other bodies."""
-    from ergodepth.workstation.live.scores import LiveScores
-    from ergodepth.workstation.live.window import LiveWindow
+    from ergodepth.gui.live.scores import LiveScores
+    from ergodepth.gui.live.window import LiveWindow
 
     source = Playback(open_recording(demo.recording))
     session = LiveSession(source, Tracker(source.intrinsics))

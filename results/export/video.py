@@ -13,7 +13,7 @@ import numpy as np
 from ...core.arrays import Bytes
 from ...core.joints import Source
 from ...core.language import translated
-from ...ergonomics.design.clearance import colliding
+from ...ergonomics.clearance import colliding
 from ...render.colours import BACKDROP
 from ...render.figure import PosedFigure, figure_of
 from ...render.following import FollowCamera, SceneView

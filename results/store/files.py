@@ -24,7 +24,7 @@ from ...core.result_folder import ABOUT, PEOPLE, is_result
 from ...core.spill import mapped
 from ...core.versions import require_version
 from ...ergonomics.blocks import blocks
-from ...ergonomics.design.change import WhatIf
+from ...ergonomics.change import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ..result import Result
 from ..summary import summary_of
@@ -94,7 +94,7 @@ def save_result(
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
         write_frames(result, scratch / "frames.csv")
         if report:
-            from ..report.page import report_html
+            from ...reports.assessment.page import report_html
 
             (scratch / "report.html").write_text(report_html(result, lang, recording), encoding="utf-8")
     if not editing:

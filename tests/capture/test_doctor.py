@@ -10,8 +10,8 @@ from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.cli.main import main
 from ergodepth.core.errors import UnavailableError
+from ergodepth.gui import entry
 from ergodepth.render import opengl
-from ergodepth.workstation import entry
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from ergodepth.capture.cameras.realsense_devices import DepthMode
 from ergodepth.capture.files.open import open_recording
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError, UnavailableError
-from ergodepth.pipeline.live import LiveSession
+from ergodepth.pipeline.online.session import LiveSession
 from ergodepth.results.store.files import load_result
 
 if os.environ.get("ERGODEPTH_REQUIRE_SDK"):

@@ -12,8 +12,8 @@ from ergodepth.capture.files.open import open_recording
 from ergodepth.cli.main import main
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.postures import POSTURES
-from ergodepth.pipeline.learning import train
-from ergodepth.pipeline.offline import track
+from ergodepth.pipeline.learning.train import train
+from ergodepth.pipeline.offline.recording import track
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.posture.model import load_model
 from ergodepth.posture.templates import resting_poses

@@ -16,7 +16,7 @@ SOURCES = {
     "units/base.py": "FACTOR = 2\n",
     "units/scale.py": "from .base import (\n    FACTOR,\n)\n",
     "unrelated.py": "",
-    "loop.py": "from .jit import kernel\nfrom .units import scale\n@kernel\ndef times(x):\n    return x * scale.FACTOR\n",
+    "loop.py": "from .jit import kernel\nfrom .units import scale\n@kernel\ndef times(x): return x * scale.FACTOR\n",
 }
 CALL = """
 import numba

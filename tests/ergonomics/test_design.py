@@ -6,9 +6,9 @@ import pytest
 from ergodepth.body.files.models import default_body
 from ergodepth.body.stance import Arm, Leg, Stance
 from ergodepth.core.errors import InputError
+from ergodepth.design.changed_work import motion_for, task_for
 from ergodepth.ergonomics import Task, TaskRow, WhatIf, assess
 from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS, HIPS, facing
-from ergodepth.ergonomics.design.whatif import motion_for, task_for
 
 STOOPING = Stance(70, 20, arms=(Arm(70, 10), Arm(80, 10)))
 SQUATTING = Stance(30, 15, legs=(Leg(90, 130),) * 2, arms=(Arm(70, 10),) * 2)

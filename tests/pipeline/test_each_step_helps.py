@@ -9,7 +9,7 @@ import pytest
 from ergodepth.body.files.models import default_body
 from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.core.joints import Joint as J
-from ergodepth.pipeline.offline import track
+from ergodepth.pipeline.offline.recording import track
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.posture import interpolation
 from ergodepth.posture.repair import TemplateRepair
@@ -17,9 +17,9 @@ from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.filming import Performance, film
 from ergodepth.simulate.script import Actor, on_floor
 from ergodepth.simulate.shot import SMALL, Shot
-from ergodepth.tracking import fit
-from ergodepth.tracking.facing import FacingFilter
-from ergodepth.tracking.network import JointNetwork
+from ergodepth.tracking.fitting import pose_fit as fit
+from ergodepth.tracking.network.joint_network import JointNetwork
+from ergodepth.tracking.temporal.facing import FacingFilter
 
 SHOT = Shot(SMALL, fps=15, distance_m=3.2)
 LEGS = [J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT]

@@ -15,9 +15,9 @@ from ergodepth.cli.main import main
 from ergodepth.core.camera import Intrinsics
 from ergodepth.core.errors import UnavailableError
 from ergodepth.core.joints import Source
-from ergodepth.pipeline.live import LiveSession
+from ergodepth.pipeline.online.session import LiveSession
+from ergodepth.pipeline.online.warm_up import warm_up
 from ergodepth.pipeline.settings import TrackSettings
-from ergodepth.pipeline.warm_up import warm_up
 from ergodepth.results.store.files import load_result
 
 FRAMES = 40

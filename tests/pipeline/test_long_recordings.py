@@ -17,11 +17,11 @@ from ergodepth import (
 )
 from ergodepth.core import spill
 from ergodepth.core.motion import PER_FRAME
-from ergodepth.pipeline import parts
-from ergodepth.pipeline.roster import Roster, Track
+from ergodepth.pipeline.offline import parts
 from ergodepth.pipeline.settings import Bodies, tracked_body
-from ergodepth.tracking.evidence import Evidence
-from ergodepth.tracking.identity import Trail
+from ergodepth.tracking.tracks.person_score import Evidence
+from ergodepth.tracking.tracks.reidentification import Roster, Track
+from ergodepth.tracking.tracks.tracklet import Trail
 
 
 @pytest.fixture

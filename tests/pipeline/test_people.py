@@ -8,14 +8,14 @@ import pytest
 from ergodepth import ArrayRecording, InputError, Tracker, TrackSettings, default_body, track, track_people
 from ergodepth.core.joints import Joint as J
 from ergodepth.ergonomics.angles import measure
-from ergodepth.pipeline import parts
+from ergodepth.pipeline.offline import parts
 from ergodepth.pipeline.settings import tracked_body
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.poses import Pose
 from ergodepth.simulate.script import Actor, on_floor
 from ergodepth.simulate.shot import SMALL, Shot, room
 from ergodepth.simulate.stage import Stage
-from ergodepth.tracking.shape import body_of_stature
+from ergodepth.tracking.fitting.shape import body_of_stature
 
 SHOT = Shot(SMALL, distance_m=3.4)
 FPS = 8

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ergodepth.analysis.recording import analyze
 from ergodepth.body.files.models import default_body
 from ergodepth.body.stance import Arm, Stance
 from ergodepth.capture.arrays import ArrayRecording
@@ -15,9 +16,8 @@ from ergodepth.capture.hints import CameraHints
 from ergodepth.cli.main import main
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.joints import Source
-from ergodepth.pipeline.offline import track
+from ergodepth.pipeline.offline.recording import track
 from ergodepth.pipeline.settings import TrackSettings
-from ergodepth.results.analysis import analyze
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate import furniture
 from ergodepth.simulate.clothing import dress

@@ -15,10 +15,11 @@ from ergodepth.core.errors import InputError
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.joints import Source
 from ergodepth.ergonomics.angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, facing, measure
-from ergodepth.pipeline import hindsight, history
-from ergodepth.pipeline.offline import observe, track
+from ergodepth.pipeline import frame_log as history
+from ergodepth.pipeline.offline import smoother as hindsight
+from ergodepth.pipeline.offline.recording import observe, track
+from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings, tracked_body
-from ergodepth.pipeline.tracker import Tracker
 from ergodepth.simulate import furniture
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.cycle import work_cycle

@@ -9,9 +9,9 @@ from ergodepth.body.stance import Stance, X, Y, turn, turned_whole
 from ergodepth.core.joints import Joint, Source
 from ergodepth.posture.hidden_feet import FEET
 from ergodepth.posture.interpolation import SeenFrames, runs, smoothed, spline
-from ergodepth.tracking.joint_errors import confidence
 from ergodepth.tracking.keypoints import keypoints_of
-from ergodepth.tracking.room.floor import UPRIGHT, Floor
+from ergodepth.tracking.scene.floor import UPRIGHT, Floor
+from ergodepth.tracking.temporal.joint_errors import confidence
 
 TIME_S, FLOOR = np.arange(120) / 30, Floor(UPRIGHT, 0.95)
 

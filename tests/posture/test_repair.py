@@ -13,7 +13,7 @@ from ergodepth.core.joints import Joint as J
 from ergodepth.posture.repair import TemplateRepair
 from ergodepth.posture.templates import Templates
 from ergodepth.tracking.keypoints import keypoints_of
-from ergodepth.tracking.room.floor import Floor
+from ergodepth.tracking.scene.floor import Floor
 
 Guess = namedtuple("Guess", "keypoints_m error_m trusted")
 FLOOR = Floor(np.array([0, -0.96, -0.28]), 1.5)

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from ergodepth.analysis.batch import analyze_all
+from ergodepth.analysis.recording import analyze
 from ergodepth.cli.main import main
 from ergodepth.core.workers import on_cluster, on_cores, usable_cores
-from ergodepth.results.analysis import analyze
-from ergodepth.results.batch.run import analyze_all
 from ergodepth.results.store.files import load_result
 
 

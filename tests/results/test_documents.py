@@ -12,8 +12,8 @@ import pytest
 from ergodepth import ExportSettings, Result, compare, export
 from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.render.lettering import HANGUL_FONT
-from ergodepth.results.document.blocks import Document, Paragraph, Part
-from ergodepth.results.document.writing import write_document
+from ergodepth.reports.document.blocks import Document, Paragraph, Part
+from ergodepth.reports.document.writing import write_document
 
 NAME = "=1+1 <b>상자</b> & Düse 工程 \x07{x}"
 

@@ -12,9 +12,9 @@ from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.ergonomics import Task, TaskRow, read_task, write_task
 from ergodepth.ergonomics.task.edited_cells import LEDGER
 from ergodepth.ergonomics.task.items import RANGES
-from ergodepth.results.assessor import changes_of
-from ergodepth.results.report.page import report_html
-from ergodepth.results.report.workbook import write_workbook
+from ergodepth.reports.assessment.page import report_html
+from ergodepth.reports.assessment.workbook import write_workbook
+from ergodepth.reports.assessor import changes_of
 from ergodepth.results.result import Result
 from ergodepth.results.wording import item_label
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from ergodepth.analysis.batch import analyze_all
 from ergodepth.core.errors import InputError
 from ergodepth.core.language import translated
 from ergodepth.ergonomics import read_task
-from ergodepth.results.batch.run import analyze_all
-from ergodepth.results.headline import headline, remarks
-from ergodepth.results.report.page import report_html
+from ergodepth.reports.assessment.page import report_html
+from ergodepth.reports.headline import headline, remarks
 from ergodepth.results.result import Result
 from ergodepth.results.store.files import load_result, save_result
 

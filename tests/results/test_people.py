@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from ergodepth import InputError, Result, Source, choose_worker, dismiss_person, join_people, load_result, save_result
+from ergodepth.analysis.recording import in_place_of
 from ergodepth.body.contact import clearance_m
 from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.cli.main import main
 from ergodepth.ergonomics import Task, TaskRow
-from ergodepth.results.analysis import in_place_of
-from ergodepth.tracking.shape import body_of_stature
+from ergodepth.tracking.fitting.shape import body_of_stature
 
 TASK = Task((TaskRow(load_kg=12.0),))
 

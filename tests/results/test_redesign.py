@@ -24,13 +24,13 @@ from ergodepth import (
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
 from ergodepth.core.things import with_things
+from ergodepth.design.improve.population import percentile_body
+from ergodepth.design.stand_in import StandIn
 from ergodepth.ergonomics import Task, TaskRow, assess
 from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS, KNEES, mass_centre_m
-from ergodepth.ergonomics.design.clearance import clearance_m, distances_m
-from ergodepth.ergonomics.design.stand_in import StandIn
+from ergodepth.ergonomics.clearance import clearance_m, distances_m
+from ergodepth.reports.assessment.moment_pictures import matching_frames
 from ergodepth.results.advice import advice_of
-from ergodepth.results.redesign.population import percentile_body
-from ergodepth.results.report.moment_pictures import matching_frames
 from ergodepth.results.store import scene as scene_files
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import openpyxl
 import pytest
 
+from ergodepth.analysis.ranking import standing_of, write_ranking
 from ergodepth.ergonomics.methods import registry
 from ergodepth.ergonomics.methods.entry import Finding, FrameMethod, FrameScores, TaskMethod
-from ergodepth.results.batch.ranking import standing_of, write_ranking
-from ergodepth.results.comparison import compare
-from ergodepth.results.headline import headline
+from ergodepth.reports.assessment.workbook import write_workbook
+from ergodepth.reports.comparison import compare
+from ergodepth.reports.headline import headline
 from ergodepth.results.readout import frame_readout, peak_readout, points_line
-from ergodepth.results.report.workbook import write_workbook
 from ergodepth.results.result import Result
 from ergodepth.results.store.files import save_result
 

@@ -8,13 +8,13 @@ import pytest
 
 from ergodepth.cli.main import main
 from ergodepth.core.joints import Source
+from ergodepth.design.what_if import rescore
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
 from ergodepth.ergonomics.methods.registry import frame_methods
-from ergodepth.results.changes import rescore
-from ergodepth.results.headline import headline
-from ergodepth.results.report.page import report_html
-from ergodepth.results.report.timeline import Slices
-from ergodepth.results.report.workbook import write_workbook
+from ergodepth.reports.assessment.page import report_html
+from ergodepth.reports.assessment.timeline import Slices
+from ergodepth.reports.assessment.workbook import write_workbook
+from ergodepth.reports.headline import headline
 from ergodepth.results.result import Result
 from ergodepth.results.store.files import save_result
 from ergodepth.results.wording import clock

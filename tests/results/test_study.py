@@ -11,8 +11,8 @@ import pytest
 from ergodepth import InputError, Result, Study, follow_up, load_result, save_result, write_recording
 from ergodepth.cli.main import main
 from ergodepth.ergonomics import Task, TaskRow, lifft_damage, lifft_percent, niosh, strain_index
-from ergodepth.results.study import digest
-from ergodepth.results.study.symptoms import Answer, may_be_shown, shown_groups, symptom_class
+from ergodepth.study import digest
+from ergodepth.study.symptoms import Answer, may_be_shown, shown_groups, symptom_class
 
 LIFT = {
     "load_kg": 12,

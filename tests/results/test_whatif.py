@@ -7,9 +7,9 @@ from ergodepth.body.anthropometry.making import make_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
+from ergodepth.design.what_if import what_if
 from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.ergonomics.angles import ANKLES, HANDS
-from ergodepth.results.changes import what_if
 from ergodepth.results.result import Result
 from ergodepth.results.store.files import load_result, save_result
 from ergodepth.simulate.cycle import work_cycle

@@ -11,9 +11,9 @@ from ergodepth.simulate.poses import Pose
 from ergodepth.simulate.props import box
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.stage import Stage
-from ergodepth.tracking.comparison import Visibility, compare
-from ergodepth.tracking.room.background import SegmentedFrame
-from ergodepth.tracking.surface import Surface
+from ergodepth.tracking.fitting.comparison import Visibility, compare
+from ergodepth.tracking.fitting.skin_samples import Surface
+from ergodepth.tracking.scene.background import SegmentedFrame
 
 BODY, PELVIS_M, CAMERA = default_body("male").shaped(), np.array([0, 0.92, 0]), Shot(SMALL).world_from_camera
 RESTING = Stance(arms=(Arm(20), Arm(20)))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ergodepth.core.velocity import VelocityFilter
-from ergodepth.tracking.evidence import SURE_ODDS, Evidence
+from ergodepth.tracking.tracks.person_score import SURE_ODDS, Evidence
 
 MOVED, STILL = 1.0, 0.0
 

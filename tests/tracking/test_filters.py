@@ -7,18 +7,18 @@ from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.body.stance import Stance, X, Y, turn, turned_whole
 from ergodepth.core.joints import Joint as J
-from ergodepth.tracking.comparison import Comparison, Visibility
-from ergodepth.tracking.facing import FacingFilter
-from ergodepth.tracking.fit import PoseFit
-from ergodepth.tracking.floor_check import sole_m
-from ergodepth.tracking.foot_lock import FootLockIk
-from ergodepth.tracking.kalman import KalmanFilter
+from ergodepth.tracking.checks.floor_check import sole_m
+from ergodepth.tracking.fitting.comparison import Comparison, Visibility
+from ergodepth.tracking.fitting.plausibility import judged
+from ergodepth.tracking.fitting.pose_fit import PoseFit
+from ergodepth.tracking.fitting.shape import ShapeEstimator, body_of_stature
 from ergodepth.tracking.keypoints import MIRRORED_KEYPOINTS, PART_COUNT, PARTS, keypoints_of
-from ergodepth.tracking.network import Detection, view_stature_m
-from ergodepth.tracking.plausibility import judged
-from ergodepth.tracking.room.floor import UPRIGHT, Floor
-from ergodepth.tracking.shape import ShapeEstimator, body_of_stature
-from ergodepth.tracking.view import View
+from ergodepth.tracking.network.joint_network import Detection, view_stature_m
+from ergodepth.tracking.network.view import View
+from ergodepth.tracking.scene.floor import UPRIGHT, Floor
+from ergodepth.tracking.temporal.facing import FacingFilter
+from ergodepth.tracking.temporal.foot_lock import FootLockIk
+from ergodepth.tracking.temporal.kalman import KalmanFilter
 
 BODY, PELVIS_M = default_body("male").shaped(), np.array([0.0, 0.0, 3.0])
 FPS = 30

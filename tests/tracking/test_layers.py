@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import correlate
 
-from ergodepth.tracking.layers import LEVELS, Dense, filtered
+from ergodepth.tracking.network.layers import LEVELS, Dense, filtered
 
 
 @pytest.mark.parametrize(("cells", "inputs", "outputs"), [((1, 1), 312, 1), ((3, 3), 64, 115), ((6, 5), 112, 32)])
@@ -25,7 +25,7 @@ def test_a_dense_layer_is_the_product_to_within_the_rounding_of_its_inputs(cells
 
 def test_a_processor_with_no_byte_products_gets_the_same_answers(tmp_path):
     code = (
-        "import numpy as np; from ergodepth.tracking.layers import Dense; rng = np.random.default_rng(0);"
+        "import numpy as np; from ergodepth.tracking.network.layers import Dense; rng = np.random.default_rng(0);"
         "layer = Dense(rng.integers(-127, 128, (48, 20)), np.ones(20), np.zeros(20));"
         "print(layer(rng.normal(size=(5, 1, 48)).astype('f4')).round(1).tolist())"
     )

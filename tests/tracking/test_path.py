@@ -10,11 +10,11 @@ from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.body.stance import Arm, Stance, X, turn, turned_whole
 from ergodepth.core.joints import Joint as J
-from ergodepth.tracking.chain import believed
-from ergodepth.tracking.facing import facing_odds
 from ergodepth.tracking.keypoints import LIMBS, keypoints_of
-from ergodepth.tracking.path import best_path
-from ergodepth.tracking.readings import Readings
+from ergodepth.tracking.temporal.facing import facing_odds
+from ergodepth.tracking.temporal.forward_backward import believed
+from ergodepth.tracking.temporal.hypotheses import Readings
+from ergodepth.tracking.temporal.limb_viterbi import best_path
 
 FRAMES = np.arange(60)
 

@@ -8,11 +8,11 @@ from ergodepth.simulate import furniture
 from ergodepth.simulate.props import box
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.stage import LOOSE, Stage
-from ergodepth.tracking.room.background import SegmentedFrame
-from ergodepth.tracking.room.bumps import BumpDetector
-from ergodepth.tracking.room.floor import UPRIGHT, Floor, Planes
-from ergodepth.tracking.room.regions import places
-from ergodepth.tracking.view import HALF_WIDTH_M, View
+from ergodepth.tracking.network.view import HALF_WIDTH_M, View
+from ergodepth.tracking.scene.background import SegmentedFrame
+from ergodepth.tracking.scene.bumps import BumpDetector
+from ergodepth.tracking.scene.candidates import places
+from ergodepth.tracking.scene.floor import UPRIGHT, Floor, Planes
 
 LENS = Intrinsics(200.0, 200.0, 99.5, 99.5, 200, 200)
 MIDDLE = np.s_[48, 48]

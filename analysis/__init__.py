@@ -1,0 +1,1 @@
+"""From a recording to a saved result and its report, one at a time or in batches."""

@@ -1,0 +1,86 @@
+"""The table that ends a batch: its recordings, the highest risk first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..core.formats.tables import write_table
+from ..ergonomics.assessment import RISK_NAMES
+from ..ergonomics.findings import Findings
+from ..ergonomics.methods.registry import frame_methods, task_methods
+from ..results.result import Result
+from ..results.store.folder import written_folder
+from ..results.summary import length_s
+
+RANKING = "ranking.csv"
+_TIES = ("reba", "rula", "l5s1_n")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A result's row. Scores are the peaks, and None where nobody was scored."""
+
+    length_s: float
+    scored_s: float
+    risk: str | None = None
+    risk_highest: str | None = None
+    high_risk_percent: float | None = None
+    """Of the scored time, at high risk or above."""
+    medium_risk_percent: float | None = None
+    template_percent: float | None = None
+    scores: Mapping[str, float | None] = field(default_factory=dict)
+    """Each method's columns, by name. Each is also an attribute, as in ``standing.rula``."""
+
+    def __getattr__(self, column: str) -> float | None:
+        if column not in vars(self).get("scores", ()):
+            raise AttributeError(column)
+        return self.scores[column]
+
+    @property
+    def cells(self) -> dict[str, object]:
+        """Its part of a row of ranking.csv, by column."""
+        return {name: value for name, value in vars(self).items() if name != "scores"} | dict(self.scores)
+
+    @property
+    def order(self) -> tuple[float, ...]:
+        """Sorts by verdict, then by the time at high and at medium risk, then by the scores."""
+        if self.risk not in RISK_NAMES:
+            return (1, self.risk is None)
+        ties = (self.high_risk_percent, self.medium_risk_percent, *map(self.scores.get, _TIES))
+        return (-RISK_NAMES.index(self.risk), *(-(tie or 0) for tie in ties))
+
+
+def standing_of(result: Result) -> Standing:
+    """Return what ranks a result among others."""
+    assessment, findings = result.assessment, result.findings
+    scored_s, scores = float(findings.risk_s.sum()), _scores(findings)
+    lengths_s = round(length_s(result), 1), round(scored_s, 1)
+    if findings.risk is None or findings.highest_risk is None:
+        return Standing(*lengths_s, findings.verdict, scores=dict.fromkeys(scores))
+    parts_s = findings.risk_s[3:].sum(), findings.risk_s[2], assessment.duration_s[assessment.marked.any(0)].sum()
+    high, medium, template = (round(100 * float(part_s) / max(scored_s, 1e-9), 1) for part_s in parts_s)
+    risks = RISK_NAMES[findings.risk], RISK_NAMES[findings.highest_risk]
+    return Standing(*lengths_s, *risks, high, medium, template, scores)
+
+
+def _scores(findings: Findings) -> dict[str, float | None]:
+    scores: dict[str, float | None] = {}
+    for method in frame_methods():
+        peak, columns = findings.peaks.get(method.key), method.ranked or {method.key: "sure"}
+        scores |= {column: getattr(peak, end) if peak else None for column, end in columns.items()}
+    for rated in task_methods():
+        scores |= findings.by_method[rated.key].ranked
+    return scores
+
+
+def write_ranking(out: Path, entries: Sequence[tuple[Path, Path | None, Standing | str]]) -> None:
+    """Write each recording in the order given, with its result's folder and its standing or why it has none."""
+    columns = list({name: None for *_, each in entries if isinstance(each, Standing) for name in each.cells})
+    rows = [
+        [None, None, str(recording), *[None] * len(columns), standing]
+        if isinstance(standing, str)
+        else [rank, folder and folder.name, str(recording), *map(standing.cells.get, columns), None]
+        for rank, (recording, folder, standing) in enumerate(entries, 1)
+    ]
+    with written_folder(out) as scratch:
+        write_table(scratch / RANKING, ["rank", "result", "recording", *columns, "problem"], rows)

@@ -1,0 +1,124 @@
+"""From a recording to a stored result."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..capture.files.open import open_recording
+from ..capture.hints import CameraHints
+from ..capture.recording import Recording
+from ..core.language import ENGLISH, require_language
+from ..core.lazy import LazySequence
+from ..core.motion import Motion
+from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ..ergonomics.task.files import as_task
+from ..ergonomics.task.rows import NO_TASK, Task
+from ..pipeline.settings import TrackSettings, tracked_body
+from ..results.result import Result
+from ..results.store.entered import Scoring, is_of_another, mark_of, scoring_over, with_entered
+from ..results.store.files import save_result
+from .who_is_who import CHOSEN, as_ruled
+
+if TYPE_CHECKING:
+    from ..pipeline.people import People
+
+
+def analyze(
+    recording: Recording | Path | str,
+    out: Path | str | None = None,
+    settings: TrackSettings | None = None,
+    *,
+    task: Task | Path | str | None = None,
+    report: bool = True,
+    lang: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    hints: CameraHints | None = None,
+    scoring: Scoring = None,
+    name: str | None = None,
+    jobs: int = 1,
+) -> Result:
+    """Track and score a recording. With ``out``, store it in the folder there that has its stem, or else ``name``.
+
+    A result of the same recording that is there keeps its task, settings and language, unless others are given.
+    ``scoring`` may also be a mapping of changes to them. So many ``jobs`` share a long recording, given by its path.
+    """
+    from ..pipeline.offline.parts import Helpers
+    from ..pipeline.offline.recording import track_people  # A batch leaves this to its workers.
+
+    require_language(lang or ENGLISH)
+    settings, hints, task = settings or TrackSettings(), hints or CameraHints(), as_task(task)
+    with nullcontext(recording) if isinstance(recording, Recording) else open_recording(recording, hints) as source:
+        task = task.for_recording(source.path.stem, float(source.time_s[-1]))
+        if out is not None:
+            Path(out).mkdir(parents=True, exist_ok=True)
+        people = track_people(source, settings, progress, None if source is recording else Helpers(jobs, hints))
+        result = result_of(
+            people, settings, source.path, hints, task, scoring_over(DEFAULT_SETTINGS, scoring), source.notes
+        )
+        if out is None:
+            return result
+        folder = Path(out) / (name or folder_names([source.path], Path(out))[0])
+        result = in_place_of(result, folder, scoring)
+        return save_result(result, folder, report=report, lang=lang, recording=source)
+
+
+def result_of(
+    people: "People",
+    settings: TrackSettings,
+    recording: Path | None,
+    hints: CameraHints,
+    task: Task,
+    scoring: ScoreSettings,
+    notes: tuple[str, ...],
+) -> Result:
+    """Return the main worker's result, with those of the others. The task is the main worker's alone."""
+    notes, others, mark = (*notes, *people.notes), people.others, mark_of(recording)
+
+    def of_one(motion: Motion) -> Result:
+        return Result(
+            motion,
+            tracked_body(motion, settings),
+            recording,
+            hints,
+            NO_TASK,
+            scoring,
+            notes,
+            settings.causal,
+            recording_mark=mark,
+        )
+
+    ruled = (CHOSEN,) * (settings.person is not None)
+    return replace(of_one(people.main), task=task, others=LazySequence(others, of_one), ruled=ruled)
+
+
+def in_place_of(result: Result, folder: Path, scoring: Scoring) -> Result:
+    """Return a new analysis with all that the assessor entered and ruled for the result that it is to replace."""
+    same = result.recording is None or not is_of_another(folder, result.recording)
+    return with_entered(as_ruled(result, folder) if same else result, folder, scoring)
+
+
+def folder_names(recordings: Sequence[Path], out: Path) -> list[str]:
+    """Return each recording's stem, with -2, -3 ... after it where that would be another recording's result."""
+    paths = [recording.resolve() for recording in recordings]
+    stems = [
+        (recording.stem if recording.name not in ("", "..") else path.stem)
+        for recording, path in zip(recordings, paths, strict=True)
+    ]
+    reserved, taken, names = {stem.casefold() for stem in stems}, set(), []
+    for stem, path in zip(stems, paths, strict=True):
+        for name in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
+            folder = out / name
+            others = name.casefold() in taken or (name != stem and name.casefold() in reserved)
+            if (
+                not others
+                and not folder.is_file()
+                and folder.resolve() not in paths
+                and not is_of_another(folder, path)
+            ):
+                break
+        taken.add(name.casefold())
+        names.append(name)
+    return names

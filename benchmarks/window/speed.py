@@ -1,0 +1,153 @@
+"""Frame rate, first picture and scrubbing of the real window, at 1280 x 720.
+
+ergodepth demo --headless
+xvfb-run -s "-screen 0 1280x720x24" python -m benchmarks.window.speed ergodepth-demo/simulated-work-cycle
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from ergodepth.capture.files.open import open_recording
+from ergodepth.capture.source import Playback
+from ergodepth.core.things import Surface, Thing
+from ergodepth.gui.entry import require_display
+from ergodepth.gui.options import WindowOptions
+from ergodepth.gui.replay.opener import ResultOpener
+from ergodepth.gui.replay.window import ReplayWindow
+from ergodepth.pipeline.online.session import LiveSession
+from ergodepth.pipeline.online.tracker import Tracker
+from ergodepth.pipeline.online.warm_up import warm_up
+from ergodepth.pipeline.settings import TrackSettings
+from ergodepth.results.store.files import load_result, save_result
+
+FIRST_PICTURE = """
+import sys, time
+from ergodepth.cli.main import main
+from ergodepth.gui.replay.window import ReplayWindow
+draw, seen = ReplayWindow.draw, []
+def timed(window):
+    draw(window)
+    if not seen or window.review:
+        window.ui.display.context.finish()
+        seen.append((time.time(), time.process_time()))
+    if window.review:
+        print(*seen[0], *seen[-1])
+        window.ui.display.input.closing = True
+ReplayWindow.draw = timed
+main(["replay", sys.argv[1]])
+"""
+
+
+def first_picture(name: str, folder: Path) -> None:
+    start_s = time.time()
+    told = subprocess.run([sys.executable, "-c", FIRST_PICTURE, str(folder)], capture_output=True, check=True)
+    window_s, window_cpu_s, body_s, body_cpu_s = map(float, told.stdout.split())
+    print(
+        f"first picture, {name}: window {window_s - start_s:.2f} s ({window_cpu_s:.2f} s of CPU), "
+        f"body {body_s - start_s:.2f} s ({body_cpu_s:.2f} s of CPU)"
+    )
+
+
+def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
+    """Time from a move of the playhead until its picture has been shown, with nothing to pace the frames."""
+    from ergodepth.gui.toolkit.display import Display
+
+    with Display(1) as display, ReplayWindow(display, WindowOptions(), ResultOpener().result_of) as window:
+        window.open(lambda _: load_result(folder), raise_errors=True)
+        while window.review is None:
+            time.sleep(0.2)
+            display.draw(window)
+        clocks_s = []
+        for frame in frames.tolist():
+            window.review.playhead.go_to(frame)
+            display.draw(window)
+            display.window.flip()
+            display.context.finish()
+            clocks_s.append((time.perf_counter(), time.process_time()))
+    wall_ms, cpu_ms = 1000 * np.diff(clocks_s, axis=0).T
+    print(
+        f"{name}: {1000 / wall_ms.mean():.0f} frames/s, slowest {wall_ms.max():.0f} ms; "
+        f"CPU {cpu_ms.mean():.1f} ms a frame, at most {cpu_ms.max():.1f}"
+    )
+
+
+def live(name: str, folder: Path, seconds: float, options: WindowOptions) -> None:
+    """The window draws as fast as it can beside capture, analysis and scoring, where it would wait for a new pose."""
+    from ergodepth.gui.live.scores import LiveScores
+    from ergodepth.gui.live.window import LiveWindow
+    from ergodepth.gui.toolkit.display import Display
+
+    result = load_result(folder)
+    warm_up(TrackSettings())
+    source = Playback(open_recording(result.recording))
+    session = LiveSession(source, Tracker(source.intrinsics, TrackSettings()), seconds=seconds)
+    with Display(1) as display, session, LiveScores(session, result.task, result.scoring) as scores:
+        window, start_s = LiveWindow(display, session, scores, options), None
+        while not session.wait(0):
+            if start_s is None and scores.latest:
+                start_s, start_cpu_s, frames = time.perf_counter(), time.process_time(), 0
+            display.draw(window)
+            display.window.flip()
+            frames = frames + 1 if start_s else 0
+        wall_s, cpu_s = time.perf_counter() - start_s, time.process_time() - start_cpu_s
+    print(
+        f"{name}: {frames / wall_s:.1f} frames/s drawn, {session.analysed} of {session.captured} analysed, "
+        f"95% of poses within {1000 * session.latency_s():.0f} ms; {cpu_s / wall_s:.2f} cores"
+    )
+
+
+def rack() -> tuple[Thing]:
+    """Forty balls in a wall of 2 by 1.3 m, just behind the worker."""
+    places_m = [(0.26 * column - 0.9, 0.26 * row + 0.13, 0) for column in range(8) for row in range(5)]
+    mesh = trimesh.util.concatenate([trimesh.creation.icosphere(3, 0.13).apply_translation(at) for at in places_m])
+    return (Thing("mesh", (0, 0, -4.2), mesh=Surface(np.asarray(mesh.vertices), np.asarray(mesh.faces))),)
+
+
+def an_hour_of(folder: Path, scratch: Path) -> Path:
+    """Repeat a result's motion for an hour. It has no depth images: capture_seek.py times reading those."""
+    result = load_result(folder)
+    frames = np.arange(30 * 3600) % len(result.motion.time_s)
+    arrays = {
+        name: value[frames]
+        for name, value in vars(result.motion).items()
+        if name != "betas" and isinstance(value, np.ndarray)
+    }
+    motion = replace(result.motion, **arrays | {"time_s": np.arange(len(frames)) / 30})
+    return save_result(replace(result, motion=motion, recording=None), scratch / "hour", report=False).folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("result", type=Path)
+    parser.add_argument("--frames", type=int, default=300)
+    parser.add_argument("--only", nargs="+", default=["first", "replay", "live", "design", "hour"])
+    options, rng = parser.parse_args(), np.random.default_rng(0)
+    require_display()
+    if "first" in options.only:
+        first_picture("this result", options.result)
+    if "replay" in options.only:
+        frame_times("playing", options.result, np.arange(options.frames))
+        frames = rng.integers(len(load_result(options.result).motion.time_s), size=options.frames // 3)
+        frame_times("scrubbing, with depth", options.result, frames)
+    if "live" in options.only:
+        live("live", options.result, options.frames / 10, WindowOptions())
+    if "design" in options.only:
+        design = WindowOptions(scene=rack(), other_bodies=True)
+        live("live, with three bodies and 51,200 triangles", options.result, options.frames / 10, design)
+    if "hour" in options.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            hour = an_hour_of(options.result, Path(scratch))
+            first_picture("an hour", hour)
+            frame_times("scrubbing an hour", hour, rng.integers(30 * 3600, size=options.frames // 3))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The same work, tried on bodies that stand for the adult population."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ...body.anthropometry.making import make_body
+from ...body.model import ShapedBody
+from ...core.errors import InputError
+from ...core.language import _
+from ...ergonomics.change import WhatIf
+from ...results.result import Result
+from ..what_if import require_changeable
+from .trial import INCAPABLE, Trial, work_frames
+
+SIZES = {_("Woman, P5"): ("female", 5), _("Man, P50"): ("male", 50), _("Man, P95"): ("male", 95)}
+"""The small, the middle and the large body."""
+_SAMPLE = [(sex, percentile) for sex in ("female", "male") for percentile in range(5, 100, 10)]
+
+
+@dataclass(frozen=True)
+class Population:
+    """Shares of twenty bodies: the middle of each tenth of Korean women and men, by stature and mass."""
+
+    can_reach: float
+    under_limit: Mapping[str, float]
+    """By method: those who can reach, and whose score stays within its limit."""
+    limits: Mapping[str, float]
+
+
+@cache
+def percentile_body(sex: str, percentile: float) -> ShapedBody:
+    """Return the body at a percentile of stature and mass."""
+    return make_body(sex, percentile=percentile, parts=1)
+
+
+def population_in(trial: Trial, changes: Mapping[str, Any]) -> Population:
+    """Try changes on each body of the sample."""
+    tried = [trial.scores(changes, percentile_body(*size)) for size in _SAMPLE]
+    able = [scores for scores in tried if scores.feasible]
+    limits = {key: limit for scores in tried for key, limit in scores.limits.items() if key != INCAPABLE}
+    under = {key: sum(scores.shares.get(key, 2) <= 1 for scores in able) / len(tried) for key in limits}
+    return Population(len(able) / len(tried), under, limits)
+
+
+def trial_of(result: Result, change: WhatIf) -> Trial:
+    """Return the trial of the part that a change is for, or refuse one with no work to try."""
+    require_changeable(result, change)
+    if not work_frames(result, change).any():
+        raise InputError(_("There is no lift and no hand work here to change."))
+    if change.load_kg is None and any(lift.conditions.load_kg is None for lift in change.lifts(result.assessment)):
+        raise InputError(_("The weight of what is lifted is not given. Give load_kg in the task first."))
+    return Trial(result, WhatIf(between_s=change.between_s, task=change.task))
+
+
+def population(result: Result, **changes: Any) -> Population:
+    """Return who can do a result's lifts, or with none its hand work, after any of ``WhatIf``'s changes."""
+    real = {name: value for name, value in changes.items() if value is not None and name not in ("between_s", "task")}
+    return population_in(trial_of(result, WhatIf(**changes)), real)

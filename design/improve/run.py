@@ -1,0 +1,62 @@
+"""From a result to a folder of redesigns."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.files import written_whole
+from ...core.language import ENGLISH, _, require_language
+from ...core.result_folder import is_result
+from ...ergonomics.change import WhatIf
+from ...reports.document.writing import write_document
+from ...results.result import Result
+from ...results.store.files import load_result, save_result
+from ...results.store.folder import discard
+from .options import Improvement, improvement_of
+from .page import improvement_document
+from .search import MOST_OPTIONS, Limits
+
+PAGE = "options.html"
+
+
+def improve(
+    result: Result | Path | str,
+    out: Path | str | None = None,
+    limits: Limits | None = None,
+    *,
+    between_s: tuple[float, float] | None = None,
+    task: str | None = None,
+    lang: str = ENGLISH,
+    report: bool = True,
+    overwrite: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Improvement:
+    """Find the smallest changes that bring a part's lifts, or with none its hand work, within the methods' limits.
+
+    With ``out``, write their what-if results as 1/, 2/ and so on, and options.html.
+    """
+    require_language(lang)
+    result = result if isinstance(result, Result) else load_result(result)
+    folders = [Path(out) / str(number) for number in range(1, MOST_OPTIONS + 1)] if out else []
+    for folder in filter(is_result, folders):
+        if not overwrite:
+            raise InputError(
+                _("{folder} already holds a result. Choose another folder, or pass --overwrite.", folder=folder)
+            )
+        if not load_result(folder).what_if:
+            raise InputError(_("{folder} holds a recorded result. Choose another folder.", folder=folder))
+    search = partial(improvement_of, result, WhatIf(between_s=between_s, task=task), limits or Limits(), progress)
+    if not out:
+        return search()
+    with written_whole(Path(out) / PAGE, overwrite=overwrite) as scratch:
+        found = search()
+        options = []
+        for option, folder in zip(found.options, folders, strict=False):
+            said = replace(option.result, notes=(option.sentence, *option.result.notes))
+            options.append(replace(option, result=save_result(said, folder, report=report, lang=lang)))
+        for stale in filter(is_result, folders[len(options) :]):
+            discard(stale)
+        write_document(improvement_document(found), scratch, lang)
+    return replace(found, options=options)

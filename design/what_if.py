@@ -1,0 +1,83 @@
+"""From one result to another, without tracking again."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..body.model import ShapedBody
+from ..core.errors import InputError
+from ..core.language import _
+from ..core.things import Things
+from ..ergonomics.change import WhatIf
+from ..ergonomics.settings import ScoreSettings
+from ..ergonomics.task.files import as_task
+from ..ergonomics.task.rows import NO_TASK, Task, TaskRow
+from ..results.result import Result
+from .changed_work import given_lift, motion_for, task_for
+
+
+def rescore(result: Result, task: Task | Path | str | None = None, scoring: ScoreSettings | None = None) -> Result:
+    """Return the result under another task or other settings, without tracking again. None keeps what it has.
+
+    The assessor's judgements stay, unless the new task has a say on them.
+    """
+    if task is not None and task is not NO_TASK:
+        task = as_task(task).for_recording(result.stem, float(result.motion.time_s[-1])).after(result.task)
+    return replace(result, task=task or result.task, scoring=scoring or result.scoring)
+
+
+def what_if(
+    result: Result,
+    *,
+    body: ShapedBody | None = None,
+    scene: Things | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    **changes: Any,
+) -> Result:
+    """Return the same work with another body, in another scene, or with ``changes``, which are those of ``WhatIf``."""
+    sex, stature_m = (body.model.sex, body.stature_m) if body else (None, None)
+    change = WhatIf(**changes, sex=sex, stature_m=stature_m, in_scene=bool(scene))
+    if change == WhatIf(between_s=change.between_s, task=change.task):
+        raise InputError(_("Say what to change: the load, the work's height or the body."))
+    require_changeable(result, change)
+    things = (result.scene or ()) if scene is None else tuple(scene)
+    task = task_for(result.motion, result.assessment, change)
+    changed = replace(result, task=task, what_if=change, folder=None, others=(), scene=things)
+    if not change.moves:
+        return changed
+    motion, missed = motion_for(result.motion, result.assessment, change, body or result.body, things, progress)
+    scoring = replace(result.scoring, body_mass_kg=0.0) if body else result.scoring
+    return replace(changed, motion=motion, body=body or result.body, scoring=scoring, out_of_reach=missed)
+
+
+def require_changeable(result: Result, change: WhatIf) -> None:
+    """Refuse a change that would find nothing to work on."""
+    assessment = result.assessment
+    if result.what_if:
+        raise InputError(
+            _(
+                "{name} is itself a what-if. Start from the recorded result, and give all the changes at once.",
+                name=result.name,
+            )
+        )
+    if not assessment.scored.any():
+        raise InputError(_("Nobody was scored in {name}, so there is no task to change.", name=result.name))
+    names = dict.fromkeys(row.name for row in assessment.conditions.rows if row.name)
+    if change.task is not None and change.task not in names:
+        raise InputError(
+            _("No task is named {name!r}. There are: {known}.", name=change.task, known=", ".join(names) or "–")
+        )
+    if not (change.frames(assessment) & assessment.scored).any():
+        raise InputError(_("Nobody was scored in that part of the recording."))
+    of_lifts = change.destination_height_m, change.turn_deg, change.lifts_per_min
+    if any(each is not None for each in of_lifts) and not change.lifts(assessment):
+        raise InputError(_("There is no lift here, so a destination, a turn or a rate changes nothing."))
+
+
+def editable_task(result: Result) -> Task:
+    """Return the task with a row for the whole recording if it has none, and a row for each lift that was found."""
+    rows = list(result.task.rows) if result.task.of_kind("task") else [TaskRow(name=result.name), *result.task.rows]
+    found = [lift for lift in result.assessment.lifts if lift.conditions.kind != "lift"]
+    lifts = (given_lift(lift, round(lift.origin.time_s, 6), round(lift.destination.time_s, 6)) for lift in found)
+    return Task((*rows, *lifts))

@@ -1,0 +1,253 @@
+"""The live window: the camera's placement, recording, the load, and an alert for risk that lasts."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from imgui_bundle import imgui
+
+from ...body.model import ShapedBody
+from ...core.errors import InputError
+from ...core.language import _, joined
+from ...core.things import Things
+from ...ergonomics.task.conditions import conditions_of
+from ...pipeline.online.placement import PlacementCheck
+from ...pipeline.online.session import DISCONNECTED, LiveSession, LiveView
+from ...render.colours import RISK
+from ...render.figure import Figure, figure_of
+from ...render.room import shown_depth
+from ...results.advice import Advice
+from ...results.wording import clock, duration_text, risk_label
+from ..edits import WHOLE, Span, with_value
+from ..options import WindowOptions
+from ..panels.chrome import badge, banner, overlays, top_bar
+from ..panels.readout import draw_readout
+from ..panels.shown_frame import Bystander, DepthView, ShownFrame
+from ..panels.timeline_plot import TimelinePlot
+from ..panels.timeline_rows import Row
+from ..panels.view3d import View3D
+from ..toolkit import theme
+from ..toolkit.layout import UNSCROLLED, boxes, panel
+from ..toolkit.ui import Ui, typed_number
+from ..toolkit.widgets import icon
+from .other_bodies import OtherBodies, plain_figure
+from .scores import LiveScores, RecentScores
+from .worker_view import WorkerView
+
+if TYPE_CHECKING:
+    from ..toolkit.display import Display
+
+ALERT_AFTER_S = 10.0
+"""How long the risk may stay high before the window warns, until the user says otherwise."""
+_SHOWN_S = 60.0
+_RESHAPE_EVERY_S = 3.0
+"""The body's shape is refined all the time, and making a figure of it takes a frame."""
+_STALE_S = 2.0
+"""Scores that are this much older than the pose are not shown with it."""
+_ROWS = tuple(row for row in Row if row is not Row.LABELS)
+
+
+class LiveWindow:
+    """A ``WindowContent`` that follows a session, and closes when it ends."""
+
+    def __init__(
+        self,
+        display: "Display",
+        session: LiveSession,
+        scores: LiveScores,
+        options: WindowOptions,
+        on_scene: Callable[[Things], None] | None = None,
+    ) -> None:
+        self.ui = Ui(display, options.lang)
+        self.alert_after_s = ALERT_AFTER_S
+        self._session, self._scores, self._avatar = session, scores, options.avatar
+        self._view3d = View3D(self.ui, options.scene, on_scene or (lambda things: None), by_risk=options.avatar is None)
+        self._plot, self._others = TimelinePlot(self.ui, _ROWS), OtherBodies(self.ui, scores, on=options.other_bodies)
+        self._worker_view, self.for_worker = WorkerView(self.ui, sound=options.sound), options.worker_view
+        self._view: LiveView | None = None
+        self._shown: ShownFrame | None = None
+        self._scored: RecentScores | None = None
+        self._placement: tuple[PlacementCheck, ...] = ()
+        self._figure: tuple[ShapedBody, Figure, float] | None = None
+        display.window.set_caption(f"{session.source.name} – ergodepth")
+
+    @property
+    def needs_redraw(self) -> bool:
+        """Whether there is a newer frame, or the session has ended."""
+        return self._session.latest() is not self._view or self._session.wait(0)
+
+    def draw(self) -> None:
+        """Draw the newest analysed frame, with the newest scores."""
+        ui = self.ui
+        ui.display.input.closing |= self._session.wait(0)
+        self._catch_up()
+        advice, self._scores.things = self._advice, self._view3d.scene.things
+        self._worker_view.hear(advice)
+        if ui.display.window.fullscreen != self.for_worker:
+            ui.display.window.set_fullscreen(self.for_worker)
+        if self.for_worker:
+            with ui.frame():
+                self._worker_view.draw(
+                    self._shown, self._figure_of(self._view.observation.body) if self._view else None, advice
+                )
+                self.for_worker = not (ui.pressed(_("Worker's view")) | ui.pressed(_("Worker's view"), "Escape"))
+            return
+        with ui.frame():
+            with top_bar(ui):
+                self._bar()
+            with panel("tools"):
+                self._tools()
+            if self._shown and self._view:
+                worker = self._view.observation.body
+                beside = self._others.posed(self._shown, worker, self._view3d.eye.viewpoint)
+                figure = self._figure_of(worker)
+                figure = plain_figure(figure) if beside and self._avatar is None else figure
+                self._view3d.draw(self._shown, figure, beside=beside)
+                self._others.draw_scores()
+                if clicked := draw_readout(ui, self._shown):
+                    lens = self._session.intrinsics
+                    with ui.showing_errors():
+                        self._session.choose_person(int(clicked[0] * lens.columns), int(clicked[1] * lens.rows))
+            with panel("timeline", UNSCROLLED):
+                self._last_minute()
+            self._warn()
+            overlays(ui)
+
+    @property
+    def _advice(self) -> Advice | None:
+        return self._scored.advice if self._scored else None
+
+    def _catch_up(self) -> None:
+        """Take the session's newest frame, scores and placement."""
+        view, scored = self._session.latest(), self._scores.latest
+        if view and scored and view.frame.time_s - scored.rows.scores.time_s[-1] > _STALE_S:
+            scored = None
+        if scored is None or scored is not self._scored:
+            self._placement = self._session.placement()
+        if view and (view is not self._view or scored is not self._scored):
+            seen = view.observation
+            depth_m, intrinsics = shown_depth(view.frame, self._session.intrinsics)
+            mask = cv2.resize(seen.mask.view(np.uint8), depth_m.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+            depth = DepthView(depth_m, intrinsics, mask, seen.silhouette)
+            others = tuple(Bystander(None, o.body, o.rotvecs, o.joints_m, o.sources, o.load_m) for o in seen.others)
+            self._shown = ShownFrame(
+                seen.time_s, seen.posture, seen.posture_confidence, seen.rotvecs, seen.unrepaired_rotvecs,
+                seen.joints_m, seen.sources, seen.world_from_camera, depth,
+                scored.rows.scores if scored else None, scored.frame if scored else 0, seen.load_m, others,
+            )  # fmt: skip
+        self._view, self._scored = view, scored
+
+    def _figure_of(self, body: ShapedBody) -> Figure:
+        now_s = time.monotonic()
+        if self._figure is None or (self._figure[0] is not body and now_s - self._figure[2] > _RESHAPE_EVERY_S):
+            self._figure = body, figure_of(body, self._avatar), now_s
+        return self._figure[1]
+
+    def _bar(self) -> None:
+        ui, session = self.ui, self._session
+        path = session.recording_path
+        clicked = ui.button(
+            _("Stop recording") if path else _("Record"), "stop" if path else "circle", on=bool(path), width=140
+        )
+        if clicked | ui.pressed(_("Start or stop recording")):
+            with ui.showing_errors():
+                if path:
+                    session.stop_recording()
+                    ui.notify(_("Wrote {path}", path=path))
+                else:
+                    session.start_recording()
+        imgui.same_line()
+        self.for_worker |= ui.command(_("Worker's view"), "expand")
+        view = self._worker_view
+        view.sound ^= ui.command(_("Beep when the risk rises"), "bell", on=view.sound, bare=True)
+        self._others.draw_switch()
+        imgui.same_line(spacing=16)
+        ui.title(session.source.name)
+        if path:
+            badge(ui, path.name, theme.DANGER, "circle")
+
+    def _tools(self) -> None:
+        ui = self.ui
+        ui.heading(_("Work"))
+        task = self._scores.task
+        now = Span(round(self._view.frame.time_s, 3) if self._view else 0.0, WHOLE.end_s)
+        said = conditions_of(task, np.array([now.start_s + 1e-3])).at(0)
+        ui.field(
+            _("Load, kg"), said.load_kg, lambda text: self._say(now, "load_kg", typed_number(text, "kg")), _("not said")
+        )
+        ui.tip(_("Counts from now on, while a load is seen in the hands"))
+        phrase = _("Always held")
+        changed, always = imgui.checkbox(f"{ui.translate(phrase)}###{phrase}", said.held == "always")
+        if changed:
+            self._say(now, "held", "always" if always else None)
+        ui.field(_("Alert after, s"), self.alert_after_s, self._set_alert)
+        ui.tip(_("How long the risk may stay high before the window warns"))
+        ui.heading(_("Tracking"))
+        if ui.button(_("Relearn the background"), "arrows_rotate", width=-1) | ui.pressed(_("Relearn the background")):
+            self._session.relearn_background()
+            ui.notify(_("The background is being learned again."))
+        if self._shown and self._shown.others:
+            ui.remark(_("To make someone else the main worker, click them in the depth image."))
+        ui.heading(_("Placement"))
+        for check in self._placement:
+            colour = theme.GOOD if check.ok else theme.CAUTION
+            ui.write(icon("circle_check" if check.ok else "triangle_exclamation"), colour)
+            imgui.same_line()
+            ui.write(
+                check.text,
+                theme.TEXT if check.ok else colour,
+                wrapped=True,
+            )
+
+    def _say(self, span: Span, name: str, value: object) -> None:
+        self._scores.task = with_value(with_value(self._scores.task, span, name, None), span, name, value)
+
+    def _set_alert(self, text: str) -> None:
+        seconds = typed_number(text)
+        if seconds is None or not 0 < seconds <= _SHOWN_S:
+            raise InputError(_("The alert's time must be above 0 and at most {most:g} s.", most=_SHOWN_S))
+        self.alert_after_s = seconds
+
+    def _last_minute(self) -> None:
+        ui, session = self.ui, self._session
+        ui.title(clock(self._view.frame.time_s if self._view else 0))
+        imgui.same_line(90)
+        figures = {"rate": session.rate_fps, "latency": 1000 * session.latency_s(), "skipped": session.skipped}
+        ui.write(
+            _("{rate:.0f} frames/s     95% of poses within {latency:.0f} ms     {skipped} skipped", **figures),
+            theme.FAINT,
+        )
+        if self._scored:
+            time_s = self._scored.rows.scores.time_s
+            start_s = max(float(time_s[0]), float(time_s[-1]) - _SHOWN_S)
+            span = Span(start_s, start_s + _SHOWN_S)
+            with self._plot.drawing(self._scored.rows, span, span):
+                pass
+
+    def _warn(self) -> None:
+        ui, session = self.ui, self._session
+        lasted_s = self._scored.high_risk_s if self._scored else 0.0
+        advice, colour = self._advice, theme.DANGER if self._view else theme.FAINT
+        if not session.source.connected:
+            warning: str = DISCONNECTED
+        elif advice and advice.of_lift:
+            warning = _(
+                "The last lift was of {risk} risk. {action}",
+                risk=risk_label(advice.risk, in_sentence=True),
+                action=advice.action,
+            )
+            colour = theme.colour_of(RISK[advice.risk])
+        elif lasted_s >= self.alert_after_s:
+            warning = _(
+                "High risk for {time}",
+                time=joined("", (duration_text(min(lasted_s, _SHOWN_S)), "+" * (lasted_s > _SHOWN_S))),
+            )
+        else:
+            warning = session.status or ("" if self._view else _("Waiting for the first frame…"))
+        if warning:
+            with banner("warning", colour, boxes()["view3d"].top + 48):
+                imgui.push_font(ui.display.bold, 19)
+                imgui.text_unformatted(ui.translate(warning))
+                imgui.pop_font()

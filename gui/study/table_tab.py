@@ -1,0 +1,114 @@
+"""One of a study's tables: its rows, and beside them the chosen one's form. Each edit is stored at once."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from ...core.language import _
+from ...study.columns import JOBS, SITE, TABLES, TASKS, Column
+from ...study.entries import Entries, Entry, key_of
+from ...study.study import Study
+from ..toolkit.ui import Ui
+from ..toolkit.widgets import close_on, enabled, equal_width
+
+_LIST_WIDTH, _FORM_WIDTH, _LABEL_WIDTH = 340, 640, 190
+
+
+class TableTab:
+    """A new row is a draft until it has its names and is added."""
+
+    def __init__(self, ui: Ui, study: Study, table: str) -> None:
+        self._ui, self._study, self._table = ui, study, table
+        self._at = 0
+        self._draft: dict[str, str] | None = None
+
+    def draw(self, entries: Entries) -> None:
+        """Draw into the current panel."""
+        rows = entries[self._table] or [Entry({})] * (self._table == SITE)
+        self._at = min(self._at, max(len(rows) - 1, 0))
+        if not rows and self._draft is None:
+            self._draft = {}
+        if self._table != SITE:
+            imgui.begin_child("rows", (_LIST_WIDTH, 0), imgui.ChildFlags_.borders)
+            self._list(rows)
+            imgui.end_child()
+            imgui.same_line()
+        imgui.begin_child("form", (min(_FORM_WIDTH, imgui.get_content_region_avail().x), 0))
+        self._form(entries, rows[self._at] if self._draft is None else Entry(self._draft))
+        imgui.end_child()
+
+    def take_recording(self, entries: Entries, path: Path) -> None:
+        """Add a recording or a result to the chosen unit task."""
+        if self._draft is None and (rows := entries[TASKS]):
+            row = rows[self._at]
+            self._study.change(TASKS, row, recordings=[*row.paths("recordings", self._study.folder), path])
+
+    def _list(self, rows: list[Entry]) -> None:
+        ui, width, key = self._ui, equal_width(2), TABLES[self._table].key
+        if ui.button(_("New row"), "plus", width=width):
+            self._draft = {"job": rows[self._at]["job"]} if rows and self._table != JOBS else {}
+        imgui.same_line()
+        with enabled(rows and self._draft is None):
+            if ui.button(_("Remove"), "trash", width=width):
+                imgui.open_popup("remove")
+        if imgui.begin_popup("remove"):
+            close_on()
+            if imgui.menu_item_simple(ui.translate(_("Remove this row for good"))):
+                with ui.showing_errors():
+                    self._study.remove(self._table, **{column: rows[self._at][column] for column in key})
+            imgui.end_popup()
+        for at, row in enumerate(rows):
+            name = " / ".join(filter(None, (row[column] for column in key))).replace("##", "# #")
+            if imgui.selectable(f"{name}###row {at}", at == self._at and self._draft is None)[0]:
+                self._at, self._draft = at, None
+
+    def _form(self, entries: Entries, row: Entry) -> None:
+        ui, table = self._ui, TABLES[self._table]
+        for name, column in table.columns.items():
+            if self._draft is not None and name not in (*table.required, *table.key):
+                continue
+            if column.group:
+                ui.heading(column.group)
+            commit = partial(self._set, row, name)
+            if options := self._options(entries, row, name, column):
+                self._choice(column, row[name], options, commit)
+            else:
+                ui.field(column.label, row[name], commit, column.hint, _LABEL_WIDTH)
+            if column.hint:
+                ui.tip(column.hint)
+        if self._draft is not None and ui.button(_("Add"), "check", on=True, width=140):
+            self._add(entries)
+
+    def _options(self, entries: Entries, row: Entry, name: str, column: Column) -> Mapping[str, str]:
+        if name == "job" and self._table != JOBS:
+            return {job["job"]: job["job"] for job in entries[JOBS]}
+        if name == "task" and self._table != TASKS:
+            return {task["task"]: task["task"] for task in entries[TASKS] if task["job"] == row["job"]}
+        return {word: f"{word} " * word.isdecimal() + self._ui.translate(label) for word, label in column.words.items()}
+
+    def _choice(self, column: Column, value: str, options: Mapping[str, str], commit: partial[None]) -> None:
+        if imgui.begin_combo(self._ui.labelled(column.label, _LABEL_WIDTH), options.get(value, "–")):
+            for at, (word, label) in enumerate({"": "–", **options}.items()):
+                if imgui.selectable(f"{label.replace('##', '# #')}###option {at}", word == value)[0]:
+                    with self._ui.showing_errors():
+                        commit(word)
+            close_on()
+            imgui.end_combo()
+
+    def _set(self, row: Entry, name: str, text: str) -> None:
+        if row.cells is self._draft:
+            self._draft[name] = text
+        elif self._table == SITE:
+            self._study.put(SITE, **{name: text})
+        else:
+            self._study.change(self._table, row, **{name: text})
+
+    def _add(self, entries: Entries) -> None:
+        self._ui.finish_typing()
+        draft, keys = self._draft or {}, [key_of(self._table, row) for row in entries[self._table]]
+        with self._ui.showing_errors():
+            if (key := key_of(self._table, Entry(draft))) not in keys:
+                self._study.put(self._table, **draft)
+            self._at, self._draft = [*keys, key].index(key), None

@@ -1,0 +1,1 @@
+"""Training and evaluating posture models on labelled recordings."""

@@ -1,0 +1,1 @@
+"""Tracking a whole recording, with smoothing from both sides."""

@@ -1,0 +1,1 @@
+"""Tracking frame by frame with no look ahead, and the live session."""

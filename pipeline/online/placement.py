@@ -1,0 +1,110 @@
+"""Whether the camera is well placed: the floor found, the whole body in view, and a fair distance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...core.arrays import Bools, Floats
+from ...core.camera import Intrinsics
+from ...core.joints import JOINT_COUNT, Joint, Source
+from ...core.language import Text, _
+
+if TYPE_CHECKING:
+    from .tracker import Observation
+
+NEAREST_M = 1.5
+"""Nearer than this, a standing adult does not fit in a D400's 58 degrees."""
+FARTHEST_M = 4.5
+"""Depth noise grows with the square of distance, and here reaches a forearm's thickness."""
+_CROWN_M = 0.15
+"""From SMPL's head joint to the top of the head."""
+_OFTEN = 0.4
+"""A fault counts once it shows in this share of the frames; a hand that swings out of the picture does not."""
+_FEET = [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE, Joint.LEFT_FOOT, Joint.RIGHT_FOOT]
+_PAIRS = [[Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")] for name in ("ANKLE", "KNEE", "HIP", "ELBOW")]
+"""From the side one of a pair hides the other, which no placement mends. Both hidden is something in the way."""
+
+_GOOD = {
+    "floor_found": _("The floor was found, {metres:.2f} m below the camera."),
+    "whole_body": _("The whole body is in view."),
+    "distance_ok": _("The person is {metres:.1f} m away."),
+}
+_BAD = {
+    "no_floor": _("No floor is in view, so heights and angles rest on the person alone. Tilt the camera down."),
+    "wrong_unit": _(
+        "People come out {metres:.1f} m tall. Check the depth unit (--depth-unit-m), and the focal length."
+    ),
+    "wrong_focal": _("People come out {metres:.1f} m tall. Check the focal length (--intrinsics), and the depth unit."),
+    "wrong_gravity": _("The person does not stand against the accelerometer's gravity. Pass --ignore-gravity."),
+    "nobody": _("Nobody is in view. Have someone go through the work in front of the camera."),
+    "head_cut": _("The head is out of the picture. Tilt the camera up, or move it back."),
+    "feet_cut": _("The feet are out of the picture. Tilt the camera down, or move it back."),
+    "side_cut": _("An arm or a side is out of the picture. Aim the camera at the person, or move it back."),
+    "partly_hidden": _("Both legs or both arms go unmeasured. If something hides them, move the camera past it."),
+    "too_near": _("The person is only {metres:.1f} m away. Move the camera back to {nearest_m:g} m or more."),
+    "too_far": _("The person is {metres:.1f} m away, where depth is noisy. Bring the camera within {farthest_m:g} m."),
+}
+
+
+@dataclass(frozen=True)
+class PlacementCheck:
+    """One finding about where the camera stands."""
+
+    key: str
+    """What was found, such as ``floor_found`` or ``head_cut``."""
+    metres: float = 0.0
+    """The camera's height, or the person's distance or stature, where the check is about one."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether nothing needs to be moved for it."""
+        return self.key in _GOOD
+
+    @property
+    def text(self) -> Text:
+        """The finding and what to do about it, as the commands and the window say it."""
+        return (_GOOD | _BAD)[self.key](metres=self.metres, nearest_m=NEAREST_M, farthest_m=FARTHEST_M)
+
+
+def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsics) -> tuple[PlacementCheck, ...]:
+    """Judge the floor, the body and the distance over a stretch of frames, oldest first."""
+    if not observations:
+        return ()
+    last = observations[-1]
+    if last.faults:  # No distance or height can be believed.
+        return tuple(PlacementCheck(f"wrong_{fault.cause}", fault.stature_m) for fault in last.faults)
+    floor = (
+        PlacementCheck("floor_found", float(last.world_from_camera[1, 3]))
+        if last.floor_seen
+        else PlacementCheck("no_floor")
+    )
+    present = [each for each in observations if (each.sources == Source.MEASURED).any()]
+    if len(present) < _OFTEN * len(observations):
+        return floor, PlacementCheck("nobody")
+    transforms = np.stack([each.world_from_camera for each in present])
+    joints_m = (np.stack([each.joints_m for each in present]) - transforms[:, None, :3, 3]) @ transforms[:, :3, :3]
+    hidden = np.stack([each.sources != Source.MEASURED for each in present])
+    distance_m = float(np.median(np.linalg.norm(joints_m[:, Joint.PELVIS], axis=-1)))
+    distance = "too_near" if distance_m < NEAREST_M else "too_far" if distance_m > FARTHEST_M else "distance_ok"
+    return (
+        floor,
+        *map(PlacementCheck, _body_faults(joints_m, hidden, intrinsics) or ["whole_body"]),
+        PlacementCheck(distance, distance_m),
+    )
+
+
+def _body_faults(joints_m: Floats, hidden: Bools, intrinsics: Intrinsics) -> list[str]:
+    """``joints_m`` is (frames, 24, 3) in the camera frame, and ``hidden`` (frames, 24)."""
+    upward = joints_m[:, Joint.HEAD] - joints_m[:, Joint.NECK]
+    crown_m = joints_m[:, Joint.HEAD] + _CROWN_M * upward / np.linalg.norm(upward, axis=-1, keepdims=True)
+    points_m = np.concatenate([joints_m, crown_m[:, None]], axis=1)
+    points_m[..., 2] = points_m[..., 2].clip(0.01)
+    pixels = intrinsics.project(points_m)
+    outside = np.asarray(((pixels < 0) | (pixels > (intrinsics.columns - 1, intrinsics.rows - 1))).any(-1))
+    head, feet = outside[:, JOINT_COUNT], outside[:, _FEET].any(1)
+    frames = {"head_cut": head, "feet_cut": feet, "side_cut": outside.any(1) & ~head & ~feet}
+    both_hidden = np.asarray((hidden & ~outside[:, :JOINT_COUNT])[:, _PAIRS].all(2))
+    frames["partly_hidden"] = both_hidden.any(1) & ~head & ~feet
+    return [key for key, shows in frames.items() if shows.mean() >= _OFTEN]

@@ -1,0 +1,126 @@
+"""What a second assessor needs to repeat the scores: the task's rows and the settings."""
+
+import math
+
+from ...core.language import _, joined
+from ...ergonomics.settings import DEFAULT_SETTINGS
+from ...ergonomics.task.rows import JUDGEMENTS
+from ...results.result import Result
+from ...results.wording import COLUMN_LABELS, COLUMN_WORDS, KIND_LABELS
+from ..document.cells import Cell, Rows, Table, moment
+
+_UNITS = {
+    "_deg_per_s": "°/s", "_m_per_s": " m/s", "_per_min": "/min", "_deg": "°", "_cm": " cm", "_s": " s", "_kg": " kg",
+    "_hours": " h", "_percent": "%", "": "",
+}  # fmt: skip
+SETTING_LABELS = {
+    "upright_deg": _("Trunk counts as upright within"),
+    "neck_extension_deg": _("Neck counts as extended beyond"),
+    "wrist_neutral_deg": _("Wrist counts as straight within"),
+    "trunk_twist_deg": _("Trunk counts as twisted beyond"),
+    "trunk_side_bend_deg": _("Trunk counts as side-bent beyond"),
+    "neck_twist_deg": _("Neck counts as twisted beyond"),
+    "neck_side_bend_deg": _("Neck counts as side-bent beyond"),
+    "abduction_deg": _("Arm counts as abducted beyond"),
+    "shoulder_raise_cm": _("Shoulder counts as raised beyond"),
+    "across_midline_cm": _("Wrist is across the midline beyond"),
+    "out_to_side_cm": _("Wrist is out to the side beyond"),
+    "foot_raised_cm": _("A foot counts as raised beyond"),
+    "walking_m_per_s": _("Walking starts at"),
+    "still_within_deg": _("A held part stays within"),
+    "movement_deg": _("A repeated movement spans"),
+    "rapid_deg_per_s": _("A rapid change of the trunk is over"),
+    "owas_bent_deg": _("OWAS: back is bent beyond"),
+    "owas_knee_deg": _("OWAS: knees are bent beyond"),
+    "moment_s": _("A peak must last"),
+    "neck_against_gravity": _("Neck against gravity, not the trunk"),
+    "rula_static_s": _("RULA: static after"),
+    "rula_upper_arm_deg": _("RULA: upper arm neutral within"),
+    "rula_heavy_scores_3": _("RULA: over 10 kg always scores 3"),
+    "rula_twist_and_bend_each": _("RULA: twist and side bend add 1 each"),
+    "reba_twist_and_bend_each": _("REBA: twist and side bend add 1 each"),
+    "owas_share_rounds_down": _("OWAS: time shares round down"),
+    "iso_upper_arm_hold_s": _("ISO: upper arm hold at 20°"),
+    "niosh_recovery_ratio": _("NIOSH: recovery ratio, short duration"),
+    "niosh_destination_v_for_frequency": _("NIOSH: destination's own V for FM"),
+    "burden_bend_deg": _("Burden 4: bent from"),
+    "burden_elbow_deg": _("Burden 3: elbow raised from"),
+    "burden_shoulder_per_min": _("Burden 2: shoulder movements"),
+    "burden_elbow_per_min": _("Burden 2: elbow movements"),
+    "strain_index_limit": _("Strain Index: hazardous above"),
+    "capable_percent": _("Liberty Mutual: women capable, at least"),
+    "day_hours": _("Working day"),
+    "body_mass_kg": _("Body mass (0: estimated)"),
+}
+_LIMITS = [
+    _(
+        "RULA follows McAtamney and Corlett (1993), REBA Hignett and McAtamney (2000), OWAS Karhu and "
+        "others (1977), and lifting the NIOSH applications manual 94-110. Their tables were taken from "
+        "published transcriptions."
+    ),
+    _(
+        "Every frame is scored on both sides. The verdict is the highest level that any method surely gives: "
+        "RULA's four levels are negligible to high, and OWAS's four are negligible, medium, high and very "
+        "high."
+    ),
+    _(
+        "Joints are estimated from one depth camera, so an angle near a band's edge may fall on either side "
+        "of it. Wrists, fingers, weight, grip and force are not seen."
+    ),
+    _(
+        "L5/S1 compression is from a static model with one extensor muscle. It leaves out acceleration, "
+        "twisting and abdominal pressure."
+    ),
+    _(
+        "The Strain Index follows Garg and others (2017), hand activity ACGIH (2018), the capable shares Potvin and "
+        "others (2021), and LiFFT Gallagher and others (2017). A hand's exertions, unless typed, are its strokes out "
+        "and back; that has not been compared with an observer's count."
+    ),
+    _(
+        "The recording is a sample of the work. It does not replace talking to the worker, or a statutory "
+        "survey's forms."
+    ),
+]
+
+
+def rows_table(result: Result, most: int) -> Table:
+    """The first ``most`` rows of the task."""
+    rows: Rows = []
+    listed = [row for row in result.task.rows if row.kind not in JUDGEMENTS]
+    for row in sorted(listed, key=lambda row: (row.kind != "task", row.start_s))[:most]:
+        values = {name: value for name, value in row.stated().items() if name != "name"}
+        says = joined("; ", (joined(": ", (COLUMN_LABELS[name], _in_words(value))) for name, value in values.items()))
+        end = _("end") if row.end_s == math.inf else moment(row.end_s)
+        rows.append([moment(row.start_s), end, KIND_LABELS[row.kind], row.name, says, row.note])
+    notes = [_("The first {shown} of {count} rows are shown; the workbook has all.", shown=most, count=len(listed))] * (
+        len(listed) > most
+    )
+    return Table(_("The task file"), [_("From"), _("To"), _("Kind"), _("Task"), _("Values"), _("Note")], rows, notes)
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
+    if isinstance(value, float | int):
+        return f"{value:g}"
+    return joined(" + ", (COLUMN_WORDS[word] for word in (value if isinstance(value, tuple) else (str(value),))))
+
+
+def settings_table(result: Result) -> Table:
+    """Every setting, in bold where it differs from its default."""
+    rows: Rows = []
+    for name, value in vars(result.scoring).items():
+        unit = next(unit for ending, unit in _UNITS.items() if name.endswith(ending))
+        text = (_("yes") if value else _("no")) if isinstance(value, bool) else f"{value:g}{unit}"
+        rows.append([SETTING_LABELS[name], name, Cell(text, bold=value != getattr(DEFAULT_SETTINGS, name))])
+    return Table(
+        _("Thresholds and disputed rules"),
+        [_("Setting"), "--set", _("Value")],
+        rows,
+        [_("The methods leave these open, or their sources disagree. A value in bold differs from its default.")],
+    )
+
+
+def limits_table() -> Table:
+    """Notes alone: where the methods come from, and what they cannot tell."""
+    return Table(_("Methods and limits"), [], [], _LIMITS)

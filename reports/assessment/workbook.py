@@ -1,0 +1,186 @@
+"""The report as a workbook that can be edited."""
+
+from pathlib import Path
+
+import numpy as np
+from openpyxl import Workbook
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from ...core.language import _, in_context, joined, require_language
+from ...design.what_if import editable_task
+from ...ergonomics.methods.entry import worse_side
+from ...ergonomics.methods.registry import frame_methods, point_methods
+from ...ergonomics.task.edited_cells import LEDGER, LEDGER_VERSION, Editable
+from ...ergonomics.task.files import COLUMNS, row_cells
+from ...ergonomics.task.rows import CHOICES, MAX_ROWS
+from ...ergonomics.timing import bridged, stretches
+from ...results.result import Result
+from ...results.scenery import recording_of
+from ...results.summary import coverage_frames, length_s
+from ..document.cells import Cell, level, moment, number, percent
+from ..document.sheets import Sheet, save_book
+from ..verdict import verdict_of
+from . import (
+    tables_assumed,
+    tables_basis,
+    tables_exposure,
+    tables_lifting,
+    tables_remedies,
+    tables_rulings,
+    tables_verdict,
+)
+from .moment_pictures import body_jpeg, depth_jpeg
+from .tables_moment import moment_of
+from .timeline import Slices
+from .workbook_formulas import TO_KEEP, write_lifts, write_score_tables, write_worksheet
+
+_SHEETS = {
+    "summary": _("Summary"),
+    "exposure": _("Exposure"),
+    "lifts": _("Lifts"),
+    "burden": _("Burden tasks"),
+    "moments": in_context("sheet name", "Worst moments"),
+    "timeline": in_context("sheet name", "Timeline"),
+    "task": in_context("sheet name", "Task"),
+    "basis": _("Basis"),
+    "tables": _("Score tables"),
+}
+_TIMELINE_ROWS = 1200
+_EXPOSURE = (
+    tables_exposure.postures_table, tables_exposure.levels_table, tables_exposure.parts_table,
+    tables_exposure.tasks_table, tables_remedies.exposures_table, tables_exposure.angles_table,
+    tables_exposure.owas_table, tables_exposure.zones_table, tables_exposure.holds_table,
+)  # fmt: skip
+
+
+def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
+    """Write an .xlsx file. Its task sheet makes it a task file too."""
+    require_language(lang)
+    book, scored = Workbook(), bool(result.findings.peaks)
+    book.remove(book.active)
+    editables, sheets = list[Editable](), list[Sheet]()
+
+    def sheet(name: str, *widths: float) -> Sheet:
+        sheets.append(Sheet(book, _SHEETS[name], widths, lang, editables))
+        return sheets[-1]
+
+    _write_summary(sheet("summary", 24, 30, 20, 14, 14, 40, 16), result)
+    if scored:
+        exposure = sheet("exposure", 32, 30, 14, 14, 14, 15, 40, 10)
+        for table in _EXPOSURE:
+            exposure.table(table(result))
+        write_lifts(sheet("lifts", 7, 12, 10, *[8] * 14, 11, 11, 30), result)
+        sheet("burden", 5, 56, 28, 16, 16, 28).table(tables_lifting.burden_table(result))
+        _write_moments(sheet("moments", 30, 44, 8, 8, 12, 10, 10, 30), result)
+        _write_timeline(sheet("timeline", *[14] * 9), result)
+    _write_task(sheet("task", *(max(len(name) + 3, 22 * (name == "name"), 11) for name in COLUMNS)), result)
+    basis = sheet("basis", 44, 36, 14)
+    basis.table(tables_basis.settings_table(result))
+    basis.table(tables_basis.limits_table())
+    if scored:
+        write_score_tables(sheet("tables", *[8] * 12))
+    ledger = book.create_sheet(LEDGER)
+    ledger.sheet_state = "hidden"
+    for row in ((LEDGER_VERSION,), *editables):
+        ledger.append(row)
+    for cell in ledger["B"]:  # What a user typed stays text here too.
+        cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
+    save_book(book, sheets, path)
+
+
+def _write_summary(sheet: Sheet, result: Result) -> None:
+    verdict, simulation = verdict_of(result), tables_verdict.simulation_notes(result)
+    sheet.title(joined(": ", (_("What-if simulation") if simulation else _("Ergonomic assessment"), result.name)))
+    for fact in tables_verdict.facts(result):
+        sheet.line(fact)
+    for item, (label, text) in tables_verdict.about_fields(result).items():
+        sheet.line([label, Cell(text, span=5)])
+        sheet.editable(sheet.row - 1, 2, "about", item)
+    sheet.line([_("Signature"), Cell("", span=5)])
+    sheet.notes([*simulation, *result.all_notes])
+    sheet.title(_("Verdict"))
+    sheet.line([Cell(verdict.title, risk=verdict.risk), Cell(verdict.action, bold=True, span=5)])
+    sheet.notes(filter(None, (*verdict.reasons, verdict.provisional)))
+    if result.findings.peaks:
+        sheet.table(tables_verdict.methods_table(result))
+        sheet.table(tables_rulings.doubts_table(result))
+        sheet.table(tables_rulings.changes_table(result))
+    sheet.table(tables_verdict.seen_table(result))
+    sheet.table(tables_assumed.assumptions_table(result))
+    sheet.notes([_("Made by ergodepth from depth images alone. The scores screen for risk; the assessor judges it.")])
+
+
+def _write_moments(sheet: Sheet, result: Result) -> None:
+    sheet.notes(
+        [
+            _("Change a yellow cell and the scores below it follow."),
+            TO_KEEP,
+            _(
+                "Body parts are coloured by their own risk, and striped where they were not measured. In the depth "
+                "image, white joints are measured, blue interpolated and pink from a template."
+            ),
+        ]
+    )
+    with recording_of(result) as recording:
+        for rank, frame in enumerate(result.findings.moments, 1):
+            found = moment_of(result, frame)
+            sheet.title(
+                joined(
+                    " · ",
+                    filter(None, (_("Moment {number}", number=rank), found.at, found.posture, found.task, found.shows)),
+                )
+            )
+            sheet.pictures([("A", body_jpeg(result, frame)), ("B", depth_jpeg(result, recording, frame))], 11)
+            sheet.notes(found.notes)
+            for key, table in found.worksheets.items():
+                write_worksheet(sheet, key, table, _alike_s(result, frame, key))
+
+
+def _alike_s(result: Result, frame: int, key: str) -> tuple[float, float]:
+    """Return the start and end of the moment that a frame stands for: while the method's risk stays as high."""
+    work, method = result.assessment, next(method for method in frame_methods() if method.key == key)
+    risks = method.risk(worse_side(work.scores[key].value))
+    runs = stretches(bridged((risks >= risks[frame]) & work.scored, work.time_s, work.settings.moment_s))
+    start, stop = runs[np.searchsorted(runs[:, 0], frame, side="right") - 1]
+    return round(float(work.time_s[start]), 6), round(
+        float(work.time_s[stop - 1] + max(work.duration_s[stop - 1], 1e-3)), 6
+    )
+
+
+def _write_timeline(sheet: Sheet, result: Result) -> None:
+    assessment = result.assessment
+    slices = Slices(result, int(np.clip(round(length_s(result)), 1, _TIMELINE_ROWS)))
+    columns = {method.name: worse_side(assessment.scores[method.key].value) for method in point_methods()}
+    columns[_("Trunk flexion")] = assessment.angles.trunk_flexion_deg
+    columns |= {each.name: worse_side(assessment.scores[each.key].value) for each in frame_methods() if each.unit}
+    peaks = np.transpose([slices.highest(values, assessment.scored) for values in (assessment.risk, *columns.values())])
+    shares = np.transpose([slices.shares(coverage_frames(result)[name]) for name in ("measured", "template")])
+    sheet.notes([_("Each row has the highest values of its slice of time; frames.csv has every frame.")])
+    sheet.header([_("From"), _("Risk"), *columns, _("Measured"), _("Partly hidden")])
+    sheet.cells.freeze_panes = f"A{sheet.row}"
+    for start_s, (risk, *values), seen in zip(slices.edges_s, peaks.tolist(), shares.tolist(), strict=False):
+        rated = level(int(risk)) if risk >= 0 else ""
+        sheet.line([moment(start_s), rated, *map(number, values), *map(percent, seen)])
+
+
+def _write_task(sheet: Sheet, result: Result) -> None:
+    sheet.notes(
+        [
+            _(
+                "Fill this in, save, and run: ergodepth rescore RESULT --task THIS.xlsx. To drop a lift, make its "
+                "kind no_lift."
+            )
+        ]
+    )
+    sheet.header(COLUMNS)
+    sheet.cells.freeze_panes = f"A{sheet.row}"
+    for name, choices in CHOICES.items():
+        letter = get_column_letter(COLUMNS.index(name) + 1)
+        area = f"{letter}{sheet.row}:{letter}{MAX_ROWS}"
+        sheet.cells.add_data_validation(DataValidation("list", f'"{",".join(choices)}"', sqref=area, allow_blank=True))
+    for row in editable_task(result).rows:
+        for column, value in enumerate(row_cells(row), 1):
+            if value is not None:
+                sheet.put(sheet.row, column, Cell("", value) if isinstance(value, float | int) else str(value))
+        sheet.row += 1

@@ -1,0 +1,65 @@
+"""Starting a study from what is already there: a folder of recordings, or the study that it follows up."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..capture.files.formats import RECORDING_SUFFIXES
+from ..capture.files.split_bag import parts_from
+from ..core.errors import InputError
+from ..core.language import _
+from ..core.result_folder import is_result, is_study
+from .columns import ASKED_HAZARDS, JOBS, PLAN, SITE, SITUATION, TASKS
+from .study import Study
+
+_ASKED_AGAIN = {
+    SITE: ("date", "summary", "occasion"),
+    JOBS: SITUATION,
+    TASKS: ("recordings", "workload", "frequency", "burden", *ASKED_HAZARDS),
+    PLAN: ("after",),
+}
+
+
+def add_recordings(study: Study, root: Path | str) -> int:
+    """Add what is under a folder, and return how many. The folders on the way name its process, job and unit task.
+
+    With fewer than three, the recording's name is the unit task, and the job or the process that of its folder.
+    """
+    root, tasks, jobs = Path(root).absolute(), dict[tuple[str, str], list[Path]](), dict[str, str]()
+    for path in _recordings(root):
+        folders = path.relative_to(root).parts[:-1] or (root.name,)
+        process, job, task = folders[:3] if len(folders) > 2 else (folders[0], folders[-1], path.stem)
+        job = job if jobs.setdefault(job, process) == process else f"{job} ({process})"
+        jobs[job] = process
+        tasks.setdefault((job, task), []).append(path)
+    if not tasks:
+        raise InputError(_("{folder} holds no recording and no result.", folder=root))
+    rows = [{"job": job, "task": task, "recordings": paths} for (job, task), paths in tasks.items()]
+    study.put_all({JOBS: [{"job": job, "process": process} for job, process in jobs.items()], TASKS: rows})
+    return sum(map(len, tasks.values()))
+
+
+def _recordings(folder: Path) -> Iterator[Path]:
+    paths = sorted(folder.glob("[!.]*"))
+    later_parts = {part for path in paths for part in parts_from(path)[1:]}
+    files = [path for path in paths if path.suffix.lower() in RECORDING_SUFFIXES and path not in later_parts]
+    results = {path.name for path in paths if is_result(path)}
+    yield from (path for path in files if path.stem not in results)
+    for path in (path for path in paths if path.is_dir() and not is_study(path)):
+        if is_result(path) or (path / "metadata.yaml").exists():
+            yield path
+        elif not (path.name == "results" and (files or is_study(folder))):
+            yield from _recordings(path)
+
+
+def follow_up(baseline: Study, folder: Path | str) -> Study:
+    """Return a new study with the baseline's tables, less all that is to be seen or asked again."""
+    entries, study = baseline.entries, Study.create(folder)
+    tables = {
+        table: [
+            {name: text for name, text in row.cells.items() if name not in _ASKED_AGAIN.get(table, ())} for row in rows
+        ]
+        for table, rows in entries.items()
+    }
+    site = next(iter(tables[SITE]), {}) | {"baseline": str(baseline.folder.absolute())}
+    study.put_all(tables | {SITE: [site]})
+    return study

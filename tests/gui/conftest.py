@@ -1,0 +1,199 @@
+import os
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib.util import find_spec
+
+import pytest
+
+if HAS_GUI := find_spec("imgui_bundle") is not None:
+    from imgui_bundle import imgui, implot
+else:
+    collect_ignore_glob = ["*_window.py"]
+
+from ergodepth.capture.files.convert import write_recording
+from ergodepth.core.joints import Joint, Source
+from ergodepth.gui.entry import require_display
+from ergodepth.gui.options import WindowOptions
+from ergodepth.gui.replay.opener import ResultOpener
+from ergodepth.results.result import Result
+from ergodepth.results.store.files import save_result
+
+WIDGETS = ("button", "input_text_with_hint", "begin_tab_item", "begin_combo", "selectable", "menu_item_simple", "image")
+WRITERS = (*WIDGETS, "text_unformatted", "text_disabled", "separator_text", "checkbox")
+
+
+@pytest.fixture(scope="session")
+def x_display():
+    """A screen of our own, which lasts as long as this process is connected to it."""
+    if not (HAS_GUI and shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs imgui-bundle, Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-terminate", "-nolisten", "tcp", "-screen", "0", "2560x1440x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout as told:
+        name = f":{int(told.readline())}"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISPLAY", name)
+        require_display()
+    return name
+
+
+@pytest.fixture(scope="session")
+def stored_once(short_cycle, tmp_path_factory):
+    """The lift's recording and a result of its true motion, whose legs are templates for the last second."""
+    folder = tmp_path_factory.mktemp("stored")
+    write_recording(short_cycle.recording, folder / "lift.npz")
+    sources = short_cycle.truth.sources.copy()
+    sources[-15:, [Joint.LEFT_KNEE, Joint.RIGHT_KNEE, Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]] = Source.TEMPLATE
+    result = Result(replace(short_cycle.truth, sources=sources), short_cycle.body, folder / "lift.npz")
+    save_result(result, folder / "results" / "lift", report=False)
+    return folder
+
+
+@pytest.fixture
+def folder(stored_once, tmp_path):
+    return shutil.copytree(stored_once / "results" / "lift", tmp_path / "results" / "lift")
+
+
+class User:
+    """Works a real window through the X server. Widgets are found by noting where ImGui puts them."""
+
+    def __init__(self, display, window, x_display, patch):
+        self.display, self.window, self._places = display, window, {}
+        self.texts = []
+        """All that was written in the last frame."""
+        for name in WRITERS:
+            patch.setattr(imgui, name, self._reading(getattr(imgui, name)))
+        self._environment = {**os.environ, "DISPLAY": x_display}
+        for name in WIDGETS:
+            patch.setattr(imgui, name, self._noting(getattr(imgui, name)))
+        patch.setattr(implot, "end_plot", self._noting_plot(implot.end_plot))
+        imgui.get_io().mouse_double_click_time = 0
+        self.look()
+        self.point(300, 20)
+
+    def _noting(self, widget):
+        def noted(label, *arguments, **options):
+            answer = widget(label, *arguments, **options)
+            name = label.split("##")[-1].lstrip("#") if isinstance(label, str) else "image"
+            self._places.setdefault(name, (imgui.get_item_rect_min() + imgui.get_item_rect_max()) * 0.5)
+            return answer
+
+        return noted
+
+    def _reading(self, writer):
+        def read(*arguments, **options):
+            self.texts += [each.partition("##")[0].strip() for each in arguments if isinstance(each, str)]
+            return writer(*arguments, **options)
+
+        return read
+
+    def _noting_plot(self, end_plot):
+        def noted():
+            self._plot = implot.get_plot_pos(), implot.get_plot_size()
+            end_plot()
+
+        return noted
+
+    def look(self):
+        """Draw until every event has been taken in."""
+        for last in (False, True):
+            self.display.window.dispatch_events()
+            while imgui.get_current_context().input_events_queue.size() or last:
+                self._places.clear()
+                self.texts.clear()
+                self.display.draw(self.window)
+                if last:
+                    break
+
+    def picture(self):
+        self.look()
+        return self.display.screenshot()
+
+    def until(self, condition):
+        deadline_s = time.monotonic() + 300
+        while not condition():
+            assert time.monotonic() < deadline_s
+            time.sleep(0.2)
+            self.look()
+        self.look()
+
+    def rest(self):
+        """Wait for all that the window is working on."""
+        self.until(lambda: not self.window.busy)
+
+    def do(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=self._environment, check=True)
+        self.look()
+
+    def _to(self, x, y):
+        (left, top), scale = self.display.window.get_location(), imgui.get_io().display_framebuffer_scale.x
+        return "mousemove", round(left + scale * x), round(top + scale * y)
+
+    def point(self, x, y):
+        self.do(*self._to(x, y))
+
+    def press(self, *keys):
+        for key in keys:
+            self.do("key", key)
+
+    def place_of(self, name):
+        self.look()
+        return self._places[name]
+
+    def click(self, place):
+        self.point(*self.place_of(place) if isinstance(place, str) else place)
+        self.do("click", 1)
+
+    def enter(self, name, text):
+        self.click(name)
+        self.do("type", "--", text)
+        self.press("Return")
+
+    def drag(self, start, end, button=1):
+        self.point(*start)
+        self.do("mousedown", button)
+        self.point(*end)
+        self.do("mouseup", button)
+
+    def on_timeline(self, share, row=0):
+        corner, size = self._plot
+        return corner.x + share * size.x, corner.y + (row + 0.5) / 6 * size.y
+
+
+@pytest.fixture
+def working(x_display, monkeypatch):
+    """Opens a window on what ``make(display)`` returns, and yields its user."""
+
+    @contextmanager
+    def open_window(make, scale=1):
+        from ergodepth.gui.toolkit.display import Display
+
+        with Display(scale) as display, make(display) as window, pytest.MonkeyPatch.context() as patch:
+            yield User(display, window, x_display, patch)
+            assert display.context.error == "GL_NO_ERROR"
+
+    monkeypatch.setenv("DISPLAY", x_display)
+    return open_window
+
+
+@pytest.fixture
+def reviewing(working):
+    """Opens the replay window on a path, paused at its start."""
+
+    @contextmanager
+    def open_review(path, scale=1, **options):
+        from ergodepth.gui.replay.window import ReplayWindow
+
+        with working(
+            lambda display: ReplayWindow(display, WindowOptions(**options), ResultOpener().result_of), scale
+        ) as user:
+            if path:
+                user.display.window.dispatch_event("on_file_drop", 0, 0, [str(path)])
+                user.look()
+                user.rest()
+                user.press("Home")
+            yield user
+
+    return open_review

@@ -1,0 +1,283 @@
+import csv
+import json
+import shutil
+import webbrowser
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from imgui_bundle import imgui
+
+from ergodepth.ergonomics.task.files import read_task
+from ergodepth.gui.toolkit.layout import boxes
+from ergodepth.posture.labels import read_labels
+from ergodepth.posture.model import load_model
+from ergodepth.render.colours import LOAD, RISK
+from ergodepth.results.store.files import load_result, save_result
+from ergodepth.simulate.shot import SMALL
+
+LABEL_ROW = 4
+
+
+def view3d_of(picture):
+    left, top, width, height = map(round, boxes()["view3d"])
+    return picture[top + 70 : top + height - 30, left + 2 : left + width - 2].astype(int)
+
+
+def coloured(pixels):
+    """The room and the panels are grey or blue, and a part at risk is not."""
+    return pixels[..., 0] > pixels[..., 2] + 60
+
+
+def test_everyone_is_shown_a_click_switches_to_them_and_one_is_dismissed(reviewing, folder):
+    worker = load_result(folder)
+    beside = replace(worker.motion, joints_m=worker.motion.joints_m + np.array([-1.2, 0, 0], np.float32))
+    with reviewing(folder) as user:
+        alone = view3d_of(user.picture())
+    save_result(replace(worker, motion=beside, folder=None), folder / "people/2", report=False)
+    with reviewing(folder) as user:
+        assert np.abs(view3d_of(user.picture()) - alone).max(2).mean() > 1
+        user.press("Right", "Right")
+        lens, world_from_camera = SMALL, beside.placements[0].world_from_camera
+        pixel = lens.project((beside.joints_m[2, 0] - world_from_camera[:3, 3]) @ world_from_camera[:3, :3])
+        middle = user.place_of("image")
+        user.click(np.array([middle.x, middle.y]) + (pixel - (lens.cx, lens.cy)) * 200 / lens.rows)
+        user.rest()
+        assert (user.window.review.result.name, user.window.review.playhead.frame) == ("lift-person-2", 2)
+        user.click("People")
+        user.click("Dismiss")
+        user.rest()
+        assert user.window.review.result.name == "lift" and not load_result(folder).others
+
+
+def test_a_load_is_drawn_while_it_is_held(reviewing, folder):
+    def green(picture):
+        return (np.abs(view3d_of(picture) - 255 * LOAD).max(2) < 8).sum()
+
+    with reviewing(folder) as user:
+        assert green(user.picture()) == 0
+        user.click(user.on_timeline(0.5))
+        assert green(user.picture()) > 300
+
+
+def test_open_scrub_label_save_and_reopen(reviewing, folder):
+    with reviewing(None) as user:
+        user.press("ctrl+o")
+        user.do("type", "--", folder)
+        user.press("Return")
+        user.rest()
+        review = user.window.review
+        playhead, frames = review.playhead, len(review.result.motion.time_s)
+
+        user.click(user.on_timeline(0.25))
+        assert not playhead.playing and playhead.frame == pytest.approx(frames / 4, abs=1)
+        frame = playhead.frame
+        user.press("Right", "Right", "Left")
+        assert playhead.frame == frame + 1
+
+        user.drag(user.on_timeline(0.2, LABEL_ROW), user.on_timeline(0.4, LABEL_ROW))
+        span, (first, last) = playhead.selection, playhead.selected_frames()
+        assert (first, last) == pytest.approx((0.2 * frames, 0.4 * frames), abs=1)
+        user.click("squat")
+        user.press("2")
+        assert [label.posture for label in read_labels(folder / "labels.csv")] == ["bend"]
+        user.press("ctrl+z")
+        user.click("Task")
+        user.enter("Name", "=1+1 boxes")
+        user.enter("Load, kg", "22,5")
+        user.drag(user.on_timeline(0.9), user.on_timeline(1.02), button=3)
+        user.press("x")
+        assert review.editor.unsaved
+        user.click("Save")
+        user.rest()
+        assert not review.editor.unsaved
+
+    (label,) = read_labels(folder / "labels.csv")
+    assert (label.start_s, label.end_s, label.posture) == (*span, "squat")
+    assert label.recording == load_result(folder).recording
+    row, excluded = read_task(folder / "task.csv").rows
+    assert (row.start_s, row.end_s, row.name, row.load_kg, excluded.kind) == (*span, "=1+1 boxes", 22.5, "exclude")
+    with (folder / "frames.csv").open(encoding="utf-8-sig") as file:
+        scores = [line["reba_left"] for line in csv.DictReader(file)]
+    assert all(scores[: int(0.88 * frames)]) and not any(scores[int(0.92 * frames) :])
+
+    with reviewing(folder) as user:
+        review = user.window.review
+        assert review.editor.edits.labels == (label,) and not review.editor.unsaved
+        loads = review.result.assessment.conditions.each(lambda row: row.load_kg == 22.5)
+        assert np.flatnonzero(loads).tolist() == list(range(first, last + 1))
+        imgui.get_io().mouse_double_click_time, imgui.get_io().mouse_single_click_delay = 1000, 2000
+        user.click(user.on_timeline(0.3, LABEL_ROW))
+        user.do("click", 1)
+        assert review.playhead.selection == span
+
+
+def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, folder):
+    with reviewing(folder) as user:
+        playhead, plot = user.window.review.playhead, user.window.review.timeline.plot
+        user.drag(user.on_timeline(0.2), user.on_timeline(0.4), button=3)
+        first, (_, end_s) = playhead.selected_frames()[0], playhead.selection
+        user.drag(user.on_timeline(end_s / playhead.whole.end_s), user.on_timeline(0.7))
+        assert playhead.selected_frames() == (first, playhead.frame_at(0.7 * playhead.whole.end_s))
+        user.point(*user.on_timeline(0.1, row=2))
+        for _ in range(4):
+            user.do("click", 4)
+        assert plot.span.end_s < 0.6 * playhead.whole.end_s
+        user.press("End")
+        assert 0 < plot.span.start_s < playhead.time_s <= plot.span.end_s
+        user.click("Show the whole recording")
+        assert plot.span == pytest.approx(playhead.whole)
+        user.press("F1", "Escape", "Escape", "space")
+        assert playhead.selection is None and playhead.playing
+        user.do("keydown", "ctrl")
+        user.do("keydown", "q", "keyup", "ctrl", "keyup", "q")  # All within one frame.
+        assert user.display.input.closing
+
+
+def test_closing_stores_the_scores_with_what_was_still_being_typed(reviewing, folder):
+    with reviewing(folder) as user:
+        user.click("Task")
+        user.enter("Load, kg", "heavy")
+        assert user.window.ui.notice == ("'heavy' is not a number.", True)
+        user.click("Load, kg")
+        user.do("type", "18")
+    assert json.loads((folder / "summary.json").read_bytes())["lifts"][0]["load_kg"] == 18
+
+
+def test_the_verdict_is_shown_and_follows_what_the_assessor_signs(reviewing, folder):
+    with reviewing(folder) as user:
+        user.click("Task")
+        user.enter("Load, kg", "18kg")
+        user.enter("Hours a day", "1:30")
+        user.click("Verdict")
+        user.until(lambda: any("in the 1.5 hours" in text and "18 kg" in text for text in user.texts))
+        assert "High risk" in user.texts
+        user.drag(user.on_timeline(0.02), user.on_timeline(0.7), button=3)
+        user.click("Dismiss")
+        assert user.window.ui.notice == ("Give your name and a reason first.", True)
+        user.enter("Assessor", "Kim")
+        user.enter("Reason", "a colleague")
+        user.click("Dismiss")
+        user.until(lambda: "High risk" not in user.texts)
+        user.enter("Value", "35 deg")
+        user.click("Override")
+    rows = load_result(folder).task.of_kind("dismiss", "override")
+    assert [(row.kind, row.value, row.reason, row.assessor) for row in rows] == [
+        ("dismiss", "", "a colleague", "Kim"),
+        ("override", 35, "a colleague", "Kim"),
+    ]
+
+
+def test_views_repair_and_what_if_change_the_picture(reviewing, folder):
+    with reviewing(folder) as user:
+        review = user.window.review
+        user.press("n", "s")
+        assert review.playhead.frame == review.result.assessment.lifts[0].origin.frame
+        side = coloured(view3d_of(user.picture()))
+        user.click("Front")
+        front = coloured(view3d_of(user.picture()))
+        assert side.any(0).sum() > 1.2 * front.any(0).sum() > 40  # Someone who stoops is longer than they are wide.
+        user.point(600, 300)
+        user.do("click", "--repeat", 3, "--delay", 1, 4)
+        assert coloured(view3d_of(user.picture())).sum() > 1.5 * front.sum()
+        yaw = review.view3d.eye.viewpoint.yaw
+        user.drag((600, 300), (500, 300))
+        assert review.view3d.eye.view == "free" and review.view3d.eye.viewpoint.yaw == pytest.approx(
+            yaw + 0.8, abs=0.02
+        )
+
+        user.press("0", "s", "b")
+        before, after = np.array_split(coloured(view3d_of(user.picture())), 2, axis=1)
+        assert not before.any() and after.sum() > 1000
+
+        user.press("b", "c")
+        user.click("What if")
+        user.enter("Raise by, cm", "60")
+        user.click("Try it")
+        user.rest()
+        user.press("p")
+        recorded, tried = np.array_split(view3d_of(user.picture()).max(2) < 170, 2, axis=1)
+        assert tried.any(1).argmax() < recorded.any(1).argmax() - 40  # The head is that many pixels higher.
+
+
+def test_report_export_and_training(reviewing, folder, monkeypatch):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    with reviewing(folder, lang="ko") as user:
+        user.press("ctrl+r")
+        user.until(lambda: opened)
+        assert opened == [(folder / "report.html").as_uri()]
+        assert 'lang="ko"' in (folder / "report.html").read_text(encoding="utf-8")
+        for _ in range(2):
+            user.click("Export")
+            user.click("골격 (.bvh)")
+            user.rest()
+        assert {path.name for path in folder.glob("exports/*.bvh")} == {"lift.bvh", "lift-2.bvh"}
+
+        user.drag(user.on_timeline(0.7, LABEL_ROW), user.on_timeline(1.02, LABEL_ROW))
+        user.enter("Own posture", "Stacking")
+        user.click("Train")
+        user.rest()
+        assert "stacking" in load_model(folder / "posture-model.npz").classes
+        user.click("Analyse again with it")
+        user.rest()
+        assert "stacking" in user.window.review.result.motion.posture
+        assert len(user.window.review.editor.edits.labels) == 1
+
+
+def test_a_dropped_recording_is_analysed_once_and_a_bad_one_changes_nothing(reviewing, stored_once, tmp_path):
+    recording = shutil.copy(stored_once / "lift.npz", tmp_path)
+    (tmp_path / "empty.npz").touch()
+    with reviewing(recording) as user:
+        stamp = (tmp_path / "results/lift/frames.csv").stat().st_mtime_ns
+        for name in ("lift.npz", "empty.npz"):
+            user.display.window.dispatch_event("on_file_drop", 0, 0, [str(tmp_path / name)])
+            user.look()
+            user.rest()
+        assert "empty.npz is empty" in user.window.ui.notice[0]
+        assert user.window.review.result.folder == tmp_path / "results/lift"
+    assert (tmp_path / "results/lift/frames.csv").stat().st_mtime_ns == stamp
+
+
+@pytest.mark.parametrize(("scale", "size"), [(2, None), (1, (1100, 640))])
+def test_picture_and_clicks_line_up_at_any_scale_and_size(reviewing, folder, scale, size):
+    with reviewing(folder, scale) as user:
+        if size:
+            user.display.window.set_size(*size)
+            user.display.window.flip()
+        user.click(user.on_timeline(0.5))
+        user.click(user.on_timeline(0.3))
+        review, picture = user.window.review, user.picture()
+        assert picture.shape[1::-1] == (size or (2560, 1440))
+        assert review.playhead.frame == pytest.approx(0.3 * len(review.result.motion.time_s), abs=1)
+        x, y = user.place_of("verdict")
+        risk = review.result.assessment.risk[review.playhead.frame]
+        assert picture[round(scale * y), round(scale * (x - 120))] / 255 == pytest.approx(RISK[risk], abs=0.01)
+        view3d = boxes()["view3d"]
+        columns = np.flatnonzero(
+            coloured(picture[scale * 120 : scale * 400, : round(scale * (view3d.left + view3d.width))].astype(int)).any(
+                0
+            )
+        )
+        assert columns[columns > scale * view3d.left].mean() / scale == pytest.approx(
+            view3d.left + view3d.width / 2, abs=70
+        )
+
+
+def test_a_scene_is_put_together_by_number_and_by_mouse_and_kept(reviewing, folder):
+    with reviewing(folder) as user:
+        user.click("Scene")
+        user.click("Box")
+        for side in ("Width, cm", "Height, cm", "Depth, cm"):
+            user.enter(side, "160")
+        (before,) = load_result(folder).scene
+        assert before.sides_m == (1.6, 1.6, 1.6) and "Box: collides" in user.texts
+        user.drag((640, 290), (700, 290))
+        (after,) = load_result(folder).scene
+        assert 0.1 < np.linalg.norm(np.subtract(after.place_m, before.place_m)) < 1
+        user.click("Undo the last change")
+        assert load_result(folder).scene == (before,)
+        for _ in range(2):
+            user.click("Pallet")
+    _box, one, other = load_result(folder).scene
+    assert np.linalg.norm(np.subtract(one.place_m, other.place_m)) == pytest.approx(one.sides_m[0])

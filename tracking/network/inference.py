@@ -1,0 +1,88 @@
+"""The joint network's arithmetic.
+
+training/tracker/net.py has the same layers in torch, and checks these against them whenever it writes weights.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ..keypoints import KEYPOINT_COUNT
+from .layers import Layers, as_cell, softmax, tiles
+from .view import SIZE
+
+WEIGHTS = Path(__file__).parents[1] / "data" / "joints.npz"
+CELLS = SIZE // 8
+TRAITS = 3
+"""Stature, bulk and sex."""
+_TICKS = (np.arange(CELLS, dtype=np.float32) + 0.5) * 2 / CELLS - 1
+CELL_PLACES = np.stack([*np.meshgrid(_TICKS, _TICKS), np.zeros((CELLS, CELLS), np.float32)], -1).reshape(-1, 3)
+"""(CELLS * CELLS, 3) in the view's coordinates."""
+
+
+class Outputs(NamedTuple):
+    """Positions are in the view's coordinates, and odds are log odds."""
+
+    keypoints: Floats
+    """(26, 3)."""
+    log_error: Floats
+    presence: Floats
+    postures: Floats
+    traits: Floats
+    mask: Floats
+    """(CELLS, CELLS, 3 * 4 * 4) of the person, a load and someone else."""
+    parts: Floats
+    """(CELLS, CELLS, 4 * 4 * PART_COUNT)."""
+    backwards: Floats
+    """(1,) that left and right, and so front and back, are the wrong way round."""
+
+
+class JointLayers(Layers):
+    """The trained weights."""
+
+    def run(self, view: Floats) -> Outputs:
+        """Return the answers to a (SIZE, SIZE, CHANNELS) float32 view."""
+        return self._answers(*self._features(view))
+
+    def _features(self, view: Floats) -> tuple[Floats, Floats]:
+        dense, relu, blocks = self.dense, self.relu, self.blocks
+        fine = blocks("fine_in", dense("to_cells", tiles(blocks("stem", relu("patch", tiles(view, 4))), 2)))
+        coarse = blocks("coarse_in", dense("down", tiles(fine, 2)))
+        whole = blocks("consider", dense("gather", as_cell(relu("shrink", tiles(coarse, 2)))))
+        coarse = blocks("coarse_out", coarse + _doubled(dense("to_coarse", relu("scatter", whole).reshape(3, 3, -1))))
+        return blocks("fine_out", fine + _doubled(dense("to_fine", coarse))), whole
+
+    def _answers(self, fine: Floats, whole: Floats) -> Outputs:
+        dense, n = self.dense, KEYPOINT_COUNT
+        votes = dense("votes", fine).reshape(-1, 4, n)
+        weights = softmax(2 * votes[:, 0])
+        voted = 0.25 * np.einsum("cak,ck->ka", votes[:, 1:], weights) + weights.T @ CELL_PLACES
+        evidence = weights.T @ dense("evidence", fine).reshape(len(weights), -1)
+        seen = np.column_stack([4 * voted, 4 * (weights * weights).sum(0), evidence])
+        whole = self.blocks("reason", whole + dense("merge", as_cell(seen)))
+        answer, doubt = dense("answer", whole)[0, 0], dense("doubt.2", self.relu("doubt.0", whole))[0, 0]
+        return Outputs(
+            voted + 0.1 * answer[: 3 * n].reshape(n, 3),
+            answer[3 * n : 4 * n] - 2.5,
+            answer[4 * n : 4 * n + 1],
+            answer[4 * n + 1 : -TRAITS],
+            answer[-TRAITS:],
+            dense("mask", fine),
+            dense("parts", fine),
+            doubt - 2,
+        )
+
+
+@cache
+def joint_layers(weights: Path = WEIGHTS) -> JointLayers:
+    with np.load(weights) as stored:
+        return JointLayers(dict(stored))
+
+
+def _doubled(image: Floats) -> Floats:
+    """Four groups of channels become the four quarters of each cell."""
+    count = len(image)
+    return image.reshape(count, count, 2, -1).transpose(0, 2, 1, 3).reshape(2 * count, 2 * count, -1)

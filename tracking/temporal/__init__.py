@@ -1,0 +1,1 @@
+"""Filters and smoothers that combine the frames of one tracklet."""

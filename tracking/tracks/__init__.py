@@ -1,0 +1,1 @@
+"""Following people from frame to frame: track states, association and re-identification."""

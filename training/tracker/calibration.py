@@ -1,0 +1,159 @@
+"""Fit when a load is held, and the errors of joints and angles: python -m training.tracker.calibration MOCAP_FOLDER
+
+Writes holding.json and joint_errors.json in tracking/data, and ergonomics/data/angle_errors.json. Run this whenever the
+joint network, the fit or the smoothing changes. benchmarks/tracking/calibration.py judges the outcome on other seeds.
+"""
+
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import GammaRegressor, QuantileRegressor
+from sklearn.neural_network import MLPClassifier
+
+from ergodepth.body.model import ShapedBody
+from ergodepth.capture.recording import Recording
+from ergodepth.core.fitted import store_weights
+from ergodepth.core.joints import JOINT_COUNT
+from ergodepth.core.motion import Motion
+from ergodepth.ergonomics import angle_errors
+from ergodepth.ergonomics.angles import Angles, measure
+from ergodepth.pipeline.estimate import Estimate
+from ergodepth.pipeline.frame_log import FinalPose, History, Timeline
+from ergodepth.pipeline.front_end import Perception
+from ergodepth.pipeline.offline.room_preview import survey_of
+from ergodepth.pipeline.offline.solve import solved
+from ergodepth.pipeline.online.pose_filter import LivePose
+from ergodepth.pipeline.settings import TrackSettings
+from ergodepth.posture.model import load_model
+from ergodepth.simulate.filming import SimulatedRecording
+from ergodepth.tracking.checks.camera_setup import Site
+from ergodepth.tracking.scene.floor import Floor
+from ergodepth.tracking.temporal import holding, joint_errors
+from training.tracker.takes import in_camera, takes
+
+SEEDS, BENCH_SEEDS = range(1, 337), range(400, 464)
+MODES = ("offline", "live")
+TOUCHING_S = 0.7
+"""The hands are on a load for about this long before it is lifted, and after it is put down."""
+HIDDEN_MARGIN = 1.1
+"""One fit serves every sensor. With this, a hidden limb's interval covers its share of these takes through each."""
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """The estimates of the figure that was followed longest, and the truth."""
+
+    time_s: np.ndarray
+    estimates: list[Estimate]
+    floor: Floor
+    timeline: Timeline
+    body: ShapedBody
+    truth: Motion
+    true_angles: Angles
+
+    def poses(self, mode: str) -> dict[int, FinalPose]:
+        if mode == "offline":
+            return solved(self.time_s, self.estimates, self.body.joints_m, load_model(), self.floor)
+        filters, found = LivePose(load_model()), {each.time_s: each for each in self.estimates}
+        poses = (filters.step(found.get(time_s), self.floor, time_s, lost=False) for time_s in self.time_s)
+        return {frame: pose for frame, pose in enumerate(poses) if pose}
+
+
+def perceived(filmed: SimulatedRecording, recording: Recording) -> Take | None:
+    site = Site(recording.intrinsics, survey=survey_of(recording, 0.0))
+    perception, found, time_s = Perception(site, TrackSettings(), hindsight=True), defaultdict(list), []
+    for frame in recording.frames():
+        for track, (estimate, _) in perception.step(frame).items():
+            found[track].append(estimate)
+        time_s.append(perception.time_s)
+    track = max(found, key=lambda track: sum(each.clearness for each in found[track]), default=None)
+    if track is None or len(found[track]) < 10:
+        return None
+    true_angles = measure(filmed.truth.rotvecs, filmed.truth.joints_m, filmed.body.joints_m)[0]
+    body = track.trail.shape.body
+    return Take(np.array(time_s), found[track], site.floor, perception.timeline, body, filmed.truth, true_angles)
+
+
+def true_states(take: Take) -> np.ndarray:
+    time_s, held = np.array([each.time_s for each in take.estimates]), np.isfinite(take.truth.load_m[:, 0, 0])
+    apart_s = np.abs(time_s[:, None] - take.time_s[held]).min(1, initial=np.inf)
+    return np.select([apart_s == 0, apart_s < TOUCHING_S], [holding.HELD, holding.RESTING], holding.EMPTY)
+
+
+def holding_signs(take: Take, mode: str) -> np.ndarray:
+    frames = [(each.load, each.fit.keypoints_m, each.time_s) for each in take.estimates]
+    if mode == "live":
+        live = holding.HoldingFilter()
+        return np.array([live.signs(*frame) for frame in frames])
+    seen, keypoints_m, time_s = zip(*frames, strict=True)
+    return holding.signs_with_hindsight(np.array(time_s), seen, np.array(keypoints_m), take.floor.up)
+
+
+def fit_holding(all_takes: list[Take]) -> None:
+    states, weights = np.concatenate([true_states(take) for take in all_takes]), {}
+    for mode in MODES:
+        signs = np.concatenate([holding_signs(take, mode) for take in all_takes])
+        mean, scale = signs.mean(0), signs.std(0)
+        model = MLPClassifier((16,), "tanh", alpha=0.5, learning_rate_init=0.005, random_state=0)
+        (first, second), biases = model.fit((signs - mean) / scale, states).coefs_, model.intercepts_
+        weights[f"{mode}.0.weight"], weights[f"{mode}.0.bias"] = (
+            first / scale[:, None],
+            biases[0] - mean / scale @ first,
+        )
+        # A likelihood, since how often each state comes is the chain's to say.
+        weights[f"{mode}.1.weight"], weights[f"{mode}.1.bias"] = second, biases[1] - np.log(np.bincount(states))
+    store_weights(holding.WEIGHTS_FILE, weights)
+
+
+def fit_joint_errors(all_takes: list[Take], poses: dict[str, list[dict[int, FinalPose]]]) -> None:
+    weights = {}
+    for mode in MODES:
+        signs, misses_m = [], []
+        for take, found in zip(all_takes, poses[mode], strict=True):
+            true_m = in_camera(take.truth, take.truth.joints_m)
+            signs += [pose.error_signs for pose in found.values()]
+            misses_m += [pose.keypoints_m[:JOINT_COUNT] - true_m[frame] for frame, pose in found.items()]
+        misses_m = np.linalg.norm(misses_m, axis=2).ravel().clip(1e-4, 1)
+        model = GammaRegressor(alpha=0, fit_intercept=False, solver="newton-cholesky")
+        weights[mode] = model.fit(np.concatenate(signs), misses_m).coef_
+    store_weights(joint_errors.WEIGHTS_FILE, weights)
+
+
+def fit_angle_errors(all_takes: list[Take], poses: dict[str, list[dict[int, FinalPose]]]) -> None:
+    rows = defaultdict(list)
+    for mode in MODES:
+        for take, found in zip(all_takes, poses[mode], strict=True):
+            history = History()
+            for frame, pose in found.items():
+                history.add(frame, take.time_s[frame], pose, take.body.joints_m, take.floor, live=mode == "live")
+            motion = take.timeline.motion([history], take.body, ())
+            angles = measure(motion.rotvecs, motion.joints_m, take.body.joints_m)[0]
+            fields = motion.error_m, motion.sources
+            for name, signs in angle_errors.angle_signs(angles, slice(None), *fields):
+                misses = np.abs((getattr(angles, name) - getattr(take.true_angles, name) + 180) % 360 - 180)
+                rows[name].append(np.c_[signs.reshape(misses.size, -1), np.log(misses.ravel() + 1e-4)])
+    weights, rng = {}, np.random.default_rng(0)
+    for name, parts in rows.items():
+        table = np.concatenate(parts)
+        table = rng.permutation(table[np.isfinite(table).all(1)])[:12_000]
+        model = QuantileRegressor(quantile=angle_errors.COVERED, alpha=0, fit_intercept=False, solver="highs-ipm")
+        weights[name] = model.fit(table[:, :-1], table[:, -1]).coef_
+        weights[name][angle_errors.HIDDEN_SIGN] += np.log(HIDDEN_MARGIN)
+    store_weights(angle_errors.WEIGHTS_FILE, weights)
+
+
+def fit(all_takes: list[Take]) -> None:
+    """Each rests on the one before."""
+    fit_holding(all_takes)
+    poses = {mode: [take.poses(mode) for take in all_takes] for mode in MODES}
+    fit_joint_errors(all_takes, poses)
+    fit_angle_errors(all_takes, poses)
+
+
+if __name__ == "__main__":
+    drawn = chain(takes(Path(sys.argv[1]), SEEDS), takes(Path(sys.argv[1]), BENCH_SEEDS, ("onto a bench",)))
+    fit([take for _, *filmed in drawn if (take := perceived(*filmed))])
