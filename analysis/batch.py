@@ -24,11 +24,12 @@ from ..posture.shipped import model_file
 from ..reports.headline import headline, remarks
 from ..results.result import Result
 from ..results.store.entered import Scoring, edited_task, scoring_over
-from ..results.store.files import load_result, save_result, stored_stamp
+from ..results.store.files import load_result, stored_stamp
 from ..results.store.folder import edited_files
 from ..results.store.scene import stored_scene
 from .ranking import Standing, standing_of, write_ranking
 from .recording import analyze, folder_names, in_place_of
+from .saving import save_result
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from ..pipeline.online.session import LiveSession
 from ..pipeline.settings import TrackSettings
 from ..results.result import Result
 from ..results.store.entered import STILL_GROWING, Scoring
-from ..results.store.files import save_result
 from ..results.wording import clock
 from .recording import in_place_of, result_of
+from .saving import save_result
 
 EVERY_S = 5.0
 _REST = 20

@@ -19,7 +19,7 @@ from ..ergonomics.task.rows import NO_TASK, Task
 from ..pipeline.settings import TrackSettings, tracked_body
 from ..results.result import Result
 from ..results.store.entered import Scoring, is_of_another, mark_of, scoring_over, with_entered
-from ..results.store.files import save_result
+from .saving import save_result
 from .who_is_who import CHOSEN, as_ruled
 
 if TYPE_CHECKING:

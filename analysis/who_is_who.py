@@ -19,10 +19,11 @@ from ..ergonomics.task.rows import NO_TASK
 from ..ergonomics.timing import frame_durations
 from ..results.result import Result
 from ..results.store.entered import Entered, stored_about
-from ..results.store.files import load_result, save_result
+from ..results.store.files import load_result
 from ..results.store.folder import discard
 from ..results.store.people import DISMISSED, MAIN, everyone_in, free_folder, main_folder, set_aside
 from ..results.store.places import share_within
+from .saving import save_result
 
 CHOSEN, JOINED = "chosen", "joined"
 _BY_ASSESSOR = ".dismissed"

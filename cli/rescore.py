@@ -31,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    from ..design.what_if import editable_task, rescore
     from ..ergonomics.task.files import write_task
     from ..ergonomics.task.rows import NO_TASK
+    from ..results.rescoring import editable_task, rescore
     from ..results.store.entered import Entered, edited_task, stored_about
     from ..results.store.files import load_result
 

@@ -56,8 +56,8 @@ def require_no_result(folder: Path, *, overwrite: bool) -> None:
 
 def save_and_print(result: "Result", folder: Path, options: argparse.Namespace, terminal: Terminal) -> "Result":
     """Save a result, print its remarks and its headline, and return it as stored."""
+    from ..analysis.saving import save_result
     from ..reports.headline import headline, remarks
-    from ..results.store.files import save_result
     from ..results.store.folder import edited_files
 
     edited = edited_files(folder)

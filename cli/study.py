@@ -56,7 +56,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     if options.action == "new":
         _start(options, terminal)
     elif options.action == "example":
-        from ..study.example import DOCUMENTS, example_study
+        from ..demo.example_study import DOCUMENTS, example_study
 
         _print_outcome(example_study(options.study, options.lang, terminal.progress), terminal)
         terminal.outcome(options.study / DOCUMENTS)

@@ -1,1 +1,1 @@
-"""The same work, done another way."""
+"""The same work, done another way: what-ifs, and the search for improvements."""

@@ -17,7 +17,7 @@ from ..ergonomics.angles import HANDS, HIPS, KNEES
 from ..ergonomics.assessment import Assessment
 from ..ergonomics.change import WhatIf
 from ..ergonomics.lifts.ends import ENDS
-from ..ergonomics.lifts.rating import Lift
+from ..ergonomics.lifts.rating import given_lift
 from ..ergonomics.task.conditions import frames_of
 from ..ergonomics.task.items import WORKER
 from ..ergonomics.task.rows import JUDGEMENTS, Task, TaskRow
@@ -77,11 +77,6 @@ def _taped(row: TaskRow, change: WhatIf, least_m: float) -> dict[str, float]:
         if (a_deg := getattr(row, f"{end}_a_deg")) is not None and change.turn_deg is not None:
             moved[f"{end}_a_deg"] = min(a_deg, change.turn_deg)
     return moved
-
-
-def given_lift(lift: Lift, start_s: float, end_s: float) -> TaskRow:
-    """Return the row that stands for a lift that was found."""
-    return TaskRow(start_s, end_s, "lift", hands=None if lift.hands == "both" else lift.hands)
 
 
 def motion_for(

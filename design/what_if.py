@@ -1,8 +1,7 @@
-"""From one result to another, without tracking again."""
+"""The result that the same work would give with another load, layout or body."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ..body.model import ShapedBody
@@ -10,21 +9,8 @@ from ..core.errors import InputError
 from ..core.language import _
 from ..core.things import Things
 from ..ergonomics.change import WhatIf
-from ..ergonomics.settings import ScoreSettings
-from ..ergonomics.task.files import as_task
-from ..ergonomics.task.rows import NO_TASK, Task, TaskRow
 from ..results.result import Result
-from .changed_work import given_lift, motion_for, task_for
-
-
-def rescore(result: Result, task: Task | Path | str | None = None, scoring: ScoreSettings | None = None) -> Result:
-    """Return the result under another task or other settings, without tracking again. None keeps what it has.
-
-    The assessor's judgements stay, unless the new task has a say on them.
-    """
-    if task is not None and task is not NO_TASK:
-        task = as_task(task).for_recording(result.stem, float(result.motion.time_s[-1])).after(result.task)
-    return replace(result, task=task or result.task, scoring=scoring or result.scoring)
+from .changed_work import motion_for, task_for
 
 
 def what_if(
@@ -73,11 +59,3 @@ def require_changeable(result: Result, change: WhatIf) -> None:
     of_lifts = change.destination_height_m, change.turn_deg, change.lifts_per_min
     if any(each is not None for each in of_lifts) and not change.lifts(assessment):
         raise InputError(_("There is no lift here, so a destination, a turn or a rate changes nothing."))
-
-
-def editable_task(result: Result) -> Task:
-    """Return the task with a row for the whole recording if it has none, and a row for each lift that was found."""
-    rows = list(result.task.rows) if result.task.of_kind("task") else [TaskRow(name=result.name), *result.task.rows]
-    found = [lift for lift in result.assessment.lifts if lift.conditions.kind != "lift"]
-    lifts = (given_lift(lift, round(lift.origin.time_s, 6), round(lift.destination.time_s, 6)) for lift in found)
-    return Task((*rows, *lifts))

@@ -1,1 +1,1 @@
-"""The window and its panels."""
+"""The windows: a folder for each page, over the panels that they share and a toolkit."""

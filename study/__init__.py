@@ -1,1 +1,1 @@
-"""A site's jobs, workers and recordings, and the survey that is filled from them."""
+"""A site's jobs, workers and recordings, and the hazard survey that is filled from them."""

@@ -23,8 +23,8 @@ def write(folder, minutes):
 
     import numpy as np
 
+    from ergodepth.analysis.saving import save_result
     from ergodepth.results.result import Result
-    from ergodepth.results.store.files import save_result
     from ergodepth.simulate.cycle import work_cycle
 
     cycle, frames = work_cycle(), round(minutes * 60 * 30)

@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
+from ergodepth.analysis.saving import save_result
 from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.source import Playback
 from ergodepth.core.things import Surface, Thing
@@ -26,7 +27,7 @@ from ergodepth.pipeline.online.session import LiveSession
 from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.online.warm_up import warm_up
 from ergodepth.pipeline.settings import TrackSettings
-from ergodepth.results.store.files import load_result, save_result
+from ergodepth.results.store.files import load_result
 
 FIRST_PICTURE = """
 import sys, time

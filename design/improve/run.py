@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ...analysis.saving import save_result
 from ...core.errors import InputError
 from ...core.files import written_whole
 from ...core.language import ENGLISH, _, require_language
@@ -12,7 +13,7 @@ from ...core.result_folder import is_result
 from ...ergonomics.change import WhatIf
 from ...reports.document.writing import write_document
 from ...results.result import Result
-from ...results.store.files import load_result, save_result
+from ...results.store.files import load_result
 from ...results.store.folder import discard
 from .options import Improvement, improvement_of
 from .page import improvement_document

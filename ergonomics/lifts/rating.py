@@ -86,6 +86,11 @@ class Lift:
         return None if self.out_of_scope else self.as_if
 
 
+def given_lift(lift: Lift, start_s: float, end_s: float) -> TaskRow:
+    """Return the row that stands for a lift that was found."""
+    return TaskRow(start_s, end_s, "lift", hands=None if lift.hands == "both" else lift.hands)
+
+
 def limit_risk(limit: WeightLimit | None) -> int:
     """NIOSH's bands are an index over 1 and over 3. A limit of zero means that the lift should be redesigned."""
     if limit is None or (limit.rwl > 0 and limit.index is None):

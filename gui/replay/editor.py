@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ...analysis.saving import save_result
 from ...core.errors import InputError
 from ...core.language import _
 from ...core.things import Things
@@ -15,7 +16,6 @@ from ...ergonomics.task.rows import Task, TaskRow
 from ...posture.labels import read_labels, write_labels
 from ...results.result import Result
 from ...results.store.entered import TASK_FILE
-from ...results.store.files import save_result
 from ...results.store.scene import store_scene
 from ..edits import Edits
 

@@ -12,6 +12,7 @@ from ...core.errors import InputError
 from ...core.formats.tables import name_key
 from ...core.language import _, in_context, joined
 from ...core.postures import NOBODY, POSTURES, UNKNOWN
+from ...demo.work_cycle import SIMULATED
 from ...pipeline.settings import TrackSettings
 from ...posture.labels import Label, posture_name
 from ...render.colours import posture_colour
@@ -21,7 +22,6 @@ from ..toolkit import theme
 from ..toolkit.jobs import Job
 from ..toolkit.widgets import coloured, enabled, equal_width
 from .context import HOW_TO_SELECT, TabContext
-from .demo import SIMULATED
 from .editor import LABELS_FILE
 from .opener import ResultOpener
 

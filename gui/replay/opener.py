@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ...analysis.saving import save_result
 from ...capture.files.open import open_recording
 from ...capture.hints import CameraHints
 from ...capture.recording import Depth, Recording
@@ -14,7 +15,7 @@ from ...pipeline.settings import TrackSettings
 from ...render.pictures import depth_picture
 from ...render.room import shown_depth
 from ...results.result import Result
-from ...results.store.files import load_result, save_result
+from ...results.store.files import load_result
 from ..toolkit.jobs import Job
 
 RESULTS = "results"

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from ...core.language import _, joined
 from ...core.things import with_things
+from ...demo.work_cycle import SIMULATED
 from ...render.figure import figure_of
 from ...results.result import Result
 from ...results.scenery import recording_of
@@ -26,7 +27,6 @@ from ..toolkit.layout import UNSCROLLED, panel
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import close_on, enabled, narrow
 from .context import TabContext
-from .demo import SIMULATED
 from .editor import REPORT_FILE, ResultEditor
 from .label_tab import LabelTab
 from .people_tab import PeopleTab

@@ -1,1 +1,1 @@
-"""A result for people to read: HTML and workbooks."""
+"""What the report and the workbook of one result say."""

@@ -8,13 +8,13 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from ...core.language import _, in_context, joined, require_language
-from ...design.what_if import editable_task
 from ...ergonomics.methods.entry import worse_side
 from ...ergonomics.methods.registry import frame_methods, point_methods
 from ...ergonomics.task.edited_cells import LEDGER, LEDGER_VERSION, Editable
 from ...ergonomics.task.files import COLUMNS, row_cells
 from ...ergonomics.task.rows import CHOICES, MAX_ROWS
 from ...ergonomics.timing import bridged, stretches
+from ...results.rescoring import editable_task
 from ...results.result import Result
 from ...results.scenery import recording_of
 from ...results.summary import coverage_frames, length_s

@@ -1,1 +1,1 @@
-"""One description of a document, and its three forms: HTML, PDF and Word."""
+"""What documents and their tables are made of, and the writers for HTML, PDF, Word and Excel."""

@@ -1,1 +1,1 @@
-"""A result as a folder."""
+"""Writing and reading a result's folder."""

@@ -4,17 +4,16 @@ import json
 import math
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ...body.files.models import default_body, load_body, save_body, shipped_file
 from ...capture.hints import CameraHints
-from ...capture.recording import Recording
 from ...core.errors import ErgodepthError, InputError
 from ...core.faults import CameraFault
 from ...core.language import Text, _, require_language
@@ -42,25 +41,24 @@ phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
 _OPTIONAL = ("error_m", "load_m")
 
+ReportHtml: TypeAlias = Callable[[Result, str], str]
+"""From a result and a language to its report."""
 
-def save_result(
+
+def write_result(
     result: Result,
-    folder: Path | str,
+    folder: Path,
     *,
-    report: bool = True,
+    report_html: ReportHtml | None = None,
     lang: str | None = None,
-    recording: Recording | None = None,
     stamp: str = "",
     editing: bool = False,
 ) -> Result:
-    """Write the whole folder or none of it. A file that the user edited is renamed, and their other files are left.
+    """Write the whole folder or none of it, and return the result as it is stored.
 
-    Its ``others`` go in people/, unless it is written in place. The report's depth pictures come from
-    ``recording`` if it is given. ``stamp`` says what the result was made from, so that a batch can tell whether to
-    make it again. With no ``lang``, the folder keeps its own. A task.csv there that the result's task replaces is
-    renamed too, unless it is the file that the caller is ``editing``.
+    ``report_html`` gives the text of report.html, for this person and for each of the others. With None there is no
+    report. The other arguments are those of the public ``save_result``.
     """
-    folder = Path(folder)
     earlier = Entered.stored(stored_about(folder))
     lang = lang or earlier.lang
     require_language(lang)
@@ -70,7 +68,7 @@ def save_result(
     present = {name: values for name in PER_FRAME if (values := getattr(result.motion, name)) is not None}
     arrays: dict[str, Any] = {name: np.asanyarray(values, PER_FRAME[name][0]) for name, values in present.items()}
     if not (result.folder and result.folder.resolve() == folder.resolve()):
-        _save_others(result.others, folder, report, lang, recording)
+        _write_others(result.others, folder, report_html, lang)
     result = replace(result, motion=replace(result.motion, **arrays), folder=folder, others=_stored_others(folder))
     scene, result = result.scene, replace(result, scene=stored_scene(folder) if result.scene is None else result.scene)
     files = {f"motion/{name}.npy": array for name, array in arrays.items()}
@@ -93,10 +91,8 @@ def save_result(
         _write_json(scratch / ABOUT, about | private, None)
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
         write_frames(result, scratch / "frames.csv")
-        if report:
-            from ...reports.assessment.page import report_html
-
-            (scratch / "report.html").write_text(report_html(result, lang, recording), encoding="utf-8")
+        if report_html:
+            (scratch / "report.html").write_text(report_html(result, lang), encoding="utf-8")
     if not editing:
         if scene is not None:
             store_scene(scene, folder)
@@ -104,7 +100,7 @@ def save_result(
     return result
 
 
-def _save_others(others: Sequence[Result], folder: Path, report: bool, lang: str, recording: Recording | None) -> None:
+def _write_others(others: Sequence[Result], folder: Path, report_html: ReportHtml | None, lang: str) -> None:
     """They are written first, so that a batch which finds the main result has them too."""
     before = [*others_in(folder).values()]
     places = [_former_place(other, before) for other in others] if before else [None] * len(others)
@@ -112,9 +108,7 @@ def _save_others(others: Sequence[Result], folder: Path, report: bool, lang: str
         _make_room(folder, stale)
     for other, place in zip(others, places, strict=True):
         kept = with_entered(other, place, other.scoring) if place else other
-        save_result(
-            kept, place or free_folder(folder / PEOPLE, MAIN + 1), report=report, lang=lang, recording=recording
-        )
+        write_result(kept, place or free_folder(folder / PEOPLE, MAIN + 1), report_html=report_html, lang=lang)
 
 
 def _former_place(other: Result, places: list[Path]) -> Path | None:

@@ -13,13 +13,13 @@ if HAS_GUI := find_spec("imgui_bundle") is not None:
 else:
     collect_ignore_glob = ["*_window.py"]
 
+from ergodepth.analysis.saving import save_result
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.core.joints import Joint, Source
 from ergodepth.gui.entry import require_display
 from ergodepth.gui.options import WindowOptions
 from ergodepth.gui.replay.opener import ResultOpener
 from ergodepth.results.result import Result
-from ergodepth.results.store.files import save_result
 
 WIDGETS = ("button", "input_text_with_hint", "begin_tab_item", "begin_combo", "selectable", "menu_item_simple", "image")
 WRITERS = (*WIDGETS, "text_unformatted", "text_disabled", "separator_text", "checkbox")

@@ -7,7 +7,7 @@ from PIL import Image
 
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.cli.main import main
-from ergodepth.gui.replay.demo import NAME, SIMULATED
+from ergodepth.demo.work_cycle import NAME, SIMULATED
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate import cycle
 

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
+from ergodepth.analysis.saving import save_result
 from ergodepth.ergonomics.task.files import read_task
 from ergodepth.gui.toolkit.layout import boxes
 from ergodepth.posture.labels import read_labels
 from ergodepth.posture.model import load_model
 from ergodepth.render.colours import LOAD, RISK
-from ergodepth.results.store.files import load_result, save_result
+from ergodepth.results.store.files import load_result
 from ergodepth.simulate.shot import SMALL
 
 LABEL_ROW = 4

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ergodepth.analysis.saving import save_result
 from ergodepth.core.faults import CameraFault
 from ergodepth.core.language import catalogue, translated
 from ergodepth.ergonomics.methods import registry
@@ -13,7 +14,7 @@ from ergodepth.ergonomics.methods.entry import FrameMethod, FrameScores
 from ergodepth.gui.live.scores import high_risk_s
 from ergodepth.gui.toolkit.keys import KEYS
 from ergodepth.render.colours import RISK
-from ergodepth.results.store.files import load_result, save_result
+from ergodepth.results.store.files import load_result
 
 RISK_ROW = 1
 HANGUL = re.compile("[가-힣]")

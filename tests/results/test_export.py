@@ -12,13 +12,13 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from ergodepth import ExportSettings, export
+from ergodepth.analysis.saving import save_result
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.cli.main import main
 from ergodepth.core.joints import JOINT_NAMES, PARENTS, Joint, Source
 from ergodepth.results.export.bvh import continuous_euler
 from ergodepth.results.export.timing import even_clip, even_times
 from ergodepth.results.result import Result
-from ergodepth.results.store.files import save_result
 
 MM = 0.001
 MISSING = slice(40, 60)

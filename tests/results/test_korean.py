@@ -7,13 +7,14 @@ from dataclasses import replace
 import pytest
 
 from ergodepth.analysis.batch import analyze_all
+from ergodepth.analysis.saving import save_result
 from ergodepth.core.errors import InputError
 from ergodepth.core.language import translated
 from ergodepth.ergonomics import read_task
 from ergodepth.reports.assessment.page import report_html
 from ergodepth.reports.headline import headline, remarks
 from ergodepth.results.result import Result
-from ergodepth.results.store.files import load_result, save_result
+from ergodepth.results.store.files import load_result
 
 ENGLISH = "These columns of task.csv were not used: shift."
 KOREAN = "task.csv의 다음 열은 사용하지 않았습니다: shift."

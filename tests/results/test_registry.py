@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from ergodepth.analysis.ranking import standing_of, write_ranking
+from ergodepth.analysis.saving import save_result
 from ergodepth.ergonomics.methods import registry
 from ergodepth.ergonomics.methods.entry import Finding, FrameMethod, FrameScores, TaskMethod
 from ergodepth.reports.assessment.workbook import write_workbook
@@ -16,7 +17,6 @@ from ergodepth.reports.comparison import compare
 from ergodepth.reports.headline import headline
 from ergodepth.results.readout import frame_readout, peak_readout, points_line
 from ergodepth.results.result import Result
-from ergodepth.results.store.files import save_result
 
 
 def reach_points(work):

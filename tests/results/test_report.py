@@ -6,17 +6,17 @@ import numpy as np
 import openpyxl
 import pytest
 
+from ergodepth.analysis.saving import save_result
 from ergodepth.cli.main import main
 from ergodepth.core.joints import Source
-from ergodepth.design.what_if import rescore
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
 from ergodepth.ergonomics.methods.registry import frame_methods
 from ergodepth.reports.assessment.page import report_html
 from ergodepth.reports.assessment.timeline import Slices
 from ergodepth.reports.assessment.workbook import write_workbook
 from ergodepth.reports.headline import headline
+from ergodepth.results.rescoring import rescore
 from ergodepth.results.result import Result
-from ergodepth.results.store.files import save_result
 from ergodepth.results.wording import clock
 
 NAME = "=<script>상자</script>"

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ergodepth.analysis.saving import save_result
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
 from ergodepth.core.joints import JOINT_NAMES, Source
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
 from ergodepth.results.result import Result
 from ergodepth.results.store import files as store
-from ergodepth.results.store.files import load_result, save_result
+from ergodepth.results.store.files import load_result
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from ergodepth.results.store import files as store
 
 
 def test_a_result_keeps_its_body_when_a_later_release_ships_another(short_cycle, tmp_path, monkeypatch):
-    store.save_result(Result(short_cycle.truth, short_cycle.body), tmp_path, report=False)
+    store.write_result(Result(short_cycle.truth, short_cycle.body), tmp_path)
     assert store.load_result(tmp_path).body.model is short_cycle.body.model
     monkeypatch.setattr(store, "shipped_file", lambda sex: shipped_file("female"))
     monkeypatch.setattr(store, "default_body", lambda sex: default_body("female"))

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ergodepth.analysis.saving import save_result
 from ergodepth.body.anthropometry.making import make_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.cli.main import main
@@ -11,7 +12,7 @@ from ergodepth.design.what_if import what_if
 from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.ergonomics.angles import ANKLES, HANDS
 from ergodepth.results.result import Result
-from ergodepth.results.store.files import load_result, save_result
+from ergodepth.results.store.files import load_result
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot
 

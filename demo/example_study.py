@@ -4,16 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
+from ..analysis.saving import save_result
 from ..capture.files.convert import write_recording
 from ..core.language import ENGLISH, _, translated
 from ..design.what_if import what_if
-from ..results.store.files import load_result, save_result
+from ..results.store.files import load_result
 from ..simulate.cycle import work_cycle
 from ..simulate.shot import SMALL, Shot
-from . import symptoms
-from .columns import JOBS, PLAN, SITE, TASKS, WORKERS
-from .outcome import RESULTS, Progress
-from .study import FORMS, Study
+from ..study import symptoms
+from ..study.columns import JOBS, PLAN, SITE, TASKS, WORKERS
+from ..study.outcome import RESULTS, Progress
+from ..study.study import FORMS, Study
 
 DOCUMENTS = "documents"
 _RECEIVING, _ASSEMBLY, _PACKING = _("Goods in"), _("Assembly"), _("Dispatch")
