@@ -7,13 +7,13 @@ from pathlib import Path
 from ..core.formats.tables import write_table
 from ..ergonomics.assessment import RISK_NAMES
 from ..ergonomics.findings import Findings
-from ..ergonomics.methods.registry import frame_methods, task_methods
+from ..ergonomics.methods.entry import FrameMethod
+from ..ergonomics.methods.registry import frame_methods, frame_methods_by_precedence, task_methods
 from ..results.result import Result
 from ..results.store.folder import written_folder
 from ..results.summary import length_s
 
 RANKING = "ranking.csv"
-_TIES = ("reba", "rula", "l5s1_n")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,10 @@ class Standing:
             raise AttributeError(column)
         return self.scores[column]
 
+    def peak(self, method: FrameMethod, end: str = "sure") -> float | None:
+        """Return a field of a method's ``Peak``; None if nobody was scored, or ranking.csv has no column for it."""
+        return self.scores.get(method.ranking_columns.get(end, ""))
+
     @property
     def cells(self) -> dict[str, object]:
         """Its part of a row of ranking.csv, by column."""
@@ -46,7 +50,9 @@ class Standing:
         """Sorts by verdict, then by the time at high and at medium risk, then by the scores."""
         if self.risk not in RISK_NAMES:
             return (1, self.risk is None)
-        ties = (self.high_risk_percent, self.medium_risk_percent, *map(self.scores.get, _TIES))
+        methods = (method for method in frame_methods_by_precedence() if method.breaks_ties)
+        peaks = (self.peak(method) for method in methods)
+        ties = (self.high_risk_percent, self.medium_risk_percent, *peaks)
         return (-RISK_NAMES.index(self.risk), *(-(tie or 0) for tie in ties))
 
 
@@ -66,8 +72,8 @@ def standing_of(result: Result) -> Standing:
 def _scores(findings: Findings) -> dict[str, float | None]:
     scores: dict[str, float | None] = {}
     for method in frame_methods():
-        peak, columns = findings.peaks.get(method.key), method.ranked or {method.key: "sure"}
-        scores |= {column: getattr(peak, end) if peak else None for column, end in columns.items()}
+        peak = findings.peaks.get(method.key)
+        scores |= {column: getattr(peak, end) if peak else None for end, column in method.ranking_columns.items()}
     for rated in task_methods():
         scores |= findings.by_method[rated.key].ranked
     return scores

@@ -16,6 +16,8 @@ from .tracking_options import add_tracking_options, track_settings
 
 if TYPE_CHECKING:
     from ..analysis.batch import Outcome
+    from ..analysis.ranking import Standing
+    from ..ergonomics.methods.entry import FrameMethod
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,20 +90,31 @@ def _print_outcome(terminal: Terminal, outcome: "Outcome") -> None:
 
 
 def _print_ranking(terminal: Terminal, outcomes: list["Outcome"]) -> None:
+    from ..ergonomics.methods.registry import point_methods
+
+    methods = point_methods()
+    widths = (7, *(max(len(method.label), 7 if "highest" in method.ranking_columns else 4) for method in methods), 5, 8)
+
     def print_row(rank: object, risk: str, figures: Sequence[object], name: str) -> None:
-        aligned = [terminal.right(figure, width) for figure, width in zip(figures, (7, 7, 7, 4, 5, 8), strict=True)]
+        aligned = [terminal.right(figure, width) for figure, width in zip(figures, widths, strict=True)]
         terminal.outcome(joined("  ", (terminal.right(rank, 4), terminal.left(risk, 12), *aligned, name)))
 
     lifts, scored = in_context("ranking", "lifts"), in_context("ranking", "scored s")
-    titles = [in_context("ranking", "high %"), "RULA", "REBA", "OWAS", lifts, scored]
+    titles = [in_context("ranking", "high %"), *(method.label for method in methods), lifts, scored]
     terminal.outcome()
     print_row(in_context("ranking", "rank"), in_context("ranking", "risk"), titles, in_context("ranking", "result"))
     for rank, outcome in enumerate(outcomes, 1):
         if outcome.folder and (row := outcome.standing):
-            scores = [f"{row.rula}-{row.rula_highest}", f"{row.reba}-{row.reba_highest}", row.owas, row.lifts]
-            cells = [row.high_risk_percent, *scores] if row.rula else [""] * 5
+            figures = [row.high_risk_percent, *(_peak_text(row, method) for method in methods), row.lifts]
+            cells = figures if any(map(row.peak, methods)) else [""] * len(figures)
             print_row(rank, _risk_word(row.risk), [*cells, row.scored_s], outcome.folder.name)
     terminal.outcome()
+
+
+def _peak_text(standing: "Standing", method: "FrameMethod") -> str:
+    """Return the sure peak, and after it the highest if the ranking has that."""
+    peaks = (standing.peak(method, end) for end in ("sure", "highest"))
+    return "-".join(str(peak) for peak in peaks if peak is not None)
 
 
 def _risk_word(verdict: str | None) -> str:

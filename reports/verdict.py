@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.language import Text, _, joined
 from ..ergonomics.methods.entry import Doubt, Finding, FrameMethod, worse_side
-from ..ergonomics.methods.registry import METHODS
+from ..ergonomics.methods.registry import method_of
 from ..ergonomics.task.rows import hours_by_name
 from ..ergonomics.timing import bridged, stretches
 from ..results.result import Result
@@ -70,7 +70,7 @@ def verdict_of(result: Result) -> Verdict:
 
 def method_name(key: str) -> str:
     """Name a method of the registry."""
-    return next(method.name for method in METHODS if method.key == key)
+    return method_of(key).name
 
 
 def needs_text(needs: tuple[str, ...]) -> Text:
@@ -97,7 +97,7 @@ def doubt_text(doubt: Doubt) -> Text:
 
 def _how_often(result: Result, key: str) -> list[Text]:
     work, risk = result.assessment, result.findings.risk
-    method = next(method for method in METHODS if method.key == key)
+    method = method_of(key)
     if not (risk and isinstance(method, FrameMethod)):
         return []
     flags = (method.risk(np.nan_to_num(worse_side(work.scores[key].value))) >= risk) & ~work.conditions.dismissed

@@ -1,6 +1,7 @@
 """What a study needs to know of one recording, or of typed values, as one unit task.
 
 A recording's digest is kept under a name made from all that it rests on, so it is never read once that has changed.
+Methods come from the registry. Only the burden tasks and LiFFT are named, because each has its own sum over a day.
 """
 
 import base64
@@ -18,8 +19,9 @@ from ..core.files import file_state, program_state, written_whole
 from ..core.formats.tables import name_key
 from ..core.language import Text, _, joined
 from ..ergonomics.methods.burden import typed_rates
-from ..ergonomics.methods.entry import Finding, TaskMethod
-from ..ergonomics.methods.registry import METHODS
+from ..ergonomics.methods.entry import Finding, Method, TaskMethod
+from ..ergonomics.methods.lifft import LIFFT
+from ..ergonomics.methods.registry import frame_methods_by_precedence, task_methods
 from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.task.conditions import conditions_of
 from ..ergonomics.task.rows import Task, TaskRow, hours_by_name
@@ -28,7 +30,6 @@ from ..ergonomics.typed import TYPED_ANGLES, typed_findings
 from ..reports.assessment.moment_pictures import body_jpeg, depth_jpeg
 from ..reports.assessment.tables_remedies import strains_of
 from ..reports.document.cells import number, shares_of
-from ..reports.verdict import method_name
 from ..results.result import Result
 from ..results.scenery import recording_of
 from ..results.store.entered import TASK_FILE, edited_task
@@ -37,8 +38,9 @@ from ..results.store.notes import restored_text, stored_text
 from ..results.wording import COLUMN_LABELS
 from .entries import Entry
 
-_HAZARD_OF = {"niosh": "force", "liberty": "force", "strain_index": "repetition", "hand_activity": "repetition"}
-_CAUSES_SHOWN, _LEAST_SHARE = 4, 0.05
+_CAUSES_SHOWN = 4
+_LEAST_SHARE = 0.05
+"""Of the time, for any but the first cause to be shown. Chosen."""
 
 
 @dataclass(frozen=True)
@@ -72,14 +74,11 @@ def typed_digest(task: Entry) -> Digest:
     row, angles = task.conditions, {name: value for name in TYPED_ANGLES if (value := task.number(name)) is not None}
     findings = typed_findings(row, angles, task["posture"], DEFAULT_SETTINGS)
     risk = max((each.risk for each in findings.values() if each.risk is not None), default=None)
-    needs = [column for key, each in findings.items() for column in each.needs if key != "lifft" and column != "effort"]
-    causes = _method_causes(findings)
-    if postures := [key for key in ("reba", "rula", "owas") if key in findings and (findings[key].risk or 0) >= 2]:
-        causes.append(["posture", joined(": ", (method_name(postures[0]), findings[postures[0]].meaning)), ""])
+    needs = [column for each in findings.values() for column in each.needs if column != "effort"]
     return Digest(
         risk, row.hours_per_day, 0.0, [float(risk == level) for level in range(5)], _methods(findings),
         [[*rates] for rates in typed_rates(row).values()], _damage(findings, row.hours_per_day, row.kind == "lift"),
-        causes, [*dict.fromkeys(needs)], [], [],
+        [*_method_causes(findings), *_posture_causes(findings)[:1]], [*dict.fromkeys(needs)], [], [],
     )  # fmt: skip
 
 
@@ -133,7 +132,7 @@ def _as_unit_task(result: Result, task: Entry) -> tuple[Result, float | None, li
 def _digest_of(result: Result, hours: float | None, notes: list[str]) -> Digest:
     findings, pictures = result.findings, []
     by_method = findings.by_method if findings.risk is not None else {}
-    lasting = max((each.risk or 0 for key, each in by_method.items() if key in _HAZARD_OF), default=0)
+    lasting = max((finding.risk or 0 for _method, finding in _of_hazards(by_method)), default=0)
     shares = np.bincount(np.clip(range(5), lasting, max(findings.risk or 0, lasting)), shares_of(findings.risk_s), 5)
     for frame in findings.moments[:1]:
         with recording_of(result) as recording:
@@ -167,15 +166,25 @@ def _methods(findings: dict[str, Finding]) -> list[list[Any]]:
     ]
 
 
+def _of_hazards(findings: dict[str, Finding]) -> list[tuple[TaskMethod, Finding]]:
+    """Return the methods that name a hazard, each with its finding."""
+    return [(method, findings[method.key]) for method in task_methods() if method.hazard and method.key in findings]
+
+
 def _method_causes(findings: dict[str, Finding]) -> list[list[str]]:
-    rated = [(each, findings[each.key]) for each in METHODS if isinstance(each, TaskMethod) and each.key in findings]
-    return [
-        [_HAZARD_OF[method.key], joined(": ", (method.name, finding.meaning)), ""]
-        for method, finding in rated
-        if method.key in _HAZARD_OF and finding.risk
-    ]
+    return [_cause(str(method.hazard), method, finding) for method, finding in _of_hazards(findings) if finding.risk]
+
+
+def _posture_causes(findings: dict[str, Finding]) -> list[list[str]]:
+    """Return a cause for each method that finds a typed posture of medium risk or more."""
+    found = [(method, findings[method.key]) for method in frame_methods_by_precedence() if method.key in findings]
+    return [_cause("posture", method, finding) for method, finding in found if (finding.risk or 0) >= 2]
+
+
+def _cause(hazard: str, method: Method, finding: Finding) -> list[str]:
+    return [hazard, joined(": ", (method.name, finding.meaning)), ""]
 
 
 def _damage(findings: dict[str, Finding], hours: float | None, lifts: bool) -> float | None:
-    damage = findings["lifft"].details
+    damage = findings[LIFFT.key].details
     return 0.0 if not lifts else damage / hours if damage is not None and hours else None

@@ -2,6 +2,7 @@
 
 from ..core.language import _, in_context, joined
 from ..ergonomics.methods.burden import COUNTED, THRESHOLDS, burden_status
+from ..ergonomics.methods.registry import method_of
 from ..reports.document.blocks import Block, Document, Facts, Heading, Paragraph, Part, Section, notes, section
 from ..reports.document.cells import RISK_CODES, Cell, Rows, Table, number
 from ..reports.verdict import method_name
@@ -13,7 +14,6 @@ from .outcome import RISK_WEIGHTS, Day, StudyOutcome, UnitTask, people_in
 
 _MARKS = {"applies": Cell("○", risk=3), "does_not_apply": Cell("×"), "needs_input": Cell("?", risk=1)}
 _POINTS_SHOWN = 12
-_PLAN_SCORES = ("rula", "reba", "niosh", "liberty", "strain_index")
 _GUIDE = _("After appendix {number} of KOSHA GUIDE E-G-1-2025, from secondary sources; it is no statutory form.")
 
 
@@ -280,6 +280,6 @@ def _scores(task: UnitTask | None) -> Cell:
     scores = [
         joined("\xa0", (method_name(key), value))
         for key, value, _risk, _meaning in task.worst.methods
-        if key in _PLAN_SCORES
+        if method_of(key).in_plan
     ]
     return Cell(joined("\n", (risk_cell(task.risk).text, *scores)))

@@ -7,12 +7,13 @@ from typing import Any
 
 from ...core.language import Text, _, joined
 from ...ergonomics.change import WhatIf
+from ...ergonomics.methods.registry import method_of
 from ...results.result import Result
 from ...results.wording import clock, risk_label
 from ..what_if import what_if
 from .population import Population, population_in, trial_of
 from .search import CLOSER, DESTINATION, HEIGHT, LOAD, RATE, TURN, Lever, Limits, Search
-from .trial import INDEX, LABELS, Scores, scores_of, work_frames
+from .trial import Scores, scores_of, work_frames
 
 _USUAL_TRIES = 200
 _SAYINGS = {
@@ -94,23 +95,31 @@ def improvement_of(
     )
 
 
+def score_label(key: str) -> str:
+    """Name one of ``Scores``' values."""
+    method = method_of(key)
+    return method.limit.label or method.name
+
+
 def score_text(key: str, value: float) -> str:
     """Write one of ``Scores``' values."""
-    return f"{value:.2f}" if key == INDEX else f"{value:,.0f}"
+    return f"{value:,.{method_of(key).limit.digits}f}"
 
 
 def _sentence(changes: Mapping[str, float], levers: Mapping[str, Lever], before: Scores, after: Scores) -> Text:
     steps = []
     for name, value in changes.items():
         now = levers[name].now
-        saying = _ORIGIN[value > now] if name == HEIGHT and INDEX in before.values else _SAYINGS[name, value > now]
+        saying = _ORIGIN[value > now] if name == HEIGHT and before.of_lifts else _SAYINGS[name, value > now]
         steps.append(saying(now=now, value=value, cm=100 * abs(value - now)))
     # The method that the search goes by comes first. The others are in options.html.
-    key = max(before.values.keys() & after.values.keys(), key=lambda each: (each == INDEX, before.shares[each], each))
+    key = max(
+        before.values.keys() & after.values.keys(), key=lambda each: (each == before.leading, before.shares[each], each)
+    )
     *earlier, last = steps
     return _("{changes}: {score} {before} to {after}")(
         changes=_("{earlier} and {last}", earlier=joined(", ", earlier), last=last) if earlier else last,
-        score=LABELS[key],
+        score=score_label(key),
         before=score_text(key, before.values[key]),
         after=score_text(key, after.values[key]),
     )

@@ -9,9 +9,8 @@ from ...core.language import _, joined
 from ...reports.assessment.moment_pictures import BODY_PICTURE, body_jpeg, jpeg_of, matching_frames
 from ...reports.document.blocks import Block, Document, Heading, Key, Paragraph, Part, Pictures, Section, notes, section
 from ...reports.document.cells import Cell, Rows, Table, percent
-from .options import Improvement, score_text
+from .options import Improvement, score_label, score_text
 from .population import SIZES, Population
-from .trial import INDEX, LABELS
 
 _INKS = ((213, 94, 0), (0, 114, 178), (0, 158, 115))
 _PLOT, _MARGIN = (1100, 480), 60
@@ -54,7 +53,7 @@ def population_rows(populations: list[Population]) -> Rows:
     """Return the share who can reach, and who stay within each limit, with a column for each population."""
     rows: Rows = [[_("Share who can reach"), *(percent(each.can_reach) for each in populations)]]
     for key, limit in populations[0].limits.items():
-        label = _("Share with {score} up to {limit}", score=LABELS[key], limit=score_text(key, limit))
+        label = _("Share with {score} up to {limit}", score=score_label(key), limit=score_text(key, limit))
         rows.append([label, *(percent(each.under_limit[key]) if key in each.limits else "–" for each in populations)])
     return rows
 
@@ -63,7 +62,7 @@ def _scores_table(improvement: Improvement) -> Table:
     columns = [improvement.scores, *(option.scores for option in improvement.options)]
     rows: Rows = [
         [
-            LABELS[key],
+            score_label(key),
             *(
                 Cell(score_text(key, each.values[key]), each.values[key], risk=2 * (each.shares[key] > 1))
                 if key in each.values
@@ -75,11 +74,7 @@ def _scores_table(improvement: Improvement) -> Table:
     ]
     rows += population_rows([improvement.population, *(option.population for option in improvement.options)])
     header = [_("Item"), _("As recorded"), *(_("Option {number}", number=at) for at in range(1, len(columns)))]
-    of = (
-        _("The scores are of the lifts.")
-        if INDEX in improvement.scores.values
-        else _("The scores are of the hand work.")
-    )
+    of = _("The scores are of the lifts.") if improvement.scores.of_lifts else _("The scores are of the hand work.")
     return Table(
         _("Scores, and who can do it"),
         header,

@@ -10,9 +10,10 @@ from ...body.model import ShapedBody
 from ...core.errors import InputError
 from ...core.language import _
 from ...ergonomics.change import WhatIf
+from ...ergonomics.methods.registry import method_of
 from ...results.result import Result
 from ..what_if import require_changeable
-from .trial import INCAPABLE, Trial, work_frames
+from .trial import Trial, work_frames
 
 SIZES = {_("Woman, P5"): ("female", 5), _("Man, P50"): ("male", 50), _("Man, P95"): ("male", 95)}
 """The small, the middle and the large body."""
@@ -39,7 +40,7 @@ def population_in(trial: Trial, changes: Mapping[str, Any]) -> Population:
     """Try changes on each body of the sample."""
     tried = [trial.scores(changes, percentile_body(*size)) for size in _SAMPLE]
     able = [scores for scores in tried if scores.feasible]
-    limits = {key: limit for scores in tried for key, limit in scores.limits.items() if key != INCAPABLE}
+    limits = {key: limit for scores in tried for key, limit in scores.limits.items() if method_of(key).limit.per_body}
     under = {key: sum(scores.shares.get(key, 2) <= 1 for scores in able) / len(tried) for key in limits}
     return Population(len(able) / len(tried), under, limits)
 

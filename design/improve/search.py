@@ -13,7 +13,7 @@ from ...core.language import _
 from ...ergonomics.lifts.equation import FREQUENCIES_PER_MIN
 from ..aims import nearest_m, working_hands
 from .population import SIZES, percentile_body
-from .trial import INDEX, Scores, Trial
+from .trial import Scores, Trial
 
 HEIGHT, DESTINATION, CLOSER, TURN, RATE, LOAD = (
     "work_height_m", "destination_height_m", "closer_m", "turn_deg", "lifts_per_min", "load_kg",
@@ -21,8 +21,8 @@ HEIGHT, DESTINATION, CLOSER, TURN, RATE, LOAD = (
 KINDS = {"height": HEIGHT, "destination": DESTINATION, "distance": CLOSER, "turn": TURN, "rate": RATE, "load": LOAD}
 MOST_OPTIONS = 3
 _STEP_M, _STEP_DEG, _SCAN_M = 0.05, 5.0, 0.15
-_INDEX_MARGIN = 0.98
-"""The excerpt's index may differ by this from that of every frame."""
+_LEADING_MARGIN = 0.98
+"""The leading score is to stay below this share of its limit: the excerpt's may differ from the whole's."""
 Changes = dict[str, float]
 
 
@@ -125,7 +125,10 @@ class Search:
     def enough(self, changes: Mapping[str, float]) -> bool:
         """Return whether changes do for the worker and for the small and the large body."""
         tried = (self._scores(changes, body) for body in self._bodies)
-        return all(scores.enough and scores.shares.get(INDEX, 0) <= _INDEX_MARGIN for scores in tried)
+        return all(
+            scores.enough and (scores.leading is None or scores.shares[scores.leading] <= _LEADING_MARGIN)
+            for scores in tried
+        )
 
     def options(self) -> list[Changes]:
         """Return sets of changes that are enough, of which none holds another's levers, the least effort first.

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...body.model import ShapedBody
-from ...core.arrays import Bools
-from ...core.language import _
+from ...core.arrays import Bools, Floats
+from ...ergonomics.assessment import Assessment
 from ...ergonomics.change import WhatIf
 from ...ergonomics.lifts.handling import Move, covered
-from ...ergonomics.lifts.rating import Lift, composite_indices
-from ...ergonomics.methods.liberty import LIBERTY
-from ...ergonomics.methods.registry import frame_methods
+from ...ergonomics.lifts.rating import Lift
+from ...ergonomics.methods.entry import FrameMethod, TaskMethod, worse_side
+from ...ergonomics.methods.registry import frame_methods, frame_methods_by_precedence, point_methods, task_methods
 from ...ergonomics.peaks import Course
 from ...ergonomics.task.rows import Task
 from ...ergonomics.timing import first_of_each, frames_in, smoothed
@@ -23,19 +23,6 @@ from ..aims import working_hands
 from ..changed_work import task_for
 from ..what_if import what_if
 
-INDEX, INCAPABLE = "niosh", "liberty"
-LIFTING_LIMITS = {INDEX: 1.0, "l5s1": 3400.0, "reba": 7.0}
-"""The load alone makes REBA medium, so a lift is only to stay below high."""
-HAND_WORK_LIMITS = {"reba": 3.0, "rula": 4.0}
-LABELS = {
-    INDEX: _("lifting index"),
-    "l5s1": _("L5/S1 (N)"),
-    "reba": "REBA",
-    "rula": "RULA",
-    INCAPABLE: _("women not capable (%)"),
-}
-_NO_LIMIT_INDEX = 10.0
-"""Stands for the index of a lift whose weight limit is zero."""
 _PERIOD_S, _AROUND_S = 0.2, 0.6
 _MOST_LIFTS, _MOST_S = 6, 12.0
 
@@ -45,8 +32,15 @@ class Scores:
     """Of the work that is to change: its lifts, or with none its hand work. Each is the likeliest, not the sure."""
 
     values: Mapping[str, float]
+    """By each method's key."""
     limits: Mapping[str, float]
     feasible: bool
+    of_lifts: bool
+
+    @property
+    def leading(self) -> str | None:
+        """The key of the score that the search goes by: the first that rates the work as a whole, if any does."""
+        return next((method.key for method in task_methods() if method.key in self.values), None)
 
     @property
     def shares(self) -> dict[str, float]:
@@ -56,10 +50,6 @@ class Scores:
     @property
     def enough(self) -> bool:
         return self.feasible and max(self.shares.values()) <= 1
-
-
-def _index(lift: Lift) -> float:
-    return (lift.as_if.index or 0.0) if lift.as_if.rwl else _NO_LIMIT_INDEX
 
 
 def _lifting(result: Result, lifts: list[Lift]) -> Bools:
@@ -76,15 +66,32 @@ def work_frames(result: Result, part: WhatIf) -> Bools:
 
 def scores_of(result: Result, part: WhatIf, frames: Bools) -> Scores:
     """Return a result's scores over the ``work_frames`` of the recorded one."""
-    work, values = result.assessment, dict[str, float]()
-    limits = dict(LIFTING_LIMITS if (lifts := part.lifts(work)) else HAND_WORK_LIMITS)
-    if lifts:
-        values[INDEX] = max(*map(_index, lifts), *filter(None, composite_indices(tuple(lifts)).values()), 0.0)
-        if (capable := LIBERTY.rate(replace(work, lifts=tuple(lifts))).value) is not None:
-            values[INCAPABLE], limits[INCAPABLE] = 100 - capable, 100 - work.settings.capable_percent
-    for course in (Course(work, method) for method in frame_methods() if method.key in limits):
-        values[course.method.key] = float(course.lasting(course.likeliest)[frames].max())
-    return Scores(values, limits, not result.infeasible)
+    work, values, limits = result.assessment, dict[str, float](), dict[str, float]()
+    lifts = tuple(part.lifts(work))
+    methods: list[FrameMethod | TaskMethod] = [*task_methods(), *frame_methods()]
+    for method in methods:
+        limit = method.limit.most(work.settings, of_lifts=bool(lifts))
+        if limit is not None and (value := _score(method, work, lifts, frames)) is not None:
+            values[method.key], limits[method.key] = value, limit
+    # Limits are listed with those on the load first, and those on the posture's points after them.
+    points = [method.key for method in frame_methods_by_precedence() if not method.unit]
+    order = [*(key for key in limits if key not in points), *(key for key in points if key in limits)]
+    return Scores(values, {key: limits[key] for key in order}, not result.infeasible, bool(lifts))
+
+
+def _score(method: FrameMethod | TaskMethod, work: Assessment, lifts: tuple[Lift, ...], frames: Bools) -> float | None:
+    if method.limit.score:
+        return method.limit.score(replace(work, lifts=lifts))
+    if isinstance(method, TaskMethod):
+        return method.rate(replace(work, lifts=lifts)).value
+    course = Course(work, method)
+    return float(course.lasting(course.likeliest)[frames].max())
+
+
+def _hand_work_points(work: Assessment) -> Floats:
+    """Return the (frames,) sum of the points that hand work is limited by, each of its worse side."""
+    limited = (method for method in point_methods() if method.limit.hand_work is not None)
+    return sum((worse_side(work.scores[method.key].value) for method in limited), np.zeros(len(work.time_s)))
 
 
 class Trial:
@@ -92,12 +99,12 @@ class Trial:
 
     def __init__(self, result: Result, part: WhatIf) -> None:
         work, self.part = result.assessment, part
-        self.lifts = sorted(part.lifts(work), key=_index, reverse=True)[:_MOST_LIFTS]
+        self.lifts = sorted(part.lifts(work), key=lambda lift: lift.comparable_index, reverse=True)[:_MOST_LIFTS]
         if self.lifts:
             frames = _lifting(result, self.lifts)
         else:
             frames, second = work_frames(result, part), frames_in(work.time_s, 1.0)
-            severity = smoothed((work.reba.final.max(0) + work.rula.final.max(0)) * frames * 1.0, second) * frames
+            severity = smoothed(_hand_work_points(work) * frames, second) * frames
             frames &= severity >= np.sort(severity)[-round(_MOST_S * second) :][0]
             frames &= np.cumsum(frames) <= 2 * _MOST_S * second
         near = smoothed(frames * 1.0, frames_in(work.time_s, 2 * _AROUND_S)) > 1e-9

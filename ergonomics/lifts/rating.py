@@ -30,6 +30,8 @@ from .handling import CARRIED_M, Move
 
 _WINDOW_S = 15 * 60
 _FASTEST_M_PER_S = 0.76
+_NO_LIMIT_INDEX = 10.0
+"""Stands for the index of a lift whose weight limit is zero. Chosen."""
 NO_LIFT = _("No lift was found")
 SCOPE_REASONS = {
     "one_hand": _("one hand"),
@@ -74,6 +76,11 @@ class Lift:
     def risk(self) -> int:
         """At the measures as they are."""
         return 0 if self.out_of_scope and self.as_if.load is None else limit_risk(self.as_if)
+
+    @property
+    def comparable_index(self) -> float:
+        """A lifting index that every lift has: as if it were in scope, and zero if its load is not known."""
+        return (self.as_if.index or 0.0) if self.as_if.rwl else _NO_LIMIT_INDEX
 
     @property
     def d_m(self) -> float:

@@ -296,4 +296,4 @@ def _rate(work: ObservedWork) -> Finding:
     )
 
 
-BURDEN = TaskMethod(key="burden", name=_("Korean burden tasks"), rate=_rate)
+BURDEN = TaskMethod(key="burden", name=_("Korean burden tasks"), rate=_rate, in_plan=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -125,16 +125,45 @@ class Finding:
     """The method's own record, such as its holds."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class ScoreLimit:
+    """The most that ``improve`` lets a method's score be. Work for which it has no limit is not held to it."""
+
+    lifts: float | Callable[[ScoreSettings], float] | None = None
+    hand_work: float | Callable[[ScoreSettings], float] | None = None
+    label: str = ""
+    """What the score is called, in place of the method's name."""
+    digits: int = 0
+    score: Callable[[ObservedWork], float | None] | None = None
+    """In place of a ``FrameMethod``'s peak or a ``TaskMethod``'s value. Lower is better, and None is no score."""
+    per_body: bool = True
+    """False if the score is itself a share of people, so that bodies within the limit are not counted."""
+
+    def most(self, settings: ScoreSettings, *, of_lifts: bool) -> float | None:
+        """Return the limit for lifts, or else for hand work."""
+        limit = self.lifts if of_lifts else self.hand_work
+        return limit(settings) if callable(limit) else limit
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class FrameMethod:
+class Method:
+    """What both kinds of method declare."""
+
+    key: str
+    """In stored files."""
+    name: str
+    limit: ScoreLimit = ScoreLimit()
+    in_plan: bool = True
+    """Whether a study's improvement plan quotes its score before and after a measure."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FrameMethod(Method):
     """A method that scores every frame. Its peak over the recording counts towards the verdict.
 
     One that gives points also counts towards each frame's risk. One with a ``unit`` gives a quantity, and does not.
     """
 
-    key: str
-    """In stored files."""
-    name: str
     label: str
     """A few letters, the same in every language."""
     score: Callable[[ObservedWork], FrameScores]
@@ -159,12 +188,19 @@ class FrameMethod:
     """Plain values to add to summary.json, which has the peak in any case."""
     ranked: Mapping[str, str] | None = None
     """Columns of ranking.csv with the field of ``Peak`` that each holds, in place of ``<key>`` for ``sure``."""
+    breaks_ties: bool = True
+    """Whether its peak orders the results of a batch that are otherwise equal."""
     steps: Mapping[str, str] = field(default_factory=dict)
     """The rows of its worksheet, if the report is to fill one in: fields of ``FrameScores.steps``, with their names."""
     guides: tuple[float, ...] = ()
     """Values to rule across its line on the timeline. With none, it has no line."""
     top: float = 0.0
     """The least value at the top of that line's scale."""
+
+    @property
+    def ranking_columns(self) -> dict[str, str]:
+        """The name of the column of ranking.csv for each field of ``Peak`` that has one."""
+        return {end: column for column, end in (self.ranked or {self.key: "sure"}).items()}
 
     def columns_of(self, scores: FrameScores) -> Columns:
         """Return its columns of frames.csv."""
@@ -174,12 +210,9 @@ class FrameMethod:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TaskMethod:
+class TaskMethod(Method):
     """A method that rates the work as a whole, or its events, such as lifts and holds."""
 
-    key: str
-    """In stored files."""
-    name: str
     rate: Callable[[ObservedWork], Finding]
     """Also called when no frame is scored, for the finding's ``summary`` and the names in ``ranked``."""
     typed: Callable[[TaskRow, ScoreSettings], Finding] | None = None
@@ -187,6 +220,8 @@ class TaskMethod:
     columns: Callable[[ObservedWork], Columns] = lambda work: {}
     readout: Callable[[ObservedWork, int], dict[str, Readout]] = lambda work, frame: {}
     """Its rows in the window at a frame, by label."""
+    hazard: Literal["force", "repetition", "posture"] | None = None
+    """Where a study lists its finding as a cause. With a hazard, its risk counts for all of the task's hours."""
 
 
 def require_within(**given: tuple[float, float, float]) -> None:

@@ -45,4 +45,4 @@ def _rate(hand: HandWork, settings: ScoreSettings) -> HandRating:
     return HandRating(meaning(effort=effort, action=action, threshold=threshold), risk, level)
 
 
-HAND_ACTIVITY = hand_method("hand_activity", _("ACGIH hand activity"), 1, _rate)
+HAND_ACTIVITY = hand_method("hand_activity", _("ACGIH hand activity"), 1, _rate, in_plan=False)

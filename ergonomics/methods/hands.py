@@ -20,7 +20,9 @@ class HandRating:
     value: float | None = None
 
 
-def hand_method(key: str, name: str, digits: int, rate: Callable[[HandWork, ScoreSettings], HandRating]) -> TaskMethod:
+def hand_method(
+    key: str, name: str, digits: int, rate: Callable[[HandWork, ScoreSettings], HandRating], *, in_plan: bool = True
+) -> TaskMethod:
     """Return the registry's entry. ``rate`` is given only hands of which all is known."""
 
     def finding(hands: Sequence[HandWork], settings: ScoreSettings) -> Finding:
@@ -51,4 +53,6 @@ def hand_method(key: str, name: str, digits: int, rate: Callable[[HandWork, Scor
         name=name,
         rate=lambda work: finding(seen_hand_work(work), work.settings),
         typed=lambda row, settings: finding(typed_hand_work(row), settings),
+        hazard="repetition",
+        in_plan=in_plan,
     )

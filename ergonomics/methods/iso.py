@@ -165,4 +165,4 @@ def _columns(work: ObservedWork) -> Columns:
     return {f"iso_{part}": WordColumn(ZONES, zones) for part, zones in iso_zones(work).items()}
 
 
-ISO = TaskMethod(key="iso", name=_("ISO 11226 holds"), rate=_rate, columns=_columns)
+ISO = TaskMethod(key="iso", name=_("ISO 11226 holds"), rate=_rate, columns=_columns, in_plan=False)

@@ -14,7 +14,7 @@ from ..settings import ScoreSettings
 from ..task.rows import TaskRow
 from ..timing import bridged, stretches
 from ..work import ObservedWork
-from .entry import Figure, Finding, TaskMethod
+from .entry import Figure, Finding, ScoreLimit, TaskMethod
 
 _KINDS = {
     "lift": _("Lifting"),
@@ -177,4 +177,21 @@ def _finding(efforts: list[_Effort], settings: ScoreSettings) -> Finding:
     )
 
 
-LIBERTY = TaskMethod(key="liberty", name=_("Liberty Mutual"), rate=_rate, typed=_typed)
+def _incapable_percent(work: ObservedWork) -> float | None:
+    capable = _rate(work).value
+    return None if capable is None else 100 - capable
+
+
+LIBERTY = TaskMethod(
+    key="liberty",
+    name=_("Liberty Mutual"),
+    rate=_rate,
+    typed=_typed,
+    hazard="force",
+    limit=ScoreLimit(
+        lifts=lambda settings: 100 - settings.capable_percent,
+        label=_("women not capable (%)"),
+        score=_incapable_percent,
+        per_body=False,
+    ),
+)

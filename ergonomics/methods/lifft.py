@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,8 +70,9 @@ def _rate(work: ObservedWork) -> Finding:
 
 
 def _typed(row: TaskRow, settings: ScoreSettings) -> Finding:
+    """It sets no risk, so a study is not to ask for the inputs that it lacks."""
     lever_m = None if row.lever_cm is None else row.lever_cm / 100
-    return _finding([(row, lever_m, row.lifts_per_min)] * (row.kind == "lift"))
+    return replace(_finding([(row, lever_m, row.lifts_per_min)] * (row.kind == "lift")), needs=())
 
 
-LIFFT = TaskMethod(key="lifft", name="LiFFT", rate=_rate, typed=_typed)
+LIFFT = TaskMethod(key="lifft", name="LiFFT", rate=_rate, typed=_typed, in_plan=False)

@@ -10,7 +10,7 @@ from ..lifts.rating import NO_LIFT, Lift, composite_indices, limit_risk, typed_l
 from ..settings import ScoreSettings
 from ..task.rows import TaskRow
 from ..work import ObservedWork
-from .entry import Doubt, Figure, Finding, Readout, TaskMethod
+from .entry import Doubt, Figure, Finding, Readout, ScoreLimit, TaskMethod
 
 _ACTIONS = {
     2: _("Lifting index over 1: some workers are at risk, so redesign the lift"),
@@ -114,6 +114,12 @@ def _typed(row: TaskRow, settings: ScoreSettings) -> Finding:
     return Finding(risk=risk if rated else None, assessed=rated, meaning=meaning, value=value, digits=1)
 
 
+def _highest_index(work: ObservedWork) -> float:
+    """Return the highest index of any lift, or of any task's lifts together."""
+    composites = filter(None, composite_indices(work.lifts).values())
+    return max([*(lift.comparable_index for lift in work.lifts), *composites, 0.0])
+
+
 NIOSH = TaskMethod(
     key="niosh",
     name=_("NIOSH lifting"),
@@ -121,4 +127,6 @@ NIOSH = TaskMethod(
     typed=_typed,
     columns=lambda work: {"lifting": work.lifting},
     readout=_readout,
+    hazard="force",
+    limit=ScoreLimit(lifts=1.0, label=_("lifting index"), digits=2, score=_highest_index),
 )

@@ -149,5 +149,7 @@ OWAS = FrameMethod(
     risk=lambda category: band(category, (1, 2, 3), (0, 2, 3, 4))[()],
     meaning=lambda category: _ACTIONS[category],
     columns=_columns,
+    breaks_ties=False,  # Four categories are too coarse.
+    in_plan=False,
     summary=lambda work, scores: {"owas_shares": owas_shares(work, scores.steps)},
 )

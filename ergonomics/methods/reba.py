@@ -20,7 +20,7 @@ from ..worksheet import (
     turned_points,
     upper_arm_score,
 )
-from .entry import FrameMethod
+from .entry import FrameMethod, ScoreLimit
 from .points import Points, level_seconds, worksheet_columns
 
 TABLE_A = digits(
@@ -172,6 +172,8 @@ REBA = FrameMethod(
         "activity": _("Activity"),
         "final": _("Final score"),
     },
+    # The load alone makes REBA medium, so a lift is only to stay below high.
+    limit=ScoreLimit(lifts=7.0, hand_work=3.0),
     guides=(4, 8, 11),
     top=15,
 )

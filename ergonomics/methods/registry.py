@@ -1,4 +1,4 @@
-"""Every scoring method. The stored files, the verdict, the report, the workbook and the window take them from here."""
+"""Every scoring method. The verdict, files, documents, window, ranking, studies and ``improve`` take them from here."""
 
 from .burden import BURDEN
 from .entry import FrameMethod, TaskMethod
@@ -29,9 +29,19 @@ METHODS: list[FrameMethod | TaskMethod] = [
 """In the order that they are shown."""
 
 
+def method_of(key: str) -> FrameMethod | TaskMethod:
+    """Return the method that has a key."""
+    return {method.key: method for method in METHODS}[key]
+
+
 def frame_methods() -> list[FrameMethod]:
     """Return the methods that score every frame."""
     return [method for method in METHODS if isinstance(method, FrameMethod)]
+
+
+def frame_methods_by_precedence() -> list[FrameMethod]:
+    """Return them for where the first one decides. REBA leads, because it was made for the whole body."""
+    return sorted(frame_methods(), key=lambda method: method is not REBA)
 
 
 def point_methods() -> list[FrameMethod]:

@@ -20,7 +20,7 @@ from ..worksheet import (
     turned_points,
     upper_arm_score,
 )
-from .entry import FrameMethod
+from .entry import FrameMethod, ScoreLimit
 from .points import Points, level_seconds, worksheet_columns
 
 TABLE_A = digits(
@@ -197,6 +197,7 @@ RULA = FrameMethod(
         "body_total": _("Neck, trunk, legs"),
         "final": _("Final score"),
     },
+    limit=ScoreLimit(hand_work=4.0),
     guides=(3, 5, 7),
     top=7.3,
 )

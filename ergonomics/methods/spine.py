@@ -7,7 +7,7 @@ from ...core.units import GRAVITY_M_S2
 from ..angles import UPPER_BODY_SHARE, lever_shifts_m
 from ..work import Case, ObservedWork
 from ..worksheet import Value, band
-from .entry import ERRORS, FrameMethod, FrameScores, Steps
+from .entry import ERRORS, FrameMethod, FrameScores, ScoreLimit, Steps
 
 ACTION_LIMIT_N = 3400
 MAXIMUM_LIMIT_N = 6400
@@ -82,6 +82,8 @@ L5S1 = FrameMethod(
     parts=slice(-1),  # All but the legs.
     columns=lambda scores: {"l5s1_n": scores.value, **{f"l5s1_{name}_n": scores.ranges[name] for name in ERRORS}},
     ranked={"l5s1_n": "sure"},
+    limit=ScoreLimit(lifts=float(ACTION_LIMIT_N), label=_("L5/S1 (N)")),
+    in_plan=False,
     guides=(ACTION_LIMIT_N,),
     top=5000,
 )

@@ -2,16 +2,21 @@
 
 import csv
 import json
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pytest
 
+from ergodepth import Limits, Study, improve, population, write_recording
 from ergodepth.analysis.ranking import standing_of, write_ranking
 from ergodepth.analysis.saving import save_result
+from ergodepth.cli.main import main
+from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.ergonomics.methods import registry
-from ergodepth.ergonomics.methods.entry import Finding, FrameMethod, FrameScores, TaskMethod
+from ergodepth.ergonomics.methods.entry import Finding, FrameMethod, FrameScores, ScoreLimit, TaskMethod
 from ergodepth.reports.assessment.workbook import write_workbook
 from ergodepth.reports.comparison import compare
 from ergodepth.reports.headline import headline
@@ -32,25 +37,32 @@ def rate_pace(work):
 
 REACH = FrameMethod(
     key="reach", name="Reach rating", label="RCH", score=reach_points, risk=lambda points: 4 * np.greater(points, 22),
-    meaning=lambda points: "Move closer", guides=(22,), top=30,
+    meaning=lambda points: "Move closer", guides=(22,), top=30, typed=lambda sheet, settings: 23,
+    limit=ScoreLimit(lifts=20, hand_work=25),
 )  # fmt: skip
 PACE = TaskMethod(
     key="pace", name="Pace rating", rate=rate_pace, columns=lambda work: {"pace_hurried": work.scored},
-    readout=lambda work, frame: {"PACE": [("9.5", "")]},
+    readout=lambda work, frame: {"PACE": [("9.5", "")]}, typed=lambda row, settings: rate_pace(None),
+    hazard="repetition", limit=ScoreLimit(lifts=10, digits=1),
 )  # fmt: skip
 
 
 @pytest.fixture
-def stored_with(short_cycle, tmp_path):
+def register():
+    methods = list(registry.METHODS)
+    yield registry.METHODS.append
+    registry.METHODS[:] = methods
+
+
+@pytest.fixture
+def stored_with(short_cycle, tmp_path, register):
     def stored(method):
         plain = Result(short_cycle.truth, short_cycle.body)
         assert plain.findings.verdict != "very_high"
-        registry.METHODS.append(method)
+        register(method)
         return save_result(plain, tmp_path / "result")
 
-    methods = list(registry.METHODS)
-    yield stored
-    registry.METHODS[:] = methods
+    return stored
 
 
 def first_row(path):
@@ -89,3 +101,71 @@ def test_a_method_that_rates_the_whole_task(stored_with):
     summary, row, _ = require_everywhere(result, PACE, 9.5, "Slow down")
     assert (summary["pace"], row["pace_hurried"]) == (9.5, "1") and row["risk"] != "very_high"
     assert "pace 9.5" in headline(result) and frame_readout(result.assessment, 0)["PACE"] == [("9.5", "")]
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+@pytest.mark.parametrize(("method", "value", "meaning"), [(REACH, "23", "Move closer"), (PACE, "9.5", "Slow down")])
+def test_a_method_is_in_a_study_and_its_survey(stored_with, tmp_path, recorded, method, value, meaning):
+    folder, study = stored_with(method).folder, Study.create(tmp_path / "site")
+    study.put("jobs", process="Store", job="Loading")
+    given = {"recordings": folder} if recorded else {"trunk_flexion_deg": 0}
+    study.put("tasks", job="Loading", task="Boxes", hours_per_day=2, **given)
+    task = study.outcome().tasks["Loading", "Boxes"]
+    assert task.risk == 4 and [method.key, value, 4] in [row[:3] for row in task.worst.methods]
+    hazards = [hazard for hazard, cause, _remedy in task.worst.causes if cause.startswith(f"{method.name}: {meaning}")]
+    # A recording's awkward postures are listed by body part, and not by method.
+    assert hazards == (["repetition"] if method is PACE else [] if recorded else ["posture"])
+    assert task.risk_shares[4] == pytest.approx(1)
+    study.export(tmp_path / "survey.html")
+    sheets, plan = (tmp_path / "survey.html").read_text(encoding="utf-8").rsplit("Improvement plan", 1)
+    assert method.name in sheets and meaning in sheets and f"{method.name}\xa0{value}" in plan
+
+
+def test_a_method_can_stay_out_of_the_improvement_plan(register, tmp_path):
+    register(replace(PACE, in_plan=False))
+    study = Study.create(tmp_path / "site")
+    study.put_all({"jobs": [{"process": "Store", "job": "Loading"}], "tasks": [{"job": "Loading", "task": "Boxes"}]})
+    study.export(tmp_path / "survey.html")
+    page = (tmp_path / "survey.html").read_text(encoding="utf-8")
+    assert "Pace rating" in page and "Pace rating\xa09.5" not in page
+
+
+def test_improve_holds_lifts_to_a_methods_limit(short_cycle, register, tmp_path):
+    def light_lift():
+        return Result(short_cycle.truth, short_cycle.body, task=Task((TaskRow(load_kg=3),)))
+
+    only_height = Limits(fixed=("destination", "distance", "turn", "rate", "load"))
+    register(PACE)
+    assert improve(light_lift(), limits=only_height).enough
+    register(REACH)
+    found = improve(light_lift(), tmp_path / "better", only_height, report=False)
+    assert not found.enough  # No change brings its 23 points down to 20.
+    assert [(found.scores.values[key], found.scores.limits[key]) for key in ("reach", "pace")] == [(23, 20), (9.5, 10)]
+    assert (found.population.under_limit["reach"], found.population.under_limit["pace"]) == (0, 1)
+    page = (tmp_path / "better/options.html").read_text(encoding="utf-8")
+    assert "Share with Reach rating up to 20" in page and "Share with Pace rating up to 10.0" in page
+
+
+def test_hand_work_is_held_only_to_the_limits_that_are_for_it(short_cycle, register):
+    register(REACH)
+    register(PACE)
+    result = Result(short_cycle.truth, short_cycle.body, task=Task((TaskRow(kind="no_lift"),)))
+    assert population(result).limits == {"reba": 3, "rula": 4, "reach": 25}
+
+
+@pytest.mark.parametrize("breaks_ties", [True, False])
+def test_a_methods_peak_breaks_a_tie_in_the_ranking(stored_with, breaks_ties):
+    standing = standing_of(stored_with(replace(REACH, breaks_ties=breaks_ties)))
+    worse = replace(standing, scores={**standing.scores, "reach": 24})
+    assert (worse.order < standing.order) == breaks_ties
+
+
+def test_a_method_has_a_column_in_the_printed_ranking(short_cycle, register, tmp_path, capsys):
+    register(REACH)
+    write_recording(short_cycle.recording, tmp_path / "one.npz")
+    paths = [str(tmp_path / "one.npz"), shutil.copy(tmp_path / "one.npz", str(tmp_path / "two.npz"))]
+    assert main(["analyze", *paths, "--out", str(tmp_path / "out"), "--no-report", "--jobs", "1"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    at = next(at for at, line in enumerate(lines) if line.startswith("rank"))
+    column = lines[at].index("OWAS   RCH") + len("OWAS")
+    assert lines[at + 1][column:].split()[0] == "23"
