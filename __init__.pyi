@@ -13,8 +13,8 @@ from .avatar.skeleton import Skeleton as Skeleton
 from .avatar.weights import skin_weights as skin_weights
 from .body.anthropometry.building import build_model as build_model
 from .body.anthropometry.making import make_body as make_body
-from .body.anthropometry.survey import read_survey as read_survey
-from .body.anthropometry.survey_fit import fit_survey as fit_survey
+from .body.anthropometry.size_survey import read_survey as read_survey
+from .body.anthropometry.size_survey_fit import fit_survey as fit_survey
 from .body.anthropometry.tape import measure as measure
 from .body.files.models import default_body as default_body
 from .body.files.models import load_body as load_body

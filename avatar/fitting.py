@@ -13,7 +13,7 @@ from ..core.joints import Joint as J
 from ..core.language import _
 from .geometry import unit_cube
 from .solid import Solid, solid_of
-from .surface import surface_of
+from .welded_mesh import welded_mesh_of
 
 # Proportions of our own bodies.
 _ALONG_ARM = {J.LEFT_ELBOW: 0.365, J.LEFT_WRIST: 0.735, J.LEFT_HAND: 0.89}
@@ -41,7 +41,7 @@ class FittedSkeleton:
 def fit_skeleton(vertices: Floats, faces: Ints) -> FittedSkeleton:
     """Fit (vertices, 3) points in any unit and any turn, with (faces, 3) triangles or none. Refuse a non-humanoid."""
     centre, side = unit_cube(vertices)
-    surface = surface_of((vertices - centre) / side, faces)
+    surface = welded_mesh_of((vertices - centre) / side, faces)
     upright = _upright(_without_specks(solid_of(surface)))
     solid = _without_specks(solid_of(replace(surface, points=surface.points @ upright.T)))
     joints = solid.origin + solid.step * _joints(solid.inside)

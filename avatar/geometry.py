@@ -9,14 +9,14 @@ from .bones import Bones, bones_of
 from .geodesic import NearestJoints, nearest_joints
 from .skeleton import Skeleton
 from .solid import Solid, solid_of
-from .surface import Surface, surface_of
+from .welded_mesh import WeldedMesh, welded_mesh_of
 
 
 @dataclass(frozen=True, eq=False)
 class RigGeometry:
     """A character and its skeleton, scaled into the cube from -0.5 to 0.5."""
 
-    surface: Surface
+    surface: WeldedMesh
     solid: Solid
     bones: Bones
     nearest: NearestJoints
@@ -33,7 +33,7 @@ def rig_geometry(vertices: Floats, faces: Ints, skeleton: Skeleton) -> RigGeomet
     centre, side = unit_cube(vertices)
     binds = skeleton.binds.copy()
     binds[:, :3, 3] = (skeleton.places - centre) / side
-    surface = surface_of((np.asarray(vertices, float) - centre) / side, faces)
+    surface = welded_mesh_of((np.asarray(vertices, float) - centre) / side, faces)
     solid = solid_of(surface)
     bones = bones_of(replace(skeleton, binds=binds), solid)
     return RigGeometry(surface, solid, bones, nearest_joints(surface.points, bones, solid))

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.jit import kernel
-from .surface import Surface
+from .welded_mesh import WeldedMesh
 
 SDF_SIDE = 32
 """Cells along each side of the grid that the autoencoder reads."""
@@ -74,7 +74,7 @@ class Solid:
         return self.signed_distance(centres, slack=0.5).astype(np.float32)
 
 
-def solid_of(surface: Surface) -> Solid:
+def solid_of(surface: WeldedMesh) -> Solid:
     """Fill a surface with about the same number of voxels whether it is slender or round."""
     box = float(np.prod(np.ptp(surface.points, axis=0) + 0.02))
     rough = _filled(surface, (box / 60_000) ** (1 / 3))
@@ -82,7 +82,7 @@ def solid_of(surface: Surface) -> Solid:
     return _filled(surface, max(volume / _INSIDE_VOXELS, box / _MAX_CELLS) ** (1 / 3))
 
 
-def _filled(surface: Surface, step: float) -> Solid:
+def _filled(surface: WeldedMesh, step: float) -> Solid:
     half = np.ceil(np.ptp(surface.points, axis=0) / step / 2).astype(int) + 2
     # Centred, so that a symmetric character has symmetric voxels.
     origin = (surface.points.min(axis=0) + surface.points.max(axis=0)) / 2 - half * step

@@ -14,8 +14,8 @@ from ..core.joints import JOINT_COUNT, Joint
 from ..core.language import _
 from .items import SEXES as SEXES
 from .kinematics import forward_kinematics, to_rotmats
+from .mesh_measures import blurred, volume_m3
 from .skinning import PoseShapes, SparseWeights, skin
-from .surface import blurred, volume_m3
 
 COMPONENTS = 10
 PARTS = ("head", "torso", "arms", "legs")

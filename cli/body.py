@@ -12,8 +12,8 @@ from ..core.language import _, in_context, joined
 from .terminal import Terminal
 
 if TYPE_CHECKING:
-    from ..body.anthropometry.survey import Survey
-    from ..body.anthropometry.survey_fit import SurveyFit
+    from ..body.anthropometry.size_survey import SizeSurvey
+    from ..body.anthropometry.size_survey_fit import SizeSurveyFit
 
 _NAMED_COLUMNS = 8
 _GROUP_ERRORS = {
@@ -77,7 +77,7 @@ def _make(options: argparse.Namespace, terminal: Terminal) -> None:
 
 
 def _fit(options: argparse.Namespace, terminal: Terminal) -> None:
-    from ..body.anthropometry.survey_fit import fit_survey, require_free_folder, write_fits
+    from ..body.anthropometry.size_survey_fit import fit_survey, require_free_folder, write_fits
     from ..body.files.models import load_bodies
 
     require_free_folder(options.out, options.table, overwrite=options.overwrite)
@@ -100,7 +100,7 @@ def _fit(options: argparse.Namespace, terminal: Terminal) -> None:
 
 def _build(options: argparse.Namespace, terminal: Terminal) -> None:
     from ..body.anthropometry.building import build_model, split_survey
-    from ..body.anthropometry.survey_fit import fit_survey
+    from ..body.anthropometry.size_survey_fit import fit_survey
     from ..body.files.models import save_body
 
     if options.out.suffix.lower() == ".pkl" or options.out.is_dir():
@@ -146,8 +146,8 @@ def _smpl(options: argparse.Namespace, terminal: Terminal) -> None:
     terminal.outcome(_("Wrote {path}.", path=options.out))
 
 
-def _survey(options: argparse.Namespace, terminal: Terminal) -> "Survey":
-    from ..body.anthropometry.survey import read_survey
+def _survey(options: argparse.Namespace, terminal: Terminal) -> "SizeSurvey":
+    from ..body.anthropometry.size_survey import read_survey
 
     survey = read_survey(options.table, options.sex)
     if unused := survey.unused_columns:
@@ -159,10 +159,10 @@ def _survey(options: argparse.Namespace, terminal: Terminal) -> "Survey":
     return survey
 
 
-def _people(fits: "SurveyFit") -> str:
+def _people(fits: "SizeSurveyFit") -> str:
     return _("1 person") if len(fits.betas) == 1 else _("{count:,} people", count=len(fits.betas))
 
 
-def _with_errors(sentence: str, fits: "SurveyFit") -> str:
+def _with_errors(sentence: str, fits: "SizeSurveyFit") -> str:
     errors = [_GROUP_ERRORS[group](error=error) for group, error in fits.mean_error_mm.items() if error is not None]
     return _("{sentence} Mean error: {errors}.", sentence=sentence, errors=joined(", ", errors)) if errors else sentence

@@ -17,7 +17,7 @@ _POINTS_SHOWN = 12
 _GUIDE = _("After appendix {number} of KOSHA GUIDE E-G-1-2025, from secondary sources; it is no statutory form.")
 
 
-def survey_of(outcome: StudyOutcome) -> Document:
+def hazard_survey_of(outcome: StudyOutcome) -> Document:
     """Nothing in it comes from the symptom answers."""
     title = _("Survey of musculoskeletal hazards")
     sheets = [

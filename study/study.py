@@ -19,7 +19,7 @@ from ..results.store.folder import locked
 from . import symptoms
 from .columns import JOBS, PLAN, SITE, TABLES, TASKS, WORKERS
 from .entries import Entries, Entry, checked, key_of, named, read_entry, require_no_slip
-from .hazard_survey import survey_of
+from .hazard_survey import hazard_survey_of
 from .outcome import Progress, StudyOutcome, outcome_of, result_folders
 from .questionnaire import questionnaire, symptom_report
 from .workbook import revision_of, write_answer_book, write_study_book
@@ -155,7 +155,7 @@ class Study:
                 write_document(symptom_report(site, self._answers(), process_of), scratch, lang)
             else:
                 write_document(
-                    survey_of(self.outcome(progress)) if form == "survey" else questionnaire(site), scratch, lang
+                    hazard_survey_of(self.outcome(progress)) if form == "survey" else questionnaire(site), scratch, lang
                 )
 
     def _answers(self) -> list[symptoms.Answer]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ergodepth.body.anthropometry.building import split_survey
 from ergodepth.body.anthropometry.fitting import ShapeFitter
-from ergodepth.body.anthropometry.survey import read_survey
+from ergodepth.body.anthropometry.size_survey import read_survey
 from ergodepth.body.files.models import base_body, default_body, load_body
 from ergodepth.body.items import GROUPS, INDEX, ITEMS
 

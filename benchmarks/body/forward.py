@@ -20,9 +20,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.body.pictures import REACH, SQUAT
 from ergodepth.body.files.models import default_body
 from ergodepth.body.files.smpl import save_smpl
+from ergodepth.body.mesh_measures import volume_m3
 from ergodepth.body.model import SEXES
 from ergodepth.body.skinning import PoseShapes
-from ergodepth.body.surface import volume_m3
 
 BODIES = 64
 

@@ -13,8 +13,8 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from ergodepth.body.anthropometry.building import split_survey
-from ergodepth.body.anthropometry.survey import read_survey
-from ergodepth.body.anthropometry.survey_fit import fit_survey
+from ergodepth.body.anthropometry.size_survey import read_survey
+from ergodepth.body.anthropometry.size_survey_fit import fit_survey
 from ergodepth.body.anthropometry.tape import Tape
 from ergodepth.body.files.models import default_body
 from ergodepth.body.items import IS_LENGTH, ITEMS

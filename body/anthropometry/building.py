@@ -22,7 +22,7 @@ from .bulges import bulges
 from .components import principal_dirs
 from .fitting import TAPE_NOISE, ShapeFitter
 from .prior import covariance_of_parts, learn_prior, posteriors
-from .survey import Survey
+from .size_survey import SizeSurvey
 from .tape import Tape
 
 LEAST_PEOPLE = 30
@@ -51,7 +51,7 @@ class BuiltModel:
     """(10,) each component's share of the variance of the fitted meshes."""
 
 
-def split_survey(survey: Survey, *, test: bool = True) -> dict[str, tuple[Survey, Survey]]:
+def split_survey(survey: SizeSurvey, *, test: bool = True) -> dict[str, tuple[SizeSurvey, SizeSurvey]]:
     """Return, for each sex that it has, the four fifths to learn from and the fifth to test on."""
     halves = {}
     for sex in sorted(set(survey.sexes)):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ..mesh_measures import area_vectors_m2, vertex_areas_m2
 from ..model import COMPONENTS
-from ..surface import area_vectors_m2, vertex_areas_m2
 
 _MEASUREMENT_WEIGHT = 0.2
 """A millimetre of one measurement counts as this much of a millimetre all over the skin. Without it, the ten components

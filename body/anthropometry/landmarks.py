@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..files.models import default_body
+from ..mesh_measures import area_vectors_m2
 from ..model import BodyModel
-from ..surface import area_vectors_m2
 
 
 def landmarks_of(model: BodyModel) -> dict[str, int]:

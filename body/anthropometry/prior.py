@@ -4,8 +4,8 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ..items import INDEX, IS_LENGTH
+from ..mesh_measures import vertex_areas_m2
 from ..model import COMPONENTS, PERCENTILES, BodyModel, ShapePrior
-from ..surface import vertex_areas_m2
 from .fitting import TAPE_NOISE, ShapeFitter
 from .tape import Tape
 

@@ -7,8 +7,8 @@ import numpy as np
 from ...core.arrays import Bools, Floats, Ints
 from ...core.joints import Joint
 from ..items import Item
+from ..mesh_measures import area_vectors_m2
 from ..model import BodyModel
-from ..surface import area_vectors_m2
 
 X, Y, Z = np.eye(3)
 _OUTWARD = {"outer arm": Y, "inner arm": -Y, "back": -Z}

@@ -7,8 +7,8 @@ from ...core.jit import kernel
 from ...core.joints import JOINT_COUNT, Joint
 from ..items import COLUMNS, ITEMS, USER_UNITS, Item
 from ..kinematics import forward_kinematics, to_rotmats
+from ..mesh_measures import area_vectors_m2
 from ..model import DENSITY_KG_M3, BodyModel, ShapedBody
-from ..surface import area_vectors_m2
 from .landmarks import landmarks_of
 from .sections import Sections, SkinPoints, X, Y, Z
 

@@ -32,7 +32,7 @@ from .label_tab import LabelTab
 from .people_tab import PeopleTab
 from .playhead import Playhead
 from .task_tab import TaskTab
-from .timeline import Timeline
+from .timeline_controls import TimelineControls
 from .verdict_tab import VerdictTab
 from .what_if_tab import WhatIfTab
 
@@ -71,7 +71,7 @@ class Review:
         self._scoring: Job | None = None
         self._people_tab = PeopleTab(context)
         self._shown, self._rows = self._shown_frame(), self._new_rows()
-        self.timeline = Timeline(ui, self.playhead)
+        self.timeline = TimelineControls(ui, self.playhead)
         self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
         self._verdict_tab = VerdictTab(context)

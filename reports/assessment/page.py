@@ -41,7 +41,7 @@ from . import (
 )
 from .moment_pictures import BODY_PICTURE, body_jpeg, depth_jpeg
 from .tables_moment import moment_of
-from .timeline import timeline_of
+from .timeline_chart import timeline_chart_of
 
 RISK_KEY = Key([(risk_label(at), code) for at, code in enumerate(RISK_CODES)])
 _HOLDS_SHOWN, _ROWS_SHOWN = 12, 40
@@ -160,7 +160,7 @@ def _appendix(result: Result) -> list[Part]:
     )
     blocks: list[Block] = [
         Heading(_("Appendix"), 1),
-        Section([Heading(_("Timeline")), timeline_of(result), postures, RISK_KEY, *notes([legend])]),
+        Section([Heading(_("Timeline")), timeline_chart_of(result), postures, RISK_KEY, *notes([legend])]),
         *section(tables_exposure.postures_table(result), "figures postures"),
         *section(tables_exposure.levels_table(result), "figures levels"),
         *section(tables_exposure.parts_table(result), "figures levels"),

@@ -32,7 +32,7 @@ from . import (
 )
 from .moment_pictures import body_jpeg, depth_jpeg
 from .tables_moment import moment_of
-from .timeline import Slices
+from .timeline_chart import Slices
 from .workbook_formulas import TO_KEEP, write_lifts, write_score_tables, write_worksheet
 
 _SHEETS = {

@@ -1,5 +1,6 @@
 """What a document is made of. Its words stay ``Text`` until it is written in a language."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -77,7 +78,7 @@ class Pictures:
 
 @dataclass(frozen=True)
 class Strip:
-    """One row of a ``Timeline``."""
+    """One row of a ``TimelineChart``."""
 
     label: str
     height: int
@@ -89,7 +90,7 @@ class Strip:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class TimelineChart:
     """Places along it are from 0 to ``slices``."""
 
     slices: int
@@ -122,7 +123,7 @@ class Columns:
     right: Sequence["Block"]
 
 
-Block: TypeAlias = Heading | Paragraph | Facts | Grid | Banner | Key | Pictures | Timeline | Section | Columns
+Block: TypeAlias = Heading | Paragraph | Facts | Grid | Banner | Key | Pictures | TimelineChart | Section | Columns
 
 
 @dataclass(frozen=True)
@@ -152,3 +153,8 @@ def section(table: Table, kind: str = "") -> list[Block]:
     """Return a table under its title and over its notes, or nothing if it has neither rows nor notes."""
     grid: list[Block] = [Grid(table, kind)] if table.rows else []
     return [Section([Heading(table.title), *grid, *notes(table.notes)])] if table.rows or table.notes else []
+
+
+def writer_name(block: Block) -> str:
+    """Return the name of the method that writes a block in PDF or Word: that of its class, in snake case."""
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", type(block).__name__).lower()

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...core.language import translated
 from ...render.lettering import HANGUL_FONT
-from .blocks import FAINT, INK, NAVY, Grid, Section, Timeline
+from .blocks import FAINT, INK, NAVY, Grid, Section, TimelineChart
 from .cells import Cell
 
 POINTS = {"plain": 8.6, "strong": 8.6, "bullet": 8.6, "notice": 8.6, "box": 8.6, "action": 11.0, "note": 7.6}
@@ -95,7 +95,7 @@ def bar_png(shares: Sequence[tuple[float, str]]) -> bytes:
     return _png(picture)
 
 
-def timeline_png(timeline: Timeline, lang: str) -> bytes:
+def timeline_png(timeline: TimelineChart, lang: str) -> bytes:
     """Draw what the HTML has as SVG."""
     strips, height = timeline.placed
     picture = Image.new("RGB", ((timeline.slices + 128) * _ZOOM, (height + 12) * _ZOOM), "white")

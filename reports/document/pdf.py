@@ -81,7 +81,7 @@ class _Writer:
 
     def flow(self, blocks: Sequence[b.Block], width_mm: float) -> list[Any]:
         """Return ReportLab's flowables. Each kind of block has a method of its name."""
-        return [each for block in blocks for each in getattr(self, type(block).__name__.lower())(block, width_mm)]
+        return [each for block in blocks for each in getattr(self, b.writer_name(block))(block, width_mm)]
 
     def _marked_up(self, text: object) -> str:
         runs = _runs(layout.printable(text, self._lang))
@@ -217,7 +217,7 @@ class _Writer:
             )
         ]
 
-    def timeline(self, block: b.Timeline, width_mm: float) -> list[Any]:
+    def timeline_chart(self, block: b.TimelineChart, width_mm: float) -> list[Any]:
         image = layout.timeline_png(block, self._lang)
         return [_image(image, width_mm, width_mm / layout.width_over_height(image))]
 

@@ -111,7 +111,7 @@ class _Writer:
 
     def add(self, blocks: Sequence[b.Block]) -> None:
         for block in blocks:
-            getattr(self, type(block).__name__.lower())(block)
+            getattr(self, b.writer_name(block))(block)
 
     def _fill(self, cell: Any, blocks: Sequence[b.Block], width_mm: float) -> None:
         if blocks:
@@ -246,7 +246,7 @@ class _Writer:
             cell.paragraphs[0].paragraph_format.keep_with_next = self._together
         self._fill(beside, block.beside, rest_mm)
 
-    def timeline(self, block: b.Timeline) -> None:
+    def timeline_chart(self, block: b.TimelineChart) -> None:
         image = layout.timeline_png(block, self._lang)
         _picture(self._place.add_paragraph(), image, self._width_mm, self._width_mm / layout.width_over_height(image))
 

@@ -6,7 +6,7 @@ from ergodepth.avatar.geodesic import Falloff, geodesic_weights
 from ergodepth.avatar.geometry import rig_geometry
 from ergodepth.avatar.skeleton import Skeleton
 from ergodepth.avatar.solid import SDF_SIDE, solid_of
-from ergodepth.avatar.surface import MAX_POINTS, surface_of
+from ergodepth.avatar.welded_mesh import MAX_POINTS, welded_mesh_of
 
 BALL = trimesh.creation.icosphere(4, radius=0.4)
 BALL_FACES = {
@@ -19,7 +19,7 @@ BALL_FACES = {
 
 @pytest.mark.parametrize("form", BALL_FACES)
 def test_a_balls_signed_distance_is_its_distance_from_the_centre_less_its_radius(form):
-    solid = solid_of(surface_of(np.array(BALL.vertices), np.array(BALL_FACES[form])))
+    solid = solid_of(welded_mesh_of(np.array(BALL.vertices), np.array(BALL_FACES[form])))
     centres = (np.moveaxis(np.indices((SDF_SIDE,) * 3), 0, -1) + 0.5) / SDF_SIDE - 0.5
     true = np.linalg.norm(centres, axis=-1) - 0.4
     assert np.abs(solid.signed_distance(centres[::3]) - true[::3]).max() < 2.5 * solid.step < 0.05
@@ -58,13 +58,13 @@ def test_the_last_bone_runs_on_towards_the_skin_and_a_rigs_handles_carry_none(tu
 
 def test_a_dense_mesh_is_worked_on_at_a_bounded_size():
     ball = trimesh.creation.icosphere(6, radius=0.5)
-    surface = surface_of(np.array(ball.vertices), np.array(ball.faces))
+    surface = welded_mesh_of(np.array(ball.vertices), np.array(ball.faces))
     assert len(surface.points) < 1.2 * MAX_POINTS < len(ball.vertices)
     assert np.abs(surface.to_vertices @ surface.points - ball.vertices).max() < 0.01
 
 
 def test_diffusion_keeps_sums_and_smooths_a_step(tube):
-    surface = surface_of(tube[0] / 3 - (0, 0.5, 0), tube[1])
+    surface = welded_mesh_of(tube[0] / 3 - (0, 0.5, 0), tube[1])
     heights = surface.points[:, 1]
     smooth = surface.diffuse(np.c_[heights > 0.01, heights <= 0.01].astype(float), np.full(len(heights), 0.05))
     assert np.allclose(smooth.sum(axis=1), 1, atol=1e-5)

@@ -6,8 +6,8 @@ import pytest
 import trimesh
 
 from ergodepth.body.anthropometry.building import build_model, split_survey
-from ergodepth.body.anthropometry.survey import read_survey
-from ergodepth.body.anthropometry.survey_fit import fit_survey
+from ergodepth.body.anthropometry.size_survey import read_survey
+from ergodepth.body.anthropometry.size_survey_fit import fit_survey
 from ergodepth.body.files.models import base_body, load_body
 from ergodepth.body.items import COLUMNS, INDEX, USER_UNITS
 from ergodepth.cli.main import main

@@ -7,9 +7,9 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from ergodepth.body.files.models import base_body, default_body
+from ergodepth.body.mesh_measures import volume_m3
 from ergodepth.body.model import PARTS, SEXES
 from ergodepth.body.skinning import PoseShapes
-from ergodepth.body.surface import volume_m3
 from ergodepth.core.errors import InputError
 from ergodepth.core.joints import MIRRORED, PARENTS, Joint
 

@@ -12,7 +12,7 @@ from ergodepth.core.joints import Source
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
 from ergodepth.ergonomics.methods.registry import frame_methods
 from ergodepth.reports.assessment.page import report_html
-from ergodepth.reports.assessment.timeline import Slices
+from ergodepth.reports.assessment.timeline_chart import Slices
 from ergodepth.reports.assessment.workbook import write_workbook
 from ergodepth.reports.headline import headline
 from ergodepth.results.rescoring import rescore

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...body.aiming import unit
 from ...body.ik import BONE, DISTANCE, NORMAL, OFFSET, REACH, ROW_LENGTH, WEIGHT
+from ...body.mesh_measures import area_vectors_m2
 from ...body.model import BodyModel, ShapedBody
 from ...body.skinning import SparseWeights, skin
-from ...body.surface import area_vectors_m2
 from ...core.arrays import Floats, Ints
 from ...core.jit import kernel
 from ...core.joints import JOINT_COUNT, PARENTS

@@ -11,8 +11,8 @@ from scipy.sparse.linalg import splu
 from scipy.spatial.transform import Rotation
 
 from ergodepth.body.limits import MIRROR_SIGNS
+from ergodepth.body.mesh_measures import area_vectors_m2, vertex_areas_m2, volume_m3
 from ergodepth.body.skinning import PoseShapes
-from ergodepth.body.surface import area_vectors_m2, vertex_areas_m2, volume_m3
 from ergodepth.core.joints import JOINT_COUNT, MIRRORED, PARENTS, Joint
 from training.body.rest_pose import curvature, laplacian
 

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.spatial.transform import Rotation
 
-from ergodepth.body.surface import vertex_areas_m2
+from ergodepth.body.mesh_measures import vertex_areas_m2
 from ergodepth.core.joints import JOINT_COUNT, JOINT_NAMES, MIRRORED
 from training.body.makehuman import BODY_VERTICES
 

@@ -53,7 +53,7 @@ _ANSUR_MARKS = ("acromionradialelength", "interpupillarybreadth")
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class SizeSurvey:
     """The people of one table, with their measurements in the order of ``ITEMS``."""
 
     path: Path
@@ -65,14 +65,14 @@ class Survey:
     """(people, items) metres and kilograms; NaN where not measured."""
     unused_columns: tuple[str, ...]
 
-    def take(self, which: Ints) -> "Survey":
+    def take(self, which: Ints) -> "SizeSurvey":
         """Return the survey of the people at these indices."""
         people, sexes = tuple(self.people[at] for at in which), tuple(self.sexes[at] for at in which)
         lines = tuple(self.lines[at] for at in which)
         return replace(self, people=people, lines=lines, sexes=sexes, given=self.given[which])
 
 
-def read_survey(path: Path | str, sex: str | None = None) -> Survey:
+def read_survey(path: Path | str, sex: str | None = None) -> SizeSurvey:
     """Read a CSV or .xlsx table. ``sex`` is that of everyone for whom it gives none, and leaves out the other sex."""
     table, terms = _table_and_terms(Path(path))
     given = np.full((len(table.rows), len(ITEMS)), np.nan)
@@ -89,7 +89,7 @@ def read_survey(path: Path | str, sex: str | None = None) -> Survey:
     rows = [table.rows[index] for index in kept]
     people = tuple(next(filter(None, map(row.text, _PERSON)), "") for row in rows)
     sexes = tuple(_sex(row, sex) for row in rows)
-    return Survey(table.path, people, tuple(row.line for row in rows), sexes, given[kept], table.other_columns)
+    return SizeSurvey(table.path, people, tuple(row.line for row in rows), sexes, given[kept], table.other_columns)
 
 
 def _numbered(korean: str) -> list[str]:

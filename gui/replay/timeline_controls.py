@@ -21,7 +21,7 @@ _SELECTING_ROWS = (Row.LABELS, Row.TASK)
 """Dragging along these selects, with no key held."""
 
 
-class Timeline:
+class TimelineControls:
     """Moves a playhead and its selection as the user's keys, buttons and mouse say."""
 
     def __init__(self, ui: Ui, playhead: Playhead) -> None:

@@ -1,4 +1,4 @@
-"""The surface that weights are computed on: welded, of bounded size, and with faces even for a point cloud."""
+"""The mesh that weights are computed on: welded, of bounded size, and with faces even for a point cloud."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ _STRAY_SPACING = 2.5
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class WeldedMesh:
     """A character's skin, simplified, with the way back to its own vertices."""
 
     points: Floats
@@ -76,7 +76,7 @@ class Surface:
         return np.asarray(solver.solve(hold[:, None] * values), np.float32).clip(0)
 
 
-def surface_of(vertices: Floats, faces: Ints) -> Surface:
+def welded_mesh_of(vertices: Floats, faces: Ints) -> WeldedMesh:
     """Weld (vertices, 3) points of the unit cube, so that both sides of a seam get one weight and cannot tear."""
     welded = _cells(vertices, 1e-5)
     points, faces = _merged(vertices, faces, welded)
@@ -95,7 +95,7 @@ def surface_of(vertices: Floats, faces: Ints) -> Surface:
         squared = np.einsum("ni,ni->n", offsets, offsets) / cell**2
         spread.data = np.exp(-2 * squared.clip(max=25))
         spread = sparse.diags_array(1 / spread.sum(axis=1)) @ spread
-    return Surface(centres, faces, meshed, spread.tocsr().astype(np.float32)[welded])
+    return WeldedMesh(centres, faces, meshed, spread.tocsr().astype(np.float32)[welded])
 
 
 def _cells(points: Floats, size: float) -> Ints:

@@ -15,7 +15,7 @@ from ...render.colours import posture_colour
 from ...results.result import Result
 from ...results.summary import coverage_frames, length_s
 from ...results.wording import PART_LABELS, clock
-from ..document.blocks import Strip, Timeline
+from ..document.blocks import Strip, TimelineChart
 from ..document.cells import RISK_CODES, SEEN_CODES, colour_code
 
 SLICES = 600
@@ -45,7 +45,7 @@ class Slices:
         return np.where(self.shares(scored) > 1e-9, peaks, np.nan)
 
 
-def timeline_of(result: Result) -> Timeline:
+def timeline_chart_of(result: Result) -> TimelineChart:
     """Lay out postures, risks, the methods' lines and what was seen."""
     assessment, slices = result.assessment, Slices(result, SLICES)
 
@@ -77,7 +77,7 @@ def timeline_of(result: Result) -> Timeline:
     ticks_s = np.arange(np.ceil(start_s / step_s), (start_s + span_s) / step_s + 1e-9) * step_s
     ticks = [(round(SLICES * (at_s - start_s) / span_s, 1), clock(at_s).removesuffix(".0")) for at_s in ticks_s]
     moments = [round(SLICES * (assessment.time_s[at] - start_s) / span_s, 1) for at in result.findings.moments]
-    return Timeline(SLICES, [overall, parts, _traces(assessment, slices), events], ticks, moments)
+    return TimelineChart(SLICES, [overall, parts, _traces(assessment, slices), events], ticks, moments)
 
 
 def _traces(assessment: Assessment, slices: Slices) -> list[Strip]:

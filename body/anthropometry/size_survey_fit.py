@@ -19,7 +19,7 @@ from ..items import COLUMNS, GROUPS, IS_LENGTH, ITEMS, USER_UNITS, sex_name
 from ..meshes import write_body
 from ..model import COMPONENTS, PARTS, BodyModel, ShapedBody
 from .fitting import ShapeFitter
-from .survey import Survey
+from .size_survey import SizeSurvey
 
 FORMAT_VERSION = 1
 _FILES = ("summary.json", "people.csv", "outliers.csv")
@@ -27,10 +27,10 @@ _IN_GROUP = {group: np.array([item.group == group for item in ITEMS]) for group 
 
 
 @dataclass(frozen=True, eq=False)
-class SurveyFit:
+class SizeSurveyFit:
     """A body for each person of a survey, in the survey's order."""
 
-    survey: Survey
+    survey: SizeSurvey
     models: Mapping[str, BodyModel]
     betas: Floats
     """(people, 10 or 40)."""
@@ -56,11 +56,11 @@ class SurveyFit:
 
 
 def fit_survey(
-    survey: Survey,
+    survey: SizeSurvey,
     models: Mapping[str, BodyModel] | None = None,
     parts: int = len(PARTS),
     progress: Callable[[int, int], None] | None = None,
-) -> SurveyFit:
+) -> SizeSurveyFit:
     """Fit each person with the model of their sex: the shipped one, unless ``models`` are given."""
     sexes = sorted(set(survey.sexes))
     models = models or {sex: default_body(sex) for sex in sexes}
@@ -82,7 +82,7 @@ def fit_survey(
         among = np.array(survey.sexes) == sex
         fits = ShapeFitter.of(models[sex], parts).fit_each(survey.given[among], progress)
         betas[among], fitted[among], outliers[among] = fits.betas, fits.fitted, fits.outliers
-    return SurveyFit(survey, models, betas, fitted, outliers)
+    return SizeSurveyFit(survey, models, betas, fitted, outliers)
 
 
 def require_free_folder(folder: Path, table: Path, *, overwrite: bool) -> None:
@@ -95,7 +95,7 @@ def require_free_folder(folder: Path, table: Path, *, overwrite: bool) -> None:
         require_free(path, overwrite=overwrite)
 
 
-def write_fits(fits: SurveyFit, folder: Path, *, bodies: str | None = None, overwrite: bool = False) -> None:
+def write_fits(fits: SizeSurveyFit, folder: Path, *, bodies: str | None = None, overwrite: bool = False) -> None:
     """Write the summary and the two tables; with ``bodies`` (npz, obj or glb), also one file for each person."""
     survey = fits.survey
     require_free_folder(folder, survey.path, overwrite=overwrite)
@@ -116,7 +116,7 @@ def _mean(values: Floats) -> float | None:
     return round(float(known.mean()), 2) if len(known) else None
 
 
-def _summary(fits: SurveyFit) -> dict[str, Any]:
+def _summary(fits: SizeSurveyFit) -> dict[str, Any]:
     errors = {column: _mean(values) for column, values in zip(COLUMNS, fits.errors.T, strict=True)}
     return {
         "format_version": FORMAT_VERSION,
@@ -129,7 +129,7 @@ def _summary(fits: SurveyFit) -> dict[str, Any]:
     }
 
 
-def _people_table(fits: SurveyFit) -> tuple[list[str], list[list[object]]]:
+def _people_table(fits: SizeSurveyFit) -> tuple[list[str], list[list[object]]]:
     survey, parts = fits.survey, PARTS if fits.betas.shape[1] > COMPONENTS else ("beta",)
     header = ["line", "person", "sex", "measurements_used", "mean_error_mm", *COLUMNS]
     header += [f"{part}_{component + 1}" for part in parts for component in range(COMPONENTS)]
@@ -142,7 +142,7 @@ def _people_table(fits: SurveyFit) -> tuple[list[str], list[list[object]]]:
     return header, rows
 
 
-def _outlier_table(fits: SurveyFit) -> tuple[list[str], list[list[object]]]:
+def _outlier_table(fits: SizeSurveyFit) -> tuple[list[str], list[list[object]]]:
     survey, rows = fits.survey, list[list[object]]()
     for person, item in np.argwhere(fits.outliers):
         given, fitted = (float(values[person, item] * USER_UNITS[item]) for values in (survey.given, fits.fitted))

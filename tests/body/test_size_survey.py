@@ -2,7 +2,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from ergodepth.body.anthropometry.survey import read_survey
+from ergodepth.body.anthropometry.size_survey import read_survey
 from ergodepth.body.items import INDEX
 from ergodepth.core.errors import InputError
 
