@@ -1,9 +1,14 @@
 import os
 
+import numpy as np
 import pytest
 
+from ergodepth.body.files.models import default_body
+from ergodepth.body.kinematics import forward_kinematics
+from ergodepth.core.motion import Motion, Placement
 from ergodepth.pipeline.offline.recording import track
 from ergodepth.simulate.cycle import work_cycle
+from ergodepth.simulate.movement import grounded
 from ergodepth.simulate.shot import SMALL, Shot
 
 os.environ["LANGUAGE"] = "en"  # The command speaks the system's language, and the tests read what it says.
@@ -18,3 +23,26 @@ def short_cycle():
 @pytest.fixture(scope="session")
 def short_motion(short_cycle):
     return track(short_cycle.recording)
+
+
+@pytest.fixture(scope="session")
+def body():
+    return default_body("male").shaped()
+
+
+@pytest.fixture(scope="session")
+def acted(body):
+    """Make a motion of (stance, seconds) or (stance, seconds, posture) steps, with no movement between them."""
+
+    def motion(*steps, fps=10):
+        counts = [round(step[1] * fps) for step in steps]
+        poses = grounded(np.array([step[0].rotvecs() for step in steps]), np.zeros((len(steps), 3)), body.joints_m)
+        joints_m = forward_kinematics(poses.rotvecs, body.joints_m, poses.pelvis_m)[1]
+        rotvecs, frames = poses.rotvecs.repeat(counts, 0), sum(counts)
+        return Motion(
+            np.arange(frames) / fps, rotvecs, joints_m.repeat(counts, 0), np.zeros((frames, 24), np.uint8),
+            np.ones((frames, 24)), rotvecs, np.repeat([(*step, "stand")[2] for step in steps], counts),
+            np.ones(frames), np.zeros(frames, bool), "male", body.betas, (Placement(0, np.eye(4), True),),
+        )  # fmt: skip
+
+    return motion
