@@ -130,7 +130,7 @@ def test_a_reader_that_a_writer_overtakes_reads_again(site, monkeypatch):
 def test_a_live_session_that_is_killed_has_left_its_result_and_its_task(site, short_cycle):
     write_recording(short_cycle.recording, Path("film.npz"))
     Path("t.csv").write_text("load_kg\n17\n")
-    script = "import ergodepth.results.live_saving as s; s.EVERY_S = 0.7; from ergodepth.cli.main import main; main()"
+    script = "import ergodepth.analysis.live_saving as s; s.EVERY_S = 0.7; import ergodepth.cli.main as m; m.main()"
     words = "live --source film.npz --speed 0.3 --record c.mcap --out out --task t.csv --headless"
     with subprocess.Popen([sys.executable, "-c", script, *words.split()], stdout=subprocess.DEVNULL) as live:
         while live.poll() is None and not Path("out/c/.written.json").exists():
