@@ -1,1 +1,1 @@
-"""Frames in, motion out: live and offline."""
+"""Frames in, motions out. Live, offline and training all go through ``front_end``."""

@@ -1,4 +1,4 @@
-"""What one frame, taken by itself, says of one figure. Live and offline tracking start from the same."""
+"""An estimate: what one frame alone says of one tracklet. The live filter and the offline smoother both take these."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +10,24 @@ from ..core.arrays import Bools, Bytes, Floats
 from ..posture.features import Descriptors, descriptors_of
 from ..posture.model import PostureModel
 from ..posture.silhouette import silhouette
-from ..tracking.fitting.loads import SeenLoad, seen_load
+from ..tracking.fitting.loads import LoadEvidence, load_evidence
 from ..tracking.fitting.pose_fit import PoseFit
-from ..tracking.network.joint_network import Detection
-from ..tracking.scene.background import SegmentedFrame
+from ..tracking.network.detection import Detection
 from ..tracking.scene.floor import Floor
-from ..tracking.tracks.person_score import PLAIN_ODDS
-from ..tracking.tracks.track import Sighting
+from ..tracking.scene.frame import SegmentedFrame
+from ..tracking.tracks.matching import Match
+from ..tracking.tracks.person_score import PERSON_SCORE
 
-_INSIDE = 0.97
+
+@dataclass(frozen=True)
+class EstimateParameters:
+    inside_share: float = 0.97
+    """A keypoint is in the picture if it is within this central share of the picture's width. Chosen."""
+    clearness_slope: float = 2
+    """How steeply clearness rises as the log odds of a person pass ``convincing_log_odds``. Chosen."""
+
+
+ESTIMATE = EstimateParameters()
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,69 +40,79 @@ class PersonPixels:
 
     @cached_property
     def mask(self) -> Bools:
+        """(rows, columns) at the working resolution."""
         return self.detection.mask(self.segmented, self.floor)
 
     @cached_property
     def silhouette(self) -> Bytes:
+        """(90, 120) the paper's feature."""
         return silhouette(self.segmented.depth_m, self.mask)
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """It holds no picture, so that many can wait for hindsight."""
+    """One tracklet in one frame. It holds no picture, so that many can wait for the smoother."""
 
     time_s: float
     fit: PoseFit
     descriptors: Descriptors
     probabilities: Floats
     """Of each of the posture model's answers."""
-    load: SeenLoad
+    load: LoadEvidence
     clearness: float
-    """From 0 to 1: how much of the figure was seen, and how sure it is to be a person."""
+    """From 0 to 1: the share of keypoints that were seen, lowered if it may not be a person."""
     had_moved: bool
-    stir: float
-    """From 0 to 1: how much the depth on the figure differs from that of a moment before."""
-    outside: float
-    """The share of the figure's joints that lie beyond a side of the picture."""
+    """Whether the track had moved by this frame."""
+    activity: float
+    """From 0 to 1: how much the depth on the person differs from that of a moment before."""
+    outside_share: float
+    """The share of the keypoints that lie beyond a side of the picture."""
     noise_m: float
-    """Of the depth at the figure's distance."""
+    """Of the depth, at the person's distance."""
 
 
 def features_of(name: str, descriptors: Descriptors, pixels: PersonPixels) -> Floats | Bytes:
-    """Return the vector that a model with these features takes."""
+    """Return the vector that a model with the features ``name`` takes, from a frame's ``descriptors`` or ``pixels``."""
     return pixels.silhouette.ravel() if name == "pixels" else np.asarray(getattr(descriptors, name))
 
 
 def estimate_of(
-    sighting: Sighting,
+    match: Match,
     floor: Floor,
     model: PostureModel,
     earlier: SegmentedFrame | None = None,
     last: Estimate | None = None,
 ) -> tuple[Estimate, PersonPixels]:
-    """Classify the posture of a sighting, and look for a load.
+    """Classify the posture of a match, and look for a load.
 
-    ``earlier`` is the frame of a moment before. While the network rests, the ``last`` estimate's posture stands.
+    Args:
+        match: The detection and its fit.
+        floor: The best that is known.
+        model: Classifies the posture.
+        earlier: The frame of a moment before. Without it, the activity is 1.
+        last: The tracklet's estimate in the last frame. If the detection was reused, its posture is too.
     """
-    segmented, detection, fit = sighting.segmented, sighting.detection, sighting.fit
+    segmented, detection, fit = match.segmented, match.detection, match.fit
     pixels = PersonPixels(segmented, floor, detection)
-    if last and detection.carried:
+    if last and detection.reused:
         descriptors, probabilities = last.descriptors, last.probabilities
     else:
         descriptors = descriptors_of(segmented, floor, detection, fit)
         probabilities = model.probabilities(features_of(model.features, descriptors, pixels))
     lens = segmented.intrinsics
     columns = lens.project(fit.keypoints_m)[:, 0]
+    outside = np.abs(columns - lens.columns / 2) > ESTIMATE.inside_share * lens.columns / 2
+    sureness = expit(ESTIMATE.clearness_slope * (match.log_odds - PERSON_SCORE.convincing_log_odds))
     estimate = Estimate(
-        sighting.time_s,
+        match.time_s,
         fit,
         descriptors,
         probabilities,
-        seen_load(segmented, floor, detection, fit.keypoints_m),
-        float(np.count_nonzero(fit.trusted) / len(columns) * expit(2 * (sighting.odds - PLAIN_ODDS))),
-        sighting.had_moved,
-        detection.stir(earlier) if earlier else 1.0,
-        np.count_nonzero(np.abs(columns - lens.columns / 2) > _INSIDE * lens.columns / 2) / len(columns),
-        detection.noise_m,
+        load=load_evidence(segmented, floor, detection, fit.keypoints_m),
+        clearness=float(np.count_nonzero(fit.trusted) / len(columns) * sureness),
+        had_moved=match.had_moved,
+        activity=detection.activity(earlier) if earlier else 1.0,
+        outside_share=np.count_nonzero(outside) / len(columns),
+        noise_m=detection.noise_m,
     )
     return estimate, pixels

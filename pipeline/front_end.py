@@ -1,8 +1,8 @@
-"""One frame in, an estimate of each figure out. Live, replay and training all come through here."""
+"""The front end: one frame in, and an estimate of each tracklet out. Live, offline and training all use it."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,66 +11,95 @@ from ..core.camera import DepthFrame
 from ..core.errors import InputError
 from ..core.joints import Joint
 from ..core.language import _
-from ..core.spill import Shelf
 from ..posture.model import load_model
-from ..tracking.checks.camera_setup import Site
-from ..tracking.scene.background import SegmentedFrame, working_depth_m
-from ..tracking.tracks.association import Crowd
-from ..tracking.tracks.reidentification import Roster, Track
-from ..tracking.tracks.track import Sighting
-from ..tracking.tracks.tracklet import Trail
+from ..tracking.checks.camera_setup import CameraSetup, Reference
+from ..tracking.scene.floor import Floor
+from ..tracking.scene.frame import SegmentedFrame, working_depth_m
+from ..tracking.tracks.association import TrackManager
+from ..tracking.tracks.backtracking import Backtracker
+from ..tracking.tracks.matching import Match
+from ..tracking.tracks.reidentification import Identities
+from ..tracking.tracks.tracklet import Tracklet
 from .estimate import Estimate, PersonPixels, estimate_of
-from .frame_log import History, Timeline
+from .frame_log import FrameLog
 from .people import People
 from .settings import Bodies, TrackSettings
 
-_TICK_S = 1e-4
-"""Time is counted in these from the first frame, so that a clock's origin and rounding change nothing."""
-_CLICK_S = 1.0
-"""How long a click is tried for."""
-_RECALLED_S, _RECALLED_FRAMES = 1.5, 45
-_STIR_S = 0.31
-_LONGEST_FRAME_S = 0.5
+
+@dataclass(frozen=True)
+class FrontEndParameters:
+    tick_s: float = 1e-4
+    """Time is counted in these from the first frame, so that a clock's origin and rounding change nothing. Chosen."""
+    tick_rounding: float = 0.505
+    """Times round up from this share of a tick. Chosen off the half, on which whole microseconds can fall."""
+    longest_frame_s: float = 0.5
+    """A frame counts for at most this as time in view. Chosen."""
+    click_s: float = 1.0
+    """Someone is looked for at a clicked pixel for this long. Chosen."""
+    activity_s: float = 0.31
+    """Offline, activity is measured against the oldest frame within this. Chosen."""
+    turned_over_cosine: float = 0.5
+    """The camera counts as turned over if the old and the new direction of up agree less than this. Chosen."""
 
 
-class Perception:
-    """Passes each frame between the ``Site`` and the ``Crowd``. With ``hindsight``, it keeps the last few."""
+FRONT_END = FrontEndParameters()
 
-    def __init__(self, site: Site, settings: TrackSettings, *, hindsight: bool, origin_s: float | None = None) -> None:
-        self.site, self.settings, self.model = site, settings, load_model(settings.model)
-        self._bodies = bodies = Bodies(settings)
-        self.average_body = bodies["female"].shaped()
-        self.timeline = Timeline(self.model.answers.tolist())
-        self.roster = Roster(waits_for_choice=settings.person is not None)
-        self._crowd = Crowd(site.network, bodies, may_rest=not hindsight)
-        self._tracks: dict[Trail, Track] = {}
-        self._shelf = Shelf()
-        self._last: dict[Track, Estimate] = {}
-        self._first: dict[Trail, Sighting] = {}
-        self._recalled: deque[tuple[float, SegmentedFrame, list[Floats]]] = deque(maxlen=_RECALLED_FRAMES * hindsight)
-        self._wanted: tuple[Floats, float] | None = None
+
+class FrontEnd:
+    """Runs the stages that every frame goes through: room, tracks, checks of the set-up, and each person's estimate.
+
+    Args:
+        setup: Of the camera.
+        settings: The user's.
+        live: If false, the last frames are kept, so that new tracklets can be followed backwards.
+        origin_s: The time that counts as zero. By default it is that of the first frame.
+    """
+
+    def __init__(
+        self, setup: CameraSetup, settings: TrackSettings, *, live: bool, origin_s: float | None = None
+    ) -> None:
+        self.setup, self.settings, self.model = setup, settings, load_model(settings.model)
+        self._bodies = Bodies(settings)
+        self.average_body = self._bodies["female"].shaped()
+        """Stands in while nobody is tracked."""
+        self.frames = FrameLog(self.model.answers.tolist())
+        self.identities = Identities(waits_for_choice=settings.person is not None)
+        self._tracks = TrackManager(setup.network, self._bodies, live=live)
+        self._backtracker = None if live else Backtracker(setup.network)
+        self._estimates: dict[Tracklet, Estimate] = {}
+        """Of the last frame that was examined."""
+        self._counted: set[Tracklet] = set()
+        """The tracklets of active tracks that have been within the settings' area."""
+        self._click: tuple[Floats, float] | None = None
+        """A pixel at the working resolution, and until when to look for someone there."""
         self._origin_s = origin_s
-        self.time_s, self.frame_s = -_TICK_S, 0.0
-        """Of the last frame, since the first; and how long it lasted."""
-        self.lost = False
+        self.time_s = -FRONT_END.tick_s
+        """Of the last frame, since the origin."""
+        self.frame_s = 0.0
+        """How long the last frame lasted."""
+        self.frame_lost = False
         """Whether the last frame had no readings."""
         self.floor_overruled = False
-        """Whether the last frame showed that those before it were given a wrong floor."""
+        """Whether the last frame showed that those before it were tracked over a wrong floor."""
         if settings.person is not None:
             self.choose_person(*settings.person, patience_s=np.inf)
 
     @property
     def people_m(self) -> list[Floats]:
-        """Where those who are being followed were last seen. Beside someone plain, a doubtful figure is left out."""
-        followed = [trail for trail in self._tracks if trail.evidence.confirmed and not trail.evidence.ended]
-        return [trail.last_m for trail in [trail for trail in followed if trail.evidence.plain] or followed]
+        """The (3,) centres at which confirmed tracklets were last seen. If any are convincing, only those count."""
+        confirmed = [each for each in self._counted if each.track.is_confirmed]
+        return [each.last_m for each in [each for each in confirmed if each.track.is_convincing] or confirmed]
 
     def people(self) -> People:
         """Return everyone so far."""
-        return People(self.settings, self._bodies, self.timeline, self.roster, self.site.faults, self._crowd.overflowed)
+        overflowed, forgot_someone = self._tracks.overflowed, self.identities.forgot_someone
+        return People(
+            self.settings, self._bodies, self.frames, self.identities, self.setup.faults, overflowed, forgot_someone
+        )
 
-    def choose_person(self, column: int, row: int, patience_s: float = _CLICK_S) -> None:
-        columns, rows = self.site.intrinsics.columns, self.site.intrinsics.rows
+    def choose_person(self, column: int, row: int, patience_s: float = FRONT_END.click_s) -> None:
+        """Make the main worker whoever is seen at this ``column`` and ``row`` of the depth within ``patience_s``."""
+        columns, rows = self.setup.intrinsics.columns, self.setup.intrinsics.rows
         if not (0 <= column < columns and 0 <= row < rows):
             raise InputError(
                 _(
@@ -81,86 +110,88 @@ class Perception:
                     rows=rows,
                 )
             )
-        self._wanted = np.array([column, row]) // self.site.step, self.time_s + patience_s
+        self._click = np.array([column, row]) // self.setup.step, self.time_s + patience_s
 
     def skip(self, time_s: float, *, lost: bool) -> None:
-        """Count a frame without looking at it."""
-        self._advance(time_s)
-        self.lost = lost
-        self.timeline.append(time_s, lost=lost, stretch=self.site.stretch, floor=self.site.floor)
+        """Count the frame at ``time_s`` without examining it. It is ``lost`` unless the settings leave it out."""
+        self._advance(time_s, lost)
+        self.frames.append(time_s, lost=lost, placement=self.setup.placement, floor=self.setup.floor)
 
-    def step(self, frame: DepthFrame) -> dict[Track, tuple[Estimate, PersonPixels]]:
-        """Return the figures of a frame, who may yet turn out to be furniture."""
-        site, wanted = self.site, self.settings.covers_time(frame.time_s)
-        if not (wanted and (frame.depth[:: 4 * site.step, :: 4 * site.step].any() or frame.depth.any())):
+    def step(self, frame: DepthFrame) -> dict[Tracklet, tuple[Estimate, PersonPixels]]:
+        """Return the estimate and the pixels of each tracklet in a ``frame``. Some may yet turn out to be furniture."""
+        setup, wanted = self.setup, self.settings.covers_time(frame.time_s)
+        if not (wanted and _has_readings(frame, setup.step)):
             self.skip(frame.time_s, lost=wanted)
             return {}
-        self._advance(frame.time_s)
-        self.lost, sightings = False, self._sightings(DepthFrame(frame.depth, frame.depth_unit_m, self.time_s))
-        self.timeline.append(frame.time_s, lost=False, stretch=site.stretch, floor=site.floor)
-        earlier = next((each for time_s, each, _ in self._recalled if 0 < self.time_s - time_s < _STIR_S), None)
-        tracks = {self._track_of(each.trail): each for each in sightings if self._in_area(each)}
-        seen = {
-            track: estimate_of(each, site.floor, self.model, earlier, self._last.get(track))
-            for track, each in tracks.items()
+        self._advance(frame.time_s, lost=False)
+        matches = [*filter(self._in_area, self._matches(DepthFrame(frame.depth, frame.depth_unit_m, self.time_s)))]
+        self.frames.append(frame.time_s, lost=False, placement=setup.placement, floor=setup.floor)
+        earlier = self._backtracker.oldest_frame(self.time_s, FRONT_END.activity_s) if self._backtracker else None
+        found = {
+            each.tracklet: estimate_of(each, setup.floor, self.model, earlier, self._estimates.get(each.tracklet))
+            for each in matches
         }
-        self._last = {track: estimate for track, (estimate, _pixels) in seen.items()}
-        return seen
+        self._estimates = {tracklet: estimate for tracklet, (estimate, _pixels) in found.items()}
+        self._counted = {each for each in self._counted if each.track.is_active} | found.keys()
+        return found
 
-    def before(self, track: Track) -> Iterator[Estimate]:
-        """Yield, once and backwards, the estimates of the frames just before a track was taken up."""
-        if first := self._first.pop(track.trail, None):
-            earlier = [each for each in reversed(self._recalled) if 0 < first.time_s - each[0] < _RECALLED_S]
-            assert self.site.room is not None
-            for sighting in filter(self._in_area, self._crowd.before(first, self.site.room.floor, earlier)):
-                yield estimate_of(sighting, self.site.floor, self.model)[0]
+    def estimates_before(self, tracklet: Tracklet) -> Iterator[Estimate]:
+        """Yield the estimates from just before a ``tracklet`` started, latest first. Only the first call gives any."""
+        assert self._backtracker is not None and self.setup.room is not None
+        for match in filter(self._in_area, self._backtracker.matches_before(tracklet, self.setup.room.floor)):
+            yield estimate_of(match, self.setup.floor, self.model)[0]
 
-    def _advance(self, time_s: float) -> None:
+    def _advance(self, time_s: float, lost: bool) -> None:
+        p, last_s = FRONT_END, self.time_s
         self._origin_s = time_s if self._origin_s is None else self._origin_s
-        # Half a tick exactly would be a whole number of microseconds, as cameras' times are.
-        ticks = math.floor((time_s - self._origin_s) / _TICK_S + 0.505)
-        last_s, self.time_s = self.time_s, max(ticks * _TICK_S, self.time_s + _TICK_S)
-        self.frame_s, self.floor_overruled = min(self.time_s - last_s, _LONGEST_FRAME_S), False
+        ticks = math.floor((time_s - self._origin_s) / p.tick_s + p.tick_rounding)
+        self.time_s = max(ticks * p.tick_s, last_s + p.tick_s)
+        self.frame_s, self.frame_lost, self.floor_overruled = min(self.time_s - last_s, p.longest_frame_s), lost, False
 
-    def _sightings(self, frame: DepthFrame) -> list[Sighting]:
-        site, crowd, time_s = self.site, self._crowd, frame.time_s
-        before, room = site.room, site.room_at(frame)
+    def _matches(self, frame: DepthFrame) -> list[Match]:
+        setup, tracks, time_s = self.setup, self._tracks, frame.time_s
+        before, room = setup.room, setup.room_at(frame)
         if room is not before:
-            self._start_again()
-        segmented = room.segment(working_depth_m(frame, site.step), time_s, crowd.centres_m(time_s))
-        up, sightings = room.floor.up, crowd.step(segmented, room.floor, time_s)
-        if self._wanted:
-            pixel, until_s = self._wanted
-            if chosen := crowd.at_pixel(segmented, room.floor, pixel, sightings, time_s):
-                sightings += [chosen] * (chosen not in sightings)
-                self.roster.choose(self._track_of(chosen.trail))
-            self._wanted = None if chosen or time_s > until_s else self._wanted
-        self.floor_overruled = site.learn(frame, segmented, sightings)
+            self._enter_new_room()
+        segmented = room.segment(working_depth_m(frame, setup.step), time_s, tracks.predicted_centres_m(time_s))
+        floor = room.floor
+        tracks.step(segmented, floor, time_s)
+        self._answer_click(segmented, floor)
+        matches = tracks.matches
+        self.floor_overruled = setup.check(frame, segmented, _reference(matches))
         if self.floor_overruled:
-            if room.floor.up @ up < 0.5:
-                self._start_again()
-            for sighting in sightings:  # They stood on the wrong floor.
-                sighting.trail.forget_build()
+            if room.floor.up @ floor.up < FRONT_END.turned_over_cosine:
+                self._enter_new_room()
+            for match in matches:  # Their builds were measured over the wrong floor.
+                match.tracklet.forget_build()
             return []
-        if self._recalled.maxlen:
-            self._recall(segmented, sightings)
-        return sightings
+        if self._backtracker:
+            self._backtracker.remember(segmented, matches, time_s)
+        return matches
 
-    def _start_again(self) -> None:
-        self._crowd.new_room(self.time_s)
-        self._recalled.clear()
+    def _answer_click(self, segmented: SegmentedFrame, floor: Floor) -> None:
+        if self._click:
+            pixel, until_s = self._click
+            if chosen := self._tracks.choose(segmented, floor, pixel, self.time_s):
+                self.identities.choose(chosen.tracklet)
+            if chosen or self.time_s > until_s:
+                self._click = None
 
-    def _recall(self, segmented: SegmentedFrame, sightings: list[Sighting]) -> None:
-        self._first = {trail: each for trail, each in self._first.items() if self.time_s - each.time_s < _RECALLED_S}
-        self._first |= {each.trail: each for each in sightings if each.trail.first_s == each.time_s}
-        people_m = [each.fit.keypoints_m for each in sightings if each.trail.evidence.confirmed]
-        self._recalled.append((self.time_s, segmented, people_m))
+    def _enter_new_room(self) -> None:
+        self._tracks.enter_new_room(self.time_s)
+        if self._backtracker:
+            self._backtracker.forget_frames()
 
-    def _in_area(self, sighting: Sighting) -> bool:
-        return self.settings.covers_place(self.site.floor.to_world(sighting.fit.keypoints_m[Joint.PELVIS]))
+    def _in_area(self, match: Match) -> bool:
+        return self.settings.covers_place(self.setup.floor.to_world(match.fit.keypoints_m[Joint.PELVIS]))
 
-    def _track_of(self, trail: Trail) -> Track:
-        if trail not in self._tracks:
-            self._tracks = {old: track for old, track in self._tracks.items() if not old.evidence.ended}
-            self._tracks[trail] = Track(trail, History(self._shelf))
-        return self._tracks[trail]
+
+def _has_readings(frame: DepthFrame, step: int) -> bool:
+    """A few pixels nearly always settle it, which spares a pass over all of them."""
+    return bool(frame.depth[:: 4 * step, :: 4 * step].any() or frame.depth.any())
+
+
+def _reference(matches: list[Match]) -> Reference | None:
+    """Return the match with the least error, preferring confirmed tracks."""
+    best = max(matches, key=lambda each: (each.track.is_confirmed, -each.detection.typical_error_m), default=None)
+    return Reference(best.segmented, best.detection, best.fit, best.track.is_confirmed) if best else None

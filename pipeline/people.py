@@ -1,4 +1,4 @@
-"""Everyone who was tracked."""
+"""The outcome of tracking: a motion for everyone who was seen."""
 
 from dataclasses import dataclass
 
@@ -6,41 +6,43 @@ from ..core.faults import CameraFault
 from ..core.language import _
 from ..core.lazy import LazySequence
 from ..core.motion import Motion
-from ..tracking.tracks.association import MOST_AT_ONCE
-from ..tracking.tracks.reidentification import MOST_PEOPLE, Person, Roster
-from .frame_log import Timeline
+from ..tracking.tracks.association import ASSOCIATION
+from ..tracking.tracks.reidentification import REIDENTIFICATION, Identities, Person
+from .frame_log import FrameLog
 from .settings import Bodies, TrackSettings
 
 
 @dataclass(frozen=True, eq=False)
 class People:
-    """A motion has a row for every frame, so each is made when it is asked for."""
+    """Everyone who was tracked. A motion has a row for every frame, so each is made only when it is asked for."""
 
     settings: TrackSettings
     bodies: Bodies
-    timeline: Timeline
-    roster: Roster
+    frames: FrameLog
+    identities: Identities
     faults: tuple[CameraFault, ...]
     overflowed: bool
-    """Whether someone was left out because too many were in view."""
+    """Whether someone was left out because too many were in view at once."""
+    forgot_someone: bool
+    """Whether someone was left out because too many came by in all."""
 
     @property
     def main(self) -> Motion:
-        """The one chosen, or else whoever is longest in clear view. It has nobody in it if there is no such person."""
-        return self.motion_of(self.roster.main)
+        """The chosen person, or else whoever was longest in clear view. With no such person, every frame is empty."""
+        return self.motion_of(self.identities.main)
 
     @property
     def others(self) -> LazySequence[Motion]:
-        """In the order in which they came."""
-        return LazySequence(self.roster.others, self.motion_of)
+        """Everyone else, in the order in which they came."""
+        return LazySequence(self.identities.others, self.motion_of)
 
     def motion_of(self, person: Person | None, last_s: float | None = None) -> Motion:
-        timeline = self.timeline
-        return timeline.motion(
-            [track.history for track in person.tracks] if person else [],
+        """Return the motion of a ``person``, or an empty one for None. With ``last_s``, only so many last seconds."""
+        return self.frames.motion(
+            [tracklet.poses for tracklet in person.tracklets] if person else [],
             person.body if person else self.bodies["female"].shaped(),
             self.faults,
-            0 if last_s is None else timeline.first_within(last_s),
+            0 if last_s is None else self.frames.first_within(last_s),
         )
 
     @property
@@ -65,8 +67,16 @@ class People:
             )
         if self.overflowed:
             notes.append(
-                _("More than {most} people were in view at once, and the rest were left out.", most=MOST_AT_ONCE)
+                _(
+                    "More than {most} people were in view at once, and the rest were left out.",
+                    most=ASSOCIATION.most_people,
+                )
             )
-        if self.roster.forgotten:
-            notes.append(_("More than {most} people came by, and those seen least have no result.", most=MOST_PEOPLE))
+        if self.forgot_someone:
+            notes.append(
+                _(
+                    "More than {most} people came by, and those seen least have no result.",
+                    most=REIDENTIFICATION.most_people,
+                )
+            )
         return tuple(notes)

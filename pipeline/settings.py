@@ -12,7 +12,7 @@ from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.language import _
 from ..core.motion import Motion
-from ..tracking.scene.candidates import RANGE_M
+from ..tracking.scene.candidates import CANDIDATES
 
 
 @dataclass(frozen=True)
@@ -40,26 +40,33 @@ class TrackSettings:
             raise InputError(
                 _("The floor area's edges are left, right, near and far, with the lesser of a pair first.")
             )
-        if self.area_m and not (self.area_m[3] > 0 and self.area_m[2] < RANGE_M and max(np.abs(self.area_m)) < 30):
+        if self.area_m and not (
+            self.area_m[3] > 0 and self.area_m[2] < CANDIDATES.range_m and max(np.abs(self.area_m)) < 30
+        ):
             raise InputError(
-                _("The floor area is in metres before the camera, which sees up to {far_m:g} m.", far_m=RANGE_M)
+                _(
+                    "The floor area is in metres before the camera, which sees up to {far_m:g} m.",
+                    far_m=CANDIDATES.range_m,
+                )
             )
 
     def covers_time(self, time_s: float) -> bool:
+        """Return whether a frame at ``time_s`` is to be analysed."""
         return not self.between_s or self.between_s[0] <= time_s < self.between_s[1]
 
     def covers_place(self, world_m: Floats) -> bool:
-        """Return whether a (3,) point is over the area."""
+        """Return whether the (3,) point ``world_m`` is over the area."""
         left_m, right_m, near_m, far_m = self.area_m or (-np.inf, np.inf, -np.inf, np.inf)
         return bool(left_m <= world_m[0] <= right_m and near_m <= -world_m[2] <= far_m)
 
 
 def body_model(settings: TrackSettings, sex: str) -> BodyModel:
+    """Return the body model that the ``settings`` give for a ``sex``, which is ``female`` or ``male``."""
     return default_body(sex) if settings.body is None else load_body(Path(settings.body), sex)
 
 
 class Bodies(dict[str, BodyModel]):
-    """The model of each sex, read when it is first asked for. A copy in another process reads its own."""
+    """The body model that the ``settings`` give for each sex. Each is read when first asked for, in each process."""
 
     def __init__(self, settings: TrackSettings) -> None:
         self._settings = settings
@@ -72,5 +79,5 @@ class Bodies(dict[str, BodyModel]):
 
 
 def tracked_body(motion: Motion, settings: TrackSettings) -> ShapedBody:
-    """Return the body whose joints the motion has."""
+    """Return the body whose joints a ``motion`` has, given the ``settings`` that it was tracked with."""
     return body_model(settings, motion.sex).shaped(motion.betas)

@@ -10,9 +10,9 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.joints import JOINT_COUNT
 from ..tracking.fitting.pose_fit import PoseFit
-from ..tracking.network.joint_network import Detection
-from ..tracking.scene.background import SegmentedFrame
+from ..tracking.network.detection import Detection
 from ..tracking.scene.floor import Floor
+from ..tracking.scene.frame import SegmentedFrame
 from .descriptor import POSE, describe, mirrored_descriptor
 from .levelled import drawn_silhouette, levelled_points_m
 from .silhouette_network import silhouette_layers

@@ -1,4 +1,4 @@
-"""What hindsight adds: smoothing with no lag, and gaps bridged from the good frames on both sides."""
+"""What offline analysis adds: smoothing with no lag, and gaps bridged from the good frames on both sides."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,7 +15,7 @@ from ..tracking.keypoints import BONES, KEYPOINT_COUNT
 from ..tracking.scene.floor import Floor
 from .hidden_feet import FEET, footing
 
-DRIFT_M_S = 0.35
+_DRIFT_M_S = 0.35
 """How fast the error of a joint grows with the time since it was seen."""
 _BRIEFLY_HIDDEN_S = 0.4
 """A limb hidden for less is interpolated; for longer, it is its template, eased in from both sides."""
@@ -45,7 +45,7 @@ class SeenFrames:
     measured: Bools
     taken: Bools
     """(n, 26) all three. A keypoint that is not taken was a mistake, by the frames about it."""
-    stir: Floats
+    activity: Floats
     """(n,) from 0 to 1: how much the depth on the figure had changed."""
 
 
@@ -76,13 +76,13 @@ def smoothed(time_s: Floats, seen: SeenFrames, on_feet: Bools, floor: Floor) -> 
     share = (since_s / (since_s + until_s + 1e-9))[:, None, None]
     keypoints_m = seen.keypoints_m[before] * (1 - share) + seen.keypoints_m[after] * share
     error_m = np.maximum(seen.error_m[before], seen.error_m[after])
-    error_m = np.hypot(error_m, DRIFT_M_S * np.minimum(since_s, until_s)[:, None])
+    error_m = np.hypot(error_m, _DRIFT_M_S * np.minimum(since_s, until_s)[:, None])
     between = seen.measured[before] & seen.measured[after]
     measured = between & ~gap[:, None]
     jitter_m = error_m * np.where(measured, _JITTER, _UNSEEN_JITTER) * np.where(seen.taken[before], 1, _MISTAKEN)
     jitter_m[gap] = _GAP_JITTER_M
     weights = (_ACCELERATIONS / jitter_m) ** 2
-    stir = np.maximum(maximum_filter1d(seen.stir, _STIR_FRAMES)[before], gap)
+    stir = np.maximum(maximum_filter1d(seen.activity, _STIR_FRAMES)[before], gap)
     drift = np.tile(_STILL_DRIFT + _STIRRED_DRIFT * stir[:, None] ** 2, KEYPOINT_COUNT)
 
     earlier, later = _neighbours(measured)

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..core.arrays import Bytes, Floats, Ints
 from ..core.jit import kernel
-from ..tracking.network.joint_network import Detection
+from ..tracking.network.detection import Detection
 from ..tracking.network.view import View
-from ..tracking.scene.background import SegmentedFrame
 from ..tracking.scene.floor import Floor
+from ..tracking.scene.frame import SegmentedFrame
 from .silhouette import SILHOUETTE_SHAPE, STEP_M
 
 MIDDLE = 128

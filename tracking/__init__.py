@@ -1,1 +1,1 @@
-"""From depth to one person's fitted body: the view, the network, the fit, and the comparison with the depth."""
+"""From depth images to tracked people with fitted bodies. docs/architecture.md has the data flow and a glossary."""

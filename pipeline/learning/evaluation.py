@@ -72,7 +72,7 @@ class Evaluation:
         return float(self.confusion.trace() / self.confusion.sum())
 
     def worst_mistakes(self, count: int) -> list[int]:
-        """Return the frames whose wrong answers were surest, one for each label's row and wrong answer."""
+        """Return the ``count`` frames whose wrong answers were surest, one for each label and wrong answer."""
         wrong = np.flatnonzero(self.counted & (self.answers != self.examples.postures))
         wrong = wrong[np.argsort(-np.nan_to_num(self.probabilities[wrong], nan=0.5).max(1), kind="stable")]
         kinds = np.rec.fromarrays([self.examples.frames["label"][wrong], self.answers[wrong]])

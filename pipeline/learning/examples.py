@@ -23,11 +23,21 @@ from ..offline.recording import observe
 from ..settings import TrackSettings
 
 Paths = Path | str | Iterable[Path | str]
-MOST_FRAMES = dict.fromkeys(FEATURE_SIZES, 1_000_000) | {"pixels": 100_000}
-"""Each is about 1 GB."""
-_ROUNDING_S = 1e-4
-_LATE_S = 0.05
-"""A range may end this long after the last frame does, since people round."""
+
+
+@dataclass(frozen=True)
+class ExampleParameters:
+    most_frames: int = 1_000_000
+    """Labels may cover at most this many frames. Chosen: their descriptors take about 1 GB."""
+    most_pixel_frames: int = 100_000
+    """That limit for the ``pixels`` features. Chosen for the same memory."""
+    rounding_s: float = 1e-4
+    """A frame this much before a label's start or end counts as at it. Chosen."""
+    late_s: float = 0.05
+    """A label may end this long after the last frame does, since people round. Chosen."""
+
+
+EXAMPLES = ExampleParameters()
 _FRAME = np.dtype(
     [
         ("label", np.int32),
@@ -82,7 +92,7 @@ class Examples:
 
 
 def gathered_labels(sources: Paths, known: Collection[str] = ()) -> list[Label]:
-    """Read label files, and folders named after postures."""
+    """Read the label files and folders in ``sources``. A name that matches a ``known`` one takes its spelling."""
     paths = [Path(sources)] if isinstance(sources, Path | str) else [Path(source) for source in sources]
     found = (label for path in paths for label in (folder_labels(path) if path.is_dir() else read_labels(path)))
     labels = spelt_alike(found, known)
@@ -101,7 +111,15 @@ def read_examples(
     most_of_a_class: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Examples:
-    """Check every label against its recording, and only then track the frames, evenly thinned to the limit."""
+    """Check every label against its recording, and only then track the labelled frames.
+
+    Args:
+        labels: Which frames to read.
+        features: The name of the vectors to make.
+        hints: What the recordings' files do not say of their camera.
+        most_of_a_class: A class with more frames is thinned evenly to this many.
+        progress: Is told the frames done, and how many there are.
+    """
     rows: dict[Path, list[int]] = defaultdict(list)
     for row in sorted(range(len(labels)), key=lambda row: labels[row].start_s):
         rows[labels[row].recording].append(row)
@@ -110,12 +128,13 @@ def read_examples(
         spans.update(zip(group, _spans([labels[row] for row in group], hints), strict=True))
     chosen = _thinned(labels, spans, most_of_a_class)
     total = sum(map(len, chosen.values()))
-    if total > MOST_FRAMES[features]:
+    most = EXAMPLES.most_pixel_frames if features == "pixels" else EXAMPLES.most_frames
+    if total > most:
         raise InputError(
             _(
                 "The labels cover {total:,} frames, and the limit is {most:,}. Split them.",
                 total=total,
-                most=MOST_FRAMES[features],
+                most=most,
             )
         )
     frames, done, notes = np.zeros(total, _FRAME), 0, []
@@ -147,7 +166,7 @@ def _spans(labels: list[Label], hints: CameraHints) -> list[range]:
         raise labels[0].error(error) from error
     name, end_s, spans = labels[0].recording.name, time_s[-1] + usual_interval_s(time_s), []
     for label in labels:
-        if end_s + _LATE_S < label.end_s < np.inf:
+        if end_s + EXAMPLES.late_s < label.end_s < np.inf:
             raise label.error(
                 _(
                     "the range ends at {end_s:g} s, past the end of {name} at {last_s:.2f} s.",
@@ -156,7 +175,7 @@ def _spans(labels: list[Label], hints: CameraHints) -> list[range]:
                     last_s=end_s,
                 )
             )
-        spans.append(range(*np.searchsorted(time_s + _ROUNDING_S, [label.start_s, label.end_s])))
+        spans.append(range(*np.searchsorted(time_s + EXAMPLES.rounding_s, [label.start_s, label.end_s])))
         if not spans[-1]:
             raise label.error(
                 _(

@@ -17,8 +17,14 @@ from ...posture.templates import Templates
 from ..offline.recording import observe
 from ..settings import TrackSettings
 
-_LEAD_IN_S = 1.0
-"""Tracked before the frame, so that the person's size and pose have settled."""
+
+@dataclass(frozen=True)
+class TemplateParameters:
+    lead_in_s: float = 1.0
+    """This much is tracked before the frame, so that the person's size and pose have settled. Chosen."""
+
+
+TEMPLATE = TemplateParameters()
 _LEGS = [[J.LEFT_KNEE, J.LEFT_ANKLE], [J.RIGHT_KNEE, J.RIGHT_ANKLE]]
 _LIMBS = (*_LEGS[0], *_LEGS[1], J.LEFT_ELBOW, J.LEFT_WRIST, J.RIGHT_ELBOW, J.RIGHT_WRIST)
 
@@ -37,7 +43,14 @@ class AddedTemplate:
 def add_template(
     recording: Recording, time_s: float, posture: str | None = None, settings: TrackSettings | None = None
 ) -> AddedTemplate:
-    """Return the settings' model with the pose at a time as the first template of a posture, by default its own."""
+    """Return a posture model with one frame's pose added as the first template of a posture.
+
+    Args:
+        recording: Shows the pose.
+        time_s: Of the frame.
+        posture: Whose template it becomes. By default it is the posture that the frame is classified as.
+        settings: How to track. Their ``model`` is the one that is added to.
+    """
     settings = settings or TrackSettings()
     model, times_s, slack_s = load_model(settings.model), recording.time_s, usual_interval_s(recording.time_s)
     classes = {name_key(name): name for name in model.classes}
@@ -61,7 +74,7 @@ def add_template(
         )
     frame = int(np.abs(times_s - time_s).argmin())
     *_lead_in, seen = observe(
-        recording, settings, range(int(np.searchsorted(times_s, times_s[frame] - _LEAD_IN_S)), frame + 1)
+        recording, settings, range(int(np.searchsorted(times_s, times_s[frame] - TEMPLATE.lead_in_s)), frame + 1)
     )
     place = _("{path} at {time_s:.2f} s", path=recording.path, time_s=seen.time_s)
     if not np.isfinite(seen.descriptor).all():

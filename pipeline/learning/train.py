@@ -24,8 +24,19 @@ from .examples import Examples, Paths, gathered_labels, read_examples
 
 Progress = Callable[[str, int, int], None]
 """Is told the stage ("Reading" or "Fitting"), the steps done and all there are. It may raise, to cancel."""
-FEW_FRAMES = 30
-_TEMPLATES = 4
+
+
+@dataclass(frozen=True)
+class TrainingParameters:
+    few_frames: int = 30
+    """A new class with fewer frames than this gets a warning. Chosen."""
+    least_found_share: float = 0.8
+    """A class gets a warning if a person was found in less than this share of its frames. Chosen."""
+    templates: int = 4
+    """A new class gets this many templates. Chosen."""
+
+
+TRAINING = TrainingParameters()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +65,19 @@ def train(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Training:
-    """Learn label files, or folders named after postures, on top of the model ``base`` or of the shipped one.
+    """Train a posture model on labelled recordings, and check it on people that it has not seen.
 
-    ``from_nothing`` keeps only the labelled classes, as ``pixels`` always does. ``new_classes`` vouches for names that
-    look like misspellings.
+    Args:
+        labels: Label files, or folders whose subfolders are named after postures.
+        out: The file to save the model in, if any.
+        features: What the model is told of a frame: ``learned``, ``pose``, ``silhouette`` or ``pixels``.
+        base: The model to add to. By default it is the shipped one.
+        from_nothing: Keep only the labelled classes. With ``pixels`` that is always so.
+        new_classes: Names that are meant, although they look like misspellings of known postures.
+        hints: What the recordings' files do not say of their camera.
+        seed: Of all random choices.
+        overwrite: Whether ``out`` may replace a file.
+        progress: Is told how far the work has got.
     """
     if out is not None:
         require_free(Path(out), overwrite=overwrite)
@@ -114,7 +134,15 @@ def evaluate(
     hints: CameraHints | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Score a model, by default the shipped one, on every labelled frame. With nobody found it answers ``none``."""
+    """Score a posture model on every labelled frame. Where nobody is found, its answer is ``none``.
+
+    Args:
+        labels: Label files, or folders whose subfolders are named after postures.
+        model: The model or its file. By default it is the shipped one.
+        steady: Smooth the answers over time, as an analysis does.
+        hints: What the recordings' files do not say of their camera.
+        progress: Is told how far the work has got.
+    """
     model = model if isinstance(model, PostureModel) else load_model(model)
     listed = gathered_labels(labels, model.classes)
     require_spelt_right(listed, model.classes)
@@ -170,7 +198,7 @@ def _templates(examples: Examples, classes: tuple[str, ...], start: PostureModel
         if len(frames):
             measured = (frames["sources"] == Source.MEASURED).sum(1)
             best = frames["rotvecs"][measured >= np.median(measured)]
-            templates = templates.joined(templates_from(name, best, _TEMPLATES, seed))
+            templates = templates.joined(templates_from(name, best, TRAINING.templates, seed))
     return templates
 
 
@@ -178,19 +206,19 @@ def _warnings(examples: Examples, checked: Bools, start: PostureModel | None) ->
     postures, unchecked = examples.postures, []
     for name in dict.fromkeys(postures.tolist()):
         found = examples.found[postures == name]
-        if found.mean() < 0.8:
+        if found.mean() < TRAINING.least_found_share:
             yield _(
                 "Nobody was found in {missed} of the {count} frames of {name}, which were left out.",
                 missed=(~found).sum(),
                 count=len(found),
                 name=name,
             )
-        if found.sum() < FEW_FRAMES and not (start and name in start.classes):
+        if found.sum() < TRAINING.few_frames and not (start and name in start.classes):
             yield _(
                 "Too few examples of {name}: {count} frames. Label {few_frames} or more, of varied moments.",
                 name=name,
                 count=found.sum(),
-                few_frames=FEW_FRAMES,
+                few_frames=TRAINING.few_frames,
             )
         unchecked += [] if checked[postures == name].any() else [name]
     if unchecked:

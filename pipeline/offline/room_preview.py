@@ -1,34 +1,61 @@
 """Looking ahead in a recording, to see its room without the people."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...capture.recording import Recording
+from ...core.arrays import Floats
 from ...core.camera import DepthFrame
-from ...tracking.checks.camera_setup import RoomSurvey
-from ...tracking.scene.background import EmptyRoom, working_depth_m, working_step
+from ...tracking.checks.camera_setup import RoomPreview
+from ...tracking.scene.background import EmptyRoom
+from ...tracking.scene.frame import working_depth_m, working_step
 from ...tracking.scene.noise import noise_between
-from ...tracking.scene.room import surveyed_room
-
-AHEAD_S = 60.0
-_SURVEY_FRAMES, _NOISE_PAIRS = 40, 7
+from ...tracking.scene.room import sampled_room
 
 
-def survey_of(recording: Recording, origin_s: float, ahead_s: float = AHEAD_S) -> RoomSurvey:
-    """Return a survey that is asked with times since ``origin_s``."""
-    step, surveyed_s = working_step(recording.intrinsics), -np.inf
+@dataclass(frozen=True)
+class PreviewParameters:
+    ahead_s: float = 60.0
+    """Frames are sampled from this far ahead. Chosen."""
+    samples: int = 40
+    """This many frames are sampled. Chosen."""
+    noise_pairs: int = 7
+    """The noise is the median over this many pairs of frames. Chosen."""
+    pair_frames: int = 2
+    """The frames of a pair are this many apart. Chosen."""
+    carried_s: float = 1
+    """A camera that is bumped again within this is being carried. Later frames then show nothing useful. Chosen."""
 
-    def survey(frame: DepthFrame) -> EmptyRoom:
-        nonlocal surveyed_s
-        # A camera that is being carried is bumped all the time, and a look ahead would show nothing of this room.
-        count, surveyed_s = _SURVEY_FRAMES if frame.time_s - surveyed_s > 1 else 1, frame.time_s
-        first, stop = np.searchsorted(recording.time_s, np.add([-0.001, ahead_s + 0.001], origin_s + frame.time_s))
+
+PREVIEW = PreviewParameters()
+_ROUNDING_S = 0.001
+
+
+def preview_of(recording: Recording, origin_s: float, ahead_s: float = PREVIEW.ahead_s) -> RoomPreview:
+    """Return a function that gives the background from a frame on.
+
+    Args:
+        recording: Is sampled.
+        origin_s: The recording's time from which the times of the frames given to that function count.
+        ahead_s: How far to look ahead.
+    """
+    step, previewed_s = working_step(recording.intrinsics), -np.inf
+
+    def depth_m(index: int) -> Floats:
+        return working_depth_m(recording.frame(int(index)), step)
+
+    def preview(frame: DepthFrame) -> EmptyRoom:
+        nonlocal previewed_s
+        count, previewed_s = PREVIEW.samples if frame.time_s - previewed_s > PREVIEW.carried_s else 1, frame.time_s
+        span_s = np.add([-_ROUNDING_S, ahead_s + _ROUNDING_S], origin_s + frame.time_s)
+        first, stop = np.searchsorted(recording.time_s, span_s)
         indices = np.unique(np.linspace(first, stop - 1, count).astype(int))
-        samples_m = (working_depth_m(recording.frame(int(index)), step) for index in indices)
-        pairs = (
-            [working_depth_m(recording.frame(int(each)), step) for each in (index, min(index + 2, stop - 1))]
-            for index in indices[:: -(-len(indices) // _NOISE_PAIRS)]
-        )
-        noise = float(np.median([noise_between(*pair) or 0.0 for pair in pairs]))
-        return surveyed_room(samples_m, recording.intrinsics.every(step), recording.gravity, noise)
+        noises = [
+            noise_between(depth_m(index), depth_m(min(index + PREVIEW.pair_frames, stop - 1))) or 0.0
+            for index in indices[:: -(-len(indices) // PREVIEW.noise_pairs)]
+        ]
+        lens = recording.intrinsics.every(step)
+        return sampled_room(map(depth_m, indices), lens, recording.gravity, float(np.median(noises)))
 
-    return survey
+    return preview

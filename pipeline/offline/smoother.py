@@ -1,120 +1,79 @@
-"""Tracking frames in order, and solving each track once the frames after it are known."""
+"""The offline smoother. Estimates wait until the frames after them are known, and are then solved a batch at a time."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...capture.recording import Recording
-from ...core.camera import DepthFrame
-from ...tracking.checks.camera_setup import Site
-from ...tracking.scene.room import Room
-from ...tracking.tracks.reidentification import Track
+from ...tracking.tracks.tracklet import Tracklet
 from ..estimate import Estimate
-from ..front_end import Perception
-from ..settings import TrackSettings
-from .room_preview import survey_of
-from .solve import solved
-
-Progress = Callable[[int, int], None]
-"""Is told the frames done, and all there are."""
-
-_ATTEMPTS = 3
-"""Tracking starts again when the body overrules the mounting or the floor, so that its first frames are right too."""
-_REDONE_FRAMES = 2000
-_BATCH_S, _CONTEXT_S = 30.0, 3.0
-"""Frames are smoothed a batch at a time, with this much on either side, so that memory stays flat."""
+from ..front_end import FRONT_END, FrontEnd
+from .solve import solve_tracklet
 
 
-def frame_at(recording: Recording, index: int, settings: TrackSettings, progress: Progress | None) -> DepthFrame:
-    """One outside the time range is not read."""
-    if progress and (index % 10 == 9 or index == len(recording) - 1):
-        progress(index + 1, len(recording))
-    if settings.covers_time(time_s := float(recording.time_s[index])):
-        return recording.frame(index)
-    return DepthFrame(
-        np.broadcast_to(np.uint16(0), (recording.intrinsics.rows, recording.intrinsics.columns)), 1.0, time_s
-    )
+@dataclass(frozen=True)
+class SmootherParameters:
+    batch_s: float = 30.0
+    """This much is smoothed at a time, so that memory stays flat. Chosen."""
+    context_s: float = 3.0
+    """A batch is smoothed together with this much on each side. Chosen."""
 
 
-class Pass:
-    """Goes through a recording from one frame on, knowing nothing of those before it."""
-
-    def __init__(self, recording: Recording, settings: TrackSettings, first: int, progress: Progress | None) -> None:
-        self._recording, self._settings, self.first, self._progress = recording, settings, first, progress
-        self._attempts_left = _ATTEMPTS
-        self._start(None)
-
-    def until(self, stop: int) -> None:
-        while (index := self.first + len(self.perception.timeline)) < stop:
-            self._hindsight.step(frame_at(self._recording, index, self._settings, self._progress))
-            site, may_redo = self.perception.site, self._attempts_left and self._hindsight.worth_redoing
-            if self.perception.floor_overruled and may_redo and not site.stretch:
-                self._start(site.room)
-
-    def finish(self) -> None:
-        self._hindsight.finish(np.inf)
-
-    def _start(self, earlier: Room | None) -> None:
-        recording, origin_s = self._recording, float(self._recording.time_s[0])
-        background_m = None if self.first else recording.background_m  # By then the furniture may have been moved.
-        site = Site(recording.intrinsics, background_m, recording.gravity, survey_of(recording, origin_s), earlier)
-        self.perception = Perception(site, self._settings, hindsight=True, origin_s=origin_s)
-        self._hindsight, self._attempts_left = Hindsight(self.perception), self._attempts_left - 1
+SMOOTHER = SmootherParameters()
 
 
-class Hindsight:
-    """Lets each track's estimates wait, and solves them a batch at a time."""
+class Smoother:
+    """A fixed-lag smoother, which writes each tracklet's poses to its log.
 
-    def __init__(self, perception: Perception) -> None:
-        self._perception = perception
-        self._waiting: dict[Track, list[Estimate]] = {}
+    Args:
+        front_end: Gives the estimates, and has the frames' times, the floor and who is who.
+    """
+
+    def __init__(self, front_end: FrontEnd) -> None:
+        self._front_end = front_end
+        self._waiting: dict[Tracklet, list[Estimate]] = {}
         self._time_s: list[float] = []
-        """Of the frames since the first that may still be needed."""
-        self._first = self._looked_at = self._scored = 0
+        """Of the frames that wait, or are still needed as context."""
+        self._first_frame = 0
+        """The number of the first of those frames."""
         self._done_s = -np.inf
-        """Frames before this have their records, and wait only as context."""
-        self._floor, self._stretch = perception.site.floor, 0
+        """Frames before this time have their records."""
+        self._floor, self._placement = front_end.setup.floor, 0
 
-    def step(self, frame: DepthFrame) -> None:
-        perception = self._perception
-        seen = perception.step(frame)
-        if perception.site.stretch != self._stretch:
-            self.finish(np.inf)
-        self._floor, self._stretch = perception.site.floor, perception.site.stretch
-        self._time_s.append(perception.time_s)
-        for track, (estimate, _pixels) in seen.items():
-            waiting = self._waiting.setdefault(track, [])
+    def add_frame(self, estimates: Mapping[Tracklet, Estimate]) -> None:
+        """Take in the ``estimates`` of the frame that the front end has just had."""
+        front_end = self._front_end
+        if front_end.setup.placement != self._placement:
+            self.flush()
+        self._floor, self._placement = front_end.setup.floor, front_end.setup.placement
+        self._time_s.append(front_end.time_s)
+        for tracklet, estimate in estimates.items():
+            waiting = self._waiting.setdefault(tracklet, [])
             waiting.append(estimate)
-            if track.trail.evidence.confirmed:
-                waiting[:0] = [*perception.before(track)][::-1]
-        self._looked_at += perception.settings.covers_time(frame.time_s)
-        self._scored += any(track.trail.evidence.confirmed for track in seen)
-        if perception.time_s - self._time_s[0] > _BATCH_S + _CONTEXT_S:
-            self.finish(perception.time_s - _CONTEXT_S)
+            if tracklet.track.is_confirmed:
+                waiting[:0] = [*front_end.estimates_before(tracklet)][::-1]
+        if front_end.time_s - self._time_s[0] > SMOOTHER.batch_s + SMOOTHER.context_s:
+            self.flush(front_end.time_s - SMOOTHER.context_s)
 
-    @property
-    def worth_redoing(self) -> bool:
-        """Whether starting again costs little beside what is wrong so far."""
-        return 1 < self._looked_at < _REDONE_FRAMES + 2 * self._scored
-
-    def finish(self, until_s: float) -> None:
-        """Solve what waits, and make the records of the frames before a time."""
-        perception, time_s = self._perception, np.array(self._time_s)
-        lasts_s = np.diff(time_s, append=perception.time_s + perception.frame_s).clip(0, 0.5)
-        for track, waiting in sorted(self._waiting.items(), key=lambda pair: pair[0].trail.first_s):
-            upheld = [each for each in waiting if track.trail.evidence.upholds(had_moved=each.had_moved)]
-            if not upheld or upheld[0].time_s >= until_s:
+    def flush(self, until_s: float = np.inf) -> None:
+        """Smooth what waits, and record the poses of the frames before ``until_s``."""
+        front_end, time_s = self._front_end, np.array(self._time_s)
+        lasts_s = np.diff(time_s, append=front_end.time_s + front_end.frame_s).clip(0, FRONT_END.longest_frame_s)
+        for tracklet in sorted(self._waiting, key=lambda tracklet: tracklet.first_s):
+            kept = [each for each in self._waiting[tracklet] if tracklet.track.frame_counts(had_moved=each.had_moved)]
+            if not kept or kept[0].time_s >= until_s:
                 continue
-            rest_m, clearness = perception.roster.see(track).body.joints_m, {e.time_s: e.clearness for e in upheld}
-            for index, pose in solved(time_s, upheld, rest_m, perception.model, self._floor).items():
+            rest_m = front_end.identities.assign(tracklet).body.joints_m
+            clearness = {each.time_s: each.clearness for each in kept}
+            for index, pose in solve_tracklet(time_s, kept, rest_m, front_end.model, self._floor).items():
                 if self._done_s <= time_s[index] < until_s:
-                    track.history.add(self._first + index, time_s[index], pose, rest_m, self._floor, live=False)
-                    track.clear_s += clearness.get(time_s[index], 0.0) * lasts_s[index]
-        kept_s = until_s - _CONTEXT_S
-        kept = {track: [each for each in waiting if each.time_s >= kept_s] for track, waiting in self._waiting.items()}
-        self._waiting, done = (
-            {track: each for track, each in kept.items() if each},
-            int(np.searchsorted(time_s, kept_s)),
-        )
-        self._time_s, self._first = self._time_s[done:], self._first + done
-        self._done_s = min(until_s, perception.time_s)
+                    tracklet.poses.add(self._first_frame + index, time_s[index], pose, rest_m, self._floor, live=False)
+                    tracklet.add_clear_time(clearness.get(time_s[index], 0.0) * lasts_s[index])
+        self._done_s = min(until_s, front_end.time_s)
+        self._drop_before(until_s - SMOOTHER.context_s)
+
+    def _drop_before(self, time_s: float) -> None:
+        kept = {key: [each for each in waiting if each.time_s >= time_s] for key, waiting in self._waiting.items()}
+        self._waiting = {tracklet: waiting for tracklet, waiting in kept.items() if waiting}
+        dropped = int(np.searchsorted(self._time_s, time_s))
+        self._time_s, self._first_frame = self._time_s[dropped:], self._first_frame + dropped

@@ -12,19 +12,25 @@ from ...core.joints import JOINT_COUNT, Joint, Source
 from ...core.language import Text, _
 
 if TYPE_CHECKING:
-    from .tracker import Observation
+    from .observation import Observation
 
-NEAREST_M = 1.5
-"""Nearer than this, a standing adult does not fit in a D400's 58 degrees."""
-FARTHEST_M = 4.5
-"""Depth noise grows with the square of distance, and here reaches a forearm's thickness."""
-_CROWN_M = 0.15
-"""From SMPL's head joint to the top of the head."""
-_OFTEN = 0.4
-"""A fault counts once it shows in this share of the frames; a hand that swings out of the picture does not."""
+
+@dataclass(frozen=True)
+class PlacementParameters:
+    nearest_m: float = 1.5
+    """A nearer person is too near. Derived: a standing adult then does not fit in a D400's 58 degrees."""
+    farthest_m: float = 4.5
+    """A farther person is too far. Chosen: the depth's noise here reaches a forearm's thickness."""
+    crown_m: float = 0.15
+    """From SMPL's head joint to the top of the head. Chosen."""
+    often_share: float = 0.4
+    """A fault counts once it shows in this share of the frames, so that a swinging hand does not. Chosen."""
+
+
+PLACEMENT = PlacementParameters()
 _FEET = [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE, Joint.LEFT_FOOT, Joint.RIGHT_FOOT]
 _PAIRS = [[Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")] for name in ("ANKLE", "KNEE", "HIP", "ELBOW")]
-"""From the side one of a pair hides the other, which no placement mends. Both hidden is something in the way."""
+"""Seen from the side, one joint of a pair hides the other. If both are hidden, something is in the way."""
 
 _GOOD = {
     "floor_found": _("The floor was found, {metres:.2f} m below the camera."),
@@ -65,11 +71,18 @@ class PlacementCheck:
     @property
     def text(self) -> Text:
         """The finding and what to do about it, as the commands and the window say it."""
-        return (_GOOD | _BAD)[self.key](metres=self.metres, nearest_m=NEAREST_M, farthest_m=FARTHEST_M)
+        return (_GOOD | _BAD)[self.key](
+            metres=self.metres, nearest_m=PLACEMENT.nearest_m, farthest_m=PLACEMENT.farthest_m
+        )
 
 
 def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsics) -> tuple[PlacementCheck, ...]:
-    """Judge the floor, the body and the distance over a stretch of frames, oldest first."""
+    """Return findings on the floor, the body and the distance.
+
+    Args:
+        observations: Of a stretch of frames, the oldest first.
+        intrinsics: Of the camera.
+    """
     if not observations:
         return ()
     last = observations[-1]
@@ -81,13 +94,19 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
         else PlacementCheck("no_floor")
     )
     present = [each for each in observations if (each.sources == Source.MEASURED).any()]
-    if len(present) < _OFTEN * len(observations):
+    if len(present) < PLACEMENT.often_share * len(observations):
         return floor, PlacementCheck("nobody")
     transforms = np.stack([each.world_from_camera for each in present])
     joints_m = (np.stack([each.joints_m for each in present]) - transforms[:, None, :3, 3]) @ transforms[:, :3, :3]
     hidden = np.stack([each.sources != Source.MEASURED for each in present])
     distance_m = float(np.median(np.linalg.norm(joints_m[:, Joint.PELVIS], axis=-1)))
-    distance = "too_near" if distance_m < NEAREST_M else "too_far" if distance_m > FARTHEST_M else "distance_ok"
+    distance = (
+        "too_near"
+        if distance_m < PLACEMENT.nearest_m
+        else "too_far"
+        if distance_m > PLACEMENT.farthest_m
+        else "distance_ok"
+    )
     return (
         floor,
         *map(PlacementCheck, _body_faults(joints_m, hidden, intrinsics) or ["whole_body"]),
@@ -98,7 +117,7 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
 def _body_faults(joints_m: Floats, hidden: Bools, intrinsics: Intrinsics) -> list[str]:
     """``joints_m`` is (frames, 24, 3) in the camera frame, and ``hidden`` (frames, 24)."""
     upward = joints_m[:, Joint.HEAD] - joints_m[:, Joint.NECK]
-    crown_m = joints_m[:, Joint.HEAD] + _CROWN_M * upward / np.linalg.norm(upward, axis=-1, keepdims=True)
+    crown_m = joints_m[:, Joint.HEAD] + PLACEMENT.crown_m * upward / np.linalg.norm(upward, axis=-1, keepdims=True)
     points_m = np.concatenate([joints_m, crown_m[:, None]], axis=1)
     points_m[..., 2] = points_m[..., 2].clip(0.01)
     pixels = intrinsics.project(points_m)
@@ -107,4 +126,4 @@ def _body_faults(joints_m: Floats, hidden: Bools, intrinsics: Intrinsics) -> lis
     frames = {"head_cut": head, "feet_cut": feet, "side_cut": outside.any(1) & ~head & ~feet}
     both_hidden = np.asarray((hidden & ~outside[:, :JOINT_COUNT])[:, _PAIRS].all(2))
     frames["partly_hidden"] = both_hidden.any(1) & ~head & ~feet
-    return [key for key, shows in frames.items() if shows.mean() >= _OFTEN]
+    return [key for key, shows in frames.items() if shows.mean() >= PLACEMENT.often_share]

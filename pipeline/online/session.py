@@ -22,18 +22,31 @@ from .placement import PlacementCheck, check_placement
 if TYPE_CHECKING:
     from ..people import People
     from ..settings import TrackSettings
-    from .tracker import Observation, Tracker
+    from .observation import Observation
+    from .tracker import Tracker
 
 RECORDINGS = Path("recordings")
 """Where a session's files go by default."""
 DISCONNECTED = _("The camera is disconnected. Capture resumes when it is back.")
-_POLL_S = 0.1
-_CLOSE_S = 5.0
-"""How long closing waits for a camera that does not answer."""
-_SETTLING_S = 1.0
-"""The first frame takes as long as several, for finding floor and person. Until then frames queue, to be caught up."""
-_RATE_WINDOW_S = 2.0
-_LONGEST_LATENCY_MS = 2000
+
+
+@dataclass(frozen=True)
+class SessionParameters:
+    poll_s: float = 0.1
+    """Capture waits this long for a frame before it checks whether to stop. Chosen."""
+    close_s: float = 5.0
+    """Closing waits this long for a camera that does not answer. Chosen."""
+    settling_s: float = 1.0
+    """For this long no frame is skipped, since finding the floor and the person makes the first ones slow. Chosen."""
+    rate_window_s: float = 2.0
+    """The frame rate is measured over this long. Chosen."""
+    rate_frames: int = 256
+    """The frame rate is measured over at most this many frames. Chosen."""
+    longest_latency_ms: int = 2000
+    """A longer latency is counted as this. Chosen."""
+
+
+SESSION = SessionParameters()
 
 
 def dated_name() -> str:
@@ -57,7 +70,11 @@ class LiveSession:
     """Use as a context manager, which starts the threads and closes the source. Methods are safe from any thread.
 
     After the first second, analysis takes the newest frame and counts those it passes over. The recorder gets all.
-    With no ``tracker`` the session only records.
+
+    Args:
+        source: The camera, or a recording that is played.
+        tracker: Analyses the frames. With None, the session only records.
+        seconds: The session ends after this long. With None, it goes on until it is stopped or the source ends.
     """
 
     def __init__(self, source: FrameSource, tracker: "Tracker | None", *, seconds: float | None = None) -> None:
@@ -75,8 +92,8 @@ class LiveSession:
         self._waiting: deque[tuple[DepthFrame, float]] = deque()
         """Frames, and when they arrived."""
         self._passed_over_s: list[float] = []
-        self._done_at_s: deque[float] = deque(maxlen=256)
-        self._latency_counts = np.zeros(_LONGEST_LATENCY_MS + 1, dtype=np.int64)
+        self._done_at_s: deque[float] = deque(maxlen=SESSION.rate_frames)
+        self._latency_counts = np.zeros(SESSION.longest_latency_ms + 1, dtype=np.int64)
         self._arrival = threading.Condition()
         self._tracking = threading.Lock()
         self._stopping, self._finished = threading.Event(), threading.Event()
@@ -88,7 +105,13 @@ class LiveSession:
     def tracking(
         cls, source: FrameSource, settings: "TrackSettings | None" = None, *, seconds: float | None = None
     ) -> "LiveSession":
-        """Return a session that analyses ``source``, with its models and compiled code already loaded."""
+        """Return a session that analyses ``source``, with its models and compiled code already loaded.
+
+        Args:
+            source: The camera, or a recording that is played.
+            settings: How to track. The session is always causal.
+            seconds: The session ends after this long.
+        """
         from ..settings import TrackSettings
         from .tracker import Tracker
         from .warm_up import warm_up
@@ -104,7 +127,7 @@ class LiveSession:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        self._capture_thread.join(_CLOSE_S)
+        self._capture_thread.join(SESSION.close_s)
         self.source.stuck |= self._capture_thread.is_alive()
         self._end_capture()
         self.stop_recording()
@@ -127,7 +150,7 @@ class LiveSession:
         return check_placement(self._last_second.copy(), self.intrinsics)
 
     def motion(self, last_s: float | None = None) -> Motion | None:
-        """Return the session so far, or its last seconds; None before the first frame. Analysis waits meanwhile."""
+        """Return the motion so far, or its last ``last_s`` seconds; None before the first frame. Analysis waits."""
         with self._tracking:
             return self._tracker.motion(last_s) if self._tracker and self.analysed else None
 
@@ -146,14 +169,18 @@ class LiveSession:
                 self._tracker.relearn_background()
 
     def choose_person(self, column: int, row: int) -> None:
-        """Make the person at a pixel of the depth image the main worker."""
+        """Make whoever is at this ``column`` and ``row`` of the depth image the main worker."""
         with self._tracking:
             if self._tracker:
                 self._tracker.choose_person(column, row)
 
     def start_recording(self, path: Path | None = None, *, overwrite: bool = False) -> Path:
-        """Record from the next frame on, by default under ``recordings/`` by date and time. Call it before entering
-        the session to have the very first frame."""
+        """Record from the next frame on, and return the file. To have the very first frame, call it before entering.
+
+        Args:
+            path: The file to write. By default it is in ``recordings/``, and named by date and time.
+            overwrite: Whether a file that is already there may be replaced.
+        """
         if self.recording_path is not None:
             raise InputError(_("Already recording to {path}.", path=self.recording_path))
         self.stop_recording()
@@ -185,12 +212,12 @@ class LiveSession:
     @property
     def rate_fps(self) -> float:
         """Frames handled each second, lately."""
-        since_s = time.monotonic() - _RATE_WINDOW_S
+        since_s = time.monotonic() - SESSION.rate_window_s
         recent_s = [at_s for at_s in self._done_at_s.copy() if at_s > since_s]
         return (len(recent_s) - 1) / (recent_s[-1] - recent_s[0] + 1e-9) if len(recent_s) > 1 else 0.0
 
     def latency_s(self, share: float = 0.95) -> float:
-        """Return the time within which this share of all poses were ready, rounded up to a millisecond."""
+        """Return the time within which this ``share`` of all poses were ready, rounded up to a millisecond."""
         counts = np.cumsum(self._latency_counts)
         return float(np.searchsorted(counts, share * counts[-1])) / 1000
 
@@ -226,7 +253,7 @@ class LiveSession:
         end_s = None
         try:
             while not (self._stopping.is_set() or self.source.ended):
-                if (frame := self.source.read(_POLL_S)) is not None:
+                if (frame := self.source.read(SESSION.poll_s)) is not None:
                     if end_s is None:
                         end_s = frame.time_s + (self._seconds or np.inf) - 1e-6
                         deadline_s = time.monotonic() + (self._seconds or np.inf)
@@ -250,7 +277,7 @@ class LiveSession:
             if self._tracker is None:
                 self._done_at_s.append(time.monotonic())
                 return
-            while self._waiting and self.captured > round(_SETTLING_S * self.source.fps):
+            while self._waiting and self.captured > round(SESSION.settling_s * self.source.fps):
                 self._passed_over_s.append(self._waiting.popleft()[0].time_s)
             self._waiting.append((frame, time.monotonic()))
             self._arrival.notify()
@@ -288,6 +315,6 @@ class LiveSession:
             self.analysed += 1
         now_s = time.monotonic()
         self._done_at_s.append(now_s)
-        self._latency_counts[min(int(np.ceil((now_s - arrived_s) * 1000)), _LONGEST_LATENCY_MS)] += 1
+        self._latency_counts[min(int(np.ceil((now_s - arrived_s) * 1000)), SESSION.longest_latency_ms)] += 1
         self._last_second.append(observation)
         self._view = LiveView(self.analysed + self.skipped - 1, frame, observation, now_s - arrived_s)

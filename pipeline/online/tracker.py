@@ -1,122 +1,39 @@
 """Tracking frame by frame with no look ahead, as a live session does."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from ...body.kinematics import forward_kinematics
 from ...body.model import ShapedBody
 from ...capture.checks import require_camera
-from ...core.arrays import Bools, Bytes, Floats
+from ...core.arrays import Floats
 from ...core.camera import DepthFrame, Intrinsics
 from ...core.errors import InputError
-from ...core.faults import CameraFault
 from ...core.language import _
 from ...core.motion import Motion
-from ...posture.model import FEATURE_SIZES
-from ...posture.silhouette import SILHOUETTE_SHAPE
-from ...tracking.checks.camera_setup import RoomSurvey, Site
-from ...tracking.scene.floor import Floor
-from ...tracking.temporal.joint_errors import confidence
-from ...tracking.tracks.reidentification import Person, Track
-from ...tracking.tracks.tracklet import AWAY_S
-from ..estimate import Estimate, PersonPixels, features_of
-from ..frame_log import empty_records, in_world
-from ..front_end import Perception
+from ...tracking.checks.camera_setup import CameraSetup, RoomPreview
+from ...tracking.tracks.pose_log import empty_records
+from ...tracking.tracks.reidentification import REIDENTIFICATION, Person
+from ...tracking.tracks.tracklet import Tracklet
+from ..estimate import Estimate, PersonPixels
+from ..front_end import FrontEnd
 from ..people import People
 from ..settings import TrackSettings
-from .pose_filter import LivePose
-
-
-@dataclass(frozen=True, eq=False)
-class Observation:
-    """One frame, with what ``Motion`` has for every frame. Missing values are NaN."""
-
-    time_s: float
-    posture: str
-    body: ShapedBody
-    faults: tuple[CameraFault, ...]
-    _record: np.void
-    _floor: Floor
-    _seen: tuple[Estimate, PersonPixels] | None
-    _intrinsics: Intrinsics
-    others: tuple["Observation", ...] = ()
-    """Everyone else in the picture."""
-
-    @property
-    def posture_confidence(self) -> float:
-        return float(self._record["posture_confidence"])
-
-    @property
-    def sources(self) -> Bytes:
-        return np.asarray(self._record["sources"])
-
-    @property
-    def error_m(self) -> Floats:
-        return np.asarray(self._record["error_m"], np.float32)
-
-    @property
-    def confidence(self) -> Floats:
-        return np.nan_to_num(confidence(self.error_m))
-
-    @property
-    def load_m(self) -> Floats:
-        centre_m, size_m = self._record["load_m"]
-        return np.array([self._floor.to_world(centre_m), size_m])
-
-    @cached_property
-    def _in_world(self) -> tuple[Floats, Floats]:
-        return in_world(self._record["poses"], self._record["pelvis_m"], self._floor)
-
-    @property
-    def rotvecs(self) -> Floats:
-        return np.asarray(self._in_world[0][0])
-
-    @property
-    def unrepaired_rotvecs(self) -> Floats:
-        return np.asarray(self._in_world[0][1])
-
-    @cached_property
-    def joints_m(self) -> Floats:
-        return forward_kinematics(self.rotvecs, self.body.joints_m, self._in_world[1])[1]
-
-    @property
-    def world_from_camera(self) -> Floats:
-        return self._floor.world_from_camera
-
-    @property
-    def floor_seen(self) -> bool:
-        return self._floor.seen
-
-    @property
-    def descriptor(self) -> Floats:
-        """What the default classifier is told of this frame."""
-        return np.asarray(self.features("learned"), np.float32)
-
-    def features(self, name: str) -> Floats | Bytes:
-        """Return what a model with these features is told of this frame."""
-        if not self._seen:
-            return np.full(FEATURE_SIZES[name], np.nan, np.float32)
-        return features_of(name, self._seen[0].descriptors, self._seen[1])
-
-    @cached_property
-    def mask(self) -> Bools:
-        """(rows, columns) the person's pixels in the whole frame."""
-        mask = self._seen[1].mask if self._seen else np.zeros((1, 1), np.bool_)
-        size = self._intrinsics.columns, self._intrinsics.rows
-        return np.asarray(cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST) > 0)
-
-    @property
-    def silhouette(self) -> Bytes:
-        """(90, 120) the paper's feature."""
-        return self._seen[1].silhouette if self._seen else np.zeros(SILHOUETTE_SHAPE, np.uint8)
+from .observation import Observation
+from .pose_filter import PoseFilter
 
 
 class Tracker:
-    """Give it the frames of one camera in order. ``background_m`` and ``gravity`` are as a recording has them."""
+    """Tracks the frames of one camera, which must come in order.
+
+    Args:
+        intrinsics: Of the camera.
+        settings: How to track. ``causal`` makes no difference here.
+        background_m: (rows, columns) the empty room, if it is known.
+        gravity: (3,) unit vector down in the camera frame, if an accelerometer gave one.
+        preview: Looks ahead in a recording for the background. A camera has none.
+    """
 
     def __init__(
         self,
@@ -124,19 +41,22 @@ class Tracker:
         settings: TrackSettings | None = None,
         background_m: Floats | None = None,
         gravity: Floats | None = None,
-        survey: RoomSurvey | None = None,
+        preview: RoomPreview | None = None,
     ) -> None:
         require_camera(Path("Tracker"), intrinsics, 1.0)
         self._intrinsics = intrinsics
-        self._site = Site(intrinsics, background_m, gravity, survey)
-        self._perception = Perception(self._site, settings or TrackSettings(), hindsight=False)
-        self._poses: dict[Track, LivePose] = {}
-        self._followed: Track | None = None
-        self._beside: set[Person] = set()
-        """Those who were seen together with the one who is followed, and so are not they."""
+        self._setup = CameraSetup(intrinsics, background_m, gravity, preview)
+        self._front_end = FrontEnd(self._setup, settings or TrackSettings(), live=True)
+        self._identities = self._front_end.identities
+        self._filters: dict[Tracklet, PoseFilter] = {}
+        self._shown: Tracklet | None = None
+        """Whose observation ``step`` returns."""
+        self._bystanders: set[Person] = set()
+        """Those who were seen together with the shown person, and so cannot be that person."""
         self._time_s = -np.inf
 
     def step(self, frame: DepthFrame) -> Observation:
+        """Track the next ``frame``. Return the worker's observation, whose ``others`` has everyone else's."""
         if frame.depth.shape != (self._intrinsics.rows, self._intrinsics.columns):
             size = f"{self._intrinsics.columns}x{self._intrinsics.rows}"
             raise InputError(
@@ -147,31 +67,31 @@ class Tracker:
                 )
             )
         self._advance(frame.time_s)
-        return self._observed(frame.time_s, self._perception.step(frame))
+        return self._observe(frame.time_s, self._front_end.step(frame))
 
     def skip(self, time_s: float) -> None:
-        """Count a frame that there was no time for as lost."""
+        """Count the frame at ``time_s`` as lost, because there was no time to track it."""
         self._advance(time_s)
-        self._perception.skip(time_s, lost=True)
-        self._observed(time_s, {})
+        self._front_end.skip(time_s, lost=True)
+        self._observe(time_s, {})
 
     def relearn_background(self) -> None:
-        self._site.relearn_background()
+        """Forget the background, as after the room has changed."""
+        self._setup.relearn_background()
 
     def choose_person(self, column: int, row: int) -> None:
-        """Make whoever is at this pixel the main worker; if nobody is, go on as before."""
-        self._perception.choose_person(column, row)
+        """Make whoever is at this ``column`` and ``row`` of the depth the main worker, if anyone is."""
+        self._front_end.choose_person(column, row)
 
     def motion(self, last_s: float | None = None) -> Motion:
-        """Return the main worker over every frame so far, or whoever ``step`` shows over the last seconds."""
-        people, roster = self.people(), self._perception.roster
+        """Return the main worker's motion so far. With ``last_s``, return so many seconds of whoever ``step`` shows."""
         if last_s is None:
-            return people.main
-        return people.motion_of(roster.person_of(self._followed) if self._followed else None, last_s)
+            return self.people().main
+        return self.people().motion_of(self._identities.person_of(self._shown) if self._shown else None, last_s)
 
     def people(self) -> People:
         """Return everyone so far."""
-        return self._perception.people()
+        return self._front_end.people()
 
     def _advance(self, time_s: float) -> None:
         if not time_s > self._time_s:
@@ -184,44 +104,54 @@ class Tracker:
             )
         self._time_s = time_s
 
-    def _observed(self, time_s: float, seen: dict[Track, tuple[Estimate, PersonPixels]]) -> Observation:
-        perception, floor, shown = self._perception, self._site.floor, dict[Track, Observation]()
-        for track, (sighted, _pixels) in seen.items():
-            if track.trail.evidence.confirmed:
-                perception.roster.see(track)
-                track.clear_s += sighted.clearness * perception.frame_s
-                self._poses[track] = self._poses.get(track) or LivePose(perception.model)
-        found = {perception.roster.person_of(track) for track in self._poses if track in seen}
-        for track, filters in list(self._poses.items()):
-            person, estimate = perception.roster.person_of(track), seen[track][0] if track in seen else None
-            pose = filters.step(estimate, floor, perception.time_s, lost=perception.lost)
-            if pose and (estimate or person not in found):
-                frame, body = len(perception.timeline) - 1, person.body
-                record = track.history.add(frame, perception.time_s, pose, body.joints_m, floor, live=True)
-                shown[track] = self._observation(time_s, record, body, seen.get(track))
-            elif perception.time_s - track.trail.last_s > AWAY_S:
-                del self._poses[track]
-        self._follow(list(shown))
-        followed = shown.pop(self._followed, None) if self._followed else None
-        body = perception.roster.person_of(self._followed).body if self._followed else perception.average_body
-        followed = followed or self._observation(time_s, empty_records(1)[0], body, None)
-        return replace(followed, others=tuple(shown.values())) if shown else followed
+    def _observe(self, time_s: float, found: dict[Tracklet, tuple[Estimate, PersonPixels]]) -> Observation:
+        for tracklet, (estimate, _pixels) in found.items():
+            if tracklet.track.is_confirmed:
+                self._identities.assign(tracklet)
+                tracklet.add_clear_time(estimate.clearness * self._front_end.frame_s)
+                self._filters[tracklet] = self._filters.get(tracklet) or PoseFilter(self._front_end.model)
+        observations = self._filtered(time_s, found)
+        self._choose_shown(list(observations))
+        if self._shown in observations:
+            shown = observations.pop(self._shown)
+        else:
+            body = self._identities.person_of(self._shown).body if self._shown else self._front_end.average_body
+            shown = self._observation(time_s, empty_records(1)[0], body, None)
+        return replace(shown, others=tuple(observations.values())) if observations else shown
 
-    def _follow(self, present: list[Track]) -> None:
-        """The main worker while they are there. Else someone who has replaced them, but not a passer-by."""
-        roster, last = self._perception.roster, self._followed
-        people, main = {roster.person_of(track): track for track in present}, roster.main
-        waits = last and self._perception.time_s - last.trail.last_s <= AWAY_S
-        if last and last.chosen and waits:
-            people = {person: track for person, track in people.items() if person is main}
-        others = [person for person in people if main and not (waits and person in self._beside)]
-        if person := main if main in people else max(others, key=lambda each: each.clear_s, default=None):
-            self._beside = self._beside if last and roster.person_of(last) is person else set()
-            self._followed = people.pop(person)
-            self._beside.update(people)
+    def _filtered(
+        self, time_s: float, found: dict[Tracklet, tuple[Estimate, PersonPixels]]
+    ) -> dict[Tracklet, Observation]:
+        """Step every filter, and record the poses. A coasting pose is dropped if another tracklet has its person."""
+        front_end, floor, observations = self._front_end, self._setup.floor, dict[Tracklet, Observation]()
+        present = {self._identities.person_of(tracklet) for tracklet in self._filters if tracklet in found}
+        for tracklet, pose_filter in list(self._filters.items()):
+            person, estimate = self._identities.person_of(tracklet), found[tracklet][0] if tracklet in found else None
+            pose = pose_filter.step(estimate, floor, front_end.time_s, frame_lost=front_end.frame_lost)
+            if pose and (estimate or person not in present):
+                frame, body = len(front_end.frames) - 1, person.body
+                record = tracklet.poses.add(frame, front_end.time_s, pose, body.joints_m, floor, live=True)
+                observations[tracklet] = self._observation(time_s, record, body, found.get(tracklet))
+            elif front_end.time_s - tracklet.last_s > REIDENTIFICATION.away_s:
+                del self._filters[tracklet]
+        return observations
+
+    def _choose_shown(self, present: list[Tracklet]) -> None:
+        """Show the main worker while they are present. Otherwise show whoever has taken over, but no bystander."""
+        identities, last = self._identities, self._shown
+        tracklet_of, main = {identities.person_of(tracklet): tracklet for tracklet in present}, identities.main
+        expected_back = last is not None and self._front_end.time_s - last.last_s <= REIDENTIFICATION.away_s
+        if expected_back and last is identities.chosen:
+            tracklet_of = {person: tracklet for person, tracklet in tracklet_of.items() if person is main}
+        stand_ins = [person for person in tracklet_of if main and not (expected_back and person in self._bystanders)]
+        if person := main if main in tracklet_of else max(stand_ins, key=lambda each: each.clear_s, default=None):
+            if not (last and identities.person_of(last) is person):
+                self._bystanders = set()
+            self._shown = tracklet_of.pop(person)
+            self._bystanders.update(tracklet_of)
 
     def _observation(
-        self, time_s: float, record: np.void, body: ShapedBody, seen: tuple[Estimate, PersonPixels] | None
+        self, time_s: float, record: np.void, body: ShapedBody, found: tuple[Estimate, PersonPixels] | None
     ) -> Observation:
-        posture, site = str(self._perception.timeline.postures[record["posture"]]), self._site
-        return Observation(time_s, posture, body, site.faults, record, site.floor, seen, self._intrinsics)
+        posture, setup = str(self._front_end.frames.postures[record["posture"]]), self._setup
+        return Observation(time_s, posture, body, setup.faults, record, setup.floor, found, self._intrinsics)

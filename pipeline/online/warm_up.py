@@ -8,15 +8,21 @@ from ...body.files.models import default_body
 from ...body.raster import rasterize
 from ...core.camera import DepthFrame, Intrinsics
 from ..settings import TrackSettings
-from .tracker import Observation, Tracker
+from .observation import Observation
+from .tracker import Tracker
 
 _LENS = Intrinsics(250.0, 250.0, 159.5, 119.5, 320, 240)
-_HEIGHT_M, _PERSON_M, _WALL_M, _BOARD_M = 1.0, 3.0, 5.0, 2.0
+_HEIGHT_M = 1.0
+_BOARD_M = 2.0
+_PERSON_M = 3.0
+_WALL_M = 5.0
 
 
 def warm_up(settings: TrackSettings) -> Observation:
-    """Show a spare tracker a room, a person, that person behind a board, and a lost frame. Returns its last sight
-    of the person."""
+    """Run every stage once, and return an observation of the person in full view.
+
+    A spare tracker with these ``settings`` is shown a room, a person, that person behind a board, and a lost frame.
+    """
     down = (np.arange(_LENS.rows, dtype=np.float32)[:, None] - _LENS.cy) / _LENS.fy
     room_m = np.repeat(_HEIGHT_M / down.clip(_HEIGHT_M / _WALL_M), _LENS.columns, axis=1)
     body, person_m = default_body("male").shaped(), room_m.copy()

@@ -17,7 +17,7 @@ from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.filming import Performance, film
 from ergodepth.simulate.script import Actor, on_floor
 from ergodepth.simulate.shot import SMALL, Shot
-from ergodepth.tracking.fitting import pose_fit as fit
+from ergodepth.tracking.fitting import pose_fit
 from ergodepth.tracking.network.joint_network import JointNetwork
 from ergodepth.tracking.temporal.facing import FacingFilter
 
@@ -44,10 +44,10 @@ def misses_m(monkeypatch):
     """Gives the (frames, 24, 3) misses with a step, and with it replaced, of a network whose answers are spoilt."""
 
     def compare(spoilt, step, shot=SHOT, settings=None):
-        (recording, truth), look, found = standing(shot), JointNetwork.look, []
+        (recording, truth), detect, found = standing(shot), JointNetwork.detect, []
         for _ in range(2):
             numbers = count()
-            monkeypatch.setattr(JointNetwork, "look", lambda *a, n=numbers, **k: spoilt(look(*a, **k), next(n)))
+            monkeypatch.setattr(JointNetwork, "detect", lambda *a, n=numbers, **k: spoilt(detect(*a, **k), next(n)))
             found.append((in_camera(track(recording, settings)) - in_camera(truth))[6:])
             monkeypatch.setattr(*step)
         return found
@@ -77,7 +77,7 @@ def test_the_fit_to_the_depth_brings_back_a_body_that_is_put_too_far(misses_m):
             detection, keypoints_m=detection.keypoints_m + np.array([0, 0, 0.06]), error_m=detection.error_m + 0.03
         )
 
-    with_it, without = misses_m(too_far, (fit, "_POINT_WEIGHT_M2", 0.0))
+    with_it, without = misses_m(too_far, (pose_fit, "FIT", replace(pose_fit.FIT, reading_weight_per_m2=0.0)))
     assert abs(with_it[..., 2].mean()) < 0.5 * abs(without[..., 2].mean())
 
 
@@ -90,9 +90,9 @@ def test_the_spline_takes_out_jitter(misses_m):
     assert mean_m(np.diff(with_it, 2, axis=0)) < 0.7 * mean_m(np.diff(without, 2, axis=0))
 
 
-def test_a_frame_that_is_read_back_to_front_is_turned_round(misses_m):
+def test_a_frame_that_is_detected_back_to_front_is_turned_round(misses_m):
     def now_and_then_backwards(detection, number):
-        return replace(detection.swapped(), facing_odds=1.0) if number % 4 == 3 and number > 28 else detection
+        return replace(detection.swapped(), facing_log_odds=1.0) if number % 4 == 3 and number > 28 else detection
 
     off = FacingFilter, "step", lambda *_: 5.0
     with_it, without = misses_m(now_and_then_backwards, off, settings=TrackSettings(causal=True))

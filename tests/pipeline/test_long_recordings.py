@@ -17,16 +17,13 @@ from ergodepth import (
 )
 from ergodepth.core import spill
 from ergodepth.core.motion import PER_FRAME
-from ergodepth.pipeline.offline import parts
-from ergodepth.pipeline.settings import Bodies, tracked_body
-from ergodepth.tracking.tracks.person_score import Evidence
-from ergodepth.tracking.tracks.reidentification import Roster, Track
-from ergodepth.tracking.tracks.tracklet import Trail
+from ergodepth.pipeline.offline import joining, parts
+from ergodepth.pipeline.settings import tracked_body
 
 
 @pytest.fixture
 def in_two(monkeypatch, short_cycle):
-    monkeypatch.setattr(parts, "_SHORTEST_S", short_cycle.recording.time_s[-1] / 3)
+    monkeypatch.setattr(parts, "PARTS", parts.PartParameters(shortest_s=short_cycle.recording.time_s[-1] / 3))
 
 
 def files_of(folder):
@@ -61,7 +58,7 @@ def test_a_cut_leaves_one_person_with_no_seam_and_more_cores_write_the_same_file
 def test_a_part_that_finds_other_people_than_the_last_is_not_used(
     in_two, short_cycle, short_motion, tmp_path, monkeypatch, count
 ):
-    monkeypatch.setattr(parts, "_SAME_PLACE_M", 0.0)
+    monkeypatch.setattr(joining, "JOINING", joining.JoiningParameters(same_place_m=0.0))
     monkeypatch.setattr(parts, "on_cores", lambda work, jobs, _count: ((job, work(job)) for job in jobs[::-1]))
     write_recording(short_cycle.recording, path := tmp_path / "lift.mcap")
     with open_recording(path) as recording:
@@ -78,14 +75,3 @@ def test_arrays_in_files_give_the_same_result_as_arrays_in_memory(short_motion, 
     mapped = save_result(replace(result, motion=replace(short_motion, **arrays)), tmp_path / "mapped", report=False)
     assert not mapped.assessment.angles.trunk_flexion_deg.flags.owndata
     assert files_of(mapped.folder) == files_of(plain.folder)
-
-
-def test_a_doubtful_figure_is_not_the_main_worker_however_long_it_stays():
-    def track(odds, moved_share, clear_s):
-        evidence = Evidence(odds, moved_share, 0.001, 0.0)
-        return Track(Trail(Bodies(TrackSettings()), evidence, np.array([odds, 0, 3.0]), 0.0), clear_s=clear_s)
-
-    roster = Roster(waits_for_choice=False)
-    sack = roster.see(track(3.5, 0.0, 9000.0))
-    assert roster.main is sack
-    assert roster.see(track(7.0, 1.0, 600.0)) is roster.main is not sack

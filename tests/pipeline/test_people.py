@@ -84,11 +84,11 @@ def test_a_passer_by_gets_a_track_and_a_body_of_their_own(settings, passing):
 
 
 def test_two_people_stay_themselves_across_a_cut(passing, monkeypatch):
-    monkeypatch.setattr(parts, "_SHORTEST_S", 2.5)
+    monkeypatch.setattr(parts, "PARTS", parts.PartParameters(shortest_s=2.5))
     recording, (worker_m, walker_m) = passing
     people = track_people(recording)
     worker, (walker,) = people.main, people.others
-    assert [len(person.tracks) for person in (people.roster.main, *people.roster.others)] == [2, 2]
+    assert [len(person.tracklets) for person in (people.identities.main, *people.identities.others)] == [2, 2]
     assert np.nanmax(misses_m(worker, worker_m)) < 0.25 and np.nanmedian(misses_m(walker, walker_m)) < 0.1
 
 

@@ -11,7 +11,7 @@ from ergodepth.posture.features import descriptors_of
 from ergodepth.posture.levelled import drawn_silhouette, levelled_points_m
 from ergodepth.posture.silhouette import STEP_M
 from ergodepth.simulate.shot import SMALL
-from ergodepth.tracking.tracks.person_score import trial_fit
+from ergodepth.tracking.fitting.trial_fit import trial_fit
 
 
 def last_seen(posture, settings=None, **shot):

@@ -15,8 +15,7 @@ from ergodepth.core.errors import InputError
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.joints import Source
 from ergodepth.ergonomics.angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, facing, measure
-from ergodepth.pipeline import frame_log as history
-from ergodepth.pipeline.offline import smoother as hindsight
+from ergodepth.pipeline.offline import smoother
 from ergodepth.pipeline.offline.recording import observe, track
 from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings, tracked_body
@@ -30,6 +29,7 @@ from ergodepth.simulate.script import Actor, on_floor
 from ergodepth.simulate.shot import SMALL, Shot, room
 from ergodepth.simulate.stage import Stage
 from ergodepth.simulate.tour import posture_tour
+from ergodepth.tracking.tracks import pose_log
 
 SHOT = Shot(SMALL, fps=15, distance_m=3.2)
 CAUSAL = TrackSettings(causal=True)
@@ -101,8 +101,8 @@ def test_a_replay_gives_the_same_output_every_time_and_causal_is_what_live_shows
 
 
 def test_the_size_of_batches_and_blocks_changes_nothing(short_cycle, short_motion, monkeypatch):
-    monkeypatch.setattr(hindsight, "_BATCH_S", 4.5)
-    monkeypatch.setattr(history, "_BLOCK", 16)
+    monkeypatch.setattr(smoother, "SMOOTHER", replace(smoother.SMOOTHER, batch_s=4.5))
+    monkeypatch.setattr(pose_log, "_BLOCK_FRAMES", 16)
     motion = track(short_cycle.recording)
     assert np.array_equal(motion.sources, short_motion.sources)
     assert np.abs(motion.joints_m - short_motion.joints_m).mean() < 0.002

@@ -12,8 +12,8 @@ from ergodepth.simulate.props import box
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.stage import Stage
 from ergodepth.tracking.fitting.comparison import Visibility, compare
-from ergodepth.tracking.fitting.skin_samples import Surface
-from ergodepth.tracking.scene.background import SegmentedFrame
+from ergodepth.tracking.fitting.skin_samples import SkinSamples
+from ergodepth.tracking.scene.frame import SegmentedFrame
 
 BODY, PELVIS_M, CAMERA = default_body("male").shaped(), np.array([0, 0.92, 0]), Shot(SMALL).world_from_camera
 RESTING = Stance(arms=(Arm(20), Arm(20)))
@@ -28,7 +28,7 @@ def compared(fitted, *solids, blank=False):
     posed = forward_kinematics(
         turned_whole(fitted.rotvecs(), CAMERA[:3, :3].T), BODY.joints_m, stage.to_camera(PELVIS_M)
     )
-    return compare(Surface(BODY).skin(*posed), SegmentedFrame(depth_m, stage.ids >= 0, SMALL))
+    return compare(SkinSamples(BODY).facing(*posed), SegmentedFrame(depth_m, stage.ids >= 0, SMALL))
 
 
 def share(comparison, joint, visibility):

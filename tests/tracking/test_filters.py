@@ -9,11 +9,12 @@ from ergodepth.body.stance import Stance, X, Y, turn, turned_whole
 from ergodepth.core.joints import Joint as J
 from ergodepth.tracking.checks.floor_check import sole_m
 from ergodepth.tracking.fitting.comparison import Comparison, Visibility
-from ergodepth.tracking.fitting.plausibility import judged
+from ergodepth.tracking.fitting.plausibility import errors_and_trust
 from ergodepth.tracking.fitting.pose_fit import PoseFit
 from ergodepth.tracking.fitting.shape import ShapeEstimator, body_of_stature
 from ergodepth.tracking.keypoints import MIRRORED_KEYPOINTS, PART_COUNT, PARTS, keypoints_of
-from ergodepth.tracking.network.joint_network import Detection, view_stature_m
+from ergodepth.tracking.network.detection import Detection
+from ergodepth.tracking.network.joint_network import view_stature_m
 from ergodepth.tracking.network.view import View
 from ergodepth.tracking.scene.floor import UPRIGHT, Floor
 from ergodepth.tracking.temporal.facing import FacingFilter
@@ -30,19 +31,19 @@ def posed(heading_deg=0, body=BODY):
     return rotvecs, keypoints_of(*forward_kinematics(rotvecs, body.joints_m, PELVIS_M))
 
 
-def detected(keypoints_m, error_m=0.03, facing_odds=5.0, body=BODY, parts=None):
+def detected(keypoints_m, error_m=0.03, facing_log_odds=5.0, body=BODY, parts=None):
     parts = np.tile(np.eye(PART_COUNT), (20, 1)) if parts is None else parts
-    traits = np.array([body.stature_m, body.mass_kg / body.stature_m**2, body.model.sex == "male"])
+    build = body.stature_m, np.log(body.mass_kg / body.stature_m**2), body.model.sex == "male"
     return Detection(
-        View.at(PELVIS_M, UPRIGHT), keypoints_m, np.full(26, error_m), 8.0, np.eye(7)[0], traits, np.zeros((48, 48)),
-        np.arange(len(parts)), np.full(len(parts), 3.0), parts, 1.0, 0.0, facing_odds, None, None,
+        View.at(PELVIS_M, UPRIGHT), keypoints_m, np.full(26, error_m), 8.0, np.eye(7)[0], *build, np.zeros((48, 48)),
+        np.arange(len(parts)), np.full(len(parts), 3.0), parts, 1.0, 0.0, facing_log_odds, None, None,
     )  # fmt: skip
 
 
 def filtered(detections):
     facing, kalman, found = FacingFilter(), KalmanFilter(), []
     for frame, seen in enumerate(detections):
-        fit = PoseFit(None, seen.keypoints_m, seen.error_m, np.ones(26, bool), None, seen.facing_odds)
+        fit = PoseFit(None, seen.keypoints_m, seen.error_m, np.ones(26, bool), None, seen.facing_log_odds)
         order = MIRRORED_KEYPOINTS if facing.step(fit, frame / FPS) < 0 else np.arange(26)
         found.append(kalman.step(seen.keypoints_m[order], seen.error_m, frame / FPS))
     return np.array(found)
@@ -62,7 +63,7 @@ def test_the_kalman_filter_damps_noise_and_follows_a_jump_at_once():
 
 def test_front_and_back_change_places_sooner_the_surer_the_network_is():
     def frames_until_turned(odds):
-        front, back = detected(posed()[1]), detected(posed(180)[1], facing_odds=odds)
+        front, back = detected(posed()[1]), detected(posed(180)[1], facing_log_odds=odds)
         return faces_camera(filtered([front] * 30 + [back] * 90)[30:]).sum()
 
     assert 4 <= frames_until_turned(5.0) <= 10
@@ -72,7 +73,9 @@ def test_front_and_back_change_places_sooner_the_surer_the_network_is():
 def test_someone_who_walks_at_the_camera_is_not_turned_round_by_weak_odds():
     def walking(speed_m_s):
         shifts_m = np.outer(np.arange(90) / FPS, (0, 0, -speed_m_s))
-        frames = [detected(posed(180 * (n > 20))[1] + shift_m, facing_odds=1.0) for n, shift_m in enumerate(shifts_m)]
+        frames = [
+            detected(posed(180 * (n > 20))[1] + shift_m, facing_log_odds=1.0) for n, shift_m in enumerate(shifts_m)
+        ]
         return faces_camera(filtered(frames))[-1]
 
     assert walking(0.9) and not walking(0.0)
@@ -121,7 +124,7 @@ def test_a_wrist_is_trusted_only_if_its_own_readings_explain_it_where_the_networ
     fitted_m = keypoints_m.copy()
     fitted_m[J.LEFT_WRIST, 0] += 0.3 * (fault == "astray")
     comparison = Comparison(about_m2, np.full(PART_COUNT, 0.04))
-    error_m, trusted = judged(fitted_m, detected(keypoints_m, parts=parts), comparison)
+    error_m, trusted = errors_and_trust(fitted_m, detected(keypoints_m, parts=parts), comparison)
     assert trusted[J.LEFT_WRIST] == (fault == "none") and trusted[J.RIGHT_WRIST]
     assert error_m[J.RIGHT_WRIST] == pytest.approx(0.03)
     assert error_m[J.LEFT_WRIST] == pytest.approx(
@@ -132,7 +135,7 @@ def test_a_wrist_is_trusted_only_if_its_own_readings_explain_it_where_the_networ
 def test_a_fifth_of_the_skin_is_enough_for_the_trunk_but_not_for_a_limb():
     keypoints_m, about_m2 = posed()[1], np.zeros((len(Visibility), 24))
     about_m2[Visibility.EXPLAINED], about_m2[Visibility.HIDDEN] = 0.004, 0.016
-    trusted = judged(keypoints_m, detected(keypoints_m), Comparison(about_m2, np.full(PART_COUNT, 0.04)))[1]
+    trusted = errors_and_trust(keypoints_m, detected(keypoints_m), Comparison(about_m2, np.full(PART_COUNT, 0.04)))[1]
     assert trusted[[J.PELVIS, J.NECK, J.LEFT_SHOULDER]].all() and not trusted[[J.LEFT_KNEE, J.RIGHT_ELBOW]].any()
 
 

@@ -11,8 +11,8 @@ from ergodepth.simulate.shot import SMALL, Shot, room
 from ergodepth.simulate.stage import Stage
 from ergodepth.tracking.network.view import View
 from ergodepth.tracking.scene.background import Background, EmptyRoom, lasting_room
-from ergodepth.tracking.scene.floor import Planes
 from ergodepth.tracking.scene.noise import noise_between
+from ergodepth.tracking.scene.planes import Planes
 
 LENS = Intrinsics(40.0, 40.0, 19.5, 14.5, 40, 30)
 CLOCK_S = count(0, 0.05)

@@ -8,11 +8,12 @@ from ergodepth.simulate import furniture
 from ergodepth.simulate.props import box
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.stage import LOOSE, Stage
-from ergodepth.tracking.network.view import HALF_WIDTH_M, View
-from ergodepth.tracking.scene.background import SegmentedFrame
+from ergodepth.tracking.network.view import VIEW, View
 from ergodepth.tracking.scene.bumps import BumpDetector
-from ergodepth.tracking.scene.candidates import places
-from ergodepth.tracking.scene.floor import UPRIGHT, Floor, Planes
+from ergodepth.tracking.scene.candidates import candidates_m
+from ergodepth.tracking.scene.floor import UPRIGHT, Floor
+from ergodepth.tracking.scene.frame import SegmentedFrame
+from ergodepth.tracking.scene.planes import Planes
 
 LENS = Intrinsics(200.0, 200.0, 99.5, 99.5, 200, 200)
 MIDDLE = np.s_[48, 48]
@@ -25,7 +26,7 @@ def viewed(depth_m, moved=False, camera_height_m=1.0, mirrored=False):
 
 
 def test_each_channel_says_what_it_is_for():
-    behind = 3 * 0.35 / HALF_WIDTH_M
+    behind = 3 * 0.35 / VIEW.half_width_m
     assert viewed(3.35, moved=True)[MIDDLE] == pytest.approx([1, behind, 0, 0, 0.6, 0, 0], abs=0.02)
     assert viewed(3.35)[MIDDLE] == pytest.approx([0, 0, 0.6, 0.6 * behind, 0.36, 0, 0], abs=0.02)
     assert viewed(1.5)[MIDDLE].tolist() == [0, 0, -1, 0, 0, 0, 0]
@@ -59,11 +60,11 @@ def test_a_rounded_thing_is_looked_at_first_unless_something_has_moved():
     stage, floor = furnished(shot), Floor(shot.world_from_camera[1, :3], shot.height_m)
     stage.add_solids(box((-1, 0.8, -0.5), (0.5, 1.6, 0.3)), LOOSE)
     with_crate = SegmentedFrame(stage.depth_m, stage.ids == LOOSE, SMALL)
-    crate_m = places(with_crate, floor, moved=True, most=3)[0]
+    crate_m = candidates_m(with_crate, floor, moved=True, most=3)[0]
     assert crate_m == pytest.approx(stage.to_camera(np.array([-1, 0.8, -0.4])), abs=0.12)
     without = SegmentedFrame(furnished(shot).depth_m, np.zeros_like(with_crate.moved), SMALL)
-    assert places(without, floor, moved=True, most=3) == []
-    assert places(without, floor, moved=False, most=3)[0] == pytest.approx(
+    assert candidates_m(without, floor, moved=True, most=3) == []
+    assert candidates_m(without, floor, moved=False, most=3)[0] == pytest.approx(
         stage.to_camera(np.array([0.8, 0.25, 0.1])), abs=0.3
     )
 

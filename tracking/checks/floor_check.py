@@ -1,11 +1,11 @@
-"""A floor that agrees with the body: feet do not stand under it, nor float over it.
+"""Checking the floor against the body: feet do not stand under it, and do not float over it.
 
 The widest level plane may be a bench, a bed, or a glossy floor that reads too far. The network believes any floor that
-it is given, so the floor is checked by looks that are given none. Failing that, it is where the feet are.
+it is given, so the check runs the network with the floor withheld. With no floor in view, it is where the feet are.
 """
 
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,154 +16,216 @@ from ...core.joints import JOINT_COUNT
 from ...core.joints import Joint as J
 from ..fitting.pose_fit import PoseFit
 from ..keypoints import PARTS
-from ..network.joint_network import Detection, JointNetwork
-from ..scene.background import SegmentedFrame
+from ..network.detection import Detection
+from ..network.joint_network import JointNetwork
 from ..scene.floor import Floor
+from ..scene.frame import SegmentedFrame
 from ..scene.room import Room
 
+
+@dataclass(frozen=True)
+class FloorCheckParameters:
+    checks: int = 3
+    """It takes this many checks to accept or refuse a floor. Chosen."""
+    kept_checks: int = 5
+    """The decision rests on at most this many of the last checks. Chosen."""
+    check_s: float = 0.2
+    """At first, checks are this far apart. Chosen."""
+    eager_s: float = 5.0
+    """After this much checking with no decision, checks become rarer. Chosen."""
+    later_check_s: float = 2.0
+    """Later checks are this far apart. Chosen."""
+    passes: int = 2
+    """The network runs at most this many times for one check. Chosen."""
+    on_feet_probability: float = 0.8
+    """A check counts only if the person is this likely to have their feet on the floor. Chosen."""
+    seen_error_m: float = 0.13
+    """Feet with a larger error are a guess. Chosen."""
+    slack_m: float = 0.09
+    """Feet agree with a floor to within this, plus a share of their error. Chosen."""
+    check_error_share: float = 0.7
+    """That share, when a floor is checked. Chosen."""
+    infer_error_share: float = 0.5
+    """That share, when a plane is looked for under the feet. Chosen."""
+    worktop_m: float = 0.3
+    """A plane more than this above even guessed feet is a worktop. Chosen."""
+    sure_error_m: float = 0.04
+    """A frame whose ankles have this error has full weight in the stance. Chosen."""
+    standing_probability: float = 0.7
+    """Above this, a frame counts as standing. Chosen."""
+    not_standing_weight: float = 0.05
+    """The weight in the stance of a frame that is surely not standing. Chosen."""
+    straight_cosine: float = 0.96
+    """Someone stands straight, and so shows which way is up, if legs and trunk agree this well. Chosen."""
+    assumed_up_weight: float = 0.1
+    """The assumed direction of up counts as this many frames of standing straight. Chosen."""
+    shanks_seen_m2: float = 0.01
+    """The legs are hidden if less than this of the shanks shows. Chosen."""
+    lowest_head_m: float = 1.42
+    """With hidden legs, a standing person's head joint is at least this high. Derived from a stature of 1.58 m."""
+    guiding_frames: int = 6
+    """After this many frames, an inferred floor may guide the network. Chosen."""
+    guiding_error_m: float = 0.12
+    """It guides the network only if the feet err by more than this, and so are hidden. Chosen."""
+    plane_search_frames: int = 4
+    """A plane is looked for under the feet after this many frames, and each time their number doubles. Chosen."""
+    update_frames: int = 8
+    """A floor that depends on the stance is updated once in this many frames. Chosen."""
+    unsure_tilt_noise_per_m: float = 0.0038
+    """At this noise a plane's tilt is as unsure as a standing person's. Chosen: a real RealSense's was 7° off."""
+
+
+FLOOR_CHECK = FloorCheckParameters()
 _ANKLES = [J.LEFT_ANKLE, J.RIGHT_ANKLE]
-_SURE_M, _SEEN_M = 0.04, 0.13
-"""A frame whose ankles err by the first counts as one. Feet that err by more than the second are a guess."""
-_SHANKS, _GLIMPSE_M2, _LOWEST_HEAD_M = PARTS[[J.LEFT_KNEE, J.RIGHT_KNEE]], 0.01, 1.42
-"""The last is the head joint's height at a stature of 1.58 m."""
-_STRAIGHT = 0.96
-"""The cosine between legs and trunk of someone who stands straight."""
-_SLACK_M, _WORKTOP_M = 0.09, 0.3
-"""Feet agree with a floor to within the first, plus most of their error. A worktop is higher than the second."""
-_NOISY = 0.0038
-"""At this noise a floor's tilt is as unsure as a standing person's. On a real RealSense it was 7 degrees off."""
-_GUIDING_FRAMES, _HIDDEN_M = 6, 0.12
-"""After so many frames an inferred floor guides the network, if the feet err by more than the second."""
-_EVERY = 8
-"""The floor follows the person once in so many frames."""
-_CHECKS, _CHECK_S, _PATIENT_S, _PATIENT_CHECK_S = 3, 0.2, 5.0, 2.0
-"""It takes so many checks to accept or refuse a floor. They are made often at first, and later seldom."""
+_SHANKS = PARTS[[J.LEFT_KNEE, J.RIGHT_KNEE]]
 
 
 def sole_m(keypoints_m: Floats, up: Floats) -> Floats:
-    """Return the (3,) lowest point of the skin about (26, 3) keypoints."""
+    """Return the (3,) lowest point of the skin about (26, 3) ``keypoints_m``, given the (3,) direction ``up``."""
     lowest = (keypoints_m[:JOINT_COUNT] @ up - RADII_M).argmin()
     return np.asarray(keypoints_m[lowest] - up * RADII_M[lowest])
 
 
 class _Stance:
-    """Where and which way up a person has stood, as means that count each frame by how well it showed that."""
+    """Where and which way up people have stood. Each frame counts by how well it showed that."""
 
     def __init__(self) -> None:
-        self.ups: Floats = np.zeros(3)
-        """The sum of the body's axes, over frames of standing straight."""
-        self.soles_m: Floats = np.zeros(3)
+        self.up_sum: Floats = np.zeros(3)
+        """The weighted sum of the body's axis, over frames of standing straight."""
+        self.sole_m: Floats = np.zeros(3)
+        """The mean lowest point."""
         self.error_m = 1.0
-        """Of the ankles."""
+        """The mean error of the ankles."""
         self.frames, self._weight = 0, 0.0
 
     def learn(self, keypoints_m: Floats, errors_m: Floats, detection: Detection, floor: Floor) -> None:
+        p, up = FLOOR_CHECK, self.up(floor)
         standing, error_m = detection.probability_of("stand"), float(errors_m[_ANKLES].mean())
-        at_m = sole_m(keypoints_m, self.up(floor))
-        if standing > 0.7 and detection.parts[:, _SHANKS].sum() * detection.cell_m2 < _GLIMPSE_M2:
-            # Hidden legs are as long as the trunk suggests, which is too weak a sign to call anyone very short.
-            at_m = at_m - self.up(floor) * max(_LOWEST_HEAD_M - (keypoints_m[J.HEAD] - at_m) @ self.up(floor), 0)
-            error_m = max(error_m, _SEEN_M)
-        ankles_m, weight = keypoints_m[_ANKLES].mean(0), min(_SURE_M / error_m, 1.0) ** 2
+        at_m = sole_m(keypoints_m, up)
+        if (
+            standing > p.standing_probability
+            and detection.parts[:, _SHANKS].sum() * detection.cell_m2 < p.shanks_seen_m2
+        ):
+            # The length of hidden legs is guessed from the trunk. That is too weak a reason to call anyone very short.
+            at_m = at_m - up * max(p.lowest_head_m - (keypoints_m[J.HEAD] - at_m) @ up, 0)
+            error_m = max(error_m, p.seen_error_m)
+        ankles_m, weight = keypoints_m[_ANKLES].mean(0), min(p.sure_error_m / error_m, 1.0) ** 2
         legs, trunk = unit(np.array([keypoints_m[J.PELVIS] - ankles_m, keypoints_m[J.NECK] - keypoints_m[J.PELVIS]]))
-        if standing > 0.7 and legs @ trunk > _STRAIGHT:
-            self.ups = self.ups + weight * unit(keypoints_m[J.NECK] - ankles_m)
-        weight *= 0.05 + standing
+        if standing > p.standing_probability and legs @ trunk > p.straight_cosine:
+            self.up_sum = self.up_sum + weight * unit(keypoints_m[J.NECK] - ankles_m)
+        weight *= p.not_standing_weight + standing
         self._weight += weight
-        self.soles_m = self.soles_m + (at_m - self.soles_m) * weight / self._weight
+        self.sole_m = self.sole_m + (at_m - self.sole_m) * weight / self._weight
         self.error_m += (error_m - self.error_m) * weight / self._weight
         self.frames += 1
 
     def up(self, floor: Floor) -> Floats:
-        return floor.up if floor.up_known else unit(self.ups + 0.1 * floor.up)
+        return floor.up if floor.up_known else unit(self.up_sum + FLOOR_CHECK.assumed_up_weight * floor.up)
 
 
 class FloorCheck:
-    """Holds one room's floor against whoever stands in it, and replaces it if they disagree."""
+    """Compares a room's floor with the feet of whoever stands in it, and replaces the floor if they disagree.
+
+    Args:
+        room: Whose floor is checked and set.
+        network: Is run with the floor withheld.
+    """
 
     def __init__(self, room: Room, network: JointNetwork) -> None:
         self._room, self._network = room, network
-        self._checks: deque[tuple[Floats, float, float]] = deque(maxlen=_CHECKS + 2)
+        self._checks: deque[tuple[Floats, float, float]] = deque(maxlen=FLOOR_CHECK.kept_checks)
         """Where the sole was, its error, and the probability of standing."""
-        self._agreed, self._checked = False, 0
-        self._due_s = -np.inf
-        self._noise, self._tipped = 0.0, (room.floor, -_EVERY, room.floor)
-        self._stance = _Stance()
+        self._accepted, self._attempts, self._due_s = False, 0, -np.inf
+        self._stance, self._noise = _Stance(), 0.0
+        self._tilted, self._tilted_from, self._tilted_at_frame = room.floor, room.floor, -FLOOR_CHECK.update_frames
 
     def step(
         self, segmented: SegmentedFrame, detection: Detection, fit: PoseFit, time_s: float, *, confirmed: bool
     ) -> bool:
-        """Set the floor by one frame of a figure. Return whether earlier frames were given a wrong one.
+        """Take in one frame of one track. Return whether the floor was wrong, and has been replaced.
 
-        A figure that is not yet confirmed may be a person whom a wrong floor disguises, so it is checked too.
+        Args:
+            segmented: The frame.
+            detection: Of the track.
+            fit: Of the body to that detection.
+            time_s: Of the frame.
+            confirmed: Whether the track is. A tentative one is checked too, as a wrong floor can disguise a person.
         """
+        p, stance = FLOOR_CHECK, self._stance
         floor, self._noise = self._room.floor, segmented.noise
-        if confirmed and not floor.guides:
-            self._stance.learn(fit.keypoints_m, fit.error_m, detection, floor)
+        if confirmed and not floor.guides_network:
+            stance.learn(fit.keypoints_m, fit.error_m, detection, floor)
         if floor.plane is None:
-            if confirmed and (self._stance.frames <= _GUIDING_FRAMES or self._stance.frames % _EVERY == 0):
+            if confirmed and (stance.frames <= p.guiding_frames or stance.frames % p.update_frames == 0):
                 self._infer()
             return False
-        if self._agreed or time_s < self._due_s:
+        if self._accepted or time_s < self._due_s:
             return False
-        free = self._network.centred(
-            segmented, floor.withheld(), detection.centre_m, 2, stature_m=detection.scaled_to_m
+        unguided = self._network.detect_centred(
+            segmented, floor.withheld(), detection.centre_m, p.passes, stature_m=detection.view_stature_m
         )
-        self._checked += 1
-        self._due_s = time_s + (_CHECK_S if self._checked * _CHECK_S < _PATIENT_S else _PATIENT_CHECK_S)
-        if not free.confident:
+        self._attempts += 1
+        self._due_s = time_s + (p.check_s if self._attempts * p.check_s < p.eager_s else p.later_check_s)
+        if not unguided.confident:
             return False
         if floor.seen:
-            return self._check(free, time_s)
-        self._stance.learn(free.keypoints_m, free.error_m, free, floor)
+            return self._check(unguided, time_s)
+        stance.learn(unguided.keypoints_m, unguided.error_m, unguided, floor)
         self._infer()
         return False
 
     @property
     def floor(self) -> Floor:
-        """The room's floor, tipped about the feet towards how people stand on it, as far as the sensor is noisy."""
-        floor = self._room.floor
-        if not floor.seen or self._noise < _NOISY / 2 or not self._stance.frames:
+        """The room's floor. With a noisy sensor it is tilted, about the feet, towards how people stand on it."""
+        p, floor, stance = FLOOR_CHECK, self._room.floor, self._stance
+        if not floor.seen or self._noise < p.unsure_tilt_noise_per_m / 2 or not stance.frames:
             return floor
-        if self._tipped[0] is not floor or self._stance.frames - self._tipped[1] >= _EVERY:
-            upright = np.linalg.norm(self._stance.ups)
-            share = upright / (upright + 1) / (1 + (_NOISY / self._noise) ** 4)
-            up = unit(floor.up + share * (unit(self._stance.ups + 1e-6 * floor.up) - floor.up))
-            under_m = self._stance.soles_m - floor.up * floor.height_m(self._stance.soles_m)
-            self._tipped = floor, self._stance.frames, Floor(up, float(-up @ under_m))
-        return self._tipped[2]
+        if self._tilted_from is not floor or stance.frames - self._tilted_at_frame >= p.update_frames:
+            weight = np.linalg.norm(stance.up_sum)
+            share = weight / (weight + 1) / (1 + (p.unsure_tilt_noise_per_m / self._noise) ** 4)
+            up = unit(floor.up + share * (unit(stance.up_sum + 1e-6 * floor.up) - floor.up))
+            under_m = stance.sole_m - floor.up * floor.height_m(stance.sole_m)
+            self._tilted, self._tilted_from, self._tilted_at_frame = (
+                Floor(up, float(-up @ under_m)),
+                floor,
+                stance.frames,
+            )
+        return self._tilted
 
-    def _check(self, free: Detection, time_s: float) -> bool:
-        floor = self._room.floor
-        at_m, error_m = sole_m(free.keypoints_m, floor.up), float(free.error_m[_ANKLES].min())
-        if free.probability_of("stand", "bend", "sit") < 0.8:
+    def _check(self, unguided: Detection, time_s: float) -> bool:
+        """Count one check of a seen floor. Return whether the floor has been replaced."""
+        p, floor = FLOOR_CHECK, self._room.floor
+        at_m, error_m = sole_m(unguided.keypoints_m, floor.up), float(unguided.error_m[_ANKLES].min())
+        if unguided.probability_of("stand", "bend", "sit") < p.on_feet_probability:
             return False
-        # Legs that go through the floor are asked about again at once, since every frame until then is wrong.
-        if floor.height_m(at_m) < -_WORKTOP_M and len(self._checks) < _CHECKS:
+        # If the legs go through the floor, check again at once: every frame until the decision is wrong.
+        if floor.height_m(at_m) < -p.worktop_m and len(self._checks) < p.checks:
             self._due_s = time_s
-        self._checks.append((at_m, error_m, free.probability_of("stand")))
-        if len(self._checks) < _CHECKS:
+        self._checks.append((at_m, error_m, unguided.probability_of("stand")))
+        if len(self._checks) < p.checks:
             return False
         soles_m, errors_m, standing = map(np.array, zip(*self._checks, strict=True))
         heights_m, error_m = floor.height_m(soles_m), float(np.median(errors_m))
-        slack_m, feet_seen = _SLACK_M + 0.7 * error_m, error_m < _SEEN_M and np.median(standing) > 0.8
+        slack_m = p.slack_m + p.check_error_share * error_m
+        feet_seen = error_m < p.seen_error_m and np.median(standing) > p.on_feet_probability
         if feet_seen and abs(np.median(heights_m)) < slack_m:
-            self._agreed = True
-            self._room.stand_on(floor, at_m)
-        elif feet_seen or np.sort(heights_m)[_CHECKS - 1] < -max(_WORKTOP_M, slack_m):
+            self._accepted = True
+            self._room.set_floor(floor, at_m)
+        elif feet_seen or np.sort(heights_m)[p.checks - 1] < -max(p.worktop_m, slack_m):
             guess = Floor(floor.up, floor.camera_height_m - float(np.median(heights_m)), seen=False)
-            self._room.stand_on(self._room.floor_near(guess, slack_m, at_m) or guess, at_m)
+            self._room.set_floor(self._room.floor_near(guess, slack_m, at_m) or guess, at_m)
             self._checks.clear()
             self._stance = _Stance()
             return True
         return False
 
     def _infer(self) -> None:
-        """People stand upright, and on the floor."""
-        stance, floor = self._stance, self._room.floor
-        up, guides = stance.up(floor), stance.frames >= _GUIDING_FRAMES and stance.error_m > _HIDDEN_M
-        floor = replace(floor, up=up, camera_height_m=float(-up @ stance.soles_m), guides=guides)
-        # A floor that had too much beneath it to be believed is believed once feet stand on it.
-        due, within_m = stance.frames >= 4 and stance.frames.bit_count() == 1, _SLACK_M + 0.5 * stance.error_m
-        plane = self._room.floor_near(floor, min(within_m, _WORKTOP_M), stance.soles_m) if due else None
-        self._room.stand_on(plane or floor, stance.soles_m if plane else None)
+        """Set the floor from the stance: people stand upright, and on the floor."""
+        p, stance, floor = FLOOR_CHECK, self._stance, self._room.floor
+        up, guides = stance.up(floor), stance.frames >= p.guiding_frames and stance.error_m > p.guiding_error_m
+        floor = replace(floor, up=up, camera_height_m=float(-up @ stance.sole_m), guides_network=guides)
+        # A plane that was refused for having much beneath it is accepted once feet stand on it.
+        due = stance.frames >= p.plane_search_frames and stance.frames.bit_count() == 1
+        within_m = min(p.slack_m + p.infer_error_share * stance.error_m, p.worktop_m)
+        plane = self._room.floor_near(floor, within_m, stance.sole_m) if due else None
+        self._room.set_floor(plane or floor, stance.sole_m if plane else None)

@@ -1,94 +1,146 @@
-"""Which way is up, where the room alone does not tell: turned over, a wall or a ceiling looks like a floor."""
+"""Finding which way is up from a person. To a camera that is turned over, a wall or a ceiling looks like a floor."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.arrays import Floats
-from ..network.joint_network import Detection, JointNetwork
-from ..scene.background import SegmentedFrame
-from ..scene.candidates import places
+from ..network.detection import Detection
+from ..network.joint_network import JointNetwork
+from ..scene.candidates import candidates_m
 from ..scene.floor import Floor
+from ..scene.frame import SegmentedFrame
 from .floor_check import sole_m
 
-_EAGER_S, _EVERY_S = 2.0, 0.25
-"""In a new room the other mountings are tried in every frame, and then at this interval."""
-_ON_FLOOR_M, _ON_A_BED_M, _WALKED_M = 0.25, 0.8, 0.5
-_CLEAR_ODDS, _CLEARER_ODDS = 5.5, 3.0
-_VOTES, _STILL_PLACES = 2, 6
+
+@dataclass(frozen=True)
+class MountingParameters:
+    eager_s: float = 2.0
+    """For this long in a new room, the other mountings are tried in every frame. Chosen."""
+    interval_s: float = 0.25
+    """After that, they are tried this often. Chosen."""
+    passes: int = 2
+    """The network runs at most this many times for one try. Chosen."""
+    still_candidates: int = 6
+    """While nothing moves, this many candidates are tried for each mounting. Chosen."""
+    votes: int = 2
+    """Another mounting wins after this many frames in a row. Chosen."""
+    level_probability: float = 0.2
+    """The assumed mounting is right if a confident person is less likely than this to lie or crawl. Chosen."""
+    upright_probability: float = 0.8
+    """Another mounting gets a vote only if the person is this likely to be upright in it. Chosen."""
+    upside_down_cosine: float = -0.3
+    """A mounting is upside down if its cosine with the assumed one is below this. Chosen."""
+    on_floor_m: float = 0.25
+    """A body is on a floor if its lowest point is within this of it. Chosen."""
+    on_a_bed_m: float = 0.8
+    """Someone who lies in one place may be this far above the floor. Chosen."""
+    travelled_m: float = 0.5
+    """Someone who has gone this far is not lying in one place. Chosen."""
+    clear_log_odds: float = 5.5
+    """A vote needs this presence in the other mounting. Chosen."""
+    clearer_log_odds: float = 3.0
+    """A vote needs this much more presence there than in the assumed mounting, unless the person lies. Chosen."""
+
+
+MOUNTING = MountingParameters()
 
 
 class MountingCheck:
-    """The first of the floors is believed, unless someone stands on another who is not to be seen on it."""
+    """Assumes the likeliest mounting, unless someone stands in another and is not plainly a person in the assumed one.
+
+    Args:
+        network: Is run on each mounting's view.
+        time_s: Of the room's first frame.
+    """
 
     def __init__(self, network: JointNetwork, time_s: float) -> None:
         self._network = network
-        self._due_s, self._eager_until_s = -np.inf, time_s + _EAGER_S
-        self._first_m: Floats | None = None
+        self._due_s, self._eager_until_s = -np.inf, time_s + MOUNTING.eager_s
+        self._first_seen_m: Floats | None = None
         self._still: list[tuple[int, Floats]] = []
         self._votes: list[tuple[int, Floats]] = []
+        """Each has the index of a floor, and the centre of the person who stood on it."""
 
     def decide(
         self, segmented: SegmentedFrame, floors: list[Floor], detection: Detection | None, time_s: float
     ) -> Floor | None:
-        """Return the true one of the floors, once it shows. The detection is of a person, made over the first."""
-        first = floors[0]
+        """Take in a frame. Return the floor of the true mounting, or None while that is not known.
+
+        Args:
+            segmented: The frame.
+            floors: One for each possible mounting. The first is the assumed one.
+            detection: Of a confirmed track, made in the assumed mounting; None if there is no such track.
+            time_s: Of the frame.
+        """
+        assumed = floors[0]
         if detection is not None:
-            if detection.confident and detection.probability_of("crawl", "lie") < 0.2:
-                return first
-            self._first_m = detection.centre_m if self._first_m is None else self._first_m
-            walked = np.linalg.norm(detection.centre_m - self._first_m) > _WALKED_M
-            clearance_m = abs(_clearance_m(detection, first)) if first.seen else np.inf
-            if clearance_m < (_ON_FLOOR_M if walked else _ON_A_BED_M) and detection.confident:
+            if detection.confident and detection.probability_of("crawl", "lie") < MOUNTING.level_probability:
+                return assumed
+            if self._lies_on(assumed, detection):
                 return None
         if time_s < self._due_s:
             return None
-        self._due_s = time_s + (0 if time_s < self._eager_until_s else _EVERY_S)
+        self._due_s = time_s + (0 if time_s < self._eager_until_s else MOUNTING.interval_s)
         for index, centre_m in self._votes[-1:] or self._candidates(segmented, floors, detection):
-            other = self._network.centred(segmented, floors[index], centre_m, 2, mirrored=bool(self._votes))
+            floor, mirrored = floors[index], bool(self._votes)
+            turned = self._network.detect_centred(segmented, floor, centre_m, MOUNTING.passes, mirrored=mirrored)
             if (
-                _stands_on(other, floors[index], first)
-                and self._clearer(segmented, other, first)
-                and (detection is None or other.typical_error_m < detection.typical_error_m)
+                _stands_on(turned, floor, assumed)
+                and self._is_clearer(segmented, turned, assumed)
+                and (detection is None or turned.typical_error_m < detection.typical_error_m)
             ):
-                self._votes.append((index, other.centre_m))
+                self._votes.append((index, turned.centre_m))
                 self._due_s = time_s
-                return floors[index] if len(self._votes) >= _VOTES else None
+                return floor if len(self._votes) >= MOUNTING.votes else None
         self._votes = []
         return None
 
-    def _clearer(self, segmented: SegmentedFrame, turned: Detection, believed: Floor) -> bool:
-        """Whether a figure is much more of a person turned over. A sliver at the picture's edge is one either way."""
-        if turned.presence <= _CLEAR_ODDS:
+    def _lies_on(self, floor: Floor, detection: Detection) -> bool:
+        """Return whether someone who seems to lie or crawl is at a height where people really do."""
+        self._first_seen_m = detection.centre_m if self._first_seen_m is None else self._first_seen_m
+        travelled = np.linalg.norm(detection.centre_m - self._first_seen_m) > MOUNTING.travelled_m
+        most_m = MOUNTING.on_floor_m if travelled else MOUNTING.on_a_bed_m
+        return floor.seen and detection.confident and abs(_clearance_m(detection, floor)) < most_m
+
+    def _is_clearer(self, segmented: SegmentedFrame, turned: Detection, assumed: Floor) -> bool:
+        """Return whether a detection is much more like a person than the same place is in the assumed mounting.
+
+        A sliver of someone at the picture's edge passes for a person in any mounting.
+        """
+        if turned.presence <= MOUNTING.clear_log_odds:
             return False
-        as_believed = self._network.look(segmented, believed.withheld(), turned.centre_m)
-        lies = as_believed.probability_of("crawl", "lie") > 0.5
-        return lies or turned.presence > as_believed.presence + _CLEARER_ODDS
+        as_assumed = self._network.detect(segmented, assumed.withheld(), turned.centre_m)
+        lies = as_assumed.probability_of("crawl", "lie") > 0.5
+        return lies or turned.presence > as_assumed.presence + MOUNTING.clearer_log_odds
 
     def _candidates(
         self, segmented: SegmentedFrame, floors: list[Floor], detection: Detection | None
     ) -> list[tuple[int, Floats]]:
-        """For each other mounting what has moved, or else the next of the things that have not."""
+        """Return floors' indices with places to try: the tracked person, or the foreground, or one still candidate."""
         others = range(1, len(floors))
         if detection is not None:
             return [(index, detection.centre_m) for index in others]
-        if moved := [(index, m) for index in others for m in places(segmented, floors[index], moved=True, most=1)]:
-            return moved
-        self._still = self._still or [
-            (index, centre_m)
-            for index in others
-            for centre_m in places(segmented, floors[index], moved=False, most=_STILL_PLACES)
-        ]
+
+        def found(*, moved: bool, most: int) -> list[tuple[int, Floats]]:
+            return [(at, m) for at in others for m in candidates_m(segmented, floors[at], moved=moved, most=most)]
+
+        if moving := found(moved=True, most=1):
+            return moving
+        self._still = self._still or found(moved=False, most=MOUNTING.still_candidates)
         due, self._still = self._still[:1], self._still[1:]
         return due
 
 
-def _stands_on(detection: Detection, floor: Floor, believed: Floor) -> bool:
-    # Someone who lies, seen sideways, stands. Nobody seen upside down sits or squats by chance.
-    upside_down = floor.up @ believed.up < -0.3
-    upright = (
-        detection.probability_of("stand", "sit", "squat", "bend") if upside_down else detection.probability_of("stand")
-    )
-    floats = floor.seen and _clearance_m(detection, floor) > _ON_FLOOR_M and not upside_down
-    return detection.confident and upright > 0.8 and not floats
+def _stands_on(detection: Detection, floor: Floor, assumed: Floor) -> bool:
+    # Turned sideways, a lying person can pass for a sitting or bending one, so only standing on the floor counts.
+    # Turned upside down, nobody passes for any upright posture by chance.
+    if floor.up @ assumed.up < MOUNTING.upside_down_cosine:
+        upright, floats = detection.probability_of("stand", "sit", "squat", "bend"), False
+    else:
+        upright = detection.probability_of("stand")
+        floats = floor.seen and _clearance_m(detection, floor) > MOUNTING.on_floor_m
+    return detection.confident and upright > MOUNTING.upright_probability and not floats
 
 
 def _clearance_m(detection: Detection, floor: Floor) -> float:

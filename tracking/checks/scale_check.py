@@ -1,10 +1,10 @@
-"""Noticing a wrong depth unit or focal length: either makes people come out at a size that no adult has.
+"""Noticing a wrong depth unit or focal length. Either makes people come out at a size that no adult has.
 
-The tracker looks for adults, and may not find a giant at all. So what has moved is also looked at as if it were a
-standing person of whatever size it has.
+The tracker looks for adults, and may not find a giant at all. So the largest patch of foreground is also probed: the
+network is run on it as if it were a standing person of whatever size it has.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -12,121 +12,189 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.camera import DepthFrame, Intrinsics
 from ...core.faults import USUAL_STATURE_M, CameraFault
-from ..network.joint_network import Detection, JointNetwork
-from ..scene.background import Background, EmptyRoom, SegmentedFrame, working_depth_m, working_step
+from ..network.detection import Detection
+from ..network.joint_network import JointNetwork
+from ..scene.background import Background, EmptyRoom
 from ..scene.floor import Floor
+from ..scene.frame import SegmentedFrame, working_depth_m, working_step
 
-ADULTS_M = (1.3, 2.15)
-_ORDINARY_M = (1.42, 2.0)
-_ROOMS_M, _USUAL_ROOM_M = (0.9, 8.0), 3.5
-"""A picture whose middle depth is outside the first is scaled to the second before anyone is looked for."""
-_EVERY_S, _LATER_EVERY_S, _EAGER_LOOKS = 0.2, 2.0, 40
-_LEAST_VOTES, _MOST_VOTES, _MAJORITY = 3, 15, 0.7
-_LEAST_PIXELS, _HALO = 60, 3.0
-_SURE, _FAIR = 0.04, 0.065
-"""The error of head and shoulders, at a stature of 1.7 m, at which a look needs no second, and may vote at all."""
-_UNITS_M = np.array([0.0001, 0.000125, 0.0002, 0.00025, 0.001, 0.01, 1.0])
-"""Those that cameras and data sets use."""
-_FIELDS_DEG = (45.0, 125.0)
+
+@dataclass(frozen=True)
+class ScaleParameters:
+    shortest_adult_m: float = 1.3
+    """A smaller stature is a vote for a fault. Chosen."""
+    tallest_adult_m: float = 2.15
+    """A larger stature is a vote for a fault. Chosen."""
+    shortest_ordinary_m: float = 1.42
+    """A stature from here to ``tallest_ordinary_m`` is a vote against a fault. Chosen."""
+    tallest_ordinary_m: float = 2.0
+    """The upper end of that range. Chosen."""
+    least_votes: int = 3
+    """It takes this many votes to report a fault, or to end the check with none. Chosen."""
+    most_votes: int = 15
+    """The check ends after this many votes. Chosen."""
+    majority_share: float = 0.7
+    """A fault needs this share of the votes. Chosen."""
+    nearest_room_m: float = 0.9
+    """A picture with a smaller median depth is scaled before it is probed. Chosen."""
+    farthest_room_m: float = 8.0
+    """A picture with a larger median depth is scaled before it is probed. Chosen."""
+    usual_room_m: float = 3.5
+    """Such a picture is scaled to this median depth. Chosen."""
+    interval_s: float = 0.2
+    """At first, measurements are this far apart. Chosen."""
+    eager_probes: int = 40
+    """After this many probes, measurements become rarer. Chosen."""
+    later_interval_s: float = 2.0
+    """Later measurements are this far apart. Chosen."""
+    sure_error_m: float = 0.04
+    """No probe is needed if a tracked head and shoulders err by less than this, at the usual stature. Chosen."""
+    fair_error_m: float = 0.065
+    """A detection votes only if its head and shoulders err by less than this, at the usual stature. Chosen."""
+    standing_probability: float = 0.9
+    """A probe votes only if it is this likely to be standing. Chosen."""
+    least_probe_px: int = 60
+    """A patch of foreground is probed only if it has this many pixels, at half the working resolution. Chosen."""
+    outlier_share: float = 0.003
+    """This share of a patch's lowest points, and of its highest, does not count towards its height. Chosen."""
+    least_patch_m: float = 0.1
+    """A patch counts as at least this high. Chosen."""
+    whole_body_gain: float = 1.05
+    """Stature over the patch's height, if the patch is a whole person. Chosen."""
+    waist_up_gain: float = 1.9
+    """Stature over the patch's height, if the patch is what shows over a bench. Chosen."""
+    halo_deviations: float = 3.0
+    """Noise puts a halo round people, so this many deviations are taken off their stature. Chosen."""
+    halo_range_m: float = 4
+    """The halo grows with distance up to here. Chosen."""
+    narrowest_lens_deg: float = 45.0
+    """Depth cameras have a wider field of view than this. Chosen."""
+    widest_lens_deg: float = 125.0
+    """Depth cameras have a narrower field of view than this. Chosen."""
+    stated_unit_log_ratio: float = 0.01
+    """The stated unit is a usual one if it is within this of one. Chosen."""
+    mended_unit_log_ratio: float = 0.15
+    """The unit that would mend the stature is a usual one if it is within this of one. Chosen."""
+
+
+SCALE = ScaleParameters()
+_USUAL_UNITS_M = np.array([0.0001, 0.000125, 0.0002, 0.00025, 0.001, 0.01, 1.0])
+"""The depth units that cameras and data sets use."""
 
 
 class ScaleCheck:
-    """Measures whoever stands in view, until a few looks agree. ``fault`` then says what is wrong, if anything."""
+    """Measures the stature of whoever stands in view, until a few measurements agree.
 
-    def __init__(self, network: JointNetwork, intrinsics: Intrinsics, given_m: Floats | None) -> None:
-        """``given_m`` is the empty room at the working resolution, where the recording has it."""
-        self._network, self._intrinsics, self._given_m = network, intrinsics, given_m
+    Args:
+        network: Is run for the probes.
+        intrinsics: Of the camera, at its full resolution.
+        background_m: The empty room at the working resolution, if the recording has it.
+    """
+
+    def __init__(self, network: JointNetwork, intrinsics: Intrinsics, background_m: Floats | None) -> None:
+        self._network, self._intrinsics, self._background_m = network, intrinsics, background_m
         self._gain: float | None = None
-        self._background: Background | None = None
+        """What the depth is multiplied by for the probes; None before the first frame."""
+        self._scaled_background: Background | None = None
         self._statures_m: list[float] = []
+        self._due_s, self._probes, self._unit_m = -np.inf, 0, 0.0
         self.fault: CameraFault | None = None
-        self._due_s, self._looks, self._unit_m = -np.inf, 0, 0.0
-
-    def _judged(self) -> CameraFault | None:
-        statures_m = np.array(self._statures_m)
-        wrong = max((statures_m < ADULTS_M[0]).sum(), (statures_m > ADULTS_M[1]).sum())
-        if wrong < max(_LEAST_VOTES, _MAJORITY * len(statures_m)):
-            return None
-        stature_m = float(np.median(statures_m))
-        return CameraFault(self._cause(stature_m / USUAL_STATURE_M), round(stature_m, 2))
+        """What is wrong, if anything."""
 
     def step(self, frame: DepthFrame, segmented: SegmentedFrame, floor: Floor, detection: Detection | None) -> None:
-        """The detection is of the person who is tracked."""
+        """Take in a frame, if a measurement is due.
+
+        Args:
+            frame: As the camera gave it.
+            segmented: The same frame at the working resolution.
+            floor: Gives the direction of up.
+            detection: Of a confirmed track in this frame, if there is one.
+        """
         if frame.time_s < self._due_s:
             return
-        self._due_s = frame.time_s + (_EVERY_S if self._looks < _EAGER_LOOKS else _LATER_EVERY_S)
-        segmented = self._at_a_usual_scale(frame, segmented)
-        looks = [(detection, 1.0)] if detection else []
-        if not (detection and _error(detection) < _SURE and _is_ordinary(float(detection.traits[0]))):
-            probes = self._look_at_what_moved(segmented, floor, waist_up=detection is None)
-            looks += [(look, self._gain or 1.0) for look in probes if look.probability_of("stand") > 0.9]
-        look, gain = min(looks, key=lambda pair: _error(pair[0]), default=(None, 1.0))
-        if look and _error(look) < _FAIR:
-            # A noisy sensor puts a halo round people, which is no fault of the unit.
-            halo_m = _HALO * segmented.noise * min(look.view.distance_m, 4) ** 2
-            self._vote(float(look.traits[0] - halo_m) / gain)
+        self._due_s = frame.time_s + (SCALE.interval_s if self._probes < SCALE.eager_probes else SCALE.later_interval_s)
+        segmented, gain = self._at_a_usual_scale(frame, segmented)
+        found = [(detection, 1.0)] if detection else []
+        if not (detection and _error_m(detection) < SCALE.sure_error_m and _is_ordinary(detection.stature_m)):
+            probe = self._probe(segmented, floor, waist_up=detection is None)
+            if probe and probe.probability_of("stand") > SCALE.standing_probability:
+                found.append((probe, gain))
+        best, gain = min(found, key=lambda pair: _error_m(pair[0]), default=(None, 1.0))
+        if best and _error_m(best) < SCALE.fair_error_m:
+            halo_m = SCALE.halo_deviations * segmented.noise * min(best.view.distance_m, SCALE.halo_range_m) ** 2
+            self._vote((best.stature_m - halo_m) / gain)
 
     def _vote(self, stature_m: float) -> None:
-        if ADULTS_M[0] < stature_m < ADULTS_M[1] and not _is_ordinary(stature_m):
-            return  # That may be as far as the network will go towards a giant or a dwarf.
+        if SCALE.shortest_adult_m < stature_m < SCALE.tallest_adult_m and not _is_ordinary(stature_m):
+            return  # This may be a real adult, or the nearest that the network will go to an impossible size.
         self._statures_m.append(stature_m)
-        self.fault = self._judged()
-        if sum(map(_is_ordinary, self._statures_m)) >= _LEAST_VOTES or len(self._statures_m) >= _MOST_VOTES:
+        statures_m = np.array(self._statures_m)
+        wrong = max((statures_m < SCALE.shortest_adult_m).sum(), (statures_m > SCALE.tallest_adult_m).sum())
+        self.fault = None
+        if wrong >= max(SCALE.least_votes, SCALE.majority_share * len(statures_m)):
+            median_m = float(np.median(statures_m))
+            self.fault = CameraFault(self._cause(median_m / USUAL_STATURE_M), round(median_m, 2))
+        if sum(map(_is_ordinary, self._statures_m)) >= SCALE.least_votes or len(statures_m) >= SCALE.most_votes:
             self._due_s = np.inf
 
-    def _at_a_usual_scale(self, frame: DepthFrame, segmented: SegmentedFrame) -> SegmentedFrame:
+    def _at_a_usual_scale(self, frame: DepthFrame, segmented: SegmentedFrame) -> tuple[SegmentedFrame, float]:
+        """Return the frame scaled so that its room has a usual size, and what its depth was multiplied by."""
         step = working_step(self._intrinsics)
         if self._gain is None:
-            readings = frame.depth[::step, ::step]
-            middle_m = (
-                float(np.median(readings[readings > 0])) * frame.depth_unit_m if readings.any() else _USUAL_ROOM_M
-            )
-            self._gain = 1.0 if _ROOMS_M[0] < middle_m < _ROOMS_M[1] else _USUAL_ROOM_M / middle_m
-            self._unit_m = frame.depth_unit_m
+            depth, self._unit_m, self._gain = frame.depth[::step, ::step], frame.depth_unit_m, 1.0
+            median_m = float(np.median(depth[depth > 0])) * frame.depth_unit_m if depth.any() else SCALE.usual_room_m
+            if not SCALE.nearest_room_m < median_m < SCALE.farthest_room_m:
+                self._gain = SCALE.usual_room_m / median_m
         if self._gain == 1:
-            return segmented
+            return segmented, self._gain
         depth_m = working_depth_m(replace(frame, depth_unit_m=frame.depth_unit_m * self._gain), step)
-        room_m = depth_m if self._given_m is None else self._given_m * self._gain
-        self._background = self._background or Background(EmptyRoom(room_m), segmented.intrinsics)
-        return self._background.subtract(depth_m, frame.time_s)
+        room_m = depth_m if self._background_m is None else self._background_m * self._gain
+        self._scaled_background = self._scaled_background or Background(EmptyRoom(room_m), segmented.intrinsics)
+        return self._scaled_background.subtract(depth_m, frame.time_s), self._gain
 
-    def _look_at_what_moved(self, segmented: SegmentedFrame, floor: Floor, *, waist_up: bool) -> list[Detection]:
+    def _probe(self, segmented: SegmentedFrame, floor: Floor, *, waist_up: bool) -> Detection | None:
+        """Detect the largest patch of foreground as a whole person and then, with ``waist_up``, as half of one."""
         moved = cv2.erode(segmented.moved[::2, ::2].astype(np.uint8), np.ones((2, 2), np.uint8))
-        _, blobs, sizes, _ = cv2.connectedComponentsWithStats(moved)
-        if sizes[1:, cv2.CC_STAT_AREA].max(initial=0) < _LEAST_PIXELS:
-            return []
-        rows, columns = np.nonzero(blobs == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax())
+        _, patches, sizes, _ = cv2.connectedComponentsWithStats(moved)
+        if sizes[1:, cv2.CC_STAT_AREA].max(initial=0) < SCALE.least_probe_px:
+            return None
+        rows, columns = np.nonzero(patches == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax())
         points_m = segmented.points_m(2 * rows * segmented.intrinsics.columns + 2 * columns)
-        low_m, high_m = np.quantile(points_m @ floor.up, (0.003, 0.997))
-        self._looks += 1
-        middle_m, height_m = np.median(points_m, 0), max(float(high_m - low_m), 0.1)
-        # It may be all of a person, or what shows of them over a bench.
-        for stature_m in (1.05 * height_m, 1.9 * height_m)[: 1 + waist_up]:
+        low_m, high_m = np.quantile(points_m @ floor.up, (SCALE.outlier_share, 1 - SCALE.outlier_share))
+        self._probes += 1
+        middle_m, height_m = np.median(points_m, 0), max(float(high_m - low_m), SCALE.least_patch_m)
+        for gain in (SCALE.whole_body_gain, SCALE.waist_up_gain) if waist_up else (SCALE.whole_body_gain,):
+            stature_m = gain * height_m
             centre_m = middle_m + floor.up * (high_m - stature_m / 2 - middle_m @ floor.up)
-            look = self._network.look(segmented, floor.withheld(), centre_m, stature_m=stature_m)
-            if look.presence > 0:
-                look = self._network.look(segmented, floor.withheld(), look.centre_m, stature_m=float(look.traits[0]))
-            if _error(look) < _FAIR:
-                return [look]
-        return []
+            probe = self._network.detect(segmented, floor.withheld(), centre_m, stature_m=stature_m)
+            if probe.presence > 0:
+                probe = self._network.detect(segmented, floor.withheld(), probe.centre_m, stature_m=probe.stature_m)
+            if _error_m(probe) < SCALE.fair_error_m:
+                return probe
+        return None
 
     def _cause(self, factor: float) -> str:
-        """Which of the two is likelier to have made people so many times too large."""
+        """Return ``focal`` or ``unit``: whichever is likelier to have made people ``factor`` times too large."""
         lens = self._intrinsics
-        stated, mended = (
-            _FIELDS_DEG[0] < 2 * np.degrees(np.arctan(max(lens.columns, lens.rows) / 2 / focal)) < _FIELDS_DEG[1]
-            for focal in (lens.fx, lens.fx * factor)
+
+        def is_usual_focal(focal_px: float) -> bool:
+            field_deg = 2 * np.degrees(np.arctan(max(lens.columns, lens.rows) / 2 / focal_px))
+            return bool(SCALE.narrowest_lens_deg < field_deg < SCALE.widest_lens_deg)
+
+        def is_usual_unit(unit_m: float, within: float) -> bool:
+            return bool(np.abs(np.log(unit_m / _USUAL_UNITS_M)).min() < within)
+
+        unit_seems_right = is_usual_unit(self._unit_m, SCALE.stated_unit_log_ratio) and not is_usual_unit(
+            self._unit_m / factor, SCALE.mended_unit_log_ratio
         )
-        usual_unit, other_unit = (
-            np.abs(np.log(unit_m / _UNITS_M)).min() < within
-            for unit_m, within in ((self._unit_m, 0.01), (self._unit_m / factor, 0.15))
-        )
-        return "focal" if mended and (not stated or (usual_unit and not other_unit)) else "unit"
+        focal_mends = is_usual_focal(lens.fx * factor)
+        return "focal" if focal_mends and (not is_usual_focal(lens.fx) or unit_seems_right) else "unit"
 
 
 def _is_ordinary(stature_m: float) -> bool:
-    return _ORDINARY_M[0] < stature_m < _ORDINARY_M[1]
+    return SCALE.shortest_ordinary_m < stature_m < SCALE.tallest_ordinary_m
 
 
-def _error(detection: Detection) -> float:
-    return detection.upper_error_m * USUAL_STATURE_M / detection.scaled_to_m if detection.confident else np.inf
+def _error_m(detection: Detection) -> float:
+    """Return the error of head and shoulders, scaled to the usual stature; infinite unless it is confident."""
+    return detection.upper_error_m * USUAL_STATURE_M / detection.view_stature_m if detection.confident else np.inf

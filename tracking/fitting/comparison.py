@@ -1,7 +1,8 @@
-"""The depth's last word: the fitted body is drawn into the camera, and compared with the readings limb by limb."""
+"""Drawing the fitted body back into the camera, to compare it with the readings limb by limb."""
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,22 +10,33 @@ from ...core.arrays import Floats, Ints
 from ...core.jit import kernel
 from ...core.joints import JOINT_COUNT
 from ..keypoints import PART_COUNT, PARTS
-from ..scene.background import SegmentedFrame
-from .skin_samples import Skin
+from ..scene.frame import SegmentedFrame
+from .skin_samples import FacingSkin
 
-_MATCH_M, _LEAST_NOISE, _DEVIATIONS = 0.06, 0.003, 2.5
-"""A reading is the body's within the first, plus its square times the second or that many deviations of the noise."""
-_ASIDE_M = 0.025
-"""Clothes and ragged edges put an outline this far from where it is drawn."""
-_CELL_M, _CELLS = 0.05, 64
-"""The body is drawn on a grid that is a little coarser than its samples, so that it has no gaps."""
-_OWN_M = 0.07
-"""Skin this far behind another part is hidden by it."""
+
+class ComparisonParameters(NamedTuple):
+    match_m: float = 0.06
+    """A reading is of the skin if it is within this of it, plus the allowance for noise. Chosen."""
+    noise_deviations: float = 2.5
+    """The allowance for noise is this many deviations. Chosen."""
+    least_allowance_per_m: float = 0.003
+    """The allowance for noise is at least this, in inverse depth. Chosen."""
+    outline_m: float = 0.025
+    """Clothes and ragged edges put an outline this far from where it is drawn. Chosen."""
+    cell_m: float = 0.05
+    """The body is drawn on a grid of this size. Chosen coarser than the samples, so that the drawing has no gaps."""
+    cells_across: int = 64
+    """The side of that grid. Chosen so that any body fits."""
+    self_hidden_m: float = 0.07
+    """Skin this far behind another part of the body is hidden by it. Chosen."""
+
+
+COMPARISON = ComparisonParameters()
 _OF_PART = np.eye(PART_COUNT)[PARTS]
 
 
 class Visibility(IntEnum):
-    """What the camera has to say of a piece of skin that faces it."""
+    """What the depth shows at a piece of skin that faces the camera."""
 
     EXPLAINED = 0
     """There is a reading where it is."""
@@ -35,6 +47,7 @@ class Visibility(IntEnum):
     BLANK = 3
     """There is no reading."""
     BEHIND_BODY = 4
+    """Another part of the body hides it."""
 
 
 _EXPLAINED, _FLOATING, _HIDDEN, _BLANK, _BEHIND_BODY = map(int, Visibility)
@@ -42,21 +55,22 @@ _EXPLAINED, _FLOATING, _HIDDEN, _BLANK, _BEHIND_BODY = map(int, Visibility)
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Areas are as the camera sees them."""
+    """How much of a fitted body's skin the depth explains. Areas are as the camera sees them."""
 
     about_joints_m2: Floats
-    """(len(Visibility), 24) of the skin about each joint."""
+    """(len(Visibility), 24) the area with each visibility, of the skin about each joint."""
     parts_m2: Floats
     """(14,) of the skin of each part that faces the camera."""
 
     def total_m2(self, visibility: Visibility) -> float:
+        """Return the area of all the skin that has this ``visibility``."""
         return float(self.about_joints_m2[visibility].sum())
 
 
-def compare(skin: Skin, segmented: SegmentedFrame) -> Comparison:
-    """Hold a posed body's skin against a frame's readings."""
+def compare(skin: FacingSkin, segmented: SegmentedFrame) -> Comparison:
+    """Compare a posed body's ``skin`` with the readings of the frame ``segmented``."""
     lens, visibilities = segmented.intrinsics, np.empty(len(skin.bones), np.int64)
-    noise = max(_LEAST_NOISE, _DEVIATIONS * segmented.noise)
+    noise = max(COMPARISON.least_allowance_per_m, COMPARISON.noise_deviations * segmented.noise)
     _compare(skin.samples, PARTS[skin.bones], segmented.depth_m, lens.pinhole, noise, visibilities)
     about_m2 = np.bincount(visibilities * JOINT_COUNT + skin.joints, skin.shown_m2, len(Visibility) * JOINT_COUNT)
     parts_m2 = np.bincount(skin.bones, skin.shown_m2, JOINT_COUNT) @ _OF_PART
@@ -66,25 +80,25 @@ def compare(skin: Skin, segmented: SegmentedFrame) -> Comparison:
 @kernel
 def _compare(samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise: float, visibilities: Ints) -> None:
     """Fill in each sample's ``Visibility``."""
-    count = len(parts)
+    count, size = len(parts), COMPARISON.cells_across
     if count == 0:
         return
     away_m = max(samples[2, :count].mean(), 0.3)
-    step = _CELL_M / away_m
-    left = samples[0, :count].mean() / away_m - step * _CELLS / 2
-    top = samples[1, :count].mean() / away_m - step * _CELLS / 2
-    front, cells = np.full(_CELLS * _CELLS, -1, np.int16), np.zeros(count, np.int64)
+    step = COMPARISON.cell_m / away_m
+    left = samples[0, :count].mean() / away_m - step * size / 2
+    top = samples[1, :count].mean() / away_m - step * size / 2
+    front, cells = np.full(size * size, -1, np.int16), np.zeros(count, np.int64)
     for index in range(count):
         z = max(samples[2, index], 0.05)
-        column = min(max((samples[0, index] / z - left) / step, 0.0), _CELLS - 1.0)
-        row = min(max((samples[1, index] / z - top) / step, 0.0), _CELLS - 1.0)
-        cell = cells[index] = int(row) * _CELLS + int(column)
+        column = min(max((samples[0, index] / z - left) / step, 0.0), size - 1.0)
+        row = min(max((samples[1, index] / z - top) / step, 0.0), size - 1.0)
+        cell = cells[index] = int(row) * size + int(column)
         if front[cell] < 0 or z < samples[2, front[cell]]:
             front[cell] = index
     for index in range(count):
         z, nearest = max(samples[2, index], 0.05), front[cells[index]]
-        x, y, within_m = samples[0, index] / z, samples[1, index] / z, _MATCH_M + noise * z * z
-        if parts[nearest] != parts[index] and z > samples[2, nearest] + _OWN_M:
+        x, y, within_m = samples[0, index] / z, samples[1, index] / z, COMPARISON.match_m + noise * z * z
+        if parts[nearest] != parts[index] and z > samples[2, nearest] + COMPARISON.self_hidden_m:
             visibilities[index] = _BEHIND_BODY
             continue
         visibilities[index] = _visibility(depth_m, lens, x, y, z, within_m)
@@ -92,12 +106,12 @@ def _compare(samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise:
 
 @kernel
 def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, within_m: float) -> int:
-    """Of the skin at depth ``z`` along the ray (x, y, 1)."""
+    """Return the visibility of the skin at depth ``z`` along the ray (x, y, 1)."""
     behind_m = _reading_m(depth_m, lens, x, y) - z
     if behind_m <= within_m:
         return _EXPLAINED if behind_m >= -within_m else _HIDDEN
-    visibility, aside = _FLOATING if behind_m > 0 else _BLANK, _ASIDE_M / z
-    # Beside a hole, one reading may be of the next limb. Two are of the same cloth.
+    visibility, aside = _FLOATING if behind_m > 0 else _BLANK, COMPARISON.outline_m / z
+    # Look at four places about it. Beside a hole, one match may be the next limb, so two are needed there.
     wanted = 1 if visibility == _FLOATING else 2
     for across, down in ((1, 0), (-1, 0), (0, 1), (0, -1)):
         behind_m = _reading_m(depth_m, lens, x + aside * across, y + aside * down) - z
@@ -111,7 +125,7 @@ def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, wit
 
 @kernel
 def _reading_m(depth_m: Floats, lens: Floats, x: float, y: float) -> float:
-    """Zero outside the picture, whose edge hides things as something near would."""
+    """Return the depth along a ray. It is zero outside the picture, so the edge hides skin as a near thing does."""
     column, row = lens[0] * x + lens[2] + 0.5, lens[1] * y + lens[3] + 0.5
     inside = 0 <= column < depth_m.shape[1] and 0 <= row < depth_m.shape[0]
     return depth_m[int(row), int(column)] * 1.0 if inside else 0.0

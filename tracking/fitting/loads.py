@@ -1,105 +1,186 @@
-"""What one frame shows at a person's hands: foreground that the body does not explain, and what lies beneath it."""
+"""What one frame shows at a person's hands: foreground that the body does not explain, and what lies beneath it.
+
+``tracking.temporal.holding`` decides from these features whether a load is held.
+"""
 
 import math
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.jit import kernel
 from ...core.joints import Joint as J
-from ..network.joint_network import Detection
-from ..scene.background import SegmentedFrame
+from ..keypoints import grip_of
+from ..network.detection import Detection
 from ..scene.floor import Floor
-from ..tracks.ownership import gaps_m
+from ..scene.frame import SegmentedFrame
+from .capsules import gaps_m
 
+
+class LoadParameters(NamedTuple):
+    """The holding model was fitted to features made with these values, so a change to one needs a new fit."""
+
+    window_m: float = 0.7
+    """Readings are examined within this of the grip, across the view. Chosen."""
+    at_hand_m: float = 0.3
+    """A reading is at the hands within this of the line between them. Chosen."""
+    reach_m: float = 0.75
+    """A load's readings are within this of that line. Chosen."""
+    clear_m: float = 0.07
+    """A reading is unexplained only if it is farther than this from the body. Chosen."""
+    unexplained_log_odds: float = -2
+    """Unexplained foreground is part of the load above these log odds from the network. Chosen."""
+    least_log_odds: float = -8.0
+    """The least value of ``LoadFeature.SUREST``. Chosen."""
+    beneath_m: float = 0.55
+    """A support is looked for this far beneath the grip. Chosen."""
+    beneath_radius_m2: float = 0.09
+    """The square of the radius within which a support is looked for. Chosen."""
+    sight_radius_m: float = 0.12
+    """A reading is on the line of sight to the grip if it is within this of it. Chosen."""
+    in_front_m: float = 0.25
+    """A reading on that line hides the grip if it is this far in front. Chosen."""
+    beyond_m: float = 0.1
+    """A reading on that line is beyond the grip if it is this far behind. Chosen."""
+    speck_m2: float = 0.005
+    """Areas are counted in this unit before their logarithm is taken. Chosen."""
+    high_m: float = 0.8
+    """The grip's height is capped here, since higher hands have no load on the floor. Chosen."""
+    least_m2: float = 0.02
+    """A load is measured only if it shows this area. Chosen."""
+    outlier_one_in: int = 30
+    """One reading in this many, at each side of the load, is left out of its box. Chosen."""
+
+
+LOAD = LoadParameters()
 HANDS = [J.LEFT_HAND, J.RIGHT_HAND]
-SIGNS = ("marked", "surest", "moved", "still", "between", "beyond", "hidden", "beneath", "apart", "ahead", "height")
-"""What tells a load from empty hands. Areas are logarithms, and distances are metres."""
-_MARKED, _SUREST, _MOVED, _STILL, _BETWEEN, _BEYOND, _HIDDEN, _BENEATH, _APART, _AHEAD, _HEIGHT = range(len(SIGNS))
-_AREAS = np.array([_MARKED, *range(_MOVED, _APART)])
-_AT_HAND_M, _CLEAR_M, _SPECK_M2 = 0.3, 0.07, 0.005
-"""A load is within the first of the hands, or of the line between them, and beyond the second from the body."""
-_ABOUT_M, _LEAST_M2 = 0.7, 0.02
-_HIGH_M = 0.8
-"""Hands higher than this cannot have a load on the floor, and their height says no more."""
+
+
+class LoadFeature(IntEnum):
+    """What tells a load from empty hands. Areas are logarithms, and distances are metres."""
+
+    MARKED = 0
+    """The area that the network marks as a load."""
+    SUREST = 1
+    """The network's highest log odds of a load."""
+    MOVED = 2
+    """The area of unexplained foreground at the hands."""
+    STILL = 3
+    """The area of unexplained background at the hands."""
+    BETWEEN = 4
+    """The area seen between the hands."""
+    BEYOND = 5
+    """The area seen through the gap between the hands."""
+    HIDDEN = 6
+    """The area that hides that gap."""
+    BENEATH = 7
+    """The area beneath the hands on which a load could rest."""
+    APART = 8
+    """The distance between the hands."""
+    AHEAD = 9
+    """The level distance from pelvis to grip."""
+    HEIGHT = 10
+    """The grip's height."""
+
+
+_MARKED, _SUREST, _MOVED, _STILL, _BETWEEN, _BEYOND, _HIDDEN, _BENEATH, _APART, _AHEAD, _HEIGHT = map(int, LoadFeature)
+_AREAS = np.array([_MARKED, _MOVED, _STILL, _BETWEEN, _BEYOND, _HIDDEN, _BENEATH])
 
 
 @dataclass(frozen=True, eq=False)
-class SeenLoad:
-    """There may be none: ``tracking.holding`` decides."""
+class LoadEvidence:
+    """What one frame shows at the hands, which may be empty."""
 
-    signs: Floats
-    """(len(SIGNS),)."""
+    features: Floats
+    """(len(LoadFeature),)."""
     corners_m: Floats | None
     """(2, 3) the least and greatest of the load's readings along ``axes``, from the camera; None if too few show."""
     axes: Floats
     """(3, 3) rows: the person's left, up and forward, in the camera frame."""
 
 
-def grip_of(keypoints_m: Floats) -> Floats:
-    """Return the (..., 3) point between the hands of (..., 26, 3) keypoints."""
-    return np.asarray((keypoints_m[..., J.LEFT_HAND, :] + keypoints_m[..., J.RIGHT_HAND, :]) / 2)
-
-
 def level_axes(keypoints_m: Floats, up: Floats) -> Floats:
-    """Return the (3, 3) left, up and forward of a person's shoulders."""
+    """Return the (3, 3) left, up and forward of the shoulders in ``keypoints_m``, given the (3,) direction ``up``."""
     (a, b, c), (x, y, z) = keypoints_m[J.LEFT_SHOULDER] - keypoints_m[J.RIGHT_SHOULDER], up
     forward = np.array([b * z - c * y, c * x - a * z, a * y - b * x])
     a, b, c = forward = forward / np.sqrt(forward @ forward + 1e-12)
     return np.array([(y * c - z * b, z * a - x * c, x * b - y * a), up, forward])
 
 
-def seen_load(segmented: SegmentedFrame, floor: Floor, detection: Detection, keypoints_m: Floats) -> SeenLoad:
-    """Look about the hands of a body that was fitted to a detection."""
+def load_evidence(segmented: SegmentedFrame, floor: Floor, detection: Detection, keypoints_m: Floats) -> LoadEvidence:
+    """Examine the readings about a person's hands.
+
+    Args:
+        segmented: The frame.
+        floor: Gives heights.
+        detection: Of the person, with the network's marks of a load.
+        keypoints_m: (26, 3) of the body that was fitted to that detection.
+    """
     hands_m, axes = keypoints_m[HANDS], level_axes(keypoints_m, floor.up)
     grip_m, size = grip_of(keypoints_m), len(detection.cell_pixels)
-    (across, down, _), reach = (detection.view.from_camera(grip_m) + 1) * size / 2, _ABOUT_M / detection.cell_m2**0.5
-    about = tuple(slice(int(max(middle - reach, 0)), int(max(middle + reach, 0))) for middle in (down, across))
-    shown = detection.cell_pixels[about] >= 0
-    pixels = detection.cell_pixels[about][shown]
-    odds = np.array([detection.mask_odds[about][shown], detection.load_odds[about][shown]], np.float64)
-    points_m, signs, of_load = segmented.points_m(pixels), np.zeros(len(SIGNS)), np.zeros(len(pixels), np.bool_)
-    clear = gaps_m(points_m, keypoints_m) > _CLEAR_M
-    _count(points_m, odds, segmented.moved.ravel()[pixels], clear, hands_m, floor.up, signs, of_load)
-    signs[_AREAS] = np.log1p(signs[_AREAS] * (detection.cell_m2 / _SPECK_M2))
-    signs[_APART] = math.dist(*hands_m)
-    signs[_AHEAD] = math.hypot(*axes[::2] @ (grip_m - keypoints_m[J.PELVIS]))
-    signs[_HEIGHT] = min(float(floor.height_m(grip_m)), _HIGH_M)
-    if np.count_nonzero(of_load) * detection.cell_m2 < _LEAST_M2:
-        return SeenLoad(signs, None, axes)
+    (across, down, _), reach = (
+        (detection.view.from_camera(grip_m) + 1) * size / 2,
+        LOAD.window_m / detection.cell_m2**0.5,
+    )
+    window = tuple(slice(int(max(middle - reach, 0)), int(max(middle + reach, 0))) for middle in (down, across))
+    shown = detection.cell_pixels[window] >= 0
+    pixels = detection.cell_pixels[window][shown]
+    log_odds = np.array([detection.mask_log_odds[window][shown], detection.load_log_odds[window][shown]], np.float64)
+    points_m, features, of_load = (
+        segmented.points_m(pixels),
+        np.zeros(len(LoadFeature)),
+        np.zeros(len(pixels), np.bool_),
+    )
+    clear = gaps_m(points_m, keypoints_m) > LOAD.clear_m
+    _count(points_m, log_odds, segmented.moved.ravel()[pixels], clear, hands_m, floor.up, features, of_load)
+    features[_AREAS] = np.log1p(features[_AREAS] * (detection.cell_m2 / LOAD.speck_m2))
+    features[_APART] = math.dist(*hands_m)
+    features[_AHEAD] = math.hypot(*axes[::2] @ (grip_m - keypoints_m[J.PELVIS]))
+    features[_HEIGHT] = min(float(floor.height_m(grip_m)), LOAD.high_m)
+    if np.count_nonzero(of_load) * detection.cell_m2 < LOAD.least_m2:
+        return LoadEvidence(features, None, axes)
     along_m = np.sort(points_m[of_load] @ axes.T, axis=0)
-    return SeenLoad(signs, along_m[[len(along_m) // 30, -1 - len(along_m) // 30]], axes)
+    outliers = len(along_m) // LOAD.outlier_one_in
+    return LoadEvidence(features, along_m[[outliers, -1 - outliers]], axes)
 
 
 @kernel
 def _count(
     points_m: Floats,
-    odds: Floats,
+    log_odds: Floats,
     moved: Bools,
     clear: Bools,
     hands_m: Floats,
     up: Floats,
-    signs: Floats,
+    features: Floats,
     of_load: Bools,
 ) -> None:
-    """Count readings by where they are from the hands. ``odds`` are the network's, of the person and of a load."""
+    """Count readings into ``features`` by where they are from the hands, and mark those that are ``of_load``.
+
+    ``log_odds`` is (2, n): the network's, that each reading is on the person and that it is on a load.
+    """
     (x, y, z), (a, b, c) = hands_m[0], hands_m[1]
     a, b, c, x, y, z = (a - x) / 2, (b - y) / 2, (c - z) / 2, (x + a) / 2, (y + b) / 2, (z + c) / 2
-    signs[_SUREST] = -8.0
+    features[_SUREST] = LOAD.least_log_odds
     for index in range(len(points_m)):
+        person, load = log_odds[0, index], log_odds[1, index]
         u, v, w = points_m[index, 0] - x, points_m[index, 1] - y, points_m[index, 2] - z
         share = min(max((u * a + v * b + w * c) / (a * a + b * b + c * c + 1e-9), -1.0), 1.0)
         away_m = np.sqrt((u - share * a) ** 2 + (v - share * b) ** 2 + (w - share * c) ** 2)
         rise_m, ray = u * up[0] + v * up[1] + w * up[2], z / points_m[index, 2]
-        unexplained = clear[index] and odds[0, index] < 0
-        if away_m < 2.5 * _AT_HAND_M:
-            signs[_MARKED] += 1 / (1 + np.exp(-odds[1, index]))
-            signs[_SUREST] = max(signs[_SUREST], odds[1, index])
-            of_load[index] = odds[1, index] > 0 or (odds[1, index] > -2 and unexplained and moved[index])
-        if unexplained and away_m < _AT_HAND_M:
-            signs[_MOVED if moved[index] else _STILL] += 1
-        if unexplained and odds[1, index] < 0 and -0.55 < rise_m < 0 and u * u + v * v + w * w - rise_m**2 < 0.09:
-            signs[_BENEATH] += 1
-        if (points_m[index, 0] * ray - x) ** 2 + (points_m[index, 1] * ray - y) ** 2 < 0.12**2:
-            signs[_HIDDEN if w < -0.25 or (w < 0 and odds[0, index] > 0) else _BEYOND if w > 0.1 else _BETWEEN] += 1
+        unexplained = clear[index] and person < 0
+        if away_m < LOAD.reach_m:
+            features[_MARKED] += 1 / (1 + np.exp(-load))
+            features[_SUREST] = max(features[_SUREST], load)
+            of_load[index] = load > 0 or (load > LOAD.unexplained_log_odds and unexplained and moved[index])
+        if unexplained and away_m < LOAD.at_hand_m:
+            features[_MOVED if moved[index] else _STILL] += 1
+        aside_m2 = u * u + v * v + w * w - rise_m**2
+        if unexplained and load < 0 and -LOAD.beneath_m < rise_m < 0 and aside_m2 < LOAD.beneath_radius_m2:
+            features[_BENEATH] += 1
+        if (points_m[index, 0] * ray - x) ** 2 + (points_m[index, 1] * ray - y) ** 2 < LOAD.sight_radius_m**2:
+            hides = w < -LOAD.in_front_m or (w < 0 and person > 0)
+            features[_HIDDEN if hides else _BEYOND if w > LOAD.beyond_m else _BETWEEN] += 1

@@ -1,8 +1,10 @@
 """The paper's test of a joint: can a body be like that, and does the depth show it there?
 
-The fitted body keeps its joint limits and bone lengths, so a joint that breaks either shows as a distance between
-the network's answer and the fit.
+The fitted body keeps its joint limits and bone lengths. So a joint that breaks either shows as a distance between the
+network's keypoint and the fitted one.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,49 +12,80 @@ from ...core.arrays import Bools, Floats
 from ...core.joints import JOINT_COUNT, PARENTS
 from ...core.joints import Joint as J
 from ..keypoints import BONES, PART_COUNT, PARTS
-from ..network.joint_network import Detection
+from ..network.detection import Detection
 from .comparison import Comparison, Visibility
 
-_SEEN_SHARE = 0.22
-_LABEL_GAIN = 1.4
-"""Labels count by the square of their probability, which is about 0.7 where they are right."""
-_MOST_ERROR_M, _MOST_TRUNK_ERROR_M = 0.18, 0.25
-_FLOATING_M = 0.2
-"""The error of a joint all of whose skin the camera saw through."""
 
+@dataclass(frozen=True)
+class PlausibilityParameters:
+    seen_share: float = 0.22
+    """A keypoint is seen if readings explain more than this share of the skin about it. Chosen."""
+    trunk_seen_share: float = 0.11
+    """That share for a keypoint of the trunk. Chosen."""
+    label_gain: float = 1.4
+    """Scales the squared probabilities of part labels. Derived: they are about 0.7 where the label is right."""
+    most_error_m: float = 0.18
+    """A keypoint with a larger expected error is not trusted. Chosen."""
+    most_trunk_error_m: float = 0.25
+    """That limit for a keypoint of the trunk. Chosen."""
+    miss_share: float = 0.5
+    """This share of the squared distance between detection and fit adds to the squared error. Chosen."""
+    floating_error_m: float = 0.2
+    """The further error of a keypoint if the camera saw through all the skin about it. Chosen."""
+    untrusted_gain: float = 1.2
+    """The error of a keypoint that is not trusted grows by this factor. Chosen."""
+    least_untrusted_error_m: float = 0.06
+    """The least error of a keypoint that is not trusted. Chosen."""
+
+
+PLAUSIBILITY = PlausibilityParameters()
 _LOWER_TRUNK = [J.PELVIS, J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1]
 _UPPER_TRUNK = [J.SPINE2, J.SPINE3, J.NECK, J.LEFT_COLLAR, J.RIGHT_COLLAR, J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
-_ENDS = [[J.LEFT_WRIST + side, J.LEFT_HAND + side] for side in (0, 1)]
+_HANDS = [[J.LEFT_WRIST + side, J.LEFT_HAND + side] for side in (0, 1)]
+_TINY_M2 = 1e-4
 
 
 def _pools() -> Floats:
-    """(26, 24) whose skin vouches for each keypoint. One side of the trunk places the other."""
+    """Return (26, 24) the joints whose skin counts for each keypoint. Seeing one side of the trunk places the other."""
     pools = np.eye(JOINT_COUNT)
-    for joints in (_LOWER_TRUNK, _UPPER_TRUNK, *_ENDS):
+    for joints in (_LOWER_TRUNK, _UPPER_TRUNK, *_HANDS):
         pools[np.ix_(np.array(joints), np.array(joints))] = 1
     return np.asarray(pools[BONES])
 
 
+def _parts_about() -> Floats:
+    """Return (26, 14) the parts that meet at each keypoint. A hand counts as its wrist, and a foot as its ankle."""
+    parts = np.eye(PART_COUNT)[PARTS[BONES]] + np.eye(PART_COUNT)[PARTS[PARENTS[BONES]]]
+    tips = [J.LEFT_HAND, J.RIGHT_HAND, J.LEFT_FOOT, J.RIGHT_FOOT]
+    parts[tips] = parts[PARENTS[tips]]
+    return np.asarray(parts)
+
+
 _POOLS = _pools()
-_ABOUT = np.eye(PART_COUNT)[PARTS[BONES]] + np.eye(PART_COUNT)[PARTS[PARENTS[BONES]]]
-_ABOUT[[J.LEFT_HAND, J.RIGHT_HAND, J.LEFT_FOOT, J.RIGHT_FOOT]] = _ABOUT[
-    [J.LEFT_WRIST, J.RIGHT_WRIST, J.LEFT_ANKLE, J.RIGHT_ANKLE]
-]
-"""(26, 14) the parts that meet at each keypoint."""
+_PARTS_ABOUT = _parts_about()
 _ON_TRUNK = np.isin(BONES, _LOWER_TRUNK + _UPPER_TRUNK)
-_LEAST_SHARES = np.where(_ON_TRUNK, 0.5 * _SEEN_SHARE, _SEEN_SHARE)
-_MOST_ERRORS_M = np.where(_ON_TRUNK, _MOST_TRUNK_ERROR_M, _MOST_ERROR_M)
+_LEAST_SHARES = np.where(_ON_TRUNK, PLAUSIBILITY.trunk_seen_share, PLAUSIBILITY.seen_share)
+_MOST_ERRORS_M = np.where(_ON_TRUNK, PLAUSIBILITY.most_trunk_error_m, PLAUSIBILITY.most_error_m)
 
 
-def judged(fitted_m: Floats, detection: Detection, comparison: Comparison) -> tuple[Floats, Bools]:
-    """Return the expected (26,) errors of fitted keypoints, and which to trust."""
-    misses_m = fitted_m - detection.keypoints_m
+def errors_and_trust(fitted_m: Floats, detection: Detection, comparison: Comparison) -> tuple[Floats, Bools]:
+    """Return the (26,) expected errors of fitted keypoints, and which of them are seen and plausible.
+
+    Args:
+        fitted_m: (26, 3) keypoints of the fitted body.
+        detection: What the body was fitted to.
+        comparison: Of the fitted body with the depth.
+    """
+    p, misses_m = PLAUSIBILITY, fitted_m - detection.keypoints_m
     about_m2 = comparison.about_joints_m2 @ _POOLS.T
-    shares = about_m2[Visibility.EXPLAINED] / (about_m2.sum(0) + 1e-4)
-    floating = about_m2[Visibility.FLOATING] / (about_m2.sum(0) + 1e-4)
-    error_m = np.sqrt(detection.error_m**2 + 0.5 * (misses_m * misses_m).sum(1) + (_FLOATING_M * floating**2) ** 2)
-    # A hand that hangs beside a thigh matches the thigh's depth, so the readings must also be labelled as its own.
-    labelled = _ABOUT @ (detection.parts**2).sum(0) * detection.cell_m2 / (_ABOUT @ comparison.parts_m2 + 1e-4)
-    shares = np.where(_ON_TRUNK, shares, np.minimum(shares, _LABEL_GAIN * labelled))
-    trusted = (shares > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M)
-    return np.where(trusted, error_m, np.maximum(1.2 * error_m, 0.06)), trusted
+    explained = about_m2[Visibility.EXPLAINED] / (about_m2.sum(0) + _TINY_M2)
+    floating = about_m2[Visibility.FLOATING] / (about_m2.sum(0) + _TINY_M2)
+    error_m = np.sqrt(
+        detection.error_m**2 + p.miss_share * (misses_m * misses_m).sum(1) + (p.floating_error_m * floating**2) ** 2
+    )
+    # A hand that hangs beside a thigh matches the thigh's depth, so the readings must also be labelled as the hand.
+    labelled_m2 = _PARTS_ABOUT @ (detection.parts**2).sum(0) * detection.cell_m2
+    labelled = labelled_m2 / (_PARTS_ABOUT @ comparison.parts_m2 + _TINY_M2)
+    seen = np.where(_ON_TRUNK, explained, np.minimum(explained, p.label_gain * labelled))
+    trusted = (seen > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M)
+    return np.where(trusted, error_m, np.maximum(p.untrusted_gain * error_m, p.least_untrusted_error_m)), trusted

@@ -1,6 +1,7 @@
-"""The person's build: estimated over their first seconds in view, then held so that bones keep their length."""
+"""The person's build. It is estimated over their first seconds in view, then held so that bones keep their length."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -9,8 +10,42 @@ import numpy as np
 from ...body.model import COMPONENTS, BodyModel, ShapedBody
 from ...core.arrays import Floats
 from ...core.joints import Joint as J
-from ..network.joint_network import Detection
+from ..network.detection import Detection
 
+
+@dataclass(frozen=True)
+class ShapeParameters:
+    span_sigma_m: float = 0.014
+    """The error that remains in a bone's length after averaging. Chosen."""
+    stature_sigma_m: float = 0.012
+    """The error that remains in stature after averaging. Chosen."""
+    log_bmi_sigma: float = 0.05
+    """The error that remains in the logarithm of the body mass index. Chosen."""
+    first_beta_sigma: float = 3.0
+    """Prior of the first shape parameter, in the body model's deviations. Chosen wide, for other populations."""
+    second_beta_sigma: float = 2.5
+    """Prior of the second shape parameter. Chosen."""
+    other_beta_sigma: float = 1.2
+    """Prior of each further shape parameter. Chosen."""
+    sure_error_m: float = 0.04
+    """A detection with this error has a weight of one. Chosen."""
+    most_sureness: float = 1.2
+    """No detection counts as more than this many times as sure. Chosen."""
+    enough_weight: float = 120.0
+    """The shape is held once the detections weigh this much. Chosen."""
+    most_detections: int = 900
+    """The shape is also held after this many detections of any weight. Chosen."""
+    refit_growth: float = 1.6
+    """The shape is fitted again each time the weight has grown by this factor. Chosen."""
+    male_build_log_odds: float = 4
+    """The difference in the log odds of a man between the network's answers 0 and 1. Chosen."""
+    male_log_odds_per_m: float = 25
+    """The log odds of a man rise by this with stature. Derived: women are 1.62 m and men 1.75 m, each +-0.07."""
+    even_stature_m: float = 1.685
+    """At this stature a man is as likely as a woman. Derived from the same statures."""
+
+
+SHAPE = ShapeParameters()
 _SPANS = np.array(
     [
         *((J.LEFT_HIP + side, J.LEFT_KNEE + side) for side in (0, 1)),
@@ -23,90 +58,95 @@ _SPANS = np.array(
         (J.SPINE2, J.NECK),
     ]
 )
-_NOISE = np.array([*[0.014] * len(_SPANS), 0.012, 0.05])
-"""Of the mean of each span and of stature in metres, and of the logarithm of the body mass index."""
-_PRIOR_SIGMA = np.array([3.0, 2.5, *[1.2] * (COMPONENTS - 2)])
-"""In the survey's standard deviations: workers elsewhere differ more, above all in stature and bulk."""
-_SURE_M = 0.04
-"""A detection with this typical error counts as one."""
-_ENOUGH, _MOST = 120.0, 900
-"""The shape is held after this many sure detections, or this many of any kind."""
+_STATURE = len(_SPANS)
+"""A body's measures are the lengths of the spans, then its stature, then the logarithm of its body mass index."""
+_SIGMAS = np.array([*[SHAPE.span_sigma_m] * len(_SPANS), SHAPE.stature_sigma_m, SHAPE.log_bmi_sigma])
+_PRIOR_SIGMAS = np.array(
+    [SHAPE.first_beta_sigma, SHAPE.second_beta_sigma, *[SHAPE.other_beta_sigma] * (COMPONENTS - 2)]
+)
 
 
-def _measures(joints_m: Floats, stature_m: float, mass_index: float) -> Floats:
+def _measures(joints_m: Floats, stature_m: float, log_bmi: float) -> Floats:
     spans_m = np.linalg.norm(joints_m[_SPANS[:, 0]] - joints_m[_SPANS[:, 1]], axis=1)
-    return np.concatenate([spans_m, [stature_m, np.log(mass_index)]])
+    return np.concatenate([spans_m, [stature_m, log_bmi]])
 
 
 @lru_cache(maxsize=4)
 def _linearised(model: BodyModel) -> tuple[Floats, Floats]:
-    """The mean body's measures, and their (measures, 10) slopes."""
+    """Return the mean body's measures, and their (measures, 10) slopes against the shape parameters."""
     bodies = (model.shaped(betas) for betas in np.eye(COMPONENTS + 1, COMPONENTS, -1))
-    mean, *others = (_measures(b.joints_m, b.stature_m, b.mass_kg / b.stature_m**2) for b in bodies)
+    mean, *others = (_measures(b.joints_m, b.stature_m, np.log(b.mass_kg / b.stature_m**2)) for b in bodies)
     return mean, (np.array(others) - mean).T
 
 
 def body_of_stature(model: BodyModel, stature_m: float) -> ShapedBody:
-    """Return the likeliest body that is so tall."""
+    """Return the likeliest body of a ``model`` that is ``stature_m`` tall."""
     mean, slopes = _linearised(model)
-    return model.shaped(slopes[-2] * (stature_m - mean[-2]) / (slopes[-2] @ slopes[-2]))
+    return model.shaped(slopes[_STATURE] * (stature_m - mean[_STATURE]) / (slopes[_STATURE] @ slopes[_STATURE]))
 
 
 class ShapeEstimator:
-    """``body`` is the likeliest so far, by the bone lengths and statures of the detections."""
+    """Fits a body to the weighted mean of the detections' bone lengths, statures and body mass indices.
+
+    Args:
+        models: The body model to use for a woman's build and for a man's, under ``female`` and ``male``.
+    """
 
     def __init__(self, models: Mapping[str, BodyModel]) -> None:
-        """``models`` has the model to use for a woman's build and for a man's."""
         self._models = models
         self._sex = "female"
         self._betas: Floats | None = None
         self.held = models["female"].personal
-        self._weights = np.full(len(_NOISE), 1e-9)
+        """Whether the body no longer changes. A user's own body is held from the start."""
+        self._weights = np.full(len(_SIGMAS), 1e-9)
         self._sums = self._weights * _linearised(models["female"])[0]
-        self._male, self._detections, self._due = 0.0, 0, 0.0
+        self._male_sum, self._detections, self._refit_weight = 0.0, 0, 0.0
 
     @cached_property
     def body(self) -> ShapedBody:
+        """The likeliest so far."""
         return self._models[self._sex].shaped(self._betas)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy makes its body again if it is asked for one."""
-        return {name: value for name, value in vars(self).items() if name != "body"}
-
-    def learn(self, detection: Detection) -> None:
-        if detection.carried:
-            return
-        errors_m = np.append(detection.error_m[_SPANS].mean(1), [detection.typical_error_m] * 2)
-        # A joint that is guessed at is drawn towards its neighbours, so its bones come out short.
-        weights = np.minimum(_SURE_M / errors_m, 1.2) ** 3
-        self._sums = self._sums + weights * _measures(detection.keypoints_m, *detection.traits[:2])
-        self._weights = self._weights + weights
-        self._male += weights[-1] * detection.traits[2]
-        self._detections += 1
-        if self.held:
-            return
-        self.held = self._weights[-1] > _ENOUGH or self._detections >= _MOST
-        if self.held or self._weights[-1] > self._due:
-            self._due = 1.6 * self._weights[-1]
-            self._sex, self._betas = self._fitted()
-            vars(self).pop("body", None)
 
     @property
     def weight(self) -> float:
-        """How many sure detections all so far are worth."""
-        return float(self._weights[-1])
+        """How many sure detections all those so far are worth."""
+        return float(self._weights[_STATURE])
 
     @property
     def build(self) -> Floats:
-        """Stature in metres and the logarithm of the body mass index, by all detections so far."""
-        return np.asarray(self._sums[-2:] / self._weights[-2:])
+        """(2,) the mean stature in metres, and the mean logarithm of the body mass index."""
+        return np.asarray(self._sums[_STATURE:] / self._weights[_STATURE:])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy leaves the large body out, and makes it again when asked."""
+        return {name: value for name, value in vars(self).items() if name != "body"}
+
+    def learn(self, detection: Detection) -> None:
+        """Take in one ``detection``. One that was reused from the frame before adds nothing."""
+        if detection.reused:
+            return
+        errors_m = np.append(detection.error_m[_SPANS].mean(1), [detection.typical_error_m] * 2)
+        # The network pulls a guessed joint towards its neighbours, so its bones come out short. They count little.
+        weights = np.minimum(SHAPE.sure_error_m / errors_m, SHAPE.most_sureness) ** 3
+        measures = _measures(detection.keypoints_m, detection.stature_m, detection.log_bmi)
+        self._sums, self._weights = self._sums + weights * measures, self._weights + weights
+        self._male_sum += weights[_STATURE] * detection.male_probability
+        self._detections += 1
+        if self.held:
+            return
+        self.held = self.weight > SHAPE.enough_weight or self._detections >= SHAPE.most_detections
+        if self.held or self.weight > self._refit_weight:
+            self._refit_weight = SHAPE.refit_growth * self.weight
+            self._sex, self._betas = self._fitted()
+            vars(self).pop("body", None)
 
     def _fitted(self) -> tuple[str, Floats]:
         measures = self._sums / self._weights
-        # The network sees everyone at one size, so stature has its own say: women about 1.62 m, men 1.75, each +-0.07.
-        male_odds = 4 * (self._male / self._weights[-1] - 0.5) + 25 * (measures[-2] - 1.685)
-        sex = "male" if male_odds > 0 else "female"
+        # The network sees everyone at one size, so stature is separate evidence of sex.
+        male_log_odds = SHAPE.male_build_log_odds * (self._male_sum / self.weight - 0.5)
+        male_log_odds += SHAPE.male_log_odds_per_m * (measures[_STATURE] - SHAPE.even_stature_m)
+        sex = "male" if male_log_odds > 0 else "female"
         mean, slopes = _linearised(self._models[sex])
-        trust = np.minimum(self._weights / self._weights[-1], 1) / _NOISE**2
-        normal = slopes.T * trust @ slopes + np.eye(COMPONENTS) / _PRIOR_SIGMA**2
-        return sex, np.linalg.solve(normal, slopes.T * trust @ (measures - mean))
+        precisions = np.minimum(self._weights / self.weight, 1) / _SIGMAS**2
+        normal = slopes.T * precisions @ slopes + np.eye(COMPONENTS) / _PRIOR_SIGMAS**2
+        return sex, np.linalg.solve(normal, slopes.T * precisions @ (measures - mean))

@@ -1,6 +1,7 @@
 """The joint network's arithmetic.
 
-training/tracker/net.py has the same layers in torch, and checks these against them whenever it writes weights.
+training/tracker/net.py has the same layers in torch, and checks these against them whenever it writes weights. The
+scales and offsets below are part of that architecture.
 """
 
 from functools import cache
@@ -29,9 +30,13 @@ class Outputs(NamedTuple):
     keypoints: Floats
     """(26, 3)."""
     log_error: Floats
+    """(26,) logarithm of each keypoint's expected error."""
     presence: Floats
+    """(1,) that a person is there."""
     postures: Floats
+    """(7,) logits of ``POSTURES``."""
     traits: Floats
+    """(TRAITS,) as ``build_of`` takes them."""
     mask: Floats
     """(CELLS, CELLS, 3 * 4 * 4) of the person, a load and someone else."""
     parts: Floats
@@ -41,10 +46,10 @@ class Outputs(NamedTuple):
 
 
 class JointLayers(Layers):
-    """The trained weights."""
+    """The joint network's layers, with their trained weights."""
 
     def run(self, view: Floats) -> Outputs:
-        """Return the answers to a (SIZE, SIZE, CHANNELS) float32 view."""
+        """Return the answers to a (SIZE, SIZE, CHANNELS) float32 ``view``."""
         return self._answers(*self._features(view))
 
     def _features(self, view: Floats) -> tuple[Floats, Floats]:
@@ -78,8 +83,19 @@ class JointLayers(Layers):
 
 @cache
 def joint_layers(weights: Path = WEIGHTS) -> JointLayers:
+    """Return the layers stored in the file ``weights``, which is read only once."""
     with np.load(weights) as stored:
         return JointLayers(dict(stored))
+
+
+def build_of(traits: Floats, scale: float) -> tuple[float, float, float]:
+    """Return stature in metres, the logarithm of the body mass index, and the probability of a man's build.
+
+    Args:
+        traits: The network's output.
+        scale: The size of the view, as a multiple of the usual one.
+    """
+    return float((1.7 + 0.1 * traits[0]) * scale), float(np.log(24 * np.exp(0.15 * traits[1]))), float(traits[2])
 
 
 def _doubled(image: Floats) -> Floats:

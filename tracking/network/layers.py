@@ -17,13 +17,20 @@ from ...core.jit import kernel
 from ...core.lanes import LANES, SMALL
 
 LEVELS = 127
+"""Values are rounded to whole numbers of at most this size."""
 _ROWS = 4
-"""So many rows of sums stay in the registers."""
-_NO_FLOOR = -1e30
+"""The rows of sums that ``_multiply`` keeps in registers."""
+_UNCLIPPED = -1e30
 
 
 class Dense:
-    """Multiplies by (inputs, outputs) whole numbers, each output's in steps of its own, and adds a bias."""
+    """A fully connected layer with eight-bit weights.
+
+    Args:
+        weight: (inputs, outputs) whole numbers.
+        steps: (outputs,) the value of one unit of each output's weights.
+        bias: (outputs,).
+    """
 
     def __init__(self, weight: Ints, steps: Floats, bias: Floats) -> None:
         self._outputs = len(bias)
@@ -31,14 +38,19 @@ class Dense:
         self._words = packed.reshape(-1, LANES, packed.shape[1]).transpose(0, 2, 1).copy()
         self._terms = np.pad(np.array([steps, bias], np.float32), [(0, 0), (0, -len(bias) % LANES)])
 
-    def __call__(self, image: Floats, least: float = _NO_FLOOR) -> Floats:
+    def __call__(self, image: Floats, least: float = _UNCLIPPED) -> Floats:
+        """Apply the layer to each cell of a (rows, columns, inputs) ``image``. No output is below ``least``."""
         outputs = np.empty((*image.shape[:2], self._terms.shape[1]), np.float32)
         _multiply(image, self._words, self._terms, least, outputs)
         return outputs[..., : self._outputs] if self._outputs % LANES else outputs
 
 
 class Layers:
-    """A network's stored layers, by the names that they have in training."""
+    """A network's layers, by the names that they have in training.
+
+    Args:
+        stored: The arrays of its weights file.
+    """
 
     def __init__(self, stored: Mapping[str, Any]) -> None:
         names = [name.removesuffix(".weight") for name in stored if name.endswith(".weight")]
@@ -55,13 +67,15 @@ class Layers:
         }
 
     def dense(self, name: str, inputs: Floats) -> Floats:
+        """Apply the dense layer ``name`` to the image ``inputs``."""
         return self._dense[name](inputs)
 
     def relu(self, name: str, inputs: Floats) -> Floats:
+        """Apply the dense layer ``name`` to the image ``inputs``, and clip the outputs at zero."""
         return self._dense[name](inputs, 0.0)
 
     def blocks(self, stage: str, values: Floats) -> Floats:
-        """Run a stage's residual blocks."""
+        """Run the residual blocks of a ``stage`` on the image ``values``."""
         for name in self._stages[stage]:
             if name in self._affinities:
                 inner = _attended(self.dense(f"{name}.widen", values), self._affinities[name])
@@ -73,24 +87,26 @@ class Layers:
 
 
 def tiles(image: Floats, size: int) -> Floats:
-    """Make each square of so many cells one."""
+    """Stack the channels of each square of ``size`` by ``size`` cells of an ``image`` into one cell."""
     rows, columns = image.shape[0] // size, image.shape[1] // size
     return image.reshape(rows, size, columns, -1).transpose(0, 2, 1, 3).reshape(rows, columns, -1)
 
 
 def softmax(logits: Floats) -> Floats:
-    """Return the probabilities down each column. OpenCV's exponential is vectorised on more processors than NumPy's."""
+    """Return the softmax down each column of ``logits``."""
+    # OpenCV's exponential is vectorised on more processors than NumPy's.
     odds = np.asarray(cv2.exp(logits - logits.max(0)), np.float32)
     return np.asarray(odds / odds.sum(0))
 
 
 def probabilities_of(logits: Floats) -> Floats:
-    """Return the softmax along the last axis, of a few classes whose logits are modest."""
+    """Return the softmax along the last axis, of a few classes whose ``logits`` are modest."""
     odds = np.exp(logits.clip(-40, 40))
     return np.asarray(odds / odds.sum(-1, keepdims=True))
 
 
 def as_cell(values: Floats) -> Floats:
+    """Return ``values`` as the channels of an image of one cell."""
     return values.reshape(1, 1, -1)
 
 
@@ -99,6 +115,7 @@ def _having(stored: Mapping[str, Any], suffix: str) -> list[str]:
 
 
 def _attended(widened: Floats, affinity: Floats) -> Floats:
+    """Run multi-head self-attention over the cells. ``affinity`` is a learned bias for each pair of cells."""
     cells, heads, _ = affinity.shape
     queries, keys, values = widened.reshape(cells, 3, heads, -1).transpose(1, 2, 0, 3)
     likeness = (keys @ queries.mT).transpose(1, 0, 2) * np.float32(keys.shape[2] ** -0.5)
@@ -108,7 +125,7 @@ def _attended(widened: Floats, affinity: Floats) -> Floats:
 
 @kernel
 def filtered(image: Floats, window: Floats) -> Floats:
-    """Convolve each channel of an image with its own of a (size, size, channels) window."""
+    """Filter an ``image`` depthwise: each channel by the same channel of a (size, size, channels) ``window``."""
     (rows, columns, channels), size = image.shape, len(window)
     assert channels % LANES == 0
     image, result, reach = np.ascontiguousarray(image), np.empty(image.shape, np.float32), size // 2
@@ -130,7 +147,7 @@ def filtered(image: Floats, window: Floats) -> Floats:
 
 @kernel
 def _rounded(image: Floats) -> tuple[Ints, Floats]:
-    """Return each cell's small integers as a row of words, padded with zeros, and the step of each row's."""
+    """Round each cell to small integers. Return them packed as a row of 32-bit words, and each row's step."""
     count, width = image.shape[0] * image.shape[1], image.shape[2]
     padded_count, padded, rows = -(-count // _ROWS) * _ROWS, -(-width // LANES) * LANES, image.ravel()
     if padded != width:

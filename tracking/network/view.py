@@ -5,6 +5,7 @@ A view is a virtual camera that stands where the real one does and looks at the 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,21 +15,53 @@ from ...core.jit import kernel
 
 SIZE = 96
 CHANNELS = 7
-"""Moved, its depth, still, its depth, height above the floor, holes and floor, and relief."""
-FLOOR_BAND_M = (-0.15, 0.03)
-"""Still readings at these heights are the floor. Lower ones are kept: the floor may be wrong."""
-RELIEF_M, RELIEF_REACH = 0.12, 3
-"""Relief is how far a reading stands out from those this many pixels around, each counting for at most the first."""
-HALF_WIDTH_M = 1.05
-"""A tall person fits. Raised hands may not, but the network places joints beyond the edge too."""
-OUTSIDE_M = 0.02
-"""No sensor reads this near. A smaller depth marks a pixel as outside the frame."""
-_BESIDE_M, _FAR_OFF_M = 0.1, 11.0
+_MOVED, _MOVED_DEPTH, _STILL, _STILL_DEPTH, _HEIGHT, _HOLES_AND_FLOOR, _RELIEF = range(CHANNELS)
+
+
+class ViewParameters(NamedTuple):
+    """The network was trained with these values, so a change to one needs new weights."""
+
+    half_width_m: float = 1.05
+    """Half the side of a view. Chosen so that a tall person fits; the network also places joints beyond the edge."""
+    floor_bottom_m: float = -0.15
+    """Background readings from this height up are the floor. Lower ones show, since the floor may be wrong. Chosen."""
+    floor_top_m: float = 0.03
+    """Background readings up to this height are the floor. Chosen."""
+    relief_reach_px: int = 3
+    """Relief is how far a reading stands out from the readings this many pixels to each side. Chosen."""
+    relief_m: float = 0.12
+    """Each of those four neighbours counts for at most this. Chosen."""
+    still_gain: float = 0.6
+    """The strength of background readings, where foreground has 1. Chosen."""
+    depth_gain: float = 3
+    """The strength of depth, for each half width. Chosen."""
+    hole_gain: float = 0.6
+    """A hole has this value in its channel, and the floor has its negative. Chosen."""
+    top_height_m: float = 1.6
+    """The height channel has how far a reading is below this. Chosen."""
+    least_below_top_m: float = 0.1
+    """The least value of that channel, so that zero can mean an unknown floor. Chosen."""
+    outside_m: float = 0.02
+    """A depth smaller than this marks a pixel as outside the frame. Chosen nearer than any sensor reads."""
+    beside_m: float = 0.1
+    """Another person hides the subject if they are less than this behind the subject's centre. Chosen."""
+    far_off_m: float = 11.0
+    """Readings of people behind the subject are moved to this depth. Chosen beyond any view."""
+
+
+VIEW = ViewParameters()
 
 
 def blanked_m(depth_m: Floats, subject_m: float) -> Floats:
-    """Return readings of other people as depths that a view shows only to hide its subject, or not at all."""
-    return np.where(depth_m < subject_m + _BESIDE_M, OUTSIDE_M / 2, _FAR_OFF_M)
+    """Return depths that take other people out of a view.
+
+    Those in front of the subject look like the frame's edge, which hides limbs. Those behind do not show.
+
+    Args:
+        depth_m: Readings of the other people.
+        subject_m: The depth of the subject's centre.
+    """
+    return np.where(depth_m < subject_m + VIEW.beside_m, VIEW.outside_m / 2, VIEW.far_off_m)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +71,18 @@ class View:
     axes: Floats
     """(3, 3) rows: the view's right, down and forward in the camera frame. Left-handed in a mirrored view."""
     distance_m: float
-    half_width_m: float = HALF_WIDTH_M
+    half_width_m: float = VIEW.half_width_m
 
     @staticmethod
-    def at(centre_m: Floats, up: Floats, *, mirrored: bool = False, half_width_m: float = HALF_WIDTH_M) -> "View":
-        """Look at a camera-frame point, with the direction ``up`` towards the top of the picture."""
+    def at(centre_m: Floats, up: Floats, *, mirrored: bool = False, half_width_m: float = VIEW.half_width_m) -> "View":
+        """Return the view of a point.
+
+        Args:
+            centre_m: (3,) camera-frame point at the middle of the view.
+            up: (3,) camera-frame direction that is to point to the top of the view.
+            mirrored: Whether the view is flipped from left to right.
+            half_width_m: Half the side of the view, at that point.
+        """
         distance_m = float(np.sqrt(centre_m @ centre_m))
         forward = centre_m / distance_m
         down = forward * (up @ forward) - up
@@ -53,16 +93,18 @@ class View:
 
     @property
     def mirrored(self) -> bool:
+        """Whether the view is flipped from left to right."""
         return bool(np.linalg.det(self.axes) < 0)
 
     def from_camera(self, points_m: Floats) -> Floats:
-        """Return the view's coordinates of (..., 3) camera-frame points."""
+        """Return the view's coordinates of (..., 3) camera-frame ``points_m``."""
         local = points_m @ self.axes.T
         local[..., :2] *= self.distance_m / np.maximum(local[..., 2:], 0.1)
         local[..., 2] -= self.distance_m
         return np.asarray(local / self.half_width_m)
 
     def to_camera(self, coordinates: Floats) -> Floats:
+        """Return the camera-frame points of the view's (..., 3) ``coordinates``."""
         local = coordinates.astype(np.float64) * self.half_width_m
         local[..., 2] += self.distance_m
         local[..., :2] *= local[..., 2:] / self.distance_m
@@ -71,9 +113,13 @@ class View:
     def picture(
         self, depth_m: Floats, moved: Bools, intrinsics: Intrinsics, floor: Floats | None
     ) -> tuple[Floats, Ints]:
-        """Return the (96, 96, CHANNELS) network input, and the (96, 96) flat index of each value's pixel.
+        """Return the (96, 96, CHANNELS) network input, and the (96, 96) flat index of each value's pixel (or -1).
 
-        ``floor`` is the plane (up, camera height) in the camera frame, or None where it is not known.
+        Args:
+            depth_m: (rows, columns) float32.
+            moved: (rows, columns) the foreground.
+            intrinsics: Of those images.
+            floor: (4,) the floor's normal and the camera's height; None if the network is not given it.
         """
         rays = self.axes * np.array([[self.half_width_m], [self.half_width_m], [self.distance_m]])
         channels, pixels = np.zeros((SIZE, SIZE, CHANNELS), np.float32), np.full((SIZE, SIZE), -1, np.int32)
@@ -94,8 +140,8 @@ def _sample(
     channels: Floats,
     pixels: Ints,
 ) -> None:
-    rows, columns = depth_m.shape
-    behinds = np.full((SIZE + 2 * RELIEF_REACH, SIZE + 2 * RELIEF_REACH), np.nan, np.float32)
+    (rows, columns), reach = depth_m.shape, VIEW.relief_reach_px
+    behinds = np.full((SIZE + 2 * reach, SIZE + 2 * reach), np.nan, np.float32)
     for row in range(SIZE):
         down = (row + 0.5) * 2 / SIZE - 1
         for column in range(SIZE):
@@ -105,41 +151,43 @@ def _sample(
             y = (across * rays[0, 1] + down * rays[1, 1] + rays[2, 1]) / z
             u, v = lens[0] * x + lens[2] + 0.5, lens[1] * y + lens[3] + 0.5
             if not (z > 0 and 0 <= u < columns and 0 <= v < rows):
-                channels[row, column, 2] = -1.0  # Outside the frame hides a limb, as a thing in front does.
+                channels[row, column, _STILL] = -1.0  # Outside the frame hides a limb, as a thing in front does.
                 continue
             depth = depth_m[int(v), int(u)]
             behind = (depth / z - 1) * distance_m / half_width_m
-            behinds[row + RELIEF_REACH, column + RELIEF_REACH] = behind
+            behinds[row + reach, column + reach] = behind
             if np.isnan(depth):
-                channels[row, column, 5] = 0.6
-            elif behind < -1 or depth < OUTSIDE_M:
-                channels[row, column, 2] = -1.0
+                channels[row, column, _HOLES_AND_FLOOR] = VIEW.hole_gain
+            elif behind < -1 or depth < VIEW.outside_m:
+                channels[row, column, _STILL] = -1.0
             elif behind < 1:
                 pixels[row, column] = int(v) * columns + int(u)
                 height = depth * (x * floor[0] + y * floor[1] + floor[2]) + floor[3]
                 is_moved = moved[int(v), int(u)]
-                if floor[3] == 0 or is_moved or not FLOOR_BAND_M[0] < height < FLOOR_BAND_M[1]:
-                    first, gain = (0, 1.0) if is_moved else (2, 0.6)
-                    channels[row, column, first], channels[row, column, first + 1] = gain, 3 * gain * behind
-                    channels[row, column, 4] = (
-                        0.0 if floor[3] == 0 else gain * max(1.6 - height * HALF_WIDTH_M / half_width_m, 0.1)
-                    )
+                if floor[3] == 0 or is_moved or not VIEW.floor_bottom_m < height < VIEW.floor_top_m:
+                    gain = 1.0 if is_moved else VIEW.still_gain
+                    channels[row, column, _MOVED if is_moved else _STILL] = gain
+                    channels[row, column, _MOVED_DEPTH if is_moved else _STILL_DEPTH] = VIEW.depth_gain * gain * behind
+                    below_top_m = VIEW.top_height_m - height * VIEW.half_width_m / half_width_m
+                    if floor[3] != 0:
+                        channels[row, column, _HEIGHT] = gain * max(below_top_m, VIEW.least_below_top_m)
                 else:
-                    channels[row, column, 5] = -0.6
-    _fill_relief(behinds, RELIEF_M / half_width_m, pixels, channels)
+                    channels[row, column, _HOLES_AND_FLOOR] = -VIEW.hole_gain
+    _fill_relief(behinds, VIEW.relief_m / half_width_m, pixels, channels)
 
 
 @kernel
 def _fill_relief(behinds: Floats, most: float, pixels: Ints, channels: Floats) -> None:
+    reach = VIEW.relief_reach_px
     for row in range(SIZE):
         for column in range(SIZE):
             if pixels[row, column] >= 0:
-                v, u, total = row + RELIEF_REACH, column + RELIEF_REACH, 0.0
+                v, u, total = row + reach, column + reach, 0.0
                 for other in (
                     behinds[row, u],
-                    behinds[v + RELIEF_REACH, u],
+                    behinds[v + reach, u],
                     behinds[v, column],
-                    behinds[v, u + RELIEF_REACH],
+                    behinds[v, u + reach],
                 ):
                     total += 0.0 if np.isnan(other) else min(max(other - behinds[v, u], -most), most)
-                channels[row, column, 6] = total / (2 * most)
+                channels[row, column, _RELIEF] = total / (2 * most)

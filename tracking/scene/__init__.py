@@ -1,1 +1,1 @@
-"""The room without the person: its background, noise and floor."""
+"""The room without the people: its background, the depth's noise, and the floor."""

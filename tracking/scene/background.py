@@ -1,194 +1,210 @@
-"""The room without the person: at each pixel, the farthest surface that has lasted, and how much its readings vary.
+"""Background subtraction. At each pixel the background is the farthest surface that has lasted.
 
 People only ever stand in front of the room, so no empty lead-in is needed: what they hid is learned as they leave it.
-It is all kept as inverse depth, in 1 / metres, as ``tracking.room.noise`` explains; zero is nothing there.
+The background is kept as inverse depth, in 1 / metres, for the reason given in ``noise``. Zero means no surface.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
-from ...core.camera import DepthFrame, Intrinsics
+from ...core.camera import Intrinsics
 from ...core.jit import kernel
+from .frame import FRAME, SegmentedFrame
 from .noise import NoiseMeter
 
-_MARGIN_M, _LEAST_MARGIN, _DEVIATIONS = 0.045, 0.006, 3.5
-"""A reading differs from the room by more than the first plus the second, and by the third times its noise."""
-FARTHEST_M = 12.0
-_REVEALED_S = 0.09
-"""A farther reading that lasts this long is the room, and not a stray."""
-_SETTLED_S = 10.0
-"""A nearer one that lasts this long, away from the person, is furniture that was moved."""
-_FLICKER_S = 0.7
-"""Where the room gave no reading, readings that add up to this long are a dark or distant surface."""
-_GONE_S = 3.0
-"""With no reading for this long, nothing is there any more."""
-_FIRST_RATE, _LEAST_RATE = 0.5, 0.03
-"""A pixel is the mean of its readings so far, and after a while of about the last thirty."""
-_LEAST_FOCAL = 200
-"""Pixels are skipped down to about this focal length, where one still spans only 2 cm at 4 m."""
+
+class BackgroundParameters(NamedTuple):
+    margin_m: float = 0.045
+    """A reading must differ from the background by this, plus ``margin_per_m``. Chosen."""
+    margin_per_m: float = 0.006
+    """The part of that margin which is in inverse depth, and so grows with the square of distance. Chosen."""
+    margin_deviations: float = 3.5
+    """A reading must also differ by this many deviations of the noise. Chosen."""
+    young_margin_gain: float = 0.7
+    """That noise margin grows by this times the learning rate, because a mean of few readings errs too. Chosen."""
+    revealed_s: float = 0.09
+    """A farther reading that lasts this long replaces the background. A shorter one is a stray. Chosen."""
+    settled_s: float = 10.0
+    """A nearer reading that lasts this long, away from people, is furniture that was moved. Chosen."""
+    flicker_s: float = 0.7
+    """Where the background has no surface, readings that add up to this long are a dark or distant one. Chosen."""
+    gone_s: float = 3.0
+    """After this long with no reading, the surface is forgotten. Chosen."""
+    longest_frame_s: float = 0.05
+    """A frame counts for at most this towards those four times. Chosen."""
+    first_rate: float = 0.5
+    """Learning rate of a pixel that has one reading. Derived: it gives the mean of two."""
+    rate_decay: float = 0.7
+    """Each reading lowers the rate by this times its square, which keeps it near one over the count. Chosen."""
+    least_rate: float = 0.03
+    """The final learning rate, which averages about thirty readings. Chosen."""
+    noise_rate_share: float = 0.5
+    """A pixel's noise is learned at this share of its learning rate. Chosen."""
+    person_reach_m: float = 1.3
+    """Nothing nearer is learned within this of a person's centre. Chosen."""
+    nearest_person_m: float = 0.5
+    """A nearer person is protected as if at this distance. Chosen."""
+    far_quantile: float = 0.05
+    """Of sampled frames, a pixel's reading at this quantile from the farthest picks its surface. Chosen."""
+    same_surface_gain: float = 1.3
+    """Sampled readings are of that surface within this many times the noise margin. Chosen."""
+    least_read_share: float = 0.3
+    """A pixel with readings in fewer of the sampled frames has no surface. Chosen."""
+
+
+BACKGROUND = BackgroundParameters()
+_DEVIATION_PER_MEAN_ERROR = 1.25
+"""The standard deviation of a normal error over its mean size."""
 _NEARER, _FARTHER, _BLANK = range(3)
 
 
 @dataclass(frozen=True, eq=False)
-class SegmentedFrame:
-    """One frame at the working resolution."""
-
-    depth_m: Floats
-    """(rows, columns) float32; NaN where the sensor saw nothing."""
-    moved: Bools
-    """(rows, columns) what stands in front of the room."""
-    intrinsics: Intrinsics
-    noise: float = 0.0
-    """In 1 / metres."""
-
-    def points_m(self, pixels: Ints) -> Floats:
-        """Return the (n, 3) camera-frame points of (n,) flat pixel indices."""
-        return _points_m(self.depth_m, self.intrinsics.pinhole, np.asarray(pixels, np.int64))
-
-
-@dataclass(frozen=True, eq=False)
 class EmptyRoom:
-    """What is known of the room before its first frame is analysed."""
+    """What is known of the background before the first frame is analysed."""
 
     depth_m: Floats
-    """(rows, columns); NaN or +inf where nothing is there."""
+    """(rows, columns); NaN or +inf where there is no surface."""
     pixel_noise: Floats | None = None
-    """(rows, columns), where many frames were seen."""
+    """(rows, columns) in 1 / metres; None unless many frames were sampled."""
     noise: float | None = None
-
-
-def working_step(intrinsics: Intrinsics) -> int:
-    """Return n, where every nth row and column of an image are worked on."""
-    return max(int(intrinsics.fx / _LEAST_FOCAL), 1)
-
-
-def working_depth_m(frame: DepthFrame, step: int) -> Floats:
-    """Return every so many of a frame's pixels in metres, as float32; NaN for no reading, or out of range."""
-    image = frame.depth[::step, ::step].astype(np.float32, order="C")
-    _to_metres(image.ravel(), float(frame.depth_unit_m))
-    return image
+    """Of the whole picture, in 1 / metres; None if it is not measured yet."""
 
 
 def margin_m(depth_m: Floats, noise: float) -> Floats:
-    """Return by how much a reading must differ from these depths to be of something else."""
-    squares_m2 = np.square(np.minimum(depth_m, FARTHEST_M))
-    return np.asarray(np.maximum(_MARGIN_M + _LEAST_MARGIN * squares_m2, _DEVIATIONS * noise * squares_m2))
+    """Return how far a reading must be from ``depth_m`` to be of another surface, given ``noise`` in 1 / metres."""
+    squares_m2 = np.square(np.minimum(depth_m, FRAME.farthest_m))
+    least_m = BACKGROUND.margin_m + BACKGROUND.margin_per_m * squares_m2
+    return np.asarray(np.maximum(least_m, BACKGROUND.margin_deviations * noise * squares_m2))
 
 
 def lasting_room(samples_m: Sequence[Floats], noise: float) -> EmptyRoom:
-    """Return the room of (rows, columns) frames from all over a recording."""
+    """Return the background of frames in which people move about.
+
+    Args:
+        samples_m: (rows, columns) depth images from all over a recording.
+        noise: Of those images, in 1 / metres.
+    """
     ordered = np.sort(1 / np.array(samples_m, np.float32), axis=0)  # The farthest first, and NaN last.
     readings = np.isfinite(ordered).sum(0)
-    room = np.take_along_axis(ordered, np.ceil((readings - 1).clip(0) * 0.05).astype(int)[None], 0)[0]
+    far_rank = np.ceil((readings - 1).clip(0) * BACKGROUND.far_quantile).astype(int)
+    room = np.take_along_axis(ordered, far_rank[None], 0)[0]
+    noise_margin = BACKGROUND.same_surface_gain * BACKGROUND.margin_deviations * noise
     with np.errstate(invalid="ignore"):
-        for _ in range(2):  # From among the farthest readings to the middle of those that are of the same surface.
-            alike = np.abs(ordered - room) <= np.maximum(_MARGIN_M * room**2 + _LEAST_MARGIN, 1.3 * _DEVIATIONS * noise)
+        for _ in range(2):  # Mean shift, from that far reading to the middle of its surface's readings.
+            least_margin = BACKGROUND.margin_m * room**2 + BACKGROUND.margin_per_m
+            alike = np.abs(ordered - room) <= np.maximum(least_margin, noise_margin)
             room = ordered.sum(0, where=alike) / alike.sum(0, np.float32)
         pixel_noise = np.sqrt(np.square(ordered - room).sum(0, where=alike) / alike.sum(0, np.float32))
-    return EmptyRoom(np.where(readings > 0.3 * len(samples_m), 1 / room, np.inf), np.nan_to_num(pixel_noise), noise)
+    has_surface = readings > BACKGROUND.least_read_share * len(samples_m)
+    return EmptyRoom(np.where(has_surface, 1 / room, np.inf), np.nan_to_num(pixel_noise), noise)
 
 
 class Background:
-    """Learns the room from each frame, and tells what stands in front of it."""
+    """Learns the background from each frame, and finds what stands in front of it.
+
+    Args:
+        first: The background to start from.
+        intrinsics: At the working resolution.
+    """
 
     def __init__(self, first: EmptyRoom, intrinsics: Intrinsics) -> None:
         with np.errstate(divide="ignore"):
             self._room = np.nan_to_num(1 / first.depth_m, posinf=0).astype(np.float32, order="C")
         self._intrinsics, self._meter = intrinsics, NoiseMeter(first.noise)
         self._timers_s = np.zeros((*self._room.shape, 3), np.float32)
-        self._noises = (
-            np.zeros_like(self._room) if first.pixel_noise is None else first.pixel_noise.astype(np.float32, order="C")
-        )
-        self._rates = np.full_like(self._room, _FIRST_RATE if first.pixel_noise is None else _LEAST_RATE)
+        if first.pixel_noise is None:
+            self._noises, rate = np.zeros_like(self._room), BACKGROUND.first_rate
+        else:
+            self._noises, rate = first.pixel_noise.astype(np.float32, order="C"), BACKGROUND.least_rate
+        self._rates = np.full_like(self._room, rate)
         self._same: Bools = np.ones(self._room.shape, np.bool_)
         self._time_s: float | None = None
 
     @property
     def noise(self) -> float:
+        """Of the depth, in 1 / metres; zero until it is measured."""
         return self._meter.noise
 
     def depth_m(self) -> Floats:
-        """Return the (rows, columns) room; +inf where nothing is there."""
+        """Return the (rows, columns) background; +inf where there is no surface."""
         with np.errstate(divide="ignore"):
             return np.asarray(1 / self._room)
 
     def subtract(self, depth_m: Floats, time_s: float, people_m: Sequence[Floats] = ()) -> SegmentedFrame:
-        """Learn from a frame, but nothing nearer within reach of people's (3,) camera-frame centres."""
-        elapsed_s, self._time_s = 0.0 if self._time_s is None else min(time_s - self._time_s, 0.05), time_s
+        """Learn from a frame, and return it with its foreground marked.
+
+        Args:
+            depth_m: (rows, columns) float32.
+            time_s: Of the frame.
+            people_m: (3,) camera-frame centres of people. Someone who holds still there does not become background.
+        """
+        elapsed_s = 0.0 if self._time_s is None else min(time_s - self._time_s, BACKGROUND.longest_frame_s)
+        self._time_s = time_s
         self._meter.measure(depth_m, time_s)
-        kept = np.zeros((len(people_m), 4))
-        for box, person_m in zip(kept, people_m, strict=True):
-            reach = 1.3 * self._intrinsics.fx / max(person_m[2], 0.5)
-            box[:] = *self._intrinsics.project(person_m), reach, person_m[2] + 1.3
         flags = np.empty((2, *depth_m.shape), np.bool_)
-        # Edges wander by a pixel from frame to frame, so the nearest of the neighbours is what must be passed.
+        # Edges wander by a pixel from frame to frame, so foreground must be nearer than all neighbouring background.
         nearest = np.asarray(cv2.dilate(self._room, np.ones((3, 3), np.uint8)), np.float32)
         room, noises, rates = (image.ravel() for image in (self._room, self._noises, self._rates))
         _average(depth_m.ravel(), nearest.ravel(), room, noises, rates, np.float32(self.noise), flags.reshape(2, -1))
-        (moved, same), was_same, self._same = flags, self._same, flags[1]
-        due = np.flatnonzero(~(same & was_same))
-        _replace(depth_m, due, same, self._room, self._rates, self._timers_s, elapsed_s, kept)
+        moved, same = flags
+        differing, self._same = np.flatnonzero(~(same & self._same)), same
+        _replace(depth_m, differing, same, self._room, self._rates, self._timers_s, elapsed_s, self._boxes(people_m))
         return SegmentedFrame(depth_m, moved, self._intrinsics, self.noise)
 
-
-@kernel
-def _points_m(depth_m: Floats, lens: Floats, pixels: Ints) -> Floats:
-    points_m = np.empty((len(pixels), 3))
-    for index in range(len(pixels)):
-        row, column = divmod(pixels[index], depth_m.shape[1])
-        z = points_m[index, 2] = depth_m[row, column] if row < len(depth_m) else np.nan
-        points_m[index, 0], points_m[index, 1] = (column - lens[2]) / lens[0] * z, (row - lens[3]) / lens[1] * z
-    return points_m
-
-
-@kernel
-def _to_metres(values: Floats, unit_m: float) -> None:
-    """In double precision, so that the same depth in any unit gives the same metres."""
-    for index in range(len(values)):
-        depth = values[index] * unit_m
-        values[index] = depth if 0 < depth < FARTHEST_M else np.float32(np.nan)
+    def _boxes(self, people_m: Sequence[Floats]) -> Floats:
+        """Return the (people, 4) protected boxes: column, row, half width in pixels, and farthest depth."""
+        boxes, reach_m = np.zeros((len(people_m), 4)), BACKGROUND.person_reach_m
+        for box, person_m in zip(boxes, people_m, strict=True):
+            reach_px = reach_m * self._intrinsics.fx / max(person_m[2], BACKGROUND.nearest_person_m)
+            box[:] = *self._intrinsics.project(person_m), reach_px, person_m[2] + reach_m
+        return boxes
 
 
 @kernel
 def _average(
     depth_m: Floats, nearest: Floats, room: Floats, noises: Floats, rates: Floats, noise: np.float32, flags: Bools
 ) -> None:
-    """Mark which of (pixels,) have moved and which are the room, and average those in. It has no branch, for speed."""
-    f32 = np.float32
+    """Mark the foreground in ``flags[0]`` and the background in ``flags[1]``, and average the background in.
+
+    The images are flat. The loop has no branch, so that it is vectorised.
+    """
+    f32, p = np.float32, BACKGROUND
     for pixel in range(len(depth_m)):
         now, known, rate, own_noise = f32(1) / depth_m[pixel], room[pixel], rates[pixel], noises[pixel]
-        # A room that is the mean of few readings errs too.
-        noisy = f32(_DEVIATIONS) * max(own_noise, noise) * (f32(1) + f32(0.7) * rate)
-        least = f32(_MARGIN_M) * now * now + f32(_LEAST_MARGIN)
+        noisy = f32(p.margin_deviations) * max(own_noise, noise) * (f32(1) + f32(p.young_margin_gain) * rate)
+        least = f32(p.margin_m) * now * now + f32(p.margin_per_m)
         margin = noisy if noisy > least else least
         same = (abs(now - known) <= margin) & (known > 0)
         flags[0, pixel], flags[1, pixel] = now > nearest[pixel] + margin, same
         change, taken = (now - known if same else f32(0)), (rate if same else f32(0))
         room[pixel] = known + taken * change
-        noises[pixel] = own_noise + f32(0.5) * taken * (f32(1.25) * abs(change) - own_noise)
-        rates[pixel] = max(rate - f32(0.7) * taken * taken, f32(_LEAST_RATE))
+        deviation = f32(_DEVIATION_PER_MEAN_ERROR) * abs(change)
+        noises[pixel] = own_noise + f32(p.noise_rate_share) * taken * (deviation - own_noise)
+        rates[pixel] = max(rate - f32(p.rate_decay) * taken * taken, f32(p.least_rate))
 
 
 @kernel
 def _replace(
     depth_m: Floats,
-    due: Ints,
+    differing: Ints,
     same: Bools,
     room: Floats,
     rates: Floats,
     timers_s: Floats,
     elapsed_s: float,
-    kept: Floats,
+    boxes: Floats,
 ) -> None:
-    """Take in what has differed from the room for long enough. ``timers_s`` are how long that has been, each way.
+    """Replace the background where the readings have differed from it for long enough.
 
-    ``due`` are the flat indices of the pixels that differ, or did in the last frame.
+    ``differing`` has the flat indices of the pixels that differ, or did in the last frame. ``timers_s`` has, for each
+    pixel, how long it has been nearer, farther and blank.
     """
-    for pixel in due:
+    for pixel in differing:
         row, column = divmod(np.uint32(pixel), np.uint32(depth_m.shape[1]))
         if same[row, column]:
             timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0
@@ -196,17 +212,17 @@ def _replace(
         now, known = 1 / depth_m[row, column], room[row, column]
         if now > known:
             near_someone = False
-            for at in range(len(kept)):
-                aside = max(abs(column - kept[at, 0]), abs(row - kept[at, 1]))
-                near_someone |= aside < kept[at, 2] and now * kept[at, 3] > 1
+            for at in range(len(boxes)):
+                aside = max(abs(column - boxes[at, 0]), abs(row - boxes[at, 1]))
+                near_someone |= aside < boxes[at, 2] and now * boxes[at, 3] > 1
             if near_someone:
                 continue
-            timer, limit_s = _NEARER, _SETTLED_S if known > 0 else _FLICKER_S
+            timer, limit_s = _NEARER, BACKGROUND.settled_s if known > 0 else BACKGROUND.flicker_s
         elif now < known:
-            timer, limit_s = _FARTHER, _REVEALED_S
+            timer, limit_s = _FARTHER, BACKGROUND.revealed_s
         else:
-            timer, limit_s, now = _BLANK, _GONE_S, 0.0
+            timer, limit_s, now = _BLANK, BACKGROUND.gone_s, 0.0
         timers_s[row, column, timer] += elapsed_s
         if timers_s[row, column, timer] > limit_s:
-            room[row, column], rates[row, column] = now, _FIRST_RATE
+            room[row, column], rates[row, column] = now, BACKGROUND.first_rate
             timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0

@@ -1,5 +1,7 @@
 """Noticing that the camera was moved."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -8,40 +10,101 @@ from ...core.camera import Intrinsics
 from .background import margin_m
 from .floor import Floor
 
-_STEP, _TILES = 6, 4
+
+@dataclass(frozen=True)
+class BumpParameters:
+    step_px: int = 6
+    """Only every so many rows and columns are compared. Chosen."""
+    tiles_across: int = 4
+    """The picture is judged in this many tiles each way. Chosen."""
+    noise_gain: float = 1.3
+    """The background's margin is taken at this many times the noise. Chosen."""
+    furnished_share: float = 0.4
+    """A tile counts if this share of it shows something other than the floor. Chosen."""
+    least_tiles: int = 4
+    """With fewer such tiles, only the floor can show a bump. Chosen."""
+    changed_share: float = 0.06
+    """A tile has changed if this share of its readings have. Chosen."""
+    changed_tiles_share: float = 0.8
+    """A bump changes at least this share of the tiles. Chosen."""
+    receded_tiles_share: float = 0.3
+    """A bump also makes this share of the tiles farther, which a person cannot do. Chosen."""
+    on_floor_m: float = 0.04
+    """Background within this height of the floor is the floor. Chosen."""
+    least_floor_readings: int = 30
+    """With no more readings of the floor than this, it is not judged. Chosen."""
+    level_m: float = 0.05
+    """A reading of the floor is still level within this height, plus ``level_m2`` times the noise. Chosen."""
+    level_m2: float = 8
+    """Turns the noise, in 1 / metres, into further height. Chosen."""
+    level_share: float = 0.25
+    """The floor has tipped if less than this share of it is still level. Chosen."""
+    tipped_m: float = 0.5
+    """A tipped floor stays within this height of where it was, and a person in front of it does not. Chosen."""
+    tipped_share: float = 0.8
+    """This share of the floor's readings must stay within ``tipped_m``. Chosen."""
 
 
-def _tiled(flags: Bools) -> Floats:
-    return np.asarray(cv2.resize(flags.astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA), np.float32)
+BUMP = BumpParameters()
+_FINITE_M = 1e3
+"""Stands for an infinite depth in products."""
 
 
 class BumpDetector:
-    """A coarse copy of the room, to tell whether a later frame was taken from the same place."""
+    """A coarse copy of the background, to tell whether a later frame was taken from the same place.
+
+    Args:
+        background_m: (rows, columns); +inf where there is no surface.
+        intrinsics: Of that image.
+        floor: In the camera frame.
+        noise: In 1 / metres.
+    """
 
     def __init__(self, background_m: Floats, intrinsics: Intrinsics, floor: Floor, noise: float) -> None:
-        # Beside an edge either surface may answer, so it is the farthest or nearest neighbour that must be passed.
+        # Beside an edge the sensor may read either surface, so a change must pass the farthest or nearest neighbour.
         around = np.ones((3, 3), np.uint8)
         farthest_m, nearest_m = (
-            spread(background_m, around)[::_STEP, ::_STEP].astype(np.float32) for spread in (cv2.dilate, cv2.erode)
+            _thinned(spread(background_m, around)).astype(np.float32) for spread in (cv2.dilate, cv2.erode)
         )
-        self._beyond_m = farthest_m + margin_m(farthest_m, 1.3 * noise)
-        self._before_m = nearest_m - margin_m(nearest_m, 1.3 * noise)
-        self._floor, self._level_m = floor, 0.05 + 8 * noise
-        self._rises = intrinsics.every(_STEP).unproject(np.ones(farthest_m.shape, np.float32)) @ floor.up
-        self._on_floor = floor.seen & (np.abs(self._heights_m(background_m)) < 0.04)
-        self._furnished = _tiled(np.isfinite(farthest_m) & ~self._on_floor) > 0.4
-
-    def _heights_m(self, depth_m: Floats) -> Floats:
-        return np.asarray(np.minimum(depth_m[::_STEP, ::_STEP], 1e3) * self._rises + self._floor.camera_height_m)
+        self._beyond_m = farthest_m + margin_m(farthest_m, BUMP.noise_gain * noise)
+        self._before_m = nearest_m - margin_m(nearest_m, BUMP.noise_gain * noise)
+        self._floor, self._level_m = floor, BUMP.level_m + BUMP.level_m2 * noise
+        self._rises = intrinsics.every(BUMP.step_px).unproject(np.ones(farthest_m.shape, np.float32)) @ floor.up
+        self._on_floor = floor.seen & (np.abs(self._heights_m(background_m)) < BUMP.on_floor_m)
+        self._furnished = _tile_shares(np.isfinite(farthest_m) & ~self._on_floor) > BUMP.furnished_share
 
     def shifted(self, depth_m: Floats) -> bool:
-        """Whether the room has changed all over and receded in part, or its floor has tipped. People do neither."""
-        coarse_m, tiles = depth_m[::_STEP, ::_STEP], self._furnished.sum()
-        beyond, before = (
-            _tiled(off)[self._furnished] for off in (coarse_m > self._beyond_m, coarse_m < self._before_m)
+        """Return whether the (rows, columns) image ``depth_m`` was taken from another place than the background."""
+        return self._room_changed(_thinned(depth_m)) or self._floor_tipped(depth_m)
+
+    def _room_changed(self, coarse_m: Floats) -> bool:
+        tiles = self._furnished.sum()
+        farther, nearer = (
+            _tile_shares(off)[self._furnished] for off in (coarse_m > self._beyond_m, coarse_m < self._before_m)
         )
-        if tiles >= _TILES and (beyond > 0.06).sum() > 0.3 * tiles and (beyond + before > 0.06).sum() > 0.8 * tiles:
-            return True
+        return bool(
+            tiles >= BUMP.least_tiles
+            and (farther > BUMP.changed_share).sum() > BUMP.receded_tiles_share * tiles
+            and (farther + nearer > BUMP.changed_share).sum() > BUMP.changed_tiles_share * tiles
+        )
+
+    def _floor_tipped(self, depth_m: Floats) -> bool:
         off_m = np.abs(self._heights_m(depth_m)[self._on_floor])
         off_m = off_m[np.isfinite(off_m)]
-        return len(off_m) > 30 and (off_m < self._level_m).mean() < 0.25 and (off_m < 0.5).mean() > 0.8
+        return bool(
+            len(off_m) > BUMP.least_floor_readings
+            and (off_m < self._level_m).mean() < BUMP.level_share
+            and (off_m < BUMP.tipped_m).mean() > BUMP.tipped_share
+        )
+
+    def _heights_m(self, depth_m: Floats) -> Floats:
+        return np.asarray(np.minimum(_thinned(depth_m), _FINITE_M) * self._rises + self._floor.camera_height_m)
+
+
+def _thinned(image: np.ndarray) -> Floats:
+    return image[:: BUMP.step_px, :: BUMP.step_px]
+
+
+def _tile_shares(flags: Bools) -> Floats:
+    size = BUMP.tiles_across, BUMP.tiles_across
+    return np.asarray(cv2.resize(flags.astype(np.float32), size, interpolation=cv2.INTER_AREA), np.float32)

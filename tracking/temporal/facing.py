@@ -1,7 +1,10 @@
-"""Front or back. Each reading has odds of its own, people walk forwards, and nobody turns round between two frames.
+"""Choosing between front and back over time.
 
-That makes a chain of binary choices. Live passes belief along it forwards, and offline both ways.
+The network gives each hypothesis its own odds, people walk forwards, and nobody turns round between two frames. That
+makes a chain of yes-or-no choices. Offline it is solved by forward-backward, and live by the forward pass alone.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -11,74 +14,97 @@ from ...core.jit import kernel
 from ...core.joints import Joint as J
 from ...core.velocity import VelocityFilter
 from ..fitting.pose_fit import PoseFit
-from .forward_backward import believed
-from .hypotheses import Readings
-
-_HIP, _SHOULDER, _NECK, _PELVIS = map(int, (J.LEFT_HIP, J.LEFT_SHOULDER, J.NECK, J.PELVIS))
-_MOST_ODDS, _FRESH_S = 5.0, 0.25
-"""A reading's log odds count up to the first. Those of readings less than the second apart share their errors."""
-_WALKING_M_S, _WALKING_ODDS, _TRAVEL_S = 0.3, 2.5, 0.15
-"""The second is the log odds for each metre a second, forwards, beyond the first."""
-_TURNING_M_S, _JITTER = 0.9, 0.7
-"""How fast hips and shoulders swing round, and the part of their error that changes from frame to frame."""
-_FIRMEST, _FIRMEST_LIVE = 14.0, 5.0
-"""The most that the neighbouring frames count for. Live must be able to mend a wrong start soon."""
+from .forward_backward import posterior_log_odds
+from .hypotheses import Hypotheses
 
 
-def facing_odds(readings: Readings) -> Floats:
-    """Return the (n,) log odds, by the whole track, that each reading is the right way round."""
-    if len(readings.time_s) < 2:
-        return readings.facing_odds
-    steps_s, travel_m_s = (
-        np.gradient(readings.time_s),
-        np.gradient(readings.keypoints_m[:, J.PELVIS], readings.time_s, axis=0),
-    )
-    travel_m_s = gaussian_filter1d(travel_m_s, _TRAVEL_S / np.median(steps_s), axis=0)
-    return _believed(readings, _own_odds(readings.facing_odds, readings.keypoints_m, travel_m_s, steps_s), _FIRMEST)
+class FacingParameters(NamedTuple):
+    most_log_odds: float = 5.0
+    """The network's log odds for one hypothesis count up to this. Chosen."""
+    independent_s: float = 0.25
+    """Hypotheses closer in time than this share their errors, so each counts for less. Chosen."""
+    walking_m_s: float = 0.3
+    """A slower pelvis says nothing of the way that the person faces. Chosen."""
+    walking_log_odds_per_m_s: float = 2.5
+    """The log odds from forward speed beyond that. Chosen."""
+    velocity_smoothing_s: float = 0.15
+    """Offline, the pelvis's velocity is smoothed by a Gaussian of this deviation. Chosen."""
+    velocity_kept: float = 0.8
+    """Live, the velocity keeps this share of its last value. Chosen."""
+    velocity_gain: float = 0.2
+    """Live, the velocity adds this share of the newest step. Chosen."""
+    velocity_stale_s: float = 0.5
+    """Live, the velocity starts afresh after a gap this long. Chosen."""
+    turning_m_s: float = 0.9
+    """How fast hips and shoulders swing round. Chosen."""
+    jitter_share: float = 0.7
+    """The share of their error that changes from frame to frame. Chosen."""
+    most_coupling: float = 14.0
+    """The most log odds that a neighbouring frame counts for. Chosen."""
+    most_live_coupling: float = 5.0
+    """That limit when live. Chosen lower, so that a wrong start is soon put right."""
+
+
+FACING = FacingParameters()
+_LEFT_HIP, _LEFT_SHOULDER, _NECK, _PELVIS = map(int, (J.LEFT_HIP, J.LEFT_SHOULDER, J.NECK, J.PELVIS))
+
+
+def facing_log_odds(hypotheses: Hypotheses) -> Floats:
+    """Return the (n,) log odds that each of the ``hypotheses`` faces the right way, given all of them."""
+    if len(hypotheses.time_s) < 2:
+        return hypotheses.facing_log_odds
+    steps_s = np.gradient(hypotheses.time_s)
+    pelvis_m_s = np.gradient(hypotheses.keypoints_m[:, J.PELVIS], hypotheses.time_s, axis=0)
+    pelvis_m_s = gaussian_filter1d(pelvis_m_s, FACING.velocity_smoothing_s / np.median(steps_s), axis=0)
+    evidence = _evidence(hypotheses.facing_log_odds, hypotheses.keypoints_m, pelvis_m_s, steps_s)
+    return _posterior(hypotheses, evidence, FACING.most_coupling)
 
 
 class FacingFilter:
-    """The same with no look ahead."""
+    """Chooses between front and back from the frames so far."""
 
     def __init__(self) -> None:
         self._last: tuple[float, PoseFit] | None = None
-        self._odds, self._travel = 0.0, VelocityFilter(kept=0.8, gain=0.2, stale_s=2 * _FRESH_S)
+        self._log_odds = 0.0
+        self._velocity = VelocityFilter(FACING.velocity_kept, FACING.velocity_gain, FACING.velocity_stale_s)
 
     def step(self, fit: PoseFit, time_s: float) -> float:
-        """Return the log odds that a frame's fit is the right way round."""
-        pair, self._last = Readings.of([self._last or (time_s - _FRESH_S / 2, fit), (time_s, fit)]), (time_s, fit)
-        self._travel.step(fit.keypoints_m[J.PELVIS], time_s)
-        own = _own_odds(
-            pair.facing_odds, pair.keypoints_m, np.array([self._travel.m_s] * 2), time_s - pair.time_s[::-1]
-        )
-        self._odds = float(_believed(pair, np.array([self._odds, own[1]]), _FIRMEST_LIVE)[1])
-        return self._odds
+        """Return the log odds that the ``fit`` of the frame at ``time_s`` faces the right way."""
+        pair = Hypotheses.of([self._last or (time_s - FACING.independent_s / 2, fit), (time_s, fit)])
+        self._last = time_s, fit
+        self._velocity.step(fit.keypoints_m[J.PELVIS], time_s)
+        pelvis_m_s, steps_s = np.array([self._velocity.m_s] * 2), time_s - pair.time_s[::-1]
+        _, evidence = _evidence(pair.facing_log_odds, pair.keypoints_m, pelvis_m_s, steps_s)
+        self._log_odds = float(_posterior(pair, np.array([self._log_odds, evidence]), FACING.most_live_coupling)[1])
+        return self._log_odds
 
 
-def _believed(readings: Readings, own: Floats, firmest: float) -> Floats:
-    return believed(own, _bonds(readings.time_s, readings.keypoints_m, readings.error_m, firmest))
+def _posterior(hypotheses: Hypotheses, evidence: Floats, most_coupling: float) -> Floats:
+    couplings = _couplings(hypotheses.time_s, hypotheses.keypoints_m, hypotheses.error_m, most_coupling)
+    return posterior_log_odds(evidence, couplings)
 
 
 @kernel
-def _own_odds(odds: Floats, keypoints_m: Floats, travel_m_s: Floats, lasts_s: Floats) -> Floats:
-    own = np.empty(len(odds))
-    for at in range(len(odds)):
+def _evidence(log_odds: Floats, keypoints_m: Floats, pelvis_m_s: Floats, steps_s: Floats) -> Floats:
+    """Return each frame's own log odds: the network's, plus those from walking forwards."""
+    evidence, p = np.empty(len(log_odds)), FACING
+    for at in range(len(log_odds)):
         points_m = keypoints_m[at]
         speed_m_s, squared = 0.0, 1e-18
         for axis in range(3):
             j, k = (axis + 1) % 3, (axis + 2) % 3
             forward = _left(points_m, j) * _up(points_m, k) - _left(points_m, k) * _up(points_m, j)
-            speed_m_s, squared = speed_m_s + forward * travel_m_s[at, axis], squared + forward * forward
+            speed_m_s, squared = speed_m_s + forward * pelvis_m_s[at, axis], squared + forward * forward
         speed_m_s /= np.sqrt(squared)
-        walking = _WALKING_ODDS * (speed_m_s - min(max(speed_m_s, -_WALKING_M_S), _WALKING_M_S))
-        own[at] = (min(odds[at], _MOST_ODDS) + walking) * min(lasts_s[at] / _FRESH_S, 1.0)
-    return own
+        walking = p.walking_log_odds_per_m_s * (speed_m_s - min(max(speed_m_s, -p.walking_m_s), p.walking_m_s))
+        evidence[at] = (min(log_odds[at], p.most_log_odds) + walking) * min(steps_s[at] / p.independent_s, 1.0)
+    return evidence
 
 
 @kernel
 def _left(points_m: Floats, axis: int) -> float:
-    hips_m = points_m[_HIP, axis] - points_m[_HIP + 1, axis]
-    return float(hips_m + points_m[_SHOULDER, axis] - points_m[_SHOULDER + 1, axis])
+    hips_m = points_m[_LEFT_HIP, axis] - points_m[_LEFT_HIP + 1, axis]
+    return float(hips_m + points_m[_LEFT_SHOULDER, axis] - points_m[_LEFT_SHOULDER + 1, axis])
 
 
 @kernel
@@ -87,16 +113,16 @@ def _up(points_m: Floats, axis: int) -> float:
 
 
 @kernel
-def _bonds(time_s: Floats, keypoints_m: Floats, error_m: Floats, firmest: float) -> Floats:
-    """The (n - 1,) log odds that each reading and the next are the same way round."""
-    bonds = np.empty(len(time_s) - 1)
-    for at in range(len(bonds)):
-        alike_m2, spread_m2 = 0.0, (_TURNING_M_S * (time_s[at + 1] - time_s[at])) ** 2
-        for left in (_HIP, _SHOULDER):
+def _couplings(time_s: Floats, keypoints_m: Floats, error_m: Floats, most: float) -> Floats:
+    """Return the (n - 1,) log odds that each hypothesis and the next are the same way round."""
+    couplings = np.empty(len(time_s) - 1)
+    for at in range(len(couplings)):
+        alike_m2, spread_m2 = 0.0, (FACING.turning_m_s * (time_s[at + 1] - time_s[at])) ** 2
+        for left in (_LEFT_HIP, _LEFT_SHOULDER):
             for axis in range(3):
                 across_m = keypoints_m[at, left, axis] - keypoints_m[at, left + 1, axis]
                 alike_m2 += across_m * (keypoints_m[at + 1, left, axis] - keypoints_m[at + 1, left + 1, axis])
             for joint in (left, left + 1):
-                spread_m2 += _JITTER**2 * (error_m[at, joint] ** 2 + error_m[at + 1, joint] ** 2) / 4
-        bonds[at] = firmest * np.tanh(2 * alike_m2 / spread_m2 / firmest)
-    return bonds
+                spread_m2 += FACING.jitter_share**2 * (error_m[at, joint] ** 2 + error_m[at + 1, joint] ** 2) / 4
+        couplings[at] = most * np.tanh(2 * alike_m2 / spread_m2 / most)
+    return couplings

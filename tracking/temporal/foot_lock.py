@@ -1,31 +1,57 @@
-"""The last step: a body that meets repaired keypoints, above the floor, with its planted feet still."""
+"""The last step of a pose: inverse kinematics to the repaired keypoints, above the floor, with planted feet still."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.aiming import aim_pose
 from ...body.contact import floor_rows
 from ...core.arrays import Floats
 from ...core.joints import JOINT_COUNT
 from ...core.joints import Joint as J
-from ..fitting.pose_fit import keypoint_rows, on_rows
+from ..fitting.pose_fit import keypoint_rows, pose_on_rows
 from ..keypoints import BONES
 from ..scene.floor import Floor
 
+
+@dataclass(frozen=True)
+class FootLockParameters:
+    lifted_m: float = 0.13
+    """A foot is in the air if its ankle and its toes are both higher than this. Chosen."""
+    slip_m: float = 0.035
+    """A foot has stepped once it is this far from where it stood, or as far as its error if that is more. Chosen."""
+    most_slip_m: float = 0.3
+    """However large its error, a foot has stepped once it is this far from where it stood. Chosen."""
+    planted_s: float = 0.1
+    """A foot is planted once it has stood for this long. Chosen."""
+    planted_error_m: float = 0.02
+    """The error that a planted foot is given. Chosen."""
+    stale_s: float = 0.15
+    """After a gap this long, no foot is planted. Chosen."""
+    most_error_m: float = 0.08
+    """A keypoint pulls as if its error were at most this, so that a hidden one still guides the pose. Chosen."""
+    most_knee_error_m: float = 0.2
+    """That limit for a knee. Chosen larger, since hip and foot settle most of a knee's place."""
+    error_share: float = 0.5
+    """Keypoints pull as if they had this share of their error, since they are already filtered. Chosen."""
+    unsure_error_m: float = 0.06
+    """An inferred floor may be wrong, so it holds up only the joints with a larger error than this. Chosen."""
+    floor_slack_m: float = 0.005
+    """The skin may sink this far into the floor. Chosen."""
+    floor_weight_per_m2: float = 1e5
+    """How firmly the floor holds the body up, as 1 / variance. Chosen."""
+    steps: int = 4
+    """Of Gauss-Newton. Chosen."""
+
+
+FOOT_LOCK = FootLockParameters()
 _FEET = np.array([(J.LEFT_ANKLE, J.LEFT_FOOT), (J.RIGHT_ANKLE, J.RIGHT_FOOT)])
-_LIFTED_M = 0.13
-_SLIP_M, _LOOSEST_M = 0.035, 0.3
-"""A foot has stepped once it is the first from where it stood; up to the second if it is poorly seen."""
-_LOOSEST_ERRORS_M = np.where(np.isin(BONES, (J.LEFT_KNEE, J.RIGHT_KNEE)), 0.2, 0.08)
-"""A hidden joint still guides the pose. A hidden knee does so least, since hip and foot settle most of it."""
-_UNSURE_M = 0.06
-_PLANTED_S = 0.1
-_FOLLOWS_S = 0.15
+_IS_KNEE = np.isin(BONES, (J.LEFT_KNEE, J.RIGHT_KNEE))
+_MOST_ERRORS_M = np.where(_IS_KNEE, FOOT_LOCK.most_knee_error_m, FOOT_LOCK.most_error_m)
 
 
 class FootLockIk:
-    """Inverse kinematics for one person's frames in turn, which remembers where each foot was planted."""
+    """Poses one person's frames in turn, and remembers where each foot was planted."""
 
     def __init__(self) -> None:
         self._time_s = -np.inf
@@ -35,30 +61,34 @@ class FootLockIk:
     def posed(
         self, rest_joints_m: Floats, keypoints_m: Floats, error_m: Floats, floor: Floor, time_s: float
     ) -> tuple[Floats, Floats]:
-        """Return the camera-frame pose and pelvis that meet (26, 3) keypoints with these (26,) errors."""
-        elapsed_s, self._time_s = time_s - self._time_s, time_s
-        if elapsed_s >= _FOLLOWS_S:
+        """Return the (24, 3) rotvecs and the (3,) pelvis of the next frame, in the camera frame.
+
+        Args:
+            rest_joints_m: (24, 3) of the body in its rest pose.
+            keypoints_m: (26, 3) to be met.
+            error_m: (26,) their expected errors.
+            floor: The body stays above it.
+            time_s: Of the frame.
+        """
+        p, elapsed_s, self._time_s = FOOT_LOCK, time_s - self._time_s, time_s
+        if elapsed_s >= p.stale_s:
             self._stood_s[:] = 0
         keypoints_m, error_m = keypoints_m.astype(np.float64), error_m.astype(np.float64)
-        unsure = error_m[:JOINT_COUNT] > _UNSURE_M
-        self._plant(keypoints_m, error_m, floor, min(elapsed_s, _FOLLOWS_S))
-        above = floor_rows(floor.up, floor.camera_height_m + 0.005, 1e5)
-        # A floor that is only inferred may be wrong, so it does not overrule a joint that is well seen.
-        rows = np.concatenate(
-            [keypoint_rows(keypoints_m, 0.5 * np.minimum(error_m, _LOOSEST_ERRORS_M)), above[floor.seen | unsure]]
-        )
-        start = aim_pose(rest_joints_m, keypoints_m[:JOINT_COUNT])
-        return on_rows(rest_joints_m, start, keypoints_m[J.PELVIS], rows, 4)
+        unsure = error_m[:JOINT_COUNT] > p.unsure_error_m
+        self._plant(keypoints_m, error_m, floor, min(elapsed_s, p.stale_s))
+        pulls = keypoint_rows(keypoints_m, p.error_share * np.minimum(error_m, _MOST_ERRORS_M))
+        above = floor_rows(floor.up, floor.camera_height_m + p.floor_slack_m, p.floor_weight_per_m2)
+        return pose_on_rows(rest_joints_m, keypoints_m, np.concatenate([pulls, above[floor.seen | unsure]]), p.steps)
 
     def _plant(self, keypoints_m: Floats, error_m: Floats, floor: Floor, elapsed_s: float) -> None:
-        """Put each foot that has stayed in one place at the mean of where it was seen there."""
-        feet_m = keypoints_m[_FEET]
+        """Move each planted foot in ``keypoints_m`` to the mean of where it has been seen since it came down."""
+        p, feet_m = FOOT_LOCK, keypoints_m[_FEET]
         slips_m, heights_m = feet_m - self._stands_m, floor.height_m(feet_m).tolist()
         for side, foot in enumerate(_FEET):
             slip_m = math.hypot(*(slips_m[side, 0] + slips_m[side, 1]).tolist()) / 2
-            stays = slip_m < min(max(_SLIP_M, error_m[foot[0]]), _LOOSEST_M)
-            low = not floor.seen or min(heights_m[side]) < _LIFTED_M
+            stays = slip_m < min(max(p.slip_m, error_m[foot[0]]), p.most_slip_m)
+            low = not floor.seen or min(heights_m[side]) < p.lifted_m
             self._stood_s[side] = elapsed_s + (self._stood_s[side] if stays and low else 0)
             self._stands_m[side] += slips_m[side] * (elapsed_s / self._stood_s[side])
-            if self._stood_s[side] > _PLANTED_S:
-                keypoints_m[foot], error_m[foot] = self._stands_m[side], 0.02
+            if self._stood_s[side] > p.planted_s:
+                keypoints_m[foot], error_m[foot] = self._stands_m[side], p.planted_error_m

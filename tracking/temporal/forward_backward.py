@@ -1,4 +1,4 @@
-"""A chain of binary choices, each with odds of its own and a bond to the next. All are log odds."""
+"""The forward-backward algorithm for a chain of yes-or-no choices, in log odds."""
 
 import math
 
@@ -7,14 +7,20 @@ import numpy as np
 from ...core.arrays import Floats
 
 
-def _passed(own: Floats, bonds: Floats) -> Floats:
-    """What the earlier links say of each, from (n,) links and their (n,) bonds to the next: (n + 1,)."""
-    said = [0.0]
-    for odds, bond in zip(own.tolist(), bonds.tolist(), strict=True):
-        said.append(2 * math.atanh(math.tanh((said[-1] + odds) / 2) * math.tanh(bond / 2)))
-    return np.array(said)
+def posterior_log_odds(evidence: Floats, couplings: Floats) -> Floats:
+    """Return the (n,) log odds of yes for each choice, given the whole chain.
+
+    Args:
+        evidence: (n,) log odds of yes from each choice's own evidence.
+        couplings: (n - 1,) log odds that each choice and the next are the same.
+    """
+    forward, backward = _messages(evidence[:-1], couplings), _messages(evidence[:0:-1], couplings[::-1])[::-1]
+    return np.asarray(forward + evidence + backward)
 
 
-def believed(own: Floats, bonds: Floats) -> Floats:
-    """Return each of (n,) links' odds by the whole chain, which has (n - 1,) bonds."""
-    return np.asarray(_passed(own[:-1], bonds) + own + _passed(own[:0:-1], bonds[::-1])[::-1])
+def _messages(evidence: Floats, couplings: Floats) -> Floats:
+    """Return the (n + 1,) log odds of each choice given those before it, from the first n choices."""
+    messages = [0.0]
+    for log_odds, coupling in zip(evidence.tolist(), couplings.tolist(), strict=True):
+        messages.append(2 * math.atanh(math.tanh((messages[-1] + log_odds) / 2) * math.tanh(coupling / 2)))
+    return np.array(messages)

@@ -1,4 +1,7 @@
-"""A figure's keypoints as its frames showed them, each taken by itself."""
+"""Pose hypotheses: the keypoints of each frame as that frame alone showed them.
+
+A hypothesis has rivals. Its front and back may be the other way round, and so may its arms or its legs.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,19 +9,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.arrays import Bools, Floats
-from ...core.joints import JOINT_COUNT
 from ...core.joints import Joint as J
 from ..fitting.pose_fit import PoseFit
-from ..keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS
+from ..keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS, NOSE
 
-_POINT_FORWARDS = np.isin(np.arange(KEYPOINT_COUNT), [J.LEFT_FOOT, J.RIGHT_FOOT, JOINT_COUNT + 1])
-_TURNED_M = np.where(_POINT_FORWARDS, 0.3, 0.06)
-"""The further error of a reading that had front and back the wrong way round."""
+
+@dataclass(frozen=True)
+class HypothesisParameters:
+    turned_error_m: float = 0.06
+    """The further error of a keypoint whose hypothesis had front and back the wrong way round. Chosen."""
+    turned_tip_error_m: float = 0.3
+    """That further error for the toes and the nose, which then point the wrong way. Chosen."""
+
+
+HYPOTHESIS = HypothesisParameters()
+_IS_TIP = np.isin(np.arange(KEYPOINT_COUNT), [J.LEFT_FOOT, J.RIGHT_FOOT, NOSE])
+_TURNED_ERRORS_M = np.where(_IS_TIP, HYPOTHESIS.turned_tip_error_m, HYPOTHESIS.turned_error_m)
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
-    """In the camera frame, in the order of their times."""
+class Hypotheses:
+    """One hypothesis for each of n frames, in order of time and in the camera frame."""
 
     time_s: Floats
     """(n,)."""
@@ -27,26 +38,26 @@ class Readings:
     error_m: Floats
     """(n, 26) expected."""
     trusted: Bools
-    """(n, 26) seen, and plausible."""
-    facing_odds: Floats
-    """(n,) log odds that left and right, and so front and back, are this way round."""
+    """(n, 26) which keypoints are both seen and plausible."""
+    facing_log_odds: Floats
+    """(n,) that left and right, and so front and back, are this way round."""
 
     @staticmethod
-    def of(frames: Sequence[tuple[float, PoseFit]]) -> "Readings":
-        """Gather the fits of frames with these times."""
-        rows = [(time_s, fit.keypoints_m, fit.error_m, fit.trusted, fit.facing_odds) for time_s, fit in frames]
-        return Readings(*map(np.array, zip(*rows, strict=True)))
+    def of(frames: Sequence[tuple[float, PoseFit]]) -> "Hypotheses":
+        """Gather ``frames``, each of which is a time and the fit at that time."""
+        rows = [(time_s, fit.keypoints_m, fit.error_m, fit.trusted, fit.facing_log_odds) for time_s, fit in frames]
+        return Hypotheses(*map(np.array, zip(*rows, strict=True)))
 
-    def exchanged(self, which: Bools) -> "Readings":
-        """Return the same with (n, 26) keypoints in place of those of the other side."""
+    def exchanged(self, which: Bools) -> "Hypotheses":
+        """Return these with the keypoints marked in the (n, 26) ``which`` taken from the other side of the body."""
         order = np.arange(len(which))[:, None], np.where(which, MIRRORED_KEYPOINTS, np.arange(KEYPOINT_COUNT))
         return replace(
             self, keypoints_m=self.keypoints_m[order], error_m=self.error_m[order], trusted=self.trusted[order]
         )
 
-    def turned(self, which: Bools) -> "Readings":
-        """Return the same with front and back exchanged in (n,) of them."""
+    def turned(self, which: Bools) -> "Hypotheses":
+        """Return these with front and back exchanged in the frames marked in the (n,) ``which``."""
         if not which.any():
             return self
         turned = self.exchanged(which[:, None])
-        return replace(turned, error_m=np.hypot(turned.error_m, which[:, None] * _TURNED_M))
+        return replace(turned, error_m=np.hypot(turned.error_m, which[:, None] * _TURNED_ERRORS_M))

@@ -1,5 +1,6 @@
-"""How far each joint is expected to be from the truth, once it is fitted, chosen among its rivals and smoothed."""
+"""How far each joint is expected to be from the truth, once it has been fitted and filtered or smoothed."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,36 +10,52 @@ from ...core.fitted import fitted_weights
 from ...core.joints import JOINT_COUNT
 from ..keypoints import LIMBS
 
-NEAR_M = 0.1
-"""Confidence is the probability that a joint is within this of the truth."""
+
+@dataclass(frozen=True)
+class JointErrorParameters:
+    near_m: float = 0.1
+    """A joint's confidence is its probability of being within this of the truth. Chosen."""
+    least_m: float = 0.01
+    """Added to residuals and to noise before their logarithms are taken. Chosen."""
+    largest_m: float = 1.0
+    """No expected error is larger than this. Chosen."""
+
+
+JOINT_ERROR = JointErrorParameters()
 WEIGHTS_FILE = Path(__file__).parents[1] / "data" / "joint_errors.json"
-"""A regression of the error's logarithm on ``error_signs``, which training/tracker/calibration.py fits."""
+"""A regression of the error's logarithm on ``error_features``, which training/tracker/calibration.py fits."""
 _KINDS = np.eye(3)[(LIMBS[:JOINT_COUNT] + 1) // 2]
-_STEADY_M, _LARGEST_M = 0.01, 1.0
+"""(24, 3) whether each joint is of the trunk, a leg or an arm."""
 
 
-def error_signs(error_m: Floats, dissent_m: Floats, seen: Bools, doubt: Floats, noise_m: Floats) -> Floats:
-    """Return the (frames, 24, signs) of (frames, 26) keypoints.
+def error_features(error_m: Floats, residual_m: Floats, seen: Bools, facing_doubt: Floats, noise_m: Floats) -> Floats:
+    """Return the (frames, 24, features) from which the joints' errors are predicted.
 
-    ``error_m`` is what the network and the comparison with the depth expect, and ``dissent_m`` how far the readings
-    about that time lie from the path. Each frame has a ``doubt`` of its facing, and the depth's noise at its distance.
+    Args:
+        error_m: (frames, 26) errors that the network and the comparison with the depth expect.
+        residual_m: (frames, 26) how far the hypotheses about that time lie from the filtered or smoothed keypoints.
+        seen: (frames, 26) which keypoints were measured.
+        facing_doubt: (frames,) the probability that front and back are the wrong way round.
+        noise_m: (frames,) of the depth, at the person's distance.
     """
-    own = np.log(error_m[:, :JOINT_COUNT])
-    of_frames = own.mean(1), np.sqrt(doubt), np.log(noise_m + _STEADY_M), seen[:, :JOINT_COUNT].mean(1)
-    signs = np.empty((*own.shape, 7 + _KINDS.shape[1]))
-    signs[..., 0], signs[..., 1] = own, np.log(dissent_m[:, :JOINT_COUNT] + _STEADY_M)
-    signs[..., 2], signs[..., 3:7], signs[..., 7:] = seen[:, :JOINT_COUNT], np.transpose(of_frames)[:, None], _KINDS
-    return signs
+    log_error, seen = np.log(error_m[:, :JOINT_COUNT]), seen[:, :JOINT_COUNT]
+    of_frames = log_error.mean(1), np.sqrt(facing_doubt), np.log(noise_m + JOINT_ERROR.least_m), seen.mean(1)
+    features = np.empty((*log_error.shape, 7 + _KINDS.shape[1]))
+    features[..., 0] = log_error
+    features[..., 1] = np.log(residual_m[:, :JOINT_COUNT] + JOINT_ERROR.least_m)
+    features[..., 2] = seen
+    features[..., 3:7] = np.transpose(of_frames)[:, None]
+    features[..., 7:] = _KINDS
+    return features
 
 
-def expected_error_m(signs: Floats, *, live: bool) -> Floats:
-    """Return the (...) mean errors of joints with (..., signs)."""
-    return np.asarray(
-        np.minimum(np.exp(signs @ fitted_weights(WEIGHTS_FILE)["live" if live else "offline"]), _LARGEST_M)
-    )
+def expected_error_m(features: Floats, *, live: bool) -> Floats:
+    """Return the (...) mean errors of joints with (..., features) ``features``, tracked ``live`` or else offline."""
+    weights = fitted_weights(WEIGHTS_FILE)["live" if live else "offline"]
+    return np.asarray(np.minimum(np.exp(features @ weights), JOINT_ERROR.largest_m))
 
 
 def confidence(error_m: Floats) -> Floats:
-    """Return the probability of lying within ``NEAR_M``, for errors of this mean that follow a gamma law of shape 2."""
-    ratio = 2 * NEAR_M / error_m
+    """Return the probability of being within 10 cm, if errors have the mean ``error_m`` and a gamma law of shape 2."""
+    ratio = 2 * JOINT_ERROR.near_m / error_m
     return np.asarray(1 - (1 + ratio) * np.exp(-ratio))

@@ -1,173 +1,212 @@
-"""Everyone in the picture: a follower for each figure, and the search for more."""
+"""Association: deciding which detection belongs to which track, and when to start a new one."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...body.model import BodyModel
 from ...core.arrays import Floats
 from ...core.joints import Joint as J
-from ..network.joint_network import Detection, JointNetwork
-from ..scene.background import SegmentedFrame
+from ...core.spill import Shelf
+from ..network.detection import Detection
+from ..network.joint_network import JointNetwork
 from ..scene.floor import Floor
-from .ownership import Owners
-from .person_score import PLAIN_ODDS, SURE_ODDS, Evidence
-from .search import Found, Search
-from .track import BREAK_S, Follower, Sighting
-from .tracklet import Trail
+from ..scene.frame import SegmentedFrame
+from .matching import Match, Matcher, measurement_of
+from .ownership import Ownership
+from .person_score import PERSON_SCORE
+from .search import Search
+from .track import TRACK, Track, TrackState
+from .tracklet import Tracklet
 
-MOST_AT_ONCE = 8
-_MOST_ON_TRIAL, _TRIAL_S = 2, 1.5
-"""Beside a person, a figure that has not earned its scores after so long is let go."""
-_DOUBTED_S = 5.0
-"""So is a still, doubtful one, beside someone who has worked for this long: it would get no result."""
+
+@dataclass(frozen=True)
+class AssociationParameters:
+    most_people: int = 8
+    """No new track starts while this many confirmed ones are in view. Chosen."""
+    most_tentative: int = 6
+    """Only this many tentative tracks are kept, the likeliest. Chosen."""
+    most_tentative_beside_person: int = 2
+    """That limit while a sure person is in view. Chosen."""
+    owning_s: float = 0.5
+    """A lost track keeps the readings about its predicted place from other tracks for this long. Chosen."""
+    same_target_m: float = 0.25
+    """Two trunks that are closer than this are one target. Chosen."""
+    moving_share: float = 0.5
+    """Beside a sure person, a new detection with more foreground than this need only be sure. Chosen."""
+    click_m: float = 0.3
+    """The user must point within this of a keypoint. Chosen."""
+
+
+ASSOCIATION = AssociationParameters()
 _TRUNK = [J.PELVIS, J.SPINE2, J.NECK, J.HEAD]
-_SAME_FIGURE_M = 0.25
-"""Two trunks cannot be nearer than this."""
-_CHOSEN_ODDS, _CLICK_M = 20.0, 0.3
-"""What the user's word counts for, and how near to a joint they must point."""
 
 
-class Crowd:
-    """With ``may_rest`` the network leaves out every other frame of someone who moves slowly."""
+def same_target(one_m: Floats, other_m: Floats) -> bool:
+    """Return whether the (26, 3) keypoints ``one_m`` and ``other_m`` are too close to be of two people."""
+    return bool(np.linalg.norm(one_m[_TRUNK] - other_m[_TRUNK], axis=1).mean() < ASSOCIATION.same_target_m)
 
-    def __init__(self, network: JointNetwork, bodies: Mapping[str, BodyModel], *, may_rest: bool) -> None:
-        self._network, self._bodies, self._may_rest = network, bodies, may_rest
-        self._followers: list[Follower] = []
+
+class TrackManager:
+    """Holds the active tracks. In each frame it matches them, searches for more, and drops those that have ended.
+
+    Args:
+        network: The detector.
+        bodies: The body model for each sex.
+        live: As for ``Matcher``.
+    """
+
+    def __init__(self, network: JointNetwork, bodies: Mapping[str, BodyModel], *, live: bool) -> None:
+        self._network, self._bodies, self._live, self._shelf = network, bodies, live, Shelf()
+        self._matchers: list[Matcher] = []
+        self._matches: dict[Track, Match] = {}
+        """Of the last frame."""
         self._search = Search(network, -np.inf)
         self.overflowed = False
-        """Whether someone was left out because ``MOST_AT_ONCE`` were followed."""
+        """Whether someone was left out because ``most_people`` were in view."""
 
-    def new_room(self, time_s: float) -> None:
-        """Whoever is there now may be part of the background."""
+    @property
+    def matches(self) -> list[Match]:
+        """Those of the last frame. Some may yet turn out to be furniture."""
+        return list(self._matches.values())
+
+    def predicted_centres_m(self, time_s: float) -> list[Floats]:
+        """Return the (3,) camera-frame centre at which each track is expected at ``time_s``."""
+        return [each.track.predicted_m(time_s)[0] for each in self._matchers]
+
+    def enter_new_room(self, time_s: float) -> None:
+        """Note that the background is learned again from ``time_s`` on. Whoever is there may be part of it."""
         self._search = Search(self._network, time_s)
-        for follower in self._followers:
-            follower.evidence.has_moved = False
+        for each in self._matchers:
+            each.track.forget_movement()
 
-    def centres_m(self, time_s: float) -> list[Floats]:
-        """Return where the figures are expected."""
-        return [follower.expected_m(time_s)[0] for follower in self._followers]
+    def step(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> None:
+        """Take in the frame ``segmented`` at ``time_s``, over this ``floor``. The outcome is in ``matches``."""
+        self._matches = {}
+        self._match_tracks(segmented, floor, time_s)
+        beside_person = any(track.is_confirmed and track.is_sure for track in self._matches)
+        self._match_candidates(segmented, floor, time_s, beside_person)
+        self._expire_tracks(time_s, beside_person)
 
-    def step(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> list[Sighting]:
-        """Return the figures of a frame, who may yet turn out to be furniture."""
-        seen: dict[Follower, Sighting] = {}
-        people = [each for each in self._followers if each.evidence.confirmed and each.missed_s < BREAK_S / 2]
-        owners = Owners(segmented, floor, [each.expected_m(time_s)[1] for each in people])
-        # Of two who find the same figure, it is the one who had it last.
-        for follower in sorted(self._followers, key=lambda each: each.missed_s):
-            own = people.index(follower) if follower in people else -1
-            shown = owners.without_others(follower.expected_m(time_s)[0], own)
-            if detection := follower.look(shown, floor, time_s, may_rest=self._may_rest):
-                self._take(follower, shown, floor, detection, time_s, seen)
-        busy = any(each.evidence.confirmed and each.evidence.belief > SURE_ODDS for each in seen)
-        known = Owners(segmented, floor, _keypoints_m(seen))
-        for centre_m in self._search.candidates(segmented, floor, known, time_s, busy=busy):
-            found = self._search.examined(floor, centre_m, known)
-            if found and (taker := self._follower_for(found, time_s, seen, busy)):
-                self._take(taker, known.without_others(found[0].centre_m), floor, found[0], time_s, seen)
-                known = Owners(segmented, floor, _keypoints_m(seen))
-        trials = sorted((f for f in self._followers if not f.evidence.confirmed), key=lambda f: -f.evidence.belief)
-        at_work = busy and any(each.evidence.has_moved and time_s - each.trail.first_s > _DOUBTED_S for each in seen)
-        for follower in self._followers.copy():
-            overdue = follower in trials and busy and time_s - follower.trail.first_s > _TRIAL_S
-            overdue |= at_work and not follower.evidence.plain and time_s - follower.trail.first_s > _DOUBTED_S
-            if follower.given_up or overdue or follower in trials[_MOST_ON_TRIAL + MOST_AT_ONCE * (not busy) // 2 :]:
-                self._let_go(follower, seen)
-        return list(seen.values())
+    def choose(self, segmented: SegmentedFrame, floor: Floor, pixel: Floats, time_s: float) -> Match | None:
+        """Confirm whoever the user points at, starting a track if need be. Return their match; None if nobody is there.
 
-    def at_pixel(
-        self, segmented: SegmentedFrame, floor: Floor, pixel: Floats, seen: list[Sighting], time_s: float
-    ) -> Sighting | None:
-        """Return whoever is at a (column, row) of the frame, among its sightings or not. They count as a person."""
+        Args:
+            segmented: The frame that ``step`` has just had.
+            floor: Of the room.
+            pixel: The (column, row) in that frame.
+            time_s: Of the frame.
+        """
         column, row = np.rint(pixel).astype(int)
         point_m = segmented.points_m(np.array([row * segmented.intrinsics.columns + column]))[0]
 
         def miss_m(keypoints_m: Floats) -> float:
             return float(np.linalg.norm(keypoints_m - point_m, axis=1).min())
 
-        sighting = min(seen, key=lambda each: miss_m(each.fit.keypoints_m), default=None)
-        if sighting and miss_m(sighting.fit.keypoints_m) < _CLICK_M:
-            sighting.trail.evidence.vouch(_CHOSEN_ODDS)
-            return sighting
-        known = Owners(segmented, floor, [each.fit.keypoints_m for each in seen])
-        found = np.isfinite(point_m[2]) and self._search.examined(floor, point_m, known)
-        if not found or miss_m(found[0].keypoints_m) > _CLICK_M:
+        nearest = min(self.matches, key=lambda each: miss_m(each.fit.keypoints_m), default=None)
+        if nearest and miss_m(nearest.fit.keypoints_m) < ASSOCIATION.click_m:
+            nearest.track.confirm_by_user()
+            return nearest
+        found = np.isfinite(point_m[2]) and self._search.examine(point_m, floor, self._ownership(segmented, floor))
+        if not found or miss_m(found.detection.keypoints_m) > ASSOCIATION.click_m:
             return None
-        self._followers.append(Follower.of(self._network, self._bodies, found[0], _CHOSEN_ODDS, time_s))
-        return self._followers[-1].take(segmented, floor, found[0], time_s)
+        matcher = self._start_track(found.detection, TRACK.chosen_log_odds, time_s)
+        if match := matcher.match(segmented, floor, found.detection, time_s):
+            self._matches[matcher.track] = match
+        return match
 
-    def before(
-        self, first: Sighting, floor: Floor, earlier: Sequence[tuple[float, SegmentedFrame, list[Floats]]]
-    ) -> Iterator[Sighting]:
-        """Yield a trail's sightings before its first, going backwards.
+    def _match_tracks(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> None:
+        """Look for each track at its predicted place, in a frame from which the other people are taken out."""
+        owners = [m.track for m in self._matchers if m.track.is_confirmed and m.track.missed_s < ASSOCIATION.owning_s]
+        ownership = Ownership(segmented, floor, [track.predicted_m(time_s)[1] for track in owners])
+        # If two tracks find one target, it goes to the track that was seen most recently.
+        for matcher in sorted(self._matchers, key=lambda each: each.track.missed_s):
+            track = matcher.track
+            own = owners.index(track) if track in owners else None
+            shown = ownership.without_others(track.predicted_m(time_s)[0], own)
+            if detection := matcher.detect(shown, floor, time_s):
+                self._assign(matcher, shown, floor, detection, time_s)
 
-        ``earlier`` has the times and frames, the latest first, each with the keypoints of its people.
-        """
-        trail, detection = first.trail, first.detection
-        evidence = Evidence(trail.evidence.belief, detection.moved_share, detection.noise, -first.time_s)
-        backwards = Trail(self._bodies, evidence, detection.centre_m, -first.time_s)
-        backwards.shape = copy(trail.shape)
-        follower = Follower(self._network, self._bodies, backwards, first.fit.keypoints_m)
-        for time_s, segmented, others_m in earlier:
-            centre_m, expected_m = follower.expected_m(-time_s)
-            shown = Owners(segmented, floor, [expected_m, *others_m]).without_others(centre_m, 0)
-            found = follower.look(shown, floor, -time_s, may_rest=False)
-            if found and any(_same_figure(found.keypoints_m, other_m) for other_m in others_m):
-                return
-            if sighting := found and follower.take(shown, floor, found, -time_s):
-                trail.first_s, trail.first_m = time_s, sighting.trail.last_m
-                yield replace(sighting, trail=trail, time_s=time_s, had_moved=first.had_moved)
-            elif follower.given_up:
-                return
+    def _match_candidates(self, segmented: SegmentedFrame, floor: Floor, time_s: float, beside_person: bool) -> None:
+        """Give each person that the search finds to a lost track, or else to a new one."""
+        ownership = self._ownership(segmented, floor)
+        for centre_m in self._search.due_candidates_m(segmented, floor, ownership, time_s, beside_person=beside_person):
+            found = self._search.examine(centre_m, floor, ownership)
+            if not found or self._track_at(found.detection):
+                continue
+            detection, log_odds = found
+            if matcher := self._lost_near(detection, time_s):
+                matcher.track.reacquire(log_odds)
+            elif beside_person and log_odds < _least_log_odds_beside_person(detection):
+                continue
+            elif sum(track.is_confirmed for track in self._matches) >= ASSOCIATION.most_people:
+                self.overflowed = True
+                continue
+            else:
+                matcher = self._start_track(detection, log_odds, time_s)
+            self._assign(matcher, ownership.without_others(detection.centre_m), floor, detection, time_s)
+            ownership = self._ownership(segmented, floor)
 
-    def _take(
-        self,
-        follower: Follower,
-        shown: SegmentedFrame,
-        floor: Floor,
-        detection: Detection,
-        time_s: float,
-        seen: dict[Follower, Sighting],
+    def _expire_tracks(self, time_s: float, beside_person: bool) -> None:
+        beside_worker = beside_person and any(
+            track.has_moved and time_s - match.tracklet.first_s > TRACK.unconvincing_s
+            for track, match in self._matches.items()
+        )
+        tentative = [each.track for each in self._matchers if each.track.state is TrackState.TENTATIVE]
+        most = ASSOCIATION.most_tentative_beside_person if beside_person else ASSOCIATION.most_tentative
+        for track in sorted(tentative, key=lambda track: -track.recent_log_odds)[most:]:
+            track.end()
+        for each in self._matchers:
+            each.track.expire(time_s - each.tracklet.first_s, beside_person=beside_person, beside_worker=beside_worker)
+        self._matchers = [each for each in self._matchers if each.track.is_active]
+        self._matches = {track: match for track, match in self._matches.items() if track.is_active}
+
+    def _assign(
+        self, matcher: Matcher, shown: SegmentedFrame, floor: Floor, detection: Detection, time_s: float
     ) -> None:
-        twin = next((f for f in seen if _same_figure(seen[f].fit.keypoints_m, detection.keypoints_m)), None)
-        if twin and follower.evidence.confirmed and not twin.evidence.confirmed:
-            self._let_go(twin, seen)
-        elif twin:
-            return
-        if sighting := follower.take(shown, floor, detection, time_s):
-            seen[follower] = sighting
+        """Give a detection to a track, unless another has it. A confirmed track takes it from a tentative one."""
+        if rival := self._track_at(detection):
+            if rival.is_confirmed or not matcher.track.is_confirmed:
+                matcher.track.mark_missed()
+                return
+            rival.end()
+            del self._matches[rival]
+        if match := matcher.match(shown, floor, detection, time_s):
+            self._matches[matcher.track] = match
 
-    def _follower_for(self, found: Found, time_s: float, seen: dict[Follower, Sighting], busy: bool) -> Follower | None:
-        """Whoever was just lost near a figure that the search has found, or else a new one."""
-        detection, odds = found
-        if any(_same_figure(keypoints_m, detection.keypoints_m) for keypoints_m in _keypoints_m(seen)):
-            return None
-        lost = [each for each in self._followers if each not in seen and each.can_reach(detection.centre_m, time_s)]
-        if lost := [each for each in lost if each.evidence.confirmed and each.evidence.upheld]:
-            follower = min(
-                lost, key=lambda each: float(np.linalg.norm(each.expected_m(time_s)[0] - detection.centre_m))
-            )
-            follower.evidence.belief = max(follower.evidence.belief, odds)
-            return follower
-        if busy and odds < (SURE_ODDS if detection.moved_share > 0.5 else PLAIN_ODDS):
-            return None
-        if sum(each.evidence.confirmed for each in seen) >= MOST_AT_ONCE:
-            self.overflowed = True
-            return None
-        self._followers.append(Follower.of(self._network, self._bodies, detection, odds, time_s))
-        return self._followers[-1]
+    def _track_at(self, detection: Detection) -> Track | None:
+        """Return the track that is already matched with a detection's target in this frame."""
+        return next(
+            (t for t, m in self._matches.items() if same_target(m.fit.keypoints_m, detection.keypoints_m)), None
+        )
 
-    def _let_go(self, follower: Follower, seen: dict[Follower, Sighting]) -> None:
-        follower.evidence.ended = True
-        self._followers.remove(follower)
-        seen.pop(follower, None)
+    def _lost_near(self, detection: Detection, time_s: float) -> Matcher | None:
+        """Return the matcher of the nearest lost person who could have got to a detection."""
+        lost = [
+            each
+            for each in self._matchers
+            if each.track.state is TrackState.LOST
+            and each.track.is_person
+            and each.track.can_reach(detection.centre_m, time_s)
+        ]
+        return min(
+            lost,
+            key=lambda each: float(np.linalg.norm(each.track.predicted_m(time_s)[0] - detection.centre_m)),
+            default=None,
+        )
+
+    def _start_track(self, detection: Detection, log_odds: float, time_s: float) -> Matcher:
+        track = Track(measurement_of(detection, log_odds), time_s)
+        tracklet = Tracklet(track, detection.centre_m, time_s, self._bodies, self._shelf)
+        self._matchers.append(Matcher(self._network, tracklet, live=self._live))
+        return self._matchers[-1]
+
+    def _ownership(self, segmented: SegmentedFrame, floor: Floor) -> Ownership:
+        """Share the readings among the tracks that are matched so far."""
+        return Ownership(segmented, floor, [match.fit.keypoints_m for match in self._matches.values()])
 
 
-def _keypoints_m(seen: dict[Follower, Sighting]) -> list[Floats]:
-    return [sighting.fit.keypoints_m for sighting in seen.values()]
-
-
-def _same_figure(one_m: Floats, other_m: Floats) -> bool:
-    return bool(np.linalg.norm(one_m[_TRUNK] - other_m[_TRUNK], axis=1).mean() < _SAME_FIGURE_M)
+def _least_log_odds_beside_person(detection: Detection) -> float:
+    moving = detection.moved_share > ASSOCIATION.moving_share
+    return PERSON_SCORE.sure_log_odds if moving else PERSON_SCORE.convincing_log_odds

@@ -1,122 +1,295 @@
-"""Staying with one figure. Its past says where to look, and nothing of what is seen there."""
+"""A track: one target that is followed from frame to frame, and may be a person or furniture.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+A track has a state, a running score of being a person, and a constant-velocity model of where it is. It sees no
+images. docs/architecture.md has the diagram of its states.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
-from ...body.model import BodyModel
 from ...core.arrays import Floats
 from ...core.velocity import VelocityFilter
-from ..fitting.pose_fit import PoseFit, fit_pose
-from ..network.joint_network import HOPELESS_ODDS, Detection, JointNetwork, view_stature_m
-from ..scene.background import SegmentedFrame
-from ..scene.floor import Floor
-from .person_score import SURE_ODDS, Evidence, person_odds
-from .tracklet import Trail
+from ..scene.noise import relative_variance
+from .person_score import PERSON_SCORE, RunningScore
 
-LEAST_M2 = 0.04
-NEAREST_M = 0.6
-"""Nearer than this, too little of a person is in the picture to tell them from a hand over the lens."""
-_JUMP_M, _FASTEST_M_S, _WANDER_M_S = 0.35, 3.0, 0.6
-"""A person's centre is within the first, plus a sprint for a moment, plus a stroll for the rest of the time."""
-_COAST_S = 0.3
-"""Someone who is not seen is expected to go on as they were for this long, or while another hides them."""
-BREAK_S, _WAIT_S, _TRIAL_WAIT_S = 1.0, 4.0, 0.2
-"""Whoever is found after the first may be someone else. A person is waited for until the second."""
-_LONGEST_FRAME_S, _MISSED_EVERY_S = 0.2, 0.09
-_REST_S = 0.045
+
+@dataclass(frozen=True)
+class TrackParameters:
+    still_credit: float = 2.5
+    """A track that has never moved needs this credit to be confirmed. One that has moved needs none. Chosen."""
+    still_noise_credit: float = 4
+    """A still track also needs this times the noise's relative variance, since waves look like people. Chosen."""
+    moved_noise_credit: float = 1
+    """A track that has moved needs this times the noise's relative variance. Chosen."""
+    least_log_odds: float = -4.5
+    """A measurement below this is refused. Chosen."""
+    keep_log_odds: float = -1.5
+    """A measurement is also refused if the recent score is below this. Chosen."""
+    revive_log_odds: float = 0.5
+    """A measurement above this is accepted however low the recent score is. Chosen."""
+    background_share: float = 0.1
+    """A measurement with less foreground than this is part of the background. Chosen."""
+    absent_log_odds: float = -3.0
+    """While the network finds nobody at a track's place, its recent score falls towards this. Chosen."""
+    chosen_log_odds: float = 20.0
+    """What it counts for when the user points at a track. Chosen."""
+    longest_frame_s: float = 0.2
+    """A frame counts for at most this as time seen or missed, so that lost frames count for little. Chosen."""
+    tentative_wait_s: float = 0.2
+    """A tentative track ends after it has been missed for this long. Chosen."""
+    lost_wait_s: float = 4.0
+    """A lost track waits longer by the time that it was seen, up to this. Chosen."""
+    trial_s: float = 1.5
+    """Beside a sure person, a track that is still tentative after this long ends. Chosen."""
+    unconvincing_s: float = 5.0
+    """Beside a worker of this age, a track of this age that is not convincing ends. It would get no result. Chosen."""
+    brief_s: float = 3.0
+    """A still track that fades sooner than this is brief. Chosen."""
+    brief_log_odds: float = 6.0
+    """A brief still track was a person only with this mean score, since people do not leave without moving. Chosen."""
+    confirmed_still_log_odds: float = 2.0
+    """Any other confirmed still track was a person with this mean score. Chosen."""
+    unconfirmed_noise_log_odds: float = 0.5
+    """A still track that was never confirmed needs a sure mean, plus this times the relative variance. Chosen."""
+    unconfirmed_frames: int = 5
+    """Such a track also needs more detections than this. Chosen."""
+    coast_s: float = 0.3
+    """A missed track is predicted to keep its velocity for this long. Chosen."""
+    velocity_kept: float = 0.7
+    """The velocity keeps this share of its last value. Chosen."""
+    velocity_gain: float = 0.3
+    """The velocity adds this share of the newest step. Chosen."""
+    gate_m: float = 0.35
+    """The gate is how far a detection may be from the track's last place. This is its least radius. Chosen."""
+    sprint_m_s: float = 3.0
+    """The gate first grows at this speed. Chosen."""
+    sprint_s: float = 0.1
+    """That first growth lasts this long. Chosen."""
+    stroll_m_s: float = 0.6
+    """The gate also grows at this speed for all the time that the track is missed. Chosen."""
+
+
+TRACK = TrackParameters()
+
+
+class TrackState(Enum):
+    TENTATIVE = auto()
+    """Followed, but not yet known to be a person. Live shows nothing of it."""
+    CONFIRMED = auto()
+    """Taken to be a person, and found in the last frame."""
+    LOST = auto()
+    """Was confirmed, and was not found in the last frame."""
+    ENDED = auto()
+    """No longer followed. Judged by all its frames, it was a person."""
+    REJECTED = auto()
+    """No longer followed. Judged by all its frames, it was not a person."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
-    """What one frame shows of one figure."""
+class Measurement:
+    """What a track is told of one detection. Positions are in the camera frame."""
 
-    trail: Trail
-    time_s: float
-    segmented: SegmentedFrame
-    """Without the other people."""
-    detection: Detection
-    fit: PoseFit
-    odds: float
-    """Log odds of a person."""
-    had_moved: bool
-    """Whether the figure had moved by this frame."""
+    centre_m: Floats
+    """(3,)."""
+    keypoints_m: Floats
+    """(26, 3)."""
+    log_odds: float
+    """That it is a person."""
+    moved_share: float
+    """The share of its readings that are foreground."""
+    noise: float
+    """Of the depth, in 1 / metres."""
 
 
-class Follower:
-    """Time may run backwards for it, as negative times that rise."""
+class Track:
+    """One target. Only its own methods change its state.
 
-    def __init__(self, network: JointNetwork, bodies: Mapping[str, BodyModel], trail: Trail, keypoints_m: Floats):
-        self._network, self._bodies = network, bodies
-        self.trail, self.evidence = trail, trail.evidence
-        self._keypoints_m, self._centre_m = keypoints_m, trail.first_m
-        self._velocity = VelocityFilter(kept=0.7, gain=0.3, stale_s=_COAST_S + 1e-3)
-        self._last: Detection | None = None
-        self._mirrored = False
-        self._seen_s = self._time_s = self._looked_s = trail.first_s
-        self._seen_for_s = self.missed_s = 0.0
-        """Frames that were lost or skipped count for neither."""
+    In each frame call ``advance``, then one of ``update``, ``mark_absent`` and ``mark_missed``, and then ``expire``.
 
-    @staticmethod
-    def of(
-        network: JointNetwork, bodies: Mapping[str, BodyModel], detection: Detection, odds: float, time_s: float
-    ) -> "Follower":
-        """Start on a detection with these log odds of a person."""
-        evidence = Evidence(odds, detection.moved_share, detection.noise, time_s)
-        return Follower(network, bodies, Trail(bodies, evidence, detection.centre_m, time_s), detection.keypoints_m)
+    Args:
+        first: The measurement that starts it.
+        time_s: Of that frame. To track backwards, give negated times.
+    """
+
+    def __init__(self, first: Measurement, time_s: float) -> None:
+        self._score, self._noise = RunningScore(first.log_odds, time_s), first.noise
+        self._has_moved = first.moved_share > PERSON_SCORE.moved_share
+        self._was_person_while_still = False
+        self._state = TrackState.CONFIRMED if self._has_enough_credit() else TrackState.TENTATIVE
+        self._centre_m, self._keypoints_m = first.centre_m, first.keypoints_m
+        self._velocity = VelocityFilter(TRACK.velocity_kept, TRACK.velocity_gain, stale_s=TRACK.coast_s + 1e-3)
+        self._time_s = self._updated_s = time_s
+        self._seen_s = self._missed_s = 0.0
 
     @property
-    def given_up(self) -> bool:
-        waits_s = min(_WAIT_S, self._seen_for_s) if self.evidence.confirmed else 0.0
-        return self.missed_s > _TRIAL_WAIT_S + waits_s
+    def state(self) -> TrackState:
+        return self._state
 
-    def expected_m(self, time_s: float) -> tuple[Floats, Floats]:
-        """Return the (3,) centre and the (26, 3) keypoints."""
-        shift_m = self._velocity.m_s * min(time_s - self._seen_s, _COAST_S)
+    @property
+    def is_active(self) -> bool:
+        """Whether it is still followed."""
+        return self._state not in (TrackState.ENDED, TrackState.REJECTED)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether it is followed as a person: confirmed, or lost."""
+        return self._state in (TrackState.CONFIRMED, TrackState.LOST)
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether its recent detections are surely of a person."""
+        return self._score.recent > PERSON_SCORE.sure_log_odds
+
+    @property
+    def is_convincing(self) -> bool:
+        """Whether it has moved, or looks more like a person than furniture does. Beside a worker, only these count."""
+        return self._has_moved or self._score.mean > PERSON_SCORE.convincing_log_odds
+
+    @property
+    def is_person(self) -> bool:
+        """Whether it is a person, judged by all its frames so far. Furniture has lucky frames, but not many."""
+        if not self.is_active:
+            return self._state is TrackState.ENDED
+        return self._judged_a_person(fading=self._score.recent < PERSON_SCORE.doubtful_log_odds)
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether it has ever been foreground."""
+        return self._has_moved
+
+    @property
+    def recent_log_odds(self) -> float:
+        """That its recent detections are of a person."""
+        return self._score.recent
+
+    @property
+    def missed_s(self) -> float:
+        """For how long frames have been examined without finding it."""
+        return self._missed_s
+
+    @property
+    def updated_s(self) -> float:
+        """The time of its last accepted measurement."""
+        return self._updated_s
+
+    @property
+    def velocity_m_s(self) -> Floats:
+        """(3,) of its centre."""
+        return self._velocity.m_s
+
+    def predicted_m(self, time_s: float) -> tuple[Floats, Floats]:
+        """Return the (3,) centre and the (26, 3) keypoints that are expected at ``time_s``."""
+        shift_m = self._velocity.m_s * min(time_s - self._updated_s, TRACK.coast_s)
         return self._centre_m + shift_m, self._keypoints_m + shift_m
 
     def can_reach(self, centre_m: Floats, time_s: float) -> bool:
-        elapsed_s = time_s - self._seen_s
-        reach_m = _JUMP_M + _FASTEST_M_S * min(elapsed_s, 0.1) + _WANDER_M_S * elapsed_s
-        return bool(np.linalg.norm(centre_m - self._centre_m) < reach_m)
+        """Return whether the (3,) ``centre_m`` of a detection at ``time_s`` is within this track's gate."""
+        elapsed_s = time_s - self._updated_s
+        gate_m = TRACK.gate_m + TRACK.sprint_m_s * min(elapsed_s, TRACK.sprint_s) + TRACK.stroll_m_s * elapsed_s
+        return bool(np.linalg.norm(centre_m - self._centre_m) < gate_m)
 
-    def look(self, segmented: SegmentedFrame, floor: Floor, time_s: float, *, may_rest: bool) -> Detection | None:
-        """Return what is where the figure is expected. With ``may_rest``, that may be the last frame's detection."""
-        last, self._last = self._last, None
-        self.missed_s += min(time_s - self._time_s, _LONGEST_FRAME_S)
+    def frame_counts(self, *, had_moved: bool) -> bool:
+        """Return whether offline analysis is to keep one of this track's frames.
+
+        Frames from before the track first moved count only if it was already judged a person then. This drops a
+        chair that someone later sits on.
+
+        Args:
+            had_moved: What ``has_moved`` was in that frame.
+        """
+        return self.is_person and (had_moved or not self._has_moved or self._was_person_while_still)
+
+    def advance(self, time_s: float) -> None:
+        """Start the frame at ``time_s``. It counts as missed until ``update`` accepts a measurement."""
+        self._missed_s += min(time_s - self._time_s, TRACK.longest_frame_s)
         self._time_s = time_s
-        rests = may_rest and time_s - self._seen_s < _REST_S and self.evidence.belief > SURE_ODDS
-        if last and rests and not last.carried and (carried := last.carried_to(segmented)):
-            return replace(carried, keypoints_m=self.expected_m(time_s)[1], facing_odds=0.0)
-        if self.missed_s > _COAST_S and time_s - self._looked_s < _MISSED_EVERY_S:
-            return None
-        self._looked_s, stature_m = time_s, view_stature_m(self.trail.shape.body.stature_m, segmented.noise)
-        # Lying people's limbs are mostly guessed, and otherwise in a mirror. Hindsight averages looks from both ways.
-        self._mirrored = bool(last and not (may_rest or self._mirrored) and last.probability_of("lie") > 0.5)
-        centre_m = self.expected_m(time_s)[0]
-        detection = self._network.centred(segmented, floor, centre_m, 2, stature_m=stature_m, mirrored=self._mirrored)
-        if plausible(detection) and self.can_reach(detection.centre_m, time_s):
-            return detection
-        self.evidence.fade(time_s)
-        return None
 
-    def take(self, segmented: SegmentedFrame, floor: Floor, detection: Detection, time_s: float) -> Sighting | None:
-        """Fit the body to a detection. Only if the depth bears it out is it where the figure is."""
-        trail = self.trail
-        if self.missed_s > BREAK_S or trail.jumps_in_build(detection):
-            trail = Trail(self._bodies, self.evidence, detection.centre_m, time_s)
-        trail.shape.learn(detection)
-        fit, centre_m = fit_pose(trail.shape.body, segmented, floor, detection), detection.centre_m
-        odds = person_odds(detection, fit.comparison)
-        if not self.evidence.weigh(odds, detection.moved_share, detection.noise, time_s):
-            return None
-        self._velocity.step(centre_m, time_s)
-        self._seen_for_s, self.missed_s = self._seen_for_s + min(time_s - self._seen_s, _LONGEST_FRAME_S), 0.0
-        self._last, self._centre_m, self._keypoints_m, self._seen_s = detection, centre_m, fit.keypoints_m, time_s
-        self.trail, trail.last_s, trail.last_m, trail.last_m_s = trail, time_s, centre_m, self._velocity.m_s
-        return Sighting(trail, time_s, segmented, detection, fit, odds, self.evidence.has_moved)
+    def update(self, measurement: Measurement) -> bool:
+        """Take in this frame's ``measurement``. Return whether it was accepted; if not, the track is missed."""
+        self._score.add(measurement.log_odds, self._time_s)
+        if measurement.moved_share > PERSON_SCORE.moved_share and not self._has_moved:
+            self._was_person_while_still, self._has_moved = self.is_person, True
+        self._noise = measurement.noise
+        if self._state is TrackState.LOST or (self._state is TrackState.TENTATIVE and self._has_enough_credit()):
+            self._state = TrackState.CONFIRMED
+        if not self._accepts(measurement):
+            self.mark_missed()
+            return False
+        self._velocity.step(measurement.centre_m, self._time_s)
+        self._seen_s += min(self._time_s - self._updated_s, TRACK.longest_frame_s)
+        self._centre_m, self._keypoints_m = measurement.centre_m, measurement.keypoints_m
+        self._updated_s, self._missed_s = self._time_s, 0.0
+        return True
 
+    def mark_missed(self) -> None:
+        """Note that this frame has no measurement for it."""
+        if self._state is TrackState.CONFIRMED:
+            self._state = TrackState.LOST
 
-def plausible(detection: Detection) -> bool:
-    return detection.centre_m[2] > NEAREST_M and detection.presence > HOPELESS_ODDS and detection.seen_m2 > LEAST_M2
+    def mark_absent(self) -> None:
+        """Note that the network found nobody at its predicted place. This also lowers its recent score."""
+        self._score.drift_towards(TRACK.absent_log_odds, self._time_s)
+        self.mark_missed()
+
+    def reacquire(self, log_odds: float) -> None:
+        """Note that the search has found it again, with these ``log_odds`` of a person. Call ``update`` next."""
+        self._score.raise_to(log_odds)
+
+    def confirm_by_user(self) -> None:
+        """Take the user's word that it is a person."""
+        self._score.add_outside_evidence(TRACK.chosen_log_odds)
+        if self._state is TrackState.TENTATIVE:
+            self._state = TrackState.CONFIRMED
+
+    def forget_movement(self) -> None:
+        """Note that the background was learned again, and may now have this target in it."""
+        self._has_moved = False
+
+    def expire(self, age_s: float = 0.0, *, beside_person: bool = False, beside_worker: bool = False) -> None:
+        """Finish a frame. The track ends if it has been missed for too long, or is not worth its cost beside others.
+
+        Args:
+            age_s: For how long it has been followed without a break.
+            beside_person: Whether a sure, confirmed track was found in this frame.
+            beside_worker: Whether also a track that has moved, and is older than ``unconvincing_s``, was found.
+        """
+        wait_s = TRACK.tentative_wait_s + (min(TRACK.lost_wait_s, self._seen_s) if self.is_confirmed else 0.0)
+        if (
+            self._missed_s > wait_s
+            or (beside_person and self._state is TrackState.TENTATIVE and age_s > TRACK.trial_s)
+            or (beside_worker and not self.is_convincing and age_s > TRACK.unconvincing_s)
+        ):
+            self.end()
+
+    def end(self) -> None:
+        """Stop following it, and decide from all its frames whether it was a person."""
+        if self.is_active:
+            self._state = TrackState.ENDED if self._judged_a_person(fading=True) else TrackState.REJECTED
+
+    def _has_enough_credit(self) -> bool:
+        variance = relative_variance(self._noise)
+        if self._has_moved:
+            return self._score.credit > TRACK.moved_noise_credit * variance
+        return self._score.credit > TRACK.still_credit + TRACK.still_noise_credit * variance
+
+    def _accepts(self, measurement: Measurement) -> bool:
+        log_odds = measurement.log_odds
+        if self._has_moved and measurement.moved_share < TRACK.background_share:
+            # Background at the place where someone has just been is usually the chair that they have left.
+            return log_odds > PERSON_SCORE.sure_log_odds
+        if log_odds > TRACK.revive_log_odds:
+            return True
+        return log_odds > TRACK.least_log_odds and self._score.recent > TRACK.keep_log_odds
+
+    def _judged_a_person(self, *, fading: bool) -> bool:
+        score = self._score
+        if self._has_moved:
+            return self.is_confirmed and score.mean > PERSON_SCORE.doubtful_log_odds
+        if fading and score.duration_s < TRACK.brief_s:
+            return score.mean > TRACK.brief_log_odds
+        if self.is_confirmed:
+            return score.mean > TRACK.confirmed_still_log_odds
+        least = PERSON_SCORE.sure_log_odds + TRACK.unconfirmed_noise_log_odds * relative_variance(self._noise)
+        return score.mean > least and score.frames > TRACK.unconfirmed_frames

@@ -1,72 +1,104 @@
-"""Whether someone who appears is someone who was here before: by place, motion and build. No face is ever seen."""
+"""A tracklet: a stretch of one track that is surely of one person.
+
+A track that was missed for long, or whose build jumps, may have passed to someone else. It then gets a new tracklet,
+and re-identification decides who that is.
+"""
 
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...body.model import BodyModel
 from ...core.arrays import Floats
+from ...core.spill import Shelf
 from ..fitting.shape import ShapeEstimator
-from ..network.joint_network import Detection
-from .person_score import Evidence
-
-AWAY_S = 10.0
-"""For this long, someone who has left is expected back."""
-_BUILD_SIGMA, _LOOK_SIGMA = np.array([0.025, 0.09]), np.array([0.06, 0.15])
-"""How stature and the logarithm of the body mass index differ between two views of one person, and in one look."""
-_AMONG_PEOPLE = np.array([0.13, 0.22])
-"""How they differ between two people."""
-_JUMP_M, _STROLL_M_S, _SPRINT_M_S, _COAST_S = 0.5, 0.45, 3.0, 1.0
-_ROOM_M = 3.5
-"""A stranger appears about this far from where someone else was lost."""
-_RETURN_ODDS, _LATE_RETURN_ODDS = 2.0, -1.0
-"""Log odds that whoever comes next is the one who left, within ``AWAY_S`` and after it."""
-_OTHER_STATURE_M, _KNOWN_WEIGHT, _PLAIN_M = 0.16, 5.0, 0.06
+from ..network.detection import Detection
+from .pose_log import PoseLog
+from .track import Track
 
 
-class Trail:
-    """A figure for as long as it is followed without a break. It owns the body that is fitted to it."""
+@dataclass(frozen=True)
+class TrackletParameters:
+    break_s: float = 1.0
+    """A track that was missed for longer than this starts a new tracklet. Chosen."""
+    other_stature_m: float = 0.16
+    """A detection whose stature differs by more than this is of someone else. Chosen."""
+    known_weight: float = 5.0
+    """That is judged only once the build is worth this many sure detections. Chosen."""
+    clear_error_m: float = 0.06
+    """It is also judged only by detections with a smaller typical error than this. Chosen."""
 
-    def __init__(self, bodies: Mapping[str, BodyModel], evidence: Evidence, centre_m: Floats, time_s: float) -> None:
-        self.evidence, self.shape, self._bodies = evidence, ShapeEstimator(bodies), bodies
+
+TRACKLET = TrackletParameters()
+
+
+class Tracklet:
+    """Owns the body that is fitted to a stretch of a track, and the final poses of that stretch.
+
+    Args:
+        track: Of which it is a stretch.
+        centre_m: (3,) camera-frame centre of its first detection.
+        time_s: Of that detection.
+        bodies: The body model for each sex.
+        shelf: Where its poses are kept once they are many.
+    """
+
+    def __init__(
+        self, track: Track, centre_m: Floats, time_s: float, bodies: Mapping[str, BodyModel], shelf: Shelf
+    ) -> None:
+        self.track, self._bodies = track, bodies
+        self.shape, self.poses = ShapeEstimator(bodies), PoseLog(shelf)
         self.first_s = self.last_s = time_s
         self.first_m = self.last_m = centre_m
         self.last_m_s: Floats = np.zeros(3)
-        self._stature_m: float | None = None
+        self.clear_s = 0.0
+        """Its time in view. Each frame counts by how much was seen, and by how sure it was to be a person."""
+        self._last_stature_m: float | None = None
+
+    def continued_by(self, detection: Detection, time_s: float) -> "Tracklet":
+        """Return the tracklet of a ``detection`` at ``time_s``: this one, or a new one if it may be someone else."""
+        if self.track.missed_s > TRACKLET.break_s or self._stature_jumps(detection):
+            return Tracklet(self.track, detection.centre_m, time_s, self._bodies, self.poses.shelf)
+        return self
+
+    def extend(self, centre_m: Floats, time_s: float) -> None:
+        """Note that its track has accepted a detection with the (3,) ``centre_m`` at ``time_s``."""
+        self.last_s, self.last_m, self.last_m_s = time_s, centre_m, self.track.velocity_m_s
+
+    def extend_back(self, centre_m: Floats, time_s: float) -> None:
+        """Note that tracking backwards has found it at the (3,) ``centre_m`` at the earlier ``time_s``."""
+        self.first_s, self.first_m = time_s, centre_m
+
+    def add_clear_time(self, seconds: float) -> None:
+        """Add ``seconds`` to ``clear_s``."""
+        self.clear_s += seconds
 
     def forget_build(self) -> None:
+        """Estimate the body afresh, as after the floor has been corrected."""
         self.shape = ShapeEstimator(self._bodies)
 
-    def jumps_in_build(self, detection: Detection) -> bool:
-        """Whether a detection is plainly of someone else than the last, as after a cut in a recording."""
-        plain = detection.confident and detection.typical_error_m < _PLAIN_M
-        if not (plain and detection.probability_of("stand", "sit") > 0.5):  # A crawler's stature is a guess.
+    def backwards(self, track: Track, centre_m: Floats, time_s: float) -> "Tracklet":
+        """Return a tracklet of this build, for a ``track`` that runs back from ``centre_m`` at ``time_s``."""
+        other = Tracklet(track, centre_m, time_s, self._bodies, self.poses.shelf)
+        other.shape = copy(self.shape)
+        return other
+
+    def excerpt(self, start_s: float, end_s: float, poses: PoseLog) -> "Tracklet":
+        """Return a copy that lies between ``start_s`` and ``end_s``, and has the given ``poses``."""
+        part = copy(self)
+        part.shape, part.poses = copy(self.shape), poses
+        part.first_s, part.last_s = max(self.first_s, start_s), min(self.last_s, end_s)
+        return part
+
+    def _stature_jumps(self, detection: Detection) -> bool:
+        """Return whether a detection is plainly of someone else than the last, as after a cut in a recording."""
+        clear = detection.confident and detection.typical_error_m < TRACKLET.clear_error_m
+        if not (clear and detection.probability_of("stand", "sit") > 0.5):  # In other postures, stature is a guess.
             return False
-        stature_m = float(detection.traits[0])
-        before_m, self._stature_m = self._stature_m or stature_m, stature_m
-        return self.shape.weight > _KNOWN_WEIGHT and all(
-            abs(stature_m - known_m) > _OTHER_STATURE_M for known_m in (before_m, self.shape.build[0])
+        stature_m = detection.stature_m
+        last_m, self._last_stature_m = self._last_stature_m or stature_m, stature_m
+        return self.shape.weight > TRACKLET.known_weight and all(
+            abs(stature_m - known_m) > TRACKLET.other_stature_m for known_m in (last_m, self.shape.build[0])
         )
-
-
-def same_odds(left: Trail, best_known: Trail, later: Trail) -> float:
-    """Return the log odds that ``later`` is the person who was last seen in ``left``, and best in ``best_known``."""
-    away_s = later.first_s - left.last_s
-    if away_s <= 0:
-        return -np.inf
-    odds = _build_odds(best_known.shape, later.shape)
-    if away_s > AWAY_S:
-        return odds + _LATE_RETURN_ODDS
-    step_m = later.first_m - left.last_m
-    if np.linalg.norm(step_m) > 2 * _JUMP_M + _SPRINT_M_S * away_s:
-        return -np.inf
-    sigma_m = min(_JUMP_M + _STROLL_M_S * away_s, _ROOM_M)
-    # They went on as they were, or they stopped.
-    miss_m = min(np.linalg.norm([step_m, step_m - left.last_m_s * min(away_s, _COAST_S)], axis=1))
-    return float(odds + _RETURN_ODDS + 2 * np.log(_ROOM_M / sigma_m) - (miss_m / sigma_m) ** 2 / 2)
-
-
-def _build_odds(one: ShapeEstimator, other: ShapeEstimator) -> float:
-    unsure = _LOOK_SIGMA**2 * (1 / one.weight + 1 / other.weight)
-    same, different, squares = _BUILD_SIGMA**2 + unsure, _AMONG_PEOPLE**2 + unsure, (one.build - other.build) ** 2
-    return float((np.log(different / same) + squares / different - squares / same).sum() / 2)

@@ -8,10 +8,10 @@ from ergodepth.core.joints import JOINT_COUNT
 from ergodepth.core.postures import POSTURES
 from ergodepth.posture.descriptor import POSE, describe, mirrored_descriptor
 from ergodepth.posture.levelled import levelled_points_m
-from ergodepth.tracking.network.joint_network import Detection, JointNetwork
-from ergodepth.tracking.scene.background import SegmentedFrame
+from ergodepth.tracking.network.detection import Detection
+from ergodepth.tracking.network.joint_network import JointNetwork
 from ergodepth.tracking.scene.floor import Floor
-from ergodepth.tracking.tracks.track import plausible
+from ergodepth.tracking.scene.frame import SegmentedFrame
 from training.tracker.readings import MOVED_BIT, as_tracked, read
 from training.tracker.scenes import Material, SceneGenerator
 
@@ -46,8 +46,8 @@ def looks(material: Material, rng: np.random.Generator):
         floor = Floor(up, height_m or float(inferred_m), seen=bool(height_m))
         depth_m, moved = tracked["depth_m"].astype(np.float32), tracked["marks"] >= MOVED_BIT
         segmented = SegmentedFrame(depth_m, moved, picture.intrinsics, reading.sensor.deviation)
-        detection = network.look(segmented, floor, centre_m)
-        if plausible(detection) and detection.seen_m2 > LEAST_SEEN_M2:
+        detection = network.detect(segmented, floor, centre_m)
+        if detection.plausible and detection.seen_m2 > LEAST_SEEN_M2:
             yield Look(segmented, floor, detection, picture.posture, pose)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from ergodepth.core.postures import POSTURES
 from ergodepth.posture.features import descriptors_of
+from ergodepth.tracking.fitting.trial_fit import trial_fit
 from ergodepth.tracking.network.joint_network import JointNetwork
-from ergodepth.tracking.tracks.person_score import trial_fit
 from training.tracker.readings import as_segmented, read
 from training.tracker.scenes import Material, SceneGenerator
 
@@ -20,7 +20,7 @@ def descriptors(material: Material, count: int) -> tuple[np.ndarray, np.ndarray]
         reading = read(generator.picture("worker"), rng)
         if reading.picture.posture >= 0 and reading.seen_m2 > LEAST_SEEN_M2:
             segmented, floor = as_segmented(reading, rng)
-            detection = network.centred(segmented, floor, np.array([0, 0, reading.picture.aim_m]), 2)
+            detection = network.detect_centred(segmented, floor, np.array([0, 0, reading.picture.aim_m]), 2)
             described = descriptors_of(segmented, floor, detection, trial_fit(segmented, floor, detection))
             found.append((described, POSTURES[reading.picture.posture]))
     return tuple(map(np.array, zip(*found, strict=True)))

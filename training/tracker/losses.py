@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from ergodepth.core.joints import Joint as J
 from ergodepth.tracking.keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS, PART_COUNT
 from ergodepth.tracking.network.inference import CELL_PLACES, CELLS
-from ergodepth.tracking.network.view import HALF_WIDTH_M
+from ergodepth.tracking.network.view import VIEW
 from training.tracker.pictures import ANY_PART, LOAD, OTHER_PERSON
 from training.tracker.readings import LEAST_SEEN_M2
 from training.tracker.views import MIRRORED_LABELS, Batch
@@ -133,7 +133,7 @@ def figures(network: torch.nn.Module, batches: list[dict]) -> dict[str, float]:
     keypoints = torch.where(
         out["backwards"][:, :1, None] > 0, out["keypoints"][:, MIRRORED_KEYPOINTS], out["keypoints"]
     )
-    error_mm = (keypoints - batch["keypoints"]).norm(dim=-1)[simulated] * HALF_WIDTH_M * 1000
+    error_mm = (keypoints - batch["keypoints"]).norm(dim=-1)[simulated] * VIEW.half_width_m * 1000
     right = (out["postures"].argmax(-1) == batch["posture"])[seen & (batch["posture"] >= 0)]
     shares = {"posture": right, "ghosts": found[batch["seen_m2"] == 0], "missed": ~found[simulated]}
     shares["backwards"] = _nearer_swapped(keypoints, batch["keypoints"])[simulated]

@@ -8,9 +8,9 @@ import numpy as np
 from ergodepth.body.aiming import unit
 from ergodepth.core.postures import POSTURES
 from ergodepth.simulate.sensor import Sensor, blotches
-from ergodepth.tracking.network.view import OUTSIDE_M, blanked_m
-from ergodepth.tracking.scene.background import SegmentedFrame
+from ergodepth.tracking.network.view import VIEW, blanked_m
 from ergodepth.tracking.scene.floor import Floor
+from ergodepth.tracking.scene.frame import SegmentedFrame
 from training.tracker.pictures import ANY_PART, LOAD, OTHER_PERSON, UNRECORDED_BIT, WINDOW, WINDOW_M, Picture
 
 LEAST_SEEN_M2 = 0.06
@@ -149,7 +149,7 @@ def as_segmented(reading: Reading, rng: np.random.Generator) -> tuple[SegmentedF
     """Return a reading as the tracker would have it, with its true floor."""
     picture, depth_m = reading.picture, reading.depth_m.copy()
     moved = _as_learned(reading.moved, picture, depth_m, reading.seen_m2 > 0, rng)
-    depth_m[picture.labels >= UNRECORDED_BIT] = OUTSIDE_M / 2
+    depth_m[picture.labels >= UNRECORDED_BIT] = VIEW.outside_m / 2
     floor = Floor(picture.floor[:3], picture.floor[3] or 1.35, seen=bool(picture.floor[3]))
     return SegmentedFrame(depth_m, moved, picture.intrinsics, reading.sensor.deviation), floor
 
@@ -173,7 +173,7 @@ def as_tracked(reading: Reading, rng: np.random.Generator) -> dict[str, np.ndarr
     if edge < 0.3:
         depth_m[unrecorded], labels[unrecorded] = np.nan, 0
     outside |= unrecorded & (edge > 0.6)
-    depth_m[outside], labels[outside] = OUTSIDE_M / 2, 0
+    depth_m[outside], labels[outside] = VIEW.outside_m / 2, 0
 
     up, floor = _as_found(picture, sensor, not cut_out, rng)
     upside_down = rng.random() < (0.025 if picture.posture in _UPRIGHT else 0.0 if someone else 0.05)

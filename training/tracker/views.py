@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ergodepth.tracking.keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
-from ergodepth.tracking.network.view import FLOOR_BAND_M, HALF_WIDTH_M, OUTSIDE_M, RELIEF_M, RELIEF_REACH, SIZE, View
+from ergodepth.tracking.network.view import SIZE, VIEW, View
 from training.tracker.pictures import ANY_PART, WINDOW, WINDOW_M, window_intrinsics
 from training.tracker.readings import MOVED_BIT
 
@@ -50,7 +50,7 @@ class Viewer(nn.Module):
     def forward(self, readings: Batch, ways: Batch) -> Batch:
         mirrored, scale, (wider, deeper) = ways["mirrored"], ways["scale"], ways["stretch"].T
         centre_m = ways["aim_m"] + F.pad(readings["aim_m"][:, None], (2, 0))
-        distance_m, half_width_m = centre_m.norm(dim=1), HALF_WIDTH_M * scale
+        distance_m, half_width_m = centre_m.norm(dim=1), VIEW.half_width_m * scale
         forward, up = centre_m / distance_m[:, None], readings["up"] + ways["tilt"]
         down = F.normalize(forward * (up * forward).sum(1, keepdim=True) - up)
         right = torch.linalg.cross(down, forward) * torch.where(mirrored, -1.0, 1.0)[:, None]
@@ -68,7 +68,7 @@ class Viewer(nn.Module):
             "view": channels.bfloat16() if channels.is_cuda else channels,
             "labels": labels.reshape(-1, 12, 4, 12, 4).transpose(2, 3).reshape(-1, 144, 16),
             "keypoints": torch.where(mirrored[:, None, None], keypoints[:, self.mirrored_keypoints], keypoints),
-            "seen_m2": ((labels > 0) & (labels <= ANY_PART)).sum((1, 2)) * (4 * HALF_WIDTH_M / SIZE) ** 2,
+            "seen_m2": ((labels > 0) & (labels <= ANY_PART)).sum((1, 2)) * (4 * VIEW.half_width_m / SIZE) ** 2,
             "mirrored": mirrored,
             "posture": readings["posture"],
             "traits": torch.stack(
@@ -97,17 +97,23 @@ class Viewer(nn.Module):
         depth_m, marks = (readings[name].flatten(1).gather(1, pixels).view(u.shape) for name in ("depth_m", "marks"))
         depth_m, moved = depth_m.float(), (marks >= MOVED_BIT) & ~each(ways["still"])
         behind = torch.where(inside, (depth_m / z - 1) * distance_m / half_width_m * deeper + ripples[:, 2], torch.nan)
-        hidden = ~inside | (behind < -1) | (depth_m < OUTSIDE_M)
+        hidden = ~inside | (behind < -1) | (depth_m < VIEW.outside_m)
         near = ~hidden & (behind < 1)
         height_m, has_floor = depth_m * (x * floor[0] + y * floor[1] + floor[2]) + floor[3], floor[3] != 0
-        is_floor = near & has_floor & ~moved & (height_m > FLOOR_BAND_M[0]) & (height_m < FLOOR_BAND_M[1])
-        moving, still = (near & moved).float(), 0.6 * (near & ~moved & ~is_floor)
-        raised = ((1.6 - height_m * HALF_WIDTH_M / half_width_m).clamp(0.1) * has_floor).nan_to_num()
-        most, far = RELIEF_M / half_width_m, 2 * RELIEF_REACH
-        padded, middle = F.pad(behind, (RELIEF_REACH,) * 4, value=torch.nan), slice(RELIEF_REACH, -RELIEF_REACH)
+        is_floor = near & has_floor & ~moved & (height_m > VIEW.floor_bottom_m) & (height_m < VIEW.floor_top_m)
+        moving, still = (near & moved).float(), VIEW.still_gain * (near & ~moved & ~is_floor)
+        raised = (
+            (VIEW.top_height_m - height_m * VIEW.half_width_m / half_width_m).clamp(VIEW.least_below_top_m) * has_floor
+        ).nan_to_num()
+        most, far = VIEW.relief_m / half_width_m, 2 * VIEW.relief_reach_px
+        padded, middle = (
+            F.pad(behind, (VIEW.relief_reach_px,) * 4, value=torch.nan),
+            slice(VIEW.relief_reach_px, -VIEW.relief_reach_px),
+        )
         around = padded[:, :-far, middle], padded[:, far:, middle], padded[:, middle, :-far], padded[:, middle, far:]
         relief = sum(((other - behind) / most).nan_to_num().clamp(-1, 1) for other in around) / 2 * near
-        behind, holes = torch.where(near, 3 * behind, 0), 0.6 * (inside & depth_m.isnan()) - 0.6 * is_floor
+        behind = torch.where(near, VIEW.depth_gain * behind, 0)
+        holes = VIEW.hole_gain * (inside & depth_m.isnan()) - VIEW.hole_gain * is_floor
         channels = [moving, moving * behind, still - hidden.float(), still * behind, (moving + still) * raised, holes]
         return torch.stack([*channels, relief], 3), (marks % MOVED_BIT * near)[:, ::2, ::2].long()
 
@@ -121,7 +127,7 @@ def check(readings: Batch) -> None:
             {name: values[row].double().numpy() for name, values in all.items()} for all in (readings, ways)
         )
         centre_m, mirrored = way["aim_m"] + (0, 0, reading["aim_m"]), bool(way["mirrored"])
-        view = View.at(centre_m, reading["up"], mirrored=mirrored, half_width_m=HALF_WIDTH_M * float(way["scale"]))
+        view = View.at(centre_m, reading["up"], mirrored=mirrored, half_width_m=VIEW.half_width_m * float(way["scale"]))
         lens = window_intrinsics(float(reading["aim_m"]))
         channels, _ = view.picture(
             reading["depth_m"].astype("f4"), reading["marks"] >= MOVED_BIT, lens, reading["floor"]

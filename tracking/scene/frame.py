@@ -1,0 +1,67 @@
+"""A depth frame as the tracker works on it: thinned, in metres, and divided into background and foreground."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Bools, Floats, Ints
+from ...core.camera import DepthFrame, Intrinsics
+from ...core.jit import kernel
+
+
+class FrameParameters(NamedTuple):
+    farthest_m: float = 12.0
+    """Readings beyond this are dropped. Chosen."""
+    least_focal_px: int = 200
+    """Images are thinned down to about this focal length. Chosen so that a pixel spans only 2 cm at 4 m."""
+
+
+FRAME = FrameParameters()
+
+
+@dataclass(frozen=True, eq=False)
+class SegmentedFrame:
+    """One frame at the working resolution."""
+
+    depth_m: Floats
+    """(rows, columns) float32; NaN where the sensor saw nothing."""
+    moved: Bools
+    """(rows, columns) the foreground: readings that stand in front of the background."""
+    intrinsics: Intrinsics
+    noise: float = 0.0
+    """Standard deviation of inverse depth, in 1 / metres."""
+
+    def points_m(self, pixels: Ints) -> Floats:
+        """Return the (n, 3) camera-frame points of ``pixels``, which are (n,) flat indices."""
+        return _points_m(self.depth_m, self.intrinsics.pinhole, np.asarray(pixels, np.int64))
+
+
+def working_step(intrinsics: Intrinsics) -> int:
+    """Return n, where the tracker works on every nth row and column of a camera with these ``intrinsics``."""
+    return max(int(intrinsics.fx / FRAME.least_focal_px), 1)
+
+
+def working_depth_m(frame: DepthFrame, step: int) -> Floats:
+    """Return every ``step``-th row and column of a ``frame`` as float32 metres; NaN for no reading, or out of range."""
+    image = frame.depth[::step, ::step].astype(np.float32, order="C")
+    _to_metres(image.ravel(), float(frame.depth_unit_m))
+    return image
+
+
+@kernel
+def _points_m(depth_m: Floats, lens: Floats, pixels: Ints) -> Floats:
+    points_m = np.empty((len(pixels), 3))
+    for index in range(len(pixels)):
+        row, column = divmod(pixels[index], depth_m.shape[1])
+        z = points_m[index, 2] = depth_m[row, column] if row < len(depth_m) else np.nan
+        points_m[index, 0], points_m[index, 1] = (column - lens[2]) / lens[0] * z, (row - lens[3]) / lens[1] * z
+    return points_m
+
+
+@kernel
+def _to_metres(values: Floats, unit_m: float) -> None:
+    """Multiply in double precision, so that the same depth in any unit gives the same metres."""
+    for index in range(len(values)):
+        depth = values[index] * unit_m
+        values[index] = depth if 0 < depth < FRAME.farthest_m else np.float32(np.nan)

@@ -1,0 +1,115 @@
+"""Finding one track in a frame. Its past says where to look, and has no effect on what is detected there."""
+
+from dataclasses import dataclass, replace
+
+from ..fitting.pose_fit import PoseFit, fit_pose
+from ..network.detection import Detection
+from ..network.joint_network import JointNetwork, view_stature_m
+from ..scene.floor import Floor
+from ..scene.frame import SegmentedFrame
+from .person_score import person_log_odds
+from .track import TRACK, Measurement, Track
+from .tracklet import Tracklet
+
+
+@dataclass(frozen=True)
+class MatchingParameters:
+    passes: int = 2
+    """The network runs at most this many times for one track in one frame. Chosen."""
+    reuse_s: float = 0.045
+    """Live, a detection may be reused for the next frame if that comes within this. Chosen to suit 30 fps."""
+    missed_interval_s: float = 0.09
+    """Once a track has stopped coasting, the network looks for it only this often. Chosen."""
+
+
+MATCHING = MatchingParameters()
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """A detection that a track has accepted, with the body fitted to it."""
+
+    tracklet: Tracklet
+    time_s: float
+    segmented: SegmentedFrame
+    """The frame without the other people."""
+    detection: Detection
+    fit: PoseFit
+    log_odds: float
+    """That it is a person, from this frame alone."""
+    had_moved: bool
+    """Whether the track had moved by this frame."""
+
+    @property
+    def track(self) -> Track:
+        return self.tracklet.track
+
+
+def measurement_of(detection: Detection, log_odds: float, fit: PoseFit | None = None) -> Measurement:
+    """Return what a track is told of a ``detection``, with its ``log_odds`` of a person and any ``fit``."""
+    keypoints_m = (fit or detection).keypoints_m
+    return Measurement(detection.centre_m, keypoints_m, log_odds, detection.moved_share, detection.noise)
+
+
+class Matcher:
+    """Runs the network and the fit for one track, and tells the track the outcome.
+
+    Args:
+        network: The detector.
+        tracklet: The first of the track.
+        live: Live, the network is left out in every other frame of someone who moves slowly. Offline, lying people
+            are shown to it mirrored in every other frame, so that the smoother averages its two guesses.
+    """
+
+    def __init__(self, network: JointNetwork, tracklet: Tracklet, *, live: bool) -> None:
+        self._network, self._live = network, live
+        self.track, self.tracklet = tracklet.track, tracklet
+        self._last: Detection | None = None
+        """Of the last frame, if the track accepted it."""
+        self._mirrored, self._ran_s = False, tracklet.first_s
+
+    def detect(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> Detection | None:
+        """Advance the track to a frame. Return the detection at its predicted place, or None and mark it missed.
+
+        Args:
+            segmented: The frame without the other people.
+            floor: Of the room.
+            time_s: Of the frame.
+        """
+        track, last, self._last = self.track, self._last, None
+        track.advance(time_s)
+        centre_m, keypoints_m = track.predicted_m(time_s)
+        may_reuse = self._live and track.is_sure and time_s - track.updated_s < MATCHING.reuse_s
+        if may_reuse and last and not last.reused and (reused := last.reused_for(segmented)):
+            return replace(reused, keypoints_m=keypoints_m, facing_log_odds=0.0)
+        if track.missed_s > TRACK.coast_s and time_s - self._ran_s < MATCHING.missed_interval_s:
+            track.mark_missed()
+            return None
+        self._ran_s, stature_m = time_s, view_stature_m(self.tracklet.shape.body.stature_m, segmented.noise)
+        self._mirrored = bool(last and not (self._live or self._mirrored) and last.probability_of("lie") > 0.5)
+        detection = self._network.detect_centred(
+            segmented, floor, centre_m, MATCHING.passes, stature_m=stature_m, mirrored=self._mirrored
+        )
+        if detection.plausible and track.can_reach(detection.centre_m, time_s):
+            return detection
+        track.mark_absent()
+        return None
+
+    def match(self, segmented: SegmentedFrame, floor: Floor, detection: Detection, time_s: float) -> Match | None:
+        """Fit the body to a detection, and update the track with it. Return None if the track refuses it.
+
+        Args:
+            segmented: The frame without the other people.
+            floor: Of the room.
+            detection: From ``detect``, or from the search.
+            time_s: Of the frame.
+        """
+        tracklet = self.tracklet.continued_by(detection, time_s)
+        tracklet.shape.learn(detection)
+        fit = fit_pose(tracklet.shape.body, segmented, floor, detection)
+        log_odds = person_log_odds(detection, fit.comparison)
+        if not self.track.update(measurement_of(detection, log_odds, fit)):
+            return None
+        tracklet.extend(detection.centre_m, time_s)
+        self.tracklet, self._last = tracklet, detection
+        return Match(tracklet, time_s, segmented, detection, fit, log_odds, self.track.has_moved)
