@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.jit import kernel
+from ..core.jit import kernel, ordered_kernel
 from ..core.joints import JOINT_COUNT, PARENTS
 
 
@@ -19,7 +19,7 @@ def fill_rotmat(x: float, y: float, z: float, out: Floats) -> None:
     out[2, 0], out[2, 1], out[2, 2] = b * x * z - a * y, b * y * z + a * x, 1 - b * (x * x + y * y)
 
 
-@kernel
+@ordered_kernel
 def fill_rotvec(m: Floats, out: Floats) -> None:
     """Write the (3,) rotation vector of one matrix, by way of its quaternion, which is stable up to a half turn."""
     trace = m[0, 0] + m[1, 1] + m[2, 2]
@@ -31,7 +31,7 @@ def fill_rotvec(m: Floats, out: Floats) -> None:
         j, k = (i + 1) % 3, (i + 2) % 3
         w = m[k, j] - m[j, k]
         out[i], out[j], out[k] = 1 - trace + 2 * m[i, i], m[j, i] + m[i, j], m[k, i] + m[i, k]
-    length = np.sqrt(out[0] * out[0] + out[1] * out[1] + out[2] * out[2])
+    length = np.sqrt(out[2] * out[2] + out[1] * out[1] + out[0] * out[0])
     scale = 2 * np.arctan2(length, abs(w)) / length if length > 1e-12 else 0.0
     for axis in range(3):
         out[axis] *= scale if w >= 0 else -scale

@@ -28,8 +28,21 @@ def kernel(function: Function) -> Function:
 
     The machine code is kept on disk. If the cache folder cannot be written, each process compiles again.
     """
+    return _compiled(function, _FAST_MATH)
+
+
+def ordered_kernel(function: Function) -> Function:
+    """Like ``kernel``, but sums and products keep the order in which they are written.
+
+    Use it for a kernel that other kernels call, if that order can change its result. Numba optimises such a kernel
+    twice. A process that compiles it runs the first version, and a process that loads it from disk runs the second.
+    """
+    return _compiled(function, _FAST_MATH - {"reassoc"})
+
+
+def _compiled(function: Function, fast_math: set[str]) -> Function:
     folder = _cache_folder(Path(function.__code__.co_filename))
-    compiler = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
+    compiler = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", fastmath=fast_math)
     # Numba reads this setting once for each function, here. Other users of Numba get their own value back.
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
