@@ -19,8 +19,9 @@ from ..ergonomics.clearance import COLLIDES_M, avoiding_rows, clearance_m
 
 OUT_OF_REACH_M = 0.05
 LEVEL = np.array([1.0, 0.0, 1.0])
-_SWAY_M, _SOLE_M = 0.02, 0.06
-"""The sole reaches the second of these beyond the ankle and the ball of the foot."""
+_SWAY_M = 0.02
+_SOLE_M = 0.06
+"""The sole reaches this far beyond the ankle and the ball of the foot."""
 _SPINE = [J.SPINE1, J.SPINE2, J.SPINE3]
 _CARRIAGE = [J.PELVIS, *HIPS, *KNEES, *ANKLES, *_SPINE, J.NECK, J.HEAD]
 _STIFFNESS = np.full((JOINT_COUNT, 1), 150.0)
@@ -30,8 +31,9 @@ _SQUAT = Stance(50, 25, legs=(Leg(100, 135, 8),) * 2).rotvecs()
 _DEPTHS = np.linspace(0, 1, 6)
 _ARM_SHARE = 0.95
 """Of its length is what an arm hangs to, when it is to take something."""
-_CORRECTIONS, _HIPS_SHARE = 3, 0.7
-"""The centre of mass goes back by the second of these when the hips do."""
+_CORRECTIONS = 3
+_HIPS_SHARE = 0.7
+"""When the hips go back, the centre of mass goes back by this share of the distance."""
 
 
 @dataclass(frozen=True, eq=False)

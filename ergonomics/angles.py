@@ -30,9 +30,13 @@ _UP_THE_TRUNK_M = (0.28, 0.45)
 """From L5/S1 to the upper body's centre of mass, and to the shoulders."""
 _TOE_M = 0.06
 """From the foot joint, at the ball, to the tips of the toes."""
-_HANGING_DEG, _TRAILING_DEG, _BEHIND_DEG = 30.0, 45.0, 15.0
-"""An arm that hangs a little out would jump between plus and minus, so within the first it tends to its angle in the
-side view, as the worksheets draw it. Within the second it does so if it points behind the shoulders by the third."""
+_HANGING_DEG = 30.0
+"""Within this of hanging, an arm's angle tends to its angle in the side view, as the worksheets draw it. Otherwise an
+arm that hangs a little out would jump between plus and minus."""
+_TRAILING_DEG = 45.0
+"""That limit for an arm that trails."""
+_BEHIND_DEG = 15.0
+"""An arm trails if it points this far behind the shoulders."""
 _OUTWARD = np.array([[1.0], [-1.0]])
 
 

@@ -3,6 +3,7 @@
 The three descriptors are laid out alike, as seven probabilities and a pose.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,20 @@ from .descriptor import POSE, describe, mirrored_descriptor
 from .levelled import drawn_silhouette, levelled_points_m
 from .silhouette_network import silhouette_layers
 
-_POSE_FAILS_M, _POSTURE_FAILS_M = 0.22, 0.36
-"""At these typical errors of the fitted joints, the silhouette has half the say in the pose, and most in the posture.
-The first is where it does as well on simulated people. The second is chosen: few of them fail so badly."""
-_LEAST_SAY = 0.35
-"""The silhouette's, beside joints that are sure, as fitted on the same people."""
-_NEVER = 0.003
+
+@dataclass(frozen=True)
+class BlendParameters:
+    pose_fails_m: float = 0.22
+    """At this typical error of the joints, the silhouette gives half the pose. Fitted on simulated people."""
+    posture_fails_m: float = 0.36
+    """At this typical error, the silhouette decides most of the posture. Chosen."""
+    least_silhouette_weight: float = 0.35
+    """The silhouette's weight in the posture beside joints that are sure. Fitted on simulated people."""
+    least_probability: float = 0.003
+    """Added to each probability, so that neither source can rule a posture out. Chosen."""
+
+
+BLEND = BlendParameters()
 
 
 class Descriptors(NamedTuple):
@@ -46,10 +55,10 @@ def descriptors_of(segmented: SegmentedFrame, floor: Floor, detection: Detection
 
 def combined(pose: Floats, silhouette: Floats, error_m: float) -> Floats:
     """Return one descriptor, in which the silhouette takes over as the joints' typical error grows."""
-    both = silhouette + (pose - silhouette) / np.float32(1 + (error_m / _POSE_FAILS_M) ** 3)
-    trust = 1 / (1 + (error_m / _POSTURE_FAILS_M) ** 4)
-    odds = (pose[: POSE.start] + _NEVER) ** trust * (silhouette[: POSE.start] + _NEVER) ** (
-        1 - (1 - _LEAST_SAY) * trust
-    )
+    both = silhouette + (pose - silhouette) / np.float32(1 + (error_m / BLEND.pose_fails_m) ** 3)
+    trust = 1 / (1 + (error_m / BLEND.posture_fails_m) ** 4)
+    odds = (pose[: POSE.start] + BLEND.least_probability) ** trust * (
+        silhouette[: POSE.start] + BLEND.least_probability
+    ) ** (1 - (1 - BLEND.least_silhouette_weight) * trust)
     both[: POSE.start] = odds / odds.sum()
     return np.asarray(both)

@@ -16,12 +16,29 @@ from ..core.joints import Joint as J
 from ..tracking.scene.floor import Floor
 
 FEET = [J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.RIGHT_FOOT]
-_LATELY_S, _SUNK_M, _LEAST_TRUST = 3.0, 0.05, 0.02
-"""A guess at the feet counts for less once the pelvis is the second below the highest that it was within the first."""
-_LUNGE_M = 0.08
-"""Someone who sinks this far ahead of where they stood has stepped, or they would fall."""
-_SHUFFLE, _STEPPING, _TRAVEL_S, _SWAY_M_S = 0.018, 3.0, 0.2, 0.08
-"""Feet drift, in m / s ** 0.5, by the first, plus the second for each m / s of the pelvis beyond a sway."""
+
+
+@dataclass(frozen=True)
+class HiddenFeetParameters:
+    window_s: float = 3.0
+    """Someone's full height is the highest that their pelvis is within this long, before or after. Chosen."""
+    sunk_m: float = 0.05
+    """A guess at the feet counts for half once the pelvis is this far below that height. Chosen."""
+    least_trust: float = 0.02
+    """A guess at the feet never counts for less than this. Chosen."""
+    lunge_m: float = 0.08
+    """Someone who sinks this far ahead of where they stood has stepped, or they would fall. Chosen."""
+    shuffle_drift: float = 0.018
+    """How the feet of someone who stays in one place may drift, in m / s ** 0.5. Chosen."""
+    stepping_drift_per_m_s: float = 3.0
+    """The further drift for the speed of the pelvis beyond a sway. Chosen."""
+    sway_m_s: float = 0.08
+    """A slower pelvis only sways. Chosen."""
+    smoothing_s: float = 0.2
+    """The pelvis is smoothed by a Gaussian of this deviation. Chosen."""
+
+
+HIDDEN_FEET = HiddenFeetParameters()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,22 +55,23 @@ class Footing:
 
 def footing(time_s: Floats, keypoints_m: Floats, floor: Floor) -> Footing:
     """``keypoints_m`` is (frames, 26, 3) in the camera frame, of someone whose feet are flat on the floor."""
+    p = HIDDEN_FEET
     step_s, feet_m = float(np.median(np.diff(time_s))), keypoints_m[:, FEET]
-    pelvis_m = gaussian_filter1d(keypoints_m[:, J.PELVIS], _TRAVEL_S / step_s, axis=0, mode="nearest")
+    pelvis_m = gaussian_filter1d(keypoints_m[:, J.PELVIS], p.smoothing_s / step_s, axis=0, mode="nearest")
     height_m = floor.height_m(pelvis_m)
-    sunk_m = maximum_filter1d(height_m, 2 * round(_LATELY_S / step_s) + 1) - height_m
-    tall = 1 / (1 + (sunk_m / _SUNK_M) ** 4)
+    sunk_m = maximum_filter1d(height_m, 2 * round(p.window_s / step_s) + 1) - height_m
+    tall = 1 / (1 + (sunk_m / p.sunk_m) ** 4)
 
     def when_tall(values: Floats) -> Floats:
-        sums = gaussian_filter1d(np.c_[values, np.ones(len(values))] * tall[:, None], _LATELY_S / 2 / step_s, axis=0)
+        sums = gaussian_filter1d(np.c_[values, np.ones(len(values))] * tall[:, None], p.window_s / 2 / step_s, axis=0)
         return np.asarray(sums[:, :-1] / sums[:, -1:])
 
     forward = unit(np.cross(keypoints_m[:, J.LEFT_HIP] - keypoints_m[:, J.RIGHT_HIP], floor.up))
-    free = np.maximum(tall, expit(4 * (((pelvis_m - when_tall(pelvis_m)) * forward).sum(1) / _LUNGE_M - 1)))
+    free = np.maximum(tall, expit(4 * (((pelvis_m - when_tall(pelvis_m)) * forward).sum(1) / p.lunge_m - 1)))
     travel_m_s = np.linalg.norm(np.cross(np.gradient(pelvis_m, time_s, axis=0), floor.up), axis=1)
     soles_m = floor.height_m(feet_m)
     return Footing(
         feet_m + (when_tall(soles_m) - soles_m)[..., None] * floor.up,
-        np.maximum(free, _LEAST_TRUST),
-        _SHUFFLE + _STEPPING * np.maximum(travel_m_s - _SWAY_M_S, 0) * free,
+        np.maximum(free, p.least_trust),
+        p.shuffle_drift + p.stepping_drift_per_m_s * np.maximum(travel_m_s - p.sway_m_s, 0) * free,
     )

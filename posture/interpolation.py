@@ -11,31 +11,58 @@ from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.joints import JOINT_COUNT, Source
 from ..core.joints import Joint as J
 from ..core.motion import LONGEST_GAP_S
-from ..tracking.keypoints import BONES, KEYPOINT_COUNT
+from ..tracking.keypoints import BONES, KEYPOINT_COUNT, LEFT_LEG, LIMBS, RIGHT_LEG
 from ..tracking.scene.floor import Floor
 from .hidden_feet import FEET, footing
 
-_DRIFT_M_S = 0.35
-"""How fast the error of a joint grows with the time since it was seen."""
-_BRIEFLY_HIDDEN_S = 0.4
-"""A limb hidden for less is interpolated; for longer, it is its template, eased in from both sides."""
-_FASTEST_M_S = 2.5
-"""Two detections farther apart than this allows are of two people."""
-_SHORTEST_S = 0.25
-"""A figure seen alone for less than this was not a person."""
-_JITTER, _UNSEEN_JITTER, _MISTAKEN, _GAP_JITTER_M = 0.35, 1.8, 7.0, 0.4
-"""The part of a joint's error that changes from frame to frame. A guess is worth less, and a mistake less again."""
-_STILL_DRIFT, _STIRRED_DRIFT, _STIR_FRAMES = 0.02, 5.0, 7
-"""How joints drift, in m / s ** 0.5. While the depth shows no change, what the network changes is its noise."""
+
+@dataclass(frozen=True)
+class InterpolationParameters:
+    drift_m_s: float = 0.35
+    """A keypoint's error grows at this rate with the time since it was seen. Chosen."""
+    briefly_hidden_s: float = 0.4
+    """A limb that is hidden for up to this long is interpolated. After that it is a template. Chosen."""
+    jump_m: float = 0.7
+    """A run is cut where the pelvis moves farther than this, plus a sprint. Chosen."""
+    sprint_m_s: float = 2.5
+    """The speed of that sprint. Chosen."""
+    shortest_run_s: float = 0.25
+    """A shorter run is dropped, unless it touches an end of the frames. Chosen."""
+    seen_jitter_share: float = 0.35
+    """The share of a seen keypoint's error that changes from frame to frame. Chosen."""
+    unseen_jitter_share: float = 1.8
+    """That share for a keypoint that is not seen. Chosen large, so that guesses count little."""
+    mistaken_gain: float = 7.0
+    """The jitter of a keypoint that is off its limb's best path is this many times larger. Chosen."""
+    gap_jitter_m: float = 0.4
+    """The jitter of a keypoint in a frame with no estimate. Chosen."""
+    still_drift: float = 0.02
+    """How keypoints may drift while the depth shows no change, in m / s ** 0.5. Chosen."""
+    active_drift: float = 5.0
+    """The further drift at full activity, in m / s ** 0.5. Chosen."""
+    activity_frames: int = 7
+    """A frame's activity is the highest of this many frames about it. Chosen."""
+    arm_acceleration: float = 5.0
+    """The root of the spectral density of an arm's acceleration, in m / s ** 1.5. Chosen."""
+    leg_acceleration: float = 2.5
+    """The same for a leg. Chosen."""
+    trunk_acceleration: float = 1.2
+    """The same for the trunk and the head. Chosen."""
+
+
+INTERPOLATION = InterpolationParameters()
 _ARMS = np.isin(BONES, range(J.LEFT_ELBOW, JOINT_COUNT))
 _SHOULDERS = J.LEFT_SHOULDER + BONES[_ARMS] % 2
-_ACCELERATIONS = np.where(_ARMS, 5.0, np.where(np.isin(BONES, [4, 5, 7, 8, 10, 11]), 2.5, 1.2))
-"""The root of the spectral density of each keypoint's acceleration, in m / s ** 1.5."""
+_ACCELERATIONS = np.select(
+    [_ARMS, np.isin(LIMBS, (LEFT_LEG, RIGHT_LEG))],
+    [INTERPOLATION.arm_acceleration, INTERPOLATION.leg_acceleration],
+    INTERPOLATION.trunk_acceleration,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class SeenFrames:
-    """The n frames of a run in which the figure was found, in the camera frame."""
+    """The n frames of a run in which the person was found, in the camera frame."""
 
     frames: Ints
     """(n,) among all of the run's."""
@@ -43,25 +70,28 @@ class SeenFrames:
     """(n, 26, 3) repaired."""
     error_m: Floats
     measured: Bools
-    taken: Bools
-    """(n, 26) all three. A keypoint that is not taken was a mistake, by the frames about it."""
+    on_path: Bools
+    """(n, 26) all three. A keypoint that is off its limb's best path was a mistake."""
     activity: Floats
-    """(n,) from 0 to 1: how much the depth on the figure had changed."""
+    """(n,) from 0 to 1: how much the depth on the person had changed."""
 
 
 def runs(time_s: Floats, found: Ints, pelvis_m: Floats) -> list[slice]:
-    """Divide the (n,) frames in which a figure was found, at (n, 3) places, where no bridge would hold.
+    """Divide the (n,) frames in which a person was found, at (n, 3) places, where no bridge would hold.
 
     Fleeting runs are left out.
     """
+    p = INTERPOLATION
     gaps_s, steps_m = np.diff(time_s[found]), np.linalg.norm(np.diff(pelvis_m, axis=0), axis=1)
     # The gap is the time that the lost frames took, which is one frame less than that between the good ones.
     too_long = gaps_s * (1 - 1 / np.diff(found).clip(2)) > LONGEST_GAP_S + 1e-3
-    cuts = [0, *np.flatnonzero(too_long | (steps_m > 0.7 + _FASTEST_M_S * gaps_s)) + 1, len(found)]
+    cuts = [0, *np.flatnonzero(too_long | (steps_m > p.jump_m + p.sprint_m_s * gaps_s)) + 1, len(found)]
     return [
         slice(start, stop)
         for start, stop in pairwise(cuts)
-        if found[start] == 0 or found[stop - 1] == len(time_s) - 1 or np.ptp(time_s[found[start:stop]]) >= _SHORTEST_S
+        if found[start] == 0
+        or found[stop - 1] == len(time_s) - 1
+        or np.ptp(time_s[found[start:stop]]) >= p.shortest_run_s
     ]
 
 
@@ -70,24 +100,29 @@ def smoothed(time_s: Floats, seen: SeenFrames, on_feet: Bools, floor: Floor) -> 
 
     ``on_feet`` are the frames in which the feet are flat on the floor.
     """
+    p = INTERPOLATION
     gap = ~np.isin(np.arange(len(time_s)), seen.frames)
     before, after = (np.searchsorted(seen.frames, ends) for ends in _neighbours(~gap))
     since_s, until_s = time_s - time_s[seen.frames[before]], time_s[seen.frames[after]] - time_s
     share = (since_s / (since_s + until_s + 1e-9))[:, None, None]
     keypoints_m = seen.keypoints_m[before] * (1 - share) + seen.keypoints_m[after] * share
     error_m = np.maximum(seen.error_m[before], seen.error_m[after])
-    error_m = np.hypot(error_m, _DRIFT_M_S * np.minimum(since_s, until_s)[:, None])
+    error_m = np.hypot(error_m, p.drift_m_s * np.minimum(since_s, until_s)[:, None])
     between = seen.measured[before] & seen.measured[after]
     measured = between & ~gap[:, None]
-    jitter_m = error_m * np.where(measured, _JITTER, _UNSEEN_JITTER) * np.where(seen.taken[before], 1, _MISTAKEN)
-    jitter_m[gap] = _GAP_JITTER_M
+    jitter_m = (
+        error_m
+        * np.where(measured, p.seen_jitter_share, p.unseen_jitter_share)
+        * np.where(seen.on_path[before], 1, p.mistaken_gain)
+    )
+    jitter_m[gap] = p.gap_jitter_m
     weights = (_ACCELERATIONS / jitter_m) ** 2
-    stir = np.maximum(maximum_filter1d(seen.activity, _STIR_FRAMES)[before], gap)
-    drift = np.tile(_STILL_DRIFT + _STIRRED_DRIFT * stir[:, None] ** 2, KEYPOINT_COUNT)
+    activity = np.maximum(maximum_filter1d(seen.activity, p.activity_frames)[before], gap)
+    drift = np.tile(p.still_drift + p.active_drift * activity[:, None] ** 2, KEYPOINT_COUNT)
 
     earlier, later = _neighbours(measured)
     briefly = (
-        (earlier >= 0) & (later < len(time_s)) & (time_s[later % len(time_s)] - time_s[earlier] <= _BRIEFLY_HIDDEN_S)
+        (earlier >= 0) & (later < len(time_s)) & (time_s[later % len(time_s)] - time_s[earlier] <= p.briefly_hidden_s)
     )
     sources = np.select([measured, between | briefly], [Source.MEASURED, Source.INTERPOLATED], Source.TEMPLATE)
     if len(time_s) > 2 and (hidden := (sources[:, FEET] == Source.TEMPLATE) & on_feet[:, None]).any():

@@ -4,15 +4,24 @@ The model only chooses the label. Its own belief would be too sure, since neighb
 confidence stays the frame's calibrated probability, and is at most about a half where the frame was overruled.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..core.arrays import Floats
 
-_CHANGES_PER_S = 2.0
-_FRESH_S = 0.05
-"""Frames closer than this share their evidence, so that every frame rate gives the same labels."""
-_LEAST_PROBABILITY = 0.04
-"""No single frame can overturn a label, while half a second of a 75% probability does."""
+
+@dataclass(frozen=True)
+class LabelParameters:
+    changes_hz: float = 2.0
+    """How often the posture is expected to change. Chosen."""
+    independent_s: float = 0.05
+    """Frames closer in time than this share their evidence, so that every frame rate gives the same labels. Chosen."""
+    least_probability: float = 0.04
+    """Added to each probability. Chosen so that one frame cannot overturn a label, and half a second at 75% does."""
+
+
+LABELS = LabelParameters()
 
 
 class LabelFilter:
@@ -29,9 +38,9 @@ class LabelFilter:
     def _take(self, probabilities: Floats, time_s: float) -> tuple[Floats, Floats]:
         """Return the belief before this frame, and after it."""
         passed_s, self._time_s = abs(time_s - self._time_s), time_s
-        kept = np.exp(-_CHANGES_PER_S * passed_s)
+        kept = np.exp(-LABELS.changes_hz * passed_s)
         before = kept * self._belief + (1 - kept) / len(probabilities)
-        after = before * (probabilities + _LEAST_PROBABILITY) ** min(passed_s / _FRESH_S, 1.0)
+        after = before * (probabilities + LABELS.least_probability) ** min(passed_s / LABELS.independent_s, 1.0)
         self._belief = after / after.sum()
         return before, self._belief
 

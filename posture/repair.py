@@ -1,5 +1,6 @@
 """Repair limb by limb: what was seen stays, and the rest comes from the templates that best agree with it."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -21,11 +22,21 @@ _LIMBS = (
     [J.SPINE2, J.SPINE3, J.NECK, J.HEAD, J.LEFT_COLLAR, J.RIGHT_COLLAR, J.LEFT_SHOULDER, J.RIGHT_SHOULDER],
 )
 """Each picks its own templates. The legs pick together, since they carry the body between them."""
-_SPREAD_M = 0.08
-"""How far a joint of a fitting template is from the person's."""
-_TEMPLATE_ERROR_M = 0.35
-"""A guess of the network's that is worse than this counts for less than the template."""
-_IN_S, _OUT_S = 0.2, 0.04
+
+
+@dataclass(frozen=True)
+class RepairParameters:
+    spread_m: float = 0.08
+    """How far a joint of a fitting template is from the person's. Chosen."""
+    template_error_m: float = 0.35
+    """A guess of the network's with a larger error counts for less than the template. Chosen."""
+    ease_in_s: float = 0.2
+    """Live, a repair sets in with this time constant. Chosen."""
+    ease_out_s: float = 0.04
+    """Live, a repair fades with this time constant once the joint is seen. Chosen."""
+
+
+REPAIR = RepairParameters()
 
 
 def _tree() -> tuple[Ints, Ints, Floats, Floats]:
@@ -67,7 +78,7 @@ class TemplateRepair:
     ) -> Floats:
         """Return (26, 3) camera-frame keypoints. A repair eases in, and out again once the limb shows."""
         wanted_m = self.shifts_m(keypoints_m, error_m, trusted, posture, floor)
-        eased = 1 - np.exp((self._time_s - time_s) / np.where(trusted, _OUT_S, _IN_S))
+        eased = 1 - np.exp((self._time_s - time_s) / np.where(trusted, REPAIR.ease_out_s, REPAIR.ease_in_s))
         self._shifts_m += eased[:, None] * (wanted_m - self._shifts_m)
         self._time_s = time_s
         return np.asarray(keypoints_m + self._shifts_m)
@@ -82,10 +93,10 @@ class TemplateRepair:
         poses = self._poses.get(posture, self._all)
         # Heights count as they are, so a template agrees with the floor too.
         misses = poses - now
-        costs = _VOTERS * (scale_m**2 / (error_m**2 + _SPREAD_M**2)) @ (misses * misses).sum(2).T
+        costs = _VOTERS * (scale_m**2 / (error_m**2 + REPAIR.spread_m**2)) @ (misses * misses).sum(2).T
         shares = np.exp((costs.min(1, keepdims=True) - costs) / 2)
         blends = (shares / shares.sum(1, keepdims=True) @ misses.reshape(len(poses), -1)).reshape(-1, JOINT_COUNT, 3)
         bones = blends[_LIMB_OF, _JOINTS] - blends[_LIMB_OF, _ANCHORS]
-        taken = ~trusted[:JOINT_COUNT] * error_m**2 / (error_m**2 + _TEMPLATE_ERROR_M**2)
+        taken = ~trusted[:JOINT_COUNT] * error_m**2 / (error_m**2 + REPAIR.template_error_m**2)
         shifts_m = _LEADS @ (bones * taken[:, None]) @ (scale_m * facing.T @ floor.world_from_camera[:3, :3])
         return np.asarray(shifts_m * ~trusted[:, None])

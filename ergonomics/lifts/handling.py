@@ -29,12 +29,17 @@ _ONE_HAND_M = 0.22
 """A hand that is further from the load than the other by this much has no part in it."""
 _CARRY_M = (0.2, 0.9)
 """Out from the pelvis and up from the floor, where the hands are with a load that is neither taken nor placed."""
-_SEARCH_S, _STILL_OVER_S = 2.5, 0.3
-"""A load is taken up, or placed, within the first of when it is first, or last, seen. The body often hides it."""
-_M_PER_M_S, _M_PER_S_OFF = 0.5, 0.05
-"""What speed, and time from that sighting, take from how far the hands are out."""
-_UNSEEN_S, _PLACED_M = 2.0, 0.25
-"""A load that is out of sight for up to the first is still held, unless the hands go the second from ``_CARRY_M``."""
+_SEARCH_S = 2.5
+"""The body often hides a load, so it may be taken up this long before it is first seen, or placed this long after."""
+_STILL_OVER_S = 0.3
+_M_PER_M_S = 0.5
+"""In that search, the hands' speed times this is taken off how far out they are."""
+_M_PER_S_OFF = 0.05
+"""So is the time from when the load was seen, times this."""
+_UNSEEN_S = 2.0
+"""A load that is out of sight for up to this long is still held, unless the hands go ``_PLACED_M`` meanwhile."""
+_PLACED_M = 0.25
+"""Hands this far from ``_CARRY_M`` have put the load down."""
 
 
 @dataclass(frozen=True, order=True)

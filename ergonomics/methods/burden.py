@@ -40,8 +40,10 @@ _ANY_RATE = 900.0
 """Lifts an hour: the fastest in NIOSH's table."""
 _ELBOW_BEHIND_DEG = -20
 _BENT_KNEE_DEG = 30
-_KNEE_CM, _SHOULDER_CM = 38, 155
-"""Below the first is under any adult's knee, and above the second over nearly any adult's shoulder."""
+_KNEE_CM = 38
+"""Anything lower is under any adult's knee."""
+_SHOULDER_CM = 155
+"""Anything higher is over nearly any adult's shoulder."""
 
 
 @dataclass(frozen=True)

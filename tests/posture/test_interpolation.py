@@ -83,8 +83,10 @@ def test_while_the_depth_is_still_a_guess_that_wanders_is_averaged():
     seen, true_m = standing()
     hide(seen, np.s_[:], Joint.LEFT_WRIST)
     seen.keypoints_m[:, Joint.LEFT_WRIST, 0] += 0.2 * np.sin(np.pi * TIME_S)
-    still_m, stirring_m = (np.abs(solved(replace(seen, activity=stir * seen.activity))[0] - true_m).max() for stir in (0, 1))
-    assert still_m < 0.03 and stirring_m > 0.15
+    still_m, active_m = (
+        np.abs(solved(replace(seen, activity=share * seen.activity))[0] - true_m).max() for share in (0, 1)
+    )
+    assert still_m < 0.03 and active_m > 0.15
 
 
 def test_confidence_falls_as_the_expected_error_rises():
