@@ -113,7 +113,7 @@ def rack() -> tuple[Thing]:
 
 
 def an_hour_of(folder: Path, scratch: Path) -> Path:
-    """Repeat a result's motion for an hour. It has no depth images: capture_seek.py times reading those."""
+    """Repeat a result's motion for an hour. It has no depth images: benchmarks.capture.seek times those."""
     result = load_result(folder)
     frames = np.arange(30 * 3600) % len(result.motion.time_s)
     arrays = {
