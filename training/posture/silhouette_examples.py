@@ -12,7 +12,7 @@ from ergodepth.tracking.network.detection import Detection
 from ergodepth.tracking.network.joint_network import JointNetwork
 from ergodepth.tracking.scene.floor import Floor
 from ergodepth.tracking.scene.frame import SegmentedFrame
-from training.tracker.readings import MOVED_BIT, as_tracked, read
+from training.tracker.scans import MOVED_BIT, as_tracked, read
 from training.tracker.scenes import Material, SceneGenerator
 
 LEAST_SEEN_M2, REAL_SHARE = 0.08, 0.03
@@ -20,7 +20,7 @@ LEAST_SEEN_M2, REAL_SHARE = 0.08, 0.03
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """One reading of someone, and the truth."""
+    """One scan of someone, and the truth."""
 
     segmented: SegmentedFrame
     floor: Floor
@@ -32,20 +32,20 @@ class Look:
 
 
 def looks(material: Material, rng: np.random.Generator):
-    """Yield readings for ever, with the frame's edge, the floor's error and the mask's mistakes that tracking has."""
+    """Yield scans for ever, with the frame's edge, the floor's error and the mask's mistakes that tracking has."""
     network, generator = JointNetwork(), SceneGenerator(material, rng)
     while True:
         picture = generator.picture("real_person" if rng.random() < REAL_SHARE else "worker")
         true_floor = Floor(picture.floor[:3], picture.floor[3])
         pose = describe(np.zeros(len(POSTURES)), true_floor.to_world(picture.keypoints_m[:JOINT_COUNT]))[POSE]
-        tracked, centre_m = as_tracked(reading := read(picture, rng), rng), np.array([0, 0, picture.aim_m])
+        tracked, centre_m = as_tracked(scan := read(picture, rng), rng), np.array([0, 0, picture.aim_m])
         up, height_m = tracked["up"].astype(float), float(tracked["floor"][3])
         if up @ true_floor.up < 0:
             continue
         inferred_m = true_floor.height_m(centre_m) - up @ centre_m + rng.normal(0, 0.08)
         floor = Floor(up, height_m or float(inferred_m), seen=bool(height_m))
         depth_m, moved = tracked["depth_m"].astype(np.float32), tracked["marks"] >= MOVED_BIT
-        segmented = SegmentedFrame(depth_m, moved, picture.intrinsics, reading.sensor.deviation)
+        segmented = SegmentedFrame(depth_m, moved, picture.intrinsics, scan.sensor.deviation)
         detection = network.detect(segmented, floor, centre_m)
         if detection.plausible and detection.seen_m2 > LEAST_SEEN_M2:
             yield Look(segmented, floor, detection, picture.posture, pose)

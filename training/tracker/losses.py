@@ -9,7 +9,7 @@ from ergodepth.tracking.keypoints import KEYPOINT_COUNT, MIRRORED_KEYPOINTS, PAR
 from ergodepth.tracking.network.inference import CELL_PLACES, CELLS
 from ergodepth.tracking.network.view import VIEW
 from training.tracker.pictures import ANY_PART, LOAD, OTHER_PERSON
-from training.tracker.readings import LEAST_SEEN_M2
+from training.tracker.scans import LEAST_SEEN_M2
 from training.tracker.views import MIRRORED_LABELS, Batch
 
 IMPORTANCE = torch.tensor(

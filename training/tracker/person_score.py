@@ -22,8 +22,8 @@ from ergodepth.tracking.scene.frame import SegmentedFrame
 from ergodepth.tracking.scene.planes import Planes
 from ergodepth.tracking.tracks.person_score import FEATURES, PERSON_SCORE, WEIGHTS_FILE, person_features
 from ergodepth.tracking.tracks.search import SEARCH
-from training.tracker.readings import as_segmented, read
 from training.tracker.rooms import Still
+from training.tracker.scans import as_segmented, read
 from training.tracker.scenes import Material, SceneGenerator
 
 PICTURES = {"worker": 1500, "room": 1200}
@@ -31,10 +31,10 @@ TAKES_OF_A_ROOM = 3
 LEAST_SEEN_M2 = 0.15
 QUIET = 0.003
 HAUNTED_SHARE = 0.012
-"""Of the empty rooms, in which some figure may pass for a sure person in a single frame."""
+"""Of the empty rooms, in which some candidate may pass for a sure person in a single frame."""
 
 
-def figures(
+def candidate_features(
     network: JointNetwork, segmented: SegmentedFrame, floor: Floor, centres_m: list[np.ndarray]
 ) -> Iterator[np.ndarray]:
     """Yield the features of what the network proposes to the tracker: the mean of a view and its mirror."""
@@ -51,30 +51,32 @@ def in_pictures(
     network: JointNetwork, generator: SceneGenerator, kind: str, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
     for _ in range(PICTURES[kind]):
-        reading = read(generator.picture(kind), rng)
-        if kind != "worker" or reading.seen_m2 > LEAST_SEEN_M2:
-            yield from figures(network, *as_segmented(reading, rng), [np.array([0, 0, reading.picture.aim_m])])
+        scan = read(generator.picture(kind), rng)
+        if kind != "worker" or scan.seen_m2 > LEAST_SEEN_M2:
+            yield from candidate_features(network, *as_segmented(scan, rng), [np.array([0, 0, scan.picture.aim_m])])
 
 
 def in_room(network: JointNetwork, still: Still, rng: np.random.Generator) -> list[np.ndarray]:
-    # A noisy sensor's ghosts are kept out by the time that a figure must last, which one frame cannot show.
+    # A noisy sensor's ghosts are kept out by the time that a candidate must last, which one frame cannot show.
     sensor = next(each for each in iter(lambda: Sensor.sample(rng), None) if each.deviation < QUIET)
     lens = still.intrinsics
     depth_m = sensor.measure(still.scaled(rng.uniform(0.9, 1.15)).depth_m, lens, rng)
     segmented = SegmentedFrame(depth_m, np.zeros(depth_m.shape, bool), lens, sensor.deviation)
     floor = Planes(depth_m, lens, segmented.noise).possible_floors()[0]
     return list(
-        figures(network, segmented, floor, candidates_m(segmented, floor, moved=False, most=SEARCH.still_candidates))
+        candidate_features(
+            network, segmented, floor, candidates_m(segmented, floor, moved=False, most=SEARCH.still_candidates)
+        )
     )
 
 
 def fitted(people: np.ndarray, furniture: np.ndarray, rooms: list[list[np.ndarray]], used: list[int]) -> np.ndarray:
     """Return the weights of the features that are used, and a bias that leaves few rooms haunted."""
-    others = np.array([*furniture, *(figure for room in rooms for figure in room)])
+    others = np.array([*furniture, *(candidate for room in rooms for candidate in room)])
     is_person = np.arange(len(people) + len(others)) < len(people)
     weights = np.zeros(len(FEATURES))
     weights[used] = LogisticRegression(C=0.5, max_iter=1000).fit(np.r_[people, others][:, used], is_person).coef_[0]
-    highest = [max((figure @ weights for figure in room), default=-99) for room in rooms]
+    highest = [max((candidate @ weights for candidate in room), default=-99) for room in rooms]
     return np.append(weights, PERSON_SCORE.sure_log_odds - np.quantile(highest, 1 - HAUNTED_SHARE))
 
 

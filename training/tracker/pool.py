@@ -1,4 +1,4 @@
-"""The readings that the joint network is learning from: other processes draw them, and the oldest leave."""
+"""The scans that the joint network is learning from: other processes draw them, and the oldest leave."""
 
 import multiprocessing
 import os
@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training.tracker.readings import as_tracked, read
+from training.tracker.scans import as_tracked, read
 from training.tracker.scenes import Material, SceneGenerator
 from training.tracker.views import Batch
 
@@ -18,8 +18,8 @@ SENSORS_PER_PICTURE, PICTURES_AT_ONCE = 2, 32
 
 def drawn(generator: SceneGenerator, kinds: list[str | None], sensors: int, rng: np.random.Generator) -> dict:
     pictures = map(generator.picture, kinds)
-    readings = [as_tracked(read(picture, rng), rng) for picture in pictures for _ in range(sensors)]
-    return {name: np.array([reading[name] for reading in readings]) for name in readings[0]}
+    scans = [as_tracked(read(picture, rng), rng) for picture in pictures for _ in range(sensors)]
+    return {name: np.array([scan[name] for scan in scans]) for name in scans[0]}
 
 
 def _draw_for_ever(material: Material, seed: list[int], finished: multiprocessing.Queue) -> None:
@@ -48,13 +48,13 @@ class Drawers:
 
 
 class Pool:
-    """Readings in which the network last mistook a person for furniture, or the reverse, come up more often."""
+    """Scans in which the network last mistook a person for furniture, or the reverse, come up more often."""
 
     def __init__(self, drawers: Drawers, deliveries: int, device: torch.device) -> None:
         self._deliveries, self.drawn = drawers.deliveries, 0
         first = self._deliveries.get()
         size = deliveries * len(first["aim_m"])
-        self._readings = {name: each.new_empty((size, *each.shape[1:]), device=device) for name, each in first.items()}
+        self._scans = {name: each.new_empty((size, *each.shape[1:]), device=device) for name, each in first.items()}
         self._chances, self._last = torch.zeros(size, device=device), torch.zeros((), dtype=torch.long, device=device)
         self._add(first)
 
@@ -65,7 +65,7 @@ class Pool:
     def _add(self, fresh: Batch) -> None:
         start, count = self.drawn % len(self._chances), len(fresh["aim_m"])
         for name, values in fresh.items():
-            self._readings[name][start : start + count] = values
+            self._scans[name][start : start + count] = values
         self._chances[start : start + count] = 1
         self.drawn += count
         self._last.fill_(min(self.drawn, len(self._chances)) - 1)
@@ -73,7 +73,7 @@ class Pool:
     def sample(self, count: int) -> tuple[Tensor, Batch]:
         totals = self._chances.cumsum(0)
         rows = torch.searchsorted(totals, totals[-1] * torch.rand(count, device=totals.device)).minimum(self._last)
-        return rows, {name: values[rows] for name, values in self._readings.items()}
+        return rows, {name: values[rows] for name, values in self._scans.items()}
 
     def note(self, rows: Tensor, mistaken: Tensor) -> None:
         self._chances.scatter_(0, rows, 1 + 3 * mistaken.nan_to_num())

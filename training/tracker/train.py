@@ -3,7 +3,7 @@
 python -m training.tracker.train MOCAP_FOLDER DATA_FOLDER WORK_FOLDER --minutes N [--start JOINTS.npz] [--drawers N]
 
 Bodies of 1.45 to 2.0 m take captured and sampled poses, with furniture, loads and other people, in simulated rooms and
-real ones (NYU Depth v2). Two random sensors read each picture, and each reading is viewed about twenty times. One
+real ones (NYU Depth v2). Two random sensors read each picture, and each scan is viewed about twenty times. One
 example in thirty is of two real people of UTD-MHAD, who are not among those scored. Two performers and an eighth of the
 rooms are kept aside. The shipped run took 53 GB of an H100; a CPU is several hundred times slower.
 
@@ -37,22 +37,22 @@ class Scale(NamedTuple):
     batch: int
     rate: float
     pooled_batches: int
-    """The pool holds half a batch of readings, of 50 kB each, so many times."""
+    """The pool holds half a batch of scans, of 50 kB each, so many times."""
 
 
 SCALES = {"cuda": Scale(1024, 2e-3, 2000), "cpu": Scale(128, 1e-3, 600)}
 
 
-def validation_readings(material: Material) -> Batch:
+def validation_scans(material: Material) -> Batch:
     """Other performers in other rooms, those rooms empty, and the real people who were in them."""
     rng = np.random.default_rng(0)
     kinds = ["worker"] * 1200 + ["real_room"] * 700 + ["real_bystander"] * 100
     return {name: torch.from_numpy(each) for name, each in drawn(SceneGenerator(material, rng), kinds, 1, rng).items()}
 
 
-def validation_batches(readings: Batch, device: torch.device) -> list[Batch]:
+def validation_batches(scans: Batch, device: torch.device) -> list[Batch]:
     torch.manual_seed(0)
-    parts = [{name: each[start : start + 100] for name, each in readings.items()} for start in range(0, 2000, 100)]
+    parts = [{name: each[start : start + 100] for name, each in scans.items()} for start in range(0, 2000, 100)]
     check(parts[0])
     views = (Viewer()(part, random_ways(100, torch.device("cpu"), distortion=0)) for part in parts)
     return [{name: each.to(device) for name, each in batch.items()} for batch in views]
@@ -80,13 +80,13 @@ class Trainer:
         self._rate.fill_(rate * min(self.steps / WARMING_STEPS, 1))
         self._step()
 
-    def _judged(self, readings: Batch, ways: Batch) -> tuple[Batch, torch.Tensor]:
-        batch = self._viewer(readings, ways)
+    def _judged(self, scans: Batch, ways: Batch) -> tuple[Batch, torch.Tensor]:
+        batch = self._viewer(scans, ways)
         return self._losses(self.network(batch["view"]), batch)
 
     def _learn(self) -> None:
-        rows, readings = self.pool.sample(self._batch)
-        terms, mistaken = self._judge(readings, random_ways(self._batch, self._device))
+        rows, scans = self.pool.sample(self._batch)
+        terms, mistaken = self._judge(scans, random_ways(self._batch, self._device))
         sum(terms.values()).backward()
         for parameter in (*self.network.parameters(), *self._losses.parameters()):
             if parameter.grad is not None:  # One broken scene in millions must not end a run.
@@ -127,7 +127,7 @@ def train(trainer: Trainer, validation: list[Batch], work: Path, seconds: float,
         with (work / "curve.csv").open("a", newline="") as table:
             csv.writer(table, lineterminator="\n").writerows([row.values()] if table.tell() else [row, row.values()])
         terms = " ".join(f"{name} {term:.3f}" for name, term in trainer.terms.items())
-        print(*row.values(), "|", trainer.pool.drawn, "readings |", terms, flush=True)
+        print(*row.values(), "|", trainer.pool.drawn, "scans |", terms, flush=True)
 
 
 def main() -> None:
@@ -146,7 +146,7 @@ def main() -> None:
     device = torch.device("cuda" if torch.cuda.device_count() else "cpu")
     scale = SCALES[device.type]._replace(rate=options.rate or SCALES[device.type].rate)
     before = examples_seen(options.start) if options.start else 0
-    held_out = validation_readings(Material.read(options.mocap, options.data, held_out=True))
+    held_out = validation_scans(Material.read(options.mocap, options.data, held_out=True))
     material = Material.read(options.mocap, options.data, held_out=False)
     drawers = Drawers(material, options.drawers, before, scale.batch // 2)
     validation, pool = validation_batches(held_out, device), Pool(drawers, scale.pooled_batches, device)

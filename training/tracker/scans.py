@@ -31,7 +31,7 @@ _UPRIGHT = [POSTURES.index(name) for name in ("stand", "sit", "kneel", "squat")]
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Scan:
     """A picture as one sensor read it."""
 
     picture: Picture
@@ -135,29 +135,29 @@ def _as_found(picture: Picture, sensor: Sensor, known: bool, rng) -> tuple[np.nd
     return up, np.append(up, height_m - picture.worktop_m * (rng.random() < 0.12))
 
 
-def read(picture: Picture, rng: np.random.Generator, sensor: Sensor | None = None) -> Reading:
+def read(picture: Picture, rng: np.random.Generator, sensor: Sensor | None = None) -> Scan:
     labels, sensor = picture.labels % UNRECORDED_BIT, sensor or Sensor.sample(rng)
     cut_out = _is_person(labels).any() and rng.random() < (0.25 if picture.kinect_joints else 0.05)
     if picture.kinect_joints and (cut_out or not sensor.window):  # It has been through a Kinect already.
         sensor = replace(Sensor(), ragged=0.0003, noise_m=0.0005, disparity_step=1e-5, baseline_m=0, edge_holes=0)
     depth_m, moved = _read(picture, labels, sensor, rng)
     labels = _shown(labels, picture.depth_m.astype(np.float32), depth_m, sensor)
-    return Reading(picture, sensor, depth_m, moved, labels, cut_out)
+    return Scan(picture, sensor, depth_m, moved, labels, cut_out)
 
 
-def as_segmented(reading: Reading, rng: np.random.Generator) -> tuple[SegmentedFrame, Floor]:
-    """Return a reading as the tracker would have it, with its true floor."""
-    picture, depth_m = reading.picture, reading.depth_m.copy()
-    moved = _as_learned(reading.moved, picture, depth_m, reading.seen_m2 > 0, rng)
+def as_segmented(scan: Scan, rng: np.random.Generator) -> tuple[SegmentedFrame, Floor]:
+    """Return a scan as the tracker would have it, with its true floor."""
+    picture, depth_m = scan.picture, scan.depth_m.copy()
+    moved = _as_learned(scan.moved, picture, depth_m, scan.seen_m2 > 0, rng)
     depth_m[picture.labels >= UNRECORDED_BIT] = VIEW.outside_m / 2
     floor = Floor(picture.floor[:3], picture.floor[3] or 1.35, seen=bool(picture.floor[3]))
-    return SegmentedFrame(depth_m, moved, picture.intrinsics, reading.sensor.deviation), floor
+    return SegmentedFrame(depth_m, moved, picture.intrinsics, scan.sensor.deviation), floor
 
 
-def as_tracked(reading: Reading, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def as_tracked(scan: Scan, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Return all that a view is made from, with the truth. A floor of zeros is not known."""
-    picture, sensor, moved, cut_out = reading.picture, reading.sensor, reading.moved, reading.cut_out
-    depth_m, labels, unrecorded = reading.depth_m.copy(), reading.labels.copy(), picture.labels >= UNRECORDED_BIT
+    picture, sensor, moved, cut_out = scan.picture, scan.sensor, scan.moved, scan.cut_out
+    depth_m, labels, unrecorded = scan.depth_m.copy(), scan.labels.copy(), picture.labels >= UNRECORDED_BIT
     someone = _is_person(labels).any()
     if cut_out:
         depth_m[(labels == 0) & (depth_m > picture.aim_m - 0.5)] = np.nan
