@@ -59,8 +59,8 @@ from .pipeline.learning.train import train as train
 from .pipeline.offline.recording import observe as observe
 from .pipeline.offline.recording import track as track
 from .pipeline.offline.recording import track_people as track_people
+from .pipeline.online.camera_advice import check_placement as check_placement
 from .pipeline.online.observation import Observation as Observation
-from .pipeline.online.placement import check_placement as check_placement
 from .pipeline.online.session import LiveSession as LiveSession
 from .pipeline.online.tracker import Tracker as Tracker
 from .pipeline.people import People as People

@@ -11,7 +11,7 @@ from ..capture.cameras.realsense_devices import DeviceInfo
 from ..core.errors import ErgodepthError, UnavailableError
 from ..core.language import _, in_context, joined
 from ..core.reasons import reason_of
-from ..pipeline.online.placement import check_placement
+from ..pipeline.online.camera_advice import check_placement
 from ..pipeline.online.session import RECORDINGS
 from .source_options import above_zero, add_source_arguments, report_session, running, tracking_session
 from .terminal import Terminal

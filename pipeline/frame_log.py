@@ -51,7 +51,7 @@ class FrameLog:
 
     @property
     def lost(self) -> Ints:
-        """The numbers of the frames that had no readings."""
+        """The numbers of the frames that had no readings, or that live skipped."""
         return np.flatnonzero(self._lost)
 
     def append(self, time_s: float, *, lost: bool, placement: int, floor: Floor) -> None:
@@ -59,8 +59,8 @@ class FrameLog:
 
         Args:
             time_s: As the recording has it.
-            lost: Whether it had no readings.
-            placement: How often the camera has been moved.
+            lost: Whether it had no readings, or live skipped it.
+            placement: The index of the camera's placement.
             floor: Replaces the floor of all of that placement's frames.
         """
         if placement >= len(self._placements):

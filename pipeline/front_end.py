@@ -31,7 +31,7 @@ class FrontEndParameters:
     tick_s: float = 1e-4
     """Time is counted in these from the first frame, so that a clock's origin and rounding change nothing. Chosen."""
     tick_rounding: float = 0.505
-    """Times round up from this share of a tick. Chosen off the half, on which whole microseconds can fall."""
+    """Added to a count of ticks before it is rounded down. Chosen off the half, where microseconds can fall."""
     longest_frame_s: float = 0.5
     """A frame counts for at most this as time in view. Chosen."""
     click_s: float = 1.0
@@ -78,7 +78,7 @@ class FrontEnd:
         self.frame_s = 0.0
         """How long the last frame lasted."""
         self.frame_lost = False
-        """Whether the last frame had no readings."""
+        """Whether the last frame had no readings, or live skipped it."""
         self.floor_overruled = False
         """Whether the last frame showed that those before it were tracked over a wrong floor."""
         if settings.person is not None:
@@ -87,7 +87,7 @@ class FrontEnd:
     @property
     def people_m(self) -> list[Floats]:
         """The (3,) centres at which confirmed tracklets were last seen. If any are convincing, only those count."""
-        confirmed = [each for each in self._counted if each.track.is_confirmed]
+        confirmed = [each for each in self._counted if each.track.is_confirmed_or_lost]
         return [each.last_m for each in [each for each in confirmed if each.track.is_convincing] or confirmed]
 
     def people(self) -> People:
@@ -110,22 +110,22 @@ class FrontEnd:
                     rows=rows,
                 )
             )
-        self._click = np.array([column, row]) // self.setup.step, self.time_s + patience_s
+        self._click = np.array([column, row]) // self.setup.stride_px, self.time_s + patience_s
 
     def skip(self, time_s: float, *, lost: bool) -> None:
         """Count the frame at ``time_s`` without examining it. It is ``lost`` unless the settings leave it out."""
         self._advance(time_s, lost)
-        self.frames.append(time_s, lost=lost, placement=self.setup.placement, floor=self.setup.floor)
+        self.frames.append(time_s, lost=lost, placement=self.setup.moves, floor=self.setup.floor)
 
     def step(self, frame: DepthFrame) -> dict[Tracklet, tuple[Estimate, PersonPixels]]:
         """Return the estimate and the pixels of each tracklet in a ``frame``. Some may yet turn out to be furniture."""
         setup, wanted = self.setup, self.settings.covers_time(frame.time_s)
-        if not (wanted and _has_readings(frame, setup.step)):
+        if not (wanted and _has_readings(frame, setup.stride_px)):
             self.skip(frame.time_s, lost=wanted)
             return {}
         self._advance(frame.time_s, lost=False)
         matches = [*filter(self._in_area, self._matches(DepthFrame(frame.depth, frame.depth_unit_m, self.time_s)))]
-        self.frames.append(frame.time_s, lost=False, placement=setup.placement, floor=setup.floor)
+        self.frames.append(frame.time_s, lost=False, placement=setup.moves, floor=setup.floor)
         earlier = self._backtracker.oldest_frame(self.time_s, FRONT_END.activity_s) if self._backtracker else None
         found = {
             each.tracklet: estimate_of(each, setup.floor, self.model, earlier, self._estimates.get(each.tracklet))
@@ -153,7 +153,7 @@ class FrontEnd:
         before, room = setup.room, setup.room_at(frame)
         if room is not before:
             self._enter_new_room()
-        segmented = room.segment(working_depth_m(frame, setup.step), time_s, tracks.predicted_centres_m(time_s))
+        segmented = room.segment(working_depth_m(frame, setup.stride_px), time_s, tracks.predicted_centres_m(time_s))
         floor = room.floor
         tracks.step(segmented, floor, time_s)
         self._answer_click(segmented, floor)
@@ -187,11 +187,13 @@ class FrontEnd:
 
 
 def _has_readings(frame: DepthFrame, step: int) -> bool:
-    """A few pixels nearly always settle it, which spares a pass over all of them."""
+    """Return whether a frame has any reading. A few pixels nearly always settle that."""
     return bool(frame.depth[:: 4 * step, :: 4 * step].any() or frame.depth.any())
 
 
 def _reference(matches: list[Match]) -> Reference | None:
     """Return the match with the least error, preferring confirmed tracks."""
-    best = max(matches, key=lambda each: (each.track.is_confirmed, -each.detection.typical_error_m), default=None)
-    return Reference(best.segmented, best.detection, best.fit, best.track.is_confirmed) if best else None
+    best = max(
+        matches, key=lambda each: (each.track.is_confirmed_or_lost, -each.detection.typical_error_m), default=None
+    )
+    return Reference(best.segmented, best.detection, best.fit, best.track.is_confirmed_or_lost) if best else None

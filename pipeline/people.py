@@ -69,14 +69,14 @@ class People:
             notes.append(
                 _(
                     "More than {most} people were in view at once, and the rest were left out.",
-                    most=ASSOCIATION.most_people,
+                    most=ASSOCIATION.most_in_view,
                 )
             )
         if self.forgot_someone:
             notes.append(
                 _(
                     "More than {most} people came by, and those seen least have no result.",
-                    most=REIDENTIFICATION.most_people,
+                    most=REIDENTIFICATION.most_remembered,
                 )
             )
         return tuple(notes)

@@ -25,13 +25,13 @@ class InterpolationParameters:
     jump_m: float = 0.7
     """A run is cut where the pelvis moves farther than this, plus a sprint. Chosen."""
     sprint_m_s: float = 2.5
-    """The speed of that sprint. Chosen."""
+    """``jump_m`` grows at this speed. Chosen."""
     shortest_run_s: float = 0.25
     """A shorter run is dropped, unless it touches an end of the frames. Chosen."""
     seen_jitter_share: float = 0.35
     """The share of a seen keypoint's error that changes from frame to frame. Chosen."""
     unseen_jitter_share: float = 1.8
-    """That share for a keypoint that is not seen. Chosen large, so that guesses count little."""
+    """The jitter of a keypoint that is not seen, as a share of its error. Chosen large, so guesses count little."""
     mistaken_gain: float = 7.0
     """The jitter of a keypoint that is off its limb's best path is this many times larger. Chosen."""
     gap_jitter_m: float = 0.4
@@ -45,9 +45,9 @@ class InterpolationParameters:
     arm_acceleration: float = 5.0
     """The root of the spectral density of an arm's acceleration, in m / s ** 1.5. Chosen."""
     leg_acceleration: float = 2.5
-    """The same for a leg. Chosen."""
+    """The root of the spectral density of a leg's acceleration. Chosen."""
     trunk_acceleration: float = 1.2
-    """The same for the trunk and the head. Chosen."""
+    """The root of the spectral density of the acceleration of trunk and head. Chosen."""
 
 
 INTERPOLATION = InterpolationParameters()

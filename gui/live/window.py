@@ -13,7 +13,7 @@ from ...core.errors import InputError
 from ...core.language import _, joined
 from ...core.things import Things
 from ...ergonomics.task.conditions import conditions_of
-from ...pipeline.online.placement import PlacementCheck
+from ...pipeline.online.camera_advice import PlacementCheck
 from ...pipeline.online.session import DISCONNECTED, LiveSession, LiveView
 from ...render.colours import RISK
 from ...render.figure import Figure, figure_of

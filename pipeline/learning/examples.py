@@ -30,7 +30,7 @@ class ExampleParameters:
     most_frames: int = 1_000_000
     """Labels may cover at most this many frames. Chosen: their descriptors take about 1 GB."""
     most_pixel_frames: int = 100_000
-    """That limit for the ``pixels`` features. Chosen for the same memory."""
+    """With the ``pixels`` features, labels may cover at most this many frames. Chosen for the same memory."""
     rounding_s: float = 1e-4
     """A frame this much before a label's start or end counts as at it. Chosen."""
     late_s: float = 0.05

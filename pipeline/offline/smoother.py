@@ -43,14 +43,14 @@ class Smoother:
     def add_frame(self, estimates: Mapping[Tracklet, Estimate]) -> None:
         """Take in the ``estimates`` of the frame that the front end has just had."""
         front_end = self._front_end
-        if front_end.setup.placement != self._placement:
+        if front_end.setup.moves != self._placement:
             self.flush()
-        self._floor, self._placement = front_end.setup.floor, front_end.setup.placement
+        self._floor, self._placement = front_end.setup.floor, front_end.setup.moves
         self._time_s.append(front_end.time_s)
         for tracklet, estimate in estimates.items():
             waiting = self._waiting.setdefault(tracklet, [])
             waiting.append(estimate)
-            if tracklet.track.is_confirmed:
+            if tracklet.track.is_confirmed_or_lost:
                 waiting[:0] = [*front_end.estimates_before(tracklet)][::-1]
         if front_end.time_s - self._time_s[0] > SMOOTHER.batch_s + SMOOTHER.context_s:
             self.flush(front_end.time_s - SMOOTHER.context_s)
@@ -60,7 +60,7 @@ class Smoother:
         front_end, time_s = self._front_end, np.array(self._time_s)
         lasts_s = np.diff(time_s, append=front_end.time_s + front_end.frame_s).clip(0, FRONT_END.longest_frame_s)
         for tracklet in sorted(self._waiting, key=lambda tracklet: tracklet.first_s):
-            kept = [each for each in self._waiting[tracklet] if tracklet.track.frame_counts(had_moved=each.had_moved)]
+            kept = [each for each in self._waiting[tracklet] if tracklet.track.keeps_frame(had_moved=each.had_moved)]
             if not kept or kept[0].time_s >= until_s:
                 continue
             rest_m = front_end.identities.assign(tracklet).body.joints_m

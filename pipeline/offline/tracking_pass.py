@@ -23,9 +23,9 @@ class PassParameters:
     most_restarts: int = 2
     """When the floor or the mounting is corrected, a pass starts again, at most this many times. Chosen."""
     restart_frames: int = 2000
-    """It starts again only if fewer frames than this were examined, plus an allowance. Chosen."""
+    """A pass starts again only if it has examined fewer frames than this, plus an allowance. Chosen."""
     restart_frames_per_person_frame: int = 2
-    """The allowance, for each frame that had a person in it and so is now wrong. Chosen."""
+    """``restart_frames`` grows by this for each frame that had a person in it, and so is now wrong. Chosen."""
     progress_frames: int = 10
     """Progress is reported once in this many frames. Chosen."""
 
@@ -68,7 +68,7 @@ class TrackingPass:
             found = self.front_end.step(frame)
             self._smoother.add_frame({tracklet: estimate for tracklet, (estimate, _pixels) in found.items()})
             self._examined += self._settings.covers_time(frame.time_s)
-            self._with_person += any(tracklet.track.is_confirmed for tracklet in found)
+            self._with_person += any(tracklet.track.is_confirmed_or_lost for tracklet in found)
             if self.front_end.floor_overruled and self._worth_restarting():
                 self._restarts += 1
                 self._start(self.front_end.setup.room)
@@ -80,7 +80,7 @@ class TrackingPass:
     def _worth_restarting(self) -> bool:
         """A camera that has been moved had another floor at first, so its pass is never started again."""
         most_frames = PASS.restart_frames + PASS.restart_frames_per_person_frame * self._with_person
-        moved = self.front_end.setup.placement > 0
+        moved = self.front_end.setup.moves > 0
         return not moved and self._restarts < PASS.most_restarts and 1 < self._examined < most_frames
 
     def _start(self, earlier: Room | None) -> None:

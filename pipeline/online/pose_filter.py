@@ -9,6 +9,7 @@ from ...core.arrays import Bools, Floats
 from ...core.joints import Source
 from ...core.motion import LONGEST_GAP_S
 from ...core.velocity import VelocityFilter
+from ...posture.interpolation import INTERPOLATION
 from ...posture.label_filter import LabelFilter
 from ...posture.model import PostureModel
 from ...posture.repair import TemplateRepair
@@ -29,8 +30,8 @@ class PoseFilterParameters:
     """A pose is extrapolated for this long when frames have readings but the person is not found. Chosen."""
     slowing_s: float = 0.08
     """An extrapolated pose slows down with this time constant. Chosen."""
-    drift_m_s: float = 0.7
-    """The error of an extrapolated pose grows at this rate. Chosen as twice that of an interpolated one."""
+    drift_m_s: float = 2 * INTERPOLATION.drift_m_s
+    """The error of an extrapolated pose grows at this rate. Chosen faster than that of an interpolated one."""
     velocity_kept: float = 0.4
     """The keypoints' velocities keep this share of their last values. Chosen."""
     velocity_gain: float = 0.6
@@ -62,7 +63,7 @@ class PoseFilter:
             estimate: Of the tracklet in this frame. With None, the last pose is extrapolated.
             floor: The best that is known.
             time_s: Of the frame.
-            frame_lost: Whether the frame had no readings. A pose is extrapolated for longer through such frames.
+            frame_lost: Whether the frame had no readings, or was skipped. A pose is then extrapolated for longer.
         """
         p = POSE_FILTER
         if estimate:
@@ -86,22 +87,24 @@ class PoseFilter:
     def _filtered(self, estimate: Estimate, floor: Floor) -> FinalPose:
         time_s, facing = estimate.time_s, self._facing.step(estimate.fit, estimate.time_s)
         hypothesis = Hypotheses.of([(time_s, estimate.fit)]).turned(np.array([facing < 0]))
-        error_m, seen = hypothesis.error_m[0], hypothesis.trusted[0]
+        error_m, trusted = hypothesis.error_m[0], hypothesis.trusted[0]
         self._facing_doubt, self._noise_m = float(expit(-abs(facing))), estimate.noise_m
         keypoints_m = self._kalman.step(hypothesis.keypoints_m[0], error_m, time_s)
         probabilities = self._labels.step(estimate.probabilities, time_s)
         load_m, posture = self._holding.step(estimate.load, keypoints_m, time_s), self._answers[probabilities.argmax()]
-        keypoints_m = self._repair.repaired_m(keypoints_m, error_m, seen, str(posture), floor, time_s)
+        keypoints_m = self._repair.repaired_m(keypoints_m, error_m, trusted, str(posture), floor, time_s)
         return FinalPose(
             estimate.fit.rotvecs,
-            keypoints_m if load_m is None else hands_on(load_m, estimate.load.axes, keypoints_m, seen),
+            keypoints_m if load_m is None else hands_on(load_m, estimate.load.axes, keypoints_m, trusted),
             error_m,
-            np.where(seen, np.uint8(Source.MEASURED), np.uint8(Source.TEMPLATE)),
-            self._error_features(error_m, seen),
+            np.where(trusted, np.uint8(Source.MEASURED), np.uint8(Source.TEMPLATE)),
+            self._error_features(error_m, trusted),
             probabilities,
             np.full((2, 3), np.nan) if load_m is None else load_m,
         )
 
-    def _error_features(self, error_m: Floats, seen: Bools) -> Floats:
+    def _error_features(self, error_m: Floats, trusted: Bools) -> Floats:
         doubt, noise_m = np.array([self._facing_doubt]), np.array([self._noise_m])
-        return np.asarray(error_features(error_m[None], self._kalman.residual_m[None], seen[None], doubt, noise_m)[0])
+        return np.asarray(
+            error_features(error_m[None], self._kalman.residual_m[None], trusted[None], doubt, noise_m)[0]
+        )

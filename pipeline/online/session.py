@@ -17,7 +17,7 @@ from ...core.camera import DepthFrame
 from ...core.errors import InputError
 from ...core.language import _
 from ...core.motion import Motion
-from .placement import PlacementCheck, check_placement
+from .camera_advice import PlacementCheck, check_placement
 
 if TYPE_CHECKING:
     from ..people import People

@@ -106,10 +106,13 @@ class Tracker:
 
     def _observe(self, time_s: float, found: dict[Tracklet, tuple[Estimate, PersonPixels]]) -> Observation:
         for tracklet, (estimate, _pixels) in found.items():
-            if tracklet.track.is_confirmed:
+            if tracklet.track.is_confirmed_or_lost:
                 self._identities.assign(tracklet)
                 tracklet.add_clear_time(estimate.clearness * self._front_end.frame_s)
                 self._filters[tracklet] = self._filters.get(tracklet) or PoseFilter(self._front_end.model)
+        # Assigning a newcomer can make room for them by forgetting someone else.
+        self._filters = {key: each for key, each in self._filters.items() if self._identities.knows(key)}
+        self._shown = self._shown if self._shown and self._identities.knows(self._shown) else None
         observations = self._filtered(time_s, found)
         self._choose_shown(list(observations))
         if self._shown in observations:

@@ -12,7 +12,7 @@ from ergodepth.ergonomics.task.rows import NO_TASK
 from ergodepth.gui.live.scores import LiveScores
 from ergodepth.gui.live.window import LiveWindow
 from ergodepth.gui.options import WindowOptions
-from ergodepth.pipeline.online.placement import PlacementCheck
+from ergodepth.pipeline.online.camera_advice import PlacementCheck
 from ergodepth.pipeline.online.session import LiveSession
 from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings

@@ -9,6 +9,7 @@ from ergodepth import ArrayRecording, InputError, Tracker, TrackSettings, defaul
 from ergodepth.core.joints import Joint as J
 from ergodepth.ergonomics.angles import measure
 from ergodepth.pipeline.offline import parts
+from ergodepth.pipeline.online import tracker
 from ergodepth.pipeline.settings import tracked_body
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.poses import Pose
@@ -16,6 +17,7 @@ from ergodepth.simulate.script import Actor, on_floor
 from ergodepth.simulate.shot import SMALL, Shot, room
 from ergodepth.simulate.stage import Stage
 from ergodepth.tracking.fitting.shape import body_of_stature
+from ergodepth.tracking.tracks import reidentification
 
 SHOT = Shot(SMALL, distance_m=3.4)
 FPS = 8
@@ -165,3 +167,13 @@ def test_analysis_is_limited_to_a_part_of_the_floor_and_a_time_range(six):
 def test_limits_that_leave_nothing_are_refused(six, limits):
     with pytest.raises(InputError):
         track(six[0], replace(TrackSettings(), **limits))
+
+
+def test_live_goes_on_when_the_last_person_shown_is_forgotten_to_make_room(monkeypatch):
+    few = reidentification.ReidentificationParameters(most_remembered=2, forgettable_s=0.5, away_s=0.5)
+    for module in (reidentification, tracker):
+        monkeypatch.setattr(module, "REIDENTIFICATION", few)
+    visits = ((1.9, 2.0, -1.2, 0.5), (1.5, 0.8, 1.2, 3.5), (1.52, 1.0, 0, 5.5))
+    cast = [(someone(stature_m, stay_s, start=(x, 0)), from_s) for stature_m, stay_s, x, from_s in visits]
+    people = track_people(filmed(6.5, *cast)[0], TrackSettings(causal=True))
+    assert people.forgot_someone and len(people.others) == 1

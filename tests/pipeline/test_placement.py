@@ -5,7 +5,7 @@ import pytest
 
 from ergodepth.body.files.models import default_body
 from ergodepth.core.joints import Joint, Source
-from ergodepth.pipeline.online.placement import check_placement
+from ergodepth.pipeline.online.camera_advice import check_placement
 from ergodepth.simulate.shot import Shot
 
 USUAL = Shot()

@@ -28,7 +28,7 @@ def compared(fitted, *solids, blank=False):
     posed = forward_kinematics(
         turned_whole(fitted.rotvecs(), CAMERA[:3, :3].T), BODY.joints_m, stage.to_camera(PELVIS_M)
     )
-    return compare(SkinSamples(BODY).facing(*posed), SegmentedFrame(depth_m, stage.ids >= 0, SMALL))
+    return compare(SkinSamples(BODY).front(*posed), SegmentedFrame(depth_m, stage.ids >= 0, SMALL))
 
 
 def share(comparison, joint, visibility):

@@ -49,7 +49,7 @@ def test_the_users_choice_is_the_main_worker_and_can_be_waited_for():
 
 
 def test_beyond_the_limit_whoever_was_seen_least_is_forgotten(monkeypatch):
-    monkeypatch.setattr(reidentification, "REIDENTIFICATION", ReidentificationParameters(most_people=3))
+    monkeypatch.setattr(reidentification, "REIDENTIFICATION", ReidentificationParameters(most_remembered=3))
     identities = Identities(waits_for_choice=False)
     for start_s, length_s in ((0, 50), (200, 5), (400, 20), (600, 1)):
         assert not identities.forgot_someone

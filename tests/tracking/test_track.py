@@ -59,7 +59,7 @@ def worker():
     return Run(8, MOVED).seen(10, 8, MOVED)
 
 
-BESIDE_WORKER = {"beside_person": True, "beside_worker": True}
+BESIDE_ESTABLISHED = {"beside_person": True, "beside_established": True}
 TRANSITIONS = {
     "a sure detection that has moved": (lambda: Run(4, MOVED), [CONFIRMED]),
     "a doubtful detection that has moved": (lambda: Run(2.5, MOVED), [TENTATIVE]),
@@ -77,6 +77,10 @@ TRANSITIONS = {
         lambda: Run(3.03, STILL).seen(4, 3.03, STILL).absent(0.3),
         [TENTATIVE, ENDED],
     ),
+    "confirmed by moving, in a frame that it refuses": (
+        lambda: Run(5, STILL, fps=60, noise=0.002).seen(0, -5, MOVED),
+        [TENTATIVE, LOST],
+    ),
     "missed for a frame": (lambda: worker().missed(0), [CONFIRMED, LOST]),
     "absent for a frame": (lambda: worker().absent(0), [CONFIRMED, LOST]),
     "a hopeless measurement": (lambda: worker().seen(0, -5, MOVED), [CONFIRMED, LOST]),
@@ -90,11 +94,11 @@ TRANSITIONS = {
     "still, and soon gone": (lambda: Run(6, STILL).seen(1, 5, STILL).absent(2), [CONFIRMED, LOST, REJECTED]),
     "still, very sure, soon gone": (lambda: Run(7, STILL).seen(1, 7, STILL).absent(2), [CONFIRMED, LOST, ENDED]),
     "still for long, then gone": (lambda: Run(6, STILL).seen(4, 5, STILL).absent(5), [CONFIRMED, LOST, ENDED]),
-    "unconvincing beside a worker": (lambda: Run(6, STILL).seen(6, 4, STILL, **BESIDE_WORKER), [CONFIRMED, ENDED]),
-    "furniture beside a worker": (lambda: Run(6, STILL).seen(6, 1, STILL, **BESIDE_WORKER), [CONFIRMED, REJECTED]),
-    "convincing beside a worker": (lambda: Run(6, STILL).seen(6, 5, STILL, **BESIDE_WORKER), [CONFIRMED]),
-    "another track takes its target": (lambda: Run(2, MOVED).told("end"), [TENTATIVE, REJECTED]),
-    "an end is final": (lambda: worker().told("end").told("confirm_by_user").told("end"), [CONFIRMED, ENDED]),
+    "unconvincing beside a worker": (lambda: Run(6, STILL).seen(6, 4, STILL, **BESIDE_ESTABLISHED), [CONFIRMED, ENDED]),
+    "furniture beside a worker": (lambda: Run(6, STILL).seen(6, 1, STILL, **BESIDE_ESTABLISHED), [CONFIRMED, REJECTED]),
+    "convincing beside a worker": (lambda: Run(6, STILL).seen(6, 5, STILL, **BESIDE_ESTABLISHED), [CONFIRMED]),
+    "another track takes its target": (lambda: Run(2, MOVED).told("stop"), [TENTATIVE, REJECTED]),
+    "a stop is final": (lambda: worker().told("stop").told("confirm_by_user").told("stop"), [CONFIRMED, ENDED]),
 }
 
 
@@ -124,10 +128,10 @@ def test_a_still_target_is_confirmed_after_the_same_time_at_any_rate(fps):
 
 
 def test_a_noisy_sensor_must_show_a_target_for_longer():
-    assert Run(4.5, STILL, 10, noise=0.001).seen(0.3, 4.5, STILL).track.is_confirmed
+    assert Run(4.5, STILL, 10, noise=0.001).seen(0.3, 4.5, STILL).track.is_confirmed_or_lost
     noisy = Run(4.5, STILL, 10, noise=0.006).seen(0.3, 4.5, STILL)
-    assert not noisy.track.is_confirmed
-    assert noisy.seen(0.8, 4.5, STILL).track.is_confirmed
+    assert not noisy.track.is_confirmed_or_lost
+    assert noisy.seen(0.8, 4.5, STILL).track.is_confirmed_or_lost
 
 
 def test_furniture_with_lucky_frames_is_not_confirmed_in_an_hour():
@@ -138,15 +142,15 @@ def test_furniture_with_lucky_frames_is_not_confirmed_in_an_hour():
 
 
 def test_offline_a_confirmed_track_that_turns_out_to_be_furniture_loses_its_frames():
-    assert Run(6, STILL).seen(2, 6, STILL).track.frame_counts(had_moved=False)
+    assert Run(6, STILL).seen(2, 6, STILL).track.keeps_frame(had_moved=False)
     track = Run(6, STILL).seen(2, 1, STILL).track
-    assert track.is_confirmed and not track.frame_counts(had_moved=False)
+    assert track.is_confirmed_or_lost and not track.keeps_frame(had_moved=False)
 
 
 @pytest.mark.parametrize(("still_log_odds", "counts"), [(2, False), (5, True)])
 def test_frames_from_before_it_moved_count_only_if_it_was_a_person_then(still_log_odds, counts):
     track = Run(still_log_odds, STILL).seen(1, still_log_odds, STILL).seen(2, 8, MOVED).track
-    assert track.frame_counts(had_moved=True) and track.frame_counts(had_moved=False) == counts
+    assert track.keeps_frame(had_moved=True) and track.keeps_frame(had_moved=False) == counts
 
 
 def test_in_a_new_room_a_worker_may_be_part_of_the_background():
@@ -181,5 +185,4 @@ def test_any_events_give_only_the_transitions_of_the_table(seed):
             run.absent(seconds)
         else:
             run.seen(seconds, rng.uniform(-6, 8), rng.choice([MOVED, STILL, STILL]), beside_person=rng.random() < 0.2)
-    # A refused measurement can still give a tentative track the last of the credit that it needs.
-    assert set(pairwise(run.states)) <= allowed | {(TENTATIVE, LOST)}
+    assert set(pairwise(run.states)) <= allowed

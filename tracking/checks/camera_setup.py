@@ -27,7 +27,7 @@ class SetupParameters:
     same_up_cosine: float = 0.9995
     """After the background is learned again, the camera has moved if up agrees less than this. Chosen."""
     same_height_m: float = 0.04
-    """It has also moved if its height differs by more than this. Chosen."""
+    """After the background is learned again, the camera has moved if its height differs by more than this. Chosen."""
 
 
 SETUP = SetupParameters()
@@ -63,16 +63,16 @@ class CameraSetup:
         preview: RoomPreview | None = None,
         earlier: Room | None = None,
     ) -> None:
-        self.intrinsics, self.step = intrinsics, working_step(intrinsics)
+        self.intrinsics, self.stride_px = intrinsics, working_step(intrinsics)
         self._gravity, self._preview, self._earlier = gravity, preview, earlier
-        self._background_m = None if background_m is None else background_m[:: self.step, :: self.step]
+        self._background_m = None if background_m is None else background_m[:: self.stride_px, :: self.stride_px]
         self.network = JointNetwork()
         self._scale_check = ScaleCheck(self.network, intrinsics, self._background_m)
         self.room: Room | None = None
         """Lasts until the camera is moved, or its background is to be learned again."""
         self.floor = Floor.unseen(UPRIGHT, up_known=False)
         """The best that is known. It sets the world frame."""
-        self.placement = 0
+        self.moves = 0
         """How often the camera has been moved."""
         self._gravity_wrong = self._anyone_seen = False
 
@@ -95,8 +95,8 @@ class CameraSetup:
         if self._background_m is not None:
             empty = EmptyRoom(self._background_m)
         else:
-            empty = self._preview(frame) if self._preview else EmptyRoom(working_depth_m(frame, self.step))
-        self.room = room = Room(empty, self.intrinsics.every(self.step), self._gravity, frame.time_s)
+            empty = self._preview(frame) if self._preview else EmptyRoom(working_depth_m(frame, self.stride_px))
+        self.room = room = Room(empty, self.intrinsics.every(self.stride_px), self._gravity, frame.time_s)
         self._floor_check = FloorCheck(room, self.network)
         self._mounting_check = MountingCheck(self.network, frame.time_s)
         if earlier := self._earlier:
@@ -107,7 +107,7 @@ class CameraSetup:
             room.keep_mounting(before.up)
         tilted = room.floor.up @ before.up < SETUP.same_up_cosine
         raised = abs(room.floor.camera_height_m - before.camera_height_m) > SETUP.same_height_m
-        self.placement += bool(bumped or (before.seen and (tilted or raised)))
+        self.moves += bool(bumped or (before.seen and (tilted or raised)))
         return room
 
     def check(self, frame: DepthFrame, segmented: SegmentedFrame, reference: Reference | None) -> bool:
@@ -116,7 +116,7 @@ class CameraSetup:
         Args:
             frame: As the camera gave it. ``room_at`` must have been called for it.
             segmented: The same frame at the working resolution.
-            reference: The clearest person in it, if there is one.
+            reference: The match with the least error, preferring confirmed tracks; None if there is none.
         """
         assert self.room is not None
         room, time_s, overruled = self.room, frame.time_s, False
@@ -128,7 +128,7 @@ class CameraSetup:
             overruled = self._floor_check.step(
                 reference.segmented, reference.detection, reference.fit, time_s, confirmed=reference.confirmed
             )
-        self.floor = self._floor_check.floor
+        self.floor = self._floor_check.best_floor()
         self._scale_check.step(frame, segmented, room.floor, None if overruled else person)
         return overruled
 

@@ -35,7 +35,7 @@ class FloorCheckParameters:
     """After this much checking with no decision, checks become rarer. Chosen."""
     later_check_s: float = 2.0
     """Later checks are this far apart. Chosen."""
-    passes: int = 2
+    most_runs: int = 2
     """The network runs at most this many times for one check. Chosen."""
     on_feet_probability: float = 0.8
     """A check counts only if the person is this likely to have their feet on the floor. Chosen."""
@@ -44,12 +44,12 @@ class FloorCheckParameters:
     slack_m: float = 0.09
     """Feet agree with a floor to within this, plus a share of their error. Chosen."""
     check_error_share: float = 0.7
-    """That share, when a floor is checked. Chosen."""
+    """When a floor is checked, this share of the feet's error adds to ``slack_m``. Chosen."""
     infer_error_share: float = 0.5
-    """That share, when a plane is looked for under the feet. Chosen."""
+    """When a plane is looked for under the feet, this share of their error adds to ``slack_m``. Chosen."""
     worktop_m: float = 0.3
     """A plane more than this above even guessed feet is a worktop. Chosen."""
-    sure_error_m: float = 0.04
+    precise_error_m: float = 0.04
     """A frame whose ankles have this error has full weight in the stance. Chosen."""
     standing_probability: float = 0.7
     """Above this, a frame counts as standing. Chosen."""
@@ -66,13 +66,17 @@ class FloorCheckParameters:
     guiding_frames: int = 6
     """After this many frames, an inferred floor may guide the network. Chosen."""
     guiding_error_m: float = 0.12
-    """It guides the network only if the feet err by more than this, and so are hidden. Chosen."""
+    """An inferred floor guides the network only if the feet err by more than this, and so are hidden. Chosen."""
     plane_search_frames: int = 4
     """A plane is looked for under the feet after this many frames, and each time their number doubles. Chosen."""
     update_frames: int = 8
     """A floor that depends on the stance is updated once in this many frames. Chosen."""
     unsure_tilt_noise_per_m: float = 0.0038
     """At this noise a plane's tilt is as unsure as a standing person's. Chosen: a real RealSense's was 7° off."""
+    least_tilt_noise_per_m: float = 0.0019
+    """With less noise than this, the floor is never tilted towards how people stand. Chosen."""
+    tilt_power: int = 4
+    """How steeply the tilt passes from the plane to the people as the noise grows. Chosen."""
 
 
 FLOOR_CHECK = FloorCheckParameters()
@@ -109,7 +113,7 @@ class _Stance:
             # The length of hidden legs is guessed from the trunk. That is too weak a reason to call anyone very short.
             at_m = at_m - up * max(p.lowest_head_m - (keypoints_m[J.HEAD] - at_m) @ up, 0)
             error_m = max(error_m, p.seen_error_m)
-        ankles_m, weight = keypoints_m[_ANKLES].mean(0), min(p.sure_error_m / error_m, 1.0) ** 2
+        ankles_m, weight = keypoints_m[_ANKLES].mean(0), min(p.precise_error_m / error_m, 1.0) ** 2
         legs, trunk = unit(np.array([keypoints_m[J.PELVIS] - ankles_m, keypoints_m[J.NECK] - keypoints_m[J.PELVIS]]))
         if standing > p.standing_probability and legs @ trunk > p.straight_cosine:
             self.up_sum = self.up_sum + weight * unit(keypoints_m[J.NECK] - ankles_m)
@@ -162,7 +166,7 @@ class FloorCheck:
         if self._accepted or time_s < self._due_s:
             return False
         unguided = self._network.detect_centred(
-            segmented, floor.withheld(), detection.centre_m, p.passes, stature_m=detection.view_stature_m
+            segmented, floor.withheld(), detection.centre_m, p.most_runs, stature_m=detection.view_stature_m
         )
         self._attempts += 1
         self._due_s = time_s + (p.check_s if self._attempts * p.check_s < p.eager_s else p.later_check_s)
@@ -174,15 +178,14 @@ class FloorCheck:
         self._infer()
         return False
 
-    @property
-    def floor(self) -> Floor:
-        """The room's floor. With a noisy sensor it is tilted, about the feet, towards how people stand on it."""
+    def best_floor(self) -> Floor:
+        """Return the room's floor. With a noisy sensor it is tilted, about the feet, towards how people stand on it."""
         p, floor, stance = FLOOR_CHECK, self._room.floor, self._stance
-        if not floor.seen or self._noise < p.unsure_tilt_noise_per_m / 2 or not stance.frames:
+        if not floor.seen or self._noise < p.least_tilt_noise_per_m or not stance.frames:
             return floor
         if self._tilted_from is not floor or stance.frames - self._tilted_at_frame >= p.update_frames:
             weight = np.linalg.norm(stance.up_sum)
-            share = weight / (weight + 1) / (1 + (p.unsure_tilt_noise_per_m / self._noise) ** 4)
+            share = weight / (weight + 1) / (1 + (p.unsure_tilt_noise_per_m / self._noise) ** p.tilt_power)
             up = unit(floor.up + share * (unit(stance.up_sum + 1e-6 * floor.up) - floor.up))
             under_m = stance.sole_m - floor.up * floor.height_m(stance.sole_m)
             self._tilted, self._tilted_from, self._tilted_at_frame = (

@@ -18,8 +18,8 @@ class MountingParameters:
     eager_s: float = 2.0
     """For this long in a new room, the other mountings are tried in every frame. Chosen."""
     interval_s: float = 0.25
-    """After that, they are tried this often. Chosen."""
-    passes: int = 2
+    """After ``eager_s``, the other mountings are tried this often. Chosen."""
+    most_runs: int = 2
     """The network runs at most this many times for one try. Chosen."""
     still_candidates: int = 6
     """While nothing moves, this many candidates are tried for each mounting. Chosen."""
@@ -47,7 +47,7 @@ MOUNTING = MountingParameters()
 
 
 class MountingCheck:
-    """Assumes the likeliest mounting, unless someone stands in another and is not plainly a person in the assumed one.
+    """Changes the assumed mounting only if someone stands in another one, and looks more like a person there.
 
     Args:
         network: Is run on each mounting's view.
@@ -84,7 +84,7 @@ class MountingCheck:
         self._due_s = time_s + (0 if time_s < self._eager_until_s else MOUNTING.interval_s)
         for index, centre_m in self._votes[-1:] or self._candidates(segmented, floors, detection):
             floor, mirrored = floors[index], bool(self._votes)
-            turned = self._network.detect_centred(segmented, floor, centre_m, MOUNTING.passes, mirrored=mirrored)
+            turned = self._network.detect_centred(segmented, floor, centre_m, MOUNTING.most_runs, mirrored=mirrored)
             if (
                 _stands_on(turned, floor, assumed)
                 and self._is_clearer(segmented, turned, assumed)

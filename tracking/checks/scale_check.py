@@ -47,7 +47,7 @@ class ScaleParameters:
     """After this many probes, measurements become rarer. Chosen."""
     later_interval_s: float = 2.0
     """Later measurements are this far apart. Chosen."""
-    sure_error_m: float = 0.04
+    precise_error_m: float = 0.04
     """No probe is needed if a tracked head and shoulders err by less than this, at the usual stature. Chosen."""
     fair_error_m: float = 0.065
     """A detection votes only if its head and shoulders err by less than this, at the usual stature. Chosen."""
@@ -115,7 +115,7 @@ class ScaleCheck:
         self._due_s = frame.time_s + (SCALE.interval_s if self._probes < SCALE.eager_probes else SCALE.later_interval_s)
         segmented, gain = self._at_a_usual_scale(frame, segmented)
         found = [(detection, 1.0)] if detection else []
-        if not (detection and _error_m(detection) < SCALE.sure_error_m and _is_ordinary(detection.stature_m)):
+        if not (detection and _error_m(detection) < SCALE.precise_error_m and _is_ordinary(detection.stature_m)):
             probe = self._probe(segmented, floor, waist_up=detection is None)
             if probe and probe.probability_of("stand") > SCALE.standing_probability:
                 found.append((probe, gain))

@@ -7,6 +7,7 @@ from ...core.jit import kernel
 from ...core.joints import Joint as J
 from ..keypoints import CROWN
 
+# Each has two keypoints and a radius in metres, chosen for an average adult in clothes.
 _CAPSULES = (
     (J.PELVIS, J.SPINE3, 0.15),
     (J.NECK, CROWN, 0.1),

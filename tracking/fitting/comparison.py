@@ -11,7 +11,7 @@ from ...core.jit import kernel
 from ...core.joints import JOINT_COUNT
 from ..keypoints import PART_COUNT, PARTS
 from ..scene.frame import SegmentedFrame
-from .skin_samples import FacingSkin
+from .skin_samples import FrontSkin
 
 
 class ComparisonParameters(NamedTuple):
@@ -67,7 +67,7 @@ class Comparison:
         return float(self.about_joints_m2[visibility].sum())
 
 
-def compare(skin: FacingSkin, segmented: SegmentedFrame) -> Comparison:
+def compare(skin: FrontSkin, segmented: SegmentedFrame) -> Comparison:
     """Compare a posed body's ``skin`` with the readings of the frame ``segmented``."""
     lens, visibilities = segmented.intrinsics, np.empty(len(skin.bones), np.int64)
     noise = max(COMPARISON.least_allowance_per_m, COMPARISON.noise_deviations * segmented.noise)

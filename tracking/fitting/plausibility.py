@@ -21,13 +21,13 @@ class PlausibilityParameters:
     seen_share: float = 0.22
     """A keypoint is seen if readings explain more than this share of the skin about it. Chosen."""
     trunk_seen_share: float = 0.11
-    """That share for a keypoint of the trunk. Chosen."""
+    """A keypoint of the trunk is seen if readings explain more than this share of the skin about it. Chosen."""
     label_gain: float = 1.4
     """Scales the squared probabilities of part labels. Derived: they are about 0.7 where the label is right."""
     most_error_m: float = 0.18
     """A keypoint with a larger expected error is not trusted. Chosen."""
     most_trunk_error_m: float = 0.25
-    """That limit for a keypoint of the trunk. Chosen."""
+    """A keypoint of the trunk with a larger expected error is not trusted. Chosen."""
     miss_share: float = 0.5
     """This share of the squared distance between detection and fit adds to the squared error. Chosen."""
     floating_error_m: float = 0.2

@@ -32,7 +32,9 @@ class FitParameters:
     reading_weight_per_m2: float = 8e5
     """The pull of a square metre of readings. Chosen modest, as clothes make neighbouring readings err together."""
     half_weight_noise_m: float = 0.025
-    """That pull is halved at this noise. A noisier sensor has waves that only the network can see past. Chosen."""
+    """The readings' pull is halved at this noise, since only the network can see past a sensor's waves. Chosen."""
+    noise_power: int = 4
+    """How steeply the readings' pull falls as the noise grows. Chosen."""
     keypoint_reach_m: float = 0.15
     """A keypoint that is missed by more than this is treated as an outlier. Chosen."""
     floor_slack_m: float = 0.01
@@ -40,11 +42,11 @@ class FitParameters:
     limb_stiffness: float = 2.0
     """Holds a limb's joint near its preferred angle, as 1 / variance in radians. Chosen."""
     spine_stiffness: float = 40.0
-    """That stiffness for the spine and the collar bones. Chosen."""
+    """The stiffness of the spine and the collar bones. Chosen."""
     end_stiffness: float = 12.0
-    """That stiffness for neck, head, ankles and wrists, and for the twist of a thigh. Chosen."""
+    """The stiffness of neck, head, ankles and wrists, and of a thigh's twist. Chosen."""
     stiff_kept_share: float = 0.65
-    """The spine and those ends prefer this share of the angle that they start with. Chosen."""
+    """Spine, neck, head, ankles and wrists prefer this share of the angle that they start with. Chosen."""
     thigh_twist_kept_share: float = 0.8
     """A thigh prefers this share of the twist that it starts with. Chosen."""
 
@@ -107,7 +109,7 @@ def fit_pose(body: ShapedBody, segmented: SegmentedFrame, floor: Floor, detectio
     points_m = segmented.points_m(detection.pixels[::step]).astype(np.float32)
     parts = np.ascontiguousarray(detection.parts[::step])
     weight = FIT.reading_weight_per_m2 * detection.seen_m2 / max(len(points_m), 1)
-    weight /= 1 + (detection.noise_m / FIT.half_weight_noise_m) ** 4
+    weight /= 1 + (detection.noise_m / FIT.half_weight_noise_m) ** FIT.noise_power
     for _ in range(FIT.depth_steps):
         pulls = samples.pulling_rows(*forward_kinematics(rotvecs, rest_m, pelvis_m), points_m, parts, weight)
         rotvecs, pelvis_m = solve_rows(
@@ -115,7 +117,7 @@ def fit_pose(body: ShapedBody, segmented: SegmentedFrame, floor: Floor, detectio
         )
 
     rotmats, joints_m = forward_kinematics(rotvecs, rest_m, pelvis_m)
-    keypoints_m, comparison = keypoints_of(rotmats, joints_m), compare(samples.facing(rotmats, joints_m), segmented)
+    keypoints_m, comparison = keypoints_of(rotmats, joints_m), compare(samples.front(rotmats, joints_m), segmented)
     error_m, trusted = errors_and_trust(keypoints_m, detection, comparison)
     return PoseFit(rotvecs, keypoints_m, error_m, trusted, comparison, detection.facing_log_odds)
 

@@ -27,10 +27,12 @@ class ShapeParameters:
     """Prior of the second shape parameter. Chosen."""
     other_beta_sigma: float = 1.2
     """Prior of each further shape parameter. Chosen."""
-    sure_error_m: float = 0.04
+    precise_error_m: float = 0.04
     """A detection with this error has a weight of one. Chosen."""
-    most_sureness: float = 1.2
-    """No detection counts as more than this many times as sure. Chosen."""
+    most_precision: float = 1.2
+    """A detection's precision is ``precise_error_m`` over its error, up to this. Chosen."""
+    weight_power: int = 3
+    """A detection's weight is its precision to this power. Chosen."""
     enough_weight: float = 120.0
     """The shape is held once the detections weigh this much. Chosen."""
     most_detections: int = 900
@@ -109,7 +111,7 @@ class ShapeEstimator:
 
     @property
     def weight(self) -> float:
-        """How many sure detections all those so far are worth."""
+        """How many precise detections all those so far are worth."""
         return float(self._weights[_STATURE])
 
     @property
@@ -127,7 +129,7 @@ class ShapeEstimator:
             return
         errors_m = np.append(detection.error_m[_SPANS].mean(1), [detection.typical_error_m] * 2)
         # The network pulls a guessed joint towards its neighbours, so its bones come out short. They count little.
-        weights = np.minimum(SHAPE.sure_error_m / errors_m, SHAPE.most_sureness) ** 3
+        weights = np.minimum(SHAPE.precise_error_m / errors_m, SHAPE.most_precision) ** SHAPE.weight_power
         measures = _measures(detection.keypoints_m, detection.stature_m, detection.log_bmi)
         self._sums, self._weights = self._sums + weights * measures, self._weights + weights
         self._male_sum += weights[_STATURE] * detection.male_probability

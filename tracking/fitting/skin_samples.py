@@ -38,7 +38,7 @@ SKIN = SkinParameters()
 
 
 @dataclass(frozen=True, eq=False)
-class FacingSkin:
+class FrontSkin:
     """The n samples of a posed body that face the camera."""
 
     samples: Floats
@@ -116,15 +116,16 @@ class SkinSamples:
         rows[:, WEIGHT] *= weight
         return rows
 
-    def facing(self, rotmats: Floats, joints_m: Floats) -> FacingSkin:
+    def front(self, rotmats: Floats, joints_m: Floats) -> FrontSkin:
         """Return the samples that face the camera. ``rotmats`` and ``joints_m`` are as for ``pulling_rows``."""
         facing, indices = self._facing(rotmats, joints_m)
         places_m, normals = facing[:3, : len(indices)], facing[3:, : len(indices)]
         shown_m2 = -self._samples.area_m2 * (places_m * normals).sum(0) / np.maximum(places_m[2], 0.05)
-        return FacingSkin(facing, self._samples.bones[indices], self._samples.joints[indices], shown_m2)
+        return FrontSkin(facing, self._samples.bones[indices], self._samples.joints[indices], shown_m2)
 
 
-skin_samples_of = lru_cache(maxsize=16)(SkinSamples)
+skin_samples_of = lru_cache(maxsize=32)(SkinSamples)
+"""Keeps the samples of the bodies in use: one for each track, and the trial bodies."""
 
 
 @kernel

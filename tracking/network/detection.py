@@ -19,7 +19,7 @@ from .view import SIZE, VIEW, View
 @dataclass(frozen=True)
 class DetectionParameters:
     least_log_odds: float = -3.0
-    """Below this presence there is no person, and the view is not worth another pass. Chosen."""
+    """Below this presence there is no person, and the view is not worth another run. Chosen."""
     least_seen_m2: float = 0.04
     """A person shows more than this area. Chosen."""
     nearest_m: float = 0.6
@@ -27,13 +27,13 @@ class DetectionParameters:
     confident_log_odds: float = 3.0
     """A detection is confident only above this presence. Chosen."""
     confident_error: float = 0.085
-    """It is also confident only if head and shoulders err by less than this, in half widths of the view. Chosen."""
+    """A detection is confident only if head and shoulders err by less than this, in half widths. Chosen."""
     reuse_change_m: float = 0.06
     """When a detection is reused for the next frame, a reading has changed if it differs by this. Chosen."""
     reuse_changed_share: float = 0.08
     """A detection is not reused if more than this share of any part's readings have changed. Chosen."""
     reuse_flicker_share: float = 0.3
-    """That share grows by the share that flickers all over the body, up to this. Chosen."""
+    """``reuse_changed_share`` grows by the share that flickers all over the body, up to this. Chosen."""
     reuse_spare_readings: int = 2
     """This many further readings of a part may change, which matters for small parts. Chosen."""
     activity_change_m: float = 0.04
@@ -42,6 +42,8 @@ class DetectionParameters:
     """For ``activity``, it must also differ by this many deviations of the noise. Chosen."""
     activity_prior_readings: int = 6
     """Each part gets this many unchanged readings, so that a part that hardly shows is not active. Chosen."""
+    mask_log_odds: int = -1
+    """The mask has the pixels above these log odds of being on the person. Chosen."""
     mask_front_m: float = 0.3
     """The mask has no reading more than this in front of the nearest keypoint. Chosen."""
     mask_behind_m: float = 0.2
@@ -185,7 +187,8 @@ class Detection:
         focal, middle = MASK_SIZE / 2 * view.distance_m / view.half_width_m, MASK_SIZE / 2 - 0.25
         cell_from_pixel = np.array([[focal, 0, middle], [0, focal, middle], [0, 0, 1]]) @ view.axes @ ray_from_pixel
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        odds = cv2.warpPerspective(self.mask_log_odds + 1, cell_from_pixel, (lens.columns, lens.rows), flags=flags)
+        margins = self.mask_log_odds - DETECTION.mask_log_odds
+        odds = cv2.warpPerspective(margins, cell_from_pixel, (lens.columns, lens.rows), flags=flags)
         pixels = np.flatnonzero(odds > 0)
         points_m, depths_m = segmented.points_m(pixels), self.keypoints_m[:, 2]
         kept = points_m[:, 2] > depths_m.min() - DETECTION.mask_front_m

@@ -22,7 +22,7 @@ from .view import VIEW, View
 @dataclass(frozen=True)
 class NetworkParameters:
     off_centre: float = 0.16
-    """A person farther than this from the middle of the view, in half widths, gets another pass. Chosen."""
+    """A person farther than this from the middle of the view, in half widths, gets another run. Chosen."""
     least_log_error: float = -4.3
     """The logarithm of the smallest error that is believed, in half widths. Chosen: it is about 14 mm."""
     short_m: float = 1.58
@@ -129,22 +129,22 @@ class JointNetwork:
         segmented: SegmentedFrame,
         floor: Floor,
         centre_m: Floats,
-        passes: int,
+        most_runs: int,
         *,
         stature_m: float = USUAL_STATURE_M,
         mirrored: bool = False,
     ) -> Detection:
-        """Run the network until the person is in the middle of the view. Each pass looks where the last found them.
+        """Run the network until the person is in the middle of the view. Each run looks where the last found them.
 
         Args:
             segmented: The frame.
             floor: As for ``detect``.
             centre_m: (3,) camera-frame point to look at first.
-            passes: Run the network at most this many times.
+            most_runs: Run the network at most this many times.
             stature_m: As for ``detect``.
             mirrored: As for ``detect``.
         """
-        for _ in range(passes):
+        for _ in range(most_runs):
             detection = self.detect(segmented, floor, centre_m, stature_m=stature_m, mirrored=mirrored)
             off_centre = (
                 np.linalg.norm(detection.centre_m - centre_m) > NETWORK.off_centre * detection.view.half_width_m

@@ -22,11 +22,11 @@ class BackgroundParameters(NamedTuple):
     margin_m: float = 0.045
     """A reading must differ from the background by this, plus ``margin_per_m``. Chosen."""
     margin_per_m: float = 0.006
-    """The part of that margin which is in inverse depth, and so grows with the square of distance. Chosen."""
+    """A further margin in inverse depth, which in metres grows with the square of distance. Chosen."""
     margin_deviations: float = 3.5
     """A reading must also differ by this many deviations of the noise. Chosen."""
     young_margin_gain: float = 0.7
-    """That noise margin grows by this times the learning rate, because a mean of few readings errs too. Chosen."""
+    """The margin for noise grows by this times the learning rate, since a mean of few readings errs too. Chosen."""
     revealed_s: float = 0.09
     """A farther reading that lasts this long replaces the background. A shorter one is a stray. Chosen."""
     settled_s: float = 10.0
@@ -36,7 +36,7 @@ class BackgroundParameters(NamedTuple):
     gone_s: float = 3.0
     """After this long with no reading, the surface is forgotten. Chosen."""
     longest_frame_s: float = 0.05
-    """A frame counts for at most this towards those four times. Chosen."""
+    """A frame counts for at most this towards replacing the background. Chosen."""
     first_rate: float = 0.5
     """Learning rate of a pixel that has one reading. Derived: it gives the mean of two."""
     rate_decay: float = 0.7

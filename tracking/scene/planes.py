@@ -47,7 +47,9 @@ class PlaneParameters:
     most_roll_deg: float = 45.0
     """The camera is rolled from its mounting by at most this. Derived: the mountings are 90 degrees apart."""
     gravity_deg: float = 8.0
-    """A floor's normal agrees with gravity to within this, and with an assumed direction to twice this. Chosen."""
+    """A floor's normal agrees with gravity to within this. Chosen."""
+    assumed_up_deg: float = 16.0
+    """A floor's normal agrees with a direction that is only assumed to within this. Chosen."""
     point_gravity_deg: float = 24.0
     """A single point's normal, which is noisier, agrees with gravity to within this. Chosen."""
     sideways_cosine: float = 0.5
@@ -103,7 +105,7 @@ class Planes:
             within_m: How far the plane may be from the guess, in height.
             at_m: (3,) camera-frame point at which that height is measured.
         """
-        tilt = np.radians(PLANES.gravity_deg if guess.up_known else 2 * PLANES.gravity_deg)
+        tilt = np.radians(PLANES.gravity_deg if guess.up_known else PLANES.assumed_up_deg)
         slack_m = within_m + self._tolerances_m + 0.5 * tilt * np.linalg.norm(self._points_m - at_m, axis=1)
         near = np.abs(guess.height_m(self._points_m)) < slack_m
         floor = self._widest(near & (self._normals @ guess.up > PLANES.same_normal_cosine), beneath_cost=0)

@@ -25,7 +25,7 @@ class RoomParameters:
     first_floor_review_s: float = 0.125
     """The floor is first looked for again after this long, when the background has less noise. Chosen."""
     sampled_floor_review_s: float = 2.0
-    """That wait, for a background that was already averaged from many frames. Chosen."""
+    """A background that was averaged from many frames has its floor first looked for again after this. Chosen."""
     floor_review_growth: float = 4
     """Each later review comes when the room is this many times as old. Chosen."""
     same_mounting_cosine: float = 0.7

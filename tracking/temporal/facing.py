@@ -42,7 +42,7 @@ class FacingParameters(NamedTuple):
     most_coupling: float = 14.0
     """The most log odds that a neighbouring frame counts for. Chosen."""
     most_live_coupling: float = 5.0
-    """That limit when live. Chosen lower, so that a wrong start is soon put right."""
+    """The most log odds that the last frame counts for, live. Chosen low, so that a wrong start is soon put right."""
 
 
 FACING = FacingParameters()

@@ -31,7 +31,7 @@ class FootLockParameters:
     most_error_m: float = 0.08
     """A keypoint pulls as if its error were at most this, so that a hidden one still guides the pose. Chosen."""
     most_knee_error_m: float = 0.2
-    """That limit for a knee. Chosen larger, since hip and foot settle most of a knee's place."""
+    """A knee pulls as if its error were at most this. Chosen large, since hip and foot settle most of its place."""
     error_share: float = 0.5
     """Keypoints pull as if they had this share of their error, since they are already filtered. Chosen."""
     unsure_error_m: float = 0.06

@@ -40,7 +40,7 @@ class HoldingParameters:
     live_independent_s: float = 0.15
     """Live, frames closer in time than this share their errors, so each counts for less. Chosen."""
     offline_independent_s: float = 0.25
-    """That time offline. Chosen."""
+    """Offline, frames closer in time than this share their errors. Chosen."""
     smoothing_s: float = 0.1
     """Features are averaged over this long. Chosen."""
     context_s: float = 0.4
@@ -137,12 +137,12 @@ class HoldingFilter:
             time_s: Of the frame.
         """
         step_s = time_s - self._time_s
-        likelihoods = _likelihoods(self.features(load, keypoints_m, time_s), step_s, live=True)
+        likelihoods = _likelihoods(self.step_features(load, keypoints_m, time_s), step_s, live=True)
         self._probabilities = _normalised(self._probabilities @ _transitions(step_s) * likelihoods)
         return self._box.step(load, grip_of(keypoints_m), held=self._probabilities[HELD] >= 0.5)
 
-    def features(self, load: LoadEvidence, keypoints_m: Floats, time_s: float) -> Floats:
-        """Take in a frame, and return its features. ``load``, ``keypoints_m`` and ``time_s`` are as for ``step``."""
+    def step_features(self, load: LoadEvidence, keypoints_m: Floats, time_s: float) -> Floats:
+        """Take in a frame, and return its features. ``load``, ``keypoints_m`` and ``time_s`` are as in ``step``."""
         own = _frame_features(load, keypoints_m)
         self._averaged = own + (self._averaged - own) * np.exp((self._time_s - time_s) / HOLDING.smoothing_s)
         self._velocity.step(np.array([grip_of(keypoints_m), keypoints_m[J.PELVIS]]), time_s)

@@ -19,7 +19,7 @@ class HypothesisParameters:
     turned_error_m: float = 0.06
     """The further error of a keypoint whose hypothesis had front and back the wrong way round. Chosen."""
     turned_tip_error_m: float = 0.3
-    """That further error for the toes and the nose, which then point the wrong way. Chosen."""
+    """The further error of the toes and the nose of such a hypothesis, which point the wrong way. Chosen."""
 
 
 HYPOTHESIS = HypothesisParameters()

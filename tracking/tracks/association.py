@@ -23,18 +23,18 @@ from .tracklet import Tracklet
 
 @dataclass(frozen=True)
 class AssociationParameters:
-    most_people: int = 8
+    most_in_view: int = 8
     """No new track starts while this many confirmed ones are in view. Chosen."""
     most_tentative: int = 6
     """Only this many tentative tracks are kept, the likeliest. Chosen."""
     most_tentative_beside_person: int = 2
-    """That limit while a sure person is in view. Chosen."""
+    """Only this many tentative tracks are kept while a sure person is in view. Chosen."""
     owning_s: float = 0.5
     """A lost track keeps the readings about its predicted place from other tracks for this long. Chosen."""
     same_target_m: float = 0.25
     """Two trunks that are closer than this are one target. Chosen."""
     moving_share: float = 0.5
-    """Beside a sure person, a new detection with more foreground than this need only be sure. Chosen."""
+    """Beside a sure person, a new detection must be convincing. With this much foreground, sure is enough. Chosen."""
     click_m: float = 0.3
     """The user must point within this of a keypoint. Chosen."""
 
@@ -49,7 +49,7 @@ def same_target(one_m: Floats, other_m: Floats) -> bool:
 
 
 class TrackManager:
-    """Holds the active tracks. In each frame it matches them, searches for more, and drops those that have ended.
+    """Holds the active tracks. In each frame it matches them, searches for more, and drops those that have stopped.
 
     Args:
         network: The detector.
@@ -64,7 +64,7 @@ class TrackManager:
         """Of the last frame."""
         self._search = Search(network, -np.inf)
         self.overflowed = False
-        """Whether someone was left out because ``most_people`` were in view."""
+        """Whether someone was left out because ``most_in_view`` were in view."""
 
     @property
     def matches(self) -> list[Match]:
@@ -85,7 +85,7 @@ class TrackManager:
         """Take in the frame ``segmented`` at ``time_s``, over this ``floor``. The outcome is in ``matches``."""
         self._matches = {}
         self._match_tracks(segmented, floor, time_s)
-        beside_person = any(track.is_confirmed and track.is_sure for track in self._matches)
+        beside_person = any(track.is_confirmed_or_lost and track.is_sure for track in self._matches)
         self._match_candidates(segmented, floor, time_s, beside_person)
         self._expire_tracks(time_s, beside_person)
 
@@ -111,14 +111,17 @@ class TrackManager:
         found = np.isfinite(point_m[2]) and self._search.examine(point_m, floor, self._ownership(segmented, floor))
         if not found or miss_m(found.detection.keypoints_m) > ASSOCIATION.click_m:
             return None
-        matcher = self._start_track(found.detection, TRACK.chosen_log_odds, time_s)
+        matcher = self._start_track(*found, time_s)
+        matcher.track.confirm_by_user()
         if match := matcher.match(segmented, floor, found.detection, time_s):
             self._matches[matcher.track] = match
         return match
 
     def _match_tracks(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> None:
         """Look for each track at its predicted place, in a frame from which the other people are taken out."""
-        owners = [m.track for m in self._matchers if m.track.is_confirmed and m.track.missed_s < ASSOCIATION.owning_s]
+        owners = [
+            m.track for m in self._matchers if m.track.is_confirmed_or_lost and m.track.missed_s < ASSOCIATION.owning_s
+        ]
         ownership = Ownership(segmented, floor, [track.predicted_m(time_s)[1] for track in owners])
         # If two tracks find one target, it goes to the track that was seen most recently.
         for matcher in sorted(self._matchers, key=lambda each: each.track.missed_s):
@@ -140,7 +143,7 @@ class TrackManager:
                 matcher.track.reacquire(log_odds)
             elif beside_person and log_odds < _least_log_odds_beside_person(detection):
                 continue
-            elif sum(track.is_confirmed for track in self._matches) >= ASSOCIATION.most_people:
+            elif sum(track.is_confirmed_or_lost for track in self._matches) >= ASSOCIATION.most_in_view:
                 self.overflowed = True
                 continue
             else:
@@ -149,16 +152,18 @@ class TrackManager:
             ownership = self._ownership(segmented, floor)
 
     def _expire_tracks(self, time_s: float, beside_person: bool) -> None:
-        beside_worker = beside_person and any(
+        beside_established = beside_person and any(
             track.has_moved and time_s - match.tracklet.first_s > TRACK.unconvincing_s
             for track, match in self._matches.items()
         )
         tentative = [each.track for each in self._matchers if each.track.state is TrackState.TENTATIVE]
         most = ASSOCIATION.most_tentative_beside_person if beside_person else ASSOCIATION.most_tentative
         for track in sorted(tentative, key=lambda track: -track.recent_log_odds)[most:]:
-            track.end()
+            track.stop()
         for each in self._matchers:
-            each.track.expire(time_s - each.tracklet.first_s, beside_person=beside_person, beside_worker=beside_worker)
+            each.track.expire(
+                time_s - each.tracklet.first_s, beside_person=beside_person, beside_established=beside_established
+            )
         self._matchers = [each for each in self._matchers if each.track.is_active]
         self._matches = {track: match for track, match in self._matches.items() if track.is_active}
 
@@ -167,10 +172,10 @@ class TrackManager:
     ) -> None:
         """Give a detection to a track, unless another has it. A confirmed track takes it from a tentative one."""
         if rival := self._track_at(detection):
-            if rival.is_confirmed or not matcher.track.is_confirmed:
+            if rival.is_confirmed_or_lost or not matcher.track.is_confirmed_or_lost:
                 matcher.track.mark_missed()
                 return
-            rival.end()
+            rival.stop()
             del self._matches[rival]
         if match := matcher.match(shown, floor, detection, time_s):
             self._matches[matcher.track] = match

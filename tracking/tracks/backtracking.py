@@ -52,7 +52,7 @@ class Backtracker:
             key: each for key, each in self._firsts.items() if time_s - each.time_s < BACKTRACKING.longest_s
         }
         self._firsts |= {each.tracklet: each for each in matches if each.tracklet.first_s == each.time_s}
-        people_m = [each.fit.keypoints_m for each in matches if each.track.is_confirmed]
+        people_m = [each.fit.keypoints_m for each in matches if each.track.is_confirmed_or_lost]
         self._frames.append(_PastFrame(time_s, segmented, people_m))
 
     def forget_frames(self) -> None:
@@ -64,7 +64,10 @@ class Backtracker:
         return next((each.segmented for each in self._frames if 0 < time_s - each.time_s < within_s), None)
 
     def matches_before(self, tracklet: Tracklet, floor: Floor) -> Iterator[Match]:
-        """Yield the matches before a ``tracklet``'s first, latest first, over this ``floor``. Each is extended once."""
+        """Yield the matches before a ``tracklet``'s first, latest first, over this ``floor``.
+
+        This moves the tracklet's start back. A second call yields nothing.
+        """
         if not (first := self._firsts.pop(tracklet, None)):
             return
         # A spare track runs on negated times, which rise as the frames go back.

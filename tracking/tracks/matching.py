@@ -1,4 +1,4 @@
-"""Finding one track in a frame. Its past says where to look, and has no effect on what is detected there."""
+"""Finding one track in a frame. Its past sets the view's place and scale. Live, its last detection may be reused."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ from .tracklet import Tracklet
 
 @dataclass(frozen=True)
 class MatchingParameters:
-    passes: int = 2
+    most_runs: int = 2
     """The network runs at most this many times for one track in one frame. Chosen."""
     reuse_s: float = 0.045
     """Live, a detection may be reused for the next frame if that comes within this. Chosen to suit 30 fps."""
@@ -88,7 +88,7 @@ class Matcher:
         self._ran_s, stature_m = time_s, view_stature_m(self.tracklet.shape.body.stature_m, segmented.noise)
         self._mirrored = bool(last and not (self._live or self._mirrored) and last.probability_of("lie") > 0.5)
         detection = self._network.detect_centred(
-            segmented, floor, centre_m, MATCHING.passes, stature_m=stature_m, mirrored=self._mirrored
+            segmented, floor, centre_m, MATCHING.most_runs, stature_m=stature_m, mirrored=self._mirrored
         )
         if detection.plausible and track.can_reach(detection.centre_m, time_s):
             return detection

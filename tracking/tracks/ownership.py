@@ -27,7 +27,7 @@ class OwnershipParameters(NamedTuple):
     sharp_noise_per_m: float = 0.002
     """A noisier sensor joins a person to the wall by a ramp of readings, which looks like someone behind. Chosen."""
     ramp_deviations: float = 40.0
-    """The ramp is as long as this many times the noise beyond that. Chosen."""
+    """The ramp is as long as this many times the noise beyond ``sharp_noise_per_m``. Chosen."""
     ramp_cost_share: float = 0.3
     """Distance along the ramp counts for this share of other distance. Chosen."""
 

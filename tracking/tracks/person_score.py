@@ -16,7 +16,7 @@ from ..scene.noise import waviness
 @dataclass(frozen=True)
 class PersonScoreParameters:
     doubtful_log_odds: float = 1.0
-    """A detection above this is worth a tentative track. Chosen."""
+    """A score below this is furniture. A new track needs more, and so does the mean of one that has moved. Chosen."""
     sure_log_odds: float = 3.0
     """A detection above this counts towards confirming its track. Chosen."""
     convincing_log_odds: float = 4.5

@@ -16,15 +16,15 @@ class ReidentificationParameters:
     return_log_odds: float = 2.0
     """The prior that whoever appears within ``away_s`` is the person who left. Chosen."""
     late_return_log_odds: float = -1.0
-    """That prior after ``away_s``. Chosen."""
+    """The prior that whoever appears after ``away_s`` is the main worker. Chosen."""
     same_stature_m: float = 0.025
     """How stature differs between two long views of one person. Chosen."""
     same_log_bmi: float = 0.09
     """How the logarithm of the body mass index differs between two long views of one person. Chosen."""
     detection_stature_m: float = 0.06
-    """The error of stature in one sure detection. Chosen."""
+    """The error of stature in one precise detection. Chosen."""
     detection_log_bmi: float = 0.15
-    """The error of the logarithm of the body mass index in one sure detection. Chosen."""
+    """The error of the logarithm of the body mass index in one precise detection. Chosen."""
     other_stature_m: float = 0.13
     """How stature differs between two people. Chosen."""
     other_log_bmi: float = 0.22
@@ -32,20 +32,20 @@ class ReidentificationParameters:
     place_m: float = 0.5
     """How far someone comes back from where they are expected, after no time at all. Chosen."""
     stroll_m_s: float = 0.45
-    """That distance grows at this speed. Chosen."""
+    """``place_m`` grows at this speed. Chosen."""
     room_m: float = 3.5
     """A stranger appears about this far from where someone else was lost. Chosen."""
     gate_m: float = 1.0
-    """Nobody comes back farther away than this, plus a sprint. Chosen."""
+    """Within ``away_s``, nobody comes back farther away than this, plus a sprint. Chosen."""
     sprint_m_s: float = 3.0
-    """The speed of that sprint. Chosen."""
+    """``gate_m`` grows at this speed. Chosen."""
     walks_on_s: float = 1.0
     """Someone who was lost may have kept their velocity for this long. Chosen."""
     undecided_s: float = 2.5
     """A tracklet may be assigned to another person for this long, while its build becomes known. Chosen."""
     least_clear_s: float = 0.3
     """Someone with less time in clear view gets no result, unless they are the main worker. Chosen."""
-    most_people: int = 100
+    most_remembered: int = 100
     """Beyond this many people, those who were seen least are forgotten. Chosen."""
     forgettable_s: float = 60.0
     """Only someone who has been away this long can be forgotten. Chosen."""
@@ -59,7 +59,7 @@ _OTHER_SIGMAS = np.array([REIDENTIFICATION.other_stature_m, REIDENTIFICATION.oth
 
 @dataclass(eq=False)
 class Person:
-    """The tracklets of one person, in order of time."""
+    """The tracklets of one person, in order of time. ``Identities`` decides which they are."""
 
     tracklets: list[Tracklet]
 
@@ -141,6 +141,10 @@ class Identities:
         main = self.main
         return [each for each in self._people if each is not main and each.worth_a_result]
 
+    def knows(self, tracklet: Tracklet) -> bool:
+        """Return whether a ``tracklet`` has been assigned to a person who has not been forgotten."""
+        return tracklet in self._person_of
+
     def person_of(self, tracklet: Tracklet) -> Person:
         """Return the person to whom a ``tracklet`` has been assigned."""
         return self._person_of[tracklet]
@@ -159,7 +163,7 @@ class Identities:
             person = before if before and not before.tracklets else self._new_person()
         self.add_to(person, tracklet)
         self._people = [each for each in self._people if each.tracklets]
-        if len(self._people) > REIDENTIFICATION.most_people:
+        if len(self._people) > REIDENTIFICATION.most_remembered:
             self._forget_one(tracklet.last_s)
         return person
 

@@ -23,26 +23,28 @@ class SearchParameters:
     moved_candidates: int = 8
     """The foreground is searched for this many candidates. Chosen."""
     moved_per_frame: int = 2
-    """At most this many of them are examined in one frame. Chosen."""
+    """At most this many foreground candidates are examined in one frame. Chosen."""
     moved_beside_person_s: float = 0.19
     """Beside a sure person the foreground is searched this often, and otherwise in every frame. Chosen."""
     still_candidates: int = 20
     """The background is searched for this many candidates. In a new room, all are examined at once. Chosen."""
     eager_s: float = 2.0
-    """For this long in a new room with nobody in it, one of them is examined in every frame. Chosen."""
+    """For this long in a new room with nobody in it, a still candidate is examined in every frame. Chosen."""
     still_interval_s: float = 0.3
-    """After that, one is examined this often. Chosen."""
+    """After ``eager_s``, a still candidate is examined this often. Chosen."""
     still_beside_person_s: float = 1.0
-    """That interval beside a sure person. Chosen."""
+    """Beside a sure person, a still candidate is examined this often. Chosen."""
     first_pause_s: float = 0.5
-    """A foreground candidate that was examined is left alone for this long. The pause doubles each time. Chosen."""
+    """A foreground candidate that was examined is left alone for this long. Chosen."""
+    pause_growth: int = 2
+    """The pause grows by this factor each time that the same candidate is examined. Chosen."""
     longest_pause_s: float = 4.0
-    """The longest such pause. Chosen."""
+    """No candidate is left alone for longer than this. Chosen."""
     same_place_m: float = 0.25
     """Candidates closer than this are the same one. Chosen."""
     taken_m: float = 0.11
     """A candidate within this of a tracked body is that body. Chosen."""
-    passes: int = 3
+    most_runs: int = 3
     """The network runs at most this many times to centre a candidate. Chosen."""
     least_presence: float = -1
     """A candidate below these log odds from the network is dropped before any body is fitted. Chosen."""
@@ -113,7 +115,7 @@ class Search:
         if taken or centre_m[2] < DETECTION.nearest_m:
             return None
         segmented = ownership.without_others(centre_m)
-        first = self._network.detect_centred(segmented, floor, centre_m, SEARCH.passes)
+        first = self._network.detect_centred(segmented, floor, centre_m, SEARCH.most_runs)
         if first.presence < SEARCH.least_presence or first.seen_m2 < SEARCH.least_seen_m2 or not first.plausible:
             return None
         second = self._network.detect_mirrored(segmented, floor, first)
@@ -127,10 +129,10 @@ class Search:
     def _moved_candidates_m(
         self, segmented: SegmentedFrame, floor: Floor, ownership: Ownership, time_s: float, beside_person: bool
     ) -> list[Floats]:
-        """Those that were just examined wait their turn, so that a moved trolley cannot hide a person for long."""
+        """Return the foreground candidates that are due. They take turns, so that a trolley cannot hide a person."""
         self._moved_s, step, unowned = time_s, CANDIDATES.step_px, segmented.moved.copy()
         unowned[::step, ::step] &= ownership.owners(step) < 0
-        self._examined = [each for each in self._examined if time_s - each.time_s < 2 * each.pause_s]
+        self._examined = [each for each in self._examined if time_s - each.time_s < SEARCH.pause_growth * each.pause_s]
         centres_m = candidates_m(replace(segmented, moved=unowned), floor, moved=True, most=SEARCH.moved_candidates)
         every = [_Examined(centre_m, self._next_pause_s(centre_m, time_s), time_s) for centre_m in centres_m]
         due = [each for each in every if each.pause_s][: SEARCH.moved_per_frame]
@@ -144,7 +146,9 @@ class Search:
         near = [each for each in self._examined if np.linalg.norm(each.centre_m - centre_m) < SEARCH.same_place_m]
         if any(time_s - each.time_s < each.pause_s for each in near):
             return 0.0
-        return min(max([SEARCH.first_pause_s, *(2 * each.pause_s for each in near)]), SEARCH.longest_pause_s)
+        return min(
+            max([SEARCH.first_pause_s, *(SEARCH.pause_growth * each.pause_s for each in near)]), SEARCH.longest_pause_s
+        )
 
     def _still_candidates_m(
         self, segmented: SegmentedFrame, floor: Floor, time_s: float, beside_person: bool

@@ -18,19 +18,19 @@ from .person_score import PERSON_SCORE, RunningScore
 @dataclass(frozen=True)
 class TrackParameters:
     still_credit: float = 2.5
-    """A track that has never moved needs this credit to be confirmed. One that has moved needs none. Chosen."""
+    """The credit that confirms a still track in depth with no noise. Chosen."""
     still_noise_credit: float = 4
-    """A still track also needs this times the noise's relative variance, since waves look like people. Chosen."""
+    """A still track needs further credit: this times the noise's relative variance. Chosen."""
     moved_noise_credit: float = 1
-    """A track that has moved needs this times the noise's relative variance. Chosen."""
+    """The credit that confirms a track that has moved is this times the noise's relative variance. Chosen."""
     least_log_odds: float = -4.5
     """A measurement below this is refused. Chosen."""
     keep_log_odds: float = -1.5
-    """A measurement is also refused if the recent score is below this. Chosen."""
+    """While the recent score is below this, only a measurement above ``revive_log_odds`` is accepted. Chosen."""
     revive_log_odds: float = 0.5
     """A measurement above this is accepted however low the recent score is. Chosen."""
     background_share: float = 0.1
-    """A measurement with less foreground than this is part of the background. Chosen."""
+    """Once a track has moved, a measurement with less foreground than this must be sure. Chosen."""
     absent_log_odds: float = -3.0
     """While the network finds nobody at a track's place, its recent score falls towards this. Chosen."""
     chosen_log_odds: float = 20.0
@@ -38,23 +38,23 @@ class TrackParameters:
     longest_frame_s: float = 0.2
     """A frame counts for at most this as time seen or missed, so that lost frames count for little. Chosen."""
     tentative_wait_s: float = 0.2
-    """A tentative track ends after it has been missed for this long. Chosen."""
+    """A tentative track stops after it has been missed for this long. Chosen."""
     lost_wait_s: float = 4.0
-    """A lost track waits longer by the time that it was seen, up to this. Chosen."""
+    """A lost track waits ``tentative_wait_s``, plus as long as it was seen, up to this. Chosen."""
     trial_s: float = 1.5
-    """Beside a sure person, a track that is still tentative after this long ends. Chosen."""
+    """Beside a sure person, a tentative track stops once its tracklet is this old. Chosen."""
     unconvincing_s: float = 5.0
-    """Beside a worker of this age, a track of this age that is not convincing ends. It would get no result. Chosen."""
+    """Beside an established track, one that is not convincing stops once its tracklet is this old. Chosen."""
     brief_s: float = 3.0
-    """A still track that fades sooner than this is brief. Chosen."""
+    """A still track is brief if it stops, or its recent score falls below doubtful, within this time. Chosen."""
     brief_log_odds: float = 6.0
     """A brief still track was a person only with this mean score, since people do not leave without moving. Chosen."""
     confirmed_still_log_odds: float = 2.0
-    """Any other confirmed still track was a person with this mean score. Chosen."""
+    """A confirmed still track that is not brief was a person if its mean score is above this. Chosen."""
     unconfirmed_noise_log_odds: float = 0.5
     """A still track that was never confirmed needs a sure mean, plus this times the relative variance. Chosen."""
     unconfirmed_frames: int = 5
-    """Such a track also needs more detections than this. Chosen."""
+    """A still track that was never confirmed needs more detections than this to be a person. Chosen."""
     coast_s: float = 0.3
     """A missed track is predicted to keep its velocity for this long. Chosen."""
     velocity_kept: float = 0.7
@@ -66,7 +66,7 @@ class TrackParameters:
     sprint_m_s: float = 3.0
     """The gate first grows at this speed. Chosen."""
     sprint_s: float = 0.1
-    """That first growth lasts this long. Chosen."""
+    """The gate grows at ``sprint_m_s`` for this long. Chosen."""
     stroll_m_s: float = 0.6
     """The gate also grows at this speed for all the time that the track is missed. Chosen."""
 
@@ -117,7 +117,8 @@ class Track:
         self._score, self._noise = RunningScore(first.log_odds, time_s), first.noise
         self._has_moved = first.moved_share > PERSON_SCORE.moved_share
         self._was_person_while_still = False
-        self._state = TrackState.CONFIRMED if self._has_enough_credit() else TrackState.TENTATIVE
+        self._state = TrackState.TENTATIVE
+        self._confirm_if_earned(first)
         self._centre_m, self._keypoints_m = first.centre_m, first.keypoints_m
         self._velocity = VelocityFilter(TRACK.velocity_kept, TRACK.velocity_gain, stale_s=TRACK.coast_s + 1e-3)
         self._time_s = self._updated_s = time_s
@@ -133,8 +134,8 @@ class Track:
         return self._state not in (TrackState.ENDED, TrackState.REJECTED)
 
     @property
-    def is_confirmed(self) -> bool:
-        """Whether it is followed as a person: confirmed, or lost."""
+    def is_confirmed_or_lost(self) -> bool:
+        """Whether it is followed as a person."""
         return self._state in (TrackState.CONFIRMED, TrackState.LOST)
 
     @property
@@ -144,7 +145,7 @@ class Track:
 
     @property
     def is_convincing(self) -> bool:
-        """Whether it has moved, or looks more like a person than furniture does. Beside a worker, only these count."""
+        """Whether it has moved, or looks more like a person than furniture does. Only such get a result."""
         return self._has_moved or self._score.mean > PERSON_SCORE.convincing_log_odds
 
     @property
@@ -156,7 +157,7 @@ class Track:
 
     @property
     def has_moved(self) -> bool:
-        """Whether it has ever been foreground."""
+        """Whether one of its detections was mostly foreground, since the background was last learned."""
         return self._has_moved
 
     @property
@@ -190,7 +191,7 @@ class Track:
         gate_m = TRACK.gate_m + TRACK.sprint_m_s * min(elapsed_s, TRACK.sprint_s) + TRACK.stroll_m_s * elapsed_s
         return bool(np.linalg.norm(centre_m - self._centre_m) < gate_m)
 
-    def frame_counts(self, *, had_moved: bool) -> bool:
+    def keeps_frame(self, *, had_moved: bool) -> bool:
         """Return whether offline analysis is to keep one of this track's frames.
 
         Frames from before the track first moved count only if it was already judged a person then. This drops a
@@ -212,11 +213,12 @@ class Track:
         if measurement.moved_share > PERSON_SCORE.moved_share and not self._has_moved:
             self._was_person_while_still, self._has_moved = self.is_person, True
         self._noise = measurement.noise
-        if self._state is TrackState.LOST or (self._state is TrackState.TENTATIVE and self._has_enough_credit()):
-            self._state = TrackState.CONFIRMED
+        self._confirm_if_earned(measurement)
         if not self._accepts(measurement):
             self.mark_missed()
             return False
+        if self._state is TrackState.LOST:
+            self._state = TrackState.CONFIRMED
         self._velocity.step(measurement.centre_m, self._time_s)
         self._seen_s += min(self._time_s - self._updated_s, TRACK.longest_frame_s)
         self._centre_m, self._keypoints_m = measurement.centre_m, measurement.keypoints_m
@@ -247,32 +249,38 @@ class Track:
         """Note that the background was learned again, and may now have this target in it."""
         self._has_moved = False
 
-    def expire(self, age_s: float = 0.0, *, beside_person: bool = False, beside_worker: bool = False) -> None:
-        """Finish a frame. The track ends if it has been missed for too long, or is not worth its cost beside others.
+    def expire(
+        self, tracklet_age_s: float = 0.0, *, beside_person: bool = False, beside_established: bool = False
+    ) -> None:
+        """Finish a frame. The track stops if it has been missed for too long, or is not worth its cost beside others.
 
         Args:
-            age_s: For how long it has been followed without a break.
+            tracklet_age_s: Since its current tracklet started.
             beside_person: Whether a sure, confirmed track was found in this frame.
-            beside_worker: Whether also a track that has moved, and is older than ``unconvincing_s``, was found.
+            beside_established: Whether an established track was found too: one that has moved, and whose tracklet is
+                older than ``unconvincing_s``.
         """
-        wait_s = TRACK.tentative_wait_s + (min(TRACK.lost_wait_s, self._seen_s) if self.is_confirmed else 0.0)
+        wait_s = TRACK.tentative_wait_s + (min(TRACK.lost_wait_s, self._seen_s) if self.is_confirmed_or_lost else 0.0)
         if (
             self._missed_s > wait_s
-            or (beside_person and self._state is TrackState.TENTATIVE and age_s > TRACK.trial_s)
-            or (beside_worker and not self.is_convincing and age_s > TRACK.unconvincing_s)
+            or (beside_person and self._state is TrackState.TENTATIVE and tracklet_age_s > TRACK.trial_s)
+            or (beside_established and not self.is_convincing and tracklet_age_s > TRACK.unconvincing_s)
         ):
-            self.end()
+            self.stop()
 
-    def end(self) -> None:
+    def stop(self) -> None:
         """Stop following it, and decide from all its frames whether it was a person."""
         if self.is_active:
             self._state = TrackState.ENDED if self._judged_a_person(fading=True) else TrackState.REJECTED
 
-    def _has_enough_credit(self) -> bool:
-        variance = relative_variance(self._noise)
+    def _confirm_if_earned(self, measurement: Measurement) -> None:
+        variance = relative_variance(measurement.noise)
         if self._has_moved:
-            return self._score.credit > TRACK.moved_noise_credit * variance
-        return self._score.credit > TRACK.still_credit + TRACK.still_noise_credit * variance
+            needed = TRACK.moved_noise_credit * variance
+        else:
+            needed = TRACK.still_credit + TRACK.still_noise_credit * variance
+        if self._state is TrackState.TENTATIVE and self._score.credit > needed:
+            self._state = TrackState.CONFIRMED
 
     def _accepts(self, measurement: Measurement) -> bool:
         log_odds = measurement.log_odds
@@ -286,10 +294,10 @@ class Track:
     def _judged_a_person(self, *, fading: bool) -> bool:
         score = self._score
         if self._has_moved:
-            return self.is_confirmed and score.mean > PERSON_SCORE.doubtful_log_odds
+            return self.is_confirmed_or_lost and score.mean > PERSON_SCORE.doubtful_log_odds
         if fading and score.duration_s < TRACK.brief_s:
             return score.mean > TRACK.brief_log_odds
-        if self.is_confirmed:
+        if self.is_confirmed_or_lost:
             return score.mean > TRACK.confirmed_still_log_odds
         least = PERSON_SCORE.sure_log_odds + TRACK.unconfirmed_noise_log_odds * relative_variance(self._noise)
         return score.mean > least and score.frames > TRACK.unconfirmed_frames

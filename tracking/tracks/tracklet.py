@@ -26,9 +26,9 @@ class TrackletParameters:
     other_stature_m: float = 0.16
     """A detection whose stature differs by more than this is of someone else. Chosen."""
     known_weight: float = 5.0
-    """That is judged only once the build is worth this many sure detections. Chosen."""
+    """A jump in stature counts only once the build is worth this many precise detections. Chosen."""
     clear_error_m: float = 0.06
-    """It is also judged only by detections with a smaller typical error than this. Chosen."""
+    """A jump in stature counts only in a detection with a smaller typical error than this. Chosen."""
 
 
 TRACKLET = TrackletParameters()
@@ -59,7 +59,7 @@ class Tracklet:
 
     def continued_by(self, detection: Detection, time_s: float) -> "Tracklet":
         """Return the tracklet of a ``detection`` at ``time_s``: this one, or a new one if it may be someone else."""
-        if self.track.missed_s > TRACKLET.break_s or self._stature_jumps(detection):
+        if self.track.missed_s > TRACKLET.break_s or self._note_stature(detection):
             return Tracklet(self.track, detection.centre_m, time_s, self._bodies, self.poses.shelf)
         return self
 
@@ -92,8 +92,8 @@ class Tracklet:
         part.first_s, part.last_s = max(self.first_s, start_s), min(self.last_s, end_s)
         return part
 
-    def _stature_jumps(self, detection: Detection) -> bool:
-        """Return whether a detection is plainly of someone else than the last, as after a cut in a recording."""
+    def _note_stature(self, detection: Detection) -> bool:
+        """Remember a detection's stature. Return whether it is plainly someone else's, as in a spliced recording."""
         clear = detection.confident and detection.typical_error_m < TRACKLET.clear_error_m
         if not (clear and detection.probability_of("stand", "sit") > 0.5):  # In other postures, stature is a guess.
             return False

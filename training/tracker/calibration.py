@@ -90,7 +90,7 @@ def holding_features(take: Take, mode: str) -> np.ndarray:
     frames = [(each.load, each.fit.keypoints_m, each.time_s) for each in take.estimates]
     if mode == "live":
         live = holding.HoldingFilter()
-        return np.array([live.features(*frame) for frame in frames])
+        return np.array([live.step_features(*frame) for frame in frames])
     seen, keypoints_m, time_s = zip(*frames, strict=True)
     return holding.offline_features(np.array(time_s), seen, np.array(keypoints_m), take.floor.up)
 

@@ -39,7 +39,7 @@ def candidate_features(
 ) -> Iterator[np.ndarray]:
     """Yield the features of what the network proposes to the tracker: the mean of a view and its mirror."""
     for centre_m in centres_m:
-        first = network.detect_centred(segmented, floor, centre_m, SEARCH.passes)
+        first = network.detect_centred(segmented, floor, centre_m, SEARCH.most_runs)
         if first.presence > DETECTION.least_log_odds and first.seen_m2 > DETECTION.least_seen_m2:
             both = first, network.detect_mirrored(segmented, floor, first)
             yield np.mean(

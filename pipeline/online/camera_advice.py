@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class PlacementParameters:
+class AdviceParameters:
     nearest_m: float = 1.5
     """A nearer person is too near. Derived: a standing adult then does not fit in a D400's 58 degrees."""
     farthest_m: float = 4.5
@@ -27,7 +27,7 @@ class PlacementParameters:
     """A fault counts once it shows in this share of the frames, so that a swinging hand does not. Chosen."""
 
 
-PLACEMENT = PlacementParameters()
+ADVICE = AdviceParameters()
 _FEET = [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE, Joint.LEFT_FOOT, Joint.RIGHT_FOOT]
 _PAIRS = [[Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")] for name in ("ANKLE", "KNEE", "HIP", "ELBOW")]
 """Seen from the side, one joint of a pair hides the other. If both are hidden, something is in the way."""
@@ -71,9 +71,7 @@ class PlacementCheck:
     @property
     def text(self) -> Text:
         """The finding and what to do about it, as the commands and the window say it."""
-        return (_GOOD | _BAD)[self.key](
-            metres=self.metres, nearest_m=PLACEMENT.nearest_m, farthest_m=PLACEMENT.farthest_m
-        )
+        return (_GOOD | _BAD)[self.key](metres=self.metres, nearest_m=ADVICE.nearest_m, farthest_m=ADVICE.farthest_m)
 
 
 def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsics) -> tuple[PlacementCheck, ...]:
@@ -94,18 +92,14 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
         else PlacementCheck("no_floor")
     )
     present = [each for each in observations if (each.sources == Source.MEASURED).any()]
-    if len(present) < PLACEMENT.often_share * len(observations):
+    if len(present) < ADVICE.often_share * len(observations):
         return floor, PlacementCheck("nobody")
     transforms = np.stack([each.world_from_camera for each in present])
     joints_m = (np.stack([each.joints_m for each in present]) - transforms[:, None, :3, 3]) @ transforms[:, :3, :3]
     hidden = np.stack([each.sources != Source.MEASURED for each in present])
     distance_m = float(np.median(np.linalg.norm(joints_m[:, Joint.PELVIS], axis=-1)))
     distance = (
-        "too_near"
-        if distance_m < PLACEMENT.nearest_m
-        else "too_far"
-        if distance_m > PLACEMENT.farthest_m
-        else "distance_ok"
+        "too_near" if distance_m < ADVICE.nearest_m else "too_far" if distance_m > ADVICE.farthest_m else "distance_ok"
     )
     return (
         floor,
@@ -117,7 +111,7 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
 def _body_faults(joints_m: Floats, hidden: Bools, intrinsics: Intrinsics) -> list[str]:
     """``joints_m`` is (frames, 24, 3) in the camera frame, and ``hidden`` (frames, 24)."""
     upward = joints_m[:, Joint.HEAD] - joints_m[:, Joint.NECK]
-    crown_m = joints_m[:, Joint.HEAD] + PLACEMENT.crown_m * upward / np.linalg.norm(upward, axis=-1, keepdims=True)
+    crown_m = joints_m[:, Joint.HEAD] + ADVICE.crown_m * upward / np.linalg.norm(upward, axis=-1, keepdims=True)
     points_m = np.concatenate([joints_m, crown_m[:, None]], axis=1)
     points_m[..., 2] = points_m[..., 2].clip(0.01)
     pixels = intrinsics.project(points_m)
@@ -126,4 +120,4 @@ def _body_faults(joints_m: Floats, hidden: Bools, intrinsics: Intrinsics) -> lis
     frames = {"head_cut": head, "feet_cut": feet, "side_cut": outside.any(1) & ~head & ~feet}
     both_hidden = np.asarray((hidden & ~outside[:, :JOINT_COUNT])[:, _PAIRS].all(2))
     frames["partly_hidden"] = both_hidden.any(1) & ~head & ~feet
-    return [key for key, shows in frames.items() if shows.mean() >= PLACEMENT.often_share]
+    return [key for key, shows in frames.items() if shows.mean() >= ADVICE.often_share]
