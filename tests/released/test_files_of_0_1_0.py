@@ -14,6 +14,7 @@ import pytest
 import ergodepth
 from ergodepth.cli.main import main
 
+RELEASE = "0.1.0"
 pytestmark = pytest.mark.usefixtures("site")
 RESULT = Path("results/shift")
 STOOP, UPRIGHT = slice(7, 13), slice(24, 35)
