@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,19 +24,17 @@ def test_a_dense_layer_is_the_product_to_within_the_rounding_of_its_inputs(cells
     assert np.allclose(layer(0 * image), bias)
 
 
-def test_a_processor_with_no_byte_products_gets_the_same_answers(tmp_path):
+def test_a_processor_with_no_byte_products_agrees_with_the_reference_too(tmp_path):
+    """Numba compiles for the oldest processor of this family, which multiplies 16-bit integers."""
     code = (
-        "import numpy as np; from ergodepth.tracking.network.layers import Dense; rng = np.random.default_rng(0);"
-        "layer = Dense(rng.integers(-127, 128, (48, 20)), np.ones(20), np.zeros(20));"
-        "print(layer(rng.normal(size=(5, 1, 48)).astype('f4')).round(1).tolist())"
+        "import sys, numpy, pytest; from ergodepth.core import lanes; assert lanes.SMALL is numpy.int16;"
+        "sys.exit(pytest.main(['-q', '-n0', '--noconftest', '-p', 'no:cacheprovider', sys.argv[1]]))"
     )
-    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
-    runs = [
-        subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, env=os.environ | each)
-        for each in ({}, plain)
-    ]
-    native, generic = (run.communicate()[0] for run in runs)
-    assert native == generic != b""
+    oldest = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+    tests = Path(__file__).with_name("test_layers_reference.py")
+    run = subprocess.run([sys.executable, "-c", code, tests], env=os.environ | oldest, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert list(tmp_path.rglob("*.nbc")), "It compiled nothing, so it ran machine code from another cache."
 
 
 def test_each_channel_is_filtered_by_its_own_window():
