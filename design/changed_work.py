@@ -12,9 +12,11 @@ from ..body.model import ShapedBody
 from ..core.arrays import Bools, Floats
 from ..core.joints import Joint as J
 from ..core.motion import Motion
+from ..core.spill import release_pages
 from ..core.things import Things
 from ..ergonomics.angles import HANDS, HIPS, KNEES
 from ..ergonomics.assessment import Assessment
+from ..ergonomics.blocks import blocks
 from ..ergonomics.change import WhatIf
 from ..ergonomics.lifts.ends import ENDS
 from ..ergonomics.lifts.rating import given_lift
@@ -90,6 +92,7 @@ def motion_for(
     """Return ``body``'s motion with hands on their targets and feet planted, and the frames that it cannot reach."""
     aims, missed = aims_of(motion, assessment, change), np.zeros(len(motion.time_s), np.bool_)
     rotvecs, joints_m = np.array(motion.rotvecs, np.float32), np.array(motion.joints_m, np.float32)
+    release_pages()
     was_m, mass_kg = assessment.body.joints_m, body.mass_kg
     changing = aims.grip.any(1) & (aims.shifts.any(1) | change.in_scene) | (body is not assessment.body)
     for done, frame in enumerate(frames := np.flatnonzero(changing & np.isfinite(joints_m[:, 0, 0])).tolist()):
@@ -107,7 +110,8 @@ def with_poses(motion: Motion, body: ShapedBody, rotvecs: Floats, joints_m: Floa
     )
     if motion.load_m is not None:
         load_m = np.array(motion.load_m)
-        load_m[:, 0] += (joints_m[:, HANDS] - motion.joints_m[:, HANDS]).mean(1)
+        for frames, (was_m,) in blocks(motion.joints_m):
+            load_m[frames, 0] += (joints_m[frames][:, HANDS] - was_m[:, HANDS]).mean(1)
         changed = replace(changed, load_m=load_m)
     return replace(changed, posture=_postures(motion, changed, at_work))
 

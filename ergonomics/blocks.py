@@ -6,15 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.spill import long_array
+from ..core.spill import long_array, releasing
 
 BLOCK_FRAMES = 4096
+"""Chosen, so that a block of all of a motion's arrays is a few megabytes."""
+
+
+def spans(count: int, length: int) -> Iterator[slice]:
+    """Yield ``count`` frames in slices of ``length``. The pages of long arrays are released between the slices."""
+    return (slice(start, start + length) for start in releasing(range(0, count, length)))
 
 
 def blocks(*arrays: NDArray[Any]) -> Iterator[tuple[slice, list[NDArray[Any]]]]:
-    """Yield successive frames, with a copy of each array's part."""
-    for start in range(0, len(arrays[0]), BLOCK_FRAMES):
-        frames = slice(start, start + BLOCK_FRAMES)
+    """Yield successive ``spans`` of frames, with a copy of each array's part."""
+    for frames in spans(len(arrays[0]), BLOCK_FRAMES):
         yield frames, [np.array(array[frames]) for array in arrays]
 
 

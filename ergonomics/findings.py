@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.spill import releasing
 from .assessment import PARTS, RISK_NAMES, Assessment
 from .methods.burden import Burden
 from .methods.entry import Doubt, Finding
@@ -13,7 +14,7 @@ from .methods.registry import frame_methods, task_methods
 from .peaks import Course, Peak
 from .task.conditions import frames_of
 from .timing import bridged, stretches
-from .work import Case, seconds_by
+from .work import seconds_by
 
 UNDETERMINED, INFEASIBLE, NOT_ASSESSED = "undetermined", "infeasible", "not_assessed"
 MOST_DOUBTS = 20
@@ -102,9 +103,9 @@ class Findings:
 
 def findings_of(assessment: Assessment) -> Findings:
     """Apply every method to the whole of an assessment."""
-    rated = {method.key: method.rate(assessment) for method in task_methods()}
+    rated = {method.key: method.rate(assessment) for method in releasing(task_methods())}
     risk_s = seconds_by(assessment, assessment.risk, len(RISK_NAMES))
-    courses = [Course(assessment, method) for method in frame_methods()]
+    courses = [Course(assessment, method) for method in releasing(frame_methods())]
     if not any(course.top for course in courses if not course.method.unit):
         return Findings(rated, {}, (), risk_s, bool(assessment.faults or assessment.scored.any()))
     severity = sum(
@@ -173,11 +174,11 @@ def _needs(assessment: Assessment, courses: list[Course], findings: Findings) ->
         if not any(((values[name] != getattr(sheet, name)) & assessment.scored).any() for name in names):
             continue
         unsaid += [column] * end
-        case, risks = Case(slice(None), replace(sheet, **values)), dict(findings.risks)
+        cases, risks = list(assessment.cases(sheet, **values)), dict(findings.risks)
         for course in courses:
-            if course.method.rework:
-                scores = course.method.rework(assessment, case)["value"] * assessment.scored
-                risks[course.method.key] = int(course.method.risk(course.peak_with(scores)))
+            if rework := course.method.rework:
+                parts = [rework(assessment, at)["value"] * assessment.scored[at.frames] for at in releasing(cases)]
+                risks[course.method.key] = int(course.method.risk(course.peak_with(np.concatenate(parts, -1))))
         needs += [column] * (max(risks.values()) > risk if end else max(risks.values()) < risk)
     if needs in ([], ["support"]) and any(findings.by_method[each.method.key].highest_risk > risk for each in courses):
         needs = unsaid + needs

@@ -1,7 +1,8 @@
 """All that is known of some work before it is scored: what every method starts from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from ..body.model import ShapedBody
 from ..core.arrays import Bools, Floats, Ints
 from ..core.faults import CameraFault
 from .angles import Angles, Geometry
+from .blocks import spans
 from .draws import drawn_shifts
 from .lifts.rating import Lift
 from .observation import Observation
@@ -17,6 +19,9 @@ from .settings import ScoreSettings
 from .task.conditions import Conditions
 from .task.rows import Task
 from .worksheet import Worksheet
+
+_CASE_FRAMES = 32_768
+"""A whole worksheet is scored in parts of this length, which are a few megabytes each. Chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +77,20 @@ class ObservedWork:
     def drawn(self, frames: slice, *, guesses_only: bool = False) -> Case:
         """Return some frames as their errors allow them to have been; or only the errors of template joints."""
         shifts = drawn_shifts(self.angle_errors, self.marked, frames, guesses_only=guesses_only)
-        rest = {
-            name: values[..., frames] if np.ndim(values) else values for name, values in vars(self.worksheet).items()
-        }
+        rest = _values_at(vars(self.worksheet), frames)
         return Case(frames, Worksheet(**rest | self.observation.values(frames, shifts)), shifts)
+
+    def cases(self, sheet: Worksheet, **changes: Any) -> Iterator[Case]:
+        """Yield the recording block by block, as a ``sheet`` of all frames has it with ``changes`` to its values."""
+        if len(self.time_s) <= _CASE_FRAMES and not changes:  # A new worksheet would check all its values again.
+            yield Case(slice(None), sheet)
+            return
+        for frames in spans(len(self.time_s), _CASE_FRAMES):
+            yield Case(frames, Worksheet(**_values_at(vars(sheet) | changes, frames)))
+
+
+def _values_at(values: Mapping[str, Any], frames: slice) -> dict[str, Any]:
+    return {name: each[..., frames] if np.ndim(each) else each for name, each in values.items()}
 
 
 def seconds_by(work: ObservedWork, levels: Ints, count: int) -> Floats:

@@ -36,7 +36,8 @@ def coverage_frames(result: Result) -> dict[str, Bools]:
     """Return the frames by how well they were seen. Those in none of these are missing."""
     assessment = result.assessment
     marked = assessment.marked.any(0)
-    filled = assessment.scored & ~marked & (result.motion.sources[:, 0] == Source.INTERPOLATED)
+    interpolated = [sources[:, 0] == Source.INTERPOLATED for _frames, (sources,) in blocks(result.motion.sources)]
+    filled = assessment.scored & ~marked & np.concatenate(interpolated)
     return {
         "measured": assessment.scored & ~marked & ~filled,
         "interpolated": filled,

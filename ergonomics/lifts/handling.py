@@ -9,6 +9,7 @@ import numpy as np
 from ...core.arrays import Bools, Floats, Ints
 from ...core.joints import Joint, Source
 from ...core.motion import Motion
+from ...core.spill import releasing
 from ..angles import ANKLES, HANDS, KNEES, WRISTS
 from ..blocks import blocks
 from ..support import Support
@@ -89,8 +90,8 @@ def handling_of(motion: Motion, task: Task, conditions: Conditions, tracked: Boo
     # Hands also leave the floor as a pair when a person gets up from all fours.
     down = smoothed(support.trunk_rests.astype(float), frames_in(time_s, _GETTING_UP_S))
     spans = find_lifts(time_s, motion.joints_m, tracked & (down < 0.1))
-    paired, found = [Move(*span) for span in spans if _believable(motion, support, *span)], list[Move]()
-    for start, stop in _spells(motion, seen, tracked):
+    paired, found = [Move(*span) for span in releasing(spans) if _believable(motion, support, *span)], list[Move]()
+    for start, stop in releasing(_spells(motion, seen, tracked)):
         inside = paired[bisect_left(paired, Move(start, 0)) : bisect_left(paired, Move(stop, 0))]
         # Someone who never lets go may still lift and lower many times.
         found += inside if len(inside) > 2 else filter(None, [_seen_move(motion, tracked, start, stop)])

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.language import _
 from ...core.motion import Motion
+from ...core.spill import releasing
 from ..angles import ANKLES, Angles
 from ..draws import SURE_SHARE
 from ..settings import ScoreSettings
@@ -120,7 +121,7 @@ def rated_lifts(
     # Tasks that lift follow one another, unless they say how long a spell lasts.
     day_hours = sum({row.name: row.hours_per_day or 0 for row in rows if row.lifting_hours is None}.values())
     off_feet, lifts = support.seated | support.kneeling, []
-    for move, row, (count, seen_per_min) in zip(moves, rows, rates, strict=True):
+    for move, row, (count, seen_per_min) in releasing(zip(moves, rows, rates, strict=True)):
         frames, hands = [move.first, move.last], row.hands or move.hands
         origin, destination = (
             lift_end(motion, at, hands, errors, row, end) for at, end in zip(frames, ENDS, strict=True)

@@ -13,6 +13,7 @@ from ...core.arrays import Bools, Floats
 from ...core.errors import InputError
 from ...core.joints import Joint
 from ...core.language import _
+from ...core.spill import releasing
 from ..lifts.rating import Lift
 from ..task.rows import TaskRow, hours_by_name
 from ..timing import held_and_repeated
@@ -79,7 +80,7 @@ def burden_status(number: int, least: float, most: float | None = None) -> str:
 def burden_tasks(work: ObservedWork) -> tuple[Burden, ...]:
     """Return all 11, in order."""
     day, burdens = _Day(work), []
-    for number, (certain, possible, marked) in sorted(_evidence(work).items()):
+    for number, (certain, possible, marked) in releasing(sorted(_evidence(work).items())):
         counted = number in COUNTED
         amount = 1.0 if counted else work.exposure_s
         weights = _lift_weights(work) if counted else (work.exposure_s / 3600,) * 2

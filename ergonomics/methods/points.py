@@ -1,5 +1,6 @@
 """What the methods that give points for a ``Worksheet`` share."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,12 +29,18 @@ class Points:
     def scores(self, work: ObservedWork) -> FrameScores:
         """Score every frame."""
 
-        def blanked(points: Ints) -> Ints:
-            return np.asarray(points * work.scored, np.int8)
+        def scored(sheet: Worksheet, only: str | None = None) -> Any:
+            """Return the steps of every frame, with 0 where it is not scored. With ``only``, that step alone."""
+            parts: dict[str, list[Ints]] = defaultdict(list)
+            for case in work.cases(sheet):
+                steps = self._steps(work, case)
+                for name in [only] if only else vars(steps):
+                    parts[name].append(np.asarray(getattr(steps, name) * work.scored[case.frames], np.int8))
+            whole = {name: np.concatenate(each, -1) for name, each in parts.items()}
+            return whole[only] if only else replace(steps, **whole)
 
-        lowest, highest = (blanked(self.rework(work, Case(slice(None), end))["value"]) for end in work.worksheet_range)
-        steps = self._steps(work, Case(slice(None), work.worksheet))
-        steps = replace(steps, **{name: blanked(points) for name, points in vars(steps).items()})
+        lowest, highest = (scored(end, self.result) for end in work.worksheet_range)
+        steps = scored(work.worksheet)
         return FrameScores(getattr(steps, self.result), lowest, highest, steps)
 
     def rework(self, work: ObservedWork, case: Case) -> Steps:

@@ -8,8 +8,10 @@ from functools import partial
 from imgui_bundle import imgui
 
 from ...core.language import _, joined
+from ...core.spill import release_pages
 from ...core.things import with_things
 from ...demo.work_cycle import SIMULATED
+from ...ergonomics.blocks import BLOCK_FRAMES
 from ...render.figure import figure_of
 from ...results.result import Result
 from ...results.scenery import recording_of
@@ -164,6 +166,8 @@ class Review:
         self._drawn_s = now_s
         with panel("timeline", UNSCROLLED):
             self.timeline.draw(self.result, self._rows)
+        if self._shown.frame // BLOCK_FRAMES != self.playhead.frame // BLOCK_FRAMES:
+            release_pages()
         if self._shown.frame != self.playhead.frame or self._shown.scores is not self.result.assessment:
             with ui.showing_errors():
                 self._shown = self._shown_frame()

@@ -7,6 +7,7 @@ from ...capture.recording import Recording
 from ...core.arrays import Bytes, Floats
 from ...core.camera import Intrinsics
 from ...core.language import _
+from ...core.spill import release_pages
 from ...ergonomics.angles import HANDS
 from ...render.pictures import body_picture, depth_picture, draw_skeleton
 from ...render.viewpoint import transformed
@@ -52,6 +53,7 @@ def body_jpeg(result: Result, frame: int) -> bytes:
     """Draw the posed body, coloured by risk."""
     motion, colours = result.motion, risk_colours(result.assessment, frame)
     pose = np.array(motion.rotvecs[frame]), np.array(motion.joints_m[frame, 0])
+    release_pages()  # Drawing takes more memory than any other part of a document.
     return jpeg_of(
         body_picture(result.body, *pose, colours, "oblique", BODY_SIZE, sources=np.array(motion.sources[frame]))
     )

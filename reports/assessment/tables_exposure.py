@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.language import _, in_context, joined
+from ...core.spill import releasing
 from ...ergonomics.angles import SIDES
 from ...ergonomics.assessment import PARTS, Assessment
 from ...ergonomics.methods.iso import HOLD_RISK, NO_HOLD, ZONES, iso_zones
@@ -137,7 +138,7 @@ def angles_table(result: Result) -> Table:
     """Percentiles over time and the maximum of each angle and reach."""
     assessment, rows = result.assessment, []
     weights = assessment.duration_s[assessment.scored] + 1e-9
-    for name in _DEFINITIONS:
+    for name in releasing(_DEFINITIONS):
         scale, unit = (100, " cm") if name.endswith("_m") else (1, "°")
         sides = []
         for values in np.atleast_2d(getattr(assessment.angles, name)):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.arrays import Bools
 from ...core.language import _
+from ...core.spill import releasing
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.timing import before_gap, bridged, stretches
 from ...ergonomics.worksheet import turned_points
@@ -99,7 +100,7 @@ def strains_of(result: Result) -> list[Strain]:
         if lift.risk:
             why = ("force", _("Low back"), *_LIFT_CAUSES[lift.as_if.weakest])
             causes.setdefault(why, np.zeros_like(gaps))[lift.origin.frame : lift.destination.frame + 1] = True
-    for (hazard, part, cause, remedy), frames in causes.items():
+    for (hazard, part, cause, remedy), frames in releasing(causes.items()):
         flags = frames & assessment.scored & ~assessment.conditions.dismissed
         spells_s = np.diff(
             elapsed_s[stretches(bridged(flags, assessment.time_s, result.scoring.moment_s), gaps)], axis=1

@@ -10,6 +10,7 @@ from ...core.errors import InputError
 from ...core.joints import JOINT_NAMES, SOURCE_NAMES, Source
 from ...core.language import _
 from ...core.motion import Motion
+from ...core.spill import release_pages
 
 MOST_FRAMES = 2_000_000
 """Over 18 hours at 30 frames a second."""
@@ -49,7 +50,9 @@ def held_clip(motion: Motion) -> Clip:
     frames = np.arange(len(seen))
     held = np.maximum.accumulate(np.where(seen, frames, seen.argmax()))
     time_s = motion.time_s - motion.time_s[0]
-    return Clip(time_s, motion.rotvecs[held], motion.joints_m[held, 0], motion.sources, frames)
+    clip = Clip(time_s, motion.rotvecs[held], motion.joints_m[held, 0], motion.sources, frames)
+    release_pages()
+    return clip
 
 
 def even_times(time_s: Floats) -> Floats:

@@ -13,6 +13,7 @@ import numpy as np
 from ...core.arrays import Bytes
 from ...core.joints import Source
 from ...core.language import translated
+from ...core.spill import releasing
 from ...ergonomics.clearance import colliding
 from ...render.colours import BACKDROP
 from ...render.figure import PosedFigure, figure_of
@@ -82,7 +83,7 @@ def _pictures(
         smooth = (
             plain if is_software(context.info["GL_RENDERER"]) else context.simple_framebuffer(size, samples=samples)
         )
-        for at, frame in enumerate(clip.recorded.tolist()):
+        for at, frame in releasing(enumerate(clip.recorded.tolist())):
             world_from_camera = world_from_camera_at(motion, frame)
             eye.follow(clip.time_s[at], clip.rotvecs[at], clip.pelvis_m[at], world_from_camera)
             colours = None if character else risk_colours(result.assessment, frame)

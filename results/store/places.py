@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.motion import Motion
+from ...ergonomics.blocks import blocks
 
 _SAME_PLACE_M = 0.5
 
@@ -18,7 +19,7 @@ def share_within(part: Motion, whole: Motion) -> float:
 
 def _pelvis_m(motion: Motion) -> Floats:
     """In the camera frame, since each analysis finds its own floor."""
-    pelvis_m = np.array(motion.joints_m[:, 0])
+    pelvis_m = np.concatenate([joints_m[:, 0].copy() for _frames, (joints_m,) in blocks(motion.joints_m)])
     stops = [each.first_frame for each in motion.placements[1:]]
     for placement, part_m in zip(motion.placements, np.split(pelvis_m, stops), strict=True):
         part_m[:] = (part_m - placement.world_from_camera[:3, 3]) @ placement.world_from_camera[:3, :3]
