@@ -13,6 +13,7 @@ from ...core.joints import JOINT_COUNT, Source
 from ...core.language import _, in_context
 from ...core.motion import Motion
 from ...core.postures import NOBODY
+from ...core.spill import releasing
 from ...ergonomics.assessment import RISK_NAMES, Assessment
 from ...posture.labels import Label
 from ...render.colours import BACKDROP, RISK, SOURCE, posture_colour
@@ -105,7 +106,7 @@ class TimelineRows:
         )
         picture, runs = np.full((len(rows), _HEIGHT + _GAP, columns, 3), BACKDROP, np.float32), []
         level = (np.arange(_HEIGHT)[::-1, None] + 0.5) / _HEIGHT
-        for at, row in enumerate(rows):
+        for at, row in releasing(enumerate(rows)):
             band = picture[at, _GAP // 2 : _GAP // 2 + _HEIGHT]
             if row == Row.RISK:
                 # A column shows the worst of its frames, so that no brief peak is hidden in a long recording.
