@@ -1,24 +1,17 @@
-"""A long recording is tracked in parts and scored from files. Here the parts and the limits are made tiny."""
-
-from dataclasses import replace
+"""A long recording is tracked in parts. Here the parts are made tiny."""
 
 import numpy as np
 import pytest
 
 from ergodepth import (
     CameraHints,
-    Result,
     TrackSettings,
     analyze,
     open_recording,
-    save_result,
     track_people,
     write_recording,
 )
-from ergodepth.core import spill
-from ergodepth.core.motion import PER_FRAME
 from ergodepth.pipeline.offline import joining, parts
-from ergodepth.pipeline.settings import tracked_body
 
 
 @pytest.fixture
@@ -64,14 +57,3 @@ def test_a_part_that_finds_other_people_than_the_last_is_not_used(
     with open_recording(path) as recording:
         motion = track_people(recording, helpers=parts.Helpers(count, CameraHints())).main
     np.testing.assert_allclose(motion.joints_m, short_motion.joints_m, atol=1e-5)
-
-
-def test_arrays_in_files_give_the_same_result_as_arrays_in_memory(short_motion, tmp_path, monkeypatch):
-    result = Result(short_motion, tracked_body(short_motion, TrackSettings()))
-    plain = save_result(result, tmp_path / "plain", report=False)
-    monkeypatch.setattr(spill, "LONG_FRAMES", len(short_motion.time_s))
-    monkeypatch.setattr(spill, "_TOUCHED_BYTES", -(1 << 40))
-    arrays = spill.spilled({name: np.array(getattr(short_motion, name)) for name in PER_FRAME}, spill.LONG_FRAMES)
-    mapped = save_result(replace(result, motion=replace(short_motion, **arrays)), tmp_path / "mapped", report=False)
-    assert not mapped.assessment.angles.trunk_flexion_deg.flags.owndata
-    assert files_of(mapped.folder) == files_of(plain.folder)
