@@ -38,8 +38,6 @@ class FrontEndParameters:
     """Someone is looked for at a clicked pixel for this long. Chosen."""
     activity_s: float = 0.31
     """Offline, activity is measured against the oldest frame within this. Chosen."""
-    turned_over_cosine: float = 0.5
-    """The camera counts as turned over if the old and the new direction of up agree less than this. Chosen."""
 
 
 FRONT_END = FrontEndParameters()
@@ -152,18 +150,15 @@ class FrontEnd:
         setup, tracks, time_s = self.setup, self._tracks, frame.time_s
         before, room = setup.room, setup.room_at(frame)
         if room is not before:
-            self._enter_new_room()
+            tracks.enter_new_room(time_s)
+            if self._backtracker:
+                self._backtracker.forget_frames()
         segmented = room.segment(working_depth_m(frame, setup.stride_px), time_s, tracks.predicted_centres_m(time_s))
-        floor = room.floor
-        tracks.step(segmented, floor, time_s)
-        self._answer_click(segmented, floor)
+        tracks.step(segmented, room.floor, time_s)
+        self._answer_click(segmented, room.floor)
         matches = tracks.matches
         self.floor_overruled = setup.check(frame, segmented, _reference(matches))
         if self.floor_overruled:
-            if room.floor.up @ floor.up < FRONT_END.turned_over_cosine:
-                self._enter_new_room()
-            for match in matches:  # Their builds were measured over the wrong floor.
-                match.tracklet.forget_build()
             return []
         if self._backtracker:
             self._backtracker.remember(segmented, matches, time_s)
@@ -176,11 +171,6 @@ class FrontEnd:
                 self.identities.choose(chosen.tracklet)
             if chosen or self.time_s > until_s:
                 self._click = None
-
-    def _enter_new_room(self) -> None:
-        self._tracks.enter_new_room(self.time_s)
-        if self._backtracker:
-            self._backtracker.forget_frames()
 
     def _in_area(self, match: Match) -> bool:
         return self.settings.covers_place(self.setup.floor.to_world(match.fit.keypoints_m[Joint.PELVIS]))

@@ -177,3 +177,10 @@ def test_live_goes_on_when_the_last_person_shown_is_forgotten_to_make_room(monke
     cast = [(someone(stature_m, stay_s, start=(x, 0)), from_s) for stature_m, stay_s, x, from_s in visits]
     people = track_people(filmed(6.5, *cast)[0], TrackSettings(causal=True))
     assert people.forgot_someone and len(people.others) == 1
+
+
+def test_live_does_not_show_a_bystander_in_place_of_a_worker_who_has_just_left():
+    worker, bystander = someone(1.8, 2.5, start=(-0.8, 0)), someone(1.6, 3.0, start=(1.0, 0))
+    live = Tracker(SMALL)
+    *_, last = map(live.step, filmed(3.5, (worker, 0.3), (bystander, 2.0))[0].frames())
+    assert last.posture == "none" and [each.posture for each in last.others] == ["stand"]

@@ -17,6 +17,8 @@ from ergodepth.cli.main import main
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.joints import Source
 from ergodepth.pipeline.offline.recording import track
+from ergodepth.pipeline.offline.room_preview import preview_of
+from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate import furniture
@@ -171,3 +173,23 @@ def test_mirror_gives_the_left_arm_back_to_the_left(tmp_path):
     with open_recording(tmp_path / "a.npz", CameraHints(mirror=True)) as mended:
         assert mended.intrinsics == true.intrinsics
         assert np.array_equal(mended.frame(0).depth, true.frame(0).depth)
+
+
+def test_a_camera_stays_upside_down_when_its_background_is_learned_again():
+    tracker, frames = Tracker(SMALL), list(standing(replace(SHOT, roll_deg=180)).recording.frames())
+    for frame in frames[:-2]:
+        tracker.step(frame)
+    tracker.relearn_background()
+    assert [tracker.step(frame).posture for frame in frames[-2:]] == ["stand", "stand"]
+    assert len(tracker.motion().placements) == 1
+
+
+def test_a_camera_that_is_bumped_all_the_time_is_not_previewed_at_every_bump(walk, monkeypatch):
+    recording, read = described(walk), []
+    preview, first, frame = preview_of(recording, 0.0), recording.frame(0), recording.frame
+    monkeypatch.setattr(recording, "frame", lambda index: read.append(index) or frame(index))
+    preview(first)
+    assert len(read) > 20
+    read.clear()
+    preview(replace(first, time_s=0.4))
+    assert len(read) <= 3

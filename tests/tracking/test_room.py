@@ -13,6 +13,7 @@ from ergodepth.tracking.network.view import View
 from ergodepth.tracking.scene.background import Background, EmptyRoom, lasting_room
 from ergodepth.tracking.scene.noise import noise_between
 from ergodepth.tracking.scene.planes import Planes
+from ergodepth.tracking.scene.room import Room
 
 LENS = Intrinsics(40.0, 40.0, 19.5, 14.5, 40, 30)
 CLOCK_S = count(0, 0.05)
@@ -47,7 +48,7 @@ def test_furniture_that_is_moved_far_from_the_person_still_joins_the_room():
     assert shown(Background(EmptyRoom(wall()), LENS), wall(with_thing=True), 12, np.array([1.6, 0, 2.0])) == 0
 
 
-def test_a_survey_sees_past_someone_who_is_mostly_there():
+def test_sampled_frames_see_past_someone_who_is_mostly_there():
     assert (lasting_room([wall(with_thing=True)] * 30 + [wall()] * 6, 0.0).depth_m == 4).all()
 
 
@@ -86,11 +87,11 @@ def test_the_noise_is_measured_whoever_moves(name):
     )
 
 
-@pytest.mark.parametrize("surveyed", [False, True])
+@pytest.mark.parametrize("sampled", [False, True])
 @pytest.mark.parametrize("name", SENSORS)
-def test_through_any_sensor_an_empty_room_is_still_and_a_crate_has_moved(name, surveyed):
+def test_through_any_sensor_an_empty_room_is_still_and_a_crate_has_moved(name, sampled):
     frames_m, _ = filmed_room(SENSORS[name], 12)
-    empty = lasting_room(frames_m, noise_between(*frames_m[:2])) if surveyed else EmptyRoom(frames_m[0])
+    empty = lasting_room(frames_m, noise_between(*frames_m[:2])) if sampled else EmptyRoom(frames_m[0])
     background = Background(empty, SMALL)
     assert max(background.subtract(depth_m, next(CLOCK_S)).moved.mean() for depth_m in frames_m) < 0.02
     (depth_m,), crate = filmed_room(SENSORS[name], 1, with_crate=True)
@@ -127,3 +128,11 @@ def test_a_views_coordinates_come_back_as_the_same_points(mirrored):
     view = View.at(centre_m, np.array([0.1, -0.9, -0.42]), mirrored=mirrored)
     points_m = centre_m + rng.uniform(-1, 1, (100, 3))
     assert np.allclose(view.to_camera(view.from_camera(points_m)), points_m)
+
+
+def test_noise_that_is_not_measured_in_the_first_frame_does_not_pass_for_a_bump():
+    frames_m, _ = filmed_room(SENSORS["filtered-realsense"], 10)
+    still = Room(EmptyRoom(frames_m[0]), SMALL, None, 0.0)
+    for frame, depth_m in enumerate(frames_m):
+        still.segment(depth_m, frame / 9)
+        assert not still.camera_moved

@@ -59,7 +59,7 @@ def worker():
     return Run(8, MOVED).seen(10, 8, MOVED)
 
 
-BESIDE_ESTABLISHED = {"beside_person": True, "beside_established": True}
+BESIDE_ESTABLISHED = {"beside_established": True}
 TRANSITIONS = {
     "a sure detection that has moved": (lambda: Run(4, MOVED), [CONFIRMED]),
     "a doubtful detection that has moved": (lambda: Run(2.5, MOVED), [TENTATIVE]),
@@ -71,12 +71,8 @@ TRANSITIONS = {
     "the user points at it": (lambda: Run(2, STILL).told("confirm_by_user"), [TENTATIVE, CONFIRMED]),
     "tentative, and briefly absent": (lambda: Run(2, MOVED).absent(0.1), [TENTATIVE]),
     "tentative, and absent": (lambda: Run(2, MOVED).absent(0.3), [TENTATIVE, REJECTED]),
-    "on trial beside a person": (lambda: Run(2, MOVED).seen(1.4, 2, MOVED, beside_person=True), [TENTATIVE]),
-    "its trial is over": (lambda: Run(2, MOVED).seen(1.6, 2, MOVED, beside_person=True), [TENTATIVE, REJECTED]),
-    "never confirmed, but likely for long": (
-        lambda: Run(3.03, STILL).seen(4, 3.03, STILL).absent(0.3),
-        [TENTATIVE, ENDED],
-    ),
+    "on trial beside a worker": (lambda: Run(2, MOVED).seen(4.9, 2, MOVED, **BESIDE_ESTABLISHED), [TENTATIVE]),
+    "its trial is over": (lambda: Run(2, MOVED).seen(5.1, 2, MOVED, **BESIDE_ESTABLISHED), [TENTATIVE, REJECTED]),
     "confirmed by moving, in a frame that it refuses": (
         lambda: Run(5, STILL, fps=60, noise=0.002).seen(0, -5, MOVED),
         [TENTATIVE, LOST],
@@ -88,16 +84,14 @@ TRANSITIONS = {
     "bad measurements for a second": (lambda: worker().seen(1, -3, MOVED), [CONFIRMED, LOST]),
     "the chair that a worker has left": (lambda: worker().seen(0, 2, STILL), [CONFIRMED, LOST]),
     "a worker who has become background": (lambda: worker().seen(1, 4, STILL), [CONFIRMED]),
-    "found again": (lambda: worker().absent(4).seen(0, 8, MOVED), [CONFIRMED, LOST, CONFIRMED]),
+    "found again": (lambda: worker().absent(4).seen(0.1, 8, MOVED), [CONFIRMED, LOST, CONFIRMED]),
     "a worker walks out": (lambda: worker().absent(4.4), [CONFIRMED, LOST, ENDED]),
     "a glimpse waits less": (lambda: Run(8, MOVED).seen(0.5, 8, MOVED).absent(0.8), [CONFIRMED, LOST, ENDED]),
     "still, and soon gone": (lambda: Run(6, STILL).seen(1, 5, STILL).absent(2), [CONFIRMED, LOST, REJECTED]),
-    "still, very sure, soon gone": (lambda: Run(7, STILL).seen(1, 7, STILL).absent(2), [CONFIRMED, LOST, ENDED]),
     "still for long, then gone": (lambda: Run(6, STILL).seen(4, 5, STILL).absent(5), [CONFIRMED, LOST, ENDED]),
     "unconvincing beside a worker": (lambda: Run(6, STILL).seen(6, 4, STILL, **BESIDE_ESTABLISHED), [CONFIRMED, ENDED]),
     "furniture beside a worker": (lambda: Run(6, STILL).seen(6, 1, STILL, **BESIDE_ESTABLISHED), [CONFIRMED, REJECTED]),
     "convincing beside a worker": (lambda: Run(6, STILL).seen(6, 5, STILL, **BESIDE_ESTABLISHED), [CONFIRMED]),
-    "another track takes its target": (lambda: Run(2, MOVED).told("stop"), [TENTATIVE, REJECTED]),
     "a stop is final": (lambda: worker().told("stop").told("confirm_by_user").told("stop"), [CONFIRMED, ENDED]),
 }
 
@@ -153,10 +147,6 @@ def test_frames_from_before_it_moved_count_only_if_it_was_a_person_then(still_lo
     assert track.keeps_frame(had_moved=True) and track.keeps_frame(had_moved=False) == counts
 
 
-def test_in_a_new_room_a_worker_may_be_part_of_the_background():
-    assert worker().told("forget_movement").seen(0, 2, STILL).states == [CONFIRMED]
-
-
 def test_a_track_that_the_search_finds_again_is_not_refused_for_its_absence():
     for reacquired in (False, True):
         run = worker().absent(2)
@@ -184,5 +174,7 @@ def test_any_events_give_only_the_transitions_of_the_table(seed):
         if rng.random() < 0.3:
             run.absent(seconds)
         else:
-            run.seen(seconds, rng.uniform(-6, 8), rng.choice([MOVED, STILL, STILL]), beside_person=rng.random() < 0.2)
+            run.seen(
+                seconds, rng.uniform(-6, 8), rng.choice([MOVED, STILL, STILL]), beside_established=rng.random() < 0.2
+            )
     assert set(pairwise(run.states)) <= allowed

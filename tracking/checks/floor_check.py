@@ -42,11 +42,9 @@ class FloorCheckParameters:
     seen_error_m: float = 0.13
     """Feet with a larger error are a guess. Chosen."""
     slack_m: float = 0.09
-    """Feet agree with a floor to within this, plus a share of their error. Chosen."""
-    check_error_share: float = 0.7
-    """When a floor is checked, this share of the feet's error adds to ``slack_m``. Chosen."""
-    infer_error_share: float = 0.5
-    """When a plane is looked for under the feet, this share of their error adds to ``slack_m``. Chosen."""
+    """Feet agree with a floor to within this, plus ``error_share`` of their error. Chosen."""
+    error_share: float = 0.7
+    """This share of the feet's error adds to ``slack_m``. Chosen."""
     worktop_m: float = 0.3
     """A plane more than this above even guessed feet is a worktop. Chosen."""
     precise_error_m: float = 0.04
@@ -67,8 +65,6 @@ class FloorCheckParameters:
     """After this many frames, an inferred floor may guide the network. Chosen."""
     guiding_error_m: float = 0.12
     """An inferred floor guides the network only if the feet err by more than this, and so are hidden. Chosen."""
-    plane_search_frames: int = 4
-    """A plane is looked for under the feet after this many frames, and each time their number doubles. Chosen."""
     update_frames: int = 8
     """A floor that depends on the stance is updated once in this many frames. Chosen."""
     unsure_tilt_noise_per_m: float = 0.0038
@@ -173,7 +169,7 @@ class FloorCheck:
         if not unguided.confident:
             return False
         if floor.seen:
-            return self._check(unguided, time_s)
+            return self._check(unguided)
         stance.learn(unguided.keypoints_m, unguided.error_m, unguided, floor)
         self._infer()
         return False
@@ -195,21 +191,18 @@ class FloorCheck:
             )
         return self._tilted
 
-    def _check(self, unguided: Detection, time_s: float) -> bool:
+    def _check(self, unguided: Detection) -> bool:
         """Count one check of a seen floor. Return whether the floor has been replaced."""
         p, floor = FLOOR_CHECK, self._room.floor
         at_m, error_m = sole_m(unguided.keypoints_m, floor.up), float(unguided.error_m[_ANKLES].min())
         if unguided.probability_of("stand", "bend", "sit") < p.on_feet_probability:
             return False
-        # If the legs go through the floor, check again at once: every frame until the decision is wrong.
-        if floor.height_m(at_m) < -p.worktop_m and len(self._checks) < p.checks:
-            self._due_s = time_s
         self._checks.append((at_m, error_m, unguided.probability_of("stand")))
         if len(self._checks) < p.checks:
             return False
         soles_m, errors_m, standing = map(np.array, zip(*self._checks, strict=True))
         heights_m, error_m = floor.height_m(soles_m), float(np.median(errors_m))
-        slack_m = p.slack_m + p.check_error_share * error_m
+        slack_m = p.slack_m + p.error_share * error_m
         feet_seen = error_m < p.seen_error_m and np.median(standing) > p.on_feet_probability
         if feet_seen and abs(np.median(heights_m)) < slack_m:
             self._accepted = True
@@ -227,8 +220,4 @@ class FloorCheck:
         p, stance, floor = FLOOR_CHECK, self._stance, self._room.floor
         up, guides = stance.up(floor), stance.frames >= p.guiding_frames and stance.error_m > p.guiding_error_m
         floor = replace(floor, up=up, camera_height_m=float(-up @ stance.sole_m), guides_network=guides)
-        # A plane that was refused for having much beneath it is accepted once feet stand on it.
-        due = stance.frames >= p.plane_search_frames and stance.frames.bit_count() == 1
-        within_m = min(p.slack_m + p.infer_error_share * stance.error_m, p.worktop_m)
-        plane = self._room.floor_near(floor, within_m, stance.sole_m) if due else None
-        self._room.set_floor(plane or floor, stance.sole_m if plane else None)
+        self._room.set_floor(floor, None)

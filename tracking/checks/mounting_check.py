@@ -33,10 +33,6 @@ class MountingParameters:
     """A mounting is upside down if its cosine with the assumed one is below this. Chosen."""
     on_floor_m: float = 0.25
     """A body is on a floor if its lowest point is within this of it. Chosen."""
-    on_a_bed_m: float = 0.8
-    """Someone who lies in one place may be this far above the floor. Chosen."""
-    travelled_m: float = 0.5
-    """Someone who has gone this far is not lying in one place. Chosen."""
     clear_log_odds: float = 5.5
     """A vote needs this presence in the other mounting. Chosen."""
     clearer_log_odds: float = 3.0
@@ -57,7 +53,6 @@ class MountingCheck:
     def __init__(self, network: JointNetwork, time_s: float) -> None:
         self._network = network
         self._due_s, self._eager_until_s = -np.inf, time_s + MOUNTING.eager_s
-        self._first_seen_m: Floats | None = None
         self._still: list[tuple[int, Floats]] = []
         self._votes: list[tuple[int, Floats]] = []
         """Each has the index of a floor, and the centre of the person who stood on it."""
@@ -74,34 +69,20 @@ class MountingCheck:
             time_s: Of the frame.
         """
         assumed = floors[0]
-        if detection is not None:
-            if detection.confident and detection.probability_of("crawl", "lie") < MOUNTING.level_probability:
-                return assumed
-            if self._lies_on(assumed, detection):
-                return None
+        if detection and detection.confident and detection.probability_of("crawl", "lie") < MOUNTING.level_probability:
+            return assumed
         if time_s < self._due_s:
             return None
         self._due_s = time_s + (0 if time_s < self._eager_until_s else MOUNTING.interval_s)
         for index, centre_m in self._votes[-1:] or self._candidates(segmented, floors, detection):
             floor, mirrored = floors[index], bool(self._votes)
             turned = self._network.detect_centred(segmented, floor, centre_m, MOUNTING.most_runs, mirrored=mirrored)
-            if (
-                _stands_on(turned, floor, assumed)
-                and self._is_clearer(segmented, turned, assumed)
-                and (detection is None or turned.typical_error_m < detection.typical_error_m)
-            ):
+            if _stands_on(turned, floor, assumed) and self._is_clearer(segmented, turned, assumed):
                 self._votes.append((index, turned.centre_m))
                 self._due_s = time_s
                 return floor if len(self._votes) >= MOUNTING.votes else None
         self._votes = []
         return None
-
-    def _lies_on(self, floor: Floor, detection: Detection) -> bool:
-        """Return whether someone who seems to lie or crawl is at a height where people really do."""
-        self._first_seen_m = detection.centre_m if self._first_seen_m is None else self._first_seen_m
-        travelled = np.linalg.norm(detection.centre_m - self._first_seen_m) > MOUNTING.travelled_m
-        most_m = MOUNTING.on_floor_m if travelled else MOUNTING.on_a_bed_m
-        return floor.seen and detection.confident and abs(_clearance_m(detection, floor)) < most_m
 
     def _is_clearer(self, segmented: SegmentedFrame, turned: Detection, assumed: Floor) -> bool:
         """Return whether a detection is much more like a person than the same place is in the assumed mounting.
@@ -139,9 +120,5 @@ def _stands_on(detection: Detection, floor: Floor, assumed: Floor) -> bool:
         upright, floats = detection.probability_of("stand", "sit", "squat", "bend"), False
     else:
         upright = detection.probability_of("stand")
-        floats = floor.seen and _clearance_m(detection, floor) > MOUNTING.on_floor_m
+        floats = floor.seen and float(floor.height_m(sole_m(detection.keypoints_m, floor.up))) > MOUNTING.on_floor_m
     return detection.confident and upright > MOUNTING.upright_probability and not floats
-
-
-def _clearance_m(detection: Detection, floor: Floor) -> float:
-    return float(floor.height_m(sole_m(detection.keypoints_m, floor.up)))

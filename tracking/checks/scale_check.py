@@ -60,9 +60,7 @@ class ScaleParameters:
     least_patch_m: float = 0.1
     """A patch counts as at least this high. Chosen."""
     whole_body_gain: float = 1.05
-    """Stature over the patch's height, if the patch is a whole person. Chosen."""
-    waist_up_gain: float = 1.9
-    """Stature over the patch's height, if the patch is what shows over a bench. Chosen."""
+    """A person's stature over the height of their patch. Chosen."""
     halo_deviations: float = 3.0
     """Noise puts a halo round people, so this many deviations are taken off their stature. Chosen."""
     halo_range_m: float = 4
@@ -116,7 +114,7 @@ class ScaleCheck:
         segmented, gain = self._at_a_usual_scale(frame, segmented)
         found = [(detection, 1.0)] if detection else []
         if not (detection and _error_m(detection) < SCALE.precise_error_m and _is_ordinary(detection.stature_m)):
-            probe = self._probe(segmented, floor, waist_up=detection is None)
+            probe = self._probe(segmented, floor)
             if probe and probe.probability_of("stand") > SCALE.standing_probability:
                 found.append((probe, gain))
         best, gain = min(found, key=lambda pair: _error_m(pair[0]), default=(None, 1.0))
@@ -152,8 +150,8 @@ class ScaleCheck:
         self._scaled_background = self._scaled_background or Background(EmptyRoom(room_m), segmented.intrinsics)
         return self._scaled_background.subtract(depth_m, frame.time_s), self._gain
 
-    def _probe(self, segmented: SegmentedFrame, floor: Floor, *, waist_up: bool) -> Detection | None:
-        """Detect the largest patch of foreground as a whole person and then, with ``waist_up``, as half of one."""
+    def _probe(self, segmented: SegmentedFrame, floor: Floor) -> Detection | None:
+        """Detect the largest patch of foreground, in a view that is scaled as if it were a whole person."""
         moved = cv2.erode(segmented.moved[::2, ::2].astype(np.uint8), np.ones((2, 2), np.uint8))
         _, patches, sizes, _ = cv2.connectedComponentsWithStats(moved)
         if sizes[1:, cv2.CC_STAT_AREA].max(initial=0) < SCALE.least_probe_px:
@@ -163,15 +161,12 @@ class ScaleCheck:
         low_m, high_m = np.quantile(points_m @ floor.up, (SCALE.outlier_share, 1 - SCALE.outlier_share))
         self._probes += 1
         middle_m, height_m = np.median(points_m, 0), max(float(high_m - low_m), SCALE.least_patch_m)
-        for gain in (SCALE.whole_body_gain, SCALE.waist_up_gain) if waist_up else (SCALE.whole_body_gain,):
-            stature_m = gain * height_m
-            centre_m = middle_m + floor.up * (high_m - stature_m / 2 - middle_m @ floor.up)
-            probe = self._network.detect(segmented, floor.withheld(), centre_m, stature_m=stature_m)
-            if probe.presence > 0:
-                probe = self._network.detect(segmented, floor.withheld(), probe.centre_m, stature_m=probe.stature_m)
-            if _error_m(probe) < SCALE.fair_error_m:
-                return probe
-        return None
+        stature_m = SCALE.whole_body_gain * height_m
+        centre_m = middle_m + floor.up * (high_m - stature_m / 2 - middle_m @ floor.up)
+        probe = self._network.detect(segmented, floor.withheld(), centre_m, stature_m=stature_m)
+        if probe.presence > 0:
+            return self._network.detect(segmented, floor.withheld(), probe.centre_m, stature_m=probe.stature_m)
+        return probe
 
     def _cause(self, factor: float) -> str:
         """Return ``focal`` or ``unit``: whichever is likelier to have made people ``factor`` times too large."""

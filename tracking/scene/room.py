@@ -35,7 +35,6 @@ class RoomParameters:
 
 
 ROOM = RoomParameters()
-_MOMENT_S = 1e-3
 
 
 class Room:
@@ -76,14 +75,12 @@ class Room:
         noise_was_unknown = not self._background.noise
         segmented = self._background.subtract(depth_m, time_s, people_m)
         self._time_s = time_s
-        if noise_was_unknown and segmented.noise:
+        if noise_was_unknown and segmented.noise:  # Without an allowance for it, the noise would pass for a bump.
             self._renew_bump_detector()
         if time_s - self._checked_s >= ROOM.bump_check_s:
             if not self._bumps.shifted(depth_m):
                 self._steady_s = time_s
                 self._review()
-            elif self._steady_s == self._checked_s:
-                self._steady_s = time_s - _MOMENT_S  # A gap before this frame is not time spent shifted.
             self._checked_s = time_s
             self.camera_moved = time_s - self._steady_s > ROOM.shifted_s
         return segmented

@@ -25,10 +25,6 @@ from .tracklet import Tracklet
 class AssociationParameters:
     most_in_view: int = 8
     """No new track starts while this many confirmed ones are in view. Chosen."""
-    most_tentative: int = 6
-    """Only this many tentative tracks are kept, the likeliest. Chosen."""
-    most_tentative_beside_person: int = 2
-    """Only this many tentative tracks are kept while a sure person is in view. Chosen."""
     owning_s: float = 0.5
     """A lost track keeps the readings about its predicted place from other tracks for this long. Chosen."""
     same_target_m: float = 0.25
@@ -78,8 +74,6 @@ class TrackManager:
     def enter_new_room(self, time_s: float) -> None:
         """Note that the background is learned again from ``time_s`` on. Whoever is there may be part of it."""
         self._search = Search(self._network, time_s)
-        for each in self._matchers:
-            each.track.forget_movement()
 
     def step(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> None:
         """Take in the frame ``segmented`` at ``time_s``, over this ``floor``. The outcome is in ``matches``."""
@@ -136,7 +130,7 @@ class TrackManager:
         ownership = self._ownership(segmented, floor)
         for centre_m in self._search.due_candidates_m(segmented, floor, ownership, time_s, beside_person=beside_person):
             found = self._search.examine(centre_m, floor, ownership)
-            if not found or self._track_at(found.detection):
+            if not found or self._is_taken(found.detection):
                 continue
             detection, log_odds = found
             if matcher := self._lost_near(detection, time_s):
@@ -156,35 +150,23 @@ class TrackManager:
             track.has_moved and time_s - match.tracklet.first_s > TRACK.unconvincing_s
             for track, match in self._matches.items()
         )
-        tentative = [each.track for each in self._matchers if each.track.state is TrackState.TENTATIVE]
-        most = ASSOCIATION.most_tentative_beside_person if beside_person else ASSOCIATION.most_tentative
-        for track in sorted(tentative, key=lambda track: -track.recent_log_odds)[most:]:
-            track.stop()
         for each in self._matchers:
-            each.track.expire(
-                time_s - each.tracklet.first_s, beside_person=beside_person, beside_established=beside_established
-            )
+            each.track.expire(time_s - each.tracklet.first_s, beside_established=beside_established)
         self._matchers = [each for each in self._matchers if each.track.is_active]
         self._matches = {track: match for track, match in self._matches.items() if track.is_active}
 
     def _assign(
         self, matcher: Matcher, shown: SegmentedFrame, floor: Floor, detection: Detection, time_s: float
     ) -> None:
-        """Give a detection to a track, unless another has it. A confirmed track takes it from a tentative one."""
-        if rival := self._track_at(detection):
-            if rival.is_confirmed_or_lost or not matcher.track.is_confirmed_or_lost:
-                matcher.track.mark_missed()
-                return
-            rival.stop()
-            del self._matches[rival]
-        if match := matcher.match(shown, floor, detection, time_s):
+        """Give a detection to a track, unless another track has its target."""
+        if self._is_taken(detection):
+            matcher.track.mark_missed()
+        elif match := matcher.match(shown, floor, detection, time_s):
             self._matches[matcher.track] = match
 
-    def _track_at(self, detection: Detection) -> Track | None:
-        """Return the track that is already matched with a detection's target in this frame."""
-        return next(
-            (t for t, m in self._matches.items() if same_target(m.fit.keypoints_m, detection.keypoints_m)), None
-        )
+    def _is_taken(self, detection: Detection) -> bool:
+        """Return whether a track is already matched with a detection's target in this frame."""
+        return any(same_target(match.fit.keypoints_m, detection.keypoints_m) for match in self._matches.values())
 
     def _lost_near(self, detection: Detection, time_s: float) -> Matcher | None:
         """Return the matcher of the nearest lost person who could have got to a detection."""

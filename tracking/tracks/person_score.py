@@ -86,7 +86,7 @@ class RunningScore:
         """An exponential moving average."""
         self.credit = log_odds - PERSON_SCORE.sure_log_odds
         """The sum of the frames' log odds beyond ``sure_log_odds``, as in a CUSUM test."""
-        self.frames = 1
+        self._frames = 1
         self.duration_s = 0.0
         """From the first detection to the last."""
         self._sum, self._start_s, self._time_s = log_odds, time_s, time_s
@@ -94,7 +94,7 @@ class RunningScore:
     @property
     def mean(self) -> float:
         """Over all the detections."""
-        return self._sum / self.frames
+        return self._sum / self._frames
 
     def add(self, log_odds: float, time_s: float) -> None:
         """Take in the ``log_odds`` of a detection in the frame at ``time_s``."""
@@ -102,7 +102,7 @@ class RunningScore:
         weight = min((time_s - self._time_s) / p.independent_s, 1)
         self.credit = max(self.credit + (log_odds - p.sure_log_odds) * weight, -p.most_debt)
         self.drift_towards(max(log_odds, -p.most_log_odds), time_s)
-        self._sum, self.frames, self.duration_s = self._sum + log_odds, self.frames + 1, time_s - self._start_s
+        self._sum, self._frames, self.duration_s = self._sum + log_odds, self._frames + 1, time_s - self._start_s
 
     def drift_towards(self, log_odds: float, time_s: float) -> None:
         """Move only the recent score towards ``log_odds``, for the frame at ``time_s``."""

@@ -26,9 +26,7 @@ class TrackParameters:
     least_log_odds: float = -4.5
     """A measurement below this is refused. Chosen."""
     keep_log_odds: float = -1.5
-    """While the recent score is below this, only a measurement above ``revive_log_odds`` is accepted. Chosen."""
-    revive_log_odds: float = 0.5
-    """A measurement above this is accepted however low the recent score is. Chosen."""
+    """A measurement is refused while the recent score is below this. Chosen."""
     background_share: float = 0.1
     """Once a track has moved, a measurement with less foreground than this must be sure. Chosen."""
     absent_log_odds: float = -3.0
@@ -41,20 +39,12 @@ class TrackParameters:
     """A tentative track stops after it has been missed for this long. Chosen."""
     lost_wait_s: float = 4.0
     """A lost track waits ``tentative_wait_s``, plus as long as it was seen, up to this. Chosen."""
-    trial_s: float = 1.5
-    """Beside a sure person, a tentative track stops once its tracklet is this old. Chosen."""
     unconvincing_s: float = 5.0
-    """Beside an established track, one that is not convincing stops once its tracklet is this old. Chosen."""
+    """Beside an established track, a tentative or unconvincing one stops once its tracklet is this old. Chosen."""
     brief_s: float = 3.0
-    """A still track is brief if it stops, or its recent score falls below doubtful, within this time. Chosen."""
-    brief_log_odds: float = 6.0
-    """A brief still track was a person only with this mean score, since people do not leave without moving. Chosen."""
+    """A still track that fades within this time was furniture, since people do not leave without moving. Chosen."""
     confirmed_still_log_odds: float = 2.0
-    """A confirmed still track that is not brief was a person if its mean score is above this. Chosen."""
-    unconfirmed_noise_log_odds: float = 0.5
-    """A still track that was never confirmed needs a sure mean, plus this times the relative variance. Chosen."""
-    unconfirmed_frames: int = 5
-    """A still track that was never confirmed needs more detections than this to be a person. Chosen."""
+    """A confirmed still track that lasts longer was a person if its mean score is above this. Chosen."""
     coast_s: float = 0.3
     """A missed track is predicted to keep its velocity for this long. Chosen."""
     velocity_kept: float = 0.7
@@ -114,7 +104,7 @@ class Track:
     """
 
     def __init__(self, first: Measurement, time_s: float) -> None:
-        self._score, self._noise = RunningScore(first.log_odds, time_s), first.noise
+        self._score = RunningScore(first.log_odds, time_s)
         self._has_moved = first.moved_share > PERSON_SCORE.moved_share
         self._was_person_while_still = False
         self._state = TrackState.TENTATIVE
@@ -157,7 +147,7 @@ class Track:
 
     @property
     def has_moved(self) -> bool:
-        """Whether one of its detections was mostly foreground, since the background was last learned."""
+        """Whether one of its detections was mostly foreground."""
         return self._has_moved
 
     @property
@@ -212,7 +202,6 @@ class Track:
         self._score.add(measurement.log_odds, self._time_s)
         if measurement.moved_share > PERSON_SCORE.moved_share and not self._has_moved:
             self._was_person_while_still, self._has_moved = self.is_person, True
-        self._noise = measurement.noise
         self._confirm_if_earned(measurement)
         if not self._accepts(measurement):
             self.mark_missed()
@@ -245,27 +234,17 @@ class Track:
         if self._state is TrackState.TENTATIVE:
             self._state = TrackState.CONFIRMED
 
-    def forget_movement(self) -> None:
-        """Note that the background was learned again, and may now have this target in it."""
-        self._has_moved = False
-
-    def expire(
-        self, tracklet_age_s: float = 0.0, *, beside_person: bool = False, beside_established: bool = False
-    ) -> None:
+    def expire(self, tracklet_age_s: float = 0.0, *, beside_established: bool = False) -> None:
         """Finish a frame. The track stops if it has been missed for too long, or is not worth its cost beside others.
 
         Args:
             tracklet_age_s: Since its current tracklet started.
-            beside_person: Whether a sure, confirmed track was found in this frame.
-            beside_established: Whether an established track was found too: one that has moved, and whose tracklet is
+            beside_established: Whether this frame has an established track: one that has moved, and whose tracklet is
                 older than ``unconvincing_s``.
         """
         wait_s = TRACK.tentative_wait_s + (min(TRACK.lost_wait_s, self._seen_s) if self.is_confirmed_or_lost else 0.0)
-        if (
-            self._missed_s > wait_s
-            or (beside_person and self._state is TrackState.TENTATIVE and tracklet_age_s > TRACK.trial_s)
-            or (beside_established and not self.is_convincing and tracklet_age_s > TRACK.unconvincing_s)
-        ):
+        gets_no_result = not (self.is_confirmed_or_lost and self.is_convincing)
+        if self._missed_s > wait_s or (beside_established and gets_no_result and tracklet_age_s > TRACK.unconvincing_s):
             self.stop()
 
     def stop(self) -> None:
@@ -287,17 +266,12 @@ class Track:
         if self._has_moved and measurement.moved_share < TRACK.background_share:
             # Background at the place where someone has just been is usually the chair that they have left.
             return log_odds > PERSON_SCORE.sure_log_odds
-        if log_odds > TRACK.revive_log_odds:
-            return True
         return log_odds > TRACK.least_log_odds and self._score.recent > TRACK.keep_log_odds
 
     def _judged_a_person(self, *, fading: bool) -> bool:
-        score = self._score
+        if not self.is_confirmed_or_lost:
+            return False
         if self._has_moved:
-            return self.is_confirmed_or_lost and score.mean > PERSON_SCORE.doubtful_log_odds
-        if fading and score.duration_s < TRACK.brief_s:
-            return score.mean > TRACK.brief_log_odds
-        if self.is_confirmed_or_lost:
-            return score.mean > TRACK.confirmed_still_log_odds
-        least = PERSON_SCORE.sure_log_odds + TRACK.unconfirmed_noise_log_odds * relative_variance(self._noise)
-        return score.mean > least and score.frames > TRACK.unconfirmed_frames
+            return self._score.mean > PERSON_SCORE.doubtful_log_odds
+        brief = fading and self._score.duration_s < TRACK.brief_s
+        return not brief and self._score.mean > TRACK.confirmed_still_log_odds

@@ -75,10 +75,6 @@ class Tracklet:
         """Add ``seconds`` to ``clear_s``."""
         self.clear_s += seconds
 
-    def forget_build(self) -> None:
-        """Estimate the body afresh, as after the floor has been corrected."""
-        self.shape = ShapeEstimator(self._bodies)
-
     def backwards(self, track: Track, centre_m: Floats, time_s: float) -> "Tracklet":
         """Return a tracklet of this build, for a ``track`` that runs back from ``centre_m`` at ``time_s``."""
         other = Tracklet(track, centre_m, time_s, self._bodies, self.poses.shelf)
