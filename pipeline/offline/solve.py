@@ -33,7 +33,7 @@ class SolveParameters:
     brisk_m_s: float = 1.3
     """Above this speed all of a person moves faster, so time is stretched and they are smoothed less. Chosen."""
     speed_window_s: float = 0.15
-    """That speed is the median over this long on each side. Chosen."""
+    """A person's speed is the median over this long on each side. Chosen."""
     residual_s: float = 0.2
     """The hypotheses' distances from the smoothed keypoints are averaged over about this long. Chosen."""
 

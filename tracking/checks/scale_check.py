@@ -40,7 +40,7 @@ class ScaleParameters:
     farthest_room_m: float = 8.0
     """A picture with a larger median depth is scaled before it is probed. Chosen."""
     usual_room_m: float = 3.5
-    """Such a picture is scaled to this median depth. Chosen."""
+    """A picture that is too near or too far is scaled to this median depth. Chosen."""
     interval_s: float = 0.2
     """At first, measurements are this far apart. Chosen."""
     eager_probes: int = 40

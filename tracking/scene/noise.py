@@ -22,7 +22,7 @@ class NoiseParameters:
     quantile: float = 0.6
     """The noise is taken from this quantile of the changes, so that people who move do not count. Chosen."""
     quantile_deviations: float = 0.8416 * 2**0.5
-    """That quantile of the size of a difference of two normal errors, in deviations of one. Derived."""
+    """The size of a difference of two normal errors at ``quantile``, in deviations of one. Derived."""
     most_per_m: float = 0.015
     """The noise is capped here. A larger change between frames is a camera that moves. Chosen."""
     interval_s: float = 0.25

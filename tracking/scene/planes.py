@@ -59,7 +59,7 @@ class PlaneParameters:
     crease_per_m: float = 0.008
     """Where inverse depth bends by more than this, there is a crease and no plane. Chosen."""
     crease_deviations: float = 4
-    """That limit grows by this many deviations of the noise. Chosen."""
+    """``crease_per_m`` grows by this many deviations of the noise. Chosen."""
 
 
 PLANES = PlaneParameters()
