@@ -60,6 +60,9 @@ def _cache_folder(module: Path) -> Path | None:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryFile(dir=folder) as probe:
             probe.write(b"A full disk refuses this.")
+        for path in folder.glob("*/*.nb[ci]"):
+            if not path.stat().st_size:  # A power cut can leave a file empty, and Numba would fail to read it.
+                path.unlink(missing_ok=True)
     except OSError:
         return None
     return folder

@@ -1,5 +1,6 @@
 """Loading the tracker's models and compiled code before a camera starts, so that no frame is skipped meanwhile."""
 
+import gc
 from dataclasses import replace
 
 import numpy as np
@@ -36,4 +37,5 @@ def warm_up(settings: TrackSettings) -> Observation:
         for index, image_m in enumerate(images_m)
     ]
     tracker.motion()
+    gc.collect()  # Compiling leaves much garbage, and collecting it later would cost a frame.
     return observations[5]

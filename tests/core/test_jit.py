@@ -53,6 +53,13 @@ def test_machine_code_is_reused_until_a_file_that_it_imports_changes(toy, tmp_pa
     assert not list(toy.rglob("*.nb?"))
 
 
+def test_files_that_a_power_cut_left_empty_are_made_again(toy, tmp_path):
+    called(toy, tmp_path / "home")
+    for path in (tmp_path / "home").rglob("*.nb?"):
+        path.write_bytes(b"")
+    assert called(toy, tmp_path / "home") == "20 compiled ''"
+
+
 def test_a_cache_folder_that_cannot_be_written_only_costs_time(toy):
     assert called(toy, home=toy / "loop.py" / "home") == "20 compiled ''"
     assert not list(toy.rglob("*.nb?"))

@@ -135,7 +135,8 @@ def load_evidence(segmented: SegmentedFrame, floor: Floor, detection: Detection,
         np.zeros(len(pixels), np.bool_),
     )
     clear = gaps_m(points_m, keypoints_m) > LOAD.clear_m
-    _count(points_m, log_odds, segmented.moved.ravel()[pixels], clear, hands_m, floor.up, features, of_load)
+    up = np.ascontiguousarray(floor.up)  # Another layout would compile the kernel again, in the middle of a session.
+    _count(points_m, log_odds, segmented.moved.ravel()[pixels], clear, hands_m, up, features, of_load)
     features[_AREAS] = np.log1p(features[_AREAS] * (detection.cell_m2 / LOAD.speck_m2))
     features[_APART] = math.dist(*hands_m)
     features[_AHEAD] = math.hypot(*axes[::2] @ (grip_m - keypoints_m[J.PELVIS]))
