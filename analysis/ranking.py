@@ -36,7 +36,7 @@ class Standing:
             raise AttributeError(column)
         return self.scores[column]
 
-    def peak(self, method: FrameMethod, end: str = "sure") -> float | None:
+    def peak(self, method: FrameMethod, end: str = "value") -> float | None:
         """Return a field of a method's ``Peak``; None if nobody was scored, or ranking.csv has no column for it."""
         return self.scores.get(method.ranking_columns.get(end, ""))
 

@@ -113,7 +113,7 @@ def _print_ranking(terminal: Terminal, outcomes: list["Outcome"]) -> None:
 
 def _peak_text(standing: "Standing", method: "FrameMethod") -> str:
     """Return the sure peak, and after it the highest if the ranking has that."""
-    peaks = (standing.peak(method, end) for end in ("sure", "highest"))
+    peaks = (standing.peak(method, end) for end in ("value", "highest"))
     return "-".join(str(peak) for peak in peaks if peak is not None)
 
 

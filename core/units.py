@@ -12,3 +12,11 @@ def require_centimetres(name: str, value: float | None) -> None:
     if value and abs(value) < _LEAST_CM:
         problem = _("{name} is {value:g}, which looks like metres. Give centimetres, as in {meant:g}.")
         raise InputError(problem(name=name, value=value, meant=100 * value))
+
+
+def require_percent(name: str, value: float | None) -> None:
+    """Refuse a fraction where percent is asked for."""
+    if value and 0 < value < 1:
+        raise InputError(
+            _("{name} is {value:g}. Give percent, as in {meant:g}.", name=name, value=value, meant=100 * value)
+        )

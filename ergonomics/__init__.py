@@ -1,5 +1,8 @@
 """Angles and ergonomic scores, of a motion or of typed values."""
 
+from .actions.elements import Element
+from .actions.kinds import KINDS as ACTION_KINDS
+from .actions.rating import Action
 from .assessment import RISK_NAMES, Assessment, assess
 from .capability import AcceptableLoad, ManualTask
 from .change import WhatIf
@@ -21,9 +24,12 @@ from .task.rows import Task, TaskRow
 from .worksheet import Worksheet
 
 __all__ = [
+    "ACTION_KINDS",
     "RISK_NAMES",
     "AcceptableLoad",
+    "Action",
     "Assessment",
+    "Element",
     "Findings",
     "Lift",
     "LiftingTask",

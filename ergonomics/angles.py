@@ -74,6 +74,8 @@ class Geometry:
 
     ground_m: Floats
     """(2, frames) the pelvis's x and z."""
+    facing: Floats
+    """(2, frames) x and z of the level direction that the hips face."""
     hips_height_m: Floats
     lean_deg: Floats
     """Of the trunk from the vertical, whichever way."""
@@ -86,6 +88,8 @@ class Geometry:
     knee_past_toes_m: Floats
     elbow_over_shoulder_m: Floats
     wrist_over_shoulder_m: Floats
+    wrist_ahead_m: Floats
+    """Of its shoulder, the way that the hips face."""
     wrist_over_head_m: Floats
     hands_lever_m: Floats
     """Ahead of L5/S1."""
@@ -186,6 +190,7 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
         "hand_height_m": height[HANDS],
         "hand_reach_m": np.hypot(from_feet[..., 0], from_feet[..., 2]),
         "ground_m": at[J.PELVIS, :, ::2].T,
+        "facing": ahead[:, ::2].T,
         "hips_height_m": height[HIPS].mean(0),
         "lean_deg": _between_deg(up, UP),
         "feet_ahead_m": dot(to_feet, ahead),
@@ -195,6 +200,7 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
         "knee_past_toes_m": dot(at[KNEES] - at[FEET], unit(toes)) - _TOE_M,
         "elbow_over_shoulder_m": height[ELBOWS] - height[SHOULDERS],
         "wrist_over_shoulder_m": height[WRISTS] - height[SHOULDERS],
+        "wrist_ahead_m": dot(at[WRISTS] - at[SHOULDERS], ahead),
         "wrist_over_head_m": height[WRISTS] - height[J.HEAD],
         "hands_lever_m": dot(at[HANDS].mean(0) - at[J.PELVIS], ahead),
         "upper_body_lever_m": dot(upper_body - at[J.PELVIS], ahead),

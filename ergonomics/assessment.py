@@ -1,6 +1,7 @@
-"""Every method applied to every frame of a motion."""
+"""A motion's actions with their scores, and the scores of every frame."""
 
-from dataclasses import dataclass, replace
+from bisect import bisect_right
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -13,22 +14,24 @@ from ..core.joints import Joint as J
 from ..core.joints import Source
 from ..core.motion import Motion
 from ..core.spill import spilled
+from .actions.kinds import IDLE, STAYS
+from .actions.rating import Action, rated_actions
+from .actions.segmentation import segmentation_of
 from .angle_errors import angle_errors
 from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, measure
 from .blocks import assembled, blocks
-from .draws import DRAWS, lowest_few
-from .lifts.handling import covered, handling_of
-from .lifts.rating import rated_lifts
+from .draws import DRAWS
+from .guesses import guessed_frames
 from .methods.entry import ERRORS, FrameMethod, FrameScores, both_sides, worse_side
 from .methods.owas import Owas
-from .methods.reba import Reba
-from .methods.registry import frame_methods, point_methods
+from .methods.reba import REBA, Reba
+from .methods.registry import METHODS
 from .methods.rula import Rula
 from .observation import muscle_use, observation_of
 from .settings import DEFAULT_SETTINGS, ScoreSettings
 from .support import support_of
 from .task.conditions import conditions_of, rests_arms
-from .task.judgements import given_points, given_postures, override_angles
+from .task.judgements import given_points, given_postures, overridden_frames, override_angles
 from .task.rows import NO_TASK, Task
 from .timing import frame_durations
 from .work import ObservedWork
@@ -43,8 +46,6 @@ PARTS = {
     "legs": [*HIPS, *KNEES, *ANKLES],
 }
 """The joints that each part's score rests on."""
-_OUTER = (np.minimum, np.maximum, np.minimum)
-"""Each of ``ERRORS`` lies at the likeliest value or beyond it."""
 PART_OF_JOINT = [1, 4, 4, 1, 4, 4, 1, 4, 4, 1, 4, 4, 0, 1, 1, 0, 2, 3, 2, 3, 2, 3, 2, 3]
 
 
@@ -54,8 +55,17 @@ class Assessment(ObservedWork):
 
     scores: dict[str, FrameScores]
     """Of each method that scores frames, by its key."""
+    actions: tuple[Action, ...]
+    """In order of time. They cover every scored frame once."""
     risk: Ints
-    """Index into ``RISK_NAMES``: the highest of the methods that give points, on either side; -1 where not scored."""
+    """Index into ``RISK_NAMES``: that of the action that the frame lies in; -1 where not scored."""
+    under_way: Action | None = None
+    """Live, the last action if its kind is not known until it ends. Its frames have the risk of their own REBA."""
+
+    def action_at(self, frame: int) -> Action | None:
+        """Return the action that a frame lies in; None if the frame is not scored."""
+        at = bisect_right(self.actions, frame, key=lambda action: action.segment.stop)
+        return self.actions[at] if at < len(self.actions) and self.scored[frame] else None
 
     @property
     def rula(self) -> Rula:
@@ -114,16 +124,21 @@ class Assessment(ObservedWork):
     def joint_risks(self, frame: int) -> Ints:
         """Return the (24,) risk of the flesh that each joint turns, for colouring a body.
 
-        The ``worst_part`` has the frame's own risk, and no part has more.
+        The ``worst_part`` has the frame's risk, and no part has more.
         """
         risks, risk = self.part_risks(frame), max(self.risk[frame], 0)
-        risks[worst_part(risks)] = risk
+        risks[self.worst_part(frame)] = risk
         return np.asarray(np.minimum(risks, risk)[PART_OF_JOINT])
 
+    def worst_part(self, frame: int) -> int:
+        """Return an index into ``PARTS``: the part that the deciding method is about, or else the most awkward one.
 
-def worst_part(part_risks: Ints) -> int:
-    """Return an index into ``PARTS``. Of equals the trunk comes first, and the neck last."""
-    return int(np.argmax(part_risks + np.array([0, 0.2, 0.1, 0.1, 0.1])))
+        Of equals the trunk comes first, and the neck last.
+        """
+        action = self.action_at(frame)
+        if action and action is not self.under_way and action.finding and action.finding.part:
+            return [*PARTS].index(action.finding.part)
+        return int(np.argmax(self.part_risks(frame) + np.array([0, 0.2, 0.1, 0.1, 0.1])))
 
 
 def assess(
@@ -136,29 +151,41 @@ def assess(
 ) -> Assessment:
     """Score a motion. Holds and repetition look back a minute, so give a ``live`` session's last 70 s or more."""
     frames = len(motion.time_s)
-    work = spilled(_observed_work(motion, body, task or NO_TASK, settings, live), frames)
-    scores = _with_errors(work, {method.key: spilled(method.score(work), frames) for method in frame_methods()})
-    risk = np.max([worse_side(method.risk(scores[method.key].value)) for method in point_methods()], axis=0)
-    return Assessment(**vars(work), scores=scores, risk=np.where(work.scored, risk, -1).astype(np.int8))
+    work = spilled(_observed_work(motion, body, task or NO_TASK, settings), frames)
+    methods = [method for method in METHODS if isinstance(method, FrameMethod)]
+    scores = _with_errors(work, {method: spilled(method.score(work), frames) for method in methods})
+    actions, risk = rated_actions(work, scores), np.full(frames, -1, np.int8)
+    for action in actions:
+        risk[action.frames] = action.risk
+    last = actions[-1] if live and actions and actions[-1].segment.stop == frames else None
+    if under_way := last if last and last.kind not in (*IDLE, *STAYS) else None:
+        risk[under_way.frames] = REBA.risk(worse_side(scores[REBA.key].value[:, under_way.frames]))
+    own = {field.name: getattr(work, field.name) for field in fields(work)}
+    return Assessment(**own, scores=scores, actions=actions, risk=risk, under_way=under_way)
 
 
-def _with_errors(work: ObservedWork, scores: dict[str, FrameScores]) -> dict[str, FrameScores]:
-    errors = {
-        key: {name: spilled(each.value.copy(), len(work.time_s)) for name in ERRORS} for key, each in scores.items()
-    }
+def _with_errors(work: ObservedWork, scores: dict[FrameMethod, FrameScores]) -> dict[str, FrameScores]:
+    """Add the range that the errors allow each score, and where it is a guess."""
+    count, listed = len(work.time_s), [method for method in scores if method.listed and method.rework]
+    errors = {method: {name: spilled(scores[method].value.copy(), count) for name in ERRORS} for method in listed}
+    guessed = {method: np.zeros(count, np.bool_) for method in scores}
     for frames, (scored,) in blocks(work.scored):
         case = work.drawn(frames)
-        for method in frame_methods():
-            if method.rework:
-                draws = method.rework(work, case)["value"] * scored
-                low, *_, sure = lowest_few(draws)
-                for name, end, outer in zip(ERRORS, (low, draws.max(0), sure), _OUTER, strict=True):
-                    values = errors[method.key][name][..., frames]
-                    values[:] = outer(values, end.reshape(values.shape))
-    return {key: replace(each, errors=errors[key]) for key, each in scores.items()}
+        for method in listed:
+            assert method.rework
+            draws = method.rework(work, case)["value"] * scored
+            for name, outer in zip(ERRORS, (np.minimum, np.maximum), strict=True):
+                values = errors[method][name][..., frames]
+                values[:] = outer(values, outer.reduce(draws).reshape(values.shape))
+        for method, flags in guessed_frames(work, scores, frames).items():
+            guessed[method][frames] = flags
+    return {
+        method.key: replace(each, errors=errors.get(method, {}), guessed=guessed[method])
+        for method, each in scores.items()
+    }
 
 
-def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: ScoreSettings, live: bool) -> ObservedWork:
+def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: ScoreSettings) -> ObservedWork:
     time_s = np.asarray(motion.time_s)
     angles, geometry = measure(motion.rotvecs, motion.joints_m, body.joints_m)
     errors, conditions, postures = (
@@ -178,20 +205,18 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
     measured = assembled(len(time_s), ((frames, seen.values(frames)) for frames, _ in blocks(time_s)))
     measured |= spilled(muscle_use(time_s, seen, conditions.excluded), len(time_s))
 
-    handling = handling_of(motion, task, conditions, tracked, support)
-    holding = conditions.holding(time_s, handling.in_hands, ~support.trunk_rests, throughout=not live) & scored
-    moves = [move for each in handling.moves if (move := each.within(scored))]
-    lifts = rated_lifts(motion, moves, conditions, duration_s * scored, support, errors, settings)
+    cut = segmentation_of(motion, body, seen, errors, marked, tracked, duration_s, task, conditions)
 
     def filled(case: str) -> Worksheet:
-        unseen = spilled(conditions.unseen(holding, ~support.trunk_rests, case), len(time_s))
+        unseen = spilled(conditions.unseen(cut.holding, ~support.trunk_rests, case), len(time_s))
         return Worksheet(**measured | unseen | {"arm_supported": unseen["arm_supported"] | measured["arm_supported"]})
 
     stature_m = float(task.given("stature_cm") or 100 * body.stature_m) / 100
     mass_kg = task.given("mass_kg") or settings.body_mass_kg or body.mass_kg * (stature_m / body.stature_m) ** 2
     posture = np.select([*postures.values()], [*postures], motion.posture) if postures else motion.posture
     return ObservedWork(
-        time_s, duration_s, scored, marked & scored, posture, angles, errors, geometry, seen, conditions,
-        filled("neutral"), (filled("lowest"), filled("highest")), given_points(task, time_s), body, stature_m,
-        float(mass_kg), covered(moves, len(time_s)), holding, lifts, task, settings, motion.faults,
+        time_s, duration_s, scored, marked & scored, posture, motion.joints_m, angles, errors, geometry, seen,
+        conditions, filled("neutral"), (filled("lowest"), filled("highest")), given_points(task, time_s),
+        overridden_frames(task, time_s), body, stature_m, float(mass_kg), cut.lifting, cut.holding, cut.lifts,
+        cut.segments, task, settings, motion.faults,
     )  # fmt: skip

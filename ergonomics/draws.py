@@ -3,16 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.arrays import Bools, Floats
 from .angles import Angles
 
 DRAWS = 12
-SURE_RANK = 3
-"""A score is sure if all but the two lowest draws reach it, which is about four chances in five."""
-SURE_SHARE = 0.4
-"""The same for a single measure: it is sure down to this share of its error's half width below its value."""
 GUESSED = {"deg": 40.0, "m": 0.15}
 """The half width of a measure that rests on a template, in a motion that has no errors of its own."""
 _ARMS = [2, 3]
@@ -44,13 +39,3 @@ def drawn_shifts(errors: Angles, marked: Bools, frames: slice, *, guesses_only: 
     """Return (DRAWS, 1 or 2, frames) amounts to add. Both sides get the same draw, so a mirror changes nothing."""
     widths = {name: half_width(errors, marked, name, frames, guesses_only=guesses_only) for name in _HYPERCUBE}
     return Angles(**{name: _HYPERCUBE[name] * np.atleast_2d(widths[name]) for name in widths})
-
-
-def lowest_few(draws: NDArray[Any]) -> list[NDArray[Any]]:
-    """Return the ``SURE_RANK`` lowest along the first axis, in order. Sorting takes ten times as long."""
-    kept: list[NDArray[Any]] = []
-    for draw in draws:
-        for rank, low in enumerate(kept):
-            kept[rank], draw = np.minimum(low, draw), np.maximum(low, draw)
-        kept += [draw] * (len(kept) < SURE_RANK)
-    return kept

@@ -1,77 +1,112 @@
-"""From frames to a verdict: what is sure, the moments that show it, and what could still change it."""
+"""From work elements to a verdict, and what could still change it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.language import _
 from ..core.spill import releasing
+from .actions.elements import Element, elements_of
+from .actions.rating import Action, frame_finding
 from .assessment import PARTS, RISK_NAMES, Assessment
 from .methods.burden import Burden
-from .methods.entry import Doubt, Finding
+from .methods.entry import Finding, FrameMethod, TaskMethod
 from .methods.iso import Hold
-from .methods.registry import frame_methods, task_methods
-from .peaks import Course, Peak
-from .task.conditions import frames_of
-from .timing import bridged, stretches
+from .methods.registry import METHODS, frame_methods
+from .uncertainty import missing_inputs, with_errors
 from .work import seconds_by
 
 UNDETERMINED, INFEASIBLE, NOT_ASSESSED = "undetermined", "infeasible", "not_assessed"
-MOST_DOUBTS = 20
-_APART_S = 1.0
 _LEAST_CLEAR_S, _LEAST_CLEAR_SHARE = 1.0, 0.25
 """Of the scored time must show the trunk and most other parts, before anything is called low or negligible."""
-_UNSAID = {
-    "load_kg": (1, ("load_kg",)),
-    "grip": (1, ("grip",)),
-    "wrist": (1, ("wrist_deg", "wrist_deviated", "wrist_twisted")),
-    "support": (0, ("arm_supported", "trunk_supported")),
-}
-"""Columns of the task, with the end of ``worksheet_range`` at which they differ, and in which values."""
+_MOST_GUESSED_SHARE = 0.5
+"""Of the scored time may lie in actions that are listed for review, likewise."""
+
+
+@dataclass(frozen=True)
+class Peak:
+    """A method's score at the key posture of the element that it finds worst."""
+
+    value: int
+    lowest: int
+    """Over all that the task leaves unsaid, as is the next."""
+    highest: int
+    marked: bool
+    """Whether a joint that came from a template could change its risk."""
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     """What a whole recording comes to."""
 
+    elements: tuple[Element, ...]
+    """Those that can set the verdict come first, and among them the worst. Empty if nobody was scored."""
     by_method: dict[str, Finding]
-    """By each method's key. If nobody was scored, only those that rate the work as a whole."""
+    """By each method's key: what it finds of the elements that it is for. With no risk, it is shown for reference."""
     peaks: dict[str, Peak]
     """Of each method that scores frames; empty if nobody was scored."""
-    moments: tuple[int, ...]
-    """Frames: the one that set the verdict, those that show the other peaks, and those that the assessor pinned."""
     risk_s: Floats
-    """(5,) time at each risk."""
+    """(5,) time in actions of each risk."""
     undetermined: bool = False
     """Whether there is no verdict, because too little was seen or the camera is wrongly described."""
-    doubts: tuple[Doubt, ...] = ()
-    """Moments that are likely worse than the verdict but not sure, the worst first."""
     needs: tuple[str, ...] = ()
     """The task's columns that are not given and could change the verdict. With any, it is provisional."""
+    highest_by_inputs: int = 0
     infeasible: bool = False
     """Whether this is a what-if that cannot be done, and so has no risk."""
 
     @property
     def risks(self) -> dict[str, int]:
-        """What each method that could be applied makes of the verdict; empty if there is none."""
+        """What each method that counts makes of the verdict; empty if there is none."""
         found = {key: each.risk for key, each in self.by_method.items() if each.risk is not None}
-        return found if self.peaks and not (self.undetermined or self.infeasible) else {}
+        return found if self.elements and not (self.undetermined or self.infeasible) else {}
 
     @property
     def risk(self) -> int | None:
         """The verdict, as an index into ``RISK_NAMES``; None if nobody was scored, or it is undetermined."""
-        return max(self.risks.values(), default=None)
+        if not self.elements or self.undetermined or self.infeasible:
+            return None
+        return max(self.risks.values(), default=0)
+
+    @property
+    def deciding(self) -> Element | None:
+        """The element that set the verdict. None if no element counts, or a method for the whole recording is worse."""
+        first = self.elements[0] if self.risk is not None else None
+        return first if first and first.counts and first.risk == self.risk else None
+
+    @property
+    def strictest(self) -> str | None:
+        """The key of the method that set the verdict; None where there was only walking and rest."""
+        if self.deciding:
+            return self.deciding.typical.method
+        return next((key for key, risk in self.risks.items() if risk == self.risk), None)
+
+    @property
+    def could_be(self) -> int | None:
+        """The highest verdict that the measurement's error and the actions listed for review allow."""
+        if self.risk is None:
+            return None
+        counted = (each.could_be if each.counts else each.risk for each in self.elements if not each.typical.dismissed)
+        return max([self.risk, *counted])
 
     @property
     def highest_risk(self) -> int | None:
         """The verdict if all that the task leaves unsaid were at its worst."""
-        return None if self.risk is None else max(self.risk, *(each.highest_risk for each in self.by_method.values()))
+        return None if self.risk is None else max(self.risk, self.highest_by_inputs)
 
     @property
-    def strictest(self) -> str | None:
-        """The key of the method that set the verdict. Of several, the one whose moment comes first."""
-        deciding = [key for key, risk in self.risks.items() if risk == self.risk]
-        return max(deciding, key=lambda key: self.by_method[key].frame == self.moments[0], default=None)
+    def moments(self) -> tuple[int, ...]:
+        """The key frames of the elements that a method decides, or with none of the first. The verdict's is first."""
+        assessed = [each for each in self.elements if each.typical.method] or self.elements[:1]
+        return tuple(each.typical.key_frame for each in assessed)
+
+    @property
+    def for_review(self) -> tuple[Action, ...]:
+        """The actions whose deciding joints were guessed, and that are not dismissed. The worst are first."""
+        guessed = (action for each in self.elements for action in each.actions if action.guessed)
+        return tuple(sorted((each for each in guessed if not each.dismissed), key=lambda each: -each.risk))
 
     @property
     def marked(self) -> dict[str, bool]:
@@ -102,87 +137,76 @@ class Findings:
 
 
 def findings_of(assessment: Assessment) -> Findings:
-    """Apply every method to the whole of an assessment."""
-    rated = {method.key: method.rate(assessment) for method in releasing(task_methods())}
+    """Group an assessment's actions into work elements, and come to the verdict."""
+    elements = tuple(
+        replace(each, typical=with_errors(assessment, each.typical))
+        for each in releasing(elements_of(assessment, assessment.actions))
+    )
+    by_method = {}
+    for method in releasing(METHODS):
+        if finding := _deciding(method, elements) or _for_reference(assessment, method, elements):
+            whole = (
+                isinstance(method, FrameMethod)
+                and method.of_recording
+                and method.of_recording(assessment, assessment.scores[method.key].steps)
+            )
+            by_method[method.key] = whole if whole and (whole.risk or 0) >= (finding.risk or 0) else finding
+    peaks = {method.key: _peak(assessment, method, elements) for method in frame_methods() if elements}
     risk_s = seconds_by(assessment, assessment.risk, len(RISK_NAMES))
-    courses = [Course(assessment, method) for method in releasing(frame_methods())]
-    if not any(course.top for course in courses if not course.method.unit):
-        return Findings(rated, {}, (), risk_s, bool(assessment.faults or assessment.scored.any()))
-    severity = sum(
-        (course.counted / max(course.top, 1) + 2.0 * course.method.risk(course.counted) for course in courses),
-        np.zeros(len(assessment.time_s), np.float32),
-    )
-    frames = _peak_frames(courses, severity)
-    peaks = {course.method.key: course.peak(frames[course]) for course in courses}
-    found = {course.method.key: course.finding(frames[course], peaks[course.method.key]) for course in courses} | rated
-    risk = max(each.risk or 0 for each in found.values())
-    findings = Findings(
-        found, peaks, _moments(assessment, found, severity), risk_s, risk < 2 and _too_little(assessment)
-    )
-    needs = () if findings.undetermined else _needs(assessment, courses, findings)
-    return replace(findings, doubts=_doubts(assessment, courses, rated, risk), needs=needs)
+    findings = Findings(elements, by_method, peaks, risk_s, undetermined=bool(assessment.faults))
+    if findings.risk is None:
+        return findings
+    if findings.risk < RISK_NAMES.index("medium") and _too_little(assessment, findings):
+        return replace(findings, undetermined=True)
+    needs, highest = missing_inputs(assessment, elements, findings.risk)
+    return replace(findings, needs=needs, highest_by_inputs=highest)
 
 
-def _too_little(assessment: Assessment) -> bool:
-    hidden = assessment.marked
+def _deciding(method: FrameMethod | TaskMethod, elements: Sequence[Element]) -> Finding | None:
+    """Return a method's worst finding among the typical actions that count."""
+    typical = [each.typical for each in elements if each.counts and method.key in each.typical.by_method]
+    found = [(action.by_method[method.key], action) for action in typical]
+    found = [(finding, action) for finding, action in found if not finding.guessed]
+    ranks = [(finding.risk, action.method == method.key, finding.severity) for finding, action in found]
+    return found[ranks.index(max(ranks))][0] if found else None
+
+
+def _for_reference(
+    assessment: Assessment, method: FrameMethod | TaskMethod, elements: Sequence[Element]
+) -> Finding | None:
+    """Return what a method that decides no element finds. A method that is for no kind of action keeps its risk."""
+    typical = [each.typical for each in elements if each.counts] or [each.typical for each in elements]
+    if isinstance(method, TaskMethod):
+        finding = method.rate(assessment, [action.segment for action in typical])
+        return finding if method.of_recording else _without_risk(finding)
+    if not (elements and method.listed):
+        return None
+    scores = assessment.scores[method.key]
+    frame = max((action.key_frame for action in typical), key=lambda at: np.nan_to_num(scores.value[..., at]).max())
+    return _without_risk(frame_finding(method, scores, frame))
+
+
+def _without_risk(finding: Finding) -> Finding:
+    meaning = _("For reference: it decides no element") if finding.assessed else finding.meaning
+    return replace(finding, risk=None, highest_risk=0, error_risks=None, meaning=meaning)
+
+
+def _peak(assessment: Assessment, method: FrameMethod, elements: Sequence[Element]) -> Peak:
+    finding, scores = (
+        _deciding(method, elements) or _for_reference(assessment, method, elements),
+        assessment.scores[method.key],
+    )
+    if finding is None or finding.frame is None:
+        return Peak(0, 0, 0, marked=False)
+    value, lowest, highest = (
+        round(float(np.max(each[..., finding.frame]))) for each in (scores.value, scores.lowest, scores.highest)
+    )
+    return Peak(value, lowest, highest, assessment.guess_matters(method, finding.frame))
+
+
+def _too_little(assessment: Assessment, findings: Findings) -> bool:
+    hidden, scored_s = assessment.marked & ~assessment.vouched, assessment.exposure_s.sum()
     clear_s = assessment.exposure_s @ (~hidden[list(PARTS).index("trunk")] & (hidden.sum(0) <= 2))
     wanted_s = min(_LEAST_CLEAR_S, assessment.duration_s @ ~assessment.conditions.excluded / 2)
-    return bool(clear_s < max(wanted_s, _LEAST_CLEAR_SHARE * assessment.exposure_s.sum()))
-
-
-def _peak_frames(courses: list[Course], severity: Floats) -> dict[Course, int]:
-    """One frame stands for as many peaks as it can."""
-    shared = severity + 100 * np.sum([course.showing for course in courses], axis=0, dtype=np.float32)
-    return {course: course.frame_of(shared) for course in courses}
-
-
-def _moments(assessment: Assessment, found: dict[str, Finding], severity: Floats) -> tuple[int, ...]:
-    peaks = [
-        (each.risk or 0, key in assessment.scores, severity[each.frame], each.frame)
-        for key, each in found.items()
-        if each.frame is not None
-    ]
-    peaks.sort(reverse=True)
-    # A lift or a hold has a table of its own, and needs a moment only if it alone sets the verdict.
-    frames = [frame for at, (_risk, scores_frames, _severity, frame) in enumerate(peaks) if scores_frames or not at]
-    for row in assessment.task.of_kind("pin"):
-        span = frames_of(row, assessment.time_s)
-        if assessment.scored[span].any() and not any(span.start <= frame < span.stop for frame in frames):
-            frames.append(span.start + int((severity[span] + assessment.scored[span]).argmax()))
-    return tuple(dict.fromkeys(frames))
-
-
-def _doubts(assessment: Assessment, courses: list[Course], rated: dict[str, Finding], risk: int) -> tuple[Doubt, ...]:
-    time_s, doubts = assessment.time_s, [doubt for each in rated.values() for doubt in each.doubts if doubt.risk > risk]
-    likely = np.array([course.method.risk(course.likeliest) for course in courses]).max(0)
-    lasting = np.array([course.method.risk(course.lasting(course.likeliest)) for course in courses])
-    worst = lasting.max(0)
-    for start, stop in stretches(bridged(likely > risk, time_s, _APART_S)).tolist():
-        if worst[start:stop].max() > risk:
-            at_worst = start + np.flatnonzero(worst[start:stop] == worst[start:stop].max())
-            frame, end_s = int(at_worst[len(at_worst) // 2]), time_s[stop - 1] + assessment.duration_s[stop - 1]
-            method = courses[lasting[:, frame].argmax()].method
-            doubts.append(Doubt(frame, float(time_s[start]), float(end_s), int(worst[frame]), method.key))
-    return tuple(sorted(doubts, key=lambda each: (-each.risk, each.start_s - each.end_s))[:MOST_DOUBTS])
-
-
-def _needs(assessment: Assessment, courses: list[Course], findings: Findings) -> tuple[str, ...]:
-    """Those that change the verdict alone; or, where it takes several together, all that are not given."""
-    risk, sheet, unsaid, needs = findings.risk or 0, assessment.worksheet, [], []
-    for column, (end, names) in _UNSAID.items():
-        values = {name: getattr(assessment.worksheet_range[end], name) for name in names}
-        if not any(((values[name] != getattr(sheet, name)) & assessment.scored).any() for name in names):
-            continue
-        unsaid += [column] * end
-        cases, risks = list(assessment.cases(sheet, **values)), dict(findings.risks)
-        for course in courses:
-            if rework := course.method.rework:
-                parts = [rework(assessment, at)["value"] * assessment.scored[at.frames] for at in releasing(cases)]
-                risks[course.method.key] = int(course.method.risk(course.peak_with(np.concatenate(parts, -1))))
-        needs += [column] * (max(risks.values()) > risk if end else max(risks.values()) < risk)
-    if needs in ([], ["support"]) and any(findings.by_method[each.method.key].highest_risk > risk for each in courses):
-        needs = unsaid + needs
-    if not (assessment.conditions.each(lambda row: row.load_kg is None) & assessment.scored).any():
-        needs = ["held" if column == "load_kg" else column for column in needs]
-    needs += [column for each in findings.by_method.values() if each.highest_risk > risk for column in each.needs]
-    return tuple(dict.fromkeys(needs))
+    guessed_s = sum(action.end_s - action.start_s for action in findings.for_review)
+    return bool(clear_s < max(wanted_s, _LEAST_CLEAR_SHARE * scored_s) or guessed_s > _MOST_GUESSED_SHARE * scored_s)

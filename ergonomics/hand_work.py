@@ -3,6 +3,7 @@
 A camera sees no force and no fingers. What it counts as an exertion is one stroke of a hand, out and back.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +43,12 @@ class HandWork:
         return tuple(column for column, value in given.items() if value is None)
 
 
+def hand_task(row: TaskRow) -> Hashable:
+    """Return what rows have in common that describe the same work of the hands."""
+    said = row.effort, row.exertions_per_min, row.duty_percent, row.wrist_flexion_deg, row.wrist_extension_deg
+    return row.name, row.wrist, row.strokes, *said
+
+
 def typed_hand_work(row: TaskRow) -> list[HandWork]:
     """Return what a row alone says of the hands; nothing unless it gives their effort."""
     return [HandWork(row, row.exertions_per_min, row.duty_percent)] if row.effort is not None else []
@@ -49,14 +56,13 @@ def typed_hand_work(row: TaskRow) -> list[HandWork]:
 
 def seen_hand_work(work: ObservedWork) -> list[HandWork]:
     """Return each hand's work wherever the task gives an effort."""
-    found, kinds = list[HandWork](), dict[tuple[object, ...], list[int]]()
+    found, kinds = list[HandWork](), dict[Hashable, list[int]]()
     for at in np.unique(work.conditions.index[work.scored]).tolist():
         if (row := work.conditions.rows[at]).effort is not None:
-            said = row.effort, row.exertions_per_min, row.duty_percent, row.wrist_flexion_deg, row.wrist_extension_deg
-            kinds.setdefault((row.name, row.wrist, *said), []).append(at)
+            kinds.setdefault(hand_task(row), []).append(at)
     for rows in kinds.values():
         row, frames = work.conditions.rows[rows[0]], np.isin(work.conditions.index, rows) & work.scored
-        if None not in (row.exertions_per_min, row.duty_percent):
+        if row.strokes is False or None not in (row.exertions_per_min, row.duty_percent):
             found += typed_hand_work(row)
             continue
         sides = [side for side in ("left", "right") if row.hands in (None, "both", side)]

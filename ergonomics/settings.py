@@ -43,7 +43,7 @@ class ScoreSettings:
     """OWAS gives no angles."""
     owas_knee_deg: float = 30.0
     moment_s: float = 0.5
-    """How long a peak must last."""
+    """An action's key posture is the typical frame of its worst stretch of this length."""
 
     # Disputed or unconfirmed rules.
     neck_against_gravity: bool = False
@@ -57,6 +57,8 @@ class ScoreSettings:
     rula_twist_and_bend_each: bool = True
     """Whether the two add 1 each, or 1 together."""
     reba_twist_and_bend_each: bool = False
+    owas_least_s: float = 600.0
+    """Of work other than walking and rest, before OWAS's shares count. One manual asks for 30 minutes of video."""
     owas_share_rounds_down: bool = False
     """Which tenth a share of the time falls in."""
     iso_upper_arm_hold_s: float = 180.0

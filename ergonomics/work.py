@@ -1,8 +1,9 @@
 """All that is known of some work before it is scored: what every method starts from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from ..body.model import ShapedBody
 from ..core.arrays import Bools, Floats, Ints
 from ..core.faults import CameraFault
+from .actions.segment import Segment
 from .angles import Angles, Geometry
 from .blocks import spans
 from .draws import drawn_shifts
@@ -20,6 +22,7 @@ from .task.conditions import Conditions
 from .task.rows import Task
 from .worksheet import Worksheet
 
+_T = TypeVar("_T")
 _CASE_FRAMES = 32_768
 """A whole worksheet is scored in parts of this length, which are a few megabytes each. Chosen."""
 
@@ -45,6 +48,8 @@ class ObservedWork:
     marked: Bools
     """(5, frames) whether neck, trunk, left arm, right arm and legs rest on a template joint."""
     posture: NDArray[np.str_]
+    joints_m: Floats
+    """The motion's."""
     angles: Angles
     angle_errors: Angles
     """The half width of each angle's 90% interval; NaN where it is not known."""
@@ -57,6 +62,8 @@ class ObservedWork:
     """The same with all that the task leaves unsaid at its best, and at its worst."""
     given_points: Mapping[tuple[str, str], NDArray[np.int8]]
     """The sub-scores that the assessor gives, by method and step; -1 elsewhere."""
+    overridden: Bools
+    """Where the assessor gives an angle, a sub-score or the posture."""
     body: ShapedBody
     stature_m: float
     body_mass_kg: float
@@ -64,6 +71,8 @@ class ObservedWork:
     holding: Bools
     """Something is in the hands, as seen or as stated."""
     lifts: tuple[Lift, ...]
+    segments: tuple[Segment, ...]
+    """The actions before they are rated. They cover every scored frame once."""
     task: Task
     settings: ScoreSettings
     faults: tuple[CameraFault, ...]
@@ -74,19 +83,35 @@ class ObservedWork:
         """(frames,) the time that each frame counts for."""
         return self.duration_s * self.scored
 
+    @cached_property
+    def vouched(self) -> Bools:
+        """(frames,) where the assessor has pinned or overridden the posture, so that it is no guess."""
+        return self.conditions.pinned | self.overridden
+
+    def once(self, work_out: Callable[["ObservedWork"], _T]) -> _T:
+        """Return what a function makes of this work. It is called only the first time."""
+        known: dict[object, _T] = vars(self).setdefault("_known", {})
+        if work_out not in known:
+            known[work_out] = work_out(self)
+        return known[work_out]
+
+    def case(self, frames: slice, **changes: Any) -> Case:
+        """Return some frames as they are scored, with ``changes`` to the worksheet of all frames."""
+        return Case(frames, Worksheet(**_values_at(vars(self.worksheet) | changes, frames)))
+
     def drawn(self, frames: slice, *, guesses_only: bool = False) -> Case:
         """Return some frames as their errors allow them to have been; or only the errors of template joints."""
         shifts = drawn_shifts(self.angle_errors, self.marked, frames, guesses_only=guesses_only)
         rest = _values_at(vars(self.worksheet), frames)
         return Case(frames, Worksheet(**rest | self.observation.values(frames, shifts)), shifts)
 
-    def cases(self, sheet: Worksheet, **changes: Any) -> Iterator[Case]:
-        """Yield the recording block by block, as a ``sheet`` of all frames has it with ``changes`` to its values."""
-        if len(self.time_s) <= _CASE_FRAMES and not changes:  # A new worksheet would check all its values again.
+    def cases(self, sheet: Worksheet) -> Iterator[Case]:
+        """Yield the recording block by block, as a ``sheet`` of all frames has it."""
+        if len(self.time_s) <= _CASE_FRAMES:  # A new worksheet would check all its values again.
             yield Case(slice(None), sheet)
             return
         for frames in spans(len(self.time_s), _CASE_FRAMES):
-            yield Case(frames, Worksheet(**_values_at(vars(sheet) | changes, frames)))
+            yield Case(frames, Worksheet(**_values_at(vars(sheet), frames)))
 
 
 def _values_at(values: Mapping[str, Any], frames: slice) -> dict[str, Any]:

@@ -19,6 +19,8 @@ Score: TypeAlias = Any
 
 GRIPS = ("good", "fair", "poor", "unacceptable")
 
+_FORWARDS_SINE = 0.342
+"""Of 20 degrees, within which RULA and REBA call an arm neither flexed nor extended."""
 HEAVIEST_KG = 500
 """More is grams."""
 
@@ -124,8 +126,20 @@ def look_up(table: NDArray[np.int8], **scores: Score) -> Score:
 def upper_arm_score(sheet: Worksheet, neutral_deg: float, settings: ScoreSettings) -> Score:
     """Return 1 to 6. The arm scores 1 within ``neutral_deg`` of the trunk, either way."""
     raised = band(sheet.upper_arm_deg, (-neutral_deg, neutral_deg, 45, 90), (2, 1, 2, 3, 4))
-    abducted = point(np.greater(sheet.abduction_deg, settings.abduction_deg))
-    return np.maximum(raised + abducted + point(sheet.shoulder_raised) - point(sheet.arm_supported), 1)
+    added = point(adds_abduction(sheet, settings)) + point(sheet.shoulder_raised)
+    return np.maximum(raised + added - point(sheet.arm_supported), 1)
+
+
+def adds_abduction(sheet: Worksheet, settings: ScoreSettings) -> Flag:
+    """Return whether the upper arm gets the point for abduction.
+
+    Its angle is taken in any plane, so an arm that is raised straight to the side is counted by that angle alone. The
+    point is added only if the arm also points forwards or backwards. An angle that is smaller than the abduction can
+    only be a typed flexion, and gets the point too.
+    """
+    raised, sideways = (np.sin(np.radians(each)) ** 2 for each in (sheet.upper_arm_deg, sheet.abduction_deg))
+    forwards = np.abs(raised - sideways) > _FORWARDS_SINE**2
+    return np.asarray(np.greater(sheet.abduction_deg, settings.abduction_deg) & forwards)
 
 
 def lower_arm_score(sheet: Worksheet) -> Score:

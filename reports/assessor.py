@@ -27,7 +27,11 @@ class Change:
 
 def _is_change(row: TaskRow) -> bool:
     taped = any(getattr(row, name) is not None for name in LIFT_GEOMETRY)
-    return row.kind in ("override", "pin", "dismiss") or taped or bool(row.reason and row.kind in ("lift", "no_lift"))
+    return (
+        row.kind in ("override", "pin", "dismiss", "action")
+        or taped
+        or bool(row.reason and row.kind in ("lift", "no_lift"))
+    )
 
 
 def as_measured(result: Result) -> Result:

@@ -7,11 +7,11 @@ from ..results.result import Result
 from ..results.store.folder import edited_files
 from ..results.summary import length_s
 from ..results.wording import risk_label
-from .verdict import needs_text
+from .verdict import needs_text, what_decides
 
 
 def headline(result: Result) -> Text:
-    """Return the verdict, the main scores and how much was scored."""
+    """Return the verdict, the score that set it, and how much was scored."""
     findings, assessment = result.findings, result.assessment
     seen = _(
         "{scored:.1f} of {length:.1f} s scored", scored=float(assessment.exposure_s.sum()), length=length_s(result)
@@ -26,13 +26,14 @@ def headline(result: Result) -> Text:
         return _("undetermined: too little was seen; {seen}", seen=seen)
     if findings.risk is None:
         return _("nobody to score; {seen}", seen=seen)
-    parts = [finding.brief for finding in findings.by_method.values() if finding.brief]
-    parts += [out_of_reach] * bool(missed_s)
-    parts += [_("collides with the scene")] * any(contact.colliding_s for contact in result.contacts)
-    risk = risk_label(findings.risk, in_sentence=True)
-    said = [_("{risk} risk; {scores}; {seen}", risk=risk, scores=joined(", ", parts), seen=seen)]
+    risk = _("{risk} risk", risk=risk_label(findings.risk, in_sentence=True))
+    if findings.could_be is not None and findings.could_be > findings.risk:
+        risk = _("{risk}, could be {higher}", risk=risk, higher=risk_label(findings.could_be, in_sentence=True))
+    said = [risk, what_decides(findings), seen]
+    said += [out_of_reach] * bool(missed_s)
+    said += [_("collides with the scene")] * any(contact.colliding_s for contact in result.contacts)
     said += [_("provisional without: {inputs}", inputs=needs_text(findings.needs))] * bool(findings.needs)
-    said += [_("worse moments that are not sure: {count}", count=len(findings.doubts))] * bool(findings.doubts)
+    said += [_("actions to review: {count}", count=len(findings.for_review))] * bool(findings.for_review)
     return joined("; ", said)
 
 

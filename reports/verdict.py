@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.language import Text, _, joined
-from ..ergonomics.methods.entry import Doubt, Finding, FrameMethod, worse_side
+from ..ergonomics.findings import Findings
+from ..ergonomics.methods.entry import Finding
 from ..ergonomics.methods.registry import method_of
 from ..ergonomics.task.rows import hours_by_name
-from ..ergonomics.timing import bridged, stretches
+from ..results.action_wording import action_title, how_often, score_text
 from ..results.result import Result
-from ..results.wording import NEEDS, UNDETERMINED_LABEL, clock, duration_text, risk_label
+from ..results.wording import NEEDS, UNDETERMINED_LABEL, duration_text, risk_label
 from .assessor import as_measured
 
+_SAMPLE_S = 60.0
+"""A task that was watched for less says nothing of the day. Chosen."""
 _FAULTS = {
     "unit": _(
         "The person comes out {stature} m tall. The depth unit is probably wrong (--depth-unit-m), or else "
@@ -39,6 +42,8 @@ class Verdict:
     reasons: tuple[str, ...] = ()
     provisional: str = ""
     """Which inputs could change it, if any."""
+    could_be: str = ""
+    """The higher risk that the measurement's error allows, if there is one. It follows the title."""
 
 
 def verdict_of(result: Result) -> Verdict:
@@ -54,18 +59,37 @@ def verdict_of(result: Result) -> Verdict:
     if findings.undetermined:
         action = _("Too little of the worker was seen to call this work safe. Record it again with a clearer view.")
         return Verdict(None, UNDETERMINED_LABEL, action, _cautions(result))
-    if findings.risk is None or findings.strictest is None:
+    if findings.risk is None:
         action = _("Nobody was scored: no person was tracked, or the task excludes all of the recording.")
         return Verdict(None, _("No verdict"), action)
-    action = joined(": ", (method_name(findings.strictest), findings.by_method[findings.strictest].meaning))
+    meaning = [finding.meaning] if (finding := _deciding_finding(findings)) else []
+    action = joined(". ", (what_decides(findings), *meaning))
     provisional = ""
     if findings.needs:
         provisional = _("Provisional until these are given: {inputs}.", inputs=needs_text(findings.needs))
         if findings.highest_risk and findings.highest_risk > findings.risk:
             worst = _("At their worst, the risk is {risk}.", risk=risk_label(findings.highest_risk, in_sentence=True))
             provisional = joined(" ", (provisional, worst))
-    reasons = (*_how_often(result, findings.strictest), *_lifting(result), *_cautions(result))
-    return Verdict(findings.risk, _("{risk} risk", risk=risk_label(findings.risk)), action, reasons, provisional)
+    reasons, could_be = (*_how_often(result), *_load(result), *_cautions(result)), ""
+    if findings.could_be is not None and findings.could_be > findings.risk:
+        could_be = _("could be {risk}", risk=risk_label(findings.could_be, in_sentence=True))
+    title = _("{risk} risk", risk=risk_label(findings.risk))
+    return Verdict(findings.risk, title, action, reasons, provisional, could_be)
+
+
+def _deciding_finding(findings: Findings) -> Finding | None:
+    if findings.deciding:
+        return findings.deciding.typical.finding
+    return findings.by_method[findings.strictest] if findings.strictest else None
+
+
+def what_decides(findings: Findings) -> Text:
+    """Name the element that set the verdict, with its score."""
+    if not (findings.strictest and (finding := _deciding_finding(findings))):
+        idle = all(element.typical.method is None for element in findings.elements)
+        return _("Only walking, rest and changes of posture were seen") if idle else _("No action sets a risk")
+    what = action_title(findings.deciding.typical) if findings.deciding else _("The whole recording")
+    return joined(": ", (what, score_text(findings.strictest, finding)))
 
 
 def method_name(key: str) -> str:
@@ -84,66 +108,59 @@ def meaning_of(finding: Finding) -> Text:
     return joined("", (finding.meaning, *needs))
 
 
-def doubt_text(doubt: Doubt) -> Text:
-    """Say when a moment that is not sure is, and what it may come to."""
-    return _(
-        "{start} to {end}: {risk} by {method}",
-        start=clock(doubt.start_s),
-        end=clock(doubt.end_s),
-        risk=risk_label(doubt.risk, in_sentence=True),
-        method=method_name(doubt.method),
-    )
-
-
-def _how_often(result: Result, key: str) -> list[Text]:
-    work, risk = result.assessment, result.findings.risk
-    method = method_of(key)
-    if not (risk and isinstance(method, FrameMethod)):
+def _how_often(result: Result) -> list[Text]:
+    if not (element := result.findings.deciding):
         return []
-    flags = (method.risk(np.nan_to_num(worse_side(work.scores[key].value))) >= risk) & ~work.conditions.dismissed
-    spells = len(stretches(bridged(flags, work.time_s, 1.0)))
+    work, time = result.assessment, duration_text(element.total_s)
     said = [
         _(
-            "At this level for {time} of the {scored} scored; spells: {spells}.",
-            time=duration_text(work.exposure_s @ flags),
-            scored=duration_text(work.exposure_s.sum()),
-            spells=spells,
+            "Seen {often}: {time} in all, {share:.0%} of the time.",
+            often=how_often(element),
+            time=time,
+            share=element.share,
         )
     ]
-    hours = hours_by_name(list(result.task.rows))
-    tasks = {name: work.exposure_s * work.conditions.named(name) for name in hours}
-    day_s = sum(3600 * hours[name] * (seen_s @ flags) / seen_s.sum() for name, seen_s in tasks.items() if seen_s.any())
-    if day_s:
+    if worse := sum(action.risk > element.risk for action in element.actions):
+        said.append(_("Repeats with a higher risk than the typical one: {count}.", count=worse))
+    if hours := hours_by_name(list(result.task.rows)).get(element.typical.task):
+        watched_s = float(work.exposure_s @ work.conditions.named(element.typical.task))
+        if watched_s >= _SAMPLE_S:
+            day = duration_text(3600 * hours * element.total_s / watched_s)
+            said.append(_("That is about {time} in the {hours:g} hours stated.", time=day, hours=hours))
+    return said
+
+
+def _load(result: Result) -> list[Text]:
+    work, said = result.assessment, []
+    if work.holding.any():
+        heaviest_kg, time = float(np.max(work.worksheet.load_kg)), duration_text(work.exposure_s[work.holding].sum())
         said.append(
-            _(
-                "That is about {time} in the {hours:g} hours stated.",
-                time=duration_text(day_s),
-                hours=sum(hours.values()),
-            )
+            _("Up to {load:g} kg is in the hands for {time}.", load=round(heaviest_kg, 2), time=time)
+            if heaviest_kg
+            else _("A load of unknown weight is in the hands for {time}.", time=time)
         )
-    return said
-
-
-def _lifting(result: Result) -> list[Text]:
-    work = result.assessment
-    heaviest_kg = float(np.max(work.worksheet.load_kg))
-    if not work.holding.any():
-        return [_("Nothing was seen or stated to be in the hands.")]
-    time = duration_text(work.exposure_s[work.holding].sum())
-    said = [
-        _("Up to {load:g} kg is in the hands for {time}.", load=round(heaviest_kg, 2), time=time)
-        if heaviest_kg
-        else _("A load of unknown weight is in the hands for {time}.", time=time)
-    ]
-    if paced := [lift.per_min for lift in work.lifts if lift.paced]:
-        said.append(_("Lifts a minute: {rate:.2g}.", rate=max(paced)))
-    return said
+    if (unplaced := work.conditions.unplaced(work.holding) & work.scored).any():
+        problem = _(
+            "{load:g} kg is stated, but no action could have moved it. Mark its lifts, or say that it is always held."
+        )
+        said.append(problem(load=work.conditions.at(int(unplaced.argmax())).load_kg))
+    if proposed := sum(
+        lift.proposed
+        for lift in {lift.origin.frame: lift for each in work.actions for lift in each.segment.lifts}.values()
+    ):
+        said.append(_("Lifts that are proposed, because the load was not seen: {count}. Confirm them.", count=proposed))
+    if paced := [lift.per_min for lift in work.lifts if lift.paced and lift.conditions.lifts_per_min is not None]:
+        said.append(_("The lifts are rated at the {rate:.2g} a minute that you stated.", rate=max(paced)))
+    return said or [_("Nothing was seen or stated to be in the hands.")]
 
 
 def _cautions(result: Result) -> tuple[Text, ...]:
     findings, measured, said = result.findings, as_measured(result).findings, []
     if findings.risk and all(findings.marked[key] for key, risk in findings.risks.items() if risk == findings.risk):
         said.append(_("Joints that came from a template could change the verdict: check it on site."))
+    if findings.for_review:
+        guessed = _("Actions to review, whose deciding joints were not seen: {count}. They set no verdict.")
+        said.append(guessed(count=len(findings.for_review)))
     if measured.verdict != findings.verdict:
         before = UNDETERMINED_LABEL if measured.risk is None else risk_label(measured.risk, in_sentence=True)
         said.append(_("Without the assessor's changes it is: {risk}.", risk=before))

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Bools
 from ..core.joints import JOINT_COUNT
 from ..core.language import _
-from ..ergonomics.assessment import PART_OF_JOINT, PARTS, Assessment, worst_part
+from ..ergonomics.assessment import PART_OF_JOINT, PARTS, Assessment
 from ..ergonomics.methods.registry import frame_methods
 
 AT_RISK = 2
@@ -60,7 +60,7 @@ def advice_of(scores: Assessment, frame: int) -> Advice | None:
     found = [
         Advice(lift.risk, "trunk", _BACK, _FOR_LIFT[lift.as_if.weakest], True)
         for lift in scores.lifts
-        if lift.risk >= AT_RISK and lift.origin.time_s <= now_s <= lift.destination.time_s + SHOWN_S
+        if lift.risk and lift.risk >= AT_RISK and lift.origin.time_s <= now_s <= lift.destination.time_s + SHOWN_S
     ]
     for method in (method for method in frame_methods() if method.counts_instants):
         risk = int(
@@ -69,7 +69,7 @@ def advice_of(scores: Assessment, frame: int) -> Advice | None:
         found += [Advice(risk, "trunk", _BACK, _FOR_LIFT["hm"], True)] * (risk >= AT_RISK)
     if scores.scored[frame]:
         risk = int(scores.risk[lasting][scores.scored[lasting]].min())
-        part = [*PARTS][worst_part(scores.part_risks(frame))]
+        part = [*PARTS][scores.worst_part(frame)]
         label, action = _FOR_PART[part]
         twisted = part == "trunk" and abs(scores.angles.trunk_twist_deg[frame]) > scores.settings.trunk_twist_deg
         found.append(Advice(risk, part, label, _TURN if twisted else action) if risk >= AT_RISK else Advice(risk))

@@ -35,7 +35,7 @@ def points_line(assessment: Assessment, frame: int, separator: str = " ") -> str
 def peak_readout(findings: Findings) -> dict[str, str]:
     """Return each method's worst over a recording, by label."""
     rows = {
-        ", ".join(filter(None, (method.label, method.unit))): f"{peak.sure:,}" + MARK * peak.marked
+        ", ".join(filter(None, (method.label, method.unit))): f"{peak.value:,}" + MARK * peak.marked
         for method in frame_methods()
         if (peak := findings.peaks.get(method.key))
     }

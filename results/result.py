@@ -75,7 +75,7 @@ class Result:
     @cached_property
     def findings(self) -> Findings:
         findings = findings_of(self.assessment)
-        return replace(findings, infeasible=True, needs=(), doubts=()) if self.infeasible else findings
+        return replace(findings, infeasible=True, needs=()) if self.infeasible else findings
 
     @property
     def infeasible(self) -> bool:

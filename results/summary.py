@@ -9,6 +9,8 @@ import numpy as np
 from ..core.arrays import Bools
 from ..core.joints import Source
 from ..core.postures import NOBODY
+from ..ergonomics.actions.elements import Element
+from ..ergonomics.actions.rating import Action
 from ..ergonomics.assessment import PARTS, RISK_NAMES
 from ..ergonomics.blocks import blocks
 from ..ergonomics.findings import NOT_ASSESSED
@@ -79,6 +81,26 @@ def holding_spans(result: Result) -> list[tuple[float, float]]:
     return [(float(time_s[start]), float(end_s[stop - 1])) for start, stop in stretches(result.assessment.holding)]
 
 
+def action_values(action: Action) -> dict[str, Any]:
+    """Return an action as summary.json has it."""
+    named = ("kind", "start_s", "end_s", "key_frame", "method", "score", "load_kg", "hands", "task")
+    flags = {name: getattr(action, name) for name in ("proposed", "guessed", "dismissed")}
+    rest = {"risk": RISK_NAMES[action.risk], "places": [vars(place) for place in action.places]}
+    return {name: getattr(action, name) for name in named} | rest | flags
+
+
+def _element_values(element: Element) -> dict[str, Any]:
+    """Its score and its places are those of its typical action."""
+    typical = {name: value for name, value in action_values(element.typical).items() if not name.endswith("_s")}
+    counted = {name: getattr(element, name) for name in ("per_min", "total_s", "share", "proposed")}
+    return typical | {"could_be": RISK_NAMES[element.could_be], "count": len(element.actions)} | counted
+
+
+def _for_review(action: Action) -> dict[str, Any]:
+    values = action_values(action)
+    return {"frame": action.key_frame} | {name: values[name] for name in ("start_s", "end_s", "risk", "method")}
+
+
 def summary_of(result: Result) -> dict[str, Any]:
     """Return the findings under their keys in summary.json."""
     assessment, findings = result.assessment, result.findings
@@ -86,7 +108,8 @@ def summary_of(result: Result) -> dict[str, Any]:
     def by_risk(seconds: Any) -> dict[str, float]:
         return dict(zip(RISK_NAMES, seconds.tolist(), strict=True))
 
-    skipped = [key for key, each in findings.by_method.items() if findings.risks and not each.assessed]
+    skipped = [key for key, each in findings.by_method.items() if findings.risk is not None and not each.assessed]
+    elements = {action: at for at, element in enumerate(findings.elements) for action in element.actions}
     by_method: dict[str, Any] = {}
     for method in METHODS:
         if isinstance(method, FrameMethod):
@@ -102,8 +125,11 @@ def summary_of(result: Result) -> dict[str, Any]:
         "verdict": findings.verdict,
         "verdict_by_method": {key: RISK_NAMES[risk] for key, risk in findings.risks.items()}
         | dict.fromkeys(skipped, NOT_ASSESSED),
+        "could_be": None if findings.could_be is None else RISK_NAMES[findings.could_be],
         "provisional_without": findings.needs,
-        "unsure_moments": [asdict(each) | {"risk": RISK_NAMES[each.risk]} for each in findings.doubts],
+        "unsure_moments": [_for_review(action) for action in findings.for_review],
+        "elements": [_element_values(element) for element in findings.elements],
+        "actions": [action_values(action) | {"element": elements[action]} for action in assessment.actions],
         "peaks": {method: asdict(peak) for method, peak in findings.peaks.items()},
         "worst_frames": findings.moments,
         "risk_seconds": by_risk(findings.risk_s),

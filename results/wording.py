@@ -2,6 +2,7 @@
 
 from ..core.language import Text, _, in_context, joined
 from ..ergonomics.assessment import RISK_NAMES
+from ..ergonomics.methods.iso import PART_NAMES
 from ..ergonomics.methods.registry import frame_methods
 from ..ergonomics.task.items import ANGLES, SUB_SCORES
 
@@ -26,8 +27,7 @@ PART_LABELS = {
     "left_arm": _("Left arm"),
     "right_arm": _("Right arm"),
     "legs": _("Legs"),
-    "head": _("Head"),
-    "trunk_turn": _("Trunk twist or side bend"),
+    **PART_NAMES,
 }
 """By ``PARTS``, and by ISO 11226's parts."""
 SIDE_LABELS = {
@@ -100,6 +100,8 @@ NEEDS = {
     "origin_h_cm": _("the reach at the origin"),
     "origin_v_cm": _("the origin's height"),
     "destination_v_cm": _("the destination's height"),
+    "confirmed": _("your confirmation of the proposed lifts"),
+    "strokes": _("whether the arm's strokes are the exertions"),
     "lift": _("where a lift starts and ends"),
     "longer_recording": _("a minute or more of recording"),
 }
@@ -108,6 +110,7 @@ KIND_LABELS = {
     "exclude": _("excluded"),
     "lift": _("lift"),
     "no_lift": _("not a lift"),
+    "action": _("action"),
     "override": _("overridden"),
     "pin": _("accepted and pinned"),
     "dismiss": _("dismissed"),
@@ -153,6 +156,11 @@ COLUMN_LABELS = {
     "moves_per_min": _("Moves a minute"),
     "distance_m": _("Distance, m"),
     "hand_height_cm": _("Hands at, cm"),
+    "action": _("Action"),
+    "method": _("Decided by"),
+    "key_s": _("Key posture"),
+    "confirmed": _("Confirmed"),
+    "strokes": _("Arm strokes"),
     "posture": _("Posture"),
     "stature_cm": _("Stature, cm"),
     "mass_kg": _("Body mass, kg"),

@@ -15,7 +15,6 @@ from ...ergonomics.lifts.handling import Move, covered
 from ...ergonomics.lifts.rating import Lift
 from ...ergonomics.methods.entry import FrameMethod, TaskMethod, worse_side
 from ...ergonomics.methods.registry import frame_methods, frame_methods_by_precedence, point_methods, task_methods
-from ...ergonomics.peaks import Course
 from ...ergonomics.task.rows import Task
 from ...ergonomics.timing import first_of_each, frames_in, smoothed
 from ...results.result import Result

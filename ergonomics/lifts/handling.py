@@ -51,6 +51,10 @@ class Move:
     last: int
     hands: str = "both"
     given: bool = False
+    proposed: bool = False
+    """Whether no load was seen, and the assessor has not confirmed it."""
+    carry: tuple[int, int] | None = None
+    """The first frame of the walk between its ends, and one past the last, if the load is carried."""
 
     def within(self, scored: Bools) -> "Move | None":
         """Return it if it is scored at both ends; or if it was given, the part of it that is."""
@@ -65,7 +69,10 @@ class Handling:
     """It takes no notice of what the task excludes, so that leaving time out moves no load to another time."""
 
     moves: list[Move]
-    in_hands: Bools
+    held: Bools
+    """Where a load is seen in the hands outside of any move."""
+    free: Bools
+    """Where the task leaves it to the camera to find moves."""
 
 
 def covered(moves: list[Move], count: int) -> Bools:
@@ -82,7 +89,8 @@ def handling_of(motion: Motion, task: Task, conditions: Conditions, tracked: Boo
     for row in task.of_kind("lift", "no_lift"):
         frames = frames_of(row, time_s)
         free[frames] = False
-        given += [Move(frames.start, frames.stop - 1, given=True)] * (row.kind == "lift" and frames.stop > frames.start)
+        if row.kind == "lift" and frames.stop > frames.start:
+            given.append(Move(frames.start, frames.stop - 1, given=True, proposed=row.confirmed is False))
     seen, stated = np.zeros_like(tracked), conditions.each(lambda row: bool(row.load_kg)) | (motion.load_m is None)
     for frames, (load_m,) in blocks(motion.load_m) if motion.load_m is not None else ():
         seen[frames] = np.isfinite(load_m[:, 0, 0])
@@ -98,9 +106,10 @@ def handling_of(motion: Motion, task: Task, conditions: Conditions, tracked: Boo
         if found and found[-1].last >= start:  # A move has its own ends, unless the load is still in the hands.
             seen[start : stop if tracked[stop:].any() else found[-1].last] = False
     busy = covered(found, len(time_s))
-    found += [move for move in paired if stated[move.first] and not busy[move.first : move.last + 1].any()]
+    unseen = (move for move in paired if stated[move.first] and not busy[move.first : move.last + 1].any())
+    found += [replace(move, proposed=True) for move in unseen]
     moves = sorted(given + [move for move in _apart(sorted(found)) if free[move.first : move.last + 1].all()])
-    return Handling(moves, covered(moves, len(time_s)) | (seen & free))
+    return Handling(moves, seen & free, free)
 
 
 def _apart(moves: list[Move]) -> list[Move]:
@@ -120,8 +129,8 @@ def _believable(motion: Motion, support: Support, first: int, last: int) -> bool
     return not (kneels and np.linalg.norm(after_m - before_m, axis=1).max() > _KNEE_SHIFT_M)
 
 
-def _placing_m(motion: Motion, frames: Ints, grips: Sequence[int]) -> Floats:
-    """How much some tracked frames look like taking or placing a load: the hands are out or low, and at rest."""
+def placing_m(motion: Motion, frames: Ints, grips: Sequence[int]) -> Floats:
+    """Return how much some tracked frames look like taking or placing a load: the hands are out or low, and at rest."""
     time_s, joints_m = motion.time_s[frames], motion.joints_m[frames]
     grip_m = smoothed(joints_m[:, grips].mean(1), frames_in(time_s, _STILL_OVER_S))
     reach_m = np.linalg.norm((grip_m - joints_m[:, Joint.PELVIS])[:, ::2], axis=1)
@@ -135,7 +144,7 @@ def _spells(motion: Motion, seen: Bools, tracked: Bools) -> list[list[int]]:
     for start, stop in stretches(seen).tolist():
         if spells and time_s[start] - time_s[spells[-1][1]] < _UNSEEN_S:
             between = np.arange(spells[-1][1], start)
-            if tracked[between].all() and _placing_m(motion, between, HANDS).max() < _PLACED_M:
+            if tracked[between].all() and placing_m(motion, between, HANDS).max() < _PLACED_M:
                 start = spells.pop()[0]
         spells.append([start, stop])
     return [[start, stop] for start, stop in spells if time_s[stop - 1] - time_s[start] >= _BRIEFEST_S]
@@ -153,7 +162,7 @@ def _seen_move(motion: Motion, tracked: Bools, start: int, stop: int) -> Move | 
     def end(at_s: float, from_s: float, to_s: float) -> int:
         first, after = np.searchsorted(time_s, (max(from_s, at_s - _SEARCH_S), min(to_s, at_s + _SEARCH_S) + 1e-6))
         frames = first + np.flatnonzero(tracked[first:after])
-        return int(frames[(_placing_m(motion, frames, grips) - _M_PER_S_OFF * np.abs(time_s[frames] - at_s)).argmax()])
+        return int(frames[(placing_m(motion, frames, grips) - _M_PER_S_OFF * np.abs(time_s[frames] - at_s)).argmax()])
 
     first, last = end(time_s[start], -np.inf, middle_s), end(time_s[stop - 1], middle_s, np.inf)
     joints_m = motion.joints_m[first : last + 1]

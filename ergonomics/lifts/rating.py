@@ -1,6 +1,7 @@
 """The lifts of a recording, rated by the NIOSH equation."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,8 +12,7 @@ from ...core.arrays import Floats
 from ...core.language import _
 from ...core.motion import Motion
 from ...core.spill import releasing
-from ..angles import ANKLES, Angles
-from ..draws import SURE_SHARE
+from ..angles import HANDS, Angles
 from ..settings import ScoreSettings
 from ..support import Support
 from ..task.conditions import HEAVIEST_GUESS_KG, Conditions
@@ -27,18 +27,19 @@ from .equation import (
     lifting_duration,
     niosh,
 )
-from .handling import CARRIED_M, Move
+from .handling import Move
 
 _WINDOW_S = 15 * 60
 _FASTEST_M_PER_S = 0.76
 _NO_LIMIT_INDEX = 10.0
 """Stands for the index of a lift whose weight limit is zero. Chosen."""
+OVER_LIMIT = 2
+"""The risk of a load that is over a method's limit."""
 NO_LIFT = _("No lift was found")
 SCOPE_REASONS = {
     "one_hand": _("one hand"),
     "over_8_hours": _("over 8 hours a day"),
     "seated_or_kneeling": _("seated or kneeling"),
-    "carried": _("carried over 1.5 m"),
     "too_fast": _("faster than 0.76 m/s"),
 }
 
@@ -58,25 +59,67 @@ class Lift:
     conditions: TaskRow
     out_of_scope: tuple[str, ...]
     """Keys of ``SCOPE_REASONS``."""
-    marked: bool
-    """Whether a hand or a foot came from a template at an end that was not taped, and could change the risk."""
-    lowest_rwl_kg: float | None
-    """With a poor grip and a whole day's lifting at the rate seen, where the task does not say otherwise."""
     hands: str
     """``both``, ``left`` or ``right``."""
-    as_if: WeightLimit
-    """``governing``; or outside the equation's scope, what that would be inside it. The true limit is then lower."""
-    worse_end: LiftEnd
-    sure_risk: int
-    """With H as much nearer as its error allows."""
-    highest_risk: int
-    """With all that is ``unsaid`` at its worst."""
+    limits: Mapping[str, Sequence[WeightLimit]]
+    """At both ends, as if inside the equation's scope: the ``usual`` ones; with H ``nearer`` and ``further`` by its
+    error; and the ``worst``, with a poor grip and a whole day's lifting where the task does not say otherwise."""
     unsaid: tuple[str, ...]
+    proposed: bool = False
+    """Whether no load was seen, and the assessor has not confirmed the lift."""
+    carried_at_m: float | None = None
+    """The hands' height between its ends, if the load is carried. Each end is then a lift to or from that height."""
+    counted: tuple[int, ...] = (0, 1)
+    """The ends that its limit and its risk are of. A lift that is carried is two actions, each with one end."""
+
+    def limit(self, case: str) -> WeightLimit:
+        """Return one of ``limits``, at the end that is worse in that case."""
+        return self.limits[case][self._worse(case)]
+
+    def _worse(self, case: str) -> int:
+        return _worse_end(self.conditions, self.limits[case], self.counted)
 
     @property
-    def risk(self) -> int:
-        """At the measures as they are."""
-        return 0 if self.out_of_scope and self.as_if.load is None else limit_risk(self.as_if)
+    def as_if(self) -> WeightLimit:
+        """``governing``; or outside the equation's scope, what that would be inside it. The true limit is lower."""
+        return self.limit("usual")
+
+    @property
+    def governing(self) -> WeightLimit | None:
+        """The lower of the two limits, or the origin's if the task says that the load is not placed with control."""
+        return None if self.out_of_scope else self.as_if
+
+    @property
+    def worse_end(self) -> LiftEnd:
+        return (self.origin, self.destination)[self._worse("usual")]
+
+    @property
+    def lowest_rwl_kg(self) -> float | None:
+        """With all that is ``unsaid`` at its worst."""
+        return None if self.out_of_scope else self.limit("worst").rwl
+
+    @property
+    def risk(self) -> int | None:
+        """None if the equation cannot tell: the load is not known, or the lift is outside its scope and not over it."""
+        risk = limit_risk(self.as_if)
+        return None if self.out_of_scope and (self.as_if.load is None or (risk or 0) < OVER_LIMIT) else risk
+
+    @property
+    def error_risks(self) -> tuple[int, int]:
+        """The lowest and the highest risk that the error of H allows."""
+        return limit_risk(self.limit("nearer")) or 0, limit_risk(self.limit("further")) or 0
+
+    @property
+    def highest_risk(self) -> int:
+        """With all that is ``unsaid`` at its worst."""
+        worst = self.limit("worst")
+        return limit_risk(replace(worst, load=HEAVIEST_GUESS_KG) if worst.load is None else worst) or 0
+
+    @property
+    def marked(self) -> bool:
+        """Whether a hand or a foot came from a template at an end that was not taped, and could change the risk."""
+        guessed = any((self.origin, self.destination)[end].guessed for end in self.counted)
+        return guessed and (len(set(self.error_risks)) > 1 or self.conditions.load_kg is None)
 
     @property
     def comparable_index(self) -> float:
@@ -85,25 +128,26 @@ class Lift:
 
     @property
     def d_m(self) -> float:
-        """The hands' vertical travel."""
-        return abs(self.destination.v_m - self.origin.v_m)
-
-    @property
-    def governing(self) -> WeightLimit | None:
-        """The lower of the two limits, or the origin's if the task says that the load is not placed with control."""
-        return None if self.out_of_scope else self.as_if
+        """The hands' vertical travel: between the ends, or between the worse one and the height of carrying."""
+        if self.carried_at_m is None:
+            return abs(self.destination.v_m - self.origin.v_m)
+        return abs(self.worse_end.v_m - self.carried_at_m)
 
 
 def given_lift(lift: Lift, start_s: float, end_s: float) -> TaskRow:
-    """Return the row that stands for a lift that was found."""
-    return TaskRow(start_s, end_s, "lift", hands=None if lift.hands == "both" else lift.hands)
+    """Return the row that stands for a lift that was found. One that was proposed stays so."""
+    hands = None if lift.hands == "both" else lift.hands
+    return TaskRow(start_s, end_s, "lift", hands=hands, confirmed=False if lift.proposed else None)
 
 
-def limit_risk(limit: WeightLimit | None) -> int:
-    """NIOSH's bands are an index over 1 and over 3. A limit of zero means that the lift should be redesigned."""
-    if limit is None or (limit.rwl > 0 and limit.index is None):
-        return 0
-    return 3 if limit.index is None or limit.index > 3 else 2 if limit.index > 1 else 0
+def limit_risk(limit: WeightLimit) -> int | None:
+    """Return low up to an index of 1, medium up to 3, and high above that or for a limit of zero.
+
+    Without a load there is no index, and no risk.
+    """
+    if limit.index is None:
+        return None if limit.rwl else 3
+    return 3 if limit.index > 3 else OVER_LIMIT if limit.index > 1 else 1
 
 
 def rated_lifts(
@@ -128,43 +172,38 @@ def rated_lifts(
         )
         hours = row.lifting_hours if row.lifting_hours is not None else row.hours_per_day and day_hours
         duration = _duration(hours or 0, row, settings)
-        feet_m = motion.joints_m[frames][:, ANKLES].mean(1)
+        carried_at_m = move.carry and float(np.median(motion.joints_m[slice(*move.carry), HANDS, 1].min(1)))
+        rise_m, lasts_s = abs(destination.v_m - origin.v_m), destination.time_s - origin.time_s
         reasons = {
             "one_hand": hands != "both",
             "over_8_hours": duration is None,
             "seated_or_kneeling": off_feet[frames].any(),
-            "carried": np.linalg.norm(feet_m[1] - feet_m[0]) > CARRIED_M,
-            "too_fast": abs(destination.v_m - origin.v_m) > _FASTEST_M_PER_S * (destination.time_s - origin.time_s),
+            "too_fast": rise_m > _FASTEST_M_PER_S * lasts_s,
         }
         paced = row.lifts_per_min is not None or count > 1 or seen_per_min <= FREQUENCIES_PER_MIN[0]
         fastest = seen_per_min if row.lifts_per_min is None else row.lifts_per_min
-        limits = partial(_limits, (origin, destination), row, settings)
-        usual = partial(limits, fastest if paced else FREQUENCIES_PER_MIN[0], duration or "long", row.grip or "good")
-        outside, found = tuple(name for name in reasons if reasons[name]), usual()
-        if not outside:
+        per_min = fastest if paced else FREQUENCIES_PER_MIN[0]
+        at_ends = partial(_limits, (origin, destination), row, settings, carried_at_m=carried_at_m)
+        usual = partial(at_ends, per_min, duration or "long", row.grip or "good")
+        limits = {"usual": usual(), "nearer": usual(-1), "further": usual(1)}
+        limits["worst"] = at_ends(fastest, "long" if hours is None else duration or "long", row.grip or "poor")
+        if not (outside := tuple(name for name in reasons if reasons[name])):
             origin, destination = (
-                replace(end, limit=limit) for end, limit in zip((origin, destination), found, strict=True)
+                replace(end, limit=limit) for end, limit in zip((origin, destination), limits["usual"], strict=True)
             )
-        worst = _governing(row, limits(fastest, "long" if hours is None else duration or "long", row.grip or "poor"))
-        surely, least, most = (limit_risk(_governing(row, usual(share))) for share in (-SURE_SHARE, -1, 1))
-        unsaid = {"load_kg": row.load_kg, "hours_per_day": hours, "lifts_per_min": paced or None, "grip": row.grip}
-        as_if = _governing(row, found)
-        sure_risk = limit_risk(as_if) if conditions.pinned[frames].any() else surely
+        given = {"load_kg": row.load_kg, "hours_per_day": hours, "lifts_per_min": paced or None, "grip": row.grip}
+        unsaid = tuple(column for column, value in given.items() if value is None)
         lifts.append(
             Lift(
-                origin, destination, fastest if paced else FREQUENCIES_PER_MIN[0], seen_per_min, paced, duration, row,
-                outside, (origin.guessed or destination.guessed) and (least != most or row.load_kg is None),
-                None if outside else worst.rwl, hands, as_if, destination if as_if is found[1] else origin,
-                0 if outside and row.load_kg is None else sure_risk,
-                limit_risk(replace(worst, load=HEAVIEST_GUESS_KG) if row.load_kg is None else worst),
-                tuple(column for column, value in unsaid.items() if value is None),
+                origin, destination, per_min, seen_per_min, paced, duration, row, outside, hands, limits, unsaid,
+                move.proposed, carried_at_m,
             )
         )  # fmt: skip
     return tuple(lifts)
 
 
-def typed_limit(row: TaskRow, settings: ScoreSettings) -> tuple[WeightLimit, bool]:
-    """Return the limit of a lift that was taped and not recorded, and whether it is outside the equation's scope."""
+def typed_limit(row: TaskRow, settings: ScoreSettings) -> tuple[WeightLimit, tuple[str, ...]]:
+    """Return the limit of a lift that was taped and not recorded, and why it is out of scope, if it is."""
 
     def end(name: str) -> LiftEnd:
         h_cm, v_cm, a_deg = (getattr(row, f"{name}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
@@ -173,7 +212,8 @@ def typed_limit(row: TaskRow, settings: ScoreSettings) -> tuple[WeightLimit, boo
     duration = _duration((row.hours_per_day or 0) if row.lifting_hours is None else row.lifting_hours, row, settings)
     ends = end("origin"), end("destination")
     limits = _limits(ends, row, settings, row.lifts_per_min or 0, duration or "long", row.grip or "good")
-    return _governing(row, limits), duration is None or row.hands in ("left", "right")
+    reasons = {"one_hand": row.hands in ("left", "right"), "over_8_hours": duration is None}
+    return limits[_worse_end(row, limits)], tuple(name for name in reasons if reasons[name])
 
 
 def _duration(hours: float, row: TaskRow, settings: ScoreSettings) -> str | None:
@@ -224,18 +264,20 @@ def _limits(
     duration: str,
     grip: str,
     errors: float = 0,
+    carried_at_m: float | None = None,
 ) -> list[WeightLimit]:
     """Each end's limit, with H so many of its error's half widths further out."""
     limits = []
     for end in ends:
         column_m = end.v_m if settings.niosh_destination_v_for_frequency else ends[0].v_m
-        sizes_m = max(end.h_m + errors * end.h_error_m, 0), end.v_m, abs(ends[1].v_m - ends[0].v_m), column_m
+        rise_m = ends[1].v_m - ends[0].v_m if carried_at_m is None else end.v_m - carried_at_m
+        sizes_m = max(end.h_m + errors * end.h_error_m, 0), end.v_m, abs(rise_m), column_m
         h, v, d, origin_v = (round(100 * size_m, 6) for size_m in sizes_m)
         work: dict[str, Any] = {"per_min": per_min, "duration": duration, "coupling": grip, "load": row.load_kg}
         limits.append(niosh(h=h, v=v, d=d, a=end.a_deg, origin_v=origin_v, **work))
     return limits
 
 
-def _governing(row: TaskRow, limits: list[WeightLimit]) -> WeightLimit:
-    """The lower of the two, or the origin's if the task says that the load is not placed with control."""
-    return limits[0] if row.control is False else min(limits, key=lambda limit: limit.rwl)
+def _worse_end(row: TaskRow, limits: Sequence[WeightLimit], ends: tuple[int, ...] = (0, 1)) -> int:
+    """The end with the lower limit; or the first, if the task says that the load is not placed with control."""
+    return ends[0] if row.control is False else min(ends, key=lambda end: limits[end].rwl)

@@ -5,6 +5,7 @@ possible. It applies if the least reaches the threshold, and does not if the mos
 assessor states, or a minute's view of a task whose hours are stated, makes anything impossible.
 """
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...core.errors import InputError
 from ...core.joints import Joint
 from ...core.language import _
 from ...core.spill import releasing
+from ..actions.segment import Segment
 from ..lifts.rating import Lift
 from ..task.rows import TaskRow, hours_by_name
 from ..timing import held_and_repeated
@@ -283,7 +285,7 @@ def typed_rates(row: TaskRow) -> dict[int, tuple[float, float]]:
     return dict(sorted(rates.items()))
 
 
-def _rate(work: ObservedWork) -> Finding:
+def _rate(work: ObservedWork, _segments: Sequence[Segment]) -> Finding:
     """The tasks say whether the law asks for a survey. They are no level of risk, and have no part in the verdict."""
     burdens = burden_tasks(work)
 
@@ -299,4 +301,4 @@ def _rate(work: ObservedWork) -> Finding:
     )
 
 
-BURDEN = TaskMethod(key="burden", name=_("Korean burden tasks"), rate=_rate, in_plan=False)
+BURDEN = TaskMethod(key="burden", name=_("Korean burden tasks"), rate=_rate, of_recording=True, in_plan=False)

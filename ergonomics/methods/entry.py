@@ -7,9 +7,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arrays import Ints
+from ...core.arrays import Bools, Ints
 from ...core.errors import InputError
 from ...core.language import _
+from ..actions.segment import Segment
 from ..settings import ScoreSettings
 from ..task.rows import TaskRow
 from ..work import Case, ObservedWork
@@ -33,7 +34,7 @@ Readout: TypeAlias = list[tuple[str, str]]
 """A row of the window's scores: each value, with what stands faintly after it."""
 
 
-ERRORS = ("error_low", "error_high", "sure")
+ERRORS = ("error_low", "error_high")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,13 @@ class FrameScores:
     steps: Any = None
     """The method's own record of how it came to the value, such as ``Rula``."""
     errors: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """What ``assess`` finds that the angles' errors allow: ``error_low``, ``error_high`` and ``sure``."""
+    """What ``assess`` finds that the angles' errors allow: ``error_low`` and ``error_high``."""
+    guessed: Bools | None = None
+    """(frames,) where ``assess`` finds that the score comes from joints that were not seen."""
 
     @property
     def ranges(self) -> dict[str, NDArray[Any]]:
-        """Both ranges' ends, and the highest value that is sure."""
+        """Both ranges' ends."""
         exact = dict.fromkeys(ERRORS, self.value)
         return {"lowest": self.lowest, "highest": self.highest, **exact, **self.errors}
 
@@ -78,20 +81,9 @@ class Figure:
     """A short name, if the window is to show it too."""
 
 
-@dataclass(frozen=True)
-class Doubt:
-    """A stretch whose likeliest risk is not sure. The assessor pins its range to accept it, or dismisses it."""
-
-    frame: int
-    start_s: float
-    end_s: float
-    risk: int
-    method: str
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Finding:
-    """What one method makes of a whole recording: its row in the report, and its part in the verdict."""
+    """What one method makes of an action, or of a whole recording."""
 
     risk: int | None
     """An index into ``RISK_NAMES``; None if the method has no part in the verdict."""
@@ -100,22 +92,29 @@ class Finding:
     """False if the method could not be applied. ``risk`` is then None."""
     frame: int | None = None
     """The moment that shows it."""
-    doubts: tuple[Doubt, ...] = ()
+    part: str = ""
+    """The one of ``PARTS`` that is at risk, if the method tells."""
     value: float | None = None
+    severity: float = 0.0
+    """Orders findings of one risk. It is about 1 at the top of the method's scale."""
     digits: int = 0
     unit: str = ""
     span: str = ""
     """The value's range over all that the task leaves unsaid, as printed."""
     error_span: str = ""
     """Its range by the errors of the measurement, as printed."""
+    error_risks: tuple[int, int] | None = None
+    """The risks at both ends of that range."""
     highest_risk: int = 0
     """The risk at the top of ``span``, if it is higher."""
     needs: tuple[str, ...] = ()
     """The task's columns that would settle that, if they are not the worksheet's; or that it cannot do without."""
+    provisional: bool = False
+    """Whether it waits for the assessor to confirm ``needs``, whatever its risk."""
     marked: bool = False
     """Whether a joint that came from a template could change the risk."""
-    brief: str = ""
-    """For the one-line headline."""
+    guessed: bool = False
+    """Whether such joints decide it, so that it sets no verdict."""
     summary: Mapping[str, Any] = field(default_factory=dict)
     """Plain values to add to summary.json."""
     ranked: Mapping[str, float | None] = field(default_factory=dict)
@@ -135,7 +134,7 @@ class ScoreLimit:
     """What the score is called, in place of the method's name."""
     digits: int = 0
     score: Callable[[ObservedWork], float | None] | None = None
-    """In place of a ``FrameMethod``'s peak or a ``TaskMethod``'s value. Lower is better, and None is no score."""
+    """In place of the method's own value. Lower is better, and None is no score."""
     per_body: bool = True
     """False if the score is itself a share of people, so that bodies within the limit are not counted."""
 
@@ -152,6 +151,8 @@ class Method:
     key: str
     """In stored files."""
     name: str
+    decides: Callable[[ObservedWork, Segment], bool] = lambda work, segment: False
+    """Whether it was made for an action. Of those that were, the one with the highest risk decides."""
     limit: ScoreLimit = ScoreLimit()
     in_plan: bool = True
     """Whether a study's improvement plan quotes its score before and after a measure."""
@@ -159,10 +160,7 @@ class Method:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FrameMethod(Method):
-    """A method that scores every frame. Its peak over the recording counts towards the verdict.
-
-    One that gives points also counts towards each frame's risk. One with a ``unit`` gives a quantity, and does not.
-    """
+    """A method that scores every frame, in points or with a ``unit``. An action has the score of its key posture."""
 
     label: str
     """A few letters, the same in every language."""
@@ -170,24 +168,26 @@ class FrameMethod(Method):
     risk: Callable[[Score], Score]
     """From a value, or an array of them, to an index into ``RISK_NAMES``."""
     meaning: Callable[[int], str]
-    """What a peak calls for."""
+    """What a score calls for."""
     rework: Callable[[ObservedWork, Case], Steps] | None = None
     """Scores another case. Without it, the value is taken to have no error."""
     typed: Callable[[Worksheet, ScoreSettings], Score] | None = None
     """Its value for one posture that was typed, and not recorded."""
     counts_instants: bool = False
-    """Whether a peak need not last while a load is held."""
+    """Whether an action's score is its highest while the load is held, however brief."""
+    part: str = ""
+    """The one of ``PARTS`` that it is about, if it is about one."""
+    of_recording: Callable[[ObservedWork, Any], Finding] | None = None
+    """Rates the whole recording from ``FrameScores.steps``. That risk counts towards the verdict."""
+    listed: bool = True
+    """False for a variant of another method, which is shown only where it decides."""
     unit: str = ""
-    rounded_to: int = 1
-    """A peak is printed as a multiple of this."""
-    parts: slice = field(default_factory=lambda: slice(None))
-    """The rows of ``ObservedWork.marked`` that the value rests on."""
     columns: Callable[[FrameScores], Columns] | None = None
     """In place of ``<key>`` and one for each of ``FrameScores.ranges``."""
     summary: Callable[[ObservedWork, FrameScores], Mapping[str, Any]] = lambda work, scores: {}
     """Plain values to add to summary.json, which has the peak in any case."""
     ranked: Mapping[str, str] | None = None
-    """Columns of ranking.csv with the field of ``Peak`` that each holds, in place of ``<key>`` for ``sure``."""
+    """Columns of ranking.csv with the field of ``Peak`` that each holds, in place of ``<key>`` for ``value``."""
     breaks_ties: bool = True
     """Whether its peak orders the results of a batch that are otherwise equal."""
     steps: Mapping[str, str] = field(default_factory=dict)
@@ -200,7 +200,7 @@ class FrameMethod(Method):
     @property
     def ranking_columns(self) -> dict[str, str]:
         """The name of the column of ranking.csv for each field of ``Peak`` that has one."""
-        return {end: column for column, end in (self.ranked or {self.key: "sure"}).items()}
+        return {end: column for column, end in (self.ranked or {self.key: "value"}).items()}
 
     def columns_of(self, scores: FrameScores) -> Columns:
         """Return its columns of frames.csv."""
@@ -211,10 +211,12 @@ class FrameMethod(Method):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TaskMethod(Method):
-    """A method that rates the work as a whole, or its events, such as lifts and holds."""
+    """A method that rates actions as a whole, such as lifts and holds, or the whole recording."""
 
-    rate: Callable[[ObservedWork], Finding]
-    """Also called when no frame is scored, for the finding's ``summary`` and the names in ``ranked``."""
+    rate: Callable[[ObservedWork, Sequence[Segment]], Finding]
+    """Rates the worst of some actions. It is also called with none, for ``summary`` and the names in ``ranked``."""
+    of_recording: bool = False
+    """Whether it rates the whole recording, and no single action. Its risk then counts towards the verdict."""
     typed: Callable[[TaskRow, ScoreSettings], Finding] | None = None
     """Rates work that has no recording."""
     columns: Callable[[ObservedWork], Columns] = lambda work: {}

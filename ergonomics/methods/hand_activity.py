@@ -3,6 +3,7 @@
 import math
 
 from ...core.language import _
+from ...core.units import require_percent
 from ..hand_work import HandWork
 from ..settings import ScoreSettings
 from .entry import require_within
@@ -14,13 +15,15 @@ _LEAST_HOURS = 4
 def hand_activity_level(*, per_min: float, duty_percent: float) -> float:
     """Return the level, from 0 to 10, of so many exertions that take up so much of the time."""
     require_within(per_min=(per_min, 0, 300), duty_percent=(duty_percent, 0, 100))
+    require_percent("duty_percent", duty_percent)
     pace = (per_min / 60) ** 1.31
-    return float(min(6.56 * math.log(max(duty_percent, 1)) * pace / (1 + 3.18 * pace), 10))
+    return float(min(6.56 * math.log(duty_percent or 1) * pace / (1 + 3.18 * pace), 10))
 
 
 def hand_activity_by_speed(*, speed_mm_per_s: float, duty_percent: float) -> float:
     """Return the same from the hand's root mean square speed. It was fitted to speeds in videos, not in space."""
     require_within(speed_mm_per_s=(speed_mm_per_s, 10, 10_000), duty_percent=(duty_percent, 0, 100))
+    require_percent("duty_percent", duty_percent)
     return 10 / (1 + math.exp(15.87 - 0.02 * duty_percent - 2.25 * math.log(speed_mm_per_s)))
 
 
@@ -34,7 +37,7 @@ def _rate(hand: HandWork, settings: ScoreSettings) -> HandRating:
     effort = hand.conditions.effort or 0
     if (hand.conditions.hours_per_day or 0) < _LEAST_HOURS:
         return HandRating(_("It is for a task of 4 hours a day or more"))
-    level = hand_activity_level(per_min=hand.per_min or 0, duty_percent=hand.duty_percent or 0)
+    level = hand_activity_level(per_min=hand.per_min or 0, duty_percent=max(hand.duty_percent or 0, 1))
     action, threshold = hand_force_limits(level)
     risk = 3 if effort > threshold else 2 if effort > action else 0
     meaning = {

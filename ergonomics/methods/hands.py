@@ -1,13 +1,18 @@
 """What the methods for the hands share: each rates every hand in every task, and the worst is its finding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...core.language import _, joined
-from ..hand_work import HandWork, seen_hand_work, typed_hand_work
+from ..actions.kinds import IDLE
+from ..actions.segment import Segment
+from ..hand_work import HandWork, hand_task, seen_hand_work, typed_hand_work
 from ..settings import ScoreSettings
+from ..work import ObservedWork
 from .entry import Finding, TaskMethod
 
+_UNCONFIRMED = _("Provisional until you confirm that these strokes of the arm, and not the fingers, are the exertions")
 _SIDES = {"left": _("left hand"), "right": _("right hand")}
 
 
@@ -18,6 +23,18 @@ class HandRating:
     meaning: str
     risk: int | None = None
     value: float | None = None
+
+
+def _decides(work: ObservedWork, segment: Segment) -> bool:
+    """Where an effort is given, they decide a task's hand work; or if it has none, its other work with the hands."""
+    row = work.conditions.at(segment.middle)
+    if row.effort is None or segment.kind in (*IDLE, "transfer"):
+        return False
+    return segment.is_like("hand_work") or hand_task(row) not in work.once(_with_hand_work)
+
+
+def _with_hand_work(work: ObservedWork) -> set[Hashable]:
+    return {hand_task(work.conditions.at(each.middle)) for each in work.segments if each.is_like("hand_work")}
 
 
 def hand_method(
@@ -37,21 +54,35 @@ def hand_method(
         pace = _(
             "{per_min:.0f} exertions a minute, {duty:.0f}% of the time", per_min=hand.per_min, duty=hand.duty_percent
         )
+        unconfirmed = bool(hand.side) and not hand.conditions.strokes
         source = _("{pace}, as the {side} moved", pace=pace, side=_SIDES[hand.side]) if hand.side else pace
         return replace(
             nothing,
             risk=rating.risk,
             assessed=True,
-            meaning=joined(". ", (rating.meaning, source)),
+            meaning=joined(". ", (rating.meaning, source, *[_UNCONFIRMED] * unconfirmed)),
+            needs=needs + ("strokes",) * unconfirmed,
+            provisional=unconfirmed,
+            severity=min((rating.value or 0) / 10, 2),
+            part=f"{hand.side or 'right'}_arm",
             value=rating.value,
             digits=digits,
             ranked={key: rating.value and round(rating.value, digits)},
         )
 
+    def record(work: ObservedWork) -> Mapping[str, Any]:
+        return finding(work.once(seen_hand_work), work.settings).summary
+
+    def of_actions(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
+        tasks = {hand_task(work.conditions.at(each.middle)) for each in segments}
+        hands = [hand for hand in work.once(seen_hand_work) if hand_task(hand.conditions) in tasks]
+        return replace(finding(hands, work.settings), summary=work.once(record))
+
     return TaskMethod(
         key=key,
         name=name,
-        rate=lambda work: finding(seen_hand_work(work), work.settings),
+        decides=_decides,
+        rate=of_actions,
         typed=lambda row, settings: finding(typed_hand_work(row), settings),
         hazard="repetition",
         in_plan=in_plan,

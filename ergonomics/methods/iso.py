@@ -1,28 +1,53 @@
 """Zones and holding times after ISO 11226. The figures are from secondary sources, so they only indicate."""
 
 import math
-from dataclasses import asdict, dataclass
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.language import _
+from ..actions.kinds import STATIC_S, STAYS
+from ..actions.segment import Segment
 from ..draws import half_width
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..task.conditions import rests_arms
 from ..timing import before_gap, bridged, stretches
 from ..work import ObservedWork
 from ..worksheet import Flag, Score, Value, band
-from .entry import Columns, Doubt, Figure, Finding, TaskMethod, WordColumn
+from .entry import Columns, Figure, Finding, TaskMethod, WordColumn
 
 ZONES = ("acceptable", "time_limited", "not_recommended")
-STATIC_S = 4.0
-_EDGES_DEG = {"trunk": (20, 60), "head": (25, 85), "upper_arm": (20, 60), "trunk_turn": (10, 10)}
+_EDGES_DEG = {"trunk": (20, 60), "head": (25, 85), "upper_arm": (20, 60), "trunk_turn": (10, 10), "neck": (25, 25)}
+_OF_THE_NECK = ("neck_side_bend", "neck_twist")
+"""The standard asks for a symmetric neck, and gives no angle. These take theirs from the settings."""
+_BODY_PARTS = ("neck", "trunk", "left_arm", "right_arm")
+"""By the rows of ``ObservedWork.marked``."""
 _FLICKER_S = 0.5
 HOLD_RISK = 2
 """Of a hold that is too long."""
+_ROWS = {"trunk": 1, "trunk_turn": 1, "left_arm": 2, "right_arm": 3} | dict.fromkeys(("head", "neck", *_OF_THE_NECK), 0)
+"""Each part's row of ``ObservedWork.marked``."""
+PART_NAMES = {
+    "trunk": _("Trunk"),
+    "trunk_turn": _("Trunk twist or side bend"),
+    "head": _("Head"),
+    "neck": _("Neck"),
+    "neck_side_bend": _("Neck side bend"),
+    "neck_twist": _("Neck twist"),
+    "left_arm": _("Left arm"),
+    "right_arm": _("Right arm"),
+}
+_MEANINGS = (
+    _("{part} at {angle:.0f}°: within the limit of {limit:.0f} s (indicative)"),
+    _("{part} at {angle:.0f}°: over the limit of {limit:.0f} s (indicative)"),
+    _("{part} at {angle:.0f}°: not recommended for any hold (indicative)"),
+)
 NO_HOLD = _("No awkward posture was held over 4 s")
 
 
@@ -37,25 +62,33 @@ class Hold:
     """The median."""
     limit_s: float
     """Zero where the posture is not recommended for any static hold."""
-    marked: bool
-    sure: bool
-    """Whether it would be as much too long, or not, at an angle its error's whole half width nearer neutral.
-
-    That is more than a score must bear, since holds are picked from wherever the error took an angle over an edge.
-    """
+    guessed: bool
+    """Whether its part came from a template for most of the time."""
+    error_too_long: tuple[bool, bool]
+    """Whether it is too long at each end of its angle's error."""
 
     @property
     def too_long(self) -> bool:
         return self.held_s > self.limit_s
 
+    @property
+    def marked(self) -> bool:
+        """Whether it rests on a template, whose error could make it too long or not."""
+        return self.guessed and len(set(self.error_too_long)) > 1
+
 
 def iso_zone(part: str, angle_deg: Value, supported: Flag = False, settings: ScoreSettings = DEFAULT_SETTINGS) -> Score:
-    """Return the index in ``ZONES`` of ``trunk``, ``head`` or ``upper_arm`` against gravity, or of ``trunk_turn``."""
-    if part not in _EDGES_DEG:
-        raise InputError(_("No part named {name!r}. Choose from: {known}.", name=part, known=", ".join(_EDGES_DEG)))
-    if part in ("upper_arm", "trunk_turn"):
+    """Return the index in ``ZONES`` of an angle.
+
+    ``part`` is ``trunk``, ``head`` or ``upper_arm`` against gravity; ``neck`` against the trunk; or ``trunk_turn``,
+    ``neck_side_bend`` or ``neck_twist``.
+    """
+    edges_deg = _EDGES_DEG | {name: (getattr(settings, f"{name}_deg"),) * 2 for name in _OF_THE_NECK}
+    if part not in edges_deg:
+        raise InputError(_("No part named {name!r}. Choose from: {known}.", name=part, known=", ".join(edges_deg)))
+    if part in ("upper_arm", "trunk_turn", *_OF_THE_NECK):
         angle_deg = np.abs(angle_deg)
-    zone = band(angle_deg, _EDGES_DEG[part], (0, 1, 2))
+    zone = band(angle_deg, edges_deg[part], (0, 1, 2))
     # Leaning back needs support. Its dead band is the neck's, as the head and the trunk both sway in standing.
     backward = np.less(angle_deg, -settings.neck_extension_deg)
     return np.where(supported, zone & 2, np.where(backward, np.int8(2), zone))[()]
@@ -72,21 +105,17 @@ def iso_holding_time_s(
     return float(np.interp(abs(angle_deg), _EDGES_DEG[part], (longest_s, 60)))
 
 
-def _signals(work: ObservedWork) -> dict[str, tuple[str, Floats, Flag, int]]:
-    """By name: the standard's part, its angle, its support, and its row of ``ObservedWork.marked``."""
-    angles, sheet = work.angles, work.worksheet
-    arms = work.conditions.each(rests_arms)
+def _signals(work: ObservedWork) -> dict[str, tuple[str, Floats, Flag]]:
+    """By name: the standard's part, its angle, and its support."""
+    angles, arms = work.angles, work.conditions.each(rests_arms)
     return {
-        "trunk": ("trunk", angles.trunk_flexion_deg, sheet.trunk_supported, 1),
-        "trunk_turn": (
-            "trunk_turn",
-            np.maximum(abs(angles.trunk_twist_deg), abs(angles.trunk_side_bend_deg)),
-            False,
-            1,
-        ),
-        "head": ("head", angles.trunk_flexion_deg + angles.neck_flexion_deg, False, 0),
-        "left_arm": ("upper_arm", angles.upper_arm_elevation_deg[0], arms, 2),
-        "right_arm": ("upper_arm", angles.upper_arm_elevation_deg[1], arms, 3),
+        "trunk": ("trunk", angles.trunk_flexion_deg, work.worksheet.trunk_supported),
+        "trunk_turn": ("trunk_turn", np.maximum(abs(angles.trunk_twist_deg), abs(angles.trunk_side_bend_deg)), False),
+        "head": ("head", angles.trunk_flexion_deg + angles.neck_flexion_deg, False),
+        "neck": ("neck", angles.neck_flexion_deg, False),
+        **{name: (name, getattr(angles, f"{name}_deg"), False) for name in _OF_THE_NECK},
+        "left_arm": ("upper_arm", angles.upper_arm_elevation_deg[0], arms),
+        "right_arm": ("upper_arm", angles.upper_arm_elevation_deg[1], arms),
     }
 
 
@@ -96,68 +125,81 @@ def _error_deg(work: ObservedWork, name: str) -> Floats:
         return np.asarray(width("upper_arm_elevation_deg")[int(name == "right_arm")])
     if name == "head":
         return np.hypot(width("trunk_flexion_deg"), width("neck_flexion_deg"))
-    return width("trunk_flexion_deg" if name == "trunk" else "trunk_twist_deg")
+    return width(
+        {"trunk": "trunk_flexion", "trunk_turn": "trunk_twist", "neck": "neck_flexion"}.get(name, name) + "_deg"
+    )
 
 
 def iso_zones(work: ObservedWork) -> dict[str, Ints]:
     """Return each part's (frames,) zone; -1 where not scored."""
     return {
         name: np.where(work.scored, iso_zone(part, angle_deg, supported, work.settings), np.int8(-1))
-        for name, (part, angle_deg, supported, _row) in _signals(work).items()
+        for name, (part, angle_deg, supported) in _signals(work).items()
     }
 
 
 def iso_holds(work: ObservedWork) -> tuple[Hold, ...]:
-    """Return every part's static holds, the earliest first."""
+    """Return every part's static holds in the actions that keep a posture, the earliest first."""
     time_s, holds, zones = work.time_s, [], iso_zones(work)
     elapsed_s, gaps = np.append(0, np.cumsum(work.duration_s)), before_gap(time_s, work.duration_s)
-    for name, (part, angle_deg, _supported, row) in _signals(work).items():
-        error_deg = _error_deg(work, name)
-        strained = (
-            (zones[name] > 0) & ~work.conditions.dismissed & np.logical_not(work.worksheet.walking & (part != "trunk"))
-        )
-        runs = stretches(bridged(strained, time_s, _FLICKER_S) & work.scored, gaps)
+    stays = np.zeros(len(time_s), np.bool_)
+    for segment in work.segments:
+        stays[segment.frames] = segment.is_like(*STAYS) or segment.method == "iso"
+    for name, (part, angle_deg, _supported) in _signals(work).items() if stays.any() else ():
+        error_deg, strained = _error_deg(work, name), (zones[name] > 0) & ~work.conditions.dismissed
+        runs = stretches(bridged(strained, time_s, _FLICKER_S) & stays, gaps)
         for start, stop in runs[elapsed_s[runs[:, 1]] - elapsed_s[runs[:, 0]] > STATIC_S + 1e-6]:
             median_deg = float(np.quantile(angle_deg[start:stop][strained[start:stop]], 0.5, method="nearest"))
             limit_s = iso_holding_time_s(part, median_deg, settings=work.settings)
             held_s, off_deg = float(elapsed_s[stop] - elapsed_s[start]), float(np.median(error_deg[start:stop]))
             milder_deg = np.sign(median_deg) * np.maximum(abs(median_deg) - off_deg * np.array([1, -1]), 0)
             least, most = (held_s > iso_holding_time_s(part, each, settings=work.settings) for each in milder_deg)
-            sure = least or held_s <= limit_s or bool(work.conditions.pinned[start:stop].mean() > 0.5)
-            marked = least != most and bool(work.marked[row, start:stop].mean() > 0.5)
-            holds.append(Hold(name, float(time_s[start]), held_s, median_deg, limit_s, marked, sure))
+            guessed = bool((work.marked[_ROWS[name], start:stop] & ~work.vouched[start:stop]).mean() > 0.5)
+            holds.append(Hold(name, float(time_s[start]), held_s, median_deg, limit_s, guessed, (least, most)))
     return tuple(sorted(holds, key=lambda hold: hold.start_s))
 
 
-def _rate(work: ObservedWork) -> Finding:
-    holds = iso_holds(work)
-    long = [hold for hold in holds if hold.too_long and hold.sure]
-    worst = max(long, key=lambda hold: (not hold.marked, hold.held_s), default=None)
-    elapsed_s, runs = (
-        np.append(0, np.cumsum(work.duration_s)),
-        stretches(work.scored, before_gap(work.time_s, work.duration_s)),
+def _record(work: ObservedWork) -> dict[str, Any]:
+    """Return the fields of a finding that are about all the holds."""
+    holds, names = iso_holds(work), ("part", "start_s", "held_s", "angle_deg", "limit_s", "marked", "too_long")
+    return {
+        "summary": {"holds": [{name: getattr(hold, name) for name in names} for hold in holds]},
+        "figures": (Figure(_("Holds that are too long"), sum(hold.too_long for hold in holds)),),
+        "details": holds,
+    }
+
+
+def _during(work: ObservedWork, holds: Sequence[Hold], segment: Segment) -> list[Hold]:
+    start_s, last_s = work.time_s[[segment.start, segment.stop - 1]]
+    begun = holds[: bisect_left(holds, last_s, key=lambda hold: hold.start_s)]
+    return [hold for hold in begun if hold.start_s + hold.held_s > start_s + _FLICKER_S]
+
+
+def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
+    """Its value is the seconds of the worst hold. One that was seen goes before one that rests on a template."""
+    record = work.once(_record)
+    holds = [(hold, segment) for segment in segments for hold in _during(work, record["details"], segment)]
+    if not holds:
+        return Finding(risk=None, assessed=False, meaning=NO_HOLD, **record)
+    hold, segment = max(
+        holds, key=lambda each: (each[0].too_long, not each[0].guessed, each[0].held_s / max(each[0].limit_s, STATIC_S))
     )
-    assessed = bool((np.diff(elapsed_s[runs], axis=1) > STATIC_S + 1e-6).any())
-
-    def middle(hold: Hold) -> int:
-        return int(np.searchsorted(work.time_s, hold.start_s + hold.held_s / 2))
-
-    counted = _("Too long: {long} of {count} static holds (indicative)", long=len(long), count=len(holds))
+    middle, row = int(np.searchsorted(work.time_s, hold.start_s + hold.held_s / 2)), _ROWS[hold.part]
+    meaning = _MEANINGS[hold.too_long + (not hold.limit_s)]
+    low, high = (HOLD_RISK if too_long else 1 for too_long in hold.error_too_long)
     return Finding(
-        risk=HOLD_RISK * bool(long) if assessed else None,
-        assessed=assessed,
-        marked=bool(worst and worst.marked),
-        meaning=counted if holds else NO_HOLD if assessed else _("Nobody was seen for over 4 s on end"),
-        value=len(long) if assessed else None,
-        frame=middle(worst) if worst else None,
-        doubts=tuple(
-            Doubt(middle(hold), hold.start_s, hold.start_s + hold.held_s, HOLD_RISK, "iso")
-            for hold in holds
-            if not hold.sure
-        ),
-        summary={"holds": [asdict(hold) | {"too_long": hold.too_long} for hold in holds]},
-        figures=(Figure(_("Holds that are too long"), len(long)),),
-        details=holds,
+        risk=HOLD_RISK if hold.too_long else 1,
+        meaning=meaning(part=PART_NAMES[hold.part], angle=hold.angle_deg, limit=hold.limit_s),
+        value=round(hold.held_s, 1),
+        severity=min(hold.held_s / max(hold.limit_s, 60), 1),
+        digits=1,
+        unit="s",
+        frame=min(max(middle, segment.start), segment.stop - 1),
+        part=_BODY_PARTS[row],
+        error_risks=(low, high),
+        marked=hold.marked,
+        guessed=hold.guessed,
+        **record,
     )
 
 
@@ -165,4 +207,11 @@ def _columns(work: ObservedWork) -> Columns:
     return {f"iso_{part}": WordColumn(ZONES, zones) for part, zones in iso_zones(work).items()}
 
 
-ISO = TaskMethod(key="iso", name=_("ISO 11226 holds"), rate=_rate, columns=_columns, in_plan=False)
+ISO = TaskMethod(
+    key="iso",
+    name=_("ISO 11226 holds"),
+    decides=lambda work, segment: segment.is_like(*STAYS),
+    rate=_rate,
+    columns=_columns,
+    in_plan=False,
+)

@@ -1,18 +1,21 @@
 """The share of women and men who can do a task's lifting, lowering, pushing, pulling and carrying."""
 
-from dataclasses import asdict, dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ...body.items import SEXES
 from ...core.language import _, joined
+from ..actions.kinds import LIFTS, WHEELED
+from ..actions.parameters import CUTTING
+from ..actions.segment import Segment
 from ..capability import ManualTask
-from ..draws import SURE_SHARE
-from ..lifts.rating import NO_LIFT, SCOPE_REASONS, Lift
+from ..lifts.rating import NO_LIFT, OVER_LIMIT, SCOPE_REASONS, Lift
 from ..settings import ScoreSettings
 from ..task.rows import TaskRow
-from ..timing import bridged, stretches
 from ..work import ObservedWork
 from .entry import Figure, Finding, ScoreLimit, TaskMethod
 
@@ -26,7 +29,6 @@ _KINDS = {
     "pull_sustained": _("Keeping a pull going"),
 }
 _TWISTED_DEG = 45
-_WALK_PAUSE_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,6 @@ class _Effort:
     unsaid: tuple[str, ...] = ()
     reasons: tuple[str, ...] = ()
     """Why it is out of scope, whatever its measures."""
-    reach_error_m: float = 0.0
 
     def percent(self, sex: str) -> float | None:
         if self.task is None or self.reasons or self.task.outside(sex):
@@ -46,11 +47,10 @@ class _Effort:
         return self.task.acceptable(sex).percent_capable(self.load_kg)
 
     @property
-    def sure_percent(self) -> float:
+    def most_percent(self) -> float:
         """Of women, at most: a task outside the range is no easier than the nearest one inside it."""
         assert self.task
-        nearer = replace(self.task, h_m=self.task.h_m - SURE_SHARE * self.reach_error_m)
-        return nearer.nearest_acceptable("female").percent_capable(self.load_kg)
+        return self.task.nearest_acceptable("female").percent_capable(self.load_kg)
 
 
 def _effort(kind: str, given: dict[str, float | None], grip: str | None, **measures: float) -> _Effort:
@@ -79,20 +79,47 @@ def _moved(row: TaskRow, height_m: float | None = None, distance_m: float | None
     ]
 
 
-def _seen_lift(work: ObservedWork, lift: Lift) -> _Effort:
-    row, ends, frames = (
-        lift.conditions,
-        (lift.origin, lift.destination),
-        slice(lift.origin.frame, lift.destination.frame + 1),
-    )
-    reasons = [SCOPE_REASONS[name] for name in lift.out_of_scope if name != "carried"]
-    if "carried" in lift.out_of_scope:
-        height_m = float(np.nanmedian(work.angles.hand_height_m[:, frames].mean(0)))
-        carrying = replace(row, handling="carry", moves_per_min=row.moves_per_min or lift.per_min)
-        return replace(_moved(carrying, height_m, _walked_m(work, frames))[0], reasons=tuple(reasons))
+def _seen_lift(lift: Lift) -> _Effort:
+    """A quick lift, or a long day of them, is outside NIOSH's scope and inside this one's."""
+    ends = [(lift.origin, lift.destination)[end] for end in lift.counted]
+    heights_m = [
+        end.v_m if at in lift.counted or lift.carried_at_m is None else lift.carried_at_m
+        for at, end in enumerate((lift.origin, lift.destination))
+    ]
+    reasons = [SCOPE_REASONS[name] for name in lift.out_of_scope if name in ("one_hand", "seated_or_kneeling")]
     reasons += [_("a twist of over 45°")] * (max(end.a_deg for end in ends) > _TWISTED_DEG)
-    effort = _lifted(row, lift.per_min, sum(end.h_m for end in ends) / 2, lift.origin.v_m, lift.destination.v_m)
-    return replace(effort, reasons=tuple(reasons), reach_error_m=sum(end.h_error_m for end in ends) / 2)
+    effort = _lifted(lift.conditions, lift.per_min, sum(end.h_m for end in ends) / len(ends), *heights_m)
+    return replace(effort, reasons=tuple(reasons))
+
+
+def _efforts(work: ObservedWork, segment: Segment) -> list[_Effort]:
+    if segment.kind in LIFTS:
+        return [*map(_seen_lift, segment.lifts)]
+    if segment.kind not in ("carry", *WHEELED):
+        return []
+    row, lift = work.conditions.at(segment.middle), next(iter(segment.lifts), None)
+    per_min = (
+        row.moves_per_min
+        or (lift.per_min if lift else row.lifts_per_min)
+        or work.once(_rates).get((row.name, segment.kind))
+    )
+    height_m, distance_m = (
+        float(np.median(work.angles.hand_height_m[:, segment.frames].min(0))),
+        _walked_m(work, segment.frames),
+    )
+    goes = distance_m >= CUTTING.walk_m
+    efforts = _moved(replace(row, handling=segment.kind, moves_per_min=per_min), *(height_m, distance_m) * goes)
+    one_hand = (SCOPE_REASONS["one_hand"],) * ((lift.hands if lift else row.hands or "both") != "both")
+    return [replace(effort, reasons=one_hand) for effort in efforts]
+
+
+def _rates(work: ObservedWork) -> dict[tuple[str, str], float]:
+    """Return how many a minute there are of each kind of action in each task, where there are several."""
+    counts, watched_s = Counter[tuple[str, str]](), defaultdict[str, float](float)
+    for segment in work.segments:
+        counts[name := work.conditions.at(segment.middle).name, segment.kind] += 1
+        watched_s[name] += float(work.duration_s[segment.frames].sum())
+    return {(name, kind): min(60 * count / watched_s[name], 60) for (name, kind), count in counts.items() if count > 1}
 
 
 def _walked_m(work: ObservedWork, frames: slice) -> float:
@@ -102,16 +129,24 @@ def _walked_m(work: ObservedWork, frames: slice) -> float:
     return float(np.nansum(np.hypot(*np.diff(work.geometry.ground_m[:, frames][:, taken]))))
 
 
-def _rate(work: ObservedWork) -> Finding:
-    lifts = [lift for lift in work.lifts if not work.conditions.dismissed[lift.origin.frame]]
-    efforts = [_seen_lift(work, lift) for lift in lifts if lift.conditions.handling not in ("push", "pull")]
-    for at in np.unique(work.conditions.index[work.scored]).tolist():
-        if (row := work.conditions.rows[at]).handling and not (row.handling == "carry" and row.kind == "lift"):
-            walking = (work.conditions.index == at) & work.scored & work.worksheet.walking
-            walks = stretches(bridged(walking, work.time_s, _WALK_PAUSE_S)).tolist()
-            height_m = float(np.median(work.angles.hand_height_m[:, walking].mean(0))) if walks else None
-            efforts += _moved(row, height_m, max((_walked_m(work, slice(*walk)) for walk in walks), default=None))
-    return _finding(efforts, work.settings)
+def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
+    finding = _finding([effort for segment in segments for effort in _efforts(work, segment)], work.settings)
+    return replace(finding, summary=work.once(_capability))
+
+
+def _capability(work: ObservedWork) -> dict[str, Any]:
+    efforts = (effort for segment in work.segments for effort in _efforts(work, segment))
+    listed = [
+        vars(effort.task) | {"load_kg": effort.load_kg} | {f"{sex}_percent": effort.percent(sex) for sex in SEXES}
+        for effort in efforts
+        if effort.task
+    ]
+    return {"capability": listed}
+
+
+def _decides(_work: ObservedWork, segment: Segment) -> bool:
+    outside = segment.kind in LIFTS and any(lift.out_of_scope for lift in segment.lifts)
+    return outside or segment.kind in ("carry", *WHEELED)
 
 
 def _typed(row: TaskRow, settings: ScoreSettings) -> Finding:
@@ -135,11 +170,6 @@ def _figures(women_percent: float | None) -> tuple[Figure]:
 
 def _finding(efforts: list[_Effort], settings: ScoreSettings) -> Finding:
     known = [effort for effort in efforts if effort.task]
-    listed: list[dict[str, Any]] = [
-        asdict(effort.task) | {"load_kg": effort.load_kg} | {f"{sex}_percent": effort.percent(sex) for sex in SEXES}
-        for effort in known
-        if effort.task
-    ]
     needs = tuple(dict.fromkeys(column for effort in efforts for column in effort.unsaid))
     meaning = "" if efforts else NO_LIFT
     nothing = Finding(
@@ -147,14 +177,13 @@ def _finding(efforts: list[_Effort], settings: ScoreSettings) -> Finding:
         assessed=False,
         meaning=meaning,
         needs=needs,
-        summary={"capability": listed},
         figures=_figures(None),
         ranked={"women_capable_percent": None},
     )
-    worst = min(known, key=lambda effort: effort.sure_percent, default=None)
+    worst = min(known, key=lambda effort: effort.most_percent, default=None)
     if worst is None or worst.task is None:
         return nothing
-    (women, men), too_hard = map(worst.percent, SEXES), worst.sure_percent < settings.capable_percent
+    (women, men), too_hard = map(worst.percent, SEXES), worst.most_percent < settings.capable_percent
     parts = [_("Design for {share:g}% of women", share=settings.capable_percent)] * too_hard
     if women is None:
         reasons = joined(", ", worst.reasons or (worst.task.outside("female"),))
@@ -167,7 +196,9 @@ def _finding(efforts: list[_Effort], settings: ScoreSettings) -> Finding:
     rated = too_hard or women is not None
     return replace(
         nothing,
-        risk=2 * too_hard if rated else None,
+        risk=(OVER_LIMIT if too_hard else 1) if rated else None,
+        severity=1 - worst.most_percent / 100,
+        part="trunk",
         assessed=rated,
         meaning=joined(". ", parts),
         value=women,
@@ -178,13 +209,14 @@ def _finding(efforts: list[_Effort], settings: ScoreSettings) -> Finding:
 
 
 def _incapable_percent(work: ObservedWork) -> float | None:
-    capable = _rate(work).value
+    capable = _rate(work, work.segments).value
     return None if capable is None else 100 - capable
 
 
 LIBERTY = TaskMethod(
     key="liberty",
     name=_("Liberty Mutual"),
+    decides=_decides,
     rate=_rate,
     typed=_typed,
     hazard="force",

@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...core.language import _
 from ...core.units import GRAVITY_M_S2
+from ..actions.segment import Segment
 from ..lifts.rating import NO_LIFT
 from ..settings import ScoreSettings
 from ..task.rows import TaskRow
@@ -60,7 +62,7 @@ def _finding(lifts: list[tuple[TaskRow, float | None, float | None]]) -> Finding
     )
 
 
-def _rate(work: ObservedWork) -> Finding:
+def _rate(work: ObservedWork, _segments: Sequence[Segment]) -> Finding:
     counts, lifts = Counter(lift.conditions.name for lift in work.lifts), []
     for lift in work.lifts:
         row, levers_m = lift.conditions, work.geometry.hands_lever_m[lift.origin.frame : lift.destination.frame + 1]
@@ -75,4 +77,4 @@ def _typed(row: TaskRow, settings: ScoreSettings) -> Finding:
     return replace(_finding([(row, lever_m, row.lifts_per_min)] * (row.kind == "lift")), needs=())
 
 
-LIFFT = TaskMethod(key="lifft", name="LiFFT", rate=_rate, typed=_typed, in_plan=False)
+LIFFT = TaskMethod(key="lifft", name="LiFFT", rate=_rate, of_recording=True, typed=_typed, in_plan=False)

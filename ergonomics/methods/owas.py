@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Bools
 from ...core.errors import InputError
-from ...core.language import _, in_context
+from ...core.language import _, in_context, joined
+from ..actions.kinds import IDLE
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..work import ObservedWork, seconds_by
 from ..worksheet import Score, Worksheet, band, digits, look_up, point, turned_points
-from .entry import Columns, FrameMethod, FrameScores
+from .entry import Columns, Finding, FrameMethod, FrameScores
 from .points import Points
 
 CATEGORIES = digits(
@@ -38,6 +40,8 @@ SHARE_CATEGORIES = {
     "legs": digits("1111111112 1111111122 1112222233 1223333444 1223333444 1122233333 1111111122", 7, 10),
 }
 """By code, and by tenth of the working time."""
+_NEUTRAL = {"back": (1,), "arms": (1,), "legs": (2, 1, 7)}
+"""Upright; and standing, sitting or walking. The method rates those too when they fill the day, which we leave out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,15 +92,50 @@ def owas_share_category(part: str, code: int, share: float, settings: ScoreSetti
 
 
 def owas_shares(work: ObservedWork, codes: Owas) -> list[dict[str, Any]]:
-    """Return each code of back, arms and legs that was seen, with its share of the time and that share's category."""
-    shares = []
+    """Return each code of back, arms and legs that was seen, with its share of the time and that share's category.
+
+    Walking and rest count towards the whole, and have the neutral code. A neutral code has category 1 at any share.
+    """
+    shares, working = [], _working(work)
     for part, table in SHARE_CATEGORIES.items():
-        seconds = seconds_by(work, getattr(codes, part), len(table) + 1)
+        own = getattr(codes, part)
+        counted = np.where(working | np.isin(own, _NEUTRAL[part]), own, _NEUTRAL[part][0])
+        seconds = seconds_by(work, counted, len(table) + 1)
         for code in np.flatnonzero(seconds).tolist():
             share = float(seconds[code] / seconds.sum())
-            category = owas_share_category(part, code, share, work.settings)
+            category = 1 if code in _NEUTRAL[part] else owas_share_category(part, code, share, work.settings)
             shares.append({"part": part, "code": code, "share": share, "category": category})
     return shares
+
+
+def _working(work: ObservedWork) -> Bools:
+    """Return the frames of actions other than walking and rest, unless they are dismissed."""
+    flags = np.zeros(len(work.time_s), np.bool_)
+    for segment in work.segments:
+        flags[segment.frames] = segment.kind not in IDLE
+    return flags & ~work.conditions.dismissed
+
+
+def _risk(category: Score) -> Score:
+    return band(category, (1, 2, 3), (0, 2, 3, 4))[()]
+
+
+def _of_recording(work: ObservedWork, codes: Owas) -> Finding:
+    """A part that was hidden for most of the work sets no risk."""
+    working_s = work.exposure_s * _working(work)
+    if working_s.sum() < max(work.settings.owas_least_s, 1e-6):
+        too_short = _(
+            "Its shares of time count after {minutes:g} minutes of work", minutes=work.settings.owas_least_s / 60
+        )
+        return Finding(risk=None, assessed=False, meaning=too_short)
+    hidden = {"back": work.marked[1], "arms": work.marked[2] & work.marked[3], "legs": work.marked[4]}
+    seen = [each for each in owas_shares(work, codes) if working_s @ hidden[each["part"]] < working_s.sum() / 2]
+    worst: dict[str, Any] = max(seen, key=lambda each: (each["category"], each["share"]), default={"category": 1})
+    meaning: str = _ACTIONS[worst["category"]]
+    if worst["category"] > 1:
+        posture = _SHARES_OF[worst["part"]](posture=CODE_LABELS[worst["part"]][worst["code"]], share=worst["share"])
+        meaning = joined(". ", (meaning, posture))
+    return Finding(risk=int(_risk(worst["category"])), meaning=meaning, value=worst["category"])
 
 
 def _columns(scores: FrameScores) -> Columns:
@@ -132,6 +171,11 @@ CODE_LABELS = {
         3: _("over 20 kg"),
     },
 }
+_SHARES_OF = {
+    "back": _("The back is {posture} for {share:.0%} of the time"),
+    "arms": _("The arms are {posture} for {share:.0%} of the time"),
+    "legs": _("The worker is {posture} for {share:.0%} of the time"),
+}
 _ACTIONS = {
     1: _("Category 1: no action"),
     2: _("Category 2: act in the near future"),
@@ -146,7 +190,8 @@ OWAS = FrameMethod(
     score=_POINTS.scores,
     rework=_POINTS.rework,
     typed=lambda sheet, settings: owas(sheet, settings).category,
-    risk=lambda category: band(category, (1, 2, 3), (0, 2, 3, 4))[()],
+    risk=_risk,
+    of_recording=_of_recording,
     meaning=lambda category: _ACTIONS[category],
     columns=_columns,
     breaks_ties=False,  # Four categories are too coarse.

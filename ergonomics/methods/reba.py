@@ -1,12 +1,15 @@
 """Rapid Entire Body Assessment (Hignett and McAtamney 2000)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ...core.language import _, in_context
+from ..actions.kinds import HANDLING, LEAST_LOAD_KG
+from ..actions.segment import Segment
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
+from ..work import ObservedWork
 from ..worksheet import (
     Score,
     Worksheet,
@@ -142,11 +145,19 @@ _ACTIONS = {
     3: _("Action level 3: action needed soon"),
     4: _("Action level 4: action needed now"),
 }
+
+
+def _decides(_work: ObservedWork, segment: Segment) -> bool:
+    demanding = segment.frequent or (segment.load_kg or 0) >= LEAST_LOAD_KG
+    return segment.kind in ("reach", "hold", "other") or (segment.kind == "transfer" and demanding)
+
+
 _POINTS = Points("reba", reba, reba_from_scores, "final")
 REBA = FrameMethod(
     key="reba",
     name="REBA",
     label="REBA",
+    decides=_decides,
     score=_POINTS.scores,
     rework=_POINTS.rework,
     typed=lambda sheet, settings: reba(sheet, settings).final,
@@ -154,7 +165,7 @@ REBA = FrameMethod(
     meaning=lambda final: _ACTIONS[reba_level(final)],
     columns=partial(worksheet_columns, "reba"),
     summary=lambda work, scores: {"reba_level_seconds": level_seconds(work, scores.steps.level, range(5))},
-    ranked={"reba": "sure", "reba_highest": "highest"},
+    ranked={"reba": "value", "reba_highest": "highest"},
     steps={
         "neck": _("Neck"),
         "trunk": _("Trunk"),
@@ -177,3 +188,20 @@ REBA = FrameMethod(
     guides=(4, 8, 11),
     top=15,
 )
+_UNLOADED = Points(
+    "reba", lambda sheet, settings: reba(replace(sheet, load_kg=0.0), settings), reba_from_scores, "final"
+)
+REBA_POSTURE = replace(
+    REBA,
+    key="reba_posture",
+    name=_("REBA without the load"),
+    decides=lambda work, segment: segment.kind in HANDLING,
+    score=_UNLOADED.scores,
+    rework=_UNLOADED.rework,
+    typed=None,
+    listed=False,
+    columns=lambda scores: {"reba_posture": scores.value},
+    summary=lambda work, scores: {},
+    limit=ScoreLimit(),
+)
+"""The least risk of handling a load: no lift is rated below the same movement with empty hands."""

@@ -8,7 +8,7 @@ from .liberty import LIBERTY
 from .lifft import LIFFT
 from .niosh import NIOSH
 from .owas import OWAS
-from .reba import REBA
+from .reba import REBA, REBA_POSTURE
 from .rula import RULA
 from .spine import L5S1
 from .strain import STRAIN
@@ -21,22 +21,23 @@ METHODS: list[FrameMethod | TaskMethod] = [
     LIBERTY,
     LIFFT,
     L5S1,
+    REBA_POSTURE,
     ISO,
     STRAIN,
     HAND_ACTIVITY,
     BURDEN,
 ]
-"""In the order that they are shown."""
+"""In the order that they are shown. Of two that give an action the same risk, the earlier decides."""
 
 
 def method_of(key: str) -> FrameMethod | TaskMethod:
     """Return the method that has a key."""
-    return {method.key: method for method in METHODS}[key]
+    return next(method for method in METHODS if method.key == key)
 
 
 def frame_methods() -> list[FrameMethod]:
-    """Return the methods that score every frame."""
-    return [method for method in METHODS if isinstance(method, FrameMethod)]
+    """Return the methods that score every frame, less the variants that are not listed."""
+    return [method for method in METHODS if isinstance(method, FrameMethod) and method.listed]
 
 
 def frame_methods_by_precedence() -> list[FrameMethod]:
@@ -45,7 +46,7 @@ def frame_methods_by_precedence() -> list[FrameMethod]:
 
 
 def point_methods() -> list[FrameMethod]:
-    """Return those of them that give points, and so set a frame's risk."""
+    """Return those of them that give points."""
     return [method for method in frame_methods() if not method.unit]
 
 

@@ -171,6 +171,7 @@ RULA = FrameMethod(
     key="rula",
     name="RULA",
     label="RULA",
+    decides=lambda work, segment: segment.is_like("hand_work"),
     score=_POINTS.scores,
     rework=_POINTS.rework,
     typed=lambda sheet, settings: rula(sheet, settings).final,
@@ -178,7 +179,7 @@ RULA = FrameMethod(
     meaning=lambda final: _ACTIONS[rula_level(final)],
     columns=partial(worksheet_columns, "rula"),
     summary=lambda work, scores: {"rula_level_seconds": level_seconds(work, scores.steps.level, range(1, 5))},
-    ranked={"rula": "sure", "rula_highest": "highest"},
+    ranked={"rula": "value", "rula_highest": "highest"},
     steps={
         "upper_arm": in_context("worksheet", "Upper arm"),
         "lower_arm": _("Lower arm"),

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.language import _
 from ...core.units import GRAVITY_M_S2
+from ..actions.kinds import HANDLING, LEAST_LOAD_KG
 from ..angles import UPPER_BODY_SHARE, lever_shifts_m
 from ..work import Case, ObservedWork
 from ..worksheet import Value, band
@@ -72,16 +73,16 @@ L5S1 = FrameMethod(
     key="l5s1",
     name=_("L5/S1 compression"),
     label="L5/S1",
+    decides=lambda work, segment: segment.kind in HANDLING or (segment.load_kg or 0) >= LEAST_LOAD_KG,
     score=_score,
     rework=_rework,
     counts_instants=True,
     risk=lambda force_n: band(force_n, _LIMITS_N, (0, 3, 4))[()],
     meaning=_meaning,
     unit="N",
-    rounded_to=10,
-    parts=slice(-1),  # All but the legs.
+    part="trunk",
     columns=lambda scores: {"l5s1_n": scores.value, **{f"l5s1_{name}_n": scores.ranges[name] for name in ERRORS}},
-    ranked={"l5s1_n": "sure"},
+    ranked={"l5s1_n": "value"},
     limit=ScoreLimit(lifts=float(ACTION_LIMIT_N), label=_("L5/S1 (N)")),
     in_plan=False,
     guides=(ACTION_LIMIT_N,),

@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ...core.arrays import Bools, Floats, Ints
-from ..timing import frame_durations
 from ..worksheet import grip_index
 from .rows import Task, TaskRow, group_name
 
 HEAVIEST_GUESS_KG = 25.0
 """Stands for an unknown load at the top of a range: it is in every method's highest band."""
-_GLIMPSE_S = 0.5
 WRIST_DEG = {"slight": 10.0, "bent": 30.0}
 
 
@@ -28,9 +26,9 @@ class Conditions:
     """(frames,) into ``rows``."""
     excluded: Bools
     pinned: Bools
-    """Where the assessor vouches for the likeliest scores."""
+    """Where the assessor vouches for the posture, however brief or hidden."""
     dismissed: Bools
-    """Where they count as exposure, but set no peak."""
+    """Where they count as exposure, but set no verdict."""
 
     def at(self, frame: int) -> TaskRow:
         """Return all that is said of one frame."""
@@ -44,27 +42,27 @@ class Conditions:
         """Return the frames of one task."""
         return self.each(lambda row: row.name == name)
 
-    def holding(self, time_s: Floats, in_hands: Bools, able: Bools, *, throughout: bool) -> Bools:
-        """Return when something is held: ``in_hands``, which is what was seen or lifted, and as the task says.
+    def holding(self, in_hands: Bools) -> Bools:
+        """Return when something is held: ``in_hands``, which is what was seen or lifted, or always if the task says."""
+        always = self.each(lambda row: row.held == "always")
+        return np.asarray((in_hands | always) & self.each(lambda row: row.load_kg != 0))
 
-        With ``throughout``, a load that is stated for a range in which nothing was in the hands is held all through
-        it, while the hands are ``able``.
-        """
-        held_s = np.append(0, np.cumsum(in_hands * frame_durations(time_s)))
-
-        def never_seen(row: TaskRow) -> bool:
-            frames = frames_of(row, time_s)
-            return bool(row.load_kg) and not row.held and held_s[frames.stop] - held_s[frames.start] < _GLIMPSE_S
-
-        stated = self.each(lambda row: row.held == "always") | (self.each(never_seen) & able & throughout)
-        return np.asarray((in_hands | stated) & self.each(lambda row: row.load_kg != 0))
+    def unplaced(self, holding: Bools) -> Bools:
+        """Return the frames whose load is stated, though nothing shows when it is in the hands."""
+        tasks = [(row.name, row.load_kg) for row in self.rows]
+        placed = {tasks[at] for at in np.unique(self.index[holding]).tolist()}
+        return self.each(
+            lambda row: bool(row.load_kg) and not (row.held or row.handling) and (row.name, row.load_kg) not in placed
+        )
 
     def unseen(self, holding: Bools, able: Bools, case: str) -> dict[str, Any]:
         """Return ``Worksheet`` values. What was not said is ``neutral``, or what scores ``lowest`` or ``highest``."""
         worst = case == "highest"
         # A grip or a jerk may be stated of something too light or too small to count as a load.
         gripping = holding | self.each(lambda row: not (row.load_kg or row.held)) & able
-        holding = holding | (self.each(lambda row: row.held is None) & able) if worst else holding
+        if worst:
+            unknown = self.each(lambda row: row.held is None and row.load_kg is None)
+            holding = holding | (unknown | self.unplaced(holding)) & able
         gripping |= holding
         guess_kg, wrist = (HEAVIEST_GUESS_KG, ("bent", "deviated", "twisted")) if worst else (0.0, ("neutral",))
         grip, support = "unacceptable" if worst else "good", "both" if case == "lowest" else "none"

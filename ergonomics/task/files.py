@@ -14,7 +14,7 @@ from ...core.formats.tables import Row, Table, name_key, read_table, write_table
 from ...core.language import _, joined
 from .edited_cells import read_edits, with_edits
 from .items import ABOUT, RANGES, WORDS
-from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, TEXTS, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
+from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, OF_ACTIONS, TEXTS, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
 
 COLUMNS = tuple(field.name for field in fields(TaskRow))
 SPELLINGS = dict.fromkeys(COLUMNS, "") | {
@@ -40,6 +40,11 @@ SPELLINGS = dict.fromkeys(COLUMNS, "") | {
     "duty_percent": "duty_cycle 힘쓰는시간비율",
     "handling": "취급방식",
     "distance_m": "이동거리 이동거리(m)",
+    "action": "동작",
+    "method": "decided_by 평가기법",
+    "key_s": "key_posture key_time 대표자세 대표자세(초)",
+    "confirmed": "확인",
+    "strokes": "팔동작",
     "recording": "녹화",
     "item": "항목",
     "value": "값",
@@ -47,7 +52,7 @@ SPELLINGS = dict.fromkeys(COLUMNS, "") | {
     "assessor": "평가자",
 }
 _SYNONYMS = {
-    "task": "작업", "exclude": "excluded 제외", "lift": "들기", "no_lift": "들기아님",
+    "task": "작업", "exclude": "excluded 제외", "lift": "lifting 들기", "no_lift": "들기아님",
     "override": "수정", "pin": "accept accepted 고정 채택", "dismiss": "dismissed 기각", "about": "정보",
     "stand": "standing 서기", "bend": "bending 허리굽히기", "squat": "squatting 쪼그려앉기",
     "kneel": "kneeling 무릎꿇기", "crawl": "crawling 네발자세", "sit": "sitting seated 앉기", "lie": "lying 눕기",
@@ -58,9 +63,15 @@ _SYNONYMS = {
     "twisted": "비틀림", "keyboard": "mouse 키보드",
     "repetitive": "반복", "pinch": "집기", "forceful": "쥐기", "striking": "타격",
     "push": "pushing 밀기", "pull": "pulling 당기기", "carry": "carrying 운반 나르기",
+    "action": "동작", "walk": "walking 걷기", "rest": "resting 휴식", "transfer": "자세전환", "reach": "reaching 뻗기",
+    "lower": "lowering 내리기", "hold": "holding 자세유지", "hand_work": "손작업", "other": "기타",
+    "reba": "", "rula": "", "owas": "", "niosh": "nle lifting_index", "liberty": "liberty_mutual snook",
+    "l5s1": "l5/s1", "iso": "iso_11226", "strain_index": "si rsi", "hand_activity": "hal acgih",
     "yes": "y true 1 o 예 네 있음", "no": "n false 0 x 아니오 아니요 없음",
 }  # fmt: skip
-_SWITCHES = ("shock", "control")
+_SWITCHES = ("shock", "control", "confirmed", "strokes")
+_OWN_STEMS = ("task", "to", "작업", "action", "method", "confirmed")
+"""A column of the user's own may begin with one of these."""
 _NOTES = ("note", "notes", "comment", "비고")
 _ITEMS = {name_key(item): item for item in (*RANGES, *WORDS, *ABOUT)}
 
@@ -84,7 +95,8 @@ def read_task(path: Path | str) -> Task:
     assessor = next(reversed(names + [edit.text for edit in edits if edit.item == "assessor"]), "")
     rows = tuple(task_row(row, assessor) for row in filled)
     try:
-        return Task(with_edits(rows, edits, assessor), notes, "item" in table.columns and "reason" in table.columns)
+        judges = "item" in table.columns and "reason" in table.columns
+        return Task(with_edits(rows, edits, assessor), notes, judges, "action" in table.columns)
     except InputError as error:
         raise InputError(joined(": ", (path, error))) from None
 
@@ -123,7 +135,7 @@ def _ignored_columns(table: Table) -> tuple[str, ...]:
         stem = name_key(re.split(r"[\s_(\[]", column)[0])
         near = (
             [stem]
-            if stem in absent and stem not in ("task", "to", "작업")
+            if stem in absent and stem not in _OWN_STEMS
             else difflib.get_close_matches(name_key(column), absent, 1, 0.8)
         )
         if near:
@@ -165,14 +177,14 @@ def _texts(row: Row, kind: str | None, assessor: str) -> dict[str, Any]:
             values["value"] = _word(row, item, values["value"], WORDS[item])
         elif item in RANGES:  # Under the item's name, so that its unit may follow the number.
             values["value"] = replace(row, cells={item: values["value"].removesuffix("°")}).number(item)
-    if kind in ("override", "pin", "dismiss"):
+    if kind in ("override", "pin", "dismiss", "action"):
         values["assessor"] = values["assessor"] or assessor
     return values
 
 
 def task_row(row: Row, assessor: str = "") -> TaskRow:
     """Read one row of a table that has a task's columns."""
-    values: dict[str, Any] = {"start_s": row.seconds("start_s"), "end_s": row.seconds("end_s")}
+    values: dict[str, Any] = {name: row.seconds(name) for name in ("start_s", "end_s", "key_s")}
     values |= {name: row.number(name) for name in LARGEST}
     values |= {"name": row.text("name"), "recording": _stem(row.text("recording"))}
     for name in (*CHOICES, *WORD_SETS, *_SWITCHES):
@@ -185,6 +197,8 @@ def task_row(row: Row, assessor: str = "") -> TaskRow:
             values[name] = tuple(_word(row, name, word, WORD_SETS[name]) for word in words)
         else:
             values[name] = _word(row, name, row.text(name), ("yes", "no")) == "yes"
+    if "kind" not in values and any(values.get(name) is not None for name in OF_ACTIONS):
+        values["kind"] = "action"
     values |= _texts(row, values.get("kind"), assessor)
     try:
         return TaskRow(**{name: value for name, value in values.items() if value is not None})

@@ -30,6 +30,14 @@ def override_angles(task: Task, time_s: Floats, angles: Angles, errors: Angles, 
         getattr(angles, name)[at], getattr(errors, name)[at] = float(row.value) + 0 * change, 0 * np.abs(change)
 
 
+def overridden_frames(task: Task, time_s: Floats) -> Bools:
+    """Return the frames for which an angle, a sub-score or the posture is given."""
+    flags = np.zeros(len(time_s), np.bool_)
+    for _row, frames in _overrides(task, {*ANGLES, *SUB_SCORES, "posture"}, time_s):
+        flags[frames] = True
+    return flags
+
+
 def given_postures(task: Task, time_s: Floats) -> dict[str, Bools]:
     """Return the frames that are given to each posture."""
     given: dict[str, Bools] = {}

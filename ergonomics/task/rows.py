@@ -2,26 +2,29 @@
 
 import difflib
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ...core.errors import InputError
 from ...core.files import file_key
 from ...core.language import Text, _
-from ...core.units import require_centimetres
+from ...core.units import require_centimetres, require_percent
+from ..actions.kinds import KINDS
 from ..worksheet import GRIPS, HEAVIEST_KG
-from .items import ABOUT, RANGES, SUB_SCORES, WORDS
+from .items import ABOUT, DECIDING, RANGES, SUB_SCORES, WORDS
 
 JUDGEMENTS = ("override", "pin", "dismiss", "about")
 """The kinds of row in which the assessor has the last word."""
 TEXTS = ("item", "value", "reason", "assessor", "note")
 CHOICES = {
-    "kind": ("task", "exclude", "lift", "no_lift", *JUDGEMENTS),
+    "kind": ("task", "exclude", "lift", "no_lift", "action", *JUDGEMENTS),
     "held": ("lifts", "always"),
     "hands": ("both", "left", "right"),
     "grip": GRIPS,
     "support": ("none", "arms", "trunk", "both"),
     "handling": ("push", "pull", "carry"),
+    "action": KINDS,
+    "method": DECIDING,
 }
 """Columns that take one of these words."""
 WORD_SETS = {
@@ -37,6 +40,8 @@ LARGEST = {
     "distance_m": 200, "hand_height_cm": 250,
     **{name: 300 if name.endswith("cm") else 180 for name in LIFT_GEOMETRY},
 }  # fmt: skip
+OF_ACTIONS = ("action", "method", "key_s")
+"""The columns of a row whose kind is ``action``."""
 MAX_ROWS = 20_000
 UNKNOWN_WORD = _("{column} is {word!r}. Choose from: {known}.")
 
@@ -90,6 +95,16 @@ class TaskRow:
     moves_per_min: float | None = None
     distance_m: float | None = None
     hand_height_cm: float | None = None
+    action: str | None = None
+    """The kind of the action that fills the range. Without it, the row is about the actions that were found there."""
+    method: str | None = None
+    """The key of the method that is to decide."""
+    key_s: float | None = None
+    """The time of the key posture."""
+    confirmed: bool | None = None
+    """False for a lift that is only proposed."""
+    strokes: bool | None = None
+    """Whether the strokes of the arm, which the camera counts, are the hand's exertions."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.start_s < self.end_s:
@@ -108,14 +123,7 @@ class TaskRow:
         for name in LARGEST:
             if name.endswith("cm"):
                 require_centimetres(name, getattr(self, name))
-        if 0 < (self.duty_percent or 0) < 1:
-            raise InputError(
-                _(
-                    "duty_percent is {value:g}. Give percent, as in {meant:g}.",
-                    value=self.duty_percent,
-                    meant=100 * (self.duty_percent or 0),
-                )
-            )
+        require_percent("duty_percent", self.duty_percent)
         for name, known in (CHOICES | WORD_SETS).items():
             if (value := getattr(self, name)) is None:
                 continue
@@ -130,6 +138,18 @@ class TaskRow:
             raise InputError(_("a lift needs an end_s."))
         if self.kind in JUDGEMENTS:
             self._require_judgement()
+        if self.kind == "action" or any(getattr(self, name) is not None for name in OF_ACTIONS):
+            self._require_action()
+
+    def _require_action(self) -> None:
+        if self.kind != "action":
+            raise InputError(_("action, method and key_s belong on a row whose kind is action."))
+        if all(getattr(self, name) is None for name in OF_ACTIONS):
+            raise InputError(_("a row whose kind is action needs an action, a method or a key_s."))
+        if others := [name for name in self.stated() if name != "name"]:
+            raise InputError(_("{column} belongs on a row whose kind is task or lift.", column=others[0]))
+        if self.key_s is not None and not self.start_s <= self.key_s <= self.end_s:
+            raise InputError(_("key_s is {key_s:g}, which is not from {span}.", key_s=self.key_s, span=self.span))
 
     def _require_judgement(self) -> None:
         item, value = self.item, self.value
@@ -162,7 +182,7 @@ class TaskRow:
 
     def stated(self) -> dict[str, object]:
         """Return the conditions of work that the row gives."""
-        skipped = ("start_s", "end_s", "kind", "recording", *TEXTS)
+        skipped = ("start_s", "end_s", "kind", "recording", "confirmed", *OF_ACTIONS, *TEXTS)
         return {name: value for name, value in vars(self).items() if name not in skipped and value not in (None, "")}
 
 
@@ -175,6 +195,8 @@ class Task:
     """What the reader of the file passed over."""
     lists_judgements: bool = field(default=False, compare=False)
     """Whether its file has the columns for them, so that one which it lacks was taken out."""
+    lists_actions: bool = field(default=False, compare=False)
+    """The same for the actions that the assessor gives."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rows", tuple(self.rows))
@@ -190,6 +212,10 @@ class Task:
                     raise InputError(
                         _("the lifts from {first} and from {second} overlap.", first=first.span, second=second.span)
                     )
+            for first, second in pairwise(outer_first([row for row in rows if row.action])):
+                if second.start_s < first.end_s:
+                    problem = _("the actions from {first} and from {second} overlap.")
+                    raise InputError(problem(first=first.span, second=second.span))
             if (hours := sum(hours_by_name(rows).values())) > 24:
                 raise InputError(
                     _("the tasks' hours_per_day add up to {hours:g}, which is more than a day.", hours=hours)
@@ -205,13 +231,12 @@ class Task:
         return next((row.value for row in rows), None)
 
     def after(self, earlier: "Task") -> "Task":
-        """Return this task with the judgements of the one that it replaces, unless it has a say on them itself."""
-        if self.lists_judgements or self.of_kind(*JUDGEMENTS):
-            return self
-        lifts = (
-            [] if self.of_kind("lift", "no_lift") else [row for row in earlier.of_kind("lift", "no_lift") if row.reason]
-        )
-        return Task((*self.rows, *lifts, *earlier.of_kind(*JUDGEMENTS)), self.notes)
+        """Return this task with the judgements and actions of the one that it replaces, where it has no say itself."""
+        kept = [] if self.lists_actions or self.of_kind("action") else earlier.of_kind("action")
+        if not (self.lists_judgements or self.of_kind(*JUDGEMENTS)):
+            lifts = [] if self.of_kind("lift", "no_lift") else earlier.of_kind("lift", "no_lift")
+            kept += [*(row for row in lifts if row.reason), *earlier.of_kind(*JUDGEMENTS)]
+        return replace(self, rows=(*self.rows, *kept))
 
     def for_recording(self, stem: str, last_s: float) -> "Task":
         """Return the rows for one recording, whose last frame is at ``last_s``."""
@@ -233,7 +258,7 @@ class Task:
                     last_s=last_s,
                 )
             )
-        return Task(rows, self.notes, self.lists_judgements)
+        return replace(self, rows=rows)
 
 
 def outer_first(rows: list[TaskRow]) -> list[TaskRow]:

@@ -12,7 +12,7 @@ from ...ergonomics.methods.registry import frame_methods
 from ...ergonomics.task.items import ABOUT, ANGLES, SUB_SCORES, WORKER
 from ...ergonomics.task.rows import TaskRow
 from ...render.colours import RISK
-from ...reports.verdict import Verdict, doubt_text, needs_text, verdict_of
+from ...reports.verdict import Verdict, needs_text, verdict_of
 from ...results.readout import points_line
 from ...results.result import Result
 from ...results.wording import (

@@ -11,6 +11,7 @@ from ...core.spill import release_pages
 from ...ergonomics.angles import HANDS
 from ...render.pictures import body_picture, depth_picture, draw_skeleton
 from ...render.viewpoint import transformed
+from ...results.drawn import drawn_pose
 from ...results.result import Result
 from ...results.scenery import risk_colours, world_from_camera_at
 
@@ -31,7 +32,7 @@ def matching_frames(before: Result, after: Result) -> tuple[int | None, int | No
     work, other = recorded.assessment, after.assessment
     if change and np.array_equal(before.motion.time_s, after.motion.time_s):
         if (lifts := change.lifts(work)) and change.raise_m is None and change.sex is None:
-            lift = max(lifts, key=lambda each: (each.risk, each.as_if.index or 0))
+            lift = max(lifts, key=lambda each: (each.risk or 0, each.as_if.index or 0))
             frames = np.array([lift.worse_end.frame, lift.origin.frame, lift.destination.frame])
         else:
             frames = np.flatnonzero(change.frames(work) & work.scored)
@@ -52,7 +53,8 @@ def matching_frames(before: Result, after: Result) -> tuple[int | None, int | No
 def body_jpeg(result: Result, frame: int) -> bytes:
     """Draw the posed body, coloured by risk."""
     motion, colours = result.motion, risk_colours(result.assessment, frame)
-    pose = np.array(motion.rotvecs[frame]), np.array(motion.joints_m[frame, 0])
+    rotvecs, joints_m = drawn_pose(result, frame)
+    pose = rotvecs, joints_m[0]
     release_pages()  # Drawing takes more memory than any other part of a document.
     return jpeg_of(
         body_picture(result.body, *pose, colours, "oblique", BODY_SIZE, sources=np.array(motion.sources[frame]))

@@ -10,7 +10,6 @@ from ...ergonomics.assessment import PARTS, Assessment
 from ...ergonomics.methods.iso import HOLD_RISK, NO_HOLD, ZONES, iso_zones
 from ...ergonomics.methods.owas import CODE_LABELS, OWAS, owas_shares
 from ...ergonomics.methods.registry import point_methods
-from ...ergonomics.peaks import Course
 from ...ergonomics.task.rows import hours_by_name
 from ...ergonomics.work import seconds_by
 from ...render.colours import posture_colour

@@ -35,9 +35,9 @@ from .people import MAIN, free_folder, others_in, set_aside
 from .places import share_within
 from .scene import store_scene, stored_scene
 
-FORMAT_VERSION = 3
-"""Up to version 2 there are no errors, loads, judgements or other people. Version 1 has no camera faults and no
-phrases for its notes, and its recordings were never mirrored."""
+FORMAT_VERSION = 4
+"""Up to version 3 the task has no actions. Up to version 2 there are no errors, loads, judgements or other people.
+Version 1 has no camera faults and no phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
 _OPTIONAL = ("error_m", "load_m")
 

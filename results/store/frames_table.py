@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ...core.formats.tables import spreadsheet_text
 from ...core.joints import JOINT_COUNT, JOINT_NAMES, SOURCE_NAMES
+from ...ergonomics.actions.kinds import KINDS
 from ...ergonomics.angles import SIDES
 from ...ergonomics.assessment import PARTS, RISK_NAMES
 from ...ergonomics.blocks import blocks
@@ -41,6 +42,10 @@ def _columns(result: Result) -> Columns:
         columns |= _by_side("_error_".join(name.rsplit("_", 1)), values, "{side}_{name}")
     columns["load_kg"] = np.where(assessment.scored, assessment.worksheet.load_kg, np.float32("nan"))
     columns["holding"] = assessment.holding
+    kinds = np.full(len(assessment.time_s), -1, np.int8)
+    for action in assessment.actions:
+        kinds[action.frames] = KINDS.index(action.kind)
+    columns["action"] = WordColumn(KINDS, kinds)
     columns["risk"] = WordColumn(RISK_NAMES, assessment.risk)
     for method in METHODS:
         own = (

@@ -1,0 +1,119 @@
+"""What a load, and what the task says, make of the body's actions: lifts, lowerings, carries, pushes and pulls."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...core.arrays import Bools
+from ...core.motion import Motion
+from ..angles import ANKLES
+from ..lifts.handling import CARRIED_M, Move
+from ..observation import Observation
+from ..task.conditions import Conditions
+from ..task.rows import TaskRow
+from .kinds import IDLE, LEAST_LOAD_KG, STAYS, WHEELED
+from .parameters import CUTTING
+from .segment import Segment, laid_over, overlapping
+
+_GOING = ("walk", *WHEELED, "other")
+
+
+def with_carries(motion: Motion, segments: Sequence[Segment], moves: list[Move]) -> list[Move]:
+    """Mark the walk in each move that has one. A trolley that was taken for a load makes no move."""
+    found = []
+    for move in moves:
+        inside = overlapping(segments, move.first, move.last + 1)
+        going = [each for each in inside if each.kind in _GOING]
+        feet_m = motion.joints_m[[move.first, move.last]][:, ANKLES].mean(1)
+        if going and np.linalg.norm(feet_m[1] - feet_m[0]) > CARRIED_M:
+            move = replace(move, carry=(max(going[0].start, move.first + 1), min(going[-1].stop, move.last)))
+        if (
+            move.given
+            or not all(each.kind in (*WHEELED, *IDLE) for each in inside)
+            or not any(each.kind in WHEELED for each in inside)
+        ):
+            found.append(move)
+    return found
+
+
+def with_moves(
+    segments: Sequence[Segment], moves: list[Move], seen: Observation, conditions: Conditions
+) -> list[Segment]:
+    """Lay each move over the body's actions. It begins with the reach for its load, and ends with the way back."""
+    moves = [move for move in moves if _is_lifted(conditions.at((move.first + move.last) // 2).load_kg, move)]
+    spans = [_span(segments, move) for move in moves]
+    for (before, after), (one, other) in zip(pairwise(spans), pairwise(moves), strict=True):
+        if before[1] > after[0]:
+            before[1] = after[0] = max((one.last + other.first + 1) // 2, one.first + 1)
+    height_m, over = seen.angles.hand_height_m, list[Segment]()
+
+    def lifted(start: int, stop: int, first: int, last: int, *, level: str = "lift") -> Segment:
+        rise_m = float(np.mean(height_m[:, last] - height_m[:, first]))
+        kind = level if abs(rise_m) < CUTTING.level_m else "lift" if rise_m > 0 else "lower"
+        under = overlapping(segments, start, stop)
+        stays = (
+            each
+            for each in under
+            if each.kind in STAYS and 2 * (min(each.stop, stop) - max(each.start, start)) > stop - start
+        )
+        return Segment(kind, start, stop, during=next((each.kind for each in stays), ""))
+
+    for move, (start, stop) in zip(moves, spans, strict=True):
+        if not move.carry:
+            over.append(lifted(start, stop, move.first, move.last))
+            continue
+        sets_off, arrives = move.carry
+        middle = (sets_off + arrives) // 2
+        over += [lifted(start, sets_off, move.first, middle), Segment("carry", sets_off, arrives)]
+        over.append(lifted(arrives, stop, middle, move.last, level="lower"))
+    return laid_over(segments, [each for each in over if each.stop > each.start])
+
+
+def _is_lifted(load_kg: float | None, move: Move) -> bool:
+    return load_kg is None or load_kg >= LEAST_LOAD_KG or (move.given and not move.proposed and load_kg > 0)
+
+
+def _span(segments: Sequence[Segment], move: Move) -> list[int]:
+    """A long action round an end, such as hand work, keeps the frames outside the move."""
+    inside = overlapping(segments, move.first, move.last + 1)
+    start = inside[0].start if inside and inside[0].kind == "reach" else move.first
+    stop = inside[-1].stop if inside and inside[-1].kind == "reach" else move.last + 1
+    return [min(start, move.first), max(stop, move.last + 1)]
+
+
+def with_stated_work(segments: Sequence[Segment], holding: Bools, conditions: Conditions) -> list[Segment]:
+    """Name the walks and rests in which a load is held, or in which the task says that work is done."""
+
+    def loaded(segment: Segment) -> Segment:
+        row = conditions.at(segment.middle)
+        if segment.kind in WHEELED and row.handling:
+            return replace(segment, kind=row.handling)
+        if segment.kind in IDLE and (row.load_kg or 0) >= LEAST_LOAD_KG and holding[segment.frames].mean() > 0.5:
+            return replace(segment, kind=row.handling or "carry" if segment.kind == "walk" else "hold")
+        return segment
+
+    found = _filled([*map(loaded, segments)], conditions, lambda row: row.handling, ("walk", "rest"))
+    busy = {conditions.at(each.middle).name for each in found if each.kind not in (*IDLE, "transfer")}
+    return _filled(found, conditions, lambda row: None if row.name in busy else _stated_hand_work(row), ("rest",))
+
+
+def _stated_hand_work(row: TaskRow) -> str | None:
+    return "hand_work" if row.effort or set(row.hand_work or ()) - {"none"} else None
+
+
+def _filled(
+    segments: list[Segment], conditions: Conditions, kind_of: Callable[[TaskRow], str | None], idle: tuple[str, ...]
+) -> list[Segment]:
+    """Where a task states a kind of work that was not found, it is done in the first of the ``idle`` kinds there is."""
+    rows = [conditions.at(each.middle) for each in segments]
+    for kind in idle:
+        done = {(row.name, each.kind) for row, each in zip(rows, segments, strict=True)}
+        segments = [
+            replace(each, kind=meant)
+            if each.kind == kind and (meant := kind_of(row)) and (row.name, meant) not in done
+            else each
+            for row, each in zip(rows, segments, strict=True)
+        ]
+    return segments

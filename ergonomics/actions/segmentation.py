@@ -1,0 +1,121 @@
+"""From a motion and its task to the segments that are rated, and the lifts in them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...body.model import ShapedBody
+from ...core.arrays import Bools, Floats
+from ...core.motion import Motion
+from ..angles import Angles
+from ..lifts.handling import covered, handling_of
+from ..lifts.rating import Lift, rated_lifts
+from ..observation import Observation
+from ..task.conditions import Conditions
+from ..task.rows import Task
+from ..timing import stretches
+from .cutting import Cutter
+from .edits import edited_moves, given_segments, with_choices, with_given
+from .kinds import HANDLING, IDLE, LIFTS, WHEELED
+from .loads import with_carries, with_moves, with_stated_work
+from .parameters import ELEMENTS
+from .proposals import proposed_moves
+from .segment import Segment
+from .signals import signals_of
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """The segments cover every scored frame once."""
+
+    segments: tuple[Segment, ...]
+    lifts: tuple[Lift, ...]
+    lifting: Bools
+    holding: Bools
+
+
+def segmentation_of(
+    motion: Motion,
+    body: ShapedBody,
+    seen: Observation,
+    errors: Angles,
+    marked: Bools,
+    tracked: Bools,
+    duration_s: Floats,
+    task: Task,
+    conditions: Conditions,
+) -> Segmentation:
+    """Cut by the body, then by the load, then by what the assessor gives.
+
+    What the task excludes is taken out last, so that leaving time out changes no other action.
+    """
+    time_s, scored = np.asarray(motion.time_s), tracked & ~conditions.excluded
+    segments, awkward = list[Segment](), np.zeros_like(tracked)
+    for signals in signals_of(time_s, duration_s, tracked, seen, errors, marked, body):
+        cutter, frames = Cutter(signals), signals.frames.tolist()
+        segments += [Segment(each.kind, frames[each.start], frames[each.stop]) for each in cutter.pieces()]
+        awkward[frames[0] : frames[-1]] = np.repeat(cutter.awkward > 1, np.diff(frames))
+
+    handling, given = (
+        handling_of(motion, task, conditions, tracked, seen.support),
+        given_segments(task, time_s, tracked),
+    )
+    moves = with_carries(motion, segments, handling.moves)
+    proposed = proposed_moves(motion, seen, conditions, segments, moves, handling.free & tracked)
+    moves = edited_moves(motion, sorted(moves + with_carries(motion, segments, proposed)), given, tracked)
+    in_hands = covered(moves, len(time_s)) | handling.held
+    for segment in (each for each in given if each.kind in (*IDLE, "reach")):
+        in_hands[segment.frames] = False
+    moves = [move for each in moves if (move := each.within(scored))]
+
+    segments = with_stated_work(with_moves(segments, moves, seen, conditions), conditions.holding(in_hands), conditions)
+    segments = with_given(segments, given, time_s, awkward)
+    for segment in segments:
+        if segment.kind in ("carry", *WHEELED):
+            in_hands[segment.frames] = segment.kind == "carry"
+    holding = conditions.holding(in_hands) & scored
+    lifts = rated_lifts(motion, moves, conditions, duration_s * scored, seen.support, errors, seen.settings)
+    segments = with_choices(_within(segments, scored), task, time_s)
+    segments = _with_frequent(_with_loads(segments, lifts, holding, conditions), time_s)
+    return Segmentation(tuple(segments), lifts, covered(moves, len(time_s)), holding)
+
+
+def _within(segments: Sequence[Segment], scored: Bools) -> list[Segment]:
+    return [
+        replace(each, start=each.start + start, stop=each.start + stop)
+        for each in segments
+        for start, stop in stretches(scored[each.frames]).tolist()
+    ]
+
+
+def _with_loads(
+    segments: Sequence[Segment], lifts: Sequence[Lift], holding: Bools, conditions: Conditions
+) -> list[Segment]:
+    origins, destinations = ([getattr(lift, end).frame for lift in lifts] for end in ("origin", "destination"))
+    found = []
+    for segment in segments:
+        own = []
+        for lift in lifts[bisect_right(destinations, segment.start - 1) : bisect_left(origins, segment.stop)]:
+            inside = segment.start <= lift.origin.frame, segment.start < lift.destination.frame <= segment.stop
+            if segment.kind == "carry":
+                own.append(lift)
+            elif segment.kind in LIFTS and any(inside):
+                own.append(replace(lift, counted=tuple(end for end in (0, 1) if inside[end])))
+        rows = np.unique(conditions.index[segment.frames][holding[segment.frames]]).tolist()
+        loads_kg = [conditions.rows[at].load_kg for at in rows]
+        unknown = None in loads_kg or (segment.kind in HANDLING and conditions.at(segment.middle).load_kg is None)
+        load_kg = max(filter(None, loads_kg), default=None if unknown else 0.0)
+        found.append(replace(segment, lifts=tuple(own), load_kg=load_kg))
+    return found
+
+
+def _with_frequent(segments: list[Segment], time_s: Floats) -> list[Segment]:
+    times_s = time_s[[each.start for each in segments if each.kind == "transfer"]]
+
+    def frequent(segment: Segment) -> bool:
+        first, stop = np.searchsorted(times_s, time_s[segment.start] + ELEMENTS.frequent_s * np.array([-1, 1]))
+        return bool(stop - first >= ELEMENTS.frequent_transfers)
+
+    return [replace(each, frequent=frequent(each)) if each.kind == "transfer" else each for each in segments]

@@ -1,0 +1,98 @@
+"""Actions and work elements in words. The report, the window and the headline all take them from here."""
+
+from ..core.language import Text, _, in_context, joined
+from ..ergonomics.actions.elements import Element
+from ..ergonomics.actions.kinds import HANDLING, LIFTS
+from ..ergonomics.actions.rating import Action
+from ..ergonomics.methods.entry import Finding, FrameMethod
+from ..ergonomics.methods.registry import method_of
+from .wording import MARK, risk_label
+
+ACTION_LABELS = {
+    "walk": in_context("action", "Walk"),
+    "rest": in_context("action", "Rest"),
+    "transfer": in_context("action", "Sit down or get up"),
+    "reach": in_context("action", "Reach"),
+    "lift": in_context("action", "Lift"),
+    "lower": in_context("action", "Lower"),
+    "carry": in_context("action", "Carry"),
+    "push": in_context("action", "Push"),
+    "pull": in_context("action", "Pull"),
+    "hold": in_context("action", "Hold a posture"),
+    "hand_work": in_context("action", "Hand work"),
+    "other": in_context("action", "Other posture"),
+}
+"""By ``KINDS``."""
+_SCORES = {
+    "niosh": _("Lifting index {value}"),
+    "liberty": _("{value} of women capable"),
+    "iso": _("ISO 11226, held {value}"),
+}
+"""For methods whose name does not say what their number is."""
+_HEIGHT_STEP_CM = 5
+
+
+def action_title(action: Action) -> Text:
+    """Say what is done, as in ``Lift 15 kg from 20 to 95 cm``."""
+    label = ACTION_LABELS[action.kind]
+    first, last = (_HEIGHT_STEP_CM * round(100 * action.places[end].height_m / _HEIGHT_STEP_CM) for end in (0, -1))
+    if action.load_kg and action.kind in HANDLING:
+        label = _("{action} {load:g} kg", action=label, load=action.load_kg)
+    elif action.load_kg:
+        label = _("{action} with {load:g} kg", action=label, load=action.load_kg)
+    if action.kind in LIFTS and len(action.places) > 1:
+        return _("{action} from {first} to {last} cm", action=label, first=first, last=last)
+    if action.kind in ("reach", "hand_work"):
+        return _("{action}, hands at {height} cm", action=label, height=first)
+    return label
+
+
+def value_text(finding: Finding) -> str:
+    """Return a finding's number with its unit, as it is printed everywhere."""
+    if finding.value is None:
+        return "–"
+    space = "" if finding.unit in ("", "%") else "\xa0"
+    return f"{finding.value:,.{finding.digits}f}{space}{finding.unit}"
+
+
+def score_text(key: str, finding: Finding) -> Text:
+    """Return a method with its number, as in ``REBA 7`` or ``Lifting index 1.62``."""
+    method, value = method_of(key), value_text(finding) + MARK * finding.marked
+    if finding.value is None:
+        return joined("", (method.name, MARK * finding.marked))
+    if key in _SCORES:
+        return _SCORES[key](value=value)
+    if isinstance(method, FrameMethod) and not method.listed:
+        return _("{method} {value} without the load", method=method.label, value=value)
+    return joined(" ", (method.label if isinstance(method, FrameMethod) else method.name, value))
+
+
+def action_score(action: Action) -> Text | None:
+    """Return the ``score_text`` of the method that decides an action; None if none does."""
+    return score_text(action.method, action.by_method[action.method]) if action.method else None
+
+
+def risk_text(risk: int, could_be: int | None, *, in_sentence: bool = False) -> Text:
+    """Name a risk, and a higher one that the error allows, as in ``Medium, could be high``."""
+    label = risk_label(risk, in_sentence=in_sentence)
+    if could_be is None or could_be <= risk:
+        return label
+    return _("{risk}, could be {higher}", risk=label, higher=risk_label(could_be, in_sentence=True))
+
+
+def how_often(element: Element) -> Text:
+    """Return an element's count, and its rate as it was seen."""
+    if element.per_min is None:
+        return _("once")
+    return _("{count} times, {rate:.2g} a minute", count=len(element.actions), rate=element.per_min)
+
+
+def standing_text(element: Element) -> Text | None:
+    """Say why an element sets no verdict, or that it waits to be confirmed."""
+    if element.typical.dismissed and element.typical.method:
+        return _("dismissed")
+    if element.typical.guessed:
+        return _("for review: its deciding joints were not seen")
+    if element.proposed:
+        return _("proposed: no load was seen in {count} of {all}", count=element.proposed, all=len(element.actions))
+    return None
