@@ -19,10 +19,11 @@ from ..core.language import _
 from . import furniture
 from .clothing import dress, sample_body
 from .filming import Performance, SimulatedRecording, TrueLift, TrueLiftEnd, film
+from .floorwork import WORKING, crawl_step, half_rise, kneel_down
 from .gait import STANDING
 from .handling import carry
 from .movement import RATE_HZ, eased
-from .poses import ANKLES, FEET, KNEES, WRISTS
+from .poses import ANKLES, FEET, KNEES
 from .props import box, placed
 from .script import Actor, on_floor
 from .shot import Shot
@@ -44,8 +45,6 @@ _SPOTS = {
 _BENCH_M, _BENCH_SIZE_M = on_floor(1.35, -0.05), (1.3, 0.6)
 _BOX_M, _GRIP_M = (0.36, 0.3, 0.26), 0.25
 """The box's size, and the height of its handles."""
-_DOWN = Leg(6, 103, 3, 0, 40)
-_WORKING = Arm(25, 25, 70, 25)
 
 
 def work_cycle(
@@ -80,7 +79,7 @@ class _Worker:
         self._bench_top_m = self._about(0.82, 0.06) * size
         self.lifts: list[tuple[TrueLiftEnd, TrueLiftEnd]] = []
         self.boxes: Floats | None = None
-        self.held = (0, 0)
+        self.held: tuple[tuple[int, int], ...] = ()
 
     def furniture(self) -> Floats:
         width_m, depth_m = _BENCH_SIZE_M
@@ -103,20 +102,20 @@ class _Worker:
         actor.hold(0.6)
         grasp = actor.frame
         way = {grasp: [*actor.ahead(origin.h_m, origin.v_m, -origin.a_deg), actor.heading_deg - origin.a_deg]}
-        actor.take(replace(STANDING, arms=(_WORKING, _WORKING)), "stand", 1.4)
+        actor.take(replace(STANDING, arms=(WORKING, WORKING)), "stand", 1.4)
         way[actor.frame - 8] = [*actor.ahead(0.34 * self._size, 0.78 * self._size), actor.heading_deg]
         turning = actor.frame
         actor.walk([_BENCH_M - on_floor(_BENCH_SIZE_M[0] / 2 + placing.h_m - 0.2, 0)], 90)
         middle = (turning + actor.frame) // 2
         before_m = actor.joints_m(middle)[J.PELVIS] * (1, 0, 1) + turn(Y, 55) @ (0, placing.v_m, 0.33 * self._size)
         way[middle] = [*before_m, 55]
-        actor.take(Stance(12, 8, 0, placing.a_deg, (15, 0, 0), STANDING.legs, (_WORKING, _WORKING)), "stand", 0.5)
+        actor.take(Stance(12, 8, 0, placing.a_deg, (15, 0, 0), STANDING.legs, (WORKING, WORKING)), "stand", 0.5)
         release = actor.frame
         way[release] = [*actor.ahead(placing.h_m, placing.v_m, placing.a_deg), 90 + placing.a_deg]
         way[release - 14] = np.add(way[release], (-0.1, 0.05, 0, -3)).tolist()
         actor.hold(0.6)
         actor.take(STANDING, "stand", 0.8)
-        self.boxes, self.held = carry(actor, way, first, np.array(_BOX_M), _GRIP_M), (grasp, release)
+        self.boxes, self.held = carry(actor, way, first, np.array(_BOX_M), _GRIP_M), ((grasp, release),)
         self.lifts.append((replace(origin, time_s=grasp / RATE_HZ), replace(placing, time_s=release / RATE_HZ)))
 
     def bend(self) -> None:
@@ -139,32 +138,26 @@ class _Worker:
     def crawl(self) -> None:
         self._kneel_down("crawl")
         for step, stride in enumerate((0, 13, -13, 13, -13)):
-            left, right = (Leg(8 + swing, 104 + swing, 3, 0, 40) for swing in (stride, -stride))
-            arms = [Arm(86 - 0.8 * swing, 8, 12, 20, 70) for swing in (stride, -stride)]
-            stance = Stance(80, 12, neck=(-25, 0, 0), legs=(left, right), arms=(arms[0], arms[1]))
-            planted = KNEES[::-1] if stride > 0 else KNEES
-            self.actor.take(stance, "crawl", 0.6 if step else 1.0, planted + WRISTS + FEET)
+            crawl_step(self.actor, stride, 0.6 if step else 1.0)
 
     def bench(self) -> None:
         self.stand_up()
         actor, (spot_m, heading_deg) = self.actor, _SPOTS["bench"]
         actor.walk([on_floor(0.25, -0.45), on_floor(0.75, -0.75), spot_m], heading_deg)
         actor.take(
-            Stance(self._about(16, 5), 12, neck=(24, 0, 0), legs=STANDING.legs, arms=(_WORKING,) * 2), "stand", 0.6
+            Stance(self._about(16, 5), 12, neck=(24, 0, 0), legs=STANDING.legs, arms=(WORKING,) * 2), "stand", 0.6
         )
         self._work(actor.ahead(0.42 * self._size, self._bench_top_m + 0.14), 3.5)
         actor.take(STANDING, "stand", 0.6)
 
     def stand_up(self) -> None:
         if self.actor.posture != "stand":
-            self.actor.take(_half_kneeling(), "kneel", 1.2, (J.RIGHT_KNEE, *FEET, J.LEFT_ANKLE))
+            half_rise(self.actor)
             self.actor.take(STANDING, "stand", 1.2, (J.LEFT_ANKLE, J.RIGHT_ANKLE, *FEET[::-1]))
 
     def _kneel_down(self, step: str) -> None:
         if self.actor.posture == "stand":
-            self._at(step).take(_half_kneeling(), "kneel", 1.3, (J.LEFT_ANKLE, *FEET, J.RIGHT_KNEE))
-            kneeling = Stance(12, 10, neck=(18, 0, 0), legs=(_DOWN, _DOWN), arms=(_WORKING, _WORKING))
-            self.actor.take(kneeling, "kneel", 0.8, KNEES[::-1] + FEET)
+            kneel_down(self._at(step))
 
     def _at(self, step: str) -> Actor:
         spot_m, heading_deg = _SPOTS[step]
@@ -183,8 +176,3 @@ class _Worker:
 
     def _about(self, usual: float, spread: float) -> float:
         return usual + (self._rng.uniform(-spread, spread) if self._rng else 0.0)
-
-
-def _half_kneeling() -> Stance:
-    arm = Arm(25, 20, 35, 25)
-    return Stance(16, 12, legs=(Leg(88, 102, 3, 5), _DOWN), arms=(arm, arm))

@@ -40,8 +40,8 @@ class Performance:
     """(n, 16) solids that stay, apart from the room's own."""
     carried: Floats | None = None
     """(frames, n, 16) solids that move, at the movement's rate. They stay where their last frame has them."""
-    held: tuple[int, int] = (0, 0)
-    """The frames from and until which the first of those is in the hands."""
+    held: tuple[tuple[int, int], ...] = ()
+    """The frames from and until which each of those is in the hands. Solids past the end of this are never held."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,15 @@ class TrueLift:
     @property
     def d_m(self) -> float:
         return abs(self.destination.v_m - self.origin.v_m)
+
+
+@dataclass(frozen=True)
+class TrueAction:
+    """An action as it was simulated, from when its scripted movement begins until that movement ends."""
+
+    kind: str
+    start_s: float
+    end_s: float
 
 
 class Film(Recording):
@@ -139,6 +148,8 @@ class SimulatedRecording:
     beyond doubt, and 0 between two postures, where ``posture`` names the nearer in time."""
     body: ShapedBody
     lifts: tuple[TrueLift, ...] = ()
+    actions: tuple[TrueAction, ...] = ()
+    """In order and without gaps, while the person is there. Empty unless the script names its actions."""
 
     @cached_property
     def in_view(self) -> Bools:
@@ -174,9 +185,10 @@ def film(performance: Performance, shot: Shot = Shot(), seed: int = 0) -> Simula
     each_joint = np.broadcast_to(there[:, None], joints_m.shape[:2])
     load_m, acted_s = np.full((len(time_s), 2, 3), np.nan), time_s - shot.empty_s
     if performance.carried is not None:
-        held = (performance.held[0] < acted_s * RATE_HZ) & (acted_s * RATE_HZ < performance.held[1])
-        solids = resampled(performance.carried, acted_s[held])[:, 0]
-        load_m[held] = np.stack([solids[:, CENTRE], 2 * solids[:, HALF]], 1)
+        for index, (grasp, release) in enumerate(performance.held):
+            held = (grasp < acted_s * RATE_HZ) & (acted_s * RATE_HZ < release)
+            solids = resampled(performance.carried[:, index], acted_s[held])
+            load_m[held] = np.stack([solids[:, CENTRE], 2 * solids[:, HALF]], 1)
     truth = Motion(
         time_s=time_s,
         rotvecs=rotvecs,

@@ -23,14 +23,18 @@ def heading_of(joints_m: Floats) -> float:
     return float(np.arctan2(-across[2], across[0]))
 
 
-def walk(start: Pose, rest_joints_m: Floats, way_m: Sequence[Floats], heading: float) -> list[Pose]:
+def walk(
+    start: Pose, rest_joints_m: Floats, way_m: Sequence[Floats], heading: float, *, backwards: bool = False
+) -> list[Pose]:
     """Return the poses that lead from a standing one through (3,) floor points, to stand at the last of them."""
     start_m = joints_of(start, rest_joints_m)
     standing = settled(STANDING.rotvecs(), FEET + ANKLES, rest_joints_m)
     standing_m = joints_of(standing, rest_joints_m)
     standing_m -= standing_m[ANKLES, :].mean(0) * (1, 0, 1)
     points_m = np.array([start_m[ANKLES, :].mean(0) * (1, 0, 1), *way_m])
-    phase, root_m, headings = _route(points_m, heading_of(start_m), heading)
+    about = np.pi * backwards
+    phase, root_m, headings = _route(points_m, heading_of(start_m) + about, heading + about)
+    headings -= about
     facing = to_rotmats(headings[:, None] * Y)
     feet = [_foot(side, phase, root_m, facing, start_m, standing_m) for side in (0, 1)]
     toes_m, ankles_m = np.stack(feet, 2)

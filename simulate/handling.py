@@ -15,13 +15,14 @@ from ..core.joints import Joint as J
 from . import furniture
 from .clothing import dress, sample_body
 from .filming import Performance, SimulatedRecording, TrueLift, TrueLiftEnd, film
+from .floorwork import WORKING
 from .gait import STANDING
 from .movement import RATE_HZ, eased
 from .props import ROUND, Triple, box, placed
 from .script import Actor, on_floor
 from .shot import SMALL, Shot
 
-_READY, _BOTH = Arm(25, 25, 70, 25), np.ones(2)
+_BOTH = np.ones(2)
 
 
 def carry(
@@ -70,12 +71,12 @@ def handling(
     boxes[..., ROUND], (grasp, *_, release) = rng.random() < 0.15, sorted(way)
     actor.hold(u(0.4, 1.0))
 
-    stands = [_stand(way[frame], way[frame][1] - grip_m, size_m, rng) for frame in (grasp, release)]
+    stands = [stand_under(way[frame], way[frame][1] - grip_m, size_m, rng) for frame in (grasp, release)]
     shot = shot or Shot(SMALL, height_m=u(0.9, 2.3), distance_m=u(2.8, 3.8), direction_deg=u(-100, 100))
     performance = Performance(person, actor.movement(), np.concatenate(stands))
     if not loaded:
         return film(performance, shot, seed)
-    filmed = film(replace(performance, carried=boxes, held=(grasp, release)), shot, seed)
+    filmed = film(replace(performance, carried=boxes, held=((grasp, release),)), shot, seed)
     timed = (replace(end, time_s=at / RATE_HZ + shot.empty_s) for end, at in zip(ends, (grasp, release), strict=True))
     return replace(filmed, lifts=(TrueLift(*timed),))
 
@@ -87,26 +88,33 @@ def _move_load(
     u = rng.uniform
     actor.hold(u(0.4, 1.0))
     first = actor.frame
-    _reach_down(actor, ends[0], tall, rng)
+    reach_down(actor, ends[0], tall, rng)
     actor.hold(u(0.4, 1.0))
-    way = {actor.frame: _grip(actor, ends[0])}
-    actor.take(replace(STANDING, arms=(_READY, _READY)) if held_m[0] == 0 else STANDING, "stand", u(1.0, 1.5))
+    way = {actor.frame: grip_at(actor, ends[0])}
+    actor.take(replace(STANDING, arms=(WORKING, WORKING)) if held_m[0] == 0 else STANDING, "stand", u(1.0, 1.5))
     rise, heading_deg = actor.frame, rng.choice([-1, 1]) * u(75, 130)
     actor.hold(u(0.5, 2.0) * (rng.random() < 0.35))
     actor.walk([actor.ahead(0.01 + u(0.6, 1.2) * (rng.random() < 0.5), 0, heading_deg)], heading_deg)
-    for frame in np.linspace(rise, actor.frame, 2 + (actor.frame - rise) // 10).astype(int):
-        joints_m = actor.joints_m(frame)
-        x, _, z = joints_m[J.LEFT_HIP] - joints_m[J.RIGHT_HIP]
-        turned_deg = np.degrees(np.arctan2(-z, x))
-        way[frame] = [*joints_m[J.PELVIS] * (1, 0, 1) + turn(Y, turned_deg) @ held_m, turned_deg]
-    _reach_down(actor, ends[1], tall, rng)
-    way[actor.frame] = _grip(actor, ends[1])
+    way |= grips_along(actor, rise, held_m)
+    reach_down(actor, ends[1], tall, rng)
+    way[actor.frame] = grip_at(actor, ends[1])
     actor.hold(u(0.3, 1.2))
     actor.take(STANDING, "stand", 1.0)
     return first, way
 
 
-def _reach_down(actor: Actor, end: TrueLiftEnd, tall: float, rng: Generator) -> None:
+def grips_along(actor: Actor, first: int, held_m: Triple) -> dict[int, list[float]]:
+    """Return the grips, from the frame ``first`` on, of a load at ``held_m`` from the floor under the pelvis."""
+    way = {}
+    for frame in np.linspace(first, actor.frame, 2 + (actor.frame - first) // 10).astype(int):
+        joints_m = actor.joints_m(frame)
+        x, _, z = joints_m[J.LEFT_HIP] - joints_m[J.RIGHT_HIP]
+        turned_deg = np.degrees(np.arctan2(-z, x))
+        way[frame] = [*joints_m[J.PELVIS] * (1, 0, 1) + turn(Y, turned_deg) @ held_m, turned_deg]
+    return way
+
+
+def reach_down(actor: Actor, end: TrueLiftEnd, tall: float, rng: Generator) -> None:
     """Stoop, squat or something between, as low as the hands must go."""
     low, squat = np.clip((0.95 - end.v_m / tall) / 0.75, 0.1, 1), rng.random()
     leg, arm = Leg(low * (35 + 58 * squat), low * (40 + 90 * squat), 4, 10), Arm(25 + 50 * low, 12, 25, 10)
@@ -114,13 +122,14 @@ def _reach_down(actor: Actor, end: TrueLiftEnd, tall: float, rng: Generator) -> 
     actor.take(stance, "stand" if low < 0.35 else "", rng.uniform(1.1, 1.5))
 
 
-def _grip(actor: Actor, end: TrueLiftEnd) -> list[float]:
+def grip_at(actor: Actor, end: TrueLiftEnd) -> list[float]:
+    """Return the grip (x, y, z, heading) at an end of a lift, from where the actor stands."""
     return [*actor.ahead(end.h_m, end.v_m, end.a_deg), actor.heading_deg + end.a_deg]
 
 
-def _stand(grip: Sequence[float], height_m: float, size_m: Floats, rng: Generator) -> Floats:
-    """What the load rests on, if that is not the floor."""
-    depth_m = size_m[2] + rng.uniform(0, 0.3)
-    block = furniture.block(size_m[0] + rng.uniform(0, 0.4), max(height_m, 0.01), depth_m)
+def stand_under(grip: Sequence[float], height_m: float, size_m: Floats, rng: Generator, spare: float = 1.0) -> Floats:
+    """What the load rests on, if that is not the floor. ``spare`` scales how much larger than the load it may be."""
+    depth_m = size_m[2] + spare * rng.uniform(0, 0.3)
+    block = furniture.block(size_m[0] + spare * rng.uniform(0, 0.4), max(height_m, 0.01), depth_m)
     block = placed(block, np.eye(3), (0, 0, (depth_m - size_m[2]) / 2))
     return placed(block, turn(Y, grip[3]), on_floor(grip[0], grip[2]))[: int(height_m > 0.05)]

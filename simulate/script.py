@@ -5,18 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..body.contact import UP, clearance_m
-from ..body.kinematics import slerp
-from ..body.stance import Stance, Y, turn, turned_whole
+from ..body.kinematics import slerp, to_rotmats, to_rotvecs
+from ..body.stance import Arm, Stance, X, Y, turn, turned_whole
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
 from . import gait
 from .movement import RATE_HZ, Movement, eased, joints_of, pinned
-from .poses import ANKLES, FEET, HANDS, KNEES, WRISTS, Pose, settled
+from .poses import ANKLES, FEET, HANDS, HIPS, KNEES, WRISTS, Pose, settled
 
 ON_FEET = FEET + ANKLES
 _STAYS_M = 0.12
 """A foot, knee or hand that a new stance would shift by less than this stays where it is."""
 _DOWN_M = 0.03
+_ARMS = [J.LEFT_COLLAR, J.RIGHT_COLLAR, *range(J.LEFT_SHOULDER, len(J))]
 
 
 def on_floor(x_m: float, z_m: float) -> Floats:
@@ -50,6 +51,11 @@ class Actor:
         """The latest."""
         return len(self._poses) - 1
 
+    @property
+    def pose(self) -> Pose:
+        """The latest."""
+        return self._poses[-1]
+
     def joints_m(self, frame: int = -1) -> Floats:
         return joints_of(self._poses[frame], self.rest_joints_m)
 
@@ -62,10 +68,11 @@ class Actor:
         rotvecs, pelvis_m = ([getattr(pose, name) for pose in self._poses] for name in ("rotvecs", "pelvis_m"))
         return Movement(np.array(rotvecs), np.array(pelvis_m), np.array(self._postures))
 
-    def walk(self, way_m: Sequence[Floats], heading_deg: float) -> None:
+    def walk(self, way_m: Sequence[Floats], heading_deg: float, *, backwards: bool = False) -> None:
         """Walk through floor points and stand at the last; someone who already stands there stays."""
         if np.linalg.norm(way_m[-1] - self.ahead(0)) > _STAYS_M or heading_deg != self.heading_deg:
-            self._add(gait.walk(self._poses[-1], self.rest_joints_m, way_m, np.radians(heading_deg)), "stand")
+            start, heading = self._poses[-1], np.radians(heading_deg)
+            self._add(gait.walk(start, self.rest_joints_m, way_m, heading, backwards=backwards), "stand")
             self.heading_deg = heading_deg
 
     def take(self, stance: Stance, posture: str, seconds: float, touching: tuple[J, ...] = ON_FEET) -> None:
@@ -117,6 +124,25 @@ class Actor:
             joints_m[HANDS, :] += share * (places_m - joints_m[HANDS, :])
             targets_m = {joint: joints_m[joint] for joint in ON_FEET + KNEES + HANDS}
             self._poses[frame] = pinned(self._poses[frame], self.rest_joints_m, targets_m)
+
+    def lean(self, first: int, lean_deg: Floats) -> None:
+        """Redo the frames from ``first`` on, with the trunk tilted forward at the hips by (frames,) angles."""
+        for frame, angle_deg in enumerate(lean_deg, first):
+            pose, joints_m, tilt = self._poses[frame], self.joints_m(frame), turn(X, angle_deg)
+            rotvecs = pose.rotvecs.copy()
+            rotvecs[J.PELVIS] = to_rotvecs(to_rotmats(rotvecs[J.PELVIS]) @ tilt)
+            rotvecs[HIPS, :] = to_rotvecs(tilt.T @ to_rotmats(rotvecs[HIPS, :]))
+            shift_m = (joints_m - joints_of(Pose(rotvecs, pose.pelvis_m), self.rest_joints_m))[HIPS, :].mean(0)
+            self._poses[frame] = Pose(rotvecs, pose.pelvis_m + shift_m)
+
+    def pose_arms(self, first: int, arms: tuple[Arm, Arm], shares: Floats) -> None:
+        """Redo the frames from ``first`` on, with the arms (frames,) shares of the way to these angles."""
+        posed = Stance(arms=arms).rotvecs()
+        for frame, share in enumerate(shares, first):
+            pose = self._poses[frame]
+            rotvecs = pose.rotvecs.copy()
+            rotvecs[_ARMS] = slerp(pose.rotvecs, posed, share)[_ARMS]
+            self._poses[frame] = Pose(rotvecs, pose.pelvis_m)
 
     def _add(self, poses: list[Pose], posture: str) -> None:
         self._poses += poses
