@@ -29,11 +29,11 @@ def with_carries(motion: Motion, segments: Sequence[Segment], moves: list[Move])
         feet_m = motion.joints_m[[move.first, move.last]][:, ANKLES].mean(1)
         if going and np.linalg.norm(feet_m[1] - feet_m[0]) > CARRIED_M:
             move = replace(move, carry=(max(going[0].start, move.first + 1), min(going[-1].stop, move.last)))
-        if (
-            move.given
-            or not all(each.kind in (*WHEELED, *IDLE) for each in inside)
-            or not any(each.kind in WHEELED for each in inside)
-        ):
+        wheeled = sum(
+            min(each.stop, move.last) - max(each.start, move.first) for each in inside if each.kind in WHEELED
+        )
+        reached = bool(inside) and inside[0].kind == inside[-1].kind == "reach"
+        if move.given or reached or 3 * wheeled < move.last - move.first:
             found.append(move)
     return found
 

@@ -19,15 +19,41 @@ class AwkwardParameters:
     neck_deg: float = 25.0
     """If it is held. ISO 11226's edge."""
     dead_band: float = 0.7
-    """This share of the error's half width is added to those two edges, because noise alone passes them."""
+    """This share of the error's half width is added to the edges of twists and of the neck, because noise alone passes them."""
     arm_deg: float = 45.0
     """Of the upper arm against gravity. RULA's and REBA's edge."""
     sunk_share: float = 0.17
     """Of the leg's length, by which the hips are lowered. The knees are then bent by about 65 degrees."""
     lying_hand_m: float = 0.3
     """Someone who lies works with a hand this far above the shoulder."""
-    hand_out_m: float = 0.36
+    hand_m: float = 0.36
     """A wrist this far from beneath its shoulder is at a place, though that need not be awkward."""
+    seated_hand_m: float = 0.45
+    """The same on a seat, where hands rest on the knees."""
+
+
+@dataclass(frozen=True)
+class TransferParameters:
+    """What supports the body, and how long a change of that lasts."""
+
+    switch_s: float = 0.25
+    """A change of support costs as much as full evidence for this long."""
+    seat_s: float = 0.6
+    """The briefest time on a seat or lying down."""
+    low_share: float = 0.3
+    """Of the leg's length. Someone whose hips are lowered further has got down."""
+    low_s: float = 4.5
+    """Getting down for less than this is part of a reach."""
+    longest_s: float = 3.5
+    """From the change of support until the body has settled, at most."""
+    settled_share: float = 0.04
+    """Of the leg's length. The hips have settled within this of their height."""
+    settled_deg: float = 7.0
+    """The trunk has settled within this of its angle."""
+    upright_deg: float = 10.0
+    """The same on the feet, from the vertical."""
+    easing_s: float = 0.2
+    """A movement goes on for this long after it has come that near."""
 
 
 @dataclass(frozen=True)
@@ -42,44 +68,72 @@ class CuttingParameters:
     """A change of state costs as much as full evidence for this long."""
     briefest_s: float = 0.5
     """Of any state."""
-    seat_s: float = 0.6
-    """The briefest time on a seat or lying down."""
-    low_share: float = 0.3
-    """Of the leg's length. Someone whose hips are lowered further has got down."""
-    low_s: float = 4.5
-    """Getting down for less than this is part of a reach."""
+    moving_weight: float = 0.7
+    """Movement alone is weaker evidence of an action than a posture is."""
     walk_m_per_s: float = 0.22
+    """The pelvis travels when it goes this fast."""
     turn_deg_per_s: float = 28.0
     """Turning on the spot this fast counts as walking."""
     walk_m: float = 0.5
     """Stepping about within this distance is no walk."""
-    crawl_m: float = 0.6
     trunk_deg_per_s: float = 16.0
     """The trunk moves when it tips this fast."""
     sink_per_s: float = 0.13
     """The hips move when they sink or rise by this share of the leg's length in a second."""
     hand_m_per_s: float = 0.2
     """A hand moves when it goes this fast against its shoulder."""
+    walking_body: float = 2.5
+    """In walking, the trunk and the hips move by less than so many times those speeds."""
     walking_trunk_deg: float = 32.0
     """Walking is awkward with the trunk bent further."""
-    walking_arm_deg: float = 75.0
+    walking_arm_deg: float = 80.0
     """Walking is awkward with an upper arm raised further."""
     handle_m: float = 0.3
-    """Both wrists are this far ahead of the shoulders on a trolley's handle."""
-    settling_s: float = 0.8
-    """In a transfer, the trunk may move for this long before and after the hips do."""
+    """The wrists are this far ahead of the shoulders on a trolley's handle."""
+    wheeling_s: float = 0.8
+    """The briefest push or pull."""
     return_depth: float = 0.6
     """Two actions are apart if the departure falls by this between them, and below 1."""
     deep_return: float = 1.75
     """They are also apart if it falls by this, which is 35 degrees of the trunk."""
+    least_departure: float = 1.1
+    """A reach goes this far from neutral."""
+    least_away_s: float = 0.25
+    """It stays that far for this long."""
+    travelling_departure: float = 1.5
+    """Getting somewhere counts as awkward from this departure."""
+    crawl_m: float = 0.6
+    """The shortest crawl."""
+    crawl_m_per_s: float = 0.15
+    """Hands that move while the pelvis travels this fast are walking or crawling, and do no hand work."""
+    stooping_m: float = 1.2
+    """The shortest awkward walk."""
+    raised_m: float = -0.42
+    """A wrist that is higher than this against its shoulder does not hang."""
+    stroking_over_s: float = 1.5
+    """A hand goes to and fro if it turns back within this time."""
+    usual_over_s: float = 1.0
+    """The size of that is averaged over this time."""
+    stroking_m: float = 0.012
+    """Its least mean size in hand work."""
+    noise_m_per_deg: float = 0.025
+    """It must also be this much for each degree that the trunk jitters."""
+    steady_deg: float = 20.0
+    """In hand work the trunk tips by less."""
+    hand_work_s: float = 3.0
+    """The briefest hand work."""
+    hand_work_weight: float = 1.5
+    """Strokes outweigh the evidence for a posture that is merely kept."""
+    stroke_s: float = 2.5
+    """Reaches of the arms that each take less than this are hand work, if enough follow one another."""
+    strokes: int = 3
+    """That many."""
+    pause_s: float = 1.0
+    """The longest rest between them."""
+    approach_s: float = 2.5
+    """The longest time that the hands take to go to a trolley or to their work."""
     level_m: float = 0.15
     """A load that ends within this of its first height is neither raised nor lowered."""
-    stroke_m: float = 0.07
-    """The least stroke of a hand."""
-    strokes: float = 3.0
-    """The fewest in hand work."""
-    stroke_s: float = 2.5
-    """Movements of the arms that each take less than this, and follow one another, are hand work."""
 
 
 @dataclass(frozen=True)
@@ -119,4 +173,4 @@ class ElementParameters:
 
 
 AWKWARD, CUTTING = AwkwardParameters(), CuttingParameters()
-PROPOSALS, ELEMENTS = ProposalParameters(), ElementParameters()
+TRANSFERS, PROPOSALS, ELEMENTS = TransferParameters(), ProposalParameters(), ElementParameters()

@@ -58,10 +58,9 @@ def segmentation_of(
         segments += [Segment(each.kind, frames[each.start], frames[each.stop]) for each in cutter.pieces()]
         awkward[frames[0] : frames[-1]] = np.repeat(cutter.awkward > 1, np.diff(frames))
 
-    handling, given = (
-        handling_of(motion, task, conditions, tracked, seen.support),
-        given_segments(task, time_s, tracked),
-    )
+    reaches = np.array([(each.start, each.stop) for each in segments if each.kind == "reach"], np.int64).reshape(-1, 2)
+    handling = handling_of(motion, task, conditions, tracked, seen.support, reaches)
+    given = given_segments(task, time_s, tracked)
     moves = with_carries(motion, segments, handling.moves)
     proposed = proposed_moves(motion, seen, conditions, segments, moves, handling.free & tracked)
     moves = edited_moves(motion, sorted(moves + with_carries(motion, segments, proposed)), given, tracked)

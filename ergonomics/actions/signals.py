@@ -1,10 +1,11 @@
 """What the segmenter reads of a motion: a few smooth measures, ten times a second."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import ndimage
 
 from ...body.model import ShapedBody
 from ...core.arrays import Bools, Floats, Ints
@@ -13,11 +14,30 @@ from ...core.spill import releasing
 from ..angles import Angles
 from ..observation import Observation
 from ..timing import before_gap, first_of_each, stretches
+from .decoding import decode
 from .parameters import AWKWARD, CUTTING
 
 _USUAL_STATURE_M = 1.72
 _HANGS_AT_M = 0.22
 """From the trunk's middle plane to a wrist that hangs."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some steps, and what is done in them."""
+
+    kind: str
+    start: int
+    stop: int
+
+    @property
+    def steps(self) -> slice:
+        return slice(self.start, self.stop)
+
+
+def evidence(ratio: Floats, width: float = 0.5) -> Floats:
+    """Return the evidence that a ratio is over 1: from -1 to 1, and full at ``width`` from that edge."""
+    return np.asarray(np.clip((ratio - 1) / width, -1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +58,6 @@ class Signals:
     """How far the hips are lowered, as a share of the leg's length."""
     trunk_deg: Floats
     """Flexion."""
-    twist_deg: Floats
     turn: Floats
     """The trunk's twist or side bend, where 1 is awkward even if it is brief."""
     held_turn: Floats
@@ -65,33 +84,53 @@ class Signals:
         """The mean interval."""
         return float(np.ptp(self.time_s)) / (len(self) - 1) if len(self) > 1 else CUTTING.step_s
 
-    def rate(self, values: Floats) -> Floats:
+    def decode(self, states: Sequence[Floats], least_s: Sequence[float], switch_s: float) -> Ints:
+        """Return the likeliest states. A change of state costs as much as full evidence for ``switch_s``."""
+        return decode(states, [*map(self.steps_in, least_s)], switch_s / self.step_s)
+
+    def rate(self, values: Floats, over_s: float = CUTTING.speed_over_s) -> Floats:
         """Return how fast (..., steps) values change, in a second."""
-        steps, half = np.arange(len(self)), self.steps_in(CUTTING.speed_over_s / 2)
+        steps, half = np.arange(len(self)), self.steps_in(over_s / 2)
         before, after = (steps - half).clip(0), (steps + half).clip(max=len(self) - 1)
         elapsed_s = np.maximum(self.time_s[after] - self.time_s[before], 1e-6).astype(np.float32)
         return np.asarray((values[..., after] - values[..., before]) / elapsed_s)
 
-    @cached_property
-    def hips_moving(self) -> Floats:
-        """Over 1 while the hips sink or rise."""
-        return np.abs(self.rate(self.sunk)) / CUTTING.sink_per_s
+    @property
+    def going(self) -> Floats:
+        """Over 1 while the pelvis travels or turns."""
+        turning = np.degrees(np.abs(self.rate(self.heading))) / CUTTING.turn_deg_per_s
+        return np.asarray(np.maximum(np.hypot(*self.rate(self.ground_m)) / CUTTING.walk_m_per_s, turning))
 
     @cached_property
     def body_moving(self) -> Floats:
         """Over 1 while the hips sink or rise, or the trunk tips."""
-        return np.maximum(self.hips_moving, np.abs(self.rate(self.trunk_deg)) / CUTTING.trunk_deg_per_s)
+        sinking = np.abs(self.rate(self.sunk)) / CUTTING.sink_per_s
+        return np.asarray(np.maximum(sinking, np.abs(self.rate(self.trunk_deg)) / CUTTING.trunk_deg_per_s))
 
-    @cached_property
+    @property
     def hands_moving(self) -> Floats:
         """Over 1 while a hand moves."""
         return np.asarray(np.linalg.norm(self.rate(self.wrist_m), axis=0).max(0) / CUTTING.hand_m_per_s)
 
-    @cached_property
-    def hands_out(self) -> Floats:
-        """(2, steps) over 1 while a hand is at a place."""
-        out = np.hypot(self.wrist_m[0], self.wrist_m[2].clip(0)) / AWKWARD.hand_out_m
-        return np.asarray(np.maximum(out, self.arm_deg / AWKWARD.arm_deg))
+    @property
+    def stroking(self) -> Floats:
+        """Over 1 while a raised hand goes to and fro, by more than the tracker's noise moves the trunk."""
+        wrist_m = np.linalg.norm(self._to_and_fro(self.wrist_m), axis=0) * (self.wrist_m[1] > CUTTING.raised_m)
+        noise_m = CUTTING.noise_m_per_deg * self._usual(np.abs(self._to_and_fro(self.trunk_deg)))
+        return np.asarray(self._usual(wrist_m * self.arm_seen).max(0) / np.maximum(noise_m, CUTTING.stroking_m))
+
+    @property
+    def trunk_range_deg(self) -> Floats:
+        """How far the trunk tips round each step."""
+        return np.asarray(ndimage.morphological_gradient(self.trunk_deg, self.steps_in(CUTTING.stroking_over_s)))
+
+    def _to_and_fro(self, values: Floats) -> Floats:
+        """Return what a running median leaves. A movement in one direction leaves nothing."""
+        size = self.steps_in(CUTTING.stroking_over_s) | 1
+        return np.asarray(values - np.apply_along_axis(ndimage.median_filter, -1, values, size, mode="nearest"))
+
+    def _usual(self, values: Floats) -> Floats:
+        return np.asarray(ndimage.uniform_filter1d(values, self.steps_in(CUTTING.usual_over_s) | 1))
 
     def travel_m(self, start: int, stop: int) -> float:
         """Return how far apart the pelvis's places in some steps lie."""
@@ -123,15 +162,17 @@ def _signals(
     def mean(values: Floats | Bools) -> Floats:
         return np.asarray(np.add.reduceat(values[..., frames], starts, axis=-1, dtype=np.float32) / counts)
 
-    def beyond(name: str, edge_deg: float) -> Floats:
-        """Return an angle as a share of its edge, which is widened by the angle's error."""
-        error_deg = np.nan_to_num(mean(getattr(errors, name)))
-        return np.asarray(mean(getattr(angles, name)) / (edge_deg + AWKWARD.dead_band * error_deg))
+    def beyond(edges_deg: dict[str, float]) -> Floats:
+        """Return the largest of some angles as a share of its edge, which is widened by the angle's error."""
+        shares = (
+            mean(getattr(angles, name)) / (edge_deg + AWKWARD.dead_band * np.nan_to_num(mean(getattr(errors, name))))
+            for name, edge_deg in edges_deg.items()
+        )
+        return np.asarray(np.abs([*shares]).max(0))
 
     leg_m = np.linalg.norm(np.diff(body.joints_m[[J.LEFT_HIP, J.LEFT_KNEE, J.LEFT_ANKLE]], axis=0), axis=1).sum()
-    twist_deg, side_deg = mean(angles.trunk_twist_deg), mean(angles.trunk_side_bend_deg)
-    held = [beyond(f"trunk_{way}_deg", AWKWARD.turn_deg) for way in ("twist", "side_bend")]
-    held += [beyond(f"neck_{way}_deg", getattr(settings, f"neck_{way}_deg")) for way in ("twist", "side_bend")]
+    trunk, neck = ((f"{part}_twist_deg", f"{part}_side_bend_deg") for part in ("trunk", "neck"))
+    held_deg = dict.fromkeys(trunk, AWKWARD.turn_deg) | {name: getattr(settings, name) for name in neck}
     wrist_m = [mean(geometry.wrist_ahead_m), mean(geometry.wrist_over_shoulder_m), mean(angles.wrist_side_m)]
     return Signals(
         frames=frames.start + np.append(starts, len(own_s)),
@@ -140,9 +181,8 @@ def _signals(
         heading=np.unwrap(np.arctan2(*mean(geometry.facing))).astype(np.float32),
         sunk=1 - (mean(geometry.hips_height_m) - mean(geometry.ankle_height_m).min(0)) / np.float32(leg_m),
         trunk_deg=mean(angles.trunk_flexion_deg),
-        twist_deg=twist_deg,
-        turn=np.maximum(abs(twist_deg) / settings.trunk_twist_deg, abs(side_deg) / settings.trunk_side_bend_deg),
-        held_turn=np.abs([*held, beyond("neck_flexion_deg", AWKWARD.neck_deg)]).max(0),
+        turn=beyond({name: getattr(settings, name) for name in trunk}),
+        held_turn=beyond(held_deg | {"neck_flexion_deg": AWKWARD.neck_deg}),
         arm_deg=mean(angles.upper_arm_elevation_deg),
         wrist_m=scale * np.array(wrist_m) - np.array([0, 0, _HANGS_AT_M], np.float32)[:, None, None],
         arm_seen=mean(marked[2:4]) < 0.5,

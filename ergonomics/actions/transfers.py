@@ -1,0 +1,62 @@
+"""What supports the body, and the transfers from one support to another."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from ...core.arrays import Ints
+from .decoding import runs
+from .parameters import TRANSFERS
+from .signals import Piece, Signals, evidence
+
+
+class Base(IntEnum):
+    """What supports the body."""
+
+    FEET = 0
+    SEAT = 1
+    LOW = 2
+    """Squatting, kneeling or on all fours, for longer than a reach takes."""
+    LYING = 3
+
+
+def bases_of(signals: Signals) -> Ints:
+    """Return the (steps,) ``Base``."""
+    s, p = signals, TRANSFERS
+    low = np.maximum(evidence(s.sunk / p.low_share, 0.2), 2 * s.kneeling - 1)
+    # A brief squat is done on the feet, so being low is only weak evidence against them.
+    feet = np.where(low > 0, -0.3 - 0.7 * s.seated, np.minimum(-low, 1 - 2 * s.seated))
+    states = [feet, 2 * (s.seated - s.lying) - 1, np.minimum(low, 1 - 1.5 * s.seated), 2 * s.lying - 1]
+    return s.decode(states, [0, p.seat_s, p.low_s, p.seat_s], p.switch_s)
+
+
+def transfers_of(signals: Signals, bases: Ints) -> list[Piece]:
+    """Return one for each change of base. It lasts from leaving one posture to settling in the next."""
+    spells, found = runs(bases), list[Piece]()
+    for (before, first, change), (after, _change, stop) in zip(spells, spells[1:], strict=False):
+        start = _settled(signals, Base(before), np.arange(change - 1, first - 1, -1))
+        start, end = max(start, 0), _settled(signals, Base(after), np.arange(change, stop)) + 1
+        if found and start < found[-1].stop:
+            # Standing up in order to get down again is two transfers. Sitting on the way to lying is one.
+            previous = found.pop()
+            start = (previous.stop + start) // 2 if before == Base.FEET else previous.start
+            found += [Piece("transfer", previous.start, start)] * (start > previous.start)
+        found.append(Piece("transfer", start, end))
+    return found
+
+
+def _settled(signals: Signals, base: Base, steps: Ints) -> int:
+    """Return the step at which the body has a base's posture, of steps that lead away from the change of base."""
+    s, p = signals, TRANSFERS
+    steps = steps[: s.steps_in(p.longest_s)]
+    sunk, trunk_deg = s.sunk[steps], np.abs(s.trunk_deg[steps]) if base == Base.LYING else s.trunk_deg[steps]
+    if base == Base.FEET:
+        apart = np.maximum((sunk - max(np.quantile(sunk, 0.3), 0)) / p.settled_share, trunk_deg / p.upright_deg)
+    else:
+        later = slice(len(steps) // 3, None)
+        usual_deg = np.quantile(trunk_deg[later], 0.3 if base == Base.SEAT else 0.5)
+        apart = np.maximum(
+            abs(sunk - np.median(sunk[later])) / p.settled_share, abs(trunk_deg - usual_deg) / p.settled_deg
+        )
+    arrives = int(np.argmax(apart <= max(1, apart.min())))
+    return int(steps[min(arrives + s.steps_in(p.easing_s), len(steps) - 1)])
