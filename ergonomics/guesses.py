@@ -16,7 +16,9 @@ _OF_THE_ARMS = ("upper_arm_deg", "abduction_deg", "shoulder_raised", "elbow_flex
 _OF_THE_LEGS = ("knee_flexion_deg", "straighter_knee_deg", "one_foot", "kneeling")
 _TRUNK, _ARMS, _LEGS = 1, slice(2, 4), 4
 """Rows of ``ObservedWork.marked``."""
-_LOW_HIPS_SHARE = 0.8
+_PLAIN_POINTS = 2
+"""Seen parts that add so many points are plainly awkward. Hidden parts may then add one level of risk."""
+_LOW_HIPS_SHARE = 0.88
 """Hips that are seen below this share of their standing height show bent knees, though the legs are hidden."""
 
 
@@ -39,7 +41,10 @@ def guessed_frames(
             return np.asarray(hidden[_TRUNK])
         value = worse_side(scores[method].value[..., frames])
         seen, neutral = (worse_side(method.rework(work, case)["value"]) for case in cases)
-        return np.asarray((method.risk(value) > method.risk(seen)) & (value - seen > seen - neutral) | hidden.all(0))
+        levels = np.where(seen - neutral < _PLAIN_POINTS, 1, 2)
+        return np.asarray(
+            (method.risk(value) - method.risk(seen) >= levels) & (value - seen > seen - neutral) | hidden.all(0)
+        )
 
     return {method: guessed(method) for method in scores}
 

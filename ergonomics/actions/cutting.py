@@ -52,7 +52,18 @@ class Cutter:
                 found += self._between_transfers([each[done : transfer.start] for each in states], done)
             found += [transfer] * (transfer.stop > transfer.start)
             done = transfer.stop
-        return _joined(found, (*IDLE, *WHEELED, "other", "hand_work"))
+        return _joined(self._without_slivers(found), (*IDLE, *WHEELED, "other", "hand_work"))
+
+    def _without_slivers(self, pieces: list[Piece]) -> list[Piece]:
+        """A moment's rest between two actions is no action. They share it."""
+        found, least = list[Piece](), self.signals.steps_in(CUTTING.pause_s)
+        for at, piece in enumerate(pieces := _joined(pieces, IDLE)):
+            if piece.kind == "rest" and piece.stop - piece.start < least and 0 < at < len(pieces) - 1:
+                middle = (piece.start + piece.stop) // 2
+                found[-1], pieces[at + 1] = replace(found[-1], stop=middle), replace(pieces[at + 1], start=middle)
+            else:
+                found.append(piece)
+        return found
 
     def _evidence(self) -> list[Floats]:
         """Return the (steps,) evidence for each of ``_STATES``. The least of several signs stands for "and"."""
@@ -65,9 +76,10 @@ class Cutter:
         moving = evidence(np.maximum(s.body_moving, s.hands_moving)) * up
         busy = np.maximum(evidence(self.departure, 0.3), p.moving_weight * moving)
         travels = np.hypot(*s.rate(s.ground_m, p.stroking_over_s)) / p.crawl_m_per_s
-        stroking = np.min(
-            [evidence(s.stroking, 0.3), -evidence(travels), -evidence(s.trunk_range_deg / p.steady_deg)], axis=0
-        )
+        lifted = s.raised & ((self.base == Base.FEET) | (s.wrist_m[1] > p.desk_m)) & (s.trunk_deg > -p.steady_deg / 2)
+        at_bench = np.minimum(evidence((s.wrist_m[0] * lifted).max(0) / p.bench_m, 0.2), -evidence(self.strained, 0.2))
+        at_work = np.maximum(evidence(s.stroking, 0.3), p.moving_weight * at_bench)
+        stroking = np.min([at_work, -evidence(travels), -evidence(s.trunk_range_deg / p.steady_deg)], axis=0)
         return [
             np.minimum(-going, -busy),
             np.min([walking, -on_handle, -evidence(s.body_moving / p.walking_body)], axis=0),
@@ -160,25 +172,36 @@ class Cutter:
     def _with_approaches(self, pieces: list[Piece]) -> list[Piece]:
         """Bringing the hands to a trolley or to their work, and taking them away, belong to that action.
 
-        It takes in what lies next to it, for as long as the hands stay up and the body goes no further than in it.
+        It grows into its neighbours for as long as the hands are near their place in it. A walk, and a reach that goes
+        further, keep all of their time.
         """
-        s, found = self.signals, list(pieces)
+        s, p, found = self.signals, CUTTING, list[Piece]()
+        owner = np.repeat(np.arange(len(pieces)), [each.stop - each.start for each in pieces])
+        first = pieces[0].start
         for at, piece in enumerate(pieces):
             if piece.kind not in (*WHEELED, "hand_work"):
                 continue
-            most = np.quantile(self.departure[piece.steps], 0.9) + CUTTING.return_depth
-            for way in (-1, 1):
-                for other in range(at + way, len(pieces) if way > 0 else -1, way):
-                    next_to = pieces[other]
-                    edge, brief = (
-                        next_to.start if way > 0 else next_to.stop - 1,
-                        next_to.stop - next_to.start <= s.steps_in(CUTTING.approach_s),
-                    )
-                    raised = s.wrist_m[1, :, edge].max() > CUTTING.raised_m
-                    if not (brief and raised and self.departure[next_to.steps].max() < most):
-                        break
-                    found[other] = replace(next_to, kind=piece.kind)
+            usual_m = np.median(s.wrist_m[..., piece.steps], axis=-1, keepdims=True)
+            furthest = np.quantile(self.departure[piece.steps], 0.9) + p.return_depth
+            for edge, way in ((piece.start - 1, -1), (piece.stop, 1)):
+                steps = edge + way * np.arange(s.steps_in(p.approach_s))
+                steps = steps[(steps >= first) & (steps < pieces[-1].stop)]
+                near = np.linalg.norm(s.wrist_m[..., steps] - usual_m, axis=0).min(0) < p.approach_m
+                gives = [
+                    pieces[each].kind in ("rest", "reach") and self.departure[pieces[each].steps].max() < furthest
+                    for each in owner[steps - first]
+                ]
+                count = min(_leading(near) + s.steps_in(p.arriving_s), _leading(np.array(gives, np.bool_)))
+                owner[steps[:count] - first] = at
+        for at, start, stop in runs(owner):
+            piece = Piece(pieces[at].kind, first + start, first + stop)
+            found.append(replace(piece, kind=self._kind(piece)) if piece.kind == "reach" else piece)
         return found
+
+
+def _leading(flags: Bools) -> int:
+    """Return how many flags are set before the first that is not."""
+    return int(np.argmin(np.append(flags, False)))
 
 
 def _joined(pieces: list[Piece], kinds: tuple[str, ...]) -> list[Piece]:

@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 from ...core.arrays import Bools, Floats
 from ..angles import Angles
 
-_FULL_DEG = {"trunk_flexion_deg": 90, "knee_flexion_deg": 180, "upper_arm_elevation_deg": 240, "trunk_twist_deg": 180}
-"""Each of these angles adds a point to ``bend`` at this size. Chosen, so that the trunk counts most."""
+_DEG_A_POINT = {"trunk_flexion_deg": 25, "knee_flexion_deg": 50, "upper_arm_elevation_deg": 60, "trunk_twist_deg": 45}
+"""Each of these angles adds a point to ``bend`` at this size. Chosen, to weigh about as much as REBA's own points."""
 
 
 def bend(angles: Angles, frames: slice) -> Floats:
-    """Return how far from upright some frames are, in about a point. It orders those that have the same score."""
-    sizes = (np.atleast_2d(abs(getattr(angles, name)[..., frames])).max(0) / full for name, full in _FULL_DEG.items())
+    """Return how far from upright some frames are, in points. Unlike a score, it has no steps."""
+    sizes = (
+        np.atleast_2d(abs(getattr(angles, name)[..., frames])).max(0) / full for name, full in _DEG_A_POINT.items()
+    )
     return np.asarray(sum(sizes))
 
 
@@ -23,7 +25,7 @@ def key_posture(points: NDArray[Any], bends: Floats, allowed: Bools, window: int
 
     Args:
         points: (frames,) scores.
-        bends: (frames,) which choose among equal scores.
+        bends: (frames,) which are added to them, so that a flicker over a band's edge does not outweigh a deep bend.
         allowed: (frames,) those that may be chosen. At least one is.
         window: So many frames are looked at together, so that a flicker is not chosen.
 

@@ -17,6 +17,8 @@ from .kinds import IDLE, LEAST_LOAD_KG, STAYS, WHEELED
 from .parameters import CUTTING
 from .segment import Segment, laid_over, overlapping
 
+_STAY_OVER_MOVE = 2.5
+"""A stay that is no longer than so many times a move in it is that move alone. Chosen."""
 _GOING = ("walk", *WHEELED, "other")
 
 
@@ -42,7 +44,6 @@ def with_moves(
     segments: Sequence[Segment], moves: list[Move], seen: Observation, conditions: Conditions
 ) -> list[Segment]:
     """Lay each move over the body's actions. It begins with the reach for its load, and ends with the way back."""
-    moves = [move for move in moves if _is_lifted(conditions.at((move.first + move.last) // 2).load_kg, move)]
     spans = [_span(segments, move) for move in moves]
     for (before, after), (one, other) in zip(pairwise(spans), pairwise(moves), strict=True):
         if before[1] > after[0]:
@@ -52,23 +53,28 @@ def with_moves(
     def lifted(start: int, stop: int, first: int, last: int, *, level: str = "lift") -> Segment:
         rise_m = float(np.mean(height_m[:, last] - height_m[:, first]))
         kind = level if abs(rise_m) < CUTTING.level_m else "lift" if rise_m > 0 else "lower"
-        under = overlapping(segments, start, stop)
-        stays = (
-            each
-            for each in under
-            if each.kind in STAYS and 2 * (min(each.stop, stop) - max(each.start, start)) > stop - start
+        stays = (each for each in overlapping(segments, start, stop) if _goes_on(each, stop - start))
+        return Segment(
+            kind,
+            start,
+            stop,
+            during=next((each.kind for each in stays if each.start <= (start + stop) // 2 < each.stop), ""),
         )
-        return Segment(kind, start, stop, during=next((each.kind for each in stays), ""))
 
     for move, (start, stop) in zip(moves, spans, strict=True):
-        if not move.carry:
-            over.append(lifted(start, stop, move.first, move.last))
-            continue
-        sets_off, arrives = move.carry
-        middle = (sets_off + arrives) // 2
-        over += [lifted(start, sets_off, move.first, middle), Segment("carry", sets_off, arrives)]
-        over.append(lifted(arrives, stop, middle, move.last, level="lower"))
+        sets_off, arrives = move.carry or (stop, stop)
+        middle = (sets_off + arrives) // 2 if move.carry else move.last
+        parts = [lifted(start, sets_off, move.first, middle), Segment("carry", sets_off, arrives)]
+        parts.append(lifted(arrives, stop, middle, move.last, level="lower"))
+        if not _is_lifted(conditions.at((move.first + move.last) // 2).load_kg, move):
+            parts = [replace(each, kind="reach") for each in parts[::2] if not each.during]
+        over += parts
     return laid_over(segments, [each for each in over if each.stop > each.start])
+
+
+def _goes_on(segment: Segment, frames: int) -> bool:
+    """Return whether a segment is a stay that is much longer than a move of so many frames."""
+    return segment.kind in STAYS and segment.stop - segment.start > _STAY_OVER_MOVE * frames
 
 
 def _is_lifted(load_kg: float | None, move: Move) -> bool:
@@ -76,10 +82,14 @@ def _is_lifted(load_kg: float | None, move: Move) -> bool:
 
 
 def _span(segments: Sequence[Segment], move: Move) -> list[int]:
-    """A long action round an end, such as hand work, keeps the frames outside the move."""
+    """A move takes in the reaches at its ends. A long stay round an end, or a walk, keeps its other frames."""
+
+    def takes_in(segment: Segment) -> bool:
+        return segment.kind in ("reach", *STAYS) and not _goes_on(segment, move.last + 1 - move.first)
+
     inside = overlapping(segments, move.first, move.last + 1)
-    start = inside[0].start if inside and inside[0].kind == "reach" else move.first
-    stop = inside[-1].stop if inside and inside[-1].kind == "reach" else move.last + 1
+    start = inside[0].start if inside and takes_in(inside[0]) else move.first
+    stop = inside[-1].stop if inside and takes_in(inside[-1]) else move.last + 1
     return [min(start, move.first), max(stop, move.last + 1)]
 
 

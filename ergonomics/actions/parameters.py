@@ -40,10 +40,14 @@ class TransferParameters:
     """A change of support costs as much as full evidence for this long."""
     seat_s: float = 0.6
     """The briefest time on a seat or lying down."""
+    visit_s: float = 2.0
+    """Someone who seems to sit or lie for less, and is then as before, did neither. A deep squat can look like that."""
     low_share: float = 0.3
     """Of the leg's length. Someone whose hips are lowered further has got down."""
     low_s: float = 4.5
     """Getting down for less than this is part of a reach."""
+    floor_m: float = 0.25
+    """Someone whose hips are lower than this lies on the floor."""
     longest_s: float = 3.5
     """From the change of support until the body has settled, at most."""
     settled_share: float = 0.04
@@ -110,6 +114,12 @@ class CuttingParameters:
     """The shortest awkward walk."""
     raised_m: float = -0.42
     """A wrist that is higher than this against its shoulder does not hang."""
+    folded_m: float = -0.22
+    """The arms are folded when both wrists are this far inside where they would hang."""
+    bench_m: float = 0.22
+    """Raised wrists that stay this far ahead of the shoulders are at work, though no stroke shows."""
+    desk_m: float = -0.3
+    """On a seat they must also be this high against the shoulders, or they lie in the lap."""
     stroking_over_s: float = 1.5
     """A hand goes to and fro if it turns back within this time."""
     usual_over_s: float = 1.0
@@ -120,7 +130,7 @@ class CuttingParameters:
     """It must also be this much for each degree that the trunk jitters."""
     steady_deg: float = 20.0
     """In hand work the trunk tips by less."""
-    hand_work_s: float = 3.0
+    hand_work_s: float = 3.5
     """The briefest hand work."""
     hand_work_weight: float = 1.5
     """Strokes outweigh the evidence for a posture that is merely kept."""
@@ -128,10 +138,14 @@ class CuttingParameters:
     """Reaches of the arms that each take less than this are hand work, if enough follow one another."""
     strokes: int = 3
     """That many."""
-    pause_s: float = 1.0
-    """The longest rest between them."""
+    pause_s: float = 0.9
+    """A shorter rest between two actions is no action of its own."""
     approach_s: float = 2.5
-    """The longest time that the hands take to go to a trolley or to their work."""
+    """The longest time that the hands are on a trolley or at their work before it begins, or after it ends."""
+    approach_m: float = 0.14
+    """Meanwhile they are this near to their place in it."""
+    arriving_s: float = 0.5
+    """The time that they take to get that near."""
     level_m: float = 0.15
     """A load that ends within this of its first height is neither raised nor lowered."""
 
@@ -165,6 +179,10 @@ class ElementParameters:
     reach_m: float = 0.2
     trunk_deg: float = 30.0
     twist_deg: float = 30.0
+    hardest_share: float = 0.2
+    """A key posture stands for this share of a long action, so that noise does not raise its score with its length."""
+    most_moments: int = 4
+    """But it stands for no more than so many times ``moment_s``."""
     typical_share: float = 0.75
     """The typical repeat is no easier than this share of them all."""
     frequent_transfers: int = 6

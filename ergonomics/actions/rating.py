@@ -16,7 +16,7 @@ from ..timing import frames_in
 from ..work import ObservedWork
 from .key_posture import bend, key_posture
 from .kinds import IDLE, WHEELED
-from .parameters import PROPOSALS
+from .parameters import ELEMENTS, PROPOSALS
 from .segment import Segment
 
 
@@ -132,7 +132,7 @@ def _stands(seen: Finding, worst: Finding) -> bool:
 class _Rater:
     def __init__(self, work: ObservedWork, scores: Mapping[str, FrameScores]) -> None:
         self._work, self._scores = work, scores
-        self._window = frames_in(work.time_s, work.settings.moment_s)
+        self._moment = frames_in(work.time_s, work.settings.moment_s)
 
     def action(self, segment: Segment) -> Action:
         work, conditions = self._work, self._work.conditions
@@ -146,7 +146,7 @@ class _Rater:
         key = next((key for key in ranked if _stands(found[key], found[ranked[0]])), next(iter(ranked), None))
         frame = segment.key_frame if segment.key_frame is not None else found[key].frame if key else None
         if frame is None:
-            frame = self._key_frame(RULA if segment.kind == "hand_work" else REBA, segment)
+            frame = self._key_frame(RULA if segment.kind == "hand_work" else REBA, segment, seen_only=True)
         hands = self._hands(segment, frame)
         last = segment.stop - 1
         return Action(
@@ -196,13 +196,24 @@ class _Rater:
         points, bends = np.nan_to_num(worse_side(scores.value[..., frames])), bend(work.angles, frames)
         allowed = np.ones(len(points), np.bool_)
         wishes = [~work.conditions.dismissed[frames], work.holding[frames] | (not method.counts_instants)]
+        # The hard part of getting down or up is while the legs and arms bear the body.
+        support = work.observation.support
+        wishes += [~support.lying[frames]] * (segment.kind == "other")
+        wishes += [support.seated_margin_m[frames] <= 0] * (segment.kind == "transfer")
         for wish in wishes + ([~scores.guessed[frames]] if seen_only and scores.guessed is not None else []):
             allowed = allowed & wish if (allowed & wish).any() else allowed
-        chosen = key_posture(points, bends, allowed, 1 if method.counts_instants else self._window)
+        chosen = key_posture(points, bends, allowed, self._window(method, segment))
         if (pinned := work.conditions.pinned[frames]).any():
             vouched = key_posture(points, bends, pinned, 1)
             chosen = vouched if method.risk(points[vouched]) >= method.risk(points[chosen]) else chosen
         return segment.start + chosen
+
+    def _window(self, method: FrameMethod, segment: Segment) -> int:
+        """Return how many frames its key posture stands for. That of a walk or a rest is typical of all of it."""
+        frames = segment.stop - segment.start
+        if method.counts_instants or segment.kind in IDLE:
+            return 1 if method.counts_instants else frames
+        return max(self._moment, min(round(ELEMENTS.hardest_share * frames), ELEMENTS.most_moments * self._moment))
 
     def _hands(self, segment: Segment, frame: int) -> str | None:
         if segment.kind in (*IDLE, "transfer"):

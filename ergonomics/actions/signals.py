@@ -54,6 +54,8 @@ class Signals:
     """(2, steps) the pelvis's x and z."""
     heading: Floats
     """Radians about the vertical, from +Z towards +X, with no jumps."""
+    hips_m: Floats
+    """Above the floor."""
     sunk: Floats
     """How far the hips are lowered, as a share of the leg's length."""
     trunk_deg: Floats
@@ -112,12 +114,18 @@ class Signals:
         """Over 1 while a hand moves."""
         return np.asarray(np.linalg.norm(self.rate(self.wrist_m), axis=0).max(0) / CUTTING.hand_m_per_s)
 
+    @cached_property
+    def raised(self) -> Bools:
+        """(2, steps) whether a hand is seen to be up, and the arms are not folded."""
+        folded = (self.wrist_m[2] < CUTTING.folded_m).all(0)
+        return np.asarray((self.wrist_m[1] > CUTTING.raised_m) & self.arm_seen & ~folded)
+
     @property
     def stroking(self) -> Floats:
         """Over 1 while a raised hand goes to and fro, by more than the tracker's noise moves the trunk."""
-        wrist_m = np.linalg.norm(self._to_and_fro(self.wrist_m), axis=0) * (self.wrist_m[1] > CUTTING.raised_m)
+        wrist_m = np.linalg.norm(self._to_and_fro(self.wrist_m), axis=0) * self.raised
         noise_m = CUTTING.noise_m_per_deg * self._usual(np.abs(self._to_and_fro(self.trunk_deg)))
-        return np.asarray(self._usual(wrist_m * self.arm_seen).max(0) / np.maximum(noise_m, CUTTING.stroking_m))
+        return np.asarray(self._usual(wrist_m).max(0) / np.maximum(noise_m, CUTTING.stroking_m))
 
     @property
     def trunk_range_deg(self) -> Floats:
@@ -179,6 +187,7 @@ def _signals(
         time_s=np.add.reduceat(own_s, starts) / counts,
         ground_m=scale * mean(geometry.ground_m),
         heading=np.unwrap(np.arctan2(*mean(geometry.facing))).astype(np.float32),
+        hips_m=scale * mean(geometry.hips_height_m),
         sunk=1 - (mean(geometry.hips_height_m) - mean(geometry.ankle_height_m).min(0)) / np.float32(leg_m),
         trunk_deg=mean(angles.trunk_flexion_deg),
         turn=beyond({name: getattr(settings, name) for name in trunk}),

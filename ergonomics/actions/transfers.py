@@ -1,5 +1,6 @@
 """What supports the body, and the transfers from one support to another."""
 
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -27,11 +28,16 @@ def bases_of(signals: Signals) -> Ints:
     # A brief squat is done on the feet, so being low is only weak evidence against them.
     feet = np.where(low > 0, -0.3 - 0.7 * s.seated, np.minimum(-low, 1 - 2 * s.seated))
     states = [feet, 2 * (s.seated - s.lying) - 1, np.minimum(low, 1 - 1.5 * s.seated), 2 * s.lying - 1]
-    return s.decode(states, [0, p.seat_s, p.low_s, p.seat_s], p.switch_s)
+    bases = s.decode(states, [0, p.seat_s, p.low_s, p.seat_s], p.switch_s)
+    spells = runs(bases)
+    for (before, *_), (base, start, stop), (after, *_) in zip(spells, spells[1:], spells[2:], strict=False):
+        if base in (Base.SEAT, Base.LYING) and before == after and stop - start < s.steps_in(p.visit_s):
+            bases[start:stop] = before
+    return bases
 
 
 def transfers_of(signals: Signals, bases: Ints) -> list[Piece]:
-    """Return one for each change of base. It lasts from leaving one posture to settling in the next."""
+    """Return an action for each change of base. It lasts from leaving one posture to settling in the next."""
     spells, found = runs(bases), list[Piece]()
     for (before, first, change), (after, _change, stop) in zip(spells, spells[1:], strict=False):
         start = _settled(signals, Base(before), np.arange(change - 1, first - 1, -1))
@@ -42,7 +48,15 @@ def transfers_of(signals: Signals, bases: Ints) -> list[Piece]:
             start = (previous.stop + start) // 2 if before == Base.FEET else previous.start
             found += [Piece("transfer", previous.start, start)] * (start > previous.start)
         found.append(Piece("transfer", start, end))
-    return found
+    return [replace(each, kind="other") if _reaches_the_floor(signals, bases, each) else each for each in found]
+
+
+def _reaches_the_floor(signals: Signals, bases: Ints, transfer: Piece) -> bool:
+    """Lying down on the floor, or getting up from it, is done on all fours. That is awkward, as crawling is."""
+    margin = signals.steps_in(TRANSFERS.longest_s)
+    near = slice(max(transfer.start - margin, 0), transfer.stop + margin)
+    hips_m = signals.hips_m[near][bases[near] == Base.LYING]
+    return bool((bases[transfer.steps] == Base.LYING).any() and np.quantile(hips_m, 0.3) < TRANSFERS.floor_m)
 
 
 def _settled(signals: Signals, base: Base, steps: Ints) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Bytes, Floats, Ints
 from ...core.joints import Joint, Source
 from ...core.motion import Motion
 from ...core.spill import releasing
@@ -26,6 +26,8 @@ _LEAST_SEEN = 0.25
 """Of a lift's frames must show a wrist."""
 _LOST_S, _BRIEFEST_S = 0.5, 0.7
 _LEAST_RISE_M = 0.2
+_NEAR_M = 0.36
+"""A hand on a load is this near to its centre, or within half of its width."""
 _ONE_HAND_M = 0.22
 """A hand that is further from the load than the other by this much has no part in it."""
 _CARRY_M = (0.2, 0.9)
@@ -97,8 +99,8 @@ def handling_of(
         if row.kind == "lift" and frames.stop > frames.start:
             given.append(Move(frames.start, frames.stop - 1, given=True, proposed=row.confirmed is False))
     seen, stated = np.zeros_like(tracked), conditions.each(lambda row: bool(row.load_kg)) | (motion.load_m is None)
-    for frames, (load_m,) in blocks(motion.load_m) if motion.load_m is not None else ():
-        seen[frames] = np.isfinite(load_m[:, 0, 0])
+    for frames, parts in blocks(motion.load_m, motion.joints_m, motion.sources) if motion.load_m is not None else ():
+        seen[frames] = _in_hand(*parts)
     seen = bridged(seen, time_s, _LOST_S) & tracked & ~support.lying
     # Hands also leave the floor as a pair when a person gets up from all fours.
     down = smoothed(support.trunk_rests.astype(float), frames_in(time_s, _GETTING_UP_S))
@@ -115,6 +117,13 @@ def handling_of(
     found += [replace(move, proposed=True) for move in unseen]
     moves = sorted(given + [move for move in _apart(sorted(found)) if free[move.first : move.last + 1].all()])
     return Handling(moves, seen & free, free)
+
+
+def _in_hand(load_m: Floats, joints_m: Floats, sources: Bytes) -> Bools:
+    """A thing that no hand is on, such as a trolley or a stand that the worker passes, is no load."""
+    nearest_m = np.linalg.norm(joints_m[:, HANDS] - load_m[:, :1], axis=2).min(1)
+    hidden = sources[:, WRISTS].min(1) >= Source.TEMPLATE
+    return np.asarray(np.isfinite(load_m[:, 0, 0]) & (hidden | (nearest_m < np.maximum(_NEAR_M, load_m[:, 1, 0] / 2))))
 
 
 def _apart(moves: list[Move]) -> list[Move]:
