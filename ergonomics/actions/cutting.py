@@ -39,7 +39,7 @@ class Cutter:
         out = np.hypot(s.wrist_m[0], s.wrist_m[2].clip(0)).max(0) / np.where(
             seated, AWKWARD.seated_hand_m, AWKWARD.hand_m
         )
-        self.departure: Floats = np.maximum(self.awkward, out * ~lying)
+        self.departure: Floats = np.maximum(self.awkward, out * ~(lying | s.folded))
         """Over 1 where the body is away from neutral: the posture is awkward, or a hand is at a place."""
         self.strained: Floats = np.maximum(self.awkward, s.held_turn * ~lying)
         """Over 1 where the posture is awkward if it is held."""
@@ -79,7 +79,7 @@ class Cutter:
         lifted = s.raised & ((self.base == Base.FEET) | (s.wrist_m[1] > p.desk_m)) & (s.trunk_deg > -p.steady_deg / 2)
         at_bench = np.minimum(evidence((s.wrist_m[0] * lifted).max(0) / p.bench_m, 0.2), -evidence(self.strained, 0.2))
         at_work = np.maximum(evidence(s.stroking, 0.3), p.moving_weight * at_bench)
-        stroking = np.min([at_work, -evidence(travels), -evidence(s.trunk_range_deg / p.steady_deg)], axis=0)
+        stroking = np.min([at_work, -evidence(travels), -evidence(s.unsteady)], axis=0)
         return [
             np.minimum(-going, -busy),
             np.min([walking, -on_handle, -evidence(s.body_moving / p.walking_body)], axis=0),
@@ -105,7 +105,9 @@ class Cutter:
         if piece.kind == "push":
             velocity, heading = np.diff(s.ground_m[:, steps]), s.heading[steps][1:]
             forwards = velocity[0] @ np.sin(heading) + velocity[1] @ np.cos(heading) > 0
-            return [replace(piece, kind="push" if forwards else "pull")]
+            # Someone who leans back with the hands in front carries something.
+            carries = np.median(s.trunk_deg[steps]) < -CUTTING.leaning_back_deg
+            return [replace(piece, kind="pull" if not forwards else "walk" if carries else "push")]
         if piece.kind == "rest" and piece.stop - piece.start >= s.steps_in(STATIC_S):
             # A bent neck or a slight twist is awkward only once it is held.
             held = evidence(self.strained[steps], 0.3)
@@ -188,14 +190,15 @@ class Cutter:
                 steps = steps[(steps >= first) & (steps < pieces[-1].stop)]
                 near = np.linalg.norm(s.wrist_m[..., steps] - usual_m, axis=0).min(0) < p.approach_m
                 gives = [
-                    pieces[each].kind in ("rest", "reach") and self.departure[pieces[each].steps].max() < furthest
+                    pieces[each].kind in ("rest", "reach", "other")
+                    and self.departure[pieces[each].steps].max() < furthest
                     for each in owner[steps - first]
                 ]
                 count = min(_leading(near) + s.steps_in(p.arriving_s), _leading(np.array(gives, np.bool_)))
                 owner[steps[:count] - first] = at
         for at, start, stop in runs(owner):
             piece = Piece(pieces[at].kind, first + start, first + stop)
-            found.append(replace(piece, kind=self._kind(piece)) if piece.kind == "reach" else piece)
+            found.append(replace(piece, kind=self._kind(piece)) if piece.kind in ("reach", "other") else piece)
         return found
 
 

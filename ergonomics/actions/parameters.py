@@ -26,7 +26,7 @@ class AwkwardParameters:
     """Of the leg's length, by which the hips are lowered. The knees are then bent by about 65 degrees."""
     lying_hand_m: float = 0.3
     """Someone who lies works with a hand this far above the shoulder."""
-    hand_m: float = 0.36
+    hand_m: float = 0.28
     """A wrist this far from beneath its shoulder is at a place, though that need not be awkward."""
     seated_hand_m: float = 0.45
     """The same on a seat, where hands rest on the knees."""
@@ -84,7 +84,7 @@ class CuttingParameters:
     """The trunk moves when it tips this fast."""
     sink_per_s: float = 0.13
     """The hips move when they sink or rise by this share of the leg's length in a second."""
-    hand_m_per_s: float = 0.2
+    hand_m_per_s: float = 0.24
     """A hand moves when it goes this fast against its shoulder."""
     walking_body: float = 2.5
     """In walking, the trunk and the hips move by less than so many times those speeds."""
@@ -94,6 +94,8 @@ class CuttingParameters:
     """Walking is awkward with an upper arm raised further."""
     handle_m: float = 0.3
     """The wrists are this far ahead of the shoulders on a trolley's handle."""
+    leaning_back_deg: float = 8.0
+    """Nobody pushes while they lean back this far."""
     wheeling_s: float = 0.8
     """The briefest push or pull."""
     return_depth: float = 0.6
@@ -112,10 +114,10 @@ class CuttingParameters:
     """Hands that move while the pelvis travels this fast are walking or crawling, and do no hand work."""
     stooping_m: float = 1.2
     """The shortest awkward walk."""
-    raised_m: float = -0.42
+    raised_m: float = -0.39
     """A wrist that is higher than this against its shoulder does not hang."""
-    folded_m: float = -0.22
-    """The arms are folded when both wrists are this far inside where they would hang."""
+    folded_m: float = -0.16
+    """The arms are folded when the wrists are, on average, this far inside where they would hang."""
     bench_m: float = 0.22
     """Raised wrists that stay this far ahead of the shoulders are at work, though no stroke shows."""
     desk_m: float = -0.3
@@ -130,6 +132,8 @@ class CuttingParameters:
     """It must also be this much for each degree that the trunk jitters."""
     steady_deg: float = 20.0
     """In hand work the trunk tips by less."""
+    steady_m: float = 0.4
+    """And the middle of a hand's strokes moves by less."""
     hand_work_s: float = 3.5
     """The briefest hand work."""
     hand_work_weight: float = 1.5
@@ -144,7 +148,7 @@ class CuttingParameters:
     """The longest time that the hands are on a trolley or at their work before it begins, or after it ends."""
     approach_m: float = 0.14
     """Meanwhile they are this near to their place in it."""
-    arriving_s: float = 0.5
+    arriving_s: float = 0.4
     """The time that they take to get that near."""
     level_m: float = 0.15
     """A load that ends within this of its first height is neither raised nor lowered."""

@@ -115,10 +115,14 @@ class Signals:
         return np.asarray(np.linalg.norm(self.rate(self.wrist_m), axis=0).max(0) / CUTTING.hand_m_per_s)
 
     @cached_property
+    def folded(self) -> Bools:
+        """Whether the arms are folded."""
+        return np.asarray(self.wrist_m[2].mean(0) < CUTTING.folded_m)
+
+    @cached_property
     def raised(self) -> Bools:
         """(2, steps) whether a hand is seen to be up, and the arms are not folded."""
-        folded = (self.wrist_m[2] < CUTTING.folded_m).all(0)
-        return np.asarray((self.wrist_m[1] > CUTTING.raised_m) & self.arm_seen & ~folded)
+        return np.asarray((self.wrist_m[1] > CUTTING.raised_m) & self.arm_seen & ~self.folded)
 
     @property
     def stroking(self) -> Floats:
@@ -128,9 +132,12 @@ class Signals:
         return np.asarray(self._usual(wrist_m).max(0) / np.maximum(noise_m, CUTTING.stroking_m))
 
     @property
-    def trunk_range_deg(self) -> Floats:
-        """How far the trunk tips round each step."""
-        return np.asarray(ndimage.morphological_gradient(self.trunk_deg, self.steps_in(CUTTING.stroking_over_s)))
+    def unsteady(self) -> Floats:
+        """Over 1 where the trunk tips, or a hand goes to another place, within the time of a stroke."""
+        size = self.steps_in(CUTTING.stroking_over_s)
+        wrist_m = ndimage.morphological_gradient(ndimage.uniform_filter1d(self.wrist_m, size), (1, 1, size))
+        hands = np.linalg.norm(wrist_m, axis=0).max(0) / CUTTING.steady_m
+        return np.asarray(np.maximum(ndimage.morphological_gradient(self.trunk_deg, size) / CUTTING.steady_deg, hands))
 
     def _to_and_fro(self, values: Floats) -> Floats:
         """Return what a running median leaves. A movement in one direction leaves nothing."""

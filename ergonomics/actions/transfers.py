@@ -26,7 +26,11 @@ def bases_of(signals: Signals) -> Ints:
     s, p = signals, TRANSFERS
     low = np.maximum(evidence(s.sunk / p.low_share, 0.2), 2 * s.kneeling - 1)
     # A brief squat is done on the feet, so being low is only weak evidence against them.
-    feet = np.where(low > 0, -0.3 - 0.7 * s.seated, np.minimum(-low, 1 - 2 * s.seated))
+    feet = np.where(
+        low > 0,
+        -0.3 - 0.7 * s.seated,
+        np.minimum(-low, 1 - 2 * s.seated) + (s.sunk < 2 * p.settled_share) * (1 - s.seated),
+    )
     states = [feet, 2 * (s.seated - s.lying) - 1, np.minimum(low, 1 - 1.5 * s.seated), 2 * s.lying - 1]
     bases = s.decode(states, [0, p.seat_s, p.low_s, p.seat_s], p.switch_s)
     spells = runs(bases)
