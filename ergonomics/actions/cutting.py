@@ -30,11 +30,12 @@ class Cutter:
         self.signals, self.base = signals, bases_of(signals)
         s, seated, lying = signals, self.base == Base.SEAT, self.base == Base.LYING
         trunk = np.where(seated, s.trunk_deg / AWKWARD.seated_trunk_deg, np.abs(s.trunk_deg) / AWKWARD.trunk_deg)
-        body = np.max([trunk, s.turn, ~seated * s.sunk / AWKWARD.sunk_share], axis=0)
+        self.body: Floats = np.max([trunk, s.turn, ~seated * s.sunk / AWKWARD.sunk_share], axis=0)
+        """Over 1 where the trunk or the legs are awkward."""
         # Someone who leans back on a seat rests their arms further forwards.
         arms_deg = s.arm_deg.max(0) + seated * s.trunk_deg.clip(max=0)
         overhead = s.wrist_m[1].max(0) / AWKWARD.lying_hand_m
-        self.awkward: Floats = np.where(lying, overhead, np.maximum(body, arms_deg / AWKWARD.arm_deg))
+        self.awkward: Floats = np.where(lying, overhead, np.maximum(self.body, arms_deg / AWKWARD.arm_deg))
         """Over 1 where the posture is awkward."""
         out = np.hypot(s.wrist_m[0], s.wrist_m[2].clip(0)).max(0) / np.where(
             seated, AWKWARD.seated_hand_m, AWKWARD.hand_m
@@ -43,6 +44,8 @@ class Cutter:
         """Over 1 where the body is away from neutral: the posture is awkward, or a hand is at a place."""
         self.strained: Floats = np.maximum(self.awkward, s.held_turn * ~lying)
         """Over 1 where the posture is awkward if it is held."""
+        twisting = np.abs(s.rate(s.twist_deg)) / CUTTING.twist_deg_per_s
+        self._steady = (s.body_moving < CUTTING.walking_body) & (twisting < 1)
 
     def pieces(self) -> list[Piece]:
         """Return the actions, in order and with no gaps."""
@@ -52,7 +55,7 @@ class Cutter:
                 found += self._between_transfers([each[done : transfer.start] for each in states], done)
             found += [transfer] * (transfer.stop > transfer.start)
             done = transfer.stop
-        return _joined(self._without_slivers(found), (*IDLE, *WHEELED, "other", "hand_work"))
+        return _joined([*map(self._crawled, self._without_slivers(found))], (*IDLE, *WHEELED, "other", "hand_work"))
 
     def _without_slivers(self, pieces: list[Piece]) -> list[Piece]:
         """A moment's rest between two actions is no action. They share it."""
@@ -64,6 +67,14 @@ class Cutter:
             else:
                 found.append(piece)
         return found
+
+    def _crawled(self, piece: Piece) -> Piece:
+        """Someone who lies, and yet gets somewhere, does not rest."""
+        if piece.kind != "rest" or self.base[piece.start] != Base.LYING:
+            return piece
+        thirds = np.array_split(self.signals.ground_m[:, piece.steps], min(3, piece.stop - piece.start), axis=1)
+        gets_m = np.linalg.norm(np.median(thirds[-1], axis=1) - np.median(thirds[0], axis=1))
+        return replace(piece, kind="other") if gets_m > CUTTING.lying_m else piece
 
     def _evidence(self) -> list[Floats]:
         """Return the (steps,) evidence for each of ``_STATES``. The least of several signs stands for "and"."""
@@ -116,11 +127,21 @@ class Cutter:
         return [piece]
 
     def _between_returns(self, piece: Piece) -> list[Piece]:
-        departure = smoothed(self.departure[piece.steps], self.signals.steps_in(CUTTING.speed_over_s))
-        valleys, about = find_peaks(-departure, prominence=CUTTING.return_depth)
-        peaks = departure[valleys] + about["prominences"]
-        returns = (departure[valleys] < 1) & (peaks > 1) | (about["prominences"] > CUTTING.deep_return)
-        edges = [piece.start, *(piece.start + valleys[returns]).tolist(), piece.stop]
+        """The hands may stay at work while the trunk comes up, so the body's own returns count too."""
+        s, p = self.signals, CUTTING
+        departure, body = (
+            smoothed(each[piece.steps], s.steps_in(p.speed_over_s)) for each in (self.departure, self.body)
+        )
+        valleys, about = find_peaks(-departure, prominence=p.return_depth)
+        returns = valleys[(departure[valleys] < 1) & (departure[valleys] + about["prominences"] > 1)]
+        deep = find_peaks(-body, prominence=p.deep_return)[0]
+        # A return of the body is the same one as any of the hands that no deeper bend lies between.
+        own = [
+            at
+            for at in deep
+            if not any(body[min(at, each) : max(at, each) + 1].max() < body[at] + p.return_depth for each in returns)
+        ]
+        edges = [piece.start, *sorted(piece.start + int(at) for at in (*returns, *own)), piece.stop]
         return [Piece("busy", start, stop) for start, stop in pairwise(edges)]
 
     def _kind(self, piece: Piece) -> str:
@@ -128,9 +149,9 @@ class Cutter:
         away, base = self.departure[steps] > 1, self.base[(piece.start + piece.stop) // 2]
         if self._travels(piece, base):
             return "other"
-        if (s.body_moving[steps] < CUTTING.walking_body).sum() * s.step_s >= CUTTING.hand_work_s:
+        if self._steady[steps].sum() * s.step_s >= CUTTING.hand_work_s:
             if self._longest_s(self.strained[steps] > 1, piece) >= STATIC_S:
-                return "hold"
+                return "hand_work" if np.median(s.stroking[steps]) > CUTTING.fine_stroking else "hold"
             if self._longest_s(away, piece) >= STATIC_S:
                 return "hand_work"  # Too fine for the camera to see.
         if (self.departure[steps] > CUTTING.least_departure).sum() * s.step_s < CUTTING.least_away_s:

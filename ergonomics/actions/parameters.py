@@ -82,6 +82,8 @@ class CuttingParameters:
     """Stepping about within this distance is no walk."""
     trunk_deg_per_s: float = 16.0
     """The trunk moves when it tips this fast."""
+    twist_deg_per_s: float = 60.0
+    """A trunk that twists this fast holds no posture."""
     sink_per_s: float = 0.13
     """The hips move when they sink or rise by this share of the leg's length in a second."""
     hand_m_per_s: float = 0.24
@@ -101,7 +103,7 @@ class CuttingParameters:
     return_depth: float = 0.6
     """Two actions are apart if the departure falls by this between them, and below 1."""
     deep_return: float = 1.75
-    """They are also apart if it falls by this, which is 35 degrees of the trunk."""
+    """They are also apart if that of the trunk and legs falls by this, which is 35 degrees of the trunk."""
     least_departure: float = 1.1
     """A reach goes this far from neutral."""
     least_away_s: float = 0.25
@@ -110,15 +112,17 @@ class CuttingParameters:
     """Getting somewhere counts as awkward from this departure."""
     crawl_m: float = 0.6
     """The shortest crawl."""
+    lying_m: float = 0.7
+    """Someone who lies, and gets this far, crawls."""
     crawl_m_per_s: float = 0.15
     """Hands that move while the pelvis travels this fast are walking or crawling, and do no hand work."""
     stooping_m: float = 1.2
     """The shortest awkward walk."""
-    raised_m: float = -0.39
+    raised_m: float = -0.43
     """A wrist that is higher than this against its shoulder does not hang."""
-    folded_m: float = -0.16
-    """The arms are folded when the wrists are, on average, this far inside where they would hang."""
-    bench_m: float = 0.22
+    folded_m: float = -0.14
+    """The arms are folded when both wrists are this far inside where they would hang."""
+    bench_m: float = 0.18
     """Raised wrists that stay this far ahead of the shoulders are at work, though no stroke shows."""
     desk_m: float = -0.3
     """On a seat they must also be this high against the shoulders, or they lie in the lap."""
@@ -130,6 +134,8 @@ class CuttingParameters:
     """Its least mean size in hand work."""
     noise_m_per_deg: float = 0.025
     """It must also be this much for each degree that the trunk jitters."""
+    fine_stroking: float = 0.7
+    """In an awkward posture that is kept, this share of that size tells hand work from a hold."""
     steady_deg: float = 20.0
     """In hand work the trunk tips by less."""
     steady_m: float = 0.4
@@ -168,6 +174,8 @@ class ProposalParameters:
     """They are nearer to each other than this."""
     near_lowest_m: float = 0.08
     """A load is taken up from low work when the hands last are this near to their lowest."""
+    pause_s: float = 1.0
+    """A reach that begins this soon after a carry puts its load down."""
     carrying_elbow_deg: float = 55.0
     """Both elbows are bent further in carrying."""
     carrying_share: float = 0.8

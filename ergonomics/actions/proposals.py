@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..observation import Observation
 from ..task.conditions import Conditions
 from .kinds import IDLE, STAYS
 from .parameters import PROPOSALS
-from .segment import Segment
+from .segment import Segment, overlapping
 
 
 def proposed_moves(
@@ -52,6 +53,21 @@ def proposed_moves(
         placed = {task_of(move) for move in (*found, *proposed)}
         proposed += [move for move in others if task_of(move) not in placed]
     return _with_carries(seen, sorted(proposed), open_frames)
+
+
+def with_whole_carries(motion: Motion, segments: Sequence[Segment], moves: list[Move], free: Bools) -> list[Move]:
+    """Paired hands show a move up to their first pause. If they walk on from there, it ends in the next reach."""
+    found = list[Move]()
+    for move, following in zip(moves, [*moves[1:], None], strict=False):
+        after = overlapping(segments, move.last, following.first if following else len(free))[:3]
+        reach = next((each for each in after if each.kind != "walk"), None)
+        walked = any(each.kind == "walk" for each in overlapping(segments, move.first, reach.start if reach else 0))
+        if move.proposed and not move.given and walked and reach and reach.kind == "reach" and free[reach.frames].all():
+            place = move_in(motion, slice(reach.start, min(reach.stop, following.first if following else reach.stop)))
+            soon = motion.time_s[reach.start] - motion.time_s[move.last] < PROPOSALS.pause_s
+            move = replace(move, last=place.first) if place and place.first > move.last and soon else move
+        found.append(move)
+    return found
 
 
 def move_in(motion: Motion, frames: slice) -> Move | None:

@@ -60,6 +60,7 @@ class Signals:
     """How far the hips are lowered, as a share of the leg's length."""
     trunk_deg: Floats
     """Flexion."""
+    twist_deg: Floats
     turn: Floats
     """The trunk's twist or side bend, where 1 is awkward even if it is brief."""
     held_turn: Floats
@@ -117,14 +118,14 @@ class Signals:
     @cached_property
     def folded(self) -> Bools:
         """Whether the arms are folded."""
-        return np.asarray(self.wrist_m[2].mean(0) < CUTTING.folded_m)
+        return np.asarray(self.wrist_m[2].max(0) < CUTTING.folded_m)
 
     @cached_property
     def raised(self) -> Bools:
         """(2, steps) whether a hand is seen to be up, and the arms are not folded."""
         return np.asarray((self.wrist_m[1] > CUTTING.raised_m) & self.arm_seen & ~self.folded)
 
-    @property
+    @cached_property
     def stroking(self) -> Floats:
         """Over 1 while a raised hand goes to and fro, by more than the tracker's noise moves the trunk."""
         wrist_m = np.linalg.norm(self._to_and_fro(self.wrist_m), axis=0) * self.raised
@@ -197,6 +198,7 @@ def _signals(
         hips_m=scale * mean(geometry.hips_height_m),
         sunk=1 - (mean(geometry.hips_height_m) - mean(geometry.ankle_height_m).min(0)) / np.float32(leg_m),
         trunk_deg=mean(angles.trunk_flexion_deg),
+        twist_deg=mean(angles.trunk_twist_deg),
         turn=beyond({name: getattr(settings, name) for name in trunk}),
         held_turn=beyond(held_deg | {"neck_flexion_deg": AWKWARD.neck_deg}),
         arm_deg=mean(angles.upper_arm_elevation_deg),
