@@ -6,13 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core.arrays import Bools
+from ...core.arrays import Bools, Floats
 from ...core.motion import Motion
 from ..angles import ANKLES
 from ..lifts.handling import CARRIED_M, Move
 from ..observation import Observation
 from ..task.conditions import Conditions
 from ..task.rows import TaskRow
+from ..timing import stretches
 from .kinds import IDLE, LEAST_LOAD_KG, STAYS, WHEELED
 from .parameters import CUTTING
 from .segment import Segment, laid_over, overlapping
@@ -93,18 +94,31 @@ def _span(segments: Sequence[Segment], move: Move) -> list[int]:
     return [min(start, move.first), max(stop, move.last + 1)]
 
 
-def with_stated_work(segments: Sequence[Segment], holding: Bools, conditions: Conditions) -> list[Segment]:
-    """Name the walks and rests in which a load is held, or in which the task says that work is done."""
+def with_stated_work(
+    segments: Sequence[Segment], time_s: Floats, holding: Bools, conditions: Conditions
+) -> list[Segment]:
+    """Name the actions in which a load is held though it is not lifted, or in which the task says that work is done."""
+    loaded = holding & conditions.each(lambda row: (row.load_kg or 0) >= LEAST_LOAD_KG)
 
-    def loaded(segment: Segment) -> Segment:
-        row = conditions.at(segment.middle)
-        if segment.kind in WHEELED and row.handling:
-            return replace(segment, kind=row.handling)
-        if segment.kind in IDLE and (row.load_kg or 0) >= LEAST_LOAD_KG and holding[segment.frames].mean() > 0.5:
-            return replace(segment, kind=row.handling or "carry" if segment.kind == "walk" else "hold")
-        return segment
+    def named(segment: Segment) -> list[Segment]:
+        handling = conditions.at(segment.middle).handling
+        if segment.kind in WHEELED and handling:
+            return [replace(segment, kind=handling)]
+        if segment.kind == "reach" and loaded[segment.frames].mean() > 0.5:
+            return [replace(segment, kind="other")]
+        if segment.kind not in IDLE:
+            return [segment]
+        kind, spells = (
+            (handling or "carry") if segment.kind == "walk" else "hold",
+            segment.start + stretches(loaded[segment.frames]),
+        )
+        lasting = (
+            Segment(kind, *each) for each in spells.tolist() if np.ptp(time_s[slice(*each)]) >= CUTTING.briefest_s
+        )
+        return laid_over([segment], [*lasting])
 
-    found = _filled([*map(loaded, segments)], conditions, lambda row: row.handling, ("walk", "rest"))
+    found = [each for segment in segments for each in named(segment)]
+    found = _filled(found, conditions, lambda row: row.handling, ("walk", "rest"))
     busy = {conditions.at(each.middle).name for each in found if each.kind not in (*IDLE, "transfer")}
     return _filled(found, conditions, lambda row: None if row.name in busy else _stated_hand_work(row), ("rest",))
 

@@ -130,11 +130,11 @@ class CuttingParameters:
     """A hand goes to and fro if it turns back within this time."""
     usual_over_s: float = 1.0
     """The size of that is averaged over this time."""
-    stroking_m: float = 0.012
+    stroking_m: float = 0.014
     """Its least mean size in hand work."""
     noise_m_per_deg: float = 0.025
     """It must also be this much for each degree that the trunk jitters."""
-    fine_stroking: float = 0.7
+    fine_stroking: float = 0.65
     """In an awkward posture that is kept, this share of that size tells hand work from a hold."""
     steady_deg: float = 20.0
     """In hand work the trunk tips by less."""

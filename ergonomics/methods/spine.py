@@ -4,7 +4,8 @@ import numpy as np
 
 from ...core.language import _
 from ...core.units import GRAVITY_M_S2
-from ..actions.kinds import HANDLING, LEAST_LOAD_KG
+from ..actions.kinds import HANDLING, IDLE, LEAST_LOAD_KG
+from ..actions.segment import Segment
 from ..angles import UPPER_BODY_SHARE, lever_shifts_m
 from ..work import Case, ObservedWork
 from ..worksheet import Value, band
@@ -64,6 +65,10 @@ def _score(work: ObservedWork) -> FrameScores:
     return FrameScores(value, value, highest)
 
 
+def _decides(_work: ObservedWork, segment: Segment) -> bool:
+    return segment.kind in HANDLING or (segment.kind not in IDLE and (segment.load_kg or 0) >= LEAST_LOAD_KG)
+
+
 def _meaning(peak_n: int) -> str:
     return _LIMITS[band(peak_n, _LIMITS_N, (0, 1, 2))] if peak_n else _("The trunk rests on the arms or the floor")
 
@@ -73,7 +78,7 @@ L5S1 = FrameMethod(
     key="l5s1",
     name=_("L5/S1 compression"),
     label="L5/S1",
-    decides=lambda work, segment: segment.kind in HANDLING or (segment.load_kg or 0) >= LEAST_LOAD_KG,
+    decides=_decides,
     score=_score,
     rework=_rework,
     counts_instants=True,
