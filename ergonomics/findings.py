@@ -15,6 +15,7 @@ from .methods.burden import Burden
 from .methods.entry import Finding, FrameMethod, TaskMethod
 from .methods.iso import Hold
 from .methods.registry import METHODS, frame_methods
+from .timing import frames_in, sustained
 from .uncertainty import missing_inputs, with_errors
 from .work import seconds_by
 
@@ -206,7 +207,8 @@ def _peak(assessment: Assessment, method: FrameMethod, elements: Sequence[Elemen
 
 def _too_little(assessment: Assessment, findings: Findings) -> bool:
     hidden, scored_s = assessment.marked & ~assessment.vouched, assessment.exposure_s.sum()
-    clear_s = assessment.exposure_s @ (~hidden[list(PARTS).index("trunk")] & (hidden.sum(0) <= 2))
+    lasting = sustained(assessment.scored.view(np.int8), frames_in(assessment.time_s, assessment.settings.moment_s))
+    clear_s = assessment.exposure_s @ (~hidden[list(PARTS).index("trunk")] & (hidden.sum(0) <= 2)) * lasting.any()
     wanted_s = min(_LEAST_CLEAR_S, assessment.duration_s @ ~assessment.conditions.excluded / 2)
     guessed_s = sum(action.end_s - action.start_s for action in findings.for_review)
     return bool(clear_s < max(wanted_s, _LEAST_CLEAR_SHARE * scored_s) or guessed_s > _MOST_GUESSED_SHARE * scored_s)

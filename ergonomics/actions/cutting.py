@@ -102,6 +102,11 @@ class Cutter:
     def _between_transfers(self, states: list[Floats], start: int) -> list[Piece]:
         s, p, found = self.signals, CUTTING, list[Piece]()
         least_s = [p.briefest_s, p.briefest_s, p.wheeling_s, p.hand_work_s, p.briefest_s]
+        spells, at_work = runs(s.decode(states, least_s, p.switch_s)), states[_STATES.index("hand_work")]
+        # Brief strokes may have been padded to the least length. They are no hand work, so decode without them.
+        for state, first, stop in spells:
+            if _STATES[state] == "hand_work" and (at_work[first:stop] > 0).sum() < s.steps_in(p.stroking_s):
+                at_work[first:stop] = -p.hand_work_weight
         for state, first, stop in runs(s.decode(states, least_s, p.switch_s)):
             piece = Piece(_STATES[state], start + first, start + stop)
             stays = piece.kind in ("walk", "push") and s.travel_m(piece.start, piece.stop) < p.walk_m
@@ -133,7 +138,8 @@ class Cutter:
             smoothed(each[piece.steps], s.steps_in(p.speed_over_s)) for each in (self.departure, self.body)
         )
         valleys, about = find_peaks(-departure, prominence=p.return_depth)
-        returns = valleys[(departure[valleys] < 1) & (departure[valleys] + about["prominences"] > 1)]
+        peaks = departure[valleys] + about["prominences"]
+        returns = valleys[(departure[valleys] < np.maximum(p.return_share * peaks, 1)) & (peaks > 1)]
         deep = find_peaks(-body, prominence=p.deep_return)[0]
         # A return of the body is the same one as any of the hands that no deeper bend lies between.
         own = [

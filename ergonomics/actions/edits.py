@@ -72,7 +72,13 @@ def with_given(segments: Sequence[Segment], given: Sequence[Segment], time_s: Fl
         lasts_s = awkward[segment.frames].mean() * np.ptp(time_s[segment.frames])
         return Segment("other" if lasts_s >= CUTTING.briefest_s else "rest", segment.start, segment.stop)
 
-    return [each if each.kind else left_over(each) for each in laid_over([*map(replaced, segments)], given)]
+    def placed(segment: Segment) -> Segment:
+        """A lift that is confirmed stays a part of the stay that it was found in."""
+        under = overlapping(segments, segment.middle, segment.middle + 1)
+        return replace(segment, during=under[0].during) if under and segment.kind in LIFTS else segment
+
+    laid = laid_over([*map(replaced, segments)], [*map(placed, given)])
+    return [each if each.kind else left_over(each) for each in laid]
 
 
 def with_choices(segments: list[Segment], task: Task, time_s: Floats) -> list[Segment]:

@@ -14,6 +14,8 @@ from .kinds import IDLE, LIFTS, WHEELED
 from .parameters import ELEMENTS
 from .rating import Action
 
+_MUCH_LARGER = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Element:
@@ -100,7 +102,14 @@ def _by_place(work: ObservedWork, actions: list[Action]) -> list[list[Action]]:
         else:
             groups[apart.argmin()].append(action)
             totals[apart.argmin()] += measures
-    return groups
+    sizes = np.array([len(each) for each in groups])
+    means = totals / sizes[:, None]
+    for small in np.argsort(sizes, kind="stable").tolist():
+        apart = np.where(sizes >= _MUCH_LARGER * sizes[small], np.abs(means - means[small]).max(1), np.inf)
+        if apart.min() < ELEMENTS.stray:
+            groups[apart.argmin()] += groups[small]
+            groups[small] = []
+    return [sorted(group, key=lambda action: action.start_s) for group in groups if group]
 
 
 def _measures(work: ObservedWork, action: Action) -> list[float]:

@@ -19,7 +19,7 @@ class AwkwardParameters:
     neck_deg: float = 25.0
     """If it is held. ISO 11226's edge."""
     dead_band: float = 0.7
-    """This share of the error's half width is added to the edges of twists and of the neck, because noise alone passes them."""
+    """The edges of twists and of the neck are widened by this share of the error, because noise alone passes them."""
     arm_deg: float = 45.0
     """Of the upper arm against gravity. RULA's and REBA's edge."""
     sunk_share: float = 0.17
@@ -44,8 +44,6 @@ class TransferParameters:
     """Someone who seems to sit or lie for less, and is then as before, did neither. A deep squat can look like that."""
     low_share: float = 0.3
     """Of the leg's length. Someone whose hips are lowered further has got down."""
-    low_s: float = 4.5
-    """Getting down for less than this is part of a reach."""
     floor_m: float = 0.25
     """Someone whose hips are lower than this lies on the floor."""
     longest_s: float = 3.5
@@ -56,6 +54,8 @@ class TransferParameters:
     """The trunk has settled within this of its angle."""
     upright_deg: float = 10.0
     """The same on the feet, from the vertical."""
+    leaving: float = 2.5
+    """A body that comes within so many times those sizes, and goes as far off again, has begun another action."""
     easing_s: float = 0.2
     """A movement goes on for this long after it has come that near."""
 
@@ -102,11 +102,13 @@ class CuttingParameters:
     """The briefest push or pull."""
     return_depth: float = 0.6
     """Two actions are apart if the departure falls by this between them, and below 1."""
+    return_share: float = 0.5
+    """Or below this share of what it was, and of what it next becomes."""
     deep_return: float = 1.75
     """They are also apart if that of the trunk and legs falls by this, which is 35 degrees of the trunk."""
     least_departure: float = 1.1
     """A reach goes this far from neutral."""
-    least_away_s: float = 0.25
+    least_away_s: float = 0.4
     """It stays that far for this long."""
     travelling_departure: float = 1.5
     """Getting somewhere counts as awkward from this departure."""
@@ -142,6 +144,8 @@ class CuttingParameters:
     """And the middle of a hand's strokes moves by less."""
     hand_work_s: float = 3.5
     """The briefest hand work."""
+    stroking_s: float = 3.0
+    """The hands must be seen at work for this much of it."""
     hand_work_weight: float = 1.5
     """Strokes outweigh the evidence for a posture that is merely kept."""
     stroke_s: float = 2.5
@@ -174,10 +178,12 @@ class ProposalParameters:
     """They are nearer to each other than this."""
     near_lowest_m: float = 0.08
     """A load is taken up from low work when the hands last are this near to their lowest."""
-    pause_s: float = 1.0
-    """A reach that begins this soon after a carry puts its load down."""
-    carrying_elbow_deg: float = 55.0
-    """Both elbows are bent further in carrying."""
+    rising_s: float = 0.3
+    """It is held until this long after that work has ended."""
+    longest_carry_s: float = 60.0
+    """From taking a load up to putting it down."""
+    carrying_m: float = 0.22
+    """Hands that carry are this far ahead of the pelvis. Hands that hang are under 0.15 m ahead."""
     carrying_share: float = 0.8
     """Of the time between taking up and putting down."""
 
@@ -191,6 +197,8 @@ class ElementParameters:
     reach_m: float = 0.2
     trunk_deg: float = 30.0
     twist_deg: float = 30.0
+    stray: float = 1.6
+    """A few actions that lie within so many times those sizes of a much larger group are its outliers."""
     hardest_share: float = 0.2
     """A key posture stands for this share of a long action, so that noise does not raise its score with its length."""
     most_moments: int = 4

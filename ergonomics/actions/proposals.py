@@ -1,5 +1,6 @@
 """Lifts that are proposed: where a load is stated and not seen, the reaches that could have moved it."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -52,22 +53,49 @@ def proposed_moves(
     for others in (moves, in_open([_rise(motion, seen, run) for run in _low_work(segments)])):
         placed = {task_of(move) for move in (*found, *proposed)}
         proposed += [move for move in others if task_of(move) not in placed]
-    return _with_carries(seen, sorted(proposed), open_frames)
+    return _paired_up(seen, sorted(proposed), open_frames)
 
 
-def with_whole_carries(motion: Motion, segments: Sequence[Segment], moves: list[Move], free: Bools) -> list[Move]:
-    """Paired hands show a move up to their first pause. If they walk on from there, it ends in the next reach."""
+def completed(
+    motion: Motion, seen: Observation, segments: Sequence[Segment], moves: list[Move], free: Bools
+) -> list[Move]:
+    """Paired hands show a move only up to their first pause. It ends at the place that they go to from there.
+
+    That place lies in the same reach, or in the next one if the load is carried there.
+    """
     found = list[Move]()
-    for move, following in zip(moves, [*moves[1:], None], strict=False):
-        after = overlapping(segments, move.last, following.first if following else len(free))[:3]
-        reach = next((each for each in after if each.kind != "walk"), None)
-        walked = any(each.kind == "walk" for each in overlapping(segments, move.first, reach.start if reach else 0))
-        if move.proposed and not move.given and walked and reach and reach.kind == "reach" and free[reach.frames].all():
-            place = move_in(motion, slice(reach.start, min(reach.stop, following.first if following else reach.stop)))
-            soon = motion.time_s[reach.start] - motion.time_s[move.last] < PROPOSALS.pause_s
-            move = replace(move, last=place.first) if place and place.first > move.last and soon else move
+    for move in moves:
+        if found and move.first < found[-1].last:  # It is the putting down of the one before.
+            found[-1] = replace(found[-1], last=max(move.last, found[-1].last))
+            continue
+        if move.proposed and not move.given and (last := _put_down(motion, seen, segments, move)):
+            following = (each for each in moves[bisect_right(moves, move) :][:1] if each.first < last)
+            if free[move.last : last + 1].all() and all(each.proposed for each in following):
+                move = replace(move, last=last)
         found.append(move)
     return found
+
+
+def _put_down(motion: Motion, seen: Observation, segments: Sequence[Segment], move: Move) -> int | None:
+    """Return the later frame at which a move's load is put down, if there is one."""
+    soon = int(np.searchsorted(motion.time_s, motion.time_s[move.last] + PROPOSALS.longest_carry_s))
+    busy = [each for each in overlapping(segments, move.last, soon) if each.kind not in IDLE][:2]
+    for reach in (each for each in busy[::-1] if each.kind == "reach"):
+        frames = np.arange(max(reach.start, move.last), reach.stop)
+        place = int(frames[placing_m(motion, frames, HANDS).argmax()])
+        if reach.start <= move.last:
+            heights_m = seen.angles.hand_height_m[:, [move.last, place]].mean(0)
+            return place if np.ptp(heights_m) < PROPOSALS.uneven_m and _carries(seen, move.last, place) else None
+        walks = any(each.kind == "walk" for each in overlapping(segments, move.first, reach.start))
+        if walks and _carries(seen, move.last, reach.start):
+            return place
+    return None
+
+
+def _carries(seen: Observation, first: int, last: int) -> bool:
+    """Return whether the hands stay ahead of the body between two frames."""
+    ahead = seen.geometry.hands_lever_m[first : last + 1] > PROPOSALS.carrying_m
+    return bool(ahead.mean() > PROPOSALS.carrying_share)
 
 
 def move_in(motion: Motion, frames: slice) -> Move | None:
@@ -93,22 +121,22 @@ def _low_work(segments: Sequence[Segment]) -> list[slice]:
 
 
 def _rise(motion: Motion, seen: Observation, frames: slice) -> Move | None:
+    frames = slice(
+        frames.start, int(np.searchsorted(motion.time_s, motion.time_s[frames.stop - 1] + PROPOSALS.rising_s))
+    )
     heights_m = seen.angles.hand_height_m[:, frames].mean(0)
     low = np.flatnonzero(heights_m < np.nanmin(heights_m) + PROPOSALS.near_lowest_m)
     rises = heights_m[-1] - heights_m[low[-1]] > PROPOSALS.least_travel_m and not seen.support.seated[frames.stop - 1]
     return Move(frames.start + int(low[-1]), frames.stop - 1, proposed=True) if rises else None
 
 
-def _with_carries(seen: Observation, moves: list[Move], open_frames: Bools) -> list[Move]:
-    """Two reaches are one move, a taking up and a putting down, if the forearms stay raised between them."""
+def _paired_up(seen: Observation, moves: list[Move], open_frames: Bools) -> list[Move]:
+    """Two reaches are one move, a taking up and a putting down, if the hands stay ahead of the body between them."""
     found, may_join = list[Move](), False
     for move in moves:
-        if may_join:
-            between = slice(found[-1].last, move.first + 1)
-            raised = seen.angles.elbow_flexion_deg[:, between].min(0) > PROPOSALS.carrying_elbow_deg
-            if open_frames[between].all() and raised[: len(raised) * 2 // 3 + 1].mean() > PROPOSALS.carrying_share:
-                found[-1], may_join = Move(found[-1].first, move.first, proposed=True), False
-                continue
-        found.append(move)
-        may_join = True
+        if may_join and open_frames[found[-1].last : move.first].all() and _carries(seen, found[-1].last, move.first):
+            found[-1], may_join = Move(found[-1].first, move.first, proposed=True), False
+        else:
+            found.append(move)
+            may_join = True
     return found

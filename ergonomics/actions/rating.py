@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.arrays import Bools
 from ...core.spill import releasing
 from ..angles import HANDS
 from ..lifts.rating import OVER_LIMIT, Lift
@@ -138,9 +139,11 @@ class _Rater:
         work, conditions = self._work, self._work.conditions
         pinned = bool(conditions.pinned[segment.frames].any())
         found = self._findings([method_of(segment.method)] if segment.method else [], segment)
-        found = found or self._findings([method for method in METHODS if method.decides(work, segment)], segment)
-        if pinned or not (found or segment.kind in (*IDLE, "transfer")):  # Nothing awkward goes unscored.
-            found = found or self._findings([REBA], segment)
+        if not found:
+            found = self._findings([method for method in METHODS if method.decides(work, segment)], segment)
+            # Nothing awkward goes unscored because its own method could not be applied.
+            if (pinned or segment.kind not in (*IDLE, "transfer")) and not any(method_of(key).whole for key in found):
+                found = self._findings([REBA], segment) | found
         # Of equal risks the first decides, unless it has no number.
         ranked = sorted(found, key=lambda key: (-(found[key].risk or 0), found[key].value is None))
         key = next((key for key in ranked if _stands(found[key], found[ranked[0]])), next(iter(ranked), None))
@@ -194,24 +197,33 @@ class _Rater:
             return segment.key_frame
         work, frames, scores = self._work, segment.frames, self._scores[method.key]
         points, bends = np.nan_to_num(worse_side(scores.value[..., frames])), bend(work.angles, frames)
-        allowed = np.ones(len(points), np.bool_)
-        wishes = [~work.conditions.dismissed[frames], work.holding[frames] | (not method.counts_instants)]
-        # The hard part of getting down or up is while the legs and arms bear the body.
-        support = work.observation.support
-        wishes += [~support.lying[frames]] * (segment.kind == "other")
-        wishes += [support.seated_margin_m[frames] <= 0] * (segment.kind == "transfer")
-        for wish in wishes + ([~scores.guessed[frames]] if seen_only and scores.guessed is not None else []):
-            allowed = allowed & wish if (allowed & wish).any() else allowed
-        chosen = key_posture(points, bends, allowed, self._window(method, segment))
+        allowed, keys = self._allowed(method, segment, seen_only=seen_only), list[int]()
+        parts = [slice(part.start - segment.start, part.stop - segment.start) for part in segment.parts]
+        lasting = [part for part in parts if allowed[part].sum() >= self._moment]
+        for part in lasting if lasting and not method.counts_instants else [slice(0, len(points))]:
+            window = self._window(method, segment.kind, part.stop - part.start)
+            keys.append(part.start + key_posture(points[part], bends[part], allowed[part], window))
+        chosen = max(keys, key=lambda key: (points[key], bends[key]))
         if (pinned := work.conditions.pinned[frames]).any():
             vouched = key_posture(points, bends, pinned, 1)
             chosen = vouched if method.risk(points[vouched]) >= method.risk(points[chosen]) else chosen
         return segment.start + chosen
 
-    def _window(self, method: FrameMethod, segment: Segment) -> int:
-        """Return how many frames its key posture stands for. That of a walk or a rest is typical of all of it."""
-        frames = segment.stop - segment.start
-        if method.counts_instants or segment.kind in IDLE:
+    def _allowed(self, method: FrameMethod, segment: Segment, *, seen_only: bool) -> Bools:
+        """Return the frames that may be its key posture. Each wish holds only if it leaves some."""
+        work, frames, guessed = self._work, segment.frames, self._scores[method.key].guessed
+        wishes = [~work.conditions.dismissed[frames], *[work.holding[frames]] * method.counts_instants]
+        # The hard part of getting down or up is while the legs and arms bear the body.
+        wishes += [~work.observation.support.lying[frames]] * (segment.kind == "other")
+        wishes += [work.observation.support.seated_margin_m[frames] <= 0] * (segment.kind == "transfer")
+        allowed = np.ones(segment.stop - segment.start, np.bool_)
+        for wish in wishes + ([~guessed[frames]] if seen_only and guessed is not None else []):
+            allowed = allowed & wish if (allowed & wish).any() else allowed
+        return allowed
+
+    def _window(self, method: FrameMethod, kind: str, frames: int) -> int:
+        """Return how many frames a key posture stands for. That of a walk or a rest is typical of all of it."""
+        if method.counts_instants or kind in IDLE:
             return 1 if method.counts_instants else frames
         return max(self._moment, min(round(ELEMENTS.hardest_share * frames), ELEMENTS.most_moments * self._moment))
 

@@ -3,7 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
+import numpy as np
+
+from ...core.arrays import Bools
 from ..lifts.rating import Lift
 
 
@@ -18,6 +22,8 @@ class Segment:
     """One past its last frame."""
     during: str = ""
     """``hold`` or ``hand_work``, if this is a lift in the course of one. It then keeps that kind's methods too."""
+    cuts: tuple[int, ...] = ()
+    """Where the body's own actions meet, if it joins several. Each of those has a key posture, and the worst counts."""
     lifts: tuple[Lift, ...] = ()
     """Those that it is a part of. Each counts only the ends that lie in this action."""
     load_kg: float | None = 0.0
@@ -39,9 +45,23 @@ class Segment:
     def middle(self) -> int:
         return (self.start + self.stop - 1) // 2
 
+    @property
+    def parts(self) -> list[slice]:
+        """Its frames, divided at its ``cuts``."""
+        inside = (cut for cut in self.cuts if self.start < cut < self.stop)
+        return [slice(*ends) for ends in pairwise((self.start, *inside, self.stop))]
+
     def is_like(self, *kinds: str) -> bool:
         """Return whether it is of one of some kinds, or is done in the course of one."""
         return self.kind in kinds or self.during in kinds
+
+
+def frames_of_kinds(segments: Sequence[Segment], count: int, *kinds: str) -> Bools:
+    """Return which of so many frames lie in segments of some kinds."""
+    flags = np.zeros(count, np.bool_)
+    for segment in segments:
+        flags[segment.frames] = segment.kind in kinds
+    return flags
 
 
 def overlapping(segments: Sequence[Segment], start: int, stop: int) -> list[Segment]:
@@ -51,8 +71,13 @@ def overlapping(segments: Sequence[Segment], start: int, stop: int) -> list[Segm
 
 
 def laid_over(under: Sequence[Segment], over: Sequence[Segment]) -> list[Segment]:
-    """Return ``over``, and what shows of ``under`` between them. Both are in order."""
-    found = list(over)
+    """Return ``over``, each with the cuts beneath it, and what shows of ``under`` between them. Both are in order."""
+    found = [
+        replace(
+            top, cuts=tuple(at for each in overlapping(under, top.start, top.stop) for at in (*each.cuts, each.stop))
+        )
+        for top in over
+    ]
     for segment in under:
         start = segment.start
         for top in overlapping(over, segment.start, segment.stop):

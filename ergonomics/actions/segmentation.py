@@ -21,8 +21,8 @@ from .edits import edited_moves, given_segments, with_choices, with_given
 from .kinds import HANDLING, IDLE, LIFTS, WHEELED
 from .loads import with_carries, with_moves, with_stated_work
 from .parameters import ELEMENTS
-from .proposals import proposed_moves, with_whole_carries
-from .segment import Segment
+from .proposals import completed, proposed_moves
+from .segment import Segment, frames_of_kinds
 from .signals import signals_of
 
 
@@ -58,10 +58,10 @@ def segmentation_of(
         segments += [Segment(each.kind, frames[each.start], frames[each.stop]) for each in cutter.pieces()]
         awkward[frames[0] : frames[-1]] = np.repeat(cutter.awkward > 1, np.diff(frames))
 
-    reaches = np.array([(each.start, each.stop) for each in segments if each.kind == "reach"], np.int64).reshape(-1, 2)
-    handling = handling_of(motion, task, conditions, tracked, seen.support, reaches)
+    reaching = frames_of_kinds(segments, len(time_s), "reach", "hand_work")
+    handling = handling_of(motion, task, conditions, tracked, seen.support, reaching)
     given = given_segments(task, time_s, tracked)
-    moves = with_carries(motion, segments, with_whole_carries(motion, segments, handling.moves, handling.free))
+    moves = with_carries(motion, segments, completed(motion, seen, segments, handling.moves, handling.free))
     proposed = proposed_moves(motion, seen, conditions, segments, moves, handling.free & tracked)
     moves = edited_moves(motion, sorted(moves + with_carries(motion, segments, proposed)), given, tracked)
     in_hands = covered(moves, len(time_s)) | handling.held

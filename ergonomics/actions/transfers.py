@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 
 from ...core.arrays import Ints
 from .decoding import runs
+from .kinds import STATIC_S
 from .parameters import TRANSFERS
 from .signals import Piece, Signals, evidence
 
@@ -32,7 +34,14 @@ def bases_of(signals: Signals) -> Ints:
         np.minimum(-low, 1 - 2 * s.seated) + (s.sunk < 2 * p.settled_share) * (1 - s.seated),
     )
     states = [feet, 2 * (s.seated - s.lying) - 1, np.minimum(low, 1 - 1.5 * s.seated), 2 * s.lying - 1]
-    bases = s.decode(states, [0, p.seat_s, p.low_s, p.seat_s], p.switch_s)
+    bases = s.decode(states, [0, p.seat_s, STATIC_S, p.seat_s], p.switch_s)
+    for base, start, stop in runs(bases):
+        if (
+            base == Base.LOW
+            and (low[start:stop] > 0).sum() < s.steps_in(STATIC_S)
+            and Base.LYING not in bases[max(start - 1, 0) : stop + 1]
+        ):
+            bases[start:stop] = Base.FEET
     spells = runs(bases)
     for (before, *_), (base, start, stop), (after, *_) in zip(spells, spells[1:], spells[2:], strict=False):
         if base in (Base.SEAT, Base.LYING) and before == after and stop - start < s.steps_in(p.visit_s):
@@ -43,7 +52,7 @@ def bases_of(signals: Signals) -> Ints:
 def transfers_of(signals: Signals, bases: Ints) -> list[Piece]:
     """Return an action for each change of base. It lasts from leaving one posture to settling in the next."""
     spells, found = runs(bases), list[Piece]()
-    for (before, first, change), (after, _change, stop) in zip(spells, spells[1:], strict=False):
+    for (before, first, change), (after, _change, stop) in pairwise(spells):
         start = _settled(signals, Base(before), np.arange(change - 1, first - 1, -1))
         start, end = max(start, 0), _settled(signals, Base(after), np.arange(change, stop)) + 1
         if found and start < found[-1].stop:
@@ -76,5 +85,8 @@ def _settled(signals: Signals, base: Base, steps: Ints) -> int:
         apart = np.maximum(
             abs(sunk - np.median(sunk[later])) / p.settled_share, abs(trunk_deg - usual_deg) / p.settled_deg
         )
+    # The next action may begin before the body is quite there.
+    nearest = np.minimum.accumulate(apart)
+    apart = apart[: np.argmax(np.append((nearest < p.leaving) & (apart > nearest + p.leaving), True))]
     arrives = int(np.argmax(apart <= max(1, apart.min())))
     return int(steps[min(arrives + s.steps_in(p.easing_s), len(steps) - 1)])

@@ -86,11 +86,11 @@ def covered(moves: list[Move], count: int) -> Bools:
 
 
 def handling_of(
-    motion: Motion, task: Task, conditions: Conditions, tracked: Bools, support: Support, reaches: Ints
+    motion: Motion, task: Task, conditions: Conditions, tracked: Bools, support: Support, reaching: Bools
 ) -> Handling:
     """Return the moves that were found, less those that the task removes, plus those that it gives.
 
-    ``reaches`` has the (n, 2) first frame and one past the last of each reach. A load is taken up and put down in those.
+    ``reaching`` has the frames in which the hands are at a place. A load is taken up and put down in those.
     """
     time_s, free, given = motion.time_s, conditions.each(lambda row: row.load_kg != 0), []
     for row in task.of_kind("lift", "no_lift"):
@@ -109,7 +109,7 @@ def handling_of(
     for start, stop in releasing(_spells(motion, seen, tracked)):
         inside = paired[bisect_left(paired, Move(start, 0)) : bisect_left(paired, Move(stop, 0))]
         # Someone who never lets go may still lift and lower many times.
-        found += inside if len(inside) > 2 else filter(None, [_seen_move(motion, tracked, reaches, start, stop)])
+        found += inside if len(inside) > 2 else filter(None, [_seen_move(motion, tracked, reaching, start, stop)])
         if found and found[-1].last >= start:  # A move has its own ends, unless the load is still in the hands.
             seen[start : stop if tracked[stop:].any() else found[-1].last] = False
     busy = covered(found, len(time_s))
@@ -164,7 +164,7 @@ def _spells(motion: Motion, seen: Bools, tracked: Bools) -> list[list[int]]:
     return [[start, stop] for start, stop in spells if time_s[stop - 1] - time_s[start] >= _BRIEFEST_S]
 
 
-def _seen_move(motion: Motion, tracked: Bools, reaches: Ints, start: int, stop: int) -> Move | None:
+def _seen_move(motion: Motion, tracked: Bools, reaching: Bools, start: int, stop: int) -> Move | None:
     """Return the move that a spell of holding is, unless the load is only held."""
     assert motion.load_m is not None
     time_s = motion.time_s
@@ -175,11 +175,7 @@ def _seen_move(motion: Motion, tracked: Bools, reaches: Ints, start: int, stop: 
 
     def end(at_s: float, from_s: float, to_s: float) -> int:
         first, after = np.searchsorted(time_s, (max(from_s, at_s - _SEARCH_S), min(to_s, at_s + _SEARCH_S) + 1e-6))
-        near = reaches[np.searchsorted(reaches[:, 1], first, "right") : np.searchsorted(reaches[:, 0], after)]
-        if len(near):
-            apart_s = np.maximum(time_s[near[:, 0]] - at_s, at_s - time_s[near[:, 1] - 1])
-            first, after = np.clip(near[apart_s.argmin()], first, after)
-        frames = first + np.flatnonzero(tracked[first:after])
+        frames = first + np.flatnonzero((reaching if reaching[first:after].any() else tracked)[first:after])
         return int(frames[(placing_m(motion, frames, grips) - _M_PER_S_OFF * np.abs(time_s[frames] - at_s)).argmax()])
 
     first, last = end(time_s[start], -np.inf, middle_s), end(time_s[stop - 1], middle_s, np.inf)

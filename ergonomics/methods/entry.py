@@ -153,6 +153,8 @@ class Method:
     name: str
     decides: Callable[[ObservedWork, Segment], bool] = lambda work, segment: False
     """Whether it was made for an action. Of those that were, the one with the highest risk decides."""
+    whole: bool = True
+    """Whether it judges a whole action. If only methods for one side of it can be applied, REBA is added."""
     limit: ScoreLimit = ScoreLimit()
     in_plan: bool = True
     """Whether a study's improvement plan quotes its score before and after a measure."""

@@ -54,7 +54,7 @@ def hand_method(
         pace = _(
             "{per_min:.0f} exertions a minute, {duty:.0f}% of the time", per_min=hand.per_min, duty=hand.duty_percent
         )
-        unconfirmed = bool(hand.side) and not hand.conditions.strokes
+        unconfirmed = hand.conditions.exertions_per_min is None and not hand.conditions.strokes
         source = _("{pace}, as the {side} moved", pace=pace, side=_SIDES[hand.side]) if hand.side else pace
         return replace(
             nothing,
@@ -82,6 +82,7 @@ def hand_method(
         key=key,
         name=name,
         decides=_decides,
+        whole=False,
         rate=of_actions,
         typed=lambda row, settings: finding(typed_hand_work(row), settings),
         hazard="repetition",

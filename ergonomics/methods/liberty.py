@@ -19,7 +19,7 @@ from ..task.rows import TaskRow
 from ..work import ObservedWork
 from .entry import Figure, Finding, ScoreLimit, TaskMethod
 
-_KINDS = {
+EFFORT_NAMES = {
     "lift": _("Lifting"),
     "lower": _("Lowering"),
     "carry": _("Carrying"),
@@ -32,7 +32,7 @@ _TWISTED_DEG = 45
 
 
 @dataclass(frozen=True)
-class _Effort:
+class Effort:
     """One task with its load or force. With no ``task``, something is ``unsaid``."""
 
     task: ManualTask | None
@@ -53,20 +53,20 @@ class _Effort:
         return self.task.nearest_acceptable("female").percent_capable(self.load_kg)
 
 
-def _effort(kind: str, given: dict[str, float | None], grip: str | None, **measures: float) -> _Effort:
+def _effort(kind: str, given: dict[str, float | None], grip: str | None, **measures: float) -> Effort:
     """The first of ``given`` is the load, and the second the rate."""
     if unsaid := tuple(column for column, value in given.items() if value is None):
-        return _Effort(None, unsaid=unsaid)
+        return Effort(None, unsaid=unsaid)
     load_kg, per_min = (value or 0 for value in [*given.values()][:2])
-    return _Effort(ManualTask(kind=kind, per_min=per_min, grip=grip or "good", **measures), load_kg)
+    return Effort(ManualTask(kind=kind, per_min=per_min, grip=grip or "good", **measures), load_kg)
 
 
-def _lifted(row: TaskRow, per_min: float | None, h_m: float, from_m: float, to_m: float) -> _Effort:
+def _lifted(row: TaskRow, per_min: float | None, h_m: float, from_m: float, to_m: float) -> Effort:
     kind, given = "lift" if to_m >= from_m else "lower", {"load_kg": row.load_kg, "lifts_per_min": per_min}
     return _effort(kind, given, row.grip, h_m=h_m, v_m=(from_m + to_m) / 2, rise_m=abs(to_m - from_m))
 
 
-def _moved(row: TaskRow, height_m: float | None = None, distance_m: float | None = None) -> list[_Effort]:
+def _moved(row: TaskRow, height_m: float | None = None, distance_m: float | None = None) -> list[Effort]:
     """A push, pull or carry that the row states. What it gives goes before what was seen."""
     height_m = height_m if row.hand_height_cm is None else row.hand_height_cm / 100
     distance_m = distance_m if row.distance_m is None else row.distance_m
@@ -79,7 +79,7 @@ def _moved(row: TaskRow, height_m: float | None = None, distance_m: float | None
     ]
 
 
-def _seen_lift(lift: Lift) -> _Effort:
+def _seen_lift(lift: Lift) -> Effort:
     """A quick lift, or a long day of them, is outside NIOSH's scope and inside this one's."""
     ends = [(lift.origin, lift.destination)[end] for end in lift.counted]
     heights_m = [
@@ -92,11 +92,11 @@ def _seen_lift(lift: Lift) -> _Effort:
     return replace(effort, reasons=tuple(reasons))
 
 
-def _efforts(work: ObservedWork, segment: Segment) -> list[_Effort]:
-    if segment.kind in LIFTS:
-        return [*map(_seen_lift, segment.lifts)]
+def efforts_of(work: ObservedWork, segment: Segment) -> list[Effort]:
+    """Return what the equations are given for an action."""
     if segment.kind not in ("carry", *WHEELED):
-        return []
+        stated = _moved(work.conditions.at(segment.middle)) if _stands_in(work, segment) else []
+        return stated or [_seen_lift(lift) for lift in segment.lifts]
     row, lift = work.conditions.at(segment.middle), next(iter(segment.lifts), None)
     per_min = (
         row.moves_per_min
@@ -113,13 +113,22 @@ def _efforts(work: ObservedWork, segment: Segment) -> list[_Effort]:
     return [replace(effort, reasons=one_hand) for effort in efforts]
 
 
-def _rates(work: ObservedWork) -> dict[tuple[str, str], float]:
-    """Return how many a minute there are of each kind of action in each task, where there are several."""
+def _stands_in(work: ObservedWork, segment: Segment) -> bool:
+    """Return whether its task states a push, a pull or a carry that no action shows. That counts all the same."""
+    row = work.conditions.at(segment.middle)
+    return row.handling is not None and (row.name, row.handling) not in work.once(_rates)
+
+
+def _rates(work: ObservedWork) -> dict[tuple[str, str], float | None]:
+    """Return how many a minute there are of each kind of action in each task; None where there is only one."""
     counts, watched_s = Counter[tuple[str, str]](), defaultdict[str, float](float)
     for segment in work.segments:
         counts[name := work.conditions.at(segment.middle).name, segment.kind] += 1
         watched_s[name] += float(work.duration_s[segment.frames].sum())
-    return {(name, kind): min(60 * count / watched_s[name], 60) for (name, kind), count in counts.items() if count > 1}
+    return {
+        (name, kind): min(60 * count / watched_s[name], 60) if count > 1 else None
+        for (name, kind), count in counts.items()
+    }
 
 
 def _walked_m(work: ObservedWork, frames: slice) -> float:
@@ -130,12 +139,12 @@ def _walked_m(work: ObservedWork, frames: slice) -> float:
 
 
 def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
-    finding = _finding([effort for segment in segments for effort in _efforts(work, segment)], work.settings)
+    finding = _finding([effort for segment in segments for effort in efforts_of(work, segment)], work.settings)
     return replace(finding, summary=work.once(_capability))
 
 
 def _capability(work: ObservedWork) -> dict[str, Any]:
-    efforts = (effort for segment in work.segments for effort in _efforts(work, segment))
+    efforts = (effort for segment in work.segments for effort in efforts_of(work, segment))
     listed = [
         vars(effort.task) | {"load_kg": effort.load_kg} | {f"{sex}_percent": effort.percent(sex) for sex in SEXES}
         for effort in efforts
@@ -144,9 +153,9 @@ def _capability(work: ObservedWork) -> dict[str, Any]:
     return {"capability": listed}
 
 
-def _decides(_work: ObservedWork, segment: Segment) -> bool:
+def _decides(work: ObservedWork, segment: Segment) -> bool:
     outside = segment.kind in LIFTS and any(lift.out_of_scope for lift in segment.lifts)
-    return outside or segment.kind in ("carry", *WHEELED)
+    return outside or segment.kind in ("carry", *WHEELED) or _stands_in(work, segment)
 
 
 def _typed(row: TaskRow, settings: ScoreSettings) -> Finding:
@@ -160,7 +169,7 @@ def _typed(row: TaskRow, settings: ScoreSettings) -> Finding:
         reasons = [SCOPE_REASONS["one_hand"]] * (row.hands in ("left", "right"))
         reasons += [_("a twist of over 45°")] * (max(row.origin_a_deg or 0, row.destination_a_deg or 0) > _TWISTED_DEG)
         unsaid = tuple(name for name, value in given.items() if value is None)
-        efforts.append(_Effort(None, unsaid=unsaid) if unsaid else replace(effort, reasons=tuple(reasons)))
+        efforts.append(Effort(None, unsaid=unsaid) if unsaid else replace(effort, reasons=tuple(reasons)))
     return _finding(efforts, settings)
 
 
@@ -168,7 +177,7 @@ def _figures(women_percent: float | None) -> tuple[Figure]:
     return (Figure(_("Women capable, %"), women_percent, more_is_better=True),)
 
 
-def _finding(efforts: list[_Effort], settings: ScoreSettings) -> Finding:
+def _finding(efforts: list[Effort], settings: ScoreSettings) -> Finding:
     known = [effort for effort in efforts if effort.task]
     needs = tuple(dict.fromkeys(column for effort in efforts for column in effort.unsaid))
     meaning = "" if efforts else NO_LIFT
@@ -188,10 +197,10 @@ def _finding(efforts: list[_Effort], settings: ScoreSettings) -> Finding:
     if women is None:
         reasons = joined(", ", worst.reasons or (worst.task.outside("female"),))
         parts.append(
-            _("{kind}: outside the equations' range: {reasons}", kind=_KINDS[worst.task.kind], reasons=reasons)
+            _("{kind}: outside the equations' range: {reasons}", kind=EFFORT_NAMES[worst.task.kind], reasons=reasons)
         )
     else:
-        said = _("{kind}: acceptable to {women:.0f}% of women", kind=_KINDS[worst.task.kind], women=women)
+        said = _("{kind}: acceptable to {women:.0f}% of women", kind=EFFORT_NAMES[worst.task.kind], women=women)
         parts.append(said if men is None else _("{said} and {men:.0f}% of men", said=said, men=men))
     rated = too_hard or women is not None
     return replace(

@@ -10,6 +10,7 @@ from ...core.arrays import Bools
 from ...core.errors import InputError
 from ...core.language import _, in_context, joined
 from ..actions.kinds import IDLE
+from ..actions.segment import frames_of_kinds
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..work import ObservedWork, seconds_by
 from ..worksheet import Score, Worksheet, band, digits, look_up, point, turned_points
@@ -110,10 +111,7 @@ def owas_shares(work: ObservedWork, codes: Owas) -> list[dict[str, Any]]:
 
 def _working(work: ObservedWork) -> Bools:
     """Return the frames of actions other than walking and rest, unless they are dismissed."""
-    flags = np.zeros(len(work.time_s), np.bool_)
-    for segment in work.segments:
-        flags[segment.frames] = segment.kind not in IDLE
-    return flags & ~work.conditions.dismissed
+    return work.scored & ~frames_of_kinds(work.segments, len(work.time_s), *IDLE) & ~work.conditions.dismissed
 
 
 def _risk(category: Score) -> Score:

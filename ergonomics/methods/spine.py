@@ -14,7 +14,7 @@ from .entry import ERRORS, FrameMethod, FrameScores, ScoreLimit, Steps
 ACTION_LIMIT_N = 3400
 MAXIMUM_LIMIT_N = 6400
 _LIMITS_N = (ACTION_LIMIT_N, MAXIMUM_LIMIT_N)
-_MUSCLE_LEVER_M = 0.05
+MUSCLE_LEVER_M = 0.05
 
 
 def l5s1_compression_n(
@@ -26,7 +26,7 @@ def l5s1_compression_n(
     """
     moment_nm = GRAVITY_M_S2 * np.abs(load_kg * load_lever_m + upper_body_kg * upper_body_lever_m)
     weight_n = GRAVITY_M_S2 * (load_kg + upper_body_kg) * np.cos(np.radians(trunk_deg))
-    compression_n: Value = np.maximum(moment_nm / _MUSCLE_LEVER_M + weight_n, 0)
+    compression_n: Value = np.maximum(moment_nm / MUSCLE_LEVER_M + weight_n, 0)
     return compression_n
 
 
@@ -79,6 +79,7 @@ L5S1 = FrameMethod(
     name=_("L5/S1 compression"),
     label="L5/S1",
     decides=_decides,
+    whole=False,
     score=_score,
     rework=_rework,
     counts_instants=True,

@@ -45,9 +45,10 @@ def test_standing_is_no_risk_and_a_deep_bend_is(acted, body):
     assert findings.risk >= 2 and 30 <= findings.moments[0] < 50
 
 
-def test_a_flicker_sets_no_peak(acted, body):
-    flicker = findings_of(assess(acted((UPRIGHT, 3), (BENT, 0.3), (UPRIGHT, 3)), body))
-    assert flicker.peaks["owas"].value == 1 and flicker.risk_s[2:].sum() == pytest.approx(0.3)
+def test_a_flicker_is_no_action(acted, body):
+    flicker = assess(acted((UPRIGHT, 3), (BENT, 0.3), (UPRIGHT, 3)), body)
+    assert [action.kind for action in flicker.actions] == ["rest"] and flicker.reba.final.max() > 1
+    assert findings_of(flicker).peaks["owas"].value == 1
 
 
 def test_the_range_holds_the_score_and_closes_once_all_is_stated(acted, body):
@@ -143,11 +144,10 @@ def test_heavy_lifts_are_counted_for_the_day(short_cycle):
     }
 
 
-def test_the_worst_moments_differ_from_each_other(acted, body):
+def test_each_element_has_one_moment(acted, body):
     motion = acted(*[(UPRIGHT, 4), (BENT, 2), (UPRIGHT, 4), (SQUAT, 2)] * 3)
     assessment = assess(motion, body)
-    codes = assessment.owas.code[list(findings_of(assessment).moments)].tolist()
-    assert codes[:2] == [2141, 2121] and len(set(codes)) == len(codes)
+    assert sorted(assessment.owas.code[list(findings_of(assessment).moments)]) == [2121, 2141]
 
 
 def test_nobody_has_no_verdict(acted, body):

@@ -82,6 +82,8 @@ def test_a_days_damage():
             "a reach of 0.70",
         ),
         (lambda: ManualTask(kind="carry", v_m=0.9, distance_m=9, per_min=4).acceptable("male"), "36 m a minute"),
+        (lambda: hand_activity_level(per_min=30, duty_percent=0.6), "Give percent, as in 60"),
+        (lambda: hand_activity_by_speed(speed_mm_per_s=400, duty_percent=0.3), "Give percent, as in 30"),
         (lambda: lifft_damage(load_kg=10, lever_m=40, lifts=1), "lever_m must be"),
     ],
 )
@@ -105,6 +107,14 @@ def test_exertions_and_duty_cycle_come_from_the_hand_that_moves(acted, body):
     assert hand["side"] == "right" and hand["per_min"] == pytest.approx(20, abs=1.5)
     assert hand["duty_percent"] == pytest.approx(33, abs=6)
     assert (found["strain_index"].risk, found["hand_activity"].risk) == (3, 2)
+    for said, provisional in (
+        ({}, True),
+        ({"strokes": True}, False),
+        ({"exertions_per_min": 20, "duty_percent": 30}, False),
+    ):
+        task = Task((TaskRow(effort=3, hours_per_day=5, **said),))
+        assert ("strokes" in findings_of(assess(motion, body, task)).needs) == provisional
+    assert not rated(motion, body, effort=3, hours_per_day=5, strokes=False)["strain_index"].assessed
     short = rated(motion, body, effort=3, hours_per_day=3)["hand_activity"]
     assert (short.value, short.assessed) == (None, False) and "4 hours" in short.meaning
     assert rated(motion, body)["strain_index"].needs == ("effort",)

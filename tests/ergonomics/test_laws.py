@@ -49,19 +49,20 @@ def test_more_load_reach_rate_or_hours_never_lowers_a_risk(posed, body, seed, co
         said = {"load_kg": 9, "lifts_per_min": 1, "hours_per_day": 2, "origin_h_cm": 45} | {column: value}
         lift = TaskRow(0.9, 3.0, "lift", origin_h_cm=said.pop("origin_h_cm"), destination_h_cm=30)
         findings = findings_of(assess(motion, body, Task((TaskRow(**said), lift))))
-        risks = [each.risk or 0 for each in findings.by_method.values()]
+        risks = [findings.risk, findings.by_method["niosh"].risk or 0]
         found.append(risks + [STATUSES.index(burden.status) for burden in findings.burdens])
     assert (np.diff(found, axis=0) >= 0).all()
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_excluding_time_never_raises_a_peak(posed, body, seed):
+def test_excluding_time_changes_no_action_outside_it(posed, body, seed):
     motion, rng = posed(POSTURES, seed), np.random.default_rng(seed)
     rows = TaskRow(load_kg=12), TaskRow(0.2, 1.4, "lift")
-    whole = findings_of(assess(motion, body, Task(rows))).peaks
-    for start_s, length_s in [(0, 1.6), *rng.uniform((0, 0.1), (5, 2), (4, 2))]:
-        peaks = findings_of(assess(motion, body, Task((*rows, TaskRow(start_s, start_s + length_s, "exclude"))))).peaks
-        assert all(peak.value <= whole[key].value and peak.sure <= whole[key].sure for key, peak in peaks.items())
+    whole = assess(motion, body, Task(rows)).actions
+    for start_s, length_s in rng.uniform((1.6, 0.1), (5, 2), (4, 2)):
+        found = assess(motion, body, Task((*rows, TaskRow(start_s, start_s + length_s, "exclude")))).actions
+        outside = {(a.kind, a.start_s, a.risk) for a in whole if a.end_s < start_s or a.start_s > start_s + length_s}
+        assert outside <= {(action.kind, action.start_s, action.risk) for action in found}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -158,7 +159,8 @@ def test_a_load_that_is_only_held_is_no_lift_but_counts_while_it_is(acted, body)
     assert found.lifts == () and np.flatnonzero(found.worksheet.load_kg).tolist() == [*range(20, 40)]
 
 
-def test_an_unseen_load_is_not_put_in_a_crawlers_hands_and_live_waits_to_see_it(posed, body):
-    motion, task = posed(["stand", "crawl"], 2), Task((TaskRow(load_kg=12),))
-    assert assess(motion, body, task).worksheet.load_kg[[0, -1]].tolist() == [12, 0]
-    assert not assess(motion, body, task, live=True).holding.any()
+def test_a_stated_load_fills_the_recording_only_if_it_is_always_held(acted, body):
+    motion = acted((Stance(), 5))
+    unseen, always = (assess(motion, body, Task((TaskRow(load_kg=12, held=held),))) for held in (None, "always"))
+    assert not unseen.worksheet.load_kg.any() and (always.worksheet.load_kg == 12).all()
+    assert findings_of(unseen).needs == ("held",) and [action.kind for action in always.actions] == ["hold"]

@@ -64,14 +64,22 @@ def test_hands_at_different_heights_hold_no_load(moving, body):
     assert assess(motion, body).lifts == ()
 
 
-@pytest.mark.parametrize(
-    ("rise_cm", "step_m", "reasons"), [(75, 1.4, ()), (77, 0, ("too_fast",)), (0, 1.6, ("carried",))]
-)
-def test_a_fast_or_carried_lift_is_outside_the_equation(acted, body, rise_cm, step_m, reasons):
-    motion = acted((Stance(), 3))
-    motion.joints_m[15:, :, 0] += step_m
-    (lift,) = assess(motion, body, Task((TaskRow(1, 2, "lift", origin_v_cm=20, destination_v_cm=20 + rise_cm),))).lifts
+@pytest.mark.parametrize(("rise_cm", "reasons"), [(75, ()), (77, ("too_fast",))])
+def test_a_fast_lift_is_outside_the_equation(acted, body, rise_cm, reasons):
+    row = TaskRow(1, 2, "lift", origin_v_cm=20, destination_v_cm=20 + rise_cm)
+    (lift,) = assess(acted((Stance(), 3)), body, Task((row,))).lifts
     assert (lift.origin.v_m, lift.d_m, lift.out_of_scope) == (0.2, pytest.approx(rise_cm / 100), reasons)
+
+
+@pytest.mark.parametrize(("walked_m", "kinds"), [(1.4, ["lift"]), (1.6, ["lift", "carry", "lower"])])
+def test_a_load_that_goes_further_than_a_step_or_two_is_carried(acted, body, walked_m, kinds):
+    motion = acted((Stance(), 6))
+    motion.joints_m[..., 2] += np.interp(motion.time_s, (2, 4), (0, walked_m))[:, None]
+    found = assess(motion, body, Task((TaskRow(0, 6, "lift", load_kg=9, origin_v_cm=20, destination_v_cm=40),)))
+    assert [action.kind for action in found.actions] == kinds
+    hanging_m = found.angles.hand_height_m[0, 0]
+    rises_m = [action.lift.d_m for action in found.actions if action.kind != "carry"]
+    assert rises_m == pytest.approx([0.2] if len(kinds) == 1 else [hanging_m - 0.2, hanging_m - 0.4], abs=0.01)
 
 
 def test_hidden_feet_stay_where_they_were_last_seen_and_a_hidden_hand_is_as_high_as_the_other(moving, body):
@@ -103,5 +111,5 @@ def test_the_composite_index_of_like_lifts_is_their_index_at_the_whole_rate(acte
     findings = findings_of(assess(acted((Stance(), 4)), body, Task(rows)))
     assert findings.composite_indices == {"": pytest.approx(index)}
     finding = findings.by_method["niosh"]
-    assert (finding.value, finding.brief, finding.ranked["lifts"]) == (pytest.approx(index), "2 lifts", 2)
+    assert (finding.value, finding.ranked["lifts"]) == (pytest.approx(index), 2)
     assert ("7.8 kg" if index else "redesign") in finding.meaning

@@ -67,7 +67,9 @@ def test_a_lift_is_found_and_measured(short_cycle, noise_m):
 
 
 def test_setting_a_load_down_is_found_too(short_cycle):
-    backwards = replace(short_cycle.truth, joints_m=short_cycle.truth.joints_m[::-1])
+    backwards = replace(
+        short_cycle.truth, joints_m=short_cycle.truth.joints_m[::-1], load_m=short_cycle.truth.load_m[::-1]
+    )
     (lift,) = assess(backwards, short_cycle.body).lifts
     assert lift.destination.v_m == pytest.approx(short_cycle.lifts[0].origin.v_m, abs=0.01)
 

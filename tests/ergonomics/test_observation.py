@@ -138,10 +138,12 @@ def test_a_part_is_coloured_by_its_own_points(still):
         assert [found.joint_risks(frame)[joint] for frame in range(6)] == found.part_risks()[part].tolist()
 
 
-def test_the_worst_moment_has_the_highest_risk_and_then_the_highest_scores(acted, body):
-    reaching, squat = Stance(45, arms=(Arm(100, 0),) * 2), Stance(25, legs=(Leg(30, 50),) * 2)
-    steps = [(stance, 3) for stance in (BENT, UPRIGHT, reaching, UPRIGHT, squat, UPRIGHT)]
-    assert [frame // 30 for frame in findings_of(assess(acted(*steps), body)).moments] == [4, 2]
+def test_the_moments_are_in_order_of_their_elements_scores(acted, body):
+    reaching, squat = Stance(45, arms=(Arm(100, 0),) * 2), Stance(25, legs=(Leg(60, 90),) * 2)
+    found = assess(acted(*[(stance, 3) for stance in (Stance(70), UPRIGHT, reaching, UPRIGHT, squat, UPRIGHT)]), body)
+    moments = list(findings_of(found).moments)
+    scores = found.reba.final.max(0)[moments].tolist()
+    assert sorted(frame // 30 for frame in moments) == [0, 2, 4] and scores == sorted(scores, reverse=True)
 
 
 def test_glimpses_too_short_for_a_moment_give_no_verdict(acted, body):
@@ -171,7 +173,7 @@ def test_a_hold_is_marked_if_most_of_it_rests_on_templates(acted, body, hidden, 
     motion.sources[10 : 10 + hidden, Joint.NECK] = Source.TEMPLATE
     findings = findings_of(assess(motion, body))
     assert [(hold.start_s, hold.marked) for hold in findings.holds] == [(1, marked)]
-    assert findings.risks["iso"] == 2 * (not marked)
+    assert findings.risks.get("iso") == (None if marked else 2)
 
 
 @pytest.mark.parametrize(
@@ -243,13 +245,12 @@ def test_a_head_that_nods_over_a_still_trunk_repeats_while_the_trunk_is_held(act
 def test_the_columns_hold_the_score_its_range_and_every_step(still):
     scores = still(BENT).scores["reba"]
     columns = REBA.columns_of(scores)
-    assert [name[5:] for name in columns][:8] == [
+    assert [name[5:] for name in columns][:7] == [
         "",
         "lowest",
         "highest",
         "error_low",
         "error_high",
-        "sure",
         "level",
         "neck",
     ]

@@ -77,7 +77,7 @@ def test_a_side_bend_reaches_the_scores(acted, body, bend_deg):
 
 @SIDES
 def test_risks_and_peaks_come_from_the_worse_side(acted, body, side):
-    found = assess(acted((Stance(30, arms=one_sided(side, Arm(130, 90), Arm())), 2)), body)
+    found = assess(acted((Stance(arms=one_sided(side, Arm(125, 60), Arm())), 2)), body)
     findings = findings_of(found)
     for method in ("rula", "reba"):
         scores, peak = found.scores[method], findings.peaks[method]
@@ -93,7 +93,7 @@ def test_risks_and_peaks_come_from_the_worse_side(acted, body, side):
 
 @SIDES
 def test_a_frames_risk_is_its_worse_sides(acted, body, side):
-    assert assess(acted((Stance(arms=one_sided(side, Arm(100, 0), Arm())), 0.1)), body).risk.tolist() == [1]
+    assert assess(acted((Stance(arms=one_sided(side, Arm(100, 0), Arm())), 1)), body).risk.tolist() == [1] * 10
 
 
 @SIDES

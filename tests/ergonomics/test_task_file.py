@@ -91,3 +91,41 @@ def test_a_lift_across_two_tasks_takes_from_each_and_tasks_are_told_by_name(tmp_
         ("lift", 2),
     ]
     assert conditions.named("box").tolist() == [True, True, False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("start_s,end_s,kind,action,method,key_s\n62,65.5,action,hand_work,rula,63\n", "utf-8"),
+        ("Start;End;Action;Decided by;Key posture\n1:02;65,5;Hand work;RULA;1:03\n", "utf-16"),
+        ("시작,종료,동작,평가기법,대표자세\n62,65.5,손작업,Rula,63\n", "cp949"),
+    ],
+)
+def test_an_action_reads_the_same_however_it_was_typed(tmp_path, text, encoding):
+    task = Task((TaskRow(62, 65.5, "action", action="hand_work", method="rula", key_s=63),))
+    assert read(tmp_path, text, encoding) == task
+    write_task(tmp_path / "again.csv", task)
+    assert read_task(tmp_path / "again.csv") == task
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("1,2,,bend,,", "Choose from: walk, rest"),
+        ("1,2,,,ocra,", "Choose from: reba"),
+        ("1,2,,reach,,5", "key_s is 5"),
+        ("1,2,action,,,", "needs an action"),
+        ("1,2,exclude,reach,,", "belong on a row whose kind is action"),
+        ("1,3,,reach,,\n2,4,,hold,,", "overlap"),
+    ],
+)
+def test_a_wrong_action_names_its_cause(tmp_path, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, f"start_s,end_s,kind,action,method,key_s\n{rows}\n")
+
+
+def test_the_assessors_actions_outlast_a_task_that_has_no_say_on_them(tmp_path):
+    action, pin = TaskRow(1, 2, "action", action="hold"), TaskRow(3, 4, "pin", reason="Seen", assessor="A")
+    earlier = Task((action, pin))
+    assert read(tmp_path, "load_kg,item,reason\n5,,\n").after(earlier).rows == (TaskRow(load_kg=5), action)
+    assert read(tmp_path, "load_kg,action\n5,\n").after(earlier).rows == (TaskRow(load_kg=5), pin)

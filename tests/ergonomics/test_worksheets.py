@@ -158,3 +158,18 @@ def test_a_switch_takes_any_usual_word():
         assert {
             ScoreSettings().changed({"Neck-against-gravity": word}).neck_against_gravity for word in words.split()
         } == {value}
+
+
+@pytest.mark.parametrize(
+    ("upper_arm_deg", "abduction_deg", "points"),
+    [(60, 60, 3), (90, 90, 3), (120, 60, 4), (80, 50, 4), (10, 60, 2), (80, 40, 3)],
+    ids=["sideways", "level", "overhead", "and forwards", "typed flexion", "not abducted"],
+)
+def test_abduction_counts_once(upper_arm_deg, abduction_deg, points):
+    sheet = Worksheet(upper_arm_deg=upper_arm_deg, abduction_deg=abduction_deg)
+    assert rula(sheet).upper_arm == reba(sheet).upper_arm == points
+
+
+def test_iso_has_zones_for_the_neck():
+    assert [iso_zone("neck", angle) for angle in (-11, 0, 25, 25.01)] == [2, 0, 0, 2]
+    assert (iso_holding_time_s("neck", 45), iso_zone("neck_twist", -31), iso_zone("neck_side_bend", 19)) == (0, 2, 0)
