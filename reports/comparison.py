@@ -1,6 +1,5 @@
 """Two results side by side, before and after a change."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,22 +7,23 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.files import written_whole
 from ..core.language import _, in_context, joined, require_language, translated
-from ..ergonomics.assessment import PARTS
-from ..ergonomics.methods.entry import Figure, worse_side
-from ..ergonomics.methods.registry import frame_methods, point_methods, task_methods
-from ..ergonomics.work import seconds_by
+from ..ergonomics.actions.elements import Element
+from ..ergonomics.actions.kinds import LIFTS
+from ..ergonomics.methods.entry import Figure
+from ..ergonomics.methods.registry import frame_methods, task_methods
+from ..results.action_wording import action_score, action_title
 from ..results.result import Result
 from ..results.store.files import load_result
-from ..results.wording import PART_LABELS, risk_label
+from ..results.wording import risk_label
 from .assessment.moment_pictures import BODY_PICTURE, body_jpeg, matching_frames
-from .assessment.page import RISK_KEY, seen_section, signature
+from .assessment.page import seen_section, signature
 from .assessment.tables_assumed import UNSEEN, assumptions_table, differing_settings, stated_values
-from .assessment.tables_exposure import method_risks
-from .assessment.tables_moment import moment_of
-from .assessment.tables_remedies import AWKWARD_LABELS, awkward_frames
+from .assessment.tables_elements import as_listed, decided_elements, risk_cell
+from .assessment.tables_exposure import AWKWARD_LABELS, awkward_frames
 from .assessment.tables_verdict import facts, simulation_notes
+from .assessment.worksheets import key_posture_text
 from .document.blocks import Banner, Block, Columns, Document, Heading, Paragraph, Part, Pictures, notes, section
-from .document.cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, risk_bar, shares_of
+from .document.cells import MARK_NOTE, Cell, Rows, Table, marked, number, percent, shares_of, shown_of
 from .document.writing import DOCUMENT_SUFFIXES, write_document
 from .verdict import verdict_of
 
@@ -40,8 +40,7 @@ _UNSEEN_IN_A_SENTENCE = {
     "support": in_context("in a sentence", "support"),
     "hours_per_day": _("hours a day"),
 }
-_BETTER, _WORSE = 0, 2
-"""The risks whose colours a change takes."""
+_PAIRS_SHOWN = 12
 
 
 def compare(
@@ -73,12 +72,12 @@ def _document(results: list[Result]) -> Document:
     ]
     second: list[Block] = []
     if all(result.findings.risk is not None for result in results):
-        first += section(_figures_table(results), "figures changes")
-        second += [*section(_bars_table(results), "bars"), RISK_KEY]
+        first += section(_elements_table(results), "pairs")
+        second += section(_figures_table(results), "figures changes")
     for result, label in zip(results, _SIDES, strict=True):
         second += [Heading(joined(": ", (label, result.name)), 3), seen_section(result)]
         second += section(assumptions_table(result), "assumptions")
-    return Document(joined(": ", (title, names)), [Part([*first, signature(results[0])]), Part(second)])
+    return Document(joined(": ", (title, names)), [Part([*first, signature(results[0])], one_sheet=True), Part(second)])
 
 
 def _outcome(results: list[Result]) -> str:
@@ -93,13 +92,14 @@ def _outcome(results: list[Result]) -> str:
 
 def _side(result: Result, label: str, frame: int | None) -> list[Block]:
     verdict = verdict_of(result)
-    blocks: list[Block] = [Banner(joined(": ", (label, result.name)), verdict.title, verdict.risk)]
-    if frame is not None:
-        moment = moment_of(result, frame)
-        beside = [Paragraph(moment.scores, "strong"), Paragraph(joined(" · ", (moment.at, moment.posture)))]
+    blocks: list[Block] = [Banner(joined(": ", (label, result.name)), verdict.full_title, verdict.risk)]
+    if frame is not None and (action := result.assessment.action_at(frame)):
+        (action,) = as_listed(result.findings, [action])
+        beside = [Paragraph(joined(": ", filter(None, (action_title(action), action_score(action)))), "strong")]
+        beside += notes([key_posture_text(result, frame, key=frame == action.key_frame)])
         beside += [Paragraph(joined(": ", fact), "note") for fact in facts(result)]
         blocks.append(Pictures([(body_jpeg(result, frame), BODY_PICTURE)], 38, beside))
-    blocks += [Paragraph(verdict.action)] * (not result.findings.moments)
+    blocks.append(Paragraph(verdict.action))
     return [*blocks, *notes([*simulation_notes(result), *result.all_notes], "notice")]
 
 
@@ -118,25 +118,58 @@ def _cautions(results: list[Result]) -> list[str]:
     return [caution(names=joined(", ", names)) for caution, names in found if names]
 
 
+def _pairs(before: Result, after: Result) -> list[tuple[Element | None, Element | None]]:
+    """Pair the elements that are the same work: those that share most time in a what-if, and else the likest."""
+    same_times = np.array_equal(before.motion.time_s, after.motion.time_s)
+
+    def likeness(one: Element, other: Element) -> float:
+        """Zero for two that are not the same work."""
+        if same_times:
+            ends = (np.array([(each.start_s, each.end_s) for each in element.actions]) for element in (one, other))
+            own, others = ends
+            shared_s = np.minimum.outer(own[:, 1], others[:, 1]) - np.maximum.outer(own[:, 0], others[:, 0])
+            return float(shared_s.clip(0).sum())
+        if one.kind != other.kind and not {one.kind, other.kind} <= {*LIFTS}:
+            return 0.0
+        apart_m = sum(abs(one.typical.places[end].height_m - other.typical.places[end].height_m) for end in (0, -1))
+        return (one.typical.task == other.typical.task) + 1 / (1 + apart_m)
+
+    left, pairs = decided_elements(after.findings), list[tuple[Element | None, Element | None]]()
+    for element in decided_elements(before.findings):
+        likes = [likeness(element, other) for other in left]
+        pairs.append((element, left.pop(int(np.argmax(likes))) if any(likes) else None))
+    pairs += [(None, other) for other in left]
+    return sorted(pairs, key=lambda pair: -max(each.risk * each.counts for each in pair if each))
+
+
+def _elements_table(results: list[Result]) -> Table:
+    pairs, rows = _pairs(*results), Rows()
+    for pair in pairs[:_PAIRS_SHOWN]:
+        rows.append([])
+        for result, element in zip(results, pair, strict=True):
+            if element is None:
+                rows[-1] += ["–", "", ""]
+                continue
+            rated = risk_cell(result.findings, element.typical, element.could_be)
+            rows[-1] += [action_title(element.typical), Cell(action_score(element.typical) or "", bold=True), rated]
+    header = [name for side in _SIDES for name in (side, _("Score"), _("Risk"))]
+    unpaired = _("A dash means that the other result has no such element, or that it needs no score there.")
+    remarks = [unpaired] * any(None in pair for pair in pairs[:_PAIRS_SHOWN]) + shown_of(len(rows), len(pairs))
+    return Table(_("Work elements"), header, rows, remarks)
+
+
 def _figures(result: Result) -> dict[str, Cell]:
     assessment, findings, figures = result.assessment, result.findings, dict[str, Cell]()
     for method in frame_methods():
-        finding, peak = findings.by_method[method.key], findings.peaks[method.key]
-        cell = number(finding.value or 0, 0, f" {method.unit}".rstrip())
-        if not method.unit and "–" in finding.span:
-            cell = replace(cell, text=f"{cell.text} ({finding.span})")
-        figures[_("{method}, peak", method=method.name)] = marked(cell, peak.marked)
+        peak = findings.peaks[method.key]
+        figures[method.name] = marked(number(peak.value, 0, f" {method.unit}".rstrip()), peak.marked)
+    figures |= {figure.name: number(figure.value, figure.digits) for figure in _task_figures(result)}
     weights = assessment.exposure_s + 1e-12 * assessment.scored
-    for method in point_methods():
-        if method.steps:  # A category has no mean.
-            mean = np.average(worse_side(assessment.scores[method.key].value), weights=weights)
-            figures[_("{method}, mean over time", method=method.label)] = number(mean, 1)
     shares = shares_of(findings.risk_s)
     figures |= {
-        _("Time at medium risk or above"): percent(sum(shares[2:])),
-        _("Time at high risk or above"): percent(sum(shares[3:])),
+        _("Time in actions of medium risk or above"): percent(sum(shares[2:])),
+        _("Time in actions of high risk or above"): percent(sum(shares[3:])),
     }
-    figures |= {figure.name: number(figure.value, figure.digits) for figure in _task_figures(result)}
     for name, flags in awkward_frames(assessment).items():
         figures[AWKWARD_LABELS[name]] = percent(float(np.average(flags, weights=weights)))
     return figures
@@ -160,28 +193,19 @@ def _figures_table(results: list[Result]) -> Table:
     ]
     header = [_("Item"), *_SIDES, _("Change")]
     remarks = [
-        _("Times are shares of each result's own scored time. Lower is better in every row but the weight limit.")
-    ] + [MARK_NOTE] * any(any(each.findings.marked.values()) for each in results)
+        _("Each method's figure is that of the worst element, whether or not the method decides it."),
+        _("Times are shares of each result's own scored time."),
+    ] + [MARK_NOTE] * any(peak.marked for each in results for peak in each.findings.peaks.values())
     return Table(_("The figures side by side"), header, rows, remarks)
 
 
 def _change(before: Cell, after: Cell, more_is_better: bool) -> Cell:
     if before.value is None or after.value is None:
         return Cell("")
-    scale, digits = 100 if "%" in before.pattern else 1, int("." in before.pattern)
+    scale, digits = 100 if "%" in before.pattern else 1, before.pattern.partition(".")[2].count("0")
     step = round(round(scale * after.value, digits) - round(scale * before.value, digits), digits)
     text = f"{step:+,.{digits}f}".replace("-", "−")
     if not step:
         return Cell("=")
-    risk = _BETTER if (step > 0) == more_is_better else _WORSE
-    return Cell(_("{value} pt", value=text) if scale > 1 else text, risk=risk)
-
-
-def _bars_table(results: list[Result]) -> Table:
-    columns = []
-    for assessment in (result.assessment for result in results):
-        parts = {PART_LABELS[part]: risks for part, risks in zip(PARTS, assessment.part_risks(), strict=True)}
-        risks = method_risks(assessment) | parts
-        columns.append({name: risk_bar(seconds_by(assessment, levels, 5)) for name, levels in risks.items()})
-    rows: Rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    return Table(_("Time at each risk level"), ["", *_SIDES], rows)
+    said = _("{change}, better") if (step > 0) == more_is_better else _("{change}, worse")
+    return Cell(said(change=_("{value} pt", value=text) if scale > 1 else text), bold=True)

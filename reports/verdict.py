@@ -45,9 +45,14 @@ class Verdict:
     could_be: str = ""
     """The higher risk that the measurement's error allows, if there is one. It follows the title."""
 
+    @property
+    def full_title(self) -> Text:
+        """As in ``Medium risk, could be high``."""
+        return joined(", ", filter(None, (self.title, self.could_be)))
 
-def verdict_of(result: Result) -> Verdict:
-    """Return the verdict, in the words of the method that set it."""
+
+def verdict_of(result: Result, *, with_load: bool = True) -> Verdict:
+    """Return the verdict, in the words of the method that set it. ``with_load``, its reasons tell of the load."""
     findings = result.findings
     if faults := result.motion.faults:
         causes = tuple(_FAULTS[each.cause](stature=f"{each.stature_m:.1f}") for each in faults)
@@ -70,7 +75,7 @@ def verdict_of(result: Result) -> Verdict:
         if findings.highest_risk and findings.highest_risk > findings.risk:
             worst = _("At their worst, the risk is {risk}.", risk=risk_label(findings.highest_risk, in_sentence=True))
             provisional = joined(" ", (provisional, worst))
-    reasons, could_be = (*_how_often(result), *_load(result), *_cautions(result)), ""
+    reasons, could_be = (*_how_often(result), *(_load(result) if with_load else ()), *_cautions(result)), ""
     if findings.could_be is not None and findings.could_be > findings.risk:
         could_be = _("could be {risk}", risk=risk_label(findings.could_be, in_sentence=True))
     title = _("{risk} risk", risk=risk_label(findings.risk))
@@ -139,19 +144,23 @@ def _load(result: Result) -> list[Text]:
             if heaviest_kg
             else _("A load of unknown weight is in the hands for {time}.", time=time)
         )
-    if (unplaced := work.conditions.unplaced(work.holding) & work.scored).any():
-        problem = _(
-            "{load:g} kg is stated, but no action could have moved it. Mark its lifts, or say that it is always held."
-        )
-        said.append(problem(load=work.conditions.at(int(unplaced.argmax())).load_kg))
-    if proposed := sum(
-        lift.proposed
-        for lift in {lift.origin.frame: lift for each in work.actions for lift in each.segment.lifts}.values()
-    ):
+    said += unplaced_load(result)
+    if proposed := sum(lift.proposed for lift in work.lifts):
         said.append(_("Lifts that are proposed, because the load was not seen: {count}. Confirm them.", count=proposed))
     if paced := [lift.per_min for lift in work.lifts if lift.paced and lift.conditions.lifts_per_min is not None]:
         said.append(_("The lifts are rated at the {rate:.2g} a minute that you stated.", rate=max(paced)))
     return said or [_("Nothing was seen or stated to be in the hands.")]
+
+
+def unplaced_load(result: Result) -> list[Text]:
+    """Return a warning if a load is stated that counts nowhere."""
+    work = result.assessment
+    if not (unplaced := work.conditions.unplaced(work.holding) & work.scored).any():
+        return []
+    problem = _(
+        "{load:g} kg is stated, but no action could have moved it. Mark its lifts, or say that it is always held."
+    )
+    return [problem(load=work.conditions.at(int(unplaced.argmax())).load_kg)]
 
 
 def _cautions(result: Result) -> tuple[Text, ...]:

@@ -6,12 +6,12 @@ from ..ergonomics.actions.kinds import HANDLING, LIFTS
 from ..ergonomics.actions.rating import Action
 from ..ergonomics.methods.entry import Finding, FrameMethod
 from ..ergonomics.methods.registry import method_of
-from .wording import MARK, risk_label
+from .wording import MARK, duration_text, risk_label
 
 ACTION_LABELS = {
     "walk": in_context("action", "Walk"),
     "rest": in_context("action", "Rest"),
-    "transfer": in_context("action", "Sit down or get up"),
+    "transfer": in_context("action", "Get down or up"),
     "reach": in_context("action", "Reach"),
     "lift": in_context("action", "Lift"),
     "lower": in_context("action", "Lower"),
@@ -30,6 +30,8 @@ _SCORES = {
 }
 """For methods whose name does not say what their number is."""
 _HEIGHT_STEP_CM = 5
+_RHYTHM_S, _RHYTHM_REPEATS = 30.0, 3
+"""With less time watched, or fewer repeats, a count is not given as a rate. Chosen."""
 
 
 def action_title(action: Action) -> Text:
@@ -55,9 +57,11 @@ def value_text(finding: Finding) -> str:
     return f"{finding.value:,.{finding.digits}f}{space}{finding.unit}"
 
 
-def score_text(key: str, finding: Finding) -> Text:
-    """Return a method with its number, as in ``REBA 7`` or ``Lifting index 1.62``."""
+def score_text(key: str, finding: Finding, lowest: Finding | None = None) -> Text:
+    """Return a method with its number, as in ``REBA 7`` or ``Lifting index 1.62``; or with a range from ``lowest``."""
     method, value = method_of(key), value_text(finding) + MARK * finding.marked
+    if lowest and lowest.value is not None and value_text(lowest) != value_text(finding):
+        value = f"{lowest.value:,.{lowest.digits}f}–{value}"
     if finding.value is None:
         return joined("", (method.name, MARK * finding.marked))
     if key in _SCORES:
@@ -81,10 +85,20 @@ def risk_text(risk: int, could_be: int | None, *, in_sentence: bool = False) -> 
 
 
 def how_often(element: Element) -> Text:
-    """Return an element's count, and its rate as it was seen."""
-    if element.per_min is None:
+    """Return an element's count, with its rate if enough was watched to show one."""
+    if not element.per_min:
         return _("once")
-    return _("{count} times, {rate:.2g} a minute", count=len(element.actions), rate=element.per_min)
+    count = len(element.actions)
+    if (watched_s := 60 * count / element.per_min) < _RHYTHM_S or count < _RHYTHM_REPEATS:
+        return _("{count} times in {time}", count=count, time=duration_text(watched_s))
+    return _("{count} times, {rate:.2g} a minute", count=count, rate=element.per_min)
+
+
+def standing_label(action: Action) -> Text | None:
+    """Say in a word or two that an action sets no verdict, or that it waits to be confirmed."""
+    if action.dismissed and action.method:
+        return _("dismissed")
+    return _("for review") if action.guessed else _("proposed") if action.proposed else None
 
 
 def standing_text(element: Element) -> Text | None:

@@ -5,10 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from ..core.language import _
-from ..ergonomics.actions.kinds import HANDLING
+from ..core.language import _, joined
+from ..ergonomics.actions.kinds import LEAST_LOAD_KG, LIFTS, WHEELED
 from ..ergonomics.actions.rating import Action
 from ..ergonomics.assessment import PARTS, Assessment
+from ..ergonomics.lifts.rating import OVER_LIMIT, Lift
+from ..ergonomics.worksheet import GRIPS
+from .wording import duration_text
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,21 @@ _OF_POSTURES = {
     "squat": (_KNEES, _("Knees bent {angle:.0f}°"), _("Raise the work, or give a low rolling seat.")),
     "kneel": (_KNEES, _("Kneeling or crawling"), _("Raise the work; failing that, knee pads and shorter spells.")),
 }
+_BETWEEN = _("Store and set down loads between knuckle and elbow height.")
 _OF_LIFTS = {
+    "low": (_("Load too low"), _("Raise the load to knuckle height: a lift table, a stand, a higher shelf.")),
+    "high": (_("Load too high"), _BETWEEN),
     "hm": (_("Load held far out"), _("Let the worker stand close: clear the way for the feet, or use a smaller box.")),
-    "vm": (_("Load too low or too high"), _("Store and set down loads between knuckle and elbow height.")),
     "dm": (_("Load moved far up or down"), _("Bring the two ends of the lift to one height.")),
     "am": (_("Load taken to one side"), _IN_FRONT),
     "fm": (_("Lifts too frequent or too long"), _("Lift less often, share the lifting, or use a hoist.")),
     "cm": (_("Poor grip on the load"), _("Give the load handles.")),
 }
-"""By the NIOSH multiplier that takes most from the limit."""
+"""By the load's height, or by a NIOSH multiplier."""
+_NAMED_BELOW = {"hm": 0.7, "am": 0.91, "dm": 0.87, "cm": 0.91}
+"""A multiplier is a cause below this: about 35 cm out, 30° to the side, 90 cm of travel, and a poor grip. Chosen."""
+_FREQUENT_BELOW, _HEAVY_KG = 0.8, 10
+"""The same for the frequency's multiplier; and the load from which its weight is named beside the layout."""
 _HEAVY = Cause("force", _BACK, _("Load too heavy"), _("Split the load, share it, or use a hoist."))
 _CARRIED = Cause(
     "force", _BACK, _("Load carried too far or too often"), _("Use a trolley or a conveyor, or shorten the way.")
@@ -70,32 +79,85 @@ _REPEATED = Cause(
 _TRANSFERS = Cause(
     "repetition", _KNEES, _("Getting down and up often"), _("Arrange the work so that one posture serves.")
 )
-_LOW_M, _LOAD_CONSTANT_KG = 0.5, 23
-"""A lift from below this height is a low one. A load over NIOSH's constant is too heavy wherever it is."""
+_HELD = _("Posture held for {time}"), _("Break the hold with pauses or other work, or give a support.")
+_OFTEN = _("Movement repeated over 4 times a minute"), _("Rotate tasks, add pauses, or mechanise the repeated step.")
+_WRIST = Cause(
+    "posture", _ARMS, _("Wrist bent or twisted"), _("Turn the work or the handle until the wrist is straight.")
+)
+_GRIP = Cause("force", _ARMS, _("Poor grip"), _("Give a handle that the whole hand can close round."))
+_SEVERAL = Cause(
+    "posture", _("Whole body"), _("Several small strains add up"), _("Bring the work close, and to elbow height.")
+)
+_LOW_M, _HIGH_M, _LOAD_CONSTANT_KG = 0.55, 1.4, 23
+"""About the knees and the shoulders. A load over NIOSH's constant is too heavy wherever it is."""
+_OF_THE_HANDS, _OF_THE_LOAD = ("strain_index", "hand_activity"), ("niosh", "liberty", "l5s1")
 
 
 def causes_of(assessment: Assessment, action: Action) -> list[Cause]:
-    """Return an action's causes, the one that set its risk first. None if no method decides it."""
-    if action.method is None:
+    """Return an action's causes, the one that set its risk first.
+
+    There are none if no method decides it, or its risk is negligible. At medium risk or above there is at least one.
+    """
+    if not action.risk:
         return []
-    postures = _postures(assessment, action)
-    if action.method in ("strain_index", "hand_activity"):
-        return [_REPEATED, *postures]
-    if action.method in ("niosh", "liberty", "l5s1"):
-        return [*_forces(action), *postures] if action.risk >= 2 else []
-    return [_TRANSFERS] * action.segment.frequent + postures
+    over = {key for key, finding in action.by_method.items() if (finding.risk or 0) >= OVER_LIMIT}
+    postures = [_TRANSFERS] * action.segment.frequent + _postures(assessment, action)
+    if not over:
+        return postures
+    hands = [_REPEATED] * bool(over & {*_OF_THE_HANDS})
+    forces = _forces(action) if over & {*_OF_THE_LOAD} else []
+    if "iso" in over:
+        part = postures[0].part if postures else _BACK
+        postures.insert(
+            1, Cause("posture", part, _HELD[0](time=duration_text(action.by_method["iso"].value or 0)), _HELD[1])
+        )
+    first = hands if action.method in _OF_THE_HANDS else forces if action.method in _OF_THE_LOAD else postures
+    return [*dict.fromkeys([*first, *forces, *hands, *postures, *_conditions(assessment, action)])] or [_SEVERAL]
+
+
+def cause_and_remedy(assessment: Assessment, action: Action, most: int = 2) -> tuple[str, str]:
+    """Return the first ``most`` causes as one text, and the remedy for the first."""
+    if not (causes := causes_of(assessment, action)):
+        return "", _("None needed") if action.method else ""
+    return joined("; ", (each.cause for each in causes[:most])), causes[0].remedy
 
 
 def _forces(action: Action) -> list[Cause]:
-    if action.kind in ("push", "pull"):
+    """Empty hands have none. A light load is too heavy only where nothing else about it is wrong."""
+    if action.kind in WHEELED:
         return [_WHEELED]
-    heavy = [_HEAVY] * ((action.load_kg or 0) > _LOAD_CONSTANT_KG)
-    if action.kind not in HANDLING or action.kind == "carry" or not (lift := action.lift):
-        return [*heavy, _CARRIED] if action.kind == "carry" else [_HEAVY]
-    weakest = lift.as_if.weakest
-    # Work near the floor is what puts a load far out, so it is named first.
-    names = dict.fromkeys(["vm"] * (weakest == "hm" and lift.worse_end.v_m < _LOW_M) + [weakest])
-    return [*heavy, *(Cause("force", _BACK, *_OF_LIFTS[name]) for name in names)]
+    load_kg, lift = action.load_kg or 0, action.lift if action.kind in LIFTS else None
+    found = _of_the_layout(lift) if lift else [_CARRIED] * (action.kind == "carry" and action.method == "liberty")
+    heavy = [_HEAVY] * (load_kg >= (_HEAVY_KG if found else LEAST_LOAD_KG))
+    found = heavy + found if load_kg > _LOAD_CONSTANT_KG else found + heavy
+    if lift and (limit := lift.as_if).fm < _FREQUENT_BELOW:
+        # The rate leads only if it takes more from the limit than the whole layout. It has no part in the back's load.
+        leads = action.method != "l5s1" and limit.fm < limit.hm * limit.vm * limit.dm * limit.am
+        found.insert(0 if leads else len(found), Cause("force", _BACK, *_OF_LIFTS["fm"]))
+    return found
+
+
+def _of_the_layout(lift: Lift) -> list[Cause]:
+    """The height comes first, since it is what bends the back and puts the load far out."""
+    factors, heights_m = vars(lift.as_if), [(lift.origin, lift.destination)[end].v_m for end in lift.counted]
+    names = ["low"] * (min(heights_m) < _LOW_M) + ["high"] * (max(heights_m) > _HIGH_M)
+    names += sorted((name for name, edge in _NAMED_BELOW.items() if factors[name] < edge), key=factors.__getitem__)
+    return [Cause("force", _BACK, *_OF_LIFTS[name]) for name in names]
+
+
+def _conditions(assessment: Assessment, action: Action) -> list[Cause]:
+    """Return what adds to RULA's and REBA's points, apart from the posture."""
+    if action.method not in ("rula", "reba", "reba_posture"):
+        return []
+    sheet = assessment.case(slice(action.key_frame, action.key_frame + 1)).sheet
+    repeats = np.maximum(sheet.arm_repeats_per_min, sheet.body_repeats_per_min)
+    found = {
+        _HEAVY: np.greater_equal(sheet.load_kg, _HEAVY_KG) & (action.method != "reba_posture"),
+        Cause("repetition", _ARMS, *_OFTEN): repeats > 4,
+        _WRIST: (np.abs(sheet.wrist_deg) > 15) | sheet.wrist_deviated | sheet.wrist_twisted,
+        _GRIP: sheet.grip >= GRIPS.index("poor"),
+    }
+    return [cause for cause, applies in found.items() if np.any(applies)]
 
 
 def _postures(assessment: Assessment, action: Action) -> list[Cause]:
@@ -111,6 +173,8 @@ def _postures(assessment: Assessment, action: Action) -> list[Cause]:
     seated, kneeling, above = (
         bool(np.asarray(each)[frame]) for each in (sheet.seated, sheet.kneeling, sheet.arms_above_shoulder)
     )
+    if assessment.observation.support.on_all_fours[frame]:  # That is why the trunk is level and the arms are forward.
+        return [Cause("posture", *_OF_POSTURES["kneel"])]
     low = min(place.height_m for place in action.places)
     bend = "deep_bend" if low < _LOW_M else "bend" if low < 0.9 else "far"
     found = [

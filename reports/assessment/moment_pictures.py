@@ -17,6 +17,7 @@ from ...results.scenery import risk_colours, world_from_camera_at
 
 BODY_PICTURE = _("The tracked body, coloured by risk")
 BODY_SIZE = (330, 360)
+LARGE_BODY_SIZE = (480, 560)
 DEPTH_SIZE = (480, 360)
 """Columns and rows."""
 _AROUND_M = 1.15
@@ -50,15 +51,13 @@ def matching_frames(before: Result, after: Result) -> tuple[int | None, int | No
     return first, second if alike[second] else int(np.argmax(alike * (other.reba.final.max(0) + 1.0)))
 
 
-def body_jpeg(result: Result, frame: int) -> bytes:
+def body_jpeg(result: Result, frame: int, size: tuple[int, int] = BODY_SIZE) -> bytes:
     """Draw the posed body, coloured by risk."""
     motion, colours = result.motion, risk_colours(result.assessment, frame)
     rotvecs, joints_m = drawn_pose(result, frame)
     pose = rotvecs, joints_m[0]
     release_pages()  # Drawing takes more memory than any other part of a document.
-    return jpeg_of(
-        body_picture(result.body, *pose, colours, "oblique", BODY_SIZE, sources=np.array(motion.sources[frame]))
-    )
+    return jpeg_of(body_picture(result.body, *pose, colours, "oblique", size, sources=np.array(motion.sources[frame])))
 
 
 def depth_jpeg(result: Result, recording: Recording | None, frame: int) -> bytes | None:

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from ...capture.recording import Recording
 from ...core.language import _, joined
+from ...ergonomics.actions.elements import Element
 from ...render.colours import posture_colour
+from ...results.action_wording import ACTION_LABELS
 from ...results.result import Result
 from ...results.scenery import recording_of
 from ...results.summary import coverage_seconds, length_s, posture_seconds
@@ -26,34 +28,32 @@ from ..document.blocks import (
     notes,
     section,
 )
-from ..document.cells import RISK_CODES, SEEN_CODES, colour_code, level, percent
+from ..document.cells import RISK_CODES, SEEN_CODES, Table, colour_code, percent
 from ..document.writing import document_html
 from ..verdict import verdict_of
 from . import (
     tables_assumed,
     tables_basis,
+    tables_elements,
     tables_exposure,
     tables_lifting,
-    tables_remedies,
     tables_rulings,
     tables_scene,
     tables_verdict,
+    worksheets,
 )
-from .moment_pictures import BODY_PICTURE, body_jpeg, depth_jpeg
-from .tables_moment import moment_of
-from .timeline_chart import timeline_chart_of
+from .moment_pictures import BODY_PICTURE, LARGE_BODY_SIZE, body_jpeg, depth_jpeg
+from .tables_load import load_lines
+from .timeline_chart import ACTION_CODES, timeline_chart_of
 
 RISK_KEY = Key([(risk_label(at), code) for at, code in enumerate(RISK_CODES)])
-_HOLDS_SHOWN, _ROWS_SHOWN = 12, 40
-_WORST_LIFTS, _LIFTS_SHOWN = 3, 12
-_FIRST_FEW = 3
-"""Of the remedies, and of the moments that are not sure, fit on the first page."""
+_HOLDS_SHOWN, _ROWS_SHOWN, _LIFTS_SHOWN, _WAITING_SHOWN, _WORKSHEETS = 12, 40, 12, 8, 12
+_ELEMENTS_FIRST, _CHANGES_FIRST = 7, 3
+"""So many fit on the first page. Changes take the place of some elements."""
+_PICTURE_MM = (88, 70)
+"""The height of the first page's picture: over a short table, and over a long one."""
 _HINT = _(
     "You can type in the blank fields before you print. To keep what you type, enter it in the window or the task file."
-)
-_PICTURES_NOTE = _(
-    "Body parts are coloured by risk, and striped where they were not measured. In the depth image, white "
-    "joints are measured, blue interpolated and pink from a template."
 )
 
 
@@ -64,11 +64,14 @@ def report_html(result: Result, lang: str = "en", recording: Recording | None = 
 
 def report_of(result: Result, recording: Recording | None = None) -> Document:
     """Depth pictures come from ``recording``, or else from the result's file if it is there."""
-    parts = [_first_page(result)]
-    if result.findings.peaks:
+    changes = tables_rulings.changes_table(result)
+    parts, scored = [_first_page(result, changes)], bool(result.findings.elements)
+    if tables_elements.decided_elements(result.findings):
         with nullcontext(recording) if recording else recording_of(result) as depth:
-            parts += [_evidence(result, depth), *_appendix(result)]
-    return Document(joined(": ", (_("Ergonomic assessment"), result.name)), [*parts, _basis(result)], _HINT)
+            parts.append(_evidence(result, depth, changes))
+    parts += _appendix(result) if scored else []
+    parts.append(Part(_basis(result), appendix=True, follows=scored))
+    return Document(joined(": ", (_("Ergonomic assessment"), result.name)), parts, _HINT)
 
 
 def seen_section(result: Result) -> Section:
@@ -99,97 +102,141 @@ def signature(result: Result) -> Section:
     return Section([Facts(fields=[about["assessor"], about["date"], (_("Signature"), "")]), *notes([made])])
 
 
-def _first_page(result: Result) -> Part:
-    verdict, about, simulation = (
-        verdict_of(result),
-        tables_verdict.about_fields(result),
-        tables_verdict.simulation_notes(result),
-    )
-    beside = [Paragraph(verdict.action, "action"), *notes(verdict.reasons, "plain")]
-    beside += [Paragraph(verdict.provisional, "strong")] * bool(verdict.provisional)
+def _first_page(result: Result, changes: Table) -> Part:
+    about, simulation = tables_verdict.about_fields(result), tables_verdict.simulation_notes(result)
     blocks: list[Block] = [
         Heading(_("What-if simulation") if simulation else _("Ergonomic assessment"), 1, result.name),
         Facts(tables_verdict.facts(result), [about[item] for item in ("site", "job", "recorded")]),
         *notes([*simulation, *result.all_notes], "notice"),
-        Banner(_("Verdict"), verdict.title, verdict.risk, _("Provisional") if verdict.provisional else "", beside),
+        _verdict(result, len(changes.rows)),
     ]
-    if not result.findings.peaks:
-        assumed = section(tables_assumed.assumptions_table(result), "assumptions")
-        return Part([*blocks, seen_section(result), *assumed, signature(result)])
-    blocks += section(tables_verdict.methods_table(result), "methods")
-    blocks += section(tables_rulings.doubts_table(result, _FIRST_FEW), "doubts")
-    blocks += section(tables_remedies.exposures_table(result, _FIRST_FEW), "figures exposures")
-    return Part([*blocks, seen_section(result), signature(result)])
-
-
-def _evidence(result: Result, depth: Recording | None) -> Part:
-    blocks: list[Block] = [_moment(result, depth, *each) for each in enumerate(result.findings.moments, 1)]
-    holds = tables_exposure.holds_table(result, _FIRST_FEW * bool(result.findings.risks.get("iso")))
-    blocks += section(tables_rulings.changes_table(result), "changes-made")
-    blocks += section(tables_assumed.assumptions_table(result), "assumptions")
-    blocks += section(holds, "figures") * bool(holds.rows)
-    blocks += section(tables_lifting.lifts_table(result, _WORST_LIFTS), "figures lifts dense")
-    blocks += section(tables_scene.scene_table(result), "figures")
-    blocks += section(tables_lifting.burden_table(result), "burden dense")
-    remarks = Paragraph(tables_verdict.about_fields(result)["remarks"][1], "box")
-    return Part([*blocks, Section([Heading(_("Assessor's remarks and agreed actions")), remarks])])
-
-
-def _moment(result: Result, depth: Recording | None, number: int, frame: int) -> Section:
-    moment, images = moment_of(result, frame), [(body_jpeg(result, frame), BODY_PICTURE)]
-    beside = [Paragraph(note, "note") for note in (*moment.notes, *[_PICTURES_NOTE] * (number == 1))]
-    if picture := depth_jpeg(result, depth, frame):
-        images.append((picture, _("The depth image with the tracked joints")))
-    elif result.out_of_reach is None:
-        beside += notes([_("No depth picture: the recording is not at hand.")])
+    first = changes.rows[:_CHANGES_FIRST]
+    more = [_("{count} more follow the worksheets.", count=len(changes.rows) - len(first))] * (
+        len(changes.rows) > len(first)
+    )
+    if result.findings.elements:
+        blocks += section(tables_elements.elements_table(result, _ELEMENTS_FIRST - 2 * bool(first)), "elements")
+    blocks += section(replace(changes, rows=first, notes=more), "changes-made dense")
+    if result.findings.elements:
+        load = Section([Heading(_("Load")), *map(Paragraph, load_lines(result))])
+        blocks.append(Columns([load], [seen_section(result)]))
     else:
-        beside += notes([_("No depth picture: this pose is simulated.")])
-    title = joined(" · ", filter(None, (_("Moment {number}", number=number), moment.at, moment.posture, moment.task)))
-    aside = joined(" · ", (moment.shows, _("frame {frame}", frame=moment.frame)))
-    sheets = [Grid(sheet, "worksheet dense") for sheet in moment.worksheets.values()]
-    heading = Heading(title, 2, aside, level(moment.risk), f"moment-{number}")
-    pictures = Pictures(images, 36 if moment.in_full else 30, beside)
-    return Section([heading, pictures, *[Columns(sheets[::2], sheets[1::2])] * moment.in_full])
+        blocks.append(seen_section(result))
+    if not tables_elements.decided_elements(result.findings):  # A second page would have little else.
+        blocks += _closing(result, changes)
+    return Part([*blocks, signature(result)], one_sheet=True)
+
+
+def _verdict(result: Result, changes: int) -> Block:
+    """The picture is of the key posture that set the verdict, or else of the first element's."""
+    verdict, findings = verdict_of(result, with_load=False), result.findings
+    banner = Banner(_("Verdict"), verdict.full_title, verdict.risk, _("Provisional") if verdict.provisional else "")
+    beside = [Paragraph(verdict.action, "action"), *notes(verdict.reasons, "plain")]
+    beside += [Paragraph(verdict.provisional, "strong")] * bool(verdict.provisional)
+    if applying := [str(each.number) for each in findings.burdens if each.status == "applies"]:
+        beside.append(Paragraph(_("Korea's burden tasks that apply: {numbers}.", numbers=", ".join(applying))))
+    if not findings.moments:
+        return replace(banner, beside=beside)
+    frame = findings.moments[0]
+    caption = _("The body is coloured by risk, and striped where it was not measured.")
+    beside += notes([joined("", (worksheets.key_posture_text(result, frame), ".")), caption])
+    height_mm = _PICTURE_MM[len(findings.moments) + changes > 4]
+    return Pictures([(body_jpeg(result, frame, LARGE_BODY_SIZE), BODY_PICTURE)], height_mm, [banner, *beside, RISK_KEY])
+
+
+def _evidence(result: Result, depth: Recording | None, changes: Table) -> Part:
+    """What follows the last worksheet stays with it, so that no sheet has only a short table or the remarks."""
+    decided = tables_elements.decided_elements(result.findings)
+    *sheets, last = (_worksheet(result, depth, *each) for each in enumerate(decided[:_WORKSHEETS], 1))
+    left_out = worksheets.LEFT_OUT(count=len(decided) - _WORKSHEETS)
+    if result.out_of_reach is not None:
+        pictured = _("No depth picture: this pose is simulated.")
+    else:
+        pictured = worksheets.DEPTH_NOTE if depth else _("No depth picture: the recording is not at hand.")
+    closing = [last, *notes([pictured, *[left_out] * (len(decided) > _WORKSHEETS)])]
+    closing += section(tables_elements.review_table(result, _WAITING_SHOWN), "waiting")
+    closing += section(tables_elements.proposed_table(result, _WAITING_SHOWN), "waiting")
+    return Part([*sheets, Section([*closing, *_closing(result, changes)])])
+
+
+def _closing(result: Result, changes: Table) -> list[Block]:
+    remarks = Paragraph(tables_verdict.about_fields(result)["remarks"][1], "box")
+    return [
+        *section(replace(changes, rows=changes.rows[_CHANGES_FIRST:]), "changes-made dense"),
+        *section(tables_scene.scene_table(result), "figures"),
+        Section(
+            [
+                *section(tables_assumed.assumptions_table(result), "assumptions"),
+                Section([Heading(_("Assessor's remarks and agreed actions")), remarks]),
+            ]
+        ),
+    ]
+
+
+def _worksheet(result: Result, depth: Recording | None, at: int, element: Element) -> Block:
+    action = element.typical
+    assert action.method
+    images = [(body_jpeg(result, action.key_frame), BODY_PICTURE)]
+    if picture := depth_jpeg(result, depth, action.key_frame):
+        images.append((picture, _("The depth image with the tracked joints")))
+    table = worksheets.worksheet_table(result, action, action.method)
+    left: list[Block] = [Pictures(images, 36), *notes([worksheets.key_posture_text(result, action.key_frame)])]
+    left += map(Paragraph, worksheets.findings_beside(result, element))
+    others = [Paragraph(line, "note") for line in worksheets.other_scores(result, action)]
+    kind = "steps" if len(table.rows) > 12 else "inputs"
+    right: list[Block] = [Grid(table, f"worksheet {kind} dense")]
+    right += [Paragraph(worksheets.decision_text(action, action.method), "strong"), *notes(table.notes)]
+    (left if kind == "steps" else right).extend(others)
+    chip = tables_elements.risk_cell(result.findings, action, element.could_be)
+    heading = Heading(
+        worksheets.worksheet_title(at, element), 2, chip.text if chip.risk is None else "", chip, f"element-{at}"
+    )
+    return Section([heading, Columns(left, right)])
 
 
 def _appendix(result: Result) -> list[Part]:
+    kinds = {action.kind for action in result.assessment.actions}
+    actions = Key([(ACTION_LABELS[kind], code) for kind, code in ACTION_CODES.items() if kind in kinds])
     postures = Key([(posture_label(name), colour_code(posture_colour(name))) for name in posture_seconds(result)])
     legend = _(
-        "Strips show the share of each slice of time, and lines its highest value; the pale area reaches the top of "
-        "the range. Numbers mark the worst moments."
+        "The risk is that of each action, and is blank where it sets no verdict. Numbers mark the elements' key "
+        "postures. The lines are the scores of single frames, for reference; the pale area reaches the top of the "
+        "range that the missing inputs allow."
     )
+    numbered = min(len(tables_elements.decided_elements(result.findings)), _WORKSHEETS)
+    timeline = [Heading(_("Timeline")), timeline_chart_of(result, numbered), actions, RISK_KEY, postures]
     blocks: list[Block] = [
         Heading(_("Appendix"), 1),
-        Section([Heading(_("Timeline")), timeline_chart_of(result), postures, RISK_KEY, *notes([legend])]),
-        *section(tables_exposure.postures_table(result), "figures postures"),
-        *section(tables_exposure.levels_table(result), "figures levels"),
-        *section(tables_exposure.parts_table(result), "figures levels"),
+        Section([*timeline, *notes([legend])]),
+        *section(tables_verdict.methods_table(result), "methods"),
+        *section(tables_exposure.tasks_table(result), "tasks"),
+        *section(tables_lifting.lifts_table(result, _LIFTS_SHOWN), "figures lifts dense"),
     ]
     more: list[Block] = [
-        *section(tables_exposure.tasks_table(result), "figures"),
-        *section(tables_remedies.exposures_table(result), "figures exposures"),
+        *section(tables_lifting.burden_table(result), "burden dense"),
+        Columns(
+            section(tables_exposure.postures_table(result), "figures"),
+            section(tables_exposure.awkward_table(result), "figures"),
+        ),
         *section(tables_exposure.angles_table(result), "figures angles"),
         Columns(
             section(tables_exposure.owas_table(result), "figures owas"),
             section(tables_exposure.zones_table(result), "figures"),
         ),
-        *section(tables_exposure.holds_table(result, _HOLDS_SHOWN), "figures"),
+        *section(tables_exposure.holds_table(result, _HOLDS_SHOWN), "figures") * bool(result.findings.holds),
     ]
-    if len(result.assessment.lifts) > _WORST_LIFTS:
-        more += section(tables_lifting.lifts_table(result, _LIFTS_SHOWN), "figures lifts dense")
     return [Part(blocks, appendix=True), Part(more, appendix=True, follows=True)]
 
 
-def _basis(result: Result) -> Part:
+def _basis(result: Result) -> list[Block]:
     settings, limits = tables_basis.settings_table(result), tables_basis.limits_table()
     middle = (len(settings.rows) + 1) // 2
     halves = (
         [Grid(replace(settings, rows=rows), "settings dense")]
         for rows in (settings.rows[:middle], settings.rows[middle:])
     )
-    blocks = [
-        *section(tables_basis.rows_table(result, _ROWS_SHOWN), "rows"),
+    basis = [
         Section([Heading(settings.title), Columns(*halves), *notes(settings.notes)]),
         Section([Heading(limits.title), *(Paragraph(text, "bullet") for text in limits.notes)]),
     ]
-    return Part(blocks, appendix=True)
+    return [*section(tables_basis.rows_table(result, _ROWS_SHOWN), "rows"), Section(basis)]

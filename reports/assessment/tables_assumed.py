@@ -12,8 +12,23 @@ from ..document.cells import (
     shares_of,
 )
 from .tables_basis import SETTING_LABELS
-from .tables_moment import TASK_WORDS
 
+TASK_WORDS = {
+    "good": _("good"),
+    "fair": _("fair"),
+    "poor": _("poor"),
+    "unacceptable": _("unacceptable"),
+    "neutral": _("straight"),
+    "slight": _("slightly bent"),
+    "bent": _("bent"),
+    "deviated": _("deviated"),
+    "twisted": _("twisted"),
+    "none": _("none"),
+    "arms": _("arms"),
+    "trunk": _("trunk"),
+    "both": _("arms and trunk"),
+}
+"""The words that a task file may give for grip, wrist and support."""
 UNSEEN = {
     "load_kg": _("Load"),
     "grip": _("Grip"),
@@ -47,6 +62,11 @@ _AMOUNTS = {
     "hours_per_day": _("{value} h"),
 }
 _VALUES_SHOWN = 4
+
+
+def assumed(text: str, stated: object) -> str:
+    """Mark a value as assumed, unless the task ``stated`` it."""
+    return _("{value} (assumed)", value=text) if stated is None else text
 
 
 def stated_values(result: Result, column: str) -> tuple[list[object], float]:

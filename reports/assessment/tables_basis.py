@@ -60,9 +60,23 @@ _LIMITS = [
         "published transcriptions."
     ),
     _(
-        "Every frame is scored on both sides. The verdict is the highest level that any method surely gives: "
-        "RULA's four levels are negligible to high, and OWAS's four are negligible, medium, high and very "
-        "high."
+        "The motion is cut into actions, and the repeats of one action form a work element. An element has the score "
+        "of a hard repeat: three quarters of them are no worse. RULA and REBA score its key posture, on its worse side."
+    ),
+    _(
+        "REBA decides a reach and any other awkward posture; NIOSH, the back's load and REBA without the load a lift; "
+        "Liberty Mutual a carry, a push and a pull; ISO 11226 and REBA a hold; RULA and the methods for the hands "
+        "hand work. Of the methods that are for an element, the one with the highest risk decides. Walking, rest, and "
+        "getting down or up now and then need no score."
+    ),
+    _(
+        "The verdict is the highest risk of any element that counts, or of OWAS's shares of time in a long recording. "
+        "“Could be” is the highest that the measurement's error, a worse repeat or an action for review allows. "
+        "The scores of single frames are for reference."
+    ),
+    _(
+        "The upper arm's angle is taken in any plane, so an arm that is raised straight to the side scores by that "
+        "angle alone. The point for abduction is added only if the arm also points over 20° forwards or backwards."
     ),
     _(
         "Joints are estimated from one depth camera, so an angle near a band's edge may fall on either side "
@@ -87,7 +101,7 @@ _LIMITS = [
 def rows_table(result: Result, most: int) -> Table:
     """The first ``most`` rows of the task."""
     rows: Rows = []
-    listed = [row for row in result.task.rows if row.kind not in JUDGEMENTS]
+    listed = [row for row in result.task.rows if row.kind not in (*JUDGEMENTS, "action")]
     for row in sorted(listed, key=lambda row: (row.kind != "task", row.start_s))[:most]:
         values = {name: value for name, value in row.stated().items() if name != "name"}
         says = joined("; ", (joined(": ", (COLUMN_LABELS[name], _in_words(value))) for name, value in values.items()))

@@ -1,24 +1,23 @@
-"""Where the time went: by posture, risk, body part, task and angle."""
+"""Where the time went: by posture, task and angle. Only the tasks have a risk, which is that of their elements."""
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Bools, Floats
 from ...core.language import _, in_context, joined
 from ...core.spill import releasing
-from ...ergonomics.angles import SIDES
-from ...ergonomics.assessment import PARTS, Assessment
-from ...ergonomics.methods.iso import HOLD_RISK, NO_HOLD, ZONES, iso_zones
+from ...ergonomics.assessment import Assessment
+from ...ergonomics.methods.iso import NO_HOLD, ZONES, iso_zones
 from ...ergonomics.methods.owas import CODE_LABELS, OWAS, owas_shares
-from ...ergonomics.methods.registry import point_methods
 from ...ergonomics.task.rows import hours_by_name
 from ...ergonomics.work import seconds_by
+from ...ergonomics.worksheet import turned_points
 from ...render.colours import posture_colour
+from ...results.action_wording import action_score, action_title
 from ...results.result import Result
 from ...results.summary import posture_seconds
-from ...results.wording import ANGLE_LABELS, OWAS_PARTS, PART_LABELS, SIDE_LABELS, posture_label, risk_label
+from ...results.wording import ANGLE_LABELS, OWAS_PARTS, PART_LABELS, posture_label
 from ..document.cells import (
     MARK_NOTE,
-    RISK_CODES,
     Cell,
     Rows,
     Table,
@@ -28,12 +27,24 @@ from ..document.cells import (
     moment,
     number,
     percent,
-    risk_bar,
     shares_of,
     shown_of,
 )
+from .tables_elements import decided_elements, risk_cell
 
-_HOLD_RESULTS = (Cell(_("Within"), risk=0), Cell(_("Too long"), risk=HOLD_RISK))
+AWKWARD_LABELS = {
+    "deep_bend": _("Trunk bent over 60°"),
+    "bend": _("Trunk bent 20° to 60°"),
+    "turn": _("Trunk twisted or bent sideways"),
+    "neck": _("Neck bent over 20°, or bent back"),
+    "overhead": _("Hand or elbow above the shoulder"),
+    "reach": _("Arm stretched out"),
+    "squat": _("Squatting"),
+    "kneel": _("Kneeling or crawling"),
+    "repeated": _("Arm movements over 4 a minute"),
+}
+"""By the keys of ``awkward_frames``."""
+_HOLD_RESULTS = (Cell(_("Within")), Cell(_("Too long"), bold=True))
 _DEFINITIONS = {
     "trunk_flexion_deg": _("Hips-to-neck line, forward of upright stance"),
     "trunk_side_bend_deg": _("The same line, sideways"),
@@ -57,80 +68,53 @@ def postures_table(result: Result) -> Table:
     return Table(_("Time in each posture"), [_("Posture"), "", _("Time"), _("Share")], rows)
 
 
-def _risk_row(name: Cell | str, seconds: Floats) -> list[Cell | str]:
-    return [name, risk_bar(seconds), *(percent(share) if share else "" for share in shares_of(seconds))]
+def awkward_frames(assessment: Assessment) -> dict[str, Bools]:
+    """Return the frames in each kind of awkward posture."""
+    sheet, angles, settings = assessment.worksheet, assessment.angles, assessment.settings
+    flexion, neck = angles.trunk_flexion_deg, angles.neck_flexion_deg
+    on_feet = np.logical_not(np.logical_or(sheet.seated, sheet.kneeling))
+    frames = {
+        "deep_bend": (flexion > 60) & np.isfinite(assessment.l5s1_n),
+        "bend": (flexion > 20) & (flexion <= 60) & np.isfinite(assessment.l5s1_n),
+        "turn": turned_points(sheet, settings, each=False)[1] > 0,
+        "neck": (neck > 20) | (neck < -settings.neck_extension_deg),
+        "overhead": sheet.arms_above_shoulder > 0,
+        "reach": ((angles.upper_arm_elevation_deg > 45) & (angles.elbow_flexion_deg < 45)).any(0),
+        "squat": on_feet & np.greater(sheet.knee_flexion_deg, 90),
+        "kneel": sheet.kneeling,
+        "repeated": np.greater(sheet.arm_repeats_per_min, 4).any(0),
+    }
+    return {name: flags & assessment.scored for name, flags in frames.items()}
 
 
-def _risk_header(first: str) -> list[str]:
-    return [first, "", *(risk_label(risk) for risk in range(len(RISK_CODES)))]
-
-
-def method_risks(assessment: Assessment) -> dict[str, Ints]:
-    """Return the (frames,) risk by each method and side, under its label."""
-    risks: dict[str, Ints] = {_("All three"): assessment.risk}
-    for method in point_methods():
-        levels = method.risk(assessment.scores[method.key].value)
-        labels = [joined(" ", (method.label, SIDE_LABELS[side])) for side in SIDES]
-        risks |= dict(zip(labels, levels, strict=True)) if levels.ndim > 1 else {method.label: levels}
-    return risks
-
-
-def levels_table(result: Result) -> Table:
-    """The share of time at each risk, by method and side."""
-    risks = method_risks(result.assessment)
-    rows = [_risk_row(name, seconds_by(result.assessment, levels, 5)) for name, levels in risks.items()]
-    times: list[Cell | str] = [duration(seconds) if seconds else "" for seconds in result.findings.risk_s]
-    rows.insert(1, [_("… in time"), "", *times])
-    return Table(
-        _("Time at each risk level"),
-        _risk_header(_("Method")),
-        rows,
-        [_("“All three” is the highest of RULA, REBA and OWAS in each frame.")],
-    )
-
-
-def parts_table(result: Result) -> Table:
-    """The share of time at each risk, by body part."""
-    assessment, rows = result.assessment, []
-    for part, risks, hidden in zip(PARTS, assessment.part_risks(), assessment.marked, strict=True):
-        share = shares_of(seconds_by(assessment, hidden.view(np.int8), 2))[1]
-        rows.append([*_risk_row(PART_LABELS[part], seconds_by(assessment, risks, 5)), percent(share)])
-    return Table(
-        _("Exposure by body part"),
-        [*_risk_header(_("Body part")), _("From templates")],
-        rows,
-        [_("Levels follow RULA's sub-scores for neck, trunk and upper arms, and REBA's for the legs.")],
-    )
+def awkward_table(result: Result) -> Table:
+    """The scored time in each kind of awkward posture that was seen."""
+    exposure_s = result.assessment.exposure_s
+    rows: Rows = [
+        [AWKWARD_LABELS[name], duration(spent_s), percent(spent_s / exposure_s.sum())]
+        for name, flags in awkward_frames(result.assessment).items()
+        if (spent_s := float(exposure_s @ flags)) >= result.scoring.moment_s
+    ]
+    return Table(_("Time in awkward postures"), [_("Posture"), _("Time"), _("Share")], rows)
 
 
 def tasks_table(result: Result) -> Table:
-    """One row for each named task; none if the task file names none."""
-    assessment, hours = result.assessment, hours_by_name(list(result.task.rows))
+    """One row for each named task, with its worst element; none unless there are several tasks."""
+    work, findings, hours = result.assessment, result.findings, hours_by_name(list(result.task.rows))
     rows: Rows = []
-    names = list(dict.fromkeys(row.name for row in assessment.conditions.rows))
-    group = assessment.conditions.each(lambda row: names.index(row.name), np.int32)
-    seconds = seconds_by(assessment, 5 * group + assessment.risk, 5 * len(names)).reshape(-1, 5)
-    peaks = np.zeros((len(point_methods()), len(names)), np.int16)
-    for peak, method in zip(peaks, point_methods(), strict=True):
-        course = Course(assessment, method)
-        np.maximum.at(peak, group, course.lasting(course.counted))
-    for name, risk_s, highest in zip(names, seconds, peaks.T.tolist(), strict=True):
-        if risk_s.any() and len(names) > 1:
-            shares = shares_of(risk_s)
-            times = [duration(risk_s.sum()), number(hours.get(name), 1)]
-            risky = [percent(sum(shares[2:])), percent(sum(shares[3:]))]
-            rows.append([name or _("Between tasks"), risk_bar(risk_s), *times, *risky, *map(number, highest)])
-    if len(rows) > 1:
-        rows.append(
-            [
-                Cell(_("All tasks"), bold=True),
-                risk_bar(seconds.sum(0)),
-                duration(seconds.sum()),
-                number(sum(hours.values()) or None, 1),
-            ]
-        )
-    header = [_("Time"), in_context("tasks", "Hours a day"), _("Medium or above"), _("High or above")]
-    return Table(_("Results by task"), [_("Task"), "", *header, *(method.name for method in point_methods())], rows)
+    names = list(dict.fromkeys(action.task for action in work.actions))
+    for name in names * (len(names) > 1):
+        spent_s = sum(action.end_s - action.start_s for action in work.actions if action.task == name)
+        rows.append([name or _("Between tasks"), duration(spent_s), number(hours.get(name), 1)])
+        own = ((at, each) for at, each in enumerate(decided_elements(findings), 1) if each.typical.task == name)
+        at, worst = next(own, (0, None))
+        if worst is None:
+            rows[-1] += ["–", "", ""]
+            continue
+        rows[-1] += [joined(". ", (at, action_title(worst.typical))), action_score(worst.typical) or ""]
+        rows[-1].append(risk_cell(findings, worst.typical, worst.could_be))
+    header = [_("Task"), _("Time"), in_context("tasks", "Hours a day"), _("Worst element"), _("Score"), _("Risk")]
+    return Table(_("Results by task"), header, rows)
 
 
 def angles_table(result: Result) -> Table:
@@ -167,11 +151,13 @@ def owas_table(result: Result) -> Table:
             OWAS_PARTS[each["part"]],
             joined("  ", (each["code"], CODE_LABELS[each["part"]][each["code"]])),
             percent(each["share"]),
-            number(each["category"], risk=int(OWAS.risk(each["category"]))),
+            number(each["category"]),
         ]
         for each in owas_shares(result.assessment, result.assessment.owas)
     ]
-    return Table(_("OWAS: share of time by posture"), [_("Body part"), _("Code"), _("Share"), _("Category")], rows)
+    header = [_("Body part"), _("Code"), _("Share"), _("Category")]
+    note = _("For reference: these shares set no risk here.")
+    return Table(_("OWAS: share of time by posture"), header, rows, [note] * (not result.findings.risks.get(OWAS.key)))
 
 
 def zones_table(result: Result) -> Table:
@@ -185,7 +171,10 @@ def zones_table(result: Result) -> Table:
         _("ISO 11226: share of time by zone"),
         header,
         rows,
-        [_("Indicative: the figures come from secondary sources, not from the standard's text.")],
+        [
+            _("For reference: the standard judges only postures that are held."),
+            _("Indicative: the figures come from secondary sources, not from the standard's text."),
+        ],
     )
 
 
@@ -198,7 +187,7 @@ def holds_table(result: Result, most: int | None = None) -> Table:
             marked(PART_LABELS[hold.part], hold.marked), moment(hold.start_s), number(hold.angle_deg, 0, "°"),
             duration(hold.held_s),
             duration(hold.limit_s) if hold.limit_s else _("Not recommended"),
-            _HOLD_RESULTS[hold.too_long] if hold.sure else _("Not sure"),
+            _HOLD_RESULTS[hold.too_long],
         ]
         for hold in sorted(worst, key=lambda hold: hold.start_s)
     ]  # fmt: skip

@@ -1,36 +1,11 @@
-"""What is left for the assessor to decide, and what they decided."""
+"""What the assessor decided."""
 
 import math
 
 from ...core.language import _
-from ...results.readout import points_line
 from ...results.result import Result
 from ..assessor import changes_of
-from ..document.cells import Rows, Table, level, moment, shown_of
-from ..verdict import method_name
-
-
-def doubts_table(result: Result, most: int | None = None) -> Table:
-    """The moments that are likely worse than the verdict, but not sure."""
-    doubts = result.findings.doubts
-    rows: Rows = [
-        [
-            moment(each.start_s),
-            moment(each.end_s),
-            level(each.risk),
-            method_name(each.method),
-            points_line(result.assessment, each.frame),
-        ]
-        for each in doubts[:most]
-    ]
-    note = _(
-        "The measurement's error could put these lower, so the verdict leaves them out. Accept or dismiss each in "
-        "the window, or with a pin or a dismiss row in the task file."
-    )
-    header = [_("From"), _("To"), _("Likeliest risk"), _("Method"), _("Scores")]
-    return Table(
-        _("Worse moments that are not sure"), header, rows, [note, *shown_of(len(rows), len(doubts))] * bool(rows)
-    )
+from ..document.cells import Rows, Table, moment
 
 
 def changes_table(result: Result) -> Table:

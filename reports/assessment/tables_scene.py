@@ -16,7 +16,7 @@ def scene_table(result: Result) -> Table:
             each.thing.label,
             number(100 * each.clearance_m) if math.isfinite(each.clearance_m) else f"> {100 * NEAR_M:.0f}",
             "–" if each.nearest_at_s is None else clock(each.nearest_at_s),
-            Cell(duration(each.colliding_s).text, each.colliding_s, risk=3 if each.colliding_s else None),
+            Cell(duration(each.colliding_s).text, each.colliding_s, bold=bool(each.colliding_s)),
             duration(each.at_hand_s),
             "–" if each.reach_m is None else number(100 * each.reach_m),
         ]

@@ -1,12 +1,12 @@
-"""The first page: the recording, each method's result, and how much was seen."""
+"""The recording, each method's result, and how much was seen."""
 
-from dataclasses import replace
 
 import numpy as np
 
 from ...core.language import Text, _, joined
 from ...ergonomics.assessment import PARTS
-from ...ergonomics.methods.entry import Finding
+from ...ergonomics.findings import Findings
+from ...ergonomics.methods.entry import Finding, Method, TaskMethod
 from ...ergonomics.methods.registry import METHODS
 from ...results.result import Result
 from ...results.summary import coverage_seconds, length_s
@@ -19,12 +19,12 @@ from ..document.cells import (
     Table,
     duration,
     level,
-    marked,
     number,
     percent,
     shares_of,
 )
 from ..verdict import meaning_of
+from .tables_elements import decided_elements, risk_cell, score_cell
 
 SEEN_LABELS = {
     "measured": _("Measured"),
@@ -41,8 +41,8 @@ _PARTS_IN_A_SENTENCE = {
     "legs": _("legs"),
 }
 _RANGES_NOTE = _(
-    "A result is the highest that is sure. One range is what the measurement's error allows at that moment, and the "
-    "other what the inputs that are not given allow."
+    "A result is that of the worst element that the method is for. A risk is named only where the method decides that "
+    "element. One range is what the measurement's error allows, and the other what the inputs that are not given allow."
 )
 _WORKER = {
     (False, False): _("{stature} cm, {mass} kg (estimated)"),
@@ -122,30 +122,40 @@ def simulation_notes(result: Result) -> list[Text]:
 
 
 def methods_table(result: Result) -> Table:
-    """One row for each method of the registry."""
+    """One row for each method that was applied, which says whether it counts or is for reference."""
     findings = result.findings
     rows: Rows = []
     names: dict[str, list[str]] = {}  # Methods that are not assessed for one reason share a row.
-    for method in METHODS:
+    for method in (each for each in METHODS if each.key in findings.by_method):
         if (finding := findings.by_method[method.key]).assessed:
-            rows.append([method.name, *_finding_cells(finding)])
+            rows.append([method.name, *_finding_cells(findings, method, finding)])
         else:
             names.setdefault(meaning_of(finding), []).append(method.name)
     rows += [
-        [Cell(joined(", ", skipped), span=3), Cell(NOT_ASSESSED_LABEL, bold=True, span=2), why]
-        for why, skipped in names.items()
+        [Cell(joined(", ", skipped), span=4), NOT_ASSESSED_LABEL, Cell(why, span=2)] for why, skipped in names.items()
     ]
-    header = [_("Method"), _("Result"), _("By error"), _("By inputs"), _("Risk"), _("Meaning")]
-    return Table(_("Results by method"), header, rows, [_RANGES_NOTE, *[MARK_NOTE] * any(findings.marked.values())])
+    header = [_("Method"), _("Result"), _("By error"), _("By inputs"), _("Risk"), _("Meaning"), _("Element")]
+    guessed = any(finding.marked for finding in findings.by_method.values())
+    return Table(_("Results by method"), header, rows, [_RANGES_NOTE, *[MARK_NOTE] * guessed])
 
 
-def _finding_cells(finding: Finding) -> list[Cell | str]:
+def _finding_cells(findings: Findings, method: Method, finding: Finding) -> list[Cell | str]:
     if finding.risk is None and finding.value is None:
-        return [Cell(finding.meaning, span=5)]
-    known = finding.value is not None or bool(finding.risk)
-    value = replace(number(finding.value, finding.digits, f" {finding.unit}".rstrip()), bold=True)
-    rated = level(finding.risk) if known and finding.risk is not None else Cell("")
-    return [marked(value, known and finding.marked), finding.error_span, finding.span, rated, finding.meaning]
+        return [Cell("", span=3), _("For reference"), Cell(finding.meaning, span=2)]
+    if finding.risk is None and not (
+        isinstance(method, TaskMethod) and method.of_recording
+    ):  # Its meaning says that it is for reference.
+        return [score_cell(finding), finding.error_span, finding.span, Cell(finding.meaning, span=3)]
+    numbered = enumerate(decided_elements(findings), 1)
+    at, element = next((each for each in numbered if finding in each[1].typical.by_method.values()), (None, None))
+    if finding.risk is None or findings.risk is None:
+        rated = Cell(_("For reference"))
+    elif element is None:
+        rated = level(finding.risk)
+    else:
+        decides = element.typical.finding is finding
+        rated = risk_cell(findings, element.typical) if decides else Cell(_("Also counts"))
+    return [score_cell(finding), finding.error_span, finding.span, rated, finding.meaning, number(at)]
 
 
 def seen_table(result: Result) -> Table:

@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Floats
 from ...core.language import _
 from ...core.postures import NOBODY
-from ...ergonomics.assessment import PARTS, Assessment
+from ...ergonomics.actions.kinds import KINDS
+from ...ergonomics.assessment import Assessment
 from ...ergonomics.methods.entry import FrameMethod, worse_side
 from ...ergonomics.methods.registry import frame_methods
 from ...render.colours import posture_colour
 from ...results.result import Result
 from ...results.summary import coverage_frames, length_s
-from ...results.wording import PART_LABELS, clock
+from ...results.wording import clock
 from ..document.blocks import Strip, TimelineChart
 from ..document.cells import RISK_CODES, SEEN_CODES, colour_code
 
@@ -23,6 +24,15 @@ SLICES = 600
 _TICKS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 86_400)
 _INK, _PALE = "#1f3d52", "#d5e2ea"
 _STRIP, _TRACE = 11, 40
+ACTION_CODES = dict(
+    zip(
+        KINDS,
+        ("#c9ced4", "#e9ecef", "#8a9199", "#56b4e9", "#1f3d52", "#3f7fb5", "#009e73", "#7ad0b0", "#2d6a4f", "#7a5cc0",
+         "#c3b4ee", "#cc79a7"),
+        strict=True,
+    )
+)  # fmt: skip
+"""Greys for the kinds that need no score. None is a risk's yellow, orange or red."""
 
 
 class Slices:
@@ -45,8 +55,8 @@ class Slices:
         return np.where(self.shares(scored) > 1e-9, peaks, np.nan)
 
 
-def timeline_chart_of(result: Result) -> TimelineChart:
-    """Lay out postures, risks, the methods' lines and what was seen."""
+def timeline_chart_of(result: Result, numbered: int) -> TimelineChart:
+    """Lay out actions, their risks, the frames' scores and what was seen, and mark the first ``numbered`` elements."""
     assessment, slices = result.assessment, Slices(result, SLICES)
 
     def strip(label: str, layers: list[tuple[Bools, str]], height: int = _STRIP) -> Strip:
@@ -54,19 +64,20 @@ def timeline_chart_of(result: Result) -> TimelineChart:
         areas = [(_area(share, height), layers[at][1]) for at, share in enumerate(filled) if layers[at][0].any()]
         return Strip(label, height, areas[::-1])
 
-    def by_risk(label: str, risks: Ints, height: int = _STRIP) -> Strip:
-        return strip(label, [((risks == at) & assessment.scored, RISK_CODES[at]) for at in range(4, -1, -1)], height)
-
+    kinds, risks = np.full((2, len(assessment.time_s)), -1, np.int8)
+    for action in assessment.actions:
+        kinds[action.frames] = KINDS.index(action.kind)
+        if result.findings.risk is not None and (action.counts or not action.method):
+            risks[action.frames] = action.risk
     postures = [str(name) for name in np.unique(assessment.posture) if name != NOBODY]
     layers = [
         ((assessment.posture == name) & assessment.scored, colour_code(posture_colour(name))) for name in postures
     ]
     overall = [
-        strip(_("Posture"), layers or [(assessment.scored, _INK)], 16),
-        by_risk(_("Risk"), assessment.risk, 16),
+        strip(_("Action"), [(kinds == at, ACTION_CODES[kind]) for at, kind in enumerate(KINDS)], 16),
+        strip(_("Risk"), [(risks == at, RISK_CODES[at]) for at in range(4, -1, -1)], 16),
     ]
-    parts = [by_risk(PART_LABELS[part], risks) for part, risks in zip(PARTS, assessment.part_risks(), strict=True)]
-    events = [strip(_("Lifts"), [(assessment.lifting, _INK)])] * bool(assessment.lifts)
+    events = [strip(_("Posture"), layers or [(assessment.scored, _INK)])]
     events += [strip(_("Load held"), [(assessment.holding, _INK)])] * bool(assessment.holding.any())
     if result.out_of_reach is not None:
         events.append(strip(_("Out of reach"), [(result.out_of_reach, RISK_CODES[3])]))
@@ -76,8 +87,10 @@ def timeline_chart_of(result: Result) -> TimelineChart:
     step_s = next((step_s for step_s in _TICKS_S if span_s / step_s <= 10), span_s)
     ticks_s = np.arange(np.ceil(start_s / step_s), (start_s + span_s) / step_s + 1e-9) * step_s
     ticks = [(round(SLICES * (at_s - start_s) / span_s, 1), clock(at_s).removesuffix(".0")) for at_s in ticks_s]
-    moments = [round(SLICES * (assessment.time_s[at] - start_s) / span_s, 1) for at in result.findings.moments]
-    return TimelineChart(SLICES, [overall, parts, _traces(assessment, slices), events], ticks, moments)
+    moments = [
+        round(SLICES * (assessment.time_s[at] - start_s) / span_s, 1) for at in result.findings.moments[:numbered]
+    ]
+    return TimelineChart(SLICES, [overall, _traces(assessment, slices), events], ticks, moments)
 
 
 def _traces(assessment: Assessment, slices: Slices) -> list[Strip]:

@@ -13,51 +13,51 @@ from ...ergonomics.methods.registry import frame_methods, point_methods
 from ...ergonomics.task.edited_cells import LEDGER, LEDGER_VERSION, Editable
 from ...ergonomics.task.files import COLUMNS, row_cells
 from ...ergonomics.task.rows import CHOICES, MAX_ROWS
-from ...ergonomics.timing import bridged, stretches
 from ...results.rescoring import editable_task
 from ...results.result import Result
 from ...results.scenery import recording_of
 from ...results.summary import coverage_frames, length_s
-from ..document.cells import Cell, level, moment, number, percent
+from ..document.cells import Cell, moment, number, percent
 from ..document.sheets import Sheet, save_book
 from ..verdict import verdict_of
 from . import (
     tables_assumed,
     tables_basis,
+    tables_elements,
     tables_exposure,
     tables_lifting,
-    tables_remedies,
     tables_rulings,
     tables_verdict,
+    worksheets,
 )
 from .moment_pictures import body_jpeg, depth_jpeg
-from .tables_moment import moment_of
+from .tables_load import load_lines
 from .timeline_chart import Slices
 from .workbook_formulas import TO_KEEP, write_lifts, write_score_tables, write_worksheet
 
 _SHEETS = {
     "summary": _("Summary"),
-    "exposure": _("Exposure"),
+    "worksheets": in_context("sheet name", "Worksheets"),
+    "actions": _("Actions"),
     "lifts": _("Lifts"),
     "burden": _("Burden tasks"),
-    "moments": in_context("sheet name", "Worst moments"),
+    "exposure": _("Exposure"),
     "timeline": in_context("sheet name", "Timeline"),
     "task": in_context("sheet name", "Task"),
     "basis": _("Basis"),
     "tables": _("Score tables"),
 }
-_TIMELINE_ROWS = 1200
+_TIMELINE_ROWS, _WORKSHEETS = 1200, 40
 _EXPOSURE = (
-    tables_exposure.postures_table, tables_exposure.levels_table, tables_exposure.parts_table,
-    tables_exposure.tasks_table, tables_remedies.exposures_table, tables_exposure.angles_table,
-    tables_exposure.owas_table, tables_exposure.zones_table, tables_exposure.holds_table,
+    tables_exposure.tasks_table, tables_exposure.postures_table, tables_exposure.awkward_table,
+    tables_exposure.angles_table, tables_exposure.owas_table, tables_exposure.zones_table, tables_exposure.holds_table,
 )  # fmt: skip
 
 
 def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
     """Write an .xlsx file. Its task sheet makes it a task file too."""
     require_language(lang)
-    book, scored = Workbook(), bool(result.findings.peaks)
+    book, scored = Workbook(), bool(result.findings.elements)
     book.remove(book.active)
     editables, sheets = list[Editable](), list[Sheet]()
 
@@ -65,14 +65,16 @@ def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
         sheets.append(Sheet(book, _SHEETS[name], widths, lang, editables))
         return sheets[-1]
 
-    _write_summary(sheet("summary", 24, 30, 20, 14, 14, 40, 16), result)
+    _write_summary(sheet("summary", 22, 32, 22, 16, 22, 24, 32, 40), result)
+    if tables_elements.decided_elements(result.findings):
+        _write_worksheets(sheet("worksheets", 30, 36, 11, 13, 12, 13, 13, 30), result)
     if scored:
-        exposure = sheet("exposure", 32, 30, 14, 14, 14, 15, 40, 10)
+        sheet("actions", 9, 9, 9, 34, 9, 18, 12, 8, 22, 9, 12, 12).table(tables_elements.actions_table(result))
+        write_lifts(sheet("lifts", 7, 12, 10, *[8] * 14, 9, 12, 11, 11, 30), result)
+        sheet("burden", 5, 56, 28, 16, 16, 28).table(tables_lifting.burden_table(result))
+        exposure = sheet("exposure", 32, 30, 14, 30, 20, 20)
         for table in _EXPOSURE:
             exposure.table(table(result))
-        write_lifts(sheet("lifts", 7, 12, 10, *[8] * 14, 11, 11, 30), result)
-        sheet("burden", 5, 56, 28, 16, 16, 28).table(tables_lifting.burden_table(result))
-        _write_moments(sheet("moments", 30, 44, 8, 8, 12, 10, 10, 30), result)
         _write_timeline(sheet("timeline", *[14] * 9), result)
     _write_task(sheet("task", *(max(len(name) + 3, 22 * (name == "name"), 11) for name in COLUMNS)), result)
     basis = sheet("basis", 44, 36, 14)
@@ -90,7 +92,7 @@ def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
 
 
 def _write_summary(sheet: Sheet, result: Result) -> None:
-    verdict, simulation = verdict_of(result), tables_verdict.simulation_notes(result)
+    verdict, simulation = verdict_of(result, with_load=False), tables_verdict.simulation_notes(result)
     sheet.title(joined(": ", (_("What-if simulation") if simulation else _("Ergonomic assessment"), result.name)))
     for fact in tables_verdict.facts(result):
         sheet.line(fact)
@@ -100,52 +102,40 @@ def _write_summary(sheet: Sheet, result: Result) -> None:
     sheet.line([_("Signature"), Cell("", span=5)])
     sheet.notes([*simulation, *result.all_notes])
     sheet.title(_("Verdict"))
-    sheet.line([Cell(verdict.title, risk=verdict.risk), Cell(verdict.action, bold=True, span=5)])
+    sheet.line([Cell(verdict.full_title, risk=verdict.risk), Cell(verdict.action, bold=True, span=7)])
     sheet.notes(filter(None, (*verdict.reasons, verdict.provisional)))
-    if result.findings.peaks:
+    if result.findings.elements:
+        sheet.table(tables_elements.elements_table(result))
+        sheet.title(_("Load"))
+        sheet.notes(load_lines(result))
+        sheet.table(tables_elements.review_table(result))
+        sheet.table(tables_elements.proposed_table(result))
         sheet.table(tables_verdict.methods_table(result))
-        sheet.table(tables_rulings.doubts_table(result))
-        sheet.table(tables_rulings.changes_table(result))
+    sheet.table(tables_rulings.changes_table(result))
     sheet.table(tables_verdict.seen_table(result))
     sheet.table(tables_assumed.assumptions_table(result))
     sheet.notes([_("Made by ergodepth from depth images alone. The scores screen for risk; the assessor judges it.")])
 
 
-def _write_moments(sheet: Sheet, result: Result) -> None:
-    sheet.notes(
-        [
-            _("Change a yellow cell and the scores below it follow."),
-            TO_KEEP,
-            _(
-                "Body parts are coloured by their own risk, and striped where they were not measured. In the depth "
-                "image, white joints are measured, blue interpolated and pink from a template."
-            ),
-        ]
-    )
+def _write_worksheets(sheet: Sheet, result: Result) -> None:
+    """Each element has the worksheet of the method that decides it, and then those of its other methods."""
+    applies = _("A change applies to the repeat that is shown, from its start to its end.")
+    sheet.notes([_("Change a yellow cell and the scores below it follow."), applies, TO_KEEP, worksheets.DEPTH_NOTE])
+    decided = tables_elements.decided_elements(result.findings)
+    if len(decided) > _WORKSHEETS:
+        sheet.notes([worksheets.LEFT_OUT(count=len(decided) - _WORKSHEETS)])
     with recording_of(result) as recording:
-        for rank, frame in enumerate(result.findings.moments, 1):
-            found = moment_of(result, frame)
-            sheet.title(
-                joined(
-                    " · ",
-                    filter(None, (_("Moment {number}", number=rank), found.at, found.posture, found.task, found.shows)),
-                )
-            )
+        for at, element in enumerate(decided[:_WORKSHEETS], 1):
+            action, frame = element.typical, element.typical.key_frame
+            assert action.method
+            sheet.title(worksheets.worksheet_title(at, element))
+            decision = Cell(worksheets.decision_text(action, action.method), bold=True, span=7)
+            sheet.line([tables_elements.risk_cell(result.findings, action, element.could_be), decision])
             sheet.pictures([("A", body_jpeg(result, frame)), ("B", depth_jpeg(result, recording, frame))], 11)
-            sheet.notes(found.notes)
-            for key, table in found.worksheets.items():
-                write_worksheet(sheet, key, table, _alike_s(result, frame, key))
-
-
-def _alike_s(result: Result, frame: int, key: str) -> tuple[float, float]:
-    """Return the start and end of the moment that a frame stands for: while the method's risk stays as high."""
-    work, method = result.assessment, next(method for method in frame_methods() if method.key == key)
-    risks = method.risk(worse_side(work.scores[key].value))
-    runs = stretches(bridged((risks >= risks[frame]) & work.scored, work.time_s, work.settings.moment_s))
-    start, stop = runs[np.searchsorted(runs[:, 0], frame, side="right") - 1]
-    return round(float(work.time_s[start]), 6), round(
-        float(work.time_s[stop - 1] + max(work.duration_s[stop - 1], 1e-3)), 6
-    )
+            beside = worksheets.findings_beside(result, element) + worksheets.other_scores(result, action)
+            sheet.notes([worksheets.key_posture_text(result, frame), *beside])
+            for key in sorted(action.by_method, key=lambda key: key != action.method):
+                write_worksheet(sheet, action, key, worksheets.worksheet_table(result, action, key))
 
 
 def _write_timeline(sheet: Sheet, result: Result) -> None:
@@ -154,14 +144,18 @@ def _write_timeline(sheet: Sheet, result: Result) -> None:
     columns = {method.name: worse_side(assessment.scores[method.key].value) for method in point_methods()}
     columns[_("Trunk flexion")] = assessment.angles.trunk_flexion_deg
     columns |= {each.name: worse_side(assessment.scores[each.key].value) for each in frame_methods() if each.unit}
-    peaks = np.transpose([slices.highest(values, assessment.scored) for values in (assessment.risk, *columns.values())])
+    peaks = np.transpose([slices.highest(values, assessment.scored) for values in columns.values()])
     shares = np.transpose([slices.shares(coverage_frames(result)[name]) for name in ("measured", "template")])
-    sheet.notes([_("Each row has the highest values of its slice of time; frames.csv has every frame.")])
-    sheet.header([_("From"), _("Risk"), *columns, _("Measured"), _("Partly hidden")])
+    sheet.notes(
+        [
+            _("Each row has the highest values of its slice of time; frames.csv has every frame."),
+            _("The scores of single frames are for reference."),
+        ]
+    )
+    sheet.header([_("From"), *columns, _("Measured"), _("Partly hidden")])
     sheet.cells.freeze_panes = f"A{sheet.row}"
-    for start_s, (risk, *values), seen in zip(slices.edges_s, peaks.tolist(), shares.tolist(), strict=False):
-        rated = level(int(risk)) if risk >= 0 else ""
-        sheet.line([moment(start_s), rated, *map(number, values), *map(percent, seen)])
+    for start_s, values, seen in zip(slices.edges_s, peaks.tolist(), shares.tolist(), strict=False):
+        sheet.line([moment(start_s), *map(number, values), *map(percent, seen)])
 
 
 def _write_task(sheet: Sheet, result: Result) -> None:

@@ -7,8 +7,12 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from ...core.language import _, joined
+from ...core.units import GRAVITY_M_S2
+from ...ergonomics.actions.rating import Action
+from ...ergonomics.angles import UPPER_BODY_SHARE
 from ...ergonomics.lifts.ends import ENDS
 from ...ergonomics.lifts.equation import UNITS
+from ...ergonomics.lifts.rating import Lift
 from ...ergonomics.methods.reba import REBA
 from ...ergonomics.methods.reba import TABLE_A as REBA_A
 from ...ergonomics.methods.reba import TABLE_B as REBA_B
@@ -17,12 +21,15 @@ from ...ergonomics.methods.rula import RULA
 from ...ergonomics.methods.rula import TABLE_A as RULA_A
 from ...ergonomics.methods.rula import TABLE_B as RULA_B
 from ...ergonomics.methods.rula import TABLE_C as RULA_C
+from ...ergonomics.methods.spine import _MUSCLE_LEVER_M
 from ...ergonomics.task.items import STEPS, SUB_SCORES
 from ...results.result import Result
 from ...results.wording import SIDE_LABELS
 from ..document.cells import Table, number
 from ..document.sheets import Sheet
 from .tables_lifting import LIFT_COLUMNS, lifts_table
+from .worksheet_inputs import L5S1_ROWS, NIOSH_ROWS, rated_lift
+from .worksheet_steps import steps_key
 
 _TABLES = {
     "RULA_A": (RULA_A.reshape(18, 8), ("upper_arm", "lower_arm"), ("wrist", "wrist_twist")),
@@ -62,6 +69,13 @@ _RWL = (
     f"*(1-{_UNITS.height_slope}*ABS({{v}}-{_UNITS.best_height}))"
     f"*(0.82+{_UNITS.travel_constant}/MAX({{d}},{_UNITS.nearest}))*(1-0.0032*{{a}})*{{fm}}*{{cm}})"
 )
+_INDEX = 'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")'
+_COMPRESSION = (
+    f"{GRAVITY_M_S2}*(ABS({{load}}*{{load_lever}}+{{upper_body}}*{{upper_body_lever}})/{100 * _MUSCLE_LEVER_M:g}"
+    "+({load}+{upper_body})*COS(RADIANS({trunk})))"
+)
+_YOURS, _REASON = 6, 8
+"""The first column of the copy to edit, and that of the reasons."""
 
 
 def write_score_tables(sheet: Sheet) -> None:
@@ -76,15 +90,72 @@ def write_score_tables(sheet: Sheet) -> None:
         sheet.cells.parent.defined_names[name] = DefinedName(name, attr_text=area)
 
 
-def write_worksheet(sheet: Sheet, method: str, table: Table, span_s: tuple[float, float]) -> None:
+def write_worksheet(sheet: Sheet, action: Action, key: str, table: Table) -> None:
     """Write a filled worksheet, and beside it a copy to edit if the method has formulas here."""
-    if method not in _FORMULAS:
+    if steps_key(key) in _FORMULAS:
+        _write_steps(sheet, steps_key(key), table, (round(action.start_s, 6), round(action.end_s, 6)))
+    elif key == "niosh":
+        _write_niosh(sheet, rated_lift(action), table)
+    elif key == "l5s1":
+        _write_compression(sheet, action.lift, table)
+    else:
         sheet.table(table)
-        return
+
+
+def _copy(sheet: Sheet, row: int, source: int, target: int) -> str:
+    """Copy a number to another column of its row, and return the copy's place."""
+    cell = sheet.cells.cell(row, source)
+    sheet.cells.cell(row, target, cell.value).number_format = cell.number_format
+    return f"{get_column_letter(target)}{row}"
+
+
+def _span_s(lift: Lift) -> tuple[float, float]:
+    return lift.origin.time_s, lift.destination.time_s
+
+
+def _travel(lift: Lift, own: str, other: str) -> str:
+    """Return the formula of D, from the places of V at one end and at the other."""
+    return f"ABS({own}-{other if lift.carried_at_m is None else round(100 * lift.carried_at_m, 4)})"
+
+
+def _write_niosh(sheet: Sheet, lift: Lift, table: Table) -> None:
+    first = sheet.table(table, [_("Yours, origin"), _("Yours, destination"), _("Reason")])
+    rows = {name: row for row, name in enumerate(NIOSH_ROWS, first)}
+    reasons = {name: sheet.named(rows[name], _REASON) for name in ("h", "v", "a", "load")}
+    load = _copy(sheet, rows["load"], 3 + 2 * lift.counted[0], _YOURS + lift.counted[0])
+    sheet.editable(rows["load"], _YOURS + lift.counted[0], "lift", "load_kg", _span_s(lift), reasons["load"])
+    for end in lift.counted:
+        column, factors = _YOURS + end, 3 + 2 * end
+        places = {name: _copy(sheet, rows[name], factors - 1, column) for name in "hva"}
+        for name, unit in (("h", "cm"), ("v", "cm"), ("a", "deg")):
+            sheet.editable(rows[name], column, "lift", f"{ENDS[end]}_{name}_{unit}", _span_s(lift), reasons[name])
+        places |= {name: f"{get_column_letter(column)}{rows[name]}" for name in ("d", "rwl")}
+        places |= {f"{name}m": f"{get_column_letter(factors)}{rows[name]}" for name in "fc"}
+        travel = _travel(lift, places["v"], f"{get_column_letter(_YOURS + 1 - end)}{rows['v']}")
+        sheet.formula(rows["d"], column, travel, (rows["d"], factors - 1))
+        sheet.formula(rows["rwl"], column, _RWL.format(**places), (rows["rwl"], factors), "0.0")
+        sheet.formula(rows["li"], column, _INDEX.format(load=load, **places), (rows["li"], factors), "0.00")
+
+
+def _write_compression(sheet: Sheet, lift: Lift | None, table: Table) -> None:
+    """The load can be changed only in a lift, whose row then holds it. No load counts for less than none."""
+    first = sheet.table(table, ["", "", _("Yours"), "", _("Reason")])
+    rows = {name: row for row, name in enumerate(L5S1_ROWS, first)}
+    places = {name: f"C{row}" for name, row in rows.items()} | {"mass": _copy(sheet, rows["mass"], 3, _YOURS)}
+    sheet.editable(rows["mass"], _YOURS, "override", "mass_kg", None, sheet.named(rows["mass"], _REASON))
+    if lift:
+        places["load"] = _copy(sheet, rows["load"], 3, _YOURS)
+        sheet.editable(rows["load"], _YOURS, "lift", "load_kg", _span_s(lift), sheet.named(rows["load"], _REASON))
+    places["upper_body"] = f"{UPPER_BODY_SHARE:.6f}*{places['mass']}"
+    loaded, unloaded = (_COMPRESSION.format(**places | each) for each in ({}, {"load": "0"}))
+    sheet.formula(rows["final"], _YOURS, f"MAX({loaded},{unloaded},0)", (rows["final"], 3), '#,##0" N"')
+
+
+def _write_steps(sheet: Sheet, method: str, table: Table, span_s: tuple[float, float]) -> None:
     first = sheet.table(table, [*(_("Yours, {side}", side=label) for label in SIDE_LABELS.values()), _("Reason")])
     rows = {step: row for row, step in enumerate(_STEPS[method], first)}
-    reasons = {step: sheet.named(rows[step], 8) for step in STEPS[method]}
-    for column, side in enumerate(SIDE_LABELS, 6):
+    reasons = {step: sheet.named(rows[step], _REASON) for step in STEPS[method]}
+    for column, side in enumerate(SIDE_LABELS, _YOURS):
         places = {step: f"{get_column_letter(column)}{row}" for step, row in rows.items()}
         for step, row in rows.items():
             item = f"{method}_{step}_{side}" if f"{method}_{step}_{side}" in SUB_SCORES else f"{method}_{step}"
@@ -108,22 +179,17 @@ def write_lifts(sheet: Sheet, result: Result) -> None:
     last, letters = len(LIFT_COLUMNS), {name: get_column_letter(at) for at, name in enumerate(LIFT_COLUMNS, 1)}
     first = sheet.table(lifts_table(result), [_("RWL as edited"), _("LI as edited"), _("Reason")])
     for top, lift in zip(count(first, 2), result.assessment.lifts, strict=False):
-        span_s, reason = (lift.origin.time_s, lift.destination.time_s), sheet.named(top, last + 3)
+        span_s, reason = _span_s(lift), sheet.named(top, last + 3)
         for row, end in enumerate(ENDS, top):
             for name, unit in (("h", "cm"), ("v", "cm"), ("a", "deg")):
                 sheet.editable(row, LIFT_COLUMNS.index(name) + 1, "lift", f"{end}_{name}_{unit}", span_s, reason)
             if lift.governing:
                 places = {name: f"{letter}{row}" for name, letter in letters.items()}
-                places["d"] = f"ABS({letters['v']}{top}-{letters['v']}{top + 1})"
+                places["d"] = _travel(lift, places["v"], f"{letters['v']}{2 * top + 1 - row}")
                 rwl, load = f"{get_column_letter(last + 1)}{row}", f"{letters['load']}{top}"
                 sheet.formula(row, last + 1, _RWL.format(**places), (row, LIFT_COLUMNS.index("rwl") + 1), "0.0")
-                sheet.formula(
-                    row,
-                    last + 2,
-                    f'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")',
-                    (row, LIFT_COLUMNS.index("li") + 1),
-                    "0.0",
-                )
+                index = _INDEX.format(load=load, rwl=rwl)
+                sheet.formula(row, last + 2, index, (row, LIFT_COLUMNS.index("li") + 1), "0.00")
         if lift.governing:
             sheet.editable(top, LIFT_COLUMNS.index("load") + 1, "lift", "load_kg", span_s, reason)
     sheet.notes(

@@ -69,11 +69,11 @@ class Key:
 
 @dataclass(frozen=True)
 class Pictures:
-    """JPEG files side by side, each with a description, and then text."""
+    """JPEG files side by side, each with a description, and then other blocks."""
 
     images: Sequence[tuple[bytes, str]]
     height_mm: float
-    beside: Sequence[Paragraph] = ()
+    beside: Sequence["Block"] = ()
 
 
 @dataclass(frozen=True)
@@ -134,6 +134,8 @@ class Part:
     appendix: bool = False
     """Whether it is printed only when asked for."""
     follows: bool = False
+    one_sheet: bool = False
+    """Whether PDF makes it a little smaller where it would otherwise run over."""
 
 
 @dataclass(frozen=True)

@@ -23,22 +23,38 @@ _MAIN, _LATIN, _ASIAN = "NanumGothic", "Vera", "HYGothic-Medium"
 """The second comes with ReportLab. The third, for Hanja and kana, is one that PDF viewers bring themselves."""
 _ALIGNMENTS = {"left": 0, "center": 1, "right": 2}
 _FLUSH = [(side + "PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
+_HEIGHT, _SMALLEST = A4[1] - 25 * mm, 0.8
+"""Of the type area, in points; and the least scale at which a part is fitted into it."""
 
 
 def write_pdf(document: b.Document, path: Path, lang: str) -> None:
     """Write every part of a document."""
     writer, story = _Writer(lang), list[Any]()
     for part in document.parts:
-        story += [platypus.PageBreak()] * bool(story and not part.follows) + writer.flow(part.blocks, b.WIDTH_MM)
+        flow = writer.flow(part.blocks, b.WIDTH_MM)
+        story += [platypus.PageBreak()] * bool(story and not part.follows) + (_fitted(flow) if part.one_sheet else flow)
 
     def number_the_sheet(canvas: Any, _template: Any) -> None:
         canvas.setFont(_MAIN, 8)
         canvas.drawRightString(A4[0] - b.MARGIN_MM * mm, 7 * mm, str(canvas.getPageNumber()))
 
-    frame = platypus.Frame(b.MARGIN_MM * mm, 13 * mm, b.WIDTH_MM * mm, A4[1] - 25 * mm, 0, 0, 0, 0)
+    frame = platypus.Frame(b.MARGIN_MM * mm, 13 * mm, b.WIDTH_MM * mm, _HEIGHT, 0, 0, 0, 0)
     sheet = platypus.PageTemplate(frames=[frame], onPage=number_the_sheet)
     about = {"title": layout.printable(document.title, lang), "author": "", "creator": "ergodepth", "lang": lang}
     platypus.BaseDocTemplate(str(path), pagesize=A4, pageTemplates=[sheet], initialFontName=_MAIN, **about).build(story)
+
+
+def _fitted(flow: list[Any]) -> list[Any]:
+    """Scale down what is a little too long for one sheet."""
+    whole = _unbroken(flow)
+    fits = _SMALLEST * _height(whole) < _HEIGHT
+    return [platypus.KeepInFrame(b.WIDTH_MM * mm, _HEIGHT, whole, mode="shrink")] if fits else flow
+
+
+def _height(flow: list[Any]) -> float:
+    return float(
+        sum(each.wrap(b.WIDTH_MM * mm, 1e6)[1] + each.getSpaceBefore() + each.getSpaceAfter() for each in flow)
+    )
 
 
 @cache
@@ -74,6 +90,14 @@ class _Bold(platypus.Paragraph):  # type: ignore[misc]
         self.canv.addLiteral("0 Tr")
 
 
+class _Together(platypus.KeepTogether):  # type: ignore[misc]
+    """It tells what it holds, since ReportLab cannot keep one of these inside another."""
+
+    def __init__(self, flow: list[Any]) -> None:
+        super().__init__(flow)
+        self.flow = flow
+
+
 class _Writer:
     def __init__(self, lang: str) -> None:
         self._lang = lang
@@ -100,7 +124,8 @@ class _Writer:
         own_mm = min(
             _ems(layout.printable(block.text, self._lang)) * points / mm + 3, width_mm * (0.7 if block.aside else 1)
         )
-        chip_mm = 18 * bool(block.chip)
+        chip = block.chip.text if block.chip and block.chip.risk is not None else ""
+        chip_mm = max(_ems(layout.printable(chip, self._lang)) * 8 / mm + 5, 18) * bool(chip)
         aside = self._text(block.aside, 10 if block.level == 1 else 7.6, b.FAINT, alignment=2 * (block.level == 1))
         cells = [self._text(block.text, points, b.NAVY, bold=True), aside if block.aside else ""]
         style: list[Any] = [("VALIGN", (0, 0), (-1, -1), "BOTTOM"), ("BOTTOMPADDING", (0, 0), (-1, -1), 1.5)]
@@ -196,7 +221,11 @@ class _Writer:
         ]
         padding = [(name, start, (len(block.beside[:1]), 0), 7) for name, start, _stop, _none in _FLUSH]
         cells = [left, self.flow(block.beside, width_mm - left_mm - 5) or ""]
-        return [self._side_by_side(cells, [left_mm, width_mm - left_mm], *style, *padding, spaceBefore=2 * mm)]
+        return [
+            self._side_by_side(
+                cells, [left_mm, width_mm - left_mm], *style, *padding, spaceBefore=2 * mm, spaceAfter=2 * mm
+            )
+        ]
 
     def key(self, block: b.Key, width_mm: float) -> list[Any]:
         entries = (f'<font color="{colour}">■</font>\xa0{self._marked_up(text)}' for text, colour in block.entries)
@@ -213,7 +242,10 @@ class _Writer:
         rest_mm = max(width_mm - sum(widths_mm), 0.1)
         return [
             self._side_by_side(
-                [*cells, self.flow(block.beside, rest_mm) or ""], [*widths_mm, rest_mm], spaceBefore=mm, spaceAfter=mm
+                [*cells, self.flow(block.beside, rest_mm) or ""],
+                [*widths_mm, rest_mm],
+                spaceBefore=(3 if block.beside else 1) * mm,
+                spaceAfter=mm,
             )
         ]
 
@@ -223,8 +255,10 @@ class _Writer:
 
     def section(self, block: b.Section, width_mm: float) -> list[Any]:
         flow = self.flow(block.blocks, width_mm)
-        whole = layout.stays_together(block) and width_mm == b.WIDTH_MM
-        return [platypus.KeepTogether(_unbroken(flow))] if whole else flow
+        if not (layout.stays_together(block) and width_mm == b.WIDTH_MM):
+            return flow
+        # One that is longer than a sheet still keeps the sections inside it together.
+        return flow if _height(_unbroken(flow)) > _HEIGHT else [_Together(_unbroken(flow))]
 
     def columns(self, block: b.Columns, width_mm: float) -> list[Any]:
         half_mm = (width_mm - layout.GAP_MM) / 2
@@ -233,7 +267,8 @@ class _Writer:
 
 
 def _unbroken(flow: list[Any]) -> list[Any]:
-    return [each for each in flow if not isinstance(each, platypus.CondPageBreak)]
+    inner = (each for item in flow for each in (item.flow if isinstance(item, _Together) else [item]))
+    return [each for each in inner if not isinstance(each, platypus.CondPageBreak)]
 
 
 def _image(content: bytes, width_mm: float, height_mm: float) -> Any:

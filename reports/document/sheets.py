@@ -135,7 +135,8 @@ class Sheet:
     def _make_room(self, row: int, column: int, cell: Cell) -> None:
         """Spreadsheets do not fit a row to merged cells. Hangul is twice as wide as a digit."""
         length = sum(1 + (letter > "\u1100") for letter in cell.text)
-        lines = 1 + int(length / (sum(self._widths[column - 1 : column - 1 + cell.span]) or length + 1))
+        width = sum(self._widths[column - 1 : column - 1 + cell.span]) or length + 1
+        lines = 1 + int(length / width) + cell.text.count("\n")
         if lines > 1:
             size = self.cells.row_dimensions[row]
             size.height = max(size.height or 0, min(lines, 20) * _LINE_PT)

@@ -252,12 +252,13 @@ class _Writer:
 
     def section(self, block: b.Section) -> None:
         _Writer(self._place, self._width_mm, self._lang, together=layout.stays_together(block)).add(block.blocks)
-        self._place.paragraphs[-1].paragraph_format.keep_with_next = False
+        self._place.paragraphs[-1].paragraph_format.keep_with_next = self._together
 
     def columns(self, block: b.Columns) -> None:
         (cells,) = self._table(1, [self._width_mm / 2] * 2)
         for cell, blocks in zip(cells, (block.left, block.right), strict=True):
             self._fill(cell, blocks, (self._width_mm - layout.GAP_MM) / 2)
+            cell.paragraphs[0].paragraph_format.keep_with_next = self._together
 
 
 def _shade(cell: Any, colour: str) -> None:

@@ -1,0 +1,49 @@
+"""The load: what was stated, what was seen, what is proposed, and when it counts."""
+
+from ...core.language import Text, _, joined
+from ...results.result import Result
+from ...results.summary import held_loads, holding_spans
+from ...results.wording import clock, duration_text
+from ..verdict import unplaced_load
+from .tables_assumed import stated_values
+
+_SPANS_SHOWN = 3
+
+
+def load_lines(result: Result) -> list[Text]:
+    """Return a line for each of those."""
+    work, spells = result.assessment, held_loads(result)
+    stated = [
+        said(value=amounts)
+        for column, said in (
+            ("load_kg", _("{value} kg")),
+            ("lifts_per_min", _("{value} lifts a minute")),
+            ("hours_per_day", _("{value} h a day")),
+        )
+        if (amounts := _range_text(stated_values(result, column)[0]))
+    ]
+    if not stated_values(result, "load_kg")[0]:
+        stated.insert(0, _("no weight was given"))
+    stated += [_("always held")] * ("always" in stated_values(result, "held")[0])
+    seen = _("not looked for") if spells is None else _("nothing")
+    if spells:
+        time = duration_text(sum(each["end_s"] - each["start_s"] for each in spells))
+        seen = _("something in the hands for {time}", time=time)
+    lines = [_("Stated: {values}.", values=joined(", ", stated)), _("Seen: {what}.", what=seen)]
+    if work.lifts:
+        proposed = sum(lift.proposed for lift in work.lifts)
+        lines.append(_("Lifts: {count}, of which proposed: {proposed}.", count=len(work.lifts), proposed=proposed))
+    if not (spans := holding_spans(result)):
+        return [*lines, _("The scores are for empty hands."), *unplaced_load(result)]
+    listed = ", ".join(f"{clock(start_s)}–{clock(end_s)}" for start_s, end_s in spans[:_SPANS_SHOWN])
+    counted = _(
+        "Counted in the hands for {time}: {times}.",
+        time=duration_text(work.exposure_s[work.holding].sum()),
+        times=listed + " …" * (len(spans) > _SPANS_SHOWN),
+    )
+    return [*lines, counted, *unplaced_load(result)]
+
+
+def _range_text(values: list[object]) -> str:
+    """The values are in order."""
+    return "–".join(dict.fromkeys(f"{value:g}" for value in values[:1] + values[-1:]))
