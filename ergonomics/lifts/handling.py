@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Bytes, Floats, Ints
 from ...core.joints import Joint, Source
 from ...core.motion import Motion
 from ...core.spill import releasing
@@ -26,6 +26,8 @@ _LEAST_SEEN = 0.25
 """Of a lift's frames must show a wrist."""
 _LOST_S, _BRIEFEST_S = 0.5, 0.7
 _LEAST_RISE_M = 0.2
+_NEAR_M = 0.36
+"""A hand on a load is this near to its centre, or within half of its width."""
 _ONE_HAND_M = 0.22
 """A hand that is further from the load than the other by this much has no part in it."""
 _CARRY_M = (0.2, 0.9)
@@ -83,8 +85,13 @@ def covered(moves: list[Move], count: int) -> Bools:
     return flags
 
 
-def handling_of(motion: Motion, task: Task, conditions: Conditions, tracked: Bools, support: Support) -> Handling:
-    """Return the moves that were found, less those that the task removes, plus those that it gives."""
+def handling_of(
+    motion: Motion, task: Task, conditions: Conditions, tracked: Bools, support: Support, reaches: Ints
+) -> Handling:
+    """Return the moves that were found, less those that the task removes, plus those that it gives.
+
+    ``reaches`` has the (n, 2) first frame and one past the last of each reach. A load is taken up and put down in those.
+    """
     time_s, free, given = motion.time_s, conditions.each(lambda row: row.load_kg != 0), []
     for row in task.of_kind("lift", "no_lift"):
         frames = frames_of(row, time_s)
@@ -92,8 +99,8 @@ def handling_of(motion: Motion, task: Task, conditions: Conditions, tracked: Boo
         if row.kind == "lift" and frames.stop > frames.start:
             given.append(Move(frames.start, frames.stop - 1, given=True, proposed=row.confirmed is False))
     seen, stated = np.zeros_like(tracked), conditions.each(lambda row: bool(row.load_kg)) | (motion.load_m is None)
-    for frames, (load_m,) in blocks(motion.load_m) if motion.load_m is not None else ():
-        seen[frames] = np.isfinite(load_m[:, 0, 0])
+    for frames, parts in blocks(motion.load_m, motion.joints_m, motion.sources) if motion.load_m is not None else ():
+        seen[frames] = _in_hand(*parts)
     seen = bridged(seen, time_s, _LOST_S) & tracked & ~support.lying
     # Hands also leave the floor as a pair when a person gets up from all fours.
     down = smoothed(support.trunk_rests.astype(float), frames_in(time_s, _GETTING_UP_S))
@@ -102,7 +109,7 @@ def handling_of(motion: Motion, task: Task, conditions: Conditions, tracked: Boo
     for start, stop in releasing(_spells(motion, seen, tracked)):
         inside = paired[bisect_left(paired, Move(start, 0)) : bisect_left(paired, Move(stop, 0))]
         # Someone who never lets go may still lift and lower many times.
-        found += inside if len(inside) > 2 else filter(None, [_seen_move(motion, tracked, start, stop)])
+        found += inside if len(inside) > 2 else filter(None, [_seen_move(motion, tracked, reaches, start, stop)])
         if found and found[-1].last >= start:  # A move has its own ends, unless the load is still in the hands.
             seen[start : stop if tracked[stop:].any() else found[-1].last] = False
     busy = covered(found, len(time_s))
@@ -110,6 +117,13 @@ def handling_of(motion: Motion, task: Task, conditions: Conditions, tracked: Boo
     found += [replace(move, proposed=True) for move in unseen]
     moves = sorted(given + [move for move in _apart(sorted(found)) if free[move.first : move.last + 1].all()])
     return Handling(moves, seen & free, free)
+
+
+def _in_hand(load_m: Floats, joints_m: Floats, sources: Bytes) -> Bools:
+    """A thing that no hand is on, such as a trolley or a stand that the worker passes, is no load."""
+    nearest_m = np.linalg.norm(joints_m[:, HANDS] - load_m[:, :1], axis=2).min(1)
+    hidden = sources[:, WRISTS].min(1) >= Source.TEMPLATE
+    return np.asarray(np.isfinite(load_m[:, 0, 0]) & (hidden | (nearest_m < np.maximum(_NEAR_M, load_m[:, 1, 0] / 2))))
 
 
 def _apart(moves: list[Move]) -> list[Move]:
@@ -150,7 +164,7 @@ def _spells(motion: Motion, seen: Bools, tracked: Bools) -> list[list[int]]:
     return [[start, stop] for start, stop in spells if time_s[stop - 1] - time_s[start] >= _BRIEFEST_S]
 
 
-def _seen_move(motion: Motion, tracked: Bools, start: int, stop: int) -> Move | None:
+def _seen_move(motion: Motion, tracked: Bools, reaches: Ints, start: int, stop: int) -> Move | None:
     """Return the move that a spell of holding is, unless the load is only held."""
     assert motion.load_m is not None
     time_s = motion.time_s
@@ -161,6 +175,10 @@ def _seen_move(motion: Motion, tracked: Bools, start: int, stop: int) -> Move | 
 
     def end(at_s: float, from_s: float, to_s: float) -> int:
         first, after = np.searchsorted(time_s, (max(from_s, at_s - _SEARCH_S), min(to_s, at_s + _SEARCH_S) + 1e-6))
+        near = reaches[np.searchsorted(reaches[:, 1], first, "right") : np.searchsorted(reaches[:, 0], after)]
+        if len(near):
+            apart_s = np.maximum(time_s[near[:, 0]] - at_s, at_s - time_s[near[:, 1] - 1])
+            first, after = np.clip(near[apart_s.argmin()], first, after)
         frames = first + np.flatnonzero(tracked[first:after])
         return int(frames[(placing_m(motion, frames, grips) - _M_PER_S_OFF * np.abs(time_s[frames] - at_s)).argmax()])
 
