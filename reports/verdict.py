@@ -44,6 +44,8 @@ class Verdict:
     """Which inputs could change it, if any."""
     could_be: str = ""
     """The higher risk that the measurement's error allows, if there is one. It follows the title."""
+    meaning: str = ""
+    """What the deciding score calls for. ``action`` ends with it."""
 
     @property
     def full_title(self) -> Text:
@@ -79,7 +81,7 @@ def verdict_of(result: Result, *, with_load: bool = True) -> Verdict:
     if findings.could_be is not None and findings.could_be > findings.risk:
         could_be = _("could be {risk}", risk=risk_label(findings.could_be, in_sentence=True))
     title = _("{risk} risk", risk=risk_label(findings.risk))
-    return Verdict(findings.risk, title, action, reasons, provisional, could_be)
+    return Verdict(findings.risk, title, action, reasons, provisional, could_be, *meaning)
 
 
 def _deciding_finding(findings: Findings) -> Finding | None:

@@ -1,6 +1,6 @@
 """Why an action has its risk, and what usually helps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -88,6 +88,10 @@ _GRIP = Cause("force", _ARMS, _("Poor grip"), _("Give a handle that the whole ha
 _SEVERAL = Cause(
     "posture", _("Whole body"), _("Several small strains add up"), _("Bring the work close, and to elbow height.")
 )
+_ON_THE_MOVE = {"carry": _CARRIED.remedy} | dict.fromkeys(
+    WHEELED, _("Set the handle between hip and elbow height, and make the trolley easy to move.")
+)
+"""For kinds whose posture comes from what is moved, and not from where the work is."""
 _LOW_M, _HIGH_M, _LOAD_CONSTANT_KG = 0.55, 1.4, 23
 """About the knees and the shoulders. A load over NIOSH's constant is too heavy wherever it is."""
 _OF_THE_HANDS, _OF_THE_LOAD = ("strain_index", "hand_activity"), ("niosh", "liberty", "l5s1")
@@ -102,6 +106,8 @@ def causes_of(assessment: Assessment, action: Action) -> list[Cause]:
         return []
     over = {key for key, finding in action.by_method.items() if (finding.risk or 0) >= OVER_LIMIT}
     postures = [_TRANSFERS] * action.segment.frequent + _postures(assessment, action)
+    if remedy := _ON_THE_MOVE.get(action.kind):
+        postures = [replace(each, remedy=remedy) for each in postures]
     if not over:
         return postures
     hands = [_REPEATED] * bool(over & {*_OF_THE_HANDS})
@@ -112,7 +118,9 @@ def causes_of(assessment: Assessment, action: Action) -> list[Cause]:
             1, Cause("posture", part, _HELD[0](time=duration_text(action.by_method["iso"].value or 0)), _HELD[1])
         )
     first = hands if action.method in _OF_THE_HANDS else forces if action.method in _OF_THE_LOAD else postures
-    return [*dict.fromkeys([*first, *forces, *hands, *postures, *_conditions(assessment, action)])] or [_SEVERAL]
+    return [*dict.fromkeys([*first, *forces, *hands, *postures, *_conditions(assessment, action)])] or [
+        replace(_SEVERAL, remedy=remedy or _SEVERAL.remedy)
+    ]
 
 
 def cause_and_remedy(assessment: Assessment, action: Action, most: int = 2) -> tuple[str, str]:
@@ -153,7 +161,7 @@ def _conditions(assessment: Assessment, action: Action) -> list[Cause]:
     repeats = np.maximum(sheet.arm_repeats_per_min, sheet.body_repeats_per_min)
     found = {
         _HEAVY: np.greater_equal(sheet.load_kg, _HEAVY_KG) & (action.method != "reba_posture"),
-        Cause("repetition", _ARMS, *_OFTEN): repeats > 4,
+        Cause("repetition", _ARMS, *_OFTEN): (repeats > 4) & (action.kind not in ("other", *_ON_THE_MOVE)),
         _WRIST: (np.abs(sheet.wrist_deg) > 15) | sheet.wrist_deviated | sheet.wrist_twisted,
         _GRIP: sheet.grip >= GRIPS.index("poor"),
     }

@@ -30,7 +30,7 @@ from ..document.blocks import (
 )
 from ..document.cells import RISK_CODES, SEEN_CODES, Table, colour_code, percent
 from ..document.writing import document_html
-from ..verdict import verdict_of
+from ..verdict import verdict_of, what_decides
 from . import (
     tables_assumed,
     tables_basis,
@@ -131,7 +131,10 @@ def _verdict(result: Result, changes: int) -> Block:
     """The picture is of the key posture that set the verdict, or else of the first element's."""
     verdict, findings = verdict_of(result, with_load=False), result.findings
     banner = Banner(_("Verdict"), verdict.full_title, verdict.risk, _("Provisional") if verdict.provisional else "")
-    beside = [Paragraph(verdict.action, "action"), *notes(verdict.reasons, "plain")]
+    beside = [Paragraph(what_decides(findings) if verdict.meaning else verdict.action, "action")]
+    beside += notes([joined("", (verdict.meaning, "."))] * bool(verdict.meaning), "plain") + notes(
+        verdict.reasons, "plain"
+    )
     beside += [Paragraph(verdict.provisional, "strong")] * bool(verdict.provisional)
     if applying := [str(each.number) for each in findings.burdens if each.status == "applies"]:
         beside.append(Paragraph(_("Korea's burden tasks that apply: {numbers}.", numbers=", ".join(applying))))
@@ -185,7 +188,7 @@ def _worksheet(result: Result, depth: Recording | None, at: int, element: Elemen
     others = [Paragraph(line, "note") for line in worksheets.other_scores(result, action)]
     kind = "steps" if len(table.rows) > 12 else "inputs"
     right: list[Block] = [Grid(table, f"worksheet {kind} dense")]
-    right += [Paragraph(worksheets.decision_text(action, action.method), "strong"), *notes(table.notes)]
+    right += [Paragraph(worksheets.decision_text(action, action.method)), *notes(table.notes)]
     (left if kind == "steps" else right).extend(others)
     chip = tables_elements.risk_cell(result.findings, action, element.could_be)
     heading = Heading(

@@ -64,10 +64,10 @@ _LIMITS = [
         "of a hard repeat: three quarters of them are no worse. RULA and REBA score its key posture, on its worse side."
     ),
     _(
-        "REBA decides a reach and any other awkward posture; NIOSH, the back's load and REBA without the load a lift; "
-        "Liberty Mutual a carry, a push and a pull; ISO 11226 and REBA a hold; RULA and the methods for the hands "
-        "hand work. Of the methods that are for an element, the one with the highest risk decides. Walking, rest, and "
-        "getting down or up now and then need no score."
+        "REBA is for a reach and any other awkward posture. NIOSH, the back's load and REBA without the load are for a "
+        "lift. Liberty Mutual is for carrying, pushing and pulling. ISO 11226 and REBA are for a hold. RULA and the "
+        "hands' methods are for hand work. Of an element's methods, the one with the highest risk decides. Walking, "
+        "rest, and getting down or up now and then need no score."
     ),
     _(
         "The verdict is the highest risk of any element that counts, or of OWAS's shares of time in a long recording. "

@@ -1,10 +1,9 @@
 """The work elements and their actions. Every table here takes its titles, scores and risks from ``action_wording``."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...core.language import _, joined
+from ...core.language import Text, _, joined
 from ...ergonomics.actions.elements import Element
 from ...ergonomics.actions.rating import Action
 from ...ergonomics.actions.segment import Segment
@@ -75,15 +74,15 @@ def elements_table(result: Result, most: int | None = None) -> Table:
     shown, left_out, rows = decided[:most], decided[len(decided[:most]) :], _of_the_recording(findings)
     for at, element in enumerate(shown, 1):
         action = element.typical
-        lasts = joined("", (duration_text(element.total_s), " (", percent(element.share).text, ")"))
-        what = number(at), _marked_title(action, element_standing(element)), how_often(element), lasts
+        what = number(at), _marked_title(action, element_standing(element)), how_often(element), _time_spent([element])
         rated = Cell(action_score(action) or "", bold=True), risk_cell(findings, action, element.could_be)
         rows.append([*what, *rated, *cause_and_remedy(result.assessment, action)])
     if left_out:
-        more = _("{count} more, none with a higher risk that counts. The workbook has all.", count=len(left_out))
+        more = _(
+            "More elements, which do not raise the verdict: {count}. The workbook lists them.", count=len(left_out)
+        )
         rows.append(["", Cell(more, span=len(header) - 1)])
-    if idle := _idle(findings):
-        rows.append(["", Cell(idle, span=len(header) - 1)])
+    rows += _idle(findings, len(header), in_a_line=bool(most and decided))
     standings = set(map(element_standing, shown))
     notes = [note for label, note in _STANDINGS.items() if label in standings]
     notes += [MARK_NOTE] * any(MARK in (action_score(element.typical) or "") for element in shown)
@@ -102,21 +101,22 @@ def _of_the_recording(findings: Findings) -> Rows:
     ]  # fmt: skip
 
 
-def _idle(findings: Findings) -> str:
-    by_kind = defaultdict[str, list[Element]](list)
-    for element in findings.elements:
-        by_kind[element.kind] += [element] * (element.typical.method is None)
+def _idle(findings: Findings, columns: int, *, in_a_line: bool) -> Rows:
+    """Return the elements that no method decides: a row for each, or one line with each kind's time."""
+    idle = [element for element in findings.elements if element.typical.method is None]
+    if not in_a_line:
+        needless = Cell(_("Needs no score"), span=columns - 4)
+        return [["", action_title(each.typical), how_often(each), _time_spent([each]), needless] for each in idle]
     spent = [
-        _(
-            "{action} {time} ({share})",
-            action=ACTION_LABELS[kind],
-            time=duration_text(sum(each.total_s for each in elements)),
-            share=percent(sum(each.share for each in elements)).text,
-        )
-        for kind, elements in by_kind.items()
-        if elements
+        joined(" ", (ACTION_LABELS[kind], _time_spent([each for each in idle if each.kind == kind])))
+        for kind in dict.fromkeys(each.kind for each in idle)
     ]
-    return _("Needing no score: {actions}", actions=joined(" · ", spent)) if spent else ""
+    return [["", Cell(_("Needing no score: {actions}", actions=joined(" · ", spent)), span=columns - 1)]] * bool(idle)
+
+
+def _time_spent(elements: Sequence[Element]) -> Text:
+    share = percent(sum(each.share for each in elements)).text
+    return joined("", (duration_text(sum(each.total_s for each in elements)), " (", share, ")"))
 
 
 def repeats_text(element: Element) -> str:

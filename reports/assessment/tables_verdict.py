@@ -1,6 +1,5 @@
 """The recording, each method's result, and how much was seen."""
 
-
 import numpy as np
 
 from ...core.language import Text, _, joined

@@ -34,7 +34,7 @@ def result(short_cycle):
     return Result(short_cycle.truth, short_cycle.body, task=Task(rows))
 
 
-@pytest.mark.parametrize(("lang", "heading"), [("en", "Resultsbymethod"), ("ko", "근골격계부담작업")])
+@pytest.mark.parametrize(("lang", "heading"), [("en", "Workelements"), ("ko", "작업요소")])
 def test_each_form_has_the_verdict_and_the_users_text_as_text(result, tmp_path, lang, heading):
     index = f"{result.assessment.lifts[0].governing.rwl:.1f}"
     for suffix in (".html", ".pdf", ".docx"):

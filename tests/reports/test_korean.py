@@ -31,7 +31,7 @@ def test_a_note_is_stored_in_english_and_reported_in_korean_after_reloading(fold
     summary, result = json.loads((folder / "summary.json").read_text()), load_result(folder)
     assert summary["task_notes"] == [ENGLISH] and summary["notes"] == [headline(result), "My {own} note."]
     korean = translated(headline(result), "ko")
-    assert "들기 1회" in korean and not re.search("[a-z]", korean)
+    assert "들기" in korean and not re.search("[a-z]", re.sub(r"\b(kg|cm)", "", korean))
     assert [translated(remark, "ko") for remark in remarks(result, set())] == [korean, "My {own} note.", KOREAN]
     report = report_html(result, "ko")
     assert KOREAN in report and korean in report and ENGLISH not in report

@@ -10,11 +10,12 @@ from ergodepth.analysis.saving import save_result
 from ergodepth.cli.main import main
 from ergodepth.core.joints import Source
 from ergodepth.ergonomics import ScoreSettings, Task, TaskRow
-from ergodepth.ergonomics.methods.registry import frame_methods
 from ergodepth.reports.assessment.page import report_html
 from ergodepth.reports.assessment.timeline_chart import Slices
 from ergodepth.reports.assessment.workbook import write_workbook
 from ergodepth.reports.headline import headline
+from ergodepth.results.action_wording import action_score, action_title
+from ergodepth.results.causes import cause_and_remedy
 from ergodepth.results.rescoring import rescore
 from ergodepth.results.result import Result
 from ergodepth.results.wording import clock
@@ -41,26 +42,26 @@ def frames(result, which, **changes):
     return replace(result, motion=replace(result.motion, **arrays | changes))
 
 
-def test_the_first_page_gives_the_verdict_its_range_and_what_was_assumed(plain, short_cycle):
+def test_the_first_page_gives_the_verdict_the_elements_and_the_load(plain, short_cycle):
     html = report_html(plain, "en", short_cycle.recording)
-    page, peak = first_page(html), plain.findings.peaks["reba"]
-    assert f"REBA {peak.value} {peak.value} {peak.lowest}–{peak.highest}" in page and "Low back" in page
+    page, action = first_page(html), plain.findings.deciding.typical
+    cause, remedy = cause_and_remedy(plain.assessment, action)
+    assert f"{action_title(action)}: {action_score(action)}" in page and f"{cause} {remedy}" in page
+    assert "Stated: no weight was given" in page and "Seen: something in the hands" in page
     assert "Assumed: no weight in the hands" in html and "Measured 100%" in page and "Signature" in page
-    assert clock(plain.motion.time_s[plain.findings.moments[0]]) in html and "†" not in html
-    assert html.count("<img") == 2 * len(plain.findings.moments)
+    assert clock(plain.motion.time_s[action.key_frame]) in page and "†" not in html
+    assert html[: html.index("</article>")].count("<img") == 1
+    assert html.count("<img") == 1 + 2 * len(plain.findings.moments)
     assert not re.search(r'(src|href)="(?!data:|#)|url\(|<script', html)
     assert all(name in text_of(html) for name in vars(ScoreSettings()))
 
 
-def test_the_headline_says_what_is_provisional_not_assessed_and_not_sure(plain):
-    no_lift = r"NIOSH lifting(, [\w ]+)* Not assessed"
-    upright = frames(plain, slice(8), error_m=np.full((8, 24), 0.15), load_m=None)
-    page = first_page(report_html(upright))
-    assert "Provisional until these are given: load" in page and re.search(no_lift, page)
-    assert "provisional without: load" in headline(upright)
+def test_the_report_says_what_is_provisional_not_assessed_and_could_be_worse(plain):
+    page = first_page(html := report_html(plain))
+    assert re.search("Provisional until these are given: [^.]*load", page) and "provisional without" in headline(plain)
+    assert re.search(r"NIOSH lifting(, [\w ]+)* Not assessed", text_of(html))
     unsure = frames(plain, slice(None), error_m=np.full(plain.motion.sources.shape, 0.6))
-    assert "Worse moments that are not sure" in first_page(report_html(unsure))
-    assert re.search(no_lift, first_page(report_html(plain)))
+    assert "risk, could be" in first_page(report_html(unsure)) and "risk, could be" in headline(unsure)
 
 
 def test_the_korean_report_is_korean_and_keeps_users_text_as_text(plain):
@@ -96,7 +97,7 @@ def test_the_timeline_keeps_time_and_peaks_at_any_resolution(plain):
         assert slices.highest(assessment.l5s1_n, assessment.scored).max() == assessment.l5s1_n.max()
 
 
-def test_compare_sets_the_figures_side_by_side(plain, tmp_path, capsys):
+def test_compare_sets_the_elements_side_by_side(plain, tmp_path, capsys):
     results = replace(plain, task=TASK), plain
     folders = [
         str(save_result(each, tmp_path / name, report=False).folder) for each, name in zip(results, "ab", strict=True)
@@ -104,9 +105,10 @@ def test_compare_sets_the_figures_side_by_side(plain, tmp_path, capsys):
     command = ["compare", *folders, "--out", str(tmp_path / "both.html")]
     assert main(command) == 0
     text = text_of((tmp_path / "both.html").read_text(encoding="utf-8"))
-    before, after = (each.findings.peaks["reba"].value for each in results)
-    assert re.search(rf"REBA, peak {before} \S+ {after} \S+ −{before - after}", text)
-    assert "Only one of the two states these" in text and "The verdict stays high" in capsys.readouterr().out
+    before, after = (each.findings.deciding.typical for each in results)
+    pair = rf"{action_title(before)} {action_score(before)} High\D* {action_title(after)} {action_score(after)} Medium"
+    assert re.search(pair.replace("\xa0", " "), text) and re.search(r"L5/S1 compression \S+ N \S+ N −\S+ better", text)
+    assert "Only one of the two states these" in text and "falls from high to medium" in capsys.readouterr().out
     assert main(command) == 1 and "already exists" in capsys.readouterr().err
 
 
@@ -119,7 +121,7 @@ def evaluated(sheet, place):
         "INDEX": lambda table, row, column: table[row - 1][column - 1].value,
         "IF": lambda test, yes, no: yes if test else no,
         "OR": lambda *tests: any(tests), "AND": lambda *tests: all(tests), "ISNUMBER": lambda cell: cell is not None,
-        "MIN": min, "MAX": max, "ABS": abs,
+        "MIN": min, "MAX": max, "ABS": abs, "COS": np.cos, "RADIANS": np.radians,
     }  # fmt: skip
     known |= {name: book[title][area] for name, each in book.defined_names.items() for title, area in each.destinations}
     return eval(re.sub(r"\b[A-Z]\d+\b", lambda cell: repr(evaluated(sheet, cell[0])), value[1:]), known)
@@ -130,17 +132,16 @@ def test_the_workbooks_formulas_give_the_reported_scores_and_it_is_a_task_file(p
     result = replace(plain, task=TASK)
     write_workbook(result, tmp_path / "book.xlsx", lang)
     book = openpyxl.load_workbook(tmp_path / "book.xlsx")
-    lifts, moments = book.worksheets[2], book.worksheets[4]
-    steps = [row[0].row for row in moments.iter_rows() if isinstance(row[2].value, int)]
-    assert len(steps) == len(result.findings.moments) * sum(len(method.steps) for method in frame_methods())
-    for row in steps:
-        assert [evaluated(moments, f"{side}{row}") for side in "FG"] == [moments[f"{side}{row}"].value for side in "CD"]
-    limit = result.assessment.lifts[0].origin.limit
-    assert (evaluated(lifts, "R3"), evaluated(lifts, "S3")) == pytest.approx((limit.rwl, limit.index), rel=1e-4)
     shown = openpyxl.load_workbook(tmp_path / "book.xlsx", data_only=True)  # As Protected View shows it.
-    for sheet, place in [(lifts, "R3"), (lifts, "S3"), *((moments, f"{side}{row}") for row in steps for side in "FG")]:
-        assert shown[sheet.title][place].value == pytest.approx(evaluated(sheet, place), rel=1e-3)
+    sheets, lifts = book.worksheets[1], book.worksheets[3]
+    formulas = [(each, cell) for each in (sheets, lifts) for row in each.rows for cell in row if cell.data_type == "f"]
+    assert all(any(name in cell.value for _, cell in formulas) for name in ("REBA_C", "RADIANS", "ISNUMBER"))
+    for sheet, cell in formulas:
+        assert shown[sheet.title][cell.coordinate].value == pytest.approx(evaluated(sheet, cell.coordinate), rel=1e-3)
+    limit = result.assessment.lifts[0].origin.limit
+    assert (evaluated(lifts, "T3"), evaluated(lifts, "U3")) == pytest.approx((limit.rwl, limit.index), rel=1e-4)
     named = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value == NAME]
     assert named and all(cell.data_type == "s" for cell in named)
     again = rescore(plain, tmp_path / "book.xlsx")
-    assert again.findings.peaks == result.findings.peaks and again.task.rows[:2] == TASK.rows
+    assert headline(again) == headline(result) and again.findings.peaks == result.findings.peaks
+    assert again.task.rows[:2] == TASK.rows

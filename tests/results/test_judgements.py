@@ -10,13 +10,14 @@ import pytest
 from ergodepth import InputError, analyze, load_result, rescore, save_result
 from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.ergonomics import Task, TaskRow, read_task, write_task
+from ergodepth.ergonomics.methods.registry import method_of
 from ergodepth.ergonomics.task.edited_cells import LEDGER
 from ergodepth.ergonomics.task.items import RANGES
 from ergodepth.reports.assessment.page import report_html
 from ergodepth.reports.assessment.workbook import write_workbook
-from ergodepth.reports.assessor import changes_of
+from ergodepth.reports.assessor import as_measured, changes_of
 from ergodepth.results.result import Result
-from ergodepth.results.wording import item_label
+from ergodepth.results.wording import clock, item_label
 
 SIGNED = {"reason": "<b>seen</b> on site", "assessor": "김"}
 
@@ -58,6 +59,25 @@ def test_the_report_shows_the_measured_value_beside_the_given_one(result):
     assert (change.what, change.measured, change.given) == ("REBA · Upper arm (L)", "1", "6")
     html = report_html(changed)
     assert all(text in html for text in ("&lt;b&gt;seen", "김", "&lt;site&gt;", "&lt;remarks&gt;"))
+
+
+def test_the_assessors_actions_are_listed_beside_those_that_were_found(result):
+    unseen = replace(result, motion=replace(result.motion, load_m=None))
+    lift = unseen.findings.deciding.typical
+    span, found = (lift.start_s, lift.end_s), f"Lift {clock(lift.start_s)}–{clock(lift.end_s)}"
+    rows = {
+        TaskRow(*span, "action", action="lift"): ("Action", "Lift (proposed)", "confirmed"),
+        TaskRow(*span, "action", action="reach"): ("Action", found, "Reach"),
+        TaskRow(*span, "action", method="rula"): ("Decided by", method_of(lift.method).name, "RULA"),
+        TaskRow(*span, "action", key_s=lift.start_s): (
+            "Key posture", clock(unseen.motion.time_s[lift.key_frame]), clock(lift.start_s),
+        ),
+    }  # fmt: skip
+    for row, said in rows.items():
+        (change,) = changes_of(changed := with_rows(unseen, row))
+        assert (change.what, change.measured, change.given) == said and as_measured(changed).task == unseen.task
+    html = report_html(with_rows(unseen, TaskRow(*span, "action", method="strain_index")))
+    assert "could not be applied to 1 of 1" in html and "chose Revised Strain Index, which could not be" in html
 
 
 def test_a_task_file_holds_judgements_and_notes(tmp_path):
@@ -130,7 +150,8 @@ def test_the_workbooks_yellow_cells_are_read_back(result, tmp_path, lang):
     assert rescore(result, edited(result, tmp_path / "same.xlsx", lang)).findings.peaks == result.findings.peaks
     changes = {"assessor": ["Kim"], "site": ["Line 2"], "reba_neck": [3, "helmet"], "origin_h_cm": ["61 cm", "taped"]}
     changed = rescore(result, edited(result, tmp_path / "a.xlsx", lang, **changes))
-    assert changed.assessment.reba.neck[result.findings.moments[0]] == 3 and changed.task.given("site") == "Line 2"
+    assert (changed.assessment.reba.neck[result.findings.deciding.typical.frames] == 3).all()
+    assert changed.task.given("site") == "Line 2"
     assert changed.assessment.lifts[0].origin.h_m == 0.61
     assert {(each.row.reason, each.row.assessor) for each in changes_of(changed)} == {
         ("helmet", "Kim"),
@@ -140,5 +161,5 @@ def test_the_workbooks_yellow_cells_are_read_back(result, tmp_path, lang):
 
 
 def test_a_yellow_cell_that_is_changed_without_a_reason_is_refused_by_its_place(result, tmp_path):
-    with pytest.raises(InputError, match=r"Worst moments!F\d+: this cell was changed"):
+    with pytest.raises(InputError, match=r"Worksheets!F\d+: this cell was changed"):
         read_task(edited(result, tmp_path / "a.xlsx", assessor=["Kim"], reba_neck=[3]))
