@@ -81,7 +81,7 @@ def _listed(texts: list[str]) -> str:
 
 def _of_actions(measured: Assessment, given: Assessment, row: TaskRow) -> list[Change]:
     """Return a change for each of the kind, the method and the key posture that a row gives."""
-    found, changes = _actions_in(measured, row), []
+    found, changes = _actions_in(measured, row), list[tuple[str, str, str]]()
     if row.action:
         named = [
             joined(" ", (ACTION_LABELS[each.kind], f"{clock(each.start_s)}–{clock(each.end_s)}")) for each in found

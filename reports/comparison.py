@@ -40,7 +40,7 @@ _UNSEEN_IN_A_SENTENCE = {
     "support": in_context("in a sentence", "support"),
     "hours_per_day": _("hours a day"),
 }
-_PAIRS_SHOWN = 12
+_PAIRS_SHOWN = 6
 
 
 def compare(
@@ -73,7 +73,7 @@ def _document(results: list[Result]) -> Document:
     second: list[Block] = []
     if all(result.findings.risk is not None for result in results):
         first += section(_elements_table(results), "pairs")
-        second += section(_figures_table(results), "figures changes")
+        first += section(_figures_table(results), "figures changes")
     for result, label in zip(results, _SIDES, strict=True):
         second += [Heading(joined(": ", (label, result.name)), 3), seen_section(result)]
         second += section(assumptions_table(result), "assumptions")
@@ -99,7 +99,7 @@ def _side(result: Result, label: str, frame: int | None) -> list[Block]:
         beside += notes([key_posture_text(result, frame, key=frame == action.key_frame)])
         beside += [Paragraph(joined(": ", fact), "note") for fact in facts(result)]
         blocks.append(Pictures([(body_jpeg(result, frame), BODY_PICTURE)], 38, beside))
-    blocks.append(Paragraph(verdict.action))
+    blocks += [Paragraph(verdict.action)] * (not verdict.meaning or frame != result.findings.moments[0])
     return [*blocks, *notes([*simulation_notes(result), *result.all_notes], "notice")]
 
 
@@ -129,10 +129,10 @@ def _pairs(before: Result, after: Result) -> list[tuple[Element | None, Element 
             own, others = ends
             shared_s = np.minimum.outer(own[:, 1], others[:, 1]) - np.maximum.outer(own[:, 0], others[:, 0])
             return float(shared_s.clip(0).sum())
-        if one.kind != other.kind and not {one.kind, other.kind} <= {*LIFTS}:
+        if one.kind != other.kind and not {one.kind, other.kind} <= {*LIFTS, "reach"}:
             return 0.0
         apart_m = sum(abs(one.typical.places[end].height_m - other.typical.places[end].height_m) for end in (0, -1))
-        return (one.typical.task == other.typical.task) + 1 / (1 + apart_m)
+        return (one.typical.task == other.typical.task) + (one.kind == other.kind) + 1 / (1 + apart_m)
 
     left, pairs = decided_elements(after.findings), list[tuple[Element | None, Element | None]]()
     for element in decided_elements(before.findings):

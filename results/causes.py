@@ -10,6 +10,7 @@ from ..ergonomics.actions.kinds import LEAST_LOAD_KG, LIFTS, WHEELED
 from ..ergonomics.actions.rating import Action
 from ..ergonomics.assessment import PARTS, Assessment
 from ..ergonomics.lifts.rating import OVER_LIMIT, Lift
+from ..ergonomics.methods.entry import both_sides
 from ..ergonomics.worksheet import GRIPS
 from .wording import duration_text
 
@@ -177,7 +178,8 @@ def _postures(assessment: Assessment, action: Action) -> list[Cause]:
         (abs(getattr(angles, name)[frame]) / getattr(settings, name), abs(getattr(angles, name)[frame]))
         for name in ("neck_twist_deg", "neck_side_bend_deg")
     )
-    arm, knee = float(angles.upper_arm_elevation_deg[:, frame].max()), float(angles.knee_flexion_deg[:, frame].max())
+    arms_deg = np.where(both_sides(np.asarray(sheet.arm_supported), frame), 0, angles.upper_arm_deg[:, frame])
+    arm, knee = float(arms_deg.max()), float(angles.knee_flexion_deg[:, frame].max())
     seated, kneeling, above = (
         bool(np.asarray(each)[frame]) for each in (sheet.seated, sheet.kneeling, sheet.arms_above_shoulder)
     )

@@ -207,7 +207,7 @@ def _appendix(result: Result) -> list[Part]:
         "range that the missing inputs allow."
     )
     numbered = min(len(tables_elements.decided_elements(result.findings)), _WORKSHEETS)
-    timeline = [Heading(_("Timeline")), timeline_chart_of(result, numbered), actions, RISK_KEY, postures]
+    timeline: list[Block] = [Heading(_("Timeline")), timeline_chart_of(result, numbered), actions, RISK_KEY, postures]
     blocks: list[Block] = [
         Heading(_("Appendix"), 1),
         Section([*timeline, *notes([legend])]),
@@ -238,8 +238,8 @@ def _basis(result: Result) -> list[Block]:
         [Grid(replace(settings, rows=rows), "settings dense")]
         for rows in (settings.rows[:middle], settings.rows[middle:])
     )
-    basis = [
+    return [
+        *section(tables_basis.rows_table(result, _ROWS_SHOWN), "rows"),
         Section([Heading(settings.title), Columns(*halves), *notes(settings.notes)]),
         Section([Heading(limits.title), *(Paragraph(text, "bullet") for text in limits.notes)]),
     ]
-    return [*section(tables_basis.rows_table(result, _ROWS_SHOWN), "rows"), Section(basis)]

@@ -119,7 +119,7 @@ def _time_spent(elements: Sequence[Element]) -> Text:
     return joined("", (duration_text(sum(each.total_s for each in elements)), " (", share, ")"))
 
 
-def repeats_text(element: Element) -> str:
+def repeats_text(element: Element) -> Text:
     """Return an element's count, and its repeats' lowest and highest score by each method that decides one."""
     if len(element.actions) == 1:
         return _("Seen once.")

@@ -54,7 +54,7 @@ def travel_m(lift: Lift, end: int) -> float:
 def _niosh(_work: Assessment, action: Action, score: Cell) -> Table:
     """Each end has a column of values and one of multipliers. Outside the scope, they are as if it were inside."""
     lift = rated_lift(action)
-    names = [
+    names: list[Cell | str] = [
         _("H, reach"), _("V, height"), _("D, travel"), _("A, asymmetry"),
         _("F, lifts a minute, {duration}", duration=_DURATIONS[lift.duration]), _("C, grip"),
         Cell(_("Weight limit"), bold=True), _("Load"), Cell(_("Lifting index"), bold=True),

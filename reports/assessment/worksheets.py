@@ -35,7 +35,7 @@ def key_posture_text(result: Result, frame: int, *, key: bool = True) -> Text:
     work = result.assessment
     time = clock(work.time_s[frame])
     at = _("Key posture at {time}", time=time) if key else time
-    task = work.conditions.at(frame).name if len({row.name for row in work.conditions.rows} - {""}) > 1 else ""
+    task = next((row.name for row in result.task.rows if row.name == work.conditions.at(frame).name), "")
     said = at, _("frame {frame}", frame=frame), posture_label(str(work.posture[frame])), task
     return joined(" · ", filter(None, said))
 
@@ -47,6 +47,8 @@ def worksheet_table(result: Result, action: Action, key: str) -> Table:
     if isinstance(method, FrameMethod) and method.steps:
         assert finding.frame is not None
         table = steps_table(result, method, finding.frame, risk)
+        if finding.frame != action.key_frame:  # Each method has its own worst posture.
+            table = replace(table, notes=[key_posture_text(result, finding.frame)])
     else:
         score = replace(score_cell(finding), risk=risk)
         table = inputs_table(result.assessment, action, key, score)

@@ -26,6 +26,7 @@ _RISKS = [
 ]
 _EDITABLE = PatternFill("solid", fgColor="FFF6C8")
 _WRAPPED, _RULE = Alignment(wrap_text=True, vertical="top"), Border(bottom=Side("thin", color="D9DEE3"))
+_TOP = Alignment(vertical="top")
 _LINE_PT, _ROW_PIXELS = 15, 20
 
 
@@ -46,7 +47,7 @@ class Sheet:
     def put(self, row: int, column: int, content: Cell | str) -> Any:
         cell, target = Cell(content) if isinstance(content, str) else content, self.cells.cell(row, column)
         if cell.value is not None:
-            target.value, target.number_format = cell.value, cell.pattern
+            target.value, target.number_format, target.alignment = cell.value, cell.pattern, _TOP
         elif cell.text and cell.text != "–":
             text = translated(cell.text, self._lang)
             target.value, target.data_type, target.alignment = ILLEGAL_CHARACTERS_RE.sub("", text), "s", _WRAPPED

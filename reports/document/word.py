@@ -239,6 +239,7 @@ class _Writer:
             block.height_mm * layout.width_over_height(image) + 2 * layout.PAD_MM for image, _words in block.images
         ]
         rest_mm = max(self._width_mm - sum(widths_mm), 3)
+        _spacer(self._place, 4).paragraph_format.keep_with_next = self._together
         ((*cells, beside),) = self._table(1, [*widths_mm, rest_mm])
         for cell, (image, description), width_mm in zip(cells, block.images, widths_mm, strict=True):
             shape = _picture(cell.paragraphs[0], image, width_mm - 2 * layout.PAD_MM, block.height_mm)
