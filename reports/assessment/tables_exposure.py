@@ -109,11 +109,11 @@ def tasks_table(result: Result) -> Table:
         own = ((at, each) for at, each in enumerate(decided_elements(findings), 1) if each.typical.task == name)
         at, worst = next(own, (0, None))
         if worst is None:
-            rows[-1] += ["–", "", ""]
+            rows[-1] += ["–", "", "", ""]
             continue
-        rows[-1] += [joined(". ", (at, action_title(worst.typical))), action_score(worst.typical) or ""]
+        rows[-1] += [number(at), action_title(worst.typical), action_score(worst.typical) or ""]
         rows[-1].append(risk_cell(findings, worst.typical, worst.could_be))
-    header = [_("Task"), _("Time"), in_context("tasks", "Hours a day"), _("Worst element"), _("Score"), _("Risk")]
+    header = [_("Task"), _("Time"), in_context("tasks", "Hours a day"), "#", _("Worst element"), _("Score"), _("Risk")]
     return Table(_("Results by task"), header, rows)
 
 

@@ -1,6 +1,7 @@
 """The load: what was stated, what was seen, what is proposed, and when it counts."""
 
 from ...core.language import Text, _, joined
+from ...ergonomics.task.rows import hours_by_name
 from ...results.result import Result
 from ...results.summary import held_loads, holding_spans
 from ...results.wording import clock, duration_text
@@ -13,17 +14,11 @@ _SPANS_SHOWN = 3
 def load_lines(result: Result) -> list[Text]:
     """Return a line for each of those."""
     work, spells = result.assessment, held_loads(result)
-    stated = [
-        said(value=amounts)
-        for column, said in (
-            ("load_kg", _("{value} kg")),
-            ("lifts_per_min", _("{value} lifts a minute")),
-            ("hours_per_day", _("{value} h a day")),
-        )
-        if (amounts := _range_text(stated_values(result, column)[0]))
-    ]
-    if not stated_values(result, "load_kg")[0]:
-        stated.insert(0, _("no weight was given"))
+    loads, rates = (_range_text(stated_values(result, column)[0]) for column in ("load_kg", "lifts_per_min"))
+    hours = sum(hours_by_name(list(result.task.rows)).values())
+    stated = [_("{value} kg", value=loads) if loads else _("no weight was given")]
+    stated += [_("{value} lifts a minute", value=rates)] * bool(rates)
+    stated += [_("{value} h a day", value=f"{hours:g}")] * bool(hours)
     stated += [_("always held")] * ("always" in stated_values(result, "held")[0])
     seen = _("not looked for") if spells is None else _("nothing")
     if spells:

@@ -72,7 +72,7 @@ def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
         sheet("actions", 9, 9, 9, 34, 9, 18, 12, 8, 22, 9, 12, 12).table(tables_elements.actions_table(result))
         write_lifts(sheet("lifts", 7, 12, 10, *[8] * 14, 9, 12, 11, 11, 30), result)
         sheet("burden", 5, 56, 28, 16, 16, 28).table(tables_lifting.burden_table(result))
-        exposure = sheet("exposure", 32, 30, 14, 30, 20, 20)
+        exposure = sheet("exposure", 32, 30, 14, 14, 30, 20, 20)
         for table in _EXPOSURE:
             exposure.table(table(result))
         _write_timeline(sheet("timeline", *[14] * 9), result)

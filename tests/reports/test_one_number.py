@@ -44,7 +44,8 @@ def lifted(short_cycle, *rows):
 @pytest.fixture(scope="module")
 def varied():
     filmed = action_sequence(3, Shot(fps=10))
-    return Result(filmed.truth, filmed.body, task=Task((TaskRow(load_kg=8, hours_per_day=4, moves_per_min=1),)))
+    rows = TaskRow(load_kg=8, hours_per_day=4, moves_per_min=1), TaskRow(30, name="Second", hours_per_day=2)
+    return Result(filmed.truth, filmed.body, task=Task(rows))
 
 
 def squeezed(text):
