@@ -18,7 +18,7 @@ def load_lines(result: Result) -> list[Text]:
     hours = sum(hours_by_name(list(result.task.rows)).values())
     stated = [_("{value} kg", value=loads) if loads else _("no weight was given")]
     stated += [_("{value} lifts a minute", value=rates)] * bool(rates)
-    stated += [_("{value} h a day", value=f"{hours:g}")] * bool(hours)
+    stated += [_("{value} h a day", value=format(hours, "g"))] * bool(hours)
     stated += [_("always held")] * ("always" in stated_values(result, "held")[0])
     seen = _("not looked for") if spells is None else _("nothing")
     if spells:
