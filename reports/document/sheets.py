@@ -26,6 +26,7 @@ _RISKS = [
 ]
 _EDITABLE = PatternFill("solid", fgColor="FFF6C8")
 _WRAPPED, _RULE = Alignment(wrap_text=True, vertical="top"), Border(bottom=Side("thin", color="D9DEE3"))
+_TOP = Alignment(vertical="top")
 _LINE_PT, _ROW_PIXELS = 15, 20
 
 
@@ -46,7 +47,7 @@ class Sheet:
     def put(self, row: int, column: int, content: Cell | str) -> Any:
         cell, target = Cell(content) if isinstance(content, str) else content, self.cells.cell(row, column)
         if cell.value is not None:
-            target.value, target.number_format = cell.value, cell.pattern
+            target.value, target.number_format, target.alignment = cell.value, cell.pattern, _TOP
         elif cell.text and cell.text != "–":
             text = translated(cell.text, self._lang)
             target.value, target.data_type, target.alignment = ILLEGAL_CHARACTERS_RE.sub("", text), "s", _WRAPPED
@@ -135,7 +136,8 @@ class Sheet:
     def _make_room(self, row: int, column: int, cell: Cell) -> None:
         """Spreadsheets do not fit a row to merged cells. Hangul is twice as wide as a digit."""
         length = sum(1 + (letter > "\u1100") for letter in cell.text)
-        lines = 1 + int(length / (sum(self._widths[column - 1 : column - 1 + cell.span]) or length + 1))
+        width = sum(self._widths[column - 1 : column - 1 + cell.span]) or length + 1
+        lines = 1 + int(length / width) + cell.text.count("\n")
         if lines > 1:
             size = self.cells.row_dimensions[row]
             size.height = max(size.height or 0, min(lines, 20) * _LINE_PT)
