@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from ..ergonomics.actions.kinds import HANDLING
 from ..ergonomics.task.rows import JUDGEMENTS, LIFT_GEOMETRY, Task, TaskRow, outer_first
 from ..posture.labels import Label
 
@@ -35,6 +36,12 @@ class Edits:
 def span_of(ranged: Label | TaskRow) -> Span:
     """Return the time that a label or a task's row covers."""
     return Span(ranged.start_s, ranged.end_s)
+
+
+def file_span(start_s: float, end_s: float) -> Span:
+    """Return a range cut to the millisecond, as a file holds it. The frames that start at its ends keep their side."""
+    start_s, end_s = (math.floor(edge_s * 1000 + 1e-6) / 1000 for edge_s in (start_s, end_s))
+    return Span(start_s, max(end_s, start_s + 1e-3))
 
 
 def _overlaps(ranged: Label | TaskRow, span: Span) -> bool:
@@ -99,7 +106,16 @@ def with_kind(task: Task, span: Span, kind: str, *, present: bool = True) -> Tas
         for part in _outside(row, span)
     ]
     same = next((row for row in task.rows if _is(row, kind, span)), TaskRow(*span, kind))
+    if present and kind != "exclude":
+        rows, same = [*filter(None, (_agreeing(row, span, kind) for row in rows))], replace(same, confirmed=None)
     return _task([*rows, same] if present else rows)
+
+
+def _agreeing(row: TaskRow, span: Span, kind: str) -> TaskRow | None:
+    """A given action outranks a ``lift`` or ``no_lift`` row. So one that says the opposite keeps only its choices."""
+    if not (row.action and _overlaps(row, span)) or (row.action in HANDLING) == (kind == "lift"):
+        return row
+    return replace(row, action=None) if row.method or row.key_s is not None else None
 
 
 def with_judgement(task: Task, row: TaskRow) -> Task:
@@ -136,10 +152,11 @@ def _name_at(task: Task, span: Span) -> str:
 def _task(rows: list[TaskRow]) -> Task:
     """Join rows of the same range, where the later, which lay inside the earlier, wins. Drop those that say nothing."""
     joined: dict[tuple[str, str, Span], TaskRow] = {}
-    for row in rows:
+    for row in (row for row in rows if row.kind != "action"):
         earlier = joined.get(key := (row.kind, row.item * (row.kind in JUDGEMENTS), span_of(row)))
         if earlier and earlier.name and row.name:
             earlier = replace(earlier, hours_per_day=None)
         joined[key] = _given(earlier, row.stated()) if earlier else row
     kept = [row for row in joined.values() if row.kind != "task" or row.stated() or row.note]
+    kept += [row for row in rows if row.kind == "action"]
     return Task(tuple(sorted(kept, key=lambda row: (row.start_s, -row.end_s, row.kind))))

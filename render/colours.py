@@ -34,3 +34,20 @@ _OWN_POSTURES = _rgb("b8a9f0", "b5c95a", "a6761d", "99ddc8", "ffb3a7", "7a5cc0")
 def posture_colour(name: str) -> Floats:
     """Return the (3,) colour of a posture. A user's own class keeps its colour from one run to the next."""
     return np.asarray(_POSTURES.get(name, _OWN_POSTURES[sum(name.encode()) % len(_OWN_POSTURES)]))
+
+
+# None of these is near a risk's colour. Loads are violet, and other work is blue or green.
+_ACTIONS = {
+    kind: colour
+    for kinds, colour in zip(
+        ("walk", "rest", "transfer", "reach", "lift lower", "carry push pull", "hold", "hand_work", "other", ""),
+        _rgb("c9d0da", "d6dbe3", "b4bdca", "8fbdf0", "b3a3ee", "cfc4f5", "86cfc4", "a5dba8", "a9b4e0", "ffffff"),
+        strict=True,
+    )
+    for kind in kinds.split(" ")
+}
+
+
+def action_colour(kind: str) -> Floats:
+    """Return the (3,) colour of a kind of action, or with an empty name that of one whose kind is not known yet."""
+    return np.asarray(_ACTIONS[kind])

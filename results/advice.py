@@ -1,36 +1,47 @@
-"""What to tell the worker now: the part at risk, and what to do about it."""
+"""What to tell the worker now: the part at risk, why, and what to do about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.arrays import Bools
 from ..core.joints import JOINT_COUNT
 from ..core.language import _
+from ..ergonomics.actions.kinds import HANDLING, IDLE
+from ..ergonomics.actions.rating import Action
 from ..ergonomics.assessment import PART_OF_JOINT, PARTS, Assessment
-from ..ergonomics.methods.registry import frame_methods
+from ..ergonomics.methods.reba import REBA
+from .action_wording import action_title
+from .causes import causes_of
 
 AT_RISK = 2
 SHOWN_S = 4.0
-"""A lift is over before anyone can look up, so its advice stays for this long."""
-_BACK, _ARM = _("Back"), (_("Bring the work lower and closer"))
+"""An action is over before anyone can look up, so its advice stays for this long."""
+_SETTLES_S = 2.0
+"""The risk of an action that is under way is no alarm until it has lasted this long. Sitting down takes less."""
+_ARMS, _LOWER = _("Shoulders and arms"), _("Bring the work lower and closer")
 _FOR_PART = {
-    "neck": (_("Neck"), _("Hold your head upright")),
-    "trunk": (_BACK, _("Straighten up")),
-    "left_arm": (_("Left arm"), _ARM),
-    "right_arm": (_("Right arm"), _ARM),
-    "legs": (_("Knees"), _("Stand up, or take a seat")),
+    "neck": (_("Neck"), _("Neck"), _("Hold your head upright")),
+    "trunk": (_("Low back"), _("Back"), _("Straighten up")),
+    "left_arm": (_ARMS, _("Left arm"), _LOWER),
+    "right_arm": (_ARMS, _("Right arm"), _LOWER),
+    "legs": (_("Knees"), _("Knees"), _("Stand up, or take a seat")),
 }
-_TURN = _("Turn with your feet")
-_FOR_LIFT = {
-    "hm": _("Keep the load close"),
-    "vm": _("Lift from waist height"),
-    "dm": _("Lift from waist height"),
-    "am": _TURN,
-    "fm": _("Lift less often"),
-    "cm": _("Use the handles"),
+"""What a ``Cause`` calls each part, what the worker is shown, and what they can do for it."""
+_TURN, _WAIST = _("Turn with your feet"), _("Lift from waist height")
+FOR_CAUSE: dict[str, str] = {
+    _("Load held far out"): _("Keep the load close"),
+    _("Load too low or too high"): _WAIST,
+    _("Load moved far up or down"): _WAIST,
+    _("Load taken to one side"): _TURN,
+    _("Lifts too frequent or too long"): _("Lift less often"),
+    _("Poor grip on the load"): _("Use the handles"),
+    _("Load too heavy"): _("Get help with the load"),
+    _("Load carried too far or too often"): _("Use a trolley"),
+    _("Too much force to move it"): _("Get help with the load"),
+    _("Forceful or repeated work of the hand"): _("Rest your hands"),
 }
-"""By the NIOSH multiplier that takes most from the limit."""
+"""What the worker can do at once. A cause's own remedy is for whoever lays out the work."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +49,17 @@ class Advice:
     """Below ``AT_RISK`` there is no part, and nothing to do."""
 
     risk: int
+    """That of the ``ended`` action, or else the one that the window shows for the present frame."""
     part: str = ""
     """One of ``PARTS``."""
     label: str = ""
     action: str = ""
+    cause: str = ""
+    ended: str = ""
+    """The title of the action that it is about, if that is over."""
     of_lift: bool = False
+    settled: bool = True
+    """False while the risk may be that of a posture which only passes by."""
 
     @property
     def joints(self) -> Bools:
@@ -50,27 +67,35 @@ class Advice:
         return np.equal(PART_OF_JOINT, [*PARTS].index(self.part)) if self.part else np.zeros(JOINT_COUNT, np.bool_)
 
 
+def ended_actions(scores: Assessment, frame: int) -> list[Action]:
+    """Return the actions that were over at a frame, the latest first. Walking and rest are left out."""
+    return [each for each in reversed(scores.actions) if each.segment.stop <= frame and each.kind not in IDLE]
+
+
 def advice_of(scores: Assessment, frame: int) -> Advice | None:
-    """Return the worse of a recent lift and the posture that has lasted up to a frame; None if nobody is scored."""
-    now_s = scores.time_s[frame]
-    recent, lasting = (
-        slice(np.searchsorted(scores.time_s, now_s - span_s), frame + 1)
-        for span_s in (SHOWN_S, scores.settings.moment_s)
-    )
-    found = [
-        Advice(lift.risk, "trunk", _BACK, _FOR_LIFT[lift.as_if.weakest], True)
-        for lift in scores.lifts
-        if lift.risk and lift.risk >= AT_RISK and lift.origin.time_s <= now_s <= lift.destination.time_s + SHOWN_S
+    """Return the worse of the present action and one that has just ended; None if there is neither."""
+    now_s, found = float(scores.time_s[frame]), []
+    if action := scores.action_at(frame):
+        risk, passing = int(scores.risk[frame]), action is scores.under_way
+        lately = scores.risk[np.searchsorted(scores.time_s, now_s - _SETTLES_S) : frame + 1]
+        present = replace(action, key_frame=frame, method=REBA.key if passing else action.method)
+        found.append(replace(_advice(scores, present, risk), settled=not passing or bool(lately.min() >= AT_RISK)))
+    found += [
+        replace(_advice(scores, each, each.risk), ended=action_title(each), of_lift=each.kind in HANDLING)
+        for each in ended_actions(scores, frame)
+        if each.counts and each.risk >= AT_RISK and now_s - each.end_s <= SHOWN_S
     ]
-    for method in (method for method in frame_methods() if method.counts_instants):
-        risk = int(
-            method.risk(np.nan_to_num(scores.scores[method.key].value[..., recent] * scores.holding[recent]).max())
-        )
-        found += [Advice(risk, "trunk", _BACK, _FOR_LIFT["hm"], True)] * (risk >= AT_RISK)
-    if scores.scored[frame]:
-        risk = int(scores.risk[lasting][scores.scored[lasting]].min())
-        part = [*PARTS][scores.worst_part(frame)]
-        label, action = _FOR_PART[part]
-        twisted = part == "trunk" and abs(scores.angles.trunk_twist_deg[frame]) > scores.settings.trunk_twist_deg
-        found.append(Advice(risk, part, label, _TURN if twisted else action) if risk >= AT_RISK else Advice(risk))
-    return max(found, key=lambda each: (each.risk, each.of_lift), default=None)
+    return max(found, key=lambda each: (each.risk, each.settled), default=None)
+
+
+def _advice(scores: Assessment, action: Action, risk: int) -> Advice:
+    """Name the part that the body's colours mark at an action's key frame, with its first cause."""
+    if risk < AT_RISK:
+        return Advice(risk)
+    part = [*PARTS][scores.worst_part(action.key_frame)]
+    named, label, prompt = _FOR_PART[part]
+    if part == "trunk" and abs(scores.angles.trunk_twist_deg[action.key_frame]) > scores.settings.trunk_twist_deg:
+        prompt = _TURN
+    causes = (each.cause for each in causes_of(scores, action) if each.part == named or each.cause in FOR_CAUSE)
+    cause = next(causes, "")
+    return Advice(risk, part, label, FOR_CAUSE.get(cause, prompt), cause)

@@ -11,8 +11,9 @@ from ...design.posing import Posed
 from ...design.stand_in import StandIn
 from ...render.figure import Figure, PosedFigure, coarse_figure, figure_of
 from ...render.viewpoint import Viewpoint
-from ...results.readout import points_line
+from ...results.readout import readout_at
 from ...results.scenery import risk_colours
+from ..panels.readout import write_risk
 from ..panels.shown_frame import ShownFrame
 from ..toolkit import theme
 from ..toolkit.layout import FLOATING, boxes
@@ -57,9 +58,10 @@ class OtherBodies:
             imgui.set_next_window_pos((box.left + 10 + right * (box.width - 20), box.top + 92), pivot=(right, 0))
             imgui.begin(each.name, flags=FLOATING | imgui.WindowFlags_.no_inputs)
             ui.title(each.name)
-            if (latest := each.latest) and latest.scores.scored[latest.frame]:
-                said = _("Out of reach") if latest.short else points_line(latest.scores, latest.frame)
-                ui.write(said, theme.DANGER if latest.short else theme.TEXT)
+            if (latest := each.latest) and latest.short:
+                ui.write(_("Out of reach"), theme.DANGER)
+            elif latest and (said := readout_at(latest.scores, latest.frame)):
+                write_risk(ui, said.risk, said.line, wrapped=False)
             imgui.end()
 
     def posed(self, shown: ShownFrame, worker: ShapedBody, viewpoint: Viewpoint) -> list[PosedFigure]:

@@ -14,12 +14,14 @@ from ...ergonomics.settings import ScoreSettings
 from ...ergonomics.task.rows import Task
 from ...ergonomics.timing import bridged, stretches
 from ...pipeline.online.session import LiveSession
-from ...results.advice import Advice, advice_of
+from ...results.advice import Advice, advice_of, ended_actions
+from ...results.readout import ActionReadout, readout_of
 from ..panels.timeline_rows import TimelineRows
 
 LOOK_BACK_S = 70.0
 """Holds and repetition are judged over the last minute."""
 _EVERY_S = 0.2
+_LAST_ACTIONS = 3
 _RESPITE_S = 1.0
 """A shorter dip does not end a spell of high risk."""
 
@@ -43,6 +45,8 @@ class RecentScores:
     """The newest that was not lost."""
     high_risk_s: float
     advice: Advice | None
+    ended: tuple[ActionReadout, ...] = ()
+    """The last few actions that are over, the latest first."""
 
 
 class LiveScores:
@@ -67,8 +71,9 @@ class LiveScores:
             if (view := self._session.latest()) and (motion := self._session.motion(LOOK_BACK_S)):
                 scores = assess(motion, view.observation.body, self.task, self._settings, live=True)
                 newest = len(motion.lost) - 1 - int(np.argmin(motion.lost[::-1]))
+                ended = tuple(readout_of(scores, each) for each in ended_actions(scores, newest)[:_LAST_ACTIONS])
                 self.latest = RecentScores(
-                    TimelineRows(motion, scores), newest, high_risk_s(scores), advice_of(scores, newest)
+                    TimelineRows(motion, scores), newest, high_risk_s(scores), advice_of(scores, newest), ended
                 )
                 if stand_ins := self.stand_ins:
                     stand_ins[next(turns) % len(stand_ins)].follow(motion, scores, self.things)

@@ -23,13 +23,13 @@ from ...results.wording import clock, duration_text, risk_label
 from ..edits import WHOLE, Span, with_value
 from ..options import WindowOptions
 from ..panels.chrome import badge, banner, overlays, top_bar
-from ..panels.readout import draw_readout
+from ..panels.readout import draw_readout, write_risk
 from ..panels.shown_frame import Bystander, DepthView, ShownFrame
 from ..panels.timeline_plot import TimelinePlot
 from ..panels.timeline_rows import Row
 from ..panels.view3d import View3D
 from ..toolkit import theme
-from ..toolkit.layout import UNSCROLLED, boxes, panel
+from ..toolkit.layout import FLOATING, UNSCROLLED, boxes, panel
 from ..toolkit.ui import Ui, typed_number
 from ..toolkit.widgets import icon
 from .other_bodies import OtherBodies, plain_figure
@@ -106,6 +106,7 @@ class LiveWindow:
                 figure = plain_figure(figure) if beside and self._avatar is None else figure
                 self._view3d.draw(self._shown, figure, beside=beside)
                 self._others.draw_scores()
+                self._last_actions()
                 if clicked := draw_readout(ui, self._shown):
                     lens = self._session.intrinsics
                     with ui.showing_errors():
@@ -177,7 +178,7 @@ class LiveWindow:
         ui.field(
             _("Load, kg"), said.load_kg, lambda text: self._say(now, "load_kg", typed_number(text, "kg")), _("not said")
         )
-        ui.tip(_("Counts from now on, while a load is seen in the hands"))
+        ui.tip(_("Counts from now on, in the lifts that are seen or proposed"))
         phrase = _("Always held")
         changed, always = imgui.checkbox(f"{ui.translate(phrase)}###{phrase}", said.held == "always")
         if changed:
@@ -226,6 +227,18 @@ class LiveWindow:
             with self._plot.drawing(self._scored.rows, span, span):
                 pass
 
+    def _last_actions(self) -> None:
+        """Name the last few actions, with their scores, in a corner of the 3D view."""
+        if not (self._scored and self._scored.ended):
+            return
+        box = boxes()["view3d"]
+        imgui.set_next_window_pos((box.left + 10, box.top + box.height - 32), pivot=(0, 1))
+        imgui.begin("last actions", flags=FLOATING | imgui.WindowFlags_.no_inputs)
+        self.ui.write(_("Last actions"), theme.FAINT)
+        for said in self._scored.ended:
+            write_risk(self.ui, said.risk, joined(": ", (said.title, said.line)), wrapped=False)
+        imgui.end()
+
     def _warn(self) -> None:
         ui, session = self.ui, self._session
         lasted_s = self._scored.high_risk_s if self._scored else 0.0
@@ -234,7 +247,8 @@ class LiveWindow:
             warning: str = DISCONNECTED
         elif advice and advice.of_lift:
             warning = _(
-                "The last lift was of {risk} risk. {action}",
+                "{what} was of {risk} risk. {action}",
+                what=advice.ended,
                 risk=risk_label(advice.risk, in_sentence=True),
                 action=advice.action,
             )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from imgui_bundle import imgui
 
-from ...core.language import _
+from ...core.language import _, joined
 from ...render import colours as palette
 from ...render.figure import Figure
 from ...render.following import FollowCamera
@@ -23,7 +23,7 @@ _LINES = 6.5
 
 
 class WorkerView:
-    """With ``sound``, it beeps whenever the risk rises to ``AT_RISK`` or above."""
+    """With ``sound``, it beeps whenever the risk has risen to ``AT_RISK`` or above, and settled."""
 
     def __init__(self, ui: Ui, *, sound: bool) -> None:
         self._ui, self.sound = ui, sound
@@ -32,6 +32,8 @@ class WorkerView:
     def hear(self, advice: Advice | None) -> None:
         """Take each new advice, whether or not the view is on show."""
         risk = advice.risk if advice else 0
+        if advice and not advice.settled:
+            risk = min(risk, self._risk)
         if self.sound and risk > max(self._risk, AT_RISK - 1):
             from pyglet.media.synthesis import Sine
 
@@ -61,7 +63,9 @@ class WorkerView:
             lines: list[tuple[str, float]] = [(_("Not in view"), 1.0)]
         else:
             level = _("{risk} risk", risk=risk_label(advice.risk))
-            lines = [(level, 0.6), (advice.label, 1.2), (advice.action, 0.9)] if advice.part else [(level, 1.0)]
+            why = joined(": ", filter(None, (advice.ended, advice.cause)))
+            advised = [(level, 0.6), (advice.label, 1.2), (advice.action, 0.9), (why, 0.3)]
+            lines = advised if advice.part else [(level, 1.0)]
         for text, size in lines:
             imgui.push_font(ui.display.bold, size * points)
             ui.write(text, ink, wrapped=True)

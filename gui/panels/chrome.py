@@ -21,6 +21,7 @@ _TIMELINE_MOUSE = {
     _("Scrub"): _("Drag the timeline"),
     _("Select a range"): _("Shift-drag the timeline"),
     _("Select a posture, lift or label"): _("Double-click it"),
+    _("Select an action"): _("Click it"),
     _("Move along the timeline"): _("Middle-drag"),
 }
 _OWN_NAME = in_context("the name of this language, in itself", "English")

@@ -1,4 +1,4 @@
-"""The right-hand column: the depth image, the silhouette, the posture, scores and angles."""
+"""The right-hand column: the depth image, the silhouette, the action with its risk, and the frame's numbers."""
 
 import math
 from collections.abc import Mapping
@@ -6,23 +6,23 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from ...core.language import _
+from ...core.language import _, joined
 from ...core.postures import NOBODY
 from ...ergonomics.assessment import PARTS, RISK_NAMES, Assessment
 from ...ergonomics.methods.entry import Readout
-from ...ergonomics.methods.registry import point_methods
 from ...render.colours import RISK
-from ...results.readout import frame_readout
-from ...results.wording import MARK, UNDETERMINED_LABEL, posture_label, risk_label
+from ...results.readout import frame_readout, readout_at
+from ...results.wording import MARK, UNDETERMINED_LABEL, posture_label
 from ..toolkit import theme
 from ..toolkit.layout import panel
 from ..toolkit.ui import Ui
-from ..toolkit.widgets import coloured
+from ..toolkit.widgets import coloured, icon
 from .shown_frame import ShownFrame
 
-_TALLEST_DEPTH = 200
-_SILHOUETTE = (120, 90)
-DARK_FROM = RISK_NAMES.index("high")
+_TALLEST_DEPTH = 180
+_SILHOUETTE = (96, 72)
+_BANNER_POINTS = 17
+_DARK_FROM = RISK_NAMES.index("high")
 """From this risk up, the colour needs white letters."""
 _SPINE = {_("Trunk"): "trunk", _("Neck"): "neck"}
 _LIMBS = {
@@ -38,19 +38,20 @@ def draw_readout(ui: Ui, shown: ShownFrame) -> tuple[float, float] | None:
     with panel("readout"):
         clicked = _pictures(ui, shown)
         scores, frame = shown.scores, shown.frame
-        if scores and scores.scored[frame]:
-            risk = scores.risk[frame]
-            draw_banner(
-                ui, _("Risk: {risk}", risk=risk_label(risk)), theme.colour_of(RISK[risk]), dark=risk >= DARK_FROM
+        if scores and (said := readout_at(scores, frame)):
+            draw_banner(ui, _("Risk: {risk}", risk=said.risk_name), said.risk)
+            ui.tip(_("The risk of the whole action that this frame lies in"))
+            ui.title(said.title, wrapped=True)
+            ui.write(
+                joined(" · ", filter(None, (said.score or _("No method decides it"), said.standing))), wrapped=True
             )
-            *others, last = (method.label for method in point_methods())
-            ui.tip(_("The highest of this frame's {methods} and {last} levels", methods=", ".join(others), last=last))
+            imgui.separator()
             _scores(ui, scores, frame)
             _angles(ui, scores, frame)
         else:
             excluded = scores and scores.conditions.excluded[frame]
             status = _("Excluded") if excluded else _("Not scored")
-            draw_banner(ui, UNDETERMINED_LABEL if scores and scores.faults else status, theme.LINE, dark=False)
+            draw_banner(ui, UNDETERMINED_LABEL if scores and scores.faults else status, None)
             for fault in scores.faults if scores else ():
                 ui.write(fault.text, theme.DANGER, wrapped=True)
     return clicked
@@ -83,20 +84,33 @@ def _pictures(ui: Ui, shown: ShownFrame) -> tuple[float, float] | None:
     return clicked
 
 
-def draw_banner(ui: Ui, text: str, colour: imgui.ImVec4, *, dark: bool) -> None:
+def draw_banner(ui: Ui, text: str, risk: int | None) -> None:
     """Draw a risk, or why there is none, across the panel."""
-    imgui.push_font(ui.display.bold, 17)
-    with coloured(button=colour, button_hovered=colour, button_active=colour, text=theme.WHITE if dark else theme.TEXT):
-        imgui.button(f"{ui.translate(text)}###verdict", (-1, 30))
+    said, colour = ui.translate(text), theme.LINE if risk is None else theme.colour_of(RISK[risk])
+    ink = theme.WHITE if (risk or 0) >= _DARK_FROM else theme.TEXT
+    imgui.push_font(ui.display.bold, _BANNER_POINTS)
+    share = (imgui.get_content_region_avail().x - 18) / imgui.calc_text_size(said).x
+    imgui.push_font(None, math.floor(_BANNER_POINTS * min(share, 1)))
+    with coloured(button=colour, button_hovered=colour, button_active=colour, text=ink):
+        imgui.button(f"{said}###verdict", (-1, 30))
+    imgui.pop_font()
     imgui.pop_font()
 
 
-def draw_table(ui: Ui, heads: tuple[str, ...], rows: Mapping[Any, Readout] | list[tuple[str, Readout]]) -> None:
-    """Draw a column of names, and a column of cells under each of ``heads``."""
+def write_risk(ui: Ui, risk: int, text: str, *, wrapped: bool = True) -> None:
+    """Write a text after a square of a risk's colour."""
+    ui.write(icon("square"), theme.colour_of(RISK[risk]))
+    imgui.same_line(spacing=4)
+    ui.write(text, wrapped=wrapped)
+
+
+def draw_table(
+    ui: Ui, heads: tuple[str, ...], rows: Mapping[Any, Readout] | list[tuple[str, Readout]], corner: str = ""
+) -> None:
+    """Draw a column of names under ``corner``, and a column of cells under each of ``heads``."""
     if not imgui.begin_table(heads[0], 1 + len(heads), imgui.TableFlags_.sizing_stretch_same):
         return
-    imgui.table_next_column()
-    for head in heads:
+    for head in (corner, *heads):
         imgui.table_next_column()
         imgui.text_disabled(ui.translate(head))
     for name, cells in rows.items() if isinstance(rows, Mapping) else rows:
@@ -113,7 +127,7 @@ def draw_table(ui: Ui, heads: tuple[str, ...], rows: Mapping[Any, Readout] | lis
 
 
 def _scores(ui: Ui, scores: Assessment, frame: int) -> None:
-    draw_table(ui, (_("Left"), _("Right")), frame_readout(scores, frame))
+    draw_table(ui, (_("Left"), _("Right")), frame_readout(scores, frame), _("This frame"))
     ui.tip(_("After each score stands its range over all that the task leaves unsaid, such as load, grip and wrist."))
 
 

@@ -17,6 +17,7 @@ from ...render.load import load_points
 from ...render.pictures import depth_picture, draw_points, draw_skeleton
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.viewpoint import transformed
+from ...results.drawn import Pose, drawn_pose
 from ...results.result import Result
 from ...results.scenery import risk_colours, world_from_camera_at
 
@@ -84,6 +85,8 @@ class ShownFrame:
     """Into ``scores``."""
     load_m: Floats | None = None
     others: tuple[Bystander, ...] = ()
+    drawn: Pose | None = None
+    """The body's pose where the assessor overrides an angle. The skeleton over the depth image stays as tracked."""
 
     @staticmethod
     def of(
@@ -102,15 +105,18 @@ class ShownFrame:
             float(motion.time_s[frame]), str(motion.posture[frame]), float(motion.posture_confidence[frame]),
             rotvecs, unrepaired_rotvecs, joints_m, np.array(motion.sources[frame]),
             world_from_camera, view, result.assessment, frame, _load_at(motion, frame), others,
+            drawn_pose(result, frame),
         )  # fmt: skip
 
     def posed(self, figure: Figure, *, by_risk: bool, repaired: bool = True) -> PosedFigure | None:
         """Return a figure in this frame's pose, or in the pose before repair; None if nobody is there."""
-        rotvecs = self.rotvecs if repaired else self.unrepaired_rotvecs
-        if not (np.isfinite(rotvecs).all() and np.isfinite(self.joints_m[0]).all()):
+        rotvecs, joints_m = self.drawn or (self.rotvecs, self.joints_m)
+        if not repaired:
+            rotvecs, joints_m = self.unrepaired_rotvecs, self.joints_m
+        if not (np.isfinite(rotvecs).all() and np.isfinite(joints_m[0]).all()):
             return None
         colours = risk_colours(self.scores, self.frame) if self.scores and by_risk and repaired else None
-        return PosedFigure(figure, rotvecs, self.joints_m[0], self.sources * repaired, colours)
+        return PosedFigure(figure, rotvecs, joints_m[0], self.sources * repaired, colours)
 
     def clicked(self, across: float, down: float) -> Bystander | None:
         """Return whoever else is at a place of the depth image, given as shares of its width and height."""

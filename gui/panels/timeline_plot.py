@@ -8,7 +8,8 @@ import numpy as np
 from imgui_bundle import imgui, implot
 
 from ...core.arrays import Bytes
-from ...core.language import _
+from ...core.language import _, joined
+from ...results.action_wording import ACTION_LABELS, action_title
 from ...results.wording import clock, posture_label
 from ..edits import Span
 from ..toolkit.ui import Ui
@@ -73,8 +74,17 @@ class TimelinePlot:
         picture, runs = self._drawn
         corners = implot.Point(start_s, -len(self.rows)), implot.Point(end_s, 0)
         implot.plot_image("rows", ui.display.painter.picture("rows", picture), *corners)
-        for row, first, width, name in runs:
-            text = ui.translate(_("Excluded") if name == EXCLUDED else name if row is Row.TASK else posture_label(name))
-            if imgui.calc_text_size(text).x + 4 <= width:
-                middle_s = start_s + (end_s - start_s) * (first + width / 2) / self._columns
-                implot.plot_text(text, middle_s, -0.5 - self.rows.index(row))
+        for run in runs:
+            texts = map(ui.translate, _captions(run, content))
+            if text := next((text for text in texts if imgui.calc_text_size(text).x + 4 <= run.width), None):
+                middle_s = start_s + (end_s - start_s) * (run.first + run.width / 2) / self._columns
+                implot.plot_text(text, middle_s, -0.5 - self.rows.index(run.row))
+
+
+def _captions(run: Run, content: TimelineRows) -> list[str]:
+    """Return what could be written on a run, the longest first."""
+    if not (action := run.action):
+        return [_("Excluded") if run.name == EXCLUDED else run.name if run.row is Row.TASK else posture_label(run.name)]
+    if action is content.scores.under_way:
+        return ["…"]
+    return [joined("", (name, "?" * action.proposed)) for name in (action_title(action), ACTION_LABELS[action.kind])]

@@ -14,16 +14,19 @@ from ...core.language import _, in_context
 from ...core.motion import Motion
 from ...core.postures import NOBODY
 from ...core.spill import releasing
+from ...ergonomics.actions.rating import Action
 from ...ergonomics.assessment import RISK_NAMES, Assessment
 from ...posture.labels import Label
 from ...render.colours import BACKDROP, RISK, SOURCE, posture_colour
 from ..edits import Span
+from .action_strip import ActionStrip
 
 
 class Row(Enum):
     """The timeline's rows from the top down, each with its caption."""
 
     POSTURE = _("Posture")
+    ACTIONS = _("Actions")
     RISK = _("Risk")
     SEEN = in_context("timeline row", "Seen")
     LIFTS = _("Lifts")
@@ -38,6 +41,7 @@ class Run(NamedTuple):
     first: int
     width: int
     name: str
+    action: Action | None = None
 
 
 ROWS = tuple(Row)
@@ -64,6 +68,10 @@ class TimelineRows:
         """(frames + 1, 4) how many joints had each source in all earlier frames."""
         counts = np.stack([np.count_nonzero(self.motion.sources == source, axis=1) for source in Source], axis=1)
         return np.vstack([np.zeros((1, len(Source)), int), counts.cumsum(axis=0)])
+
+    @cached_property
+    def _strip(self) -> ActionStrip:
+        return ActionStrip(self.scores.actions, self.scores.under_way)
 
     def names(self, row: Row, frames: Any = slice(None)) -> NDArray[np.str_]:
         """Return what a row says in each of some frames: a name, a blank for a nameless mark, or nothing."""
@@ -108,7 +116,12 @@ class TimelineRows:
         level = (np.arange(_HEIGHT)[::-1, None] + 0.5) / _HEIGHT
         for at, row in releasing(enumerate(rows)):
             band = picture[at, _GAP // 2 : _GAP // 2 + _HEIGHT]
-            if row == Row.RISK:
+            if row == Row.ACTIONS:
+                band[:] = _EMPTY
+                index = np.where(recorded, self._strip.paint(band, first, stop), -1)
+                wide = ((*run, self.scores.actions[index[run[0]]]) for run in _wide_runs(index) if index[run[0]] >= 0)
+                runs += [Run(row, start, width, action.kind, action) for start, width, action in wide]
+            elif row == Row.RISK:
                 # A column shows the worst of its frames, so that no brief peak is hidden in a long recording.
                 risk = np.maximum.reduceat(self.scores.risk[: stop[-1]], first)
                 band[:] = np.where((level < (risk >= 0) * (risk + 2) / (len(RISK) + 1))[..., None], RISK[risk], _EMPTY)
@@ -123,17 +136,18 @@ class TimelineRows:
                     names[np.logical_or.reduceat(self.scores.lifting[: stop[-1]], first)] = " "
                 kinds, which = np.unique(names, return_inverse=True)
                 band[:] = np.array([_run_colour(row, name) for name in kinds.tolist()])[which]
-                starts = np.flatnonzero(np.diff(which, prepend=-1))
-                widths = np.diff(starts, append=columns)
-                runs += [
-                    Run(row, start, width, str(names[start]))
-                    for start, width in zip(starts.tolist(), widths.tolist(), strict=True)
-                    if width > 16
-                ]
+                runs += [Run(row, start, width, str(names[start])) for start, width in _wide_runs(which)]
                 if row == Row.TASK:
-                    band[:, starts[1:]] = BACKDROP
+                    band[:, 1 + np.flatnonzero(np.diff(which))] = BACKDROP
             band[:, ~recorded] = _EMPTY
         return (picture.reshape(-1, columns, 3) * 255).astype(np.uint8), [run for run in runs if run.name.strip()]
+
+
+def _wide_runs(values: Ints) -> list[tuple[int, int]]:
+    """Return the first column and the width of each run of (columns,) values that could hold a caption."""
+    starts = np.flatnonzero(np.diff(values, prepend=-2))
+    widths = np.diff(starts, append=len(values))
+    return [(start, width) for start, width in zip(starts.tolist(), widths.tolist(), strict=True) if width > 16]
 
 
 def _run_colour(row: Row, name: str) -> Floats:

@@ -5,23 +5,27 @@ import webbrowser
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from imgui_bundle import imgui
 
 from ...core.files import unused_path
 from ...core.language import Text, _
+from ...ergonomics.assessment import Assessment
+from ...ergonomics.task.rows import Task
 from ...results.result import Result
 from ...results.wording import clock, duration_text
 from ..toolkit import theme
 from ..toolkit.jobs import Job
 from ..toolkit.ui import Ui
 from .editor import ResultEditor
+from .overview import Overview
 from .playhead import Playhead
 
 if TYPE_CHECKING:
     from ...avatar.character import Character
 
+_P = ParamSpec("_P")
 HOW_TO_SELECT = _("Shift-drag the timeline to select.")
 
 
@@ -32,13 +36,20 @@ class TabContext:
     ui: Ui
     editor: ResultEditor
     playhead: Playhead
-    result: Result
+    overview: Overview
     """Under the task as it was when scoring last finished."""
     avatar: "Character | None"
     reopen: Callable[[Callable[[Job], Result]], None]
     """Ends this review, and opens the result that its argument makes."""
     job: Job | None = None
     """The work that the user is waiting for."""
+    current: bool = True
+    """Whether the scores are those of the task as it is now."""
+
+    @property
+    def result(self) -> Result:
+        """That of the ``overview``."""
+        return self.overview.result
 
     def start(self, title: Text, work: Callable[[Job], Any], then: Callable[[Any], object]) -> None:
         """Start a ``Job``, unless one is running."""
@@ -51,6 +62,12 @@ class TabContext:
             self.editor.edit(
                 lambda now: replace(now, **{part: way(getattr(now, part)) for part, way in changes.items()})
             )
+
+    def edit_actions(
+        self, change: Callable[Concatenate[Task, Assessment, _P], Task], *given: _P.args, **named: _P.kwargs
+    ) -> None:
+        """Change the task by one of the functions of ``action_edits``."""
+        self.edit(task=lambda task: change(task, self.result.assessment, *given, **named))
 
     def show_selection(self, otherwise: Text) -> None:
         """Write the selection's start, end and length, or ``otherwise`` if there is none."""

@@ -1,11 +1,9 @@
 """Where in a recording the user is, and what they have selected."""
 
-import math
-
 import numpy as np
 
 from ...core.arrays import Floats
-from ..edits import Span
+from ..edits import Span, file_span
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 
@@ -63,9 +61,7 @@ class Playhead:
 
     def select(self, one: int, other: int) -> None:
         """Select two frames and those between them."""
-        edges_s = self._edges_s[[min(one, other), max(one, other) + 1]]
-        start_s, end_s = (math.floor(edge_s * 1000 + 1e-6) / 1000 for edge_s in edges_s)
-        self.selection = Span(start_s, max(end_s, start_s + 1e-3))
+        self.selection = file_span(*self._edges_s[[min(one, other), max(one, other) + 1]].tolist())
 
     def selected_frames(self) -> tuple[int, int]:
         """Return the first and last frame of the selection, or else of the recording."""

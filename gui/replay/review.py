@@ -28,9 +28,11 @@ from ..toolkit.jobs import Job
 from ..toolkit.layout import UNSCROLLED, panel
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import close_on, enabled, narrow
+from .action_tab import ActionTab
 from .context import TabContext
 from .editor import REPORT_FILE, ResultEditor
 from .label_tab import LabelTab
+from .overview import overview_of
 from .people_tab import PeopleTab
 from .playhead import Playhead
 from .task_tab import TaskTab
@@ -64,8 +66,8 @@ class Review:
         if options.scene:
             self.editor.set_scene(with_things(result.scene or (), options.scene))
         self._scored_task = self.editor.edits.task
-        scored = self.editor.scored(self._scored_task)
-        self.playhead = Playhead(result.motion.time_s, result.motion.time_s[0] + length_s(scored))
+        scored = overview_of(self.editor.scored(self._scored_task))
+        self.playhead = Playhead(result.motion.time_s, result.motion.time_s[0] + length_s(scored.result))
         self._context = context = TabContext(ui, self.editor, self.playhead, scored, avatar, reopen)
         self._figure = figure_of(result.body, avatar)
         self._files = ExitStack()
@@ -76,7 +78,7 @@ class Review:
         self.timeline = TimelineControls(ui, self.playhead)
         self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
-        self._verdict_tab = VerdictTab(context)
+        self._action_tab, self._verdict_tab = ActionTab(context), VerdictTab(context)
         self._drawn_s = time.monotonic()
         if self.editor.unsaved:
             ui.notify(_UNSAVED)
@@ -90,6 +92,11 @@ class Review:
     def busy(self) -> bool:
         """Whether work that the user asked for is still going on."""
         return self._context.job is not None
+
+    @property
+    def scoring(self) -> bool:
+        """Whether the scores on show lag the task."""
+        return self._scoring is not None or self.editor.edits.task != self._scored_task
 
     @property
     def needs_redraw(self) -> bool:
@@ -151,6 +158,8 @@ class Review:
         ui.tip(str(self.editor.folder.resolve()))
         if SIMULATED in self.result.notes:
             badge(ui, _("Simulated"), theme.CAUTION, "flask")
+        if self.scoring:
+            badge(ui, _("Scoring"), theme.FAINT, "hourglass_half")
         if self.result.what_if:
             badge(ui, _("What if"), theme.CAUTION, "flask")
         problems = [self.editor.problem, *(fault.text for fault in self.result.motion.faults)]
@@ -186,6 +195,7 @@ class Review:
         tabs = {
             _("Label"): self._label_tab.draw,
             _("Task"): self._task_tab.draw,
+            _("Action"): self._action_tab.draw,
             _("Verdict"): self._verdict_tab.draw,
             _("What if"): self._what_if_tab.draw,
             _("People"): self._people_tab.draw,
@@ -217,7 +227,10 @@ class Review:
             self._ui.finish(job)
         if self._scoring is None and editor.edits.task != self._scored_task:
             task = self._scored_task = editor.edits.task
-            self._scoring = Job(_("Scoring"), lambda job: editor.scored(task), partial(setattr, context, "result"))
+            self._scoring = Job(
+                _("Scoring"), lambda job: overview_of(editor.scored(task)), partial(setattr, context, "overview")
+            )
+        context.current = not self.scoring
         if self._rows.scores is not self.result.assessment or self._labels is not editor.edits.labels:
             self._rows = self._new_rows()
 

@@ -1,6 +1,6 @@
 """The tab that says what a camera cannot see: the task, its loads and lifts, and what to leave out."""
 
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 from imgui_bundle import imgui
@@ -16,7 +16,7 @@ from .context import HOW_TO_SELECT, TabContext
 
 _GENERAL = ("name", "hours_per_day", "load_kg", "held", "hands", "grip", "wrist", "support", "shock", "hand_work")
 _LIFTING = ("lifts_per_min", "lifting_hours", "recovery_hours", "control", "lever_cm")
-_HANDS = ("effort", "exertions_per_min", "duty_percent", "wrist_flexion_deg", "wrist_extension_deg")
+_HANDS = ("effort", "strokes", "exertions_per_min", "duty_percent", "wrist_flexion_deg", "wrist_extension_deg")
 _MOVING = ("handling", "initial_force_kg", "sustained_force_kg", "moves_per_min", "distance_m", "hand_height_cm")
 _SWITCH: dict[object, Text] = {True: _("yes"), False: _("no")}
 _OPTIONS: dict[str, dict[object, Text]] = {
@@ -25,12 +25,11 @@ _OPTIONS: dict[str, dict[object, Text]] = {
         for name, words in (CHOICES | WORD_SETS).items()
         if name in _GENERAL + _MOVING
     },
-    **dict.fromkeys(("shock", "control"), _SWITCH),
+    **dict.fromkeys(("shock", "control", "strokes"), _SWITCH),
 }
 """For each column that takes words, its values and their captions."""
 
 
-@lru_cache(maxsize=1)
 def _stated(task: Task, span: Span) -> TaskRow:
     """Return what the task says where a selection starts, or what it says of the whole recording."""
     if span == WHOLE:
@@ -43,6 +42,7 @@ class TaskTab:
 
     def __init__(self, context: TabContext) -> None:
         self._context, self._ui = context, context.ui
+        self._said: tuple[Task, Span, TaskRow] | None = None
 
     def keys(self) -> None:
         """Act on this tab's shortcuts."""
@@ -83,11 +83,16 @@ class TaskTab:
             self._ui.notify(HOW_TO_SELECT)
 
     def _form(self, names: tuple[str, ...], span: Span) -> None:
-        said = _stated(self._context.editor.edits.task, span)
+        task = self._context.editor.edits.task
+        if not (self._said and self._said[0] is task and self._said[1] == span):
+            self._said = task, span, _stated(task, span)
+        said = self._said[2]
         for name in names:
             phrase = COLUMN_LABELS[name]
             if name in _OPTIONS:
                 self._choice(name, phrase, getattr(said, name), span)
+                if name == "strokes":
+                    self._ui.tip(_("Yes, if each stroke of the arm is one exertion of the hand"))
             else:
                 self._ui.field(phrase, getattr(said, name), partial(self._typed, name, span), _("not said"))
 

@@ -5,10 +5,12 @@ import math
 import numpy as np
 from imgui_bundle import imgui, implot
 
-from ...core.language import _
-from ...results.readout import points_line
+from ...core.language import _, joined
+from ...ergonomics.actions.rating import Action
+from ...results.readout import frame_line, readout_of
 from ...results.result import Result
 from ...results.wording import clock
+from ..action_edits import index_at
 from ..edits import Span
 from ..panels.timeline_plot import TimelinePlot
 from ..panels.timeline_rows import ROWS, Row, TimelineRows
@@ -19,6 +21,8 @@ from .playhead import SPEEDS, Playhead
 
 _SELECTING_ROWS = (Row.LABELS, Row.TASK)
 """Dragging along these selects, with no key held."""
+_ROOMY = 860
+"""In a narrower panel, in points, the buttons that jump have no captions."""
 
 
 class TimelineControls:
@@ -94,15 +98,36 @@ class TimelineControls:
         ui.write(f"{clock(playhead.time_s)} / {length}")
         ui.tip(_("Frame {frame}", frame=playhead.frame))
         imgui.same_line(left + 2 * imgui.calc_text_size(length).x + 26)
-        lifts = [lift.origin.frame for lift in result.assessment.lifts]
-        for command, frames in ((_("Next worst moment"), list(result.findings.moments)), (_("Next lift"), lifts)):
-            with enabled(frames):
-                if ui.command(command):
-                    playhead.go_among(frames, 1)
+        self._jumps(result)
         imgui.same_line(imgui.get_window_width() - 4 * 36 - 6)
         self._selection_buttons()
         if ui.button(_("Show the whole recording"), "left_right", bare=True):
             self._show = playhead.whole
+
+    def _jumps(self, result: Result) -> None:
+        """The buttons that go to an action, an element's key posture or a lift."""
+        ui, playhead, work = self._ui, self._playhead, result.assessment
+        with enabled(work.actions):
+            for command, symbol, direction in (
+                (_("Previous action"), "angle_left", -1),
+                (_("Next action"), "angle_right", 1),
+            ):
+                if ui.command(command, symbol, bare=True) and work.actions:
+                    at = (
+                        index_at(work, playhead.frame) + direction - (direction > 0 and not work.scored[playhead.frame])
+                    )
+                    self._choose(work.actions[at % len(work.actions)])
+            narrow = imgui.get_window_width() < _ROOMY
+            if ui.command(_("Next worst moment"), "diamond" * narrow, bare=narrow):
+                playhead.go_among(list(result.findings.moments), 1)
+        with enabled(work.lifts):
+            if ui.command(_("Next lift"), "box" * narrow, bare=narrow):
+                playhead.go_among([lift.origin.frame for lift in work.lifts], 1)
+
+    def _choose(self, action: Action) -> None:
+        """Select an action, and go to its key posture."""
+        self._playhead.select(action.segment.start, action.segment.stop - 1)
+        self._playhead.go_to(action.key_frame)
 
     def _selection_buttons(self) -> None:
         ui, playhead = self._ui, self._playhead
@@ -148,15 +173,20 @@ class TimelineControls:
         left, right = imgui.MouseButton_.left, imgui.MouseButton_.right
         frame = playhead.frame_at(min(max(place.x, self.plot.span.start_s), self.plot.span.end_s))
         row = ROWS[min(max(int(-place.y), 0), len(ROWS) - 1)] if implot.is_plot_hovered() else None
+        action = rows.scores.action_at(frame)
         if not (imgui.is_mouse_down(left) or imgui.is_mouse_down(right)):
             if row is Row.SEEN:
                 self._ui.tooltip(_("Grey joints were measured, blue interpolated and pink taken from a template."))
-            elif row is Row.RISK and rows.scores.scored[frame]:
-                self._ui.tooltip(points_line(rows.scores, frame, "   "))
+            elif row in (Row.ACTIONS, Row.RISK) and action:
+                said, times = readout_of(rows.scores, action), f"{clock(action.start_s)} – {clock(action.end_s)}"
+                last = times if row is Row.ACTIONS else frame_line(rows.scores, frame)
+                self._ui.tooltip(joined("\n", (said.title, said.line, last)))
             self._anchor, self._scrubbing = None, False
             return
         if row or implot.is_axis_hovered(implot.ImAxis_.x1):
-            if row and imgui.is_mouse_double_clicked(left):
+            if row is Row.ACTIONS and imgui.is_mouse_clicked(left) and not imgui.get_io().key_shift:
+                self._choose(action) if action else playhead.go_to(frame)
+            elif row and imgui.is_mouse_double_clicked(left):
                 playhead.select(*rows.stretch(row, frame))
             elif imgui.is_mouse_clicked(left) or imgui.is_mouse_clicked(right):
                 selecting = imgui.get_io().key_shift or imgui.is_mouse_down(right) or row in _SELECTING_ROWS

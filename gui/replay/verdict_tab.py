@@ -1,155 +1,142 @@
 """The tab that shows the verdict and what it rests on, and where the assessor has the last word."""
 
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from imgui_bundle import imgui
 
-from ...core.errors import InputError
-from ...core.language import Text, _, in_context, joined
-from ...core.postures import POSTURES
+from ...core.language import Text, _, joined
+from ...ergonomics.actions.elements import Element
+from ...ergonomics.actions.rating import Action
 from ...ergonomics.methods.entry import both_sides, span_text
 from ...ergonomics.methods.registry import frame_methods
-from ...ergonomics.task.items import ABOUT, ANGLES, SUB_SCORES, WORKER
-from ...ergonomics.task.rows import TaskRow
-from ...render.colours import RISK
-from ...reports.verdict import Verdict, needs_text, verdict_of
-from ...results.readout import points_line
-from ...results.result import Result
-from ...results.wording import (
-    ABOUT_LABELS,
-    BURDEN_CRITERIA,
-    BURDEN_LABELS,
-    KIND_LABELS,
-    clock,
-    item_label,
-    posture_label,
-)
-from ..edits import WHOLE, Span, with_judgement, without_row
-from ..panels.readout import DARK_FROM, draw_banner, draw_table
+from ...reports.verdict import needs_text
+from ...results.action_wording import action_score, action_title, how_often, risk_text, standing_text
+from ...results.causes import causes_of
+from ...results.readout import readout_of
+from ...results.wording import BURDEN_CRITERIA, BURDEN_LABELS, clock, duration_text
+from ..action_edits import action_span, confirmed, frame_span, not_lifted
+from ..panels.readout import draw_banner, draw_table, write_risk
 from ..toolkit import theme
-from ..toolkit.ui import typed_number
-from ..toolkit.widgets import close_on, enabled, equal_width
-from .context import HOW_TO_SELECT, TabContext
+from ..toolkit.widgets import enabled, equal_width
+from .context import TabContext
+from .rulings import ACCEPT, ACCEPT_HINT, DISMISS, DISMISS_HINT, Rulings
 
-_ITEMS = ("posture", *ANGLES, *SUB_SCORES, *WORKER)
+_Item = TypeVar("_Item")
+_FIRST, _MORE = 4, 20
+"""A list shows this many entries at first, and this many more at each click."""
 
 
 class VerdictTab:
-    """Changes are made over the selection, and each is signed with the name and the reason that stand in the tab."""
+    """The verdict, what waits for the assessor, the work elements, and the assessor's changes."""
 
     def __init__(self, context: TabContext) -> None:
-        self._context, self._ui = context, context.ui
-        self._reason, self._item, self._value = "", "trunk_flexion_deg", ""
-        self._worded: tuple[Result, Verdict] | None = None
+        self._context, self._ui, self._rulings = context, context.ui, Rulings(context)
+        self._listed: dict[str, int] = {}
 
     def draw(self) -> None:
         """Draw into the current panel."""
-        ui, result = self._ui, self._context.result
-        if not self._worded or self._worded[0] is not result:
-            self._worded = result, verdict_of(result)
-        verdict = self._worded[1]
-        colour = theme.LINE if verdict.risk is None else theme.colour_of(RISK[verdict.risk])
-        draw_banner(ui, verdict.title, colour, dark=(verdict.risk or 0) >= DARK_FROM)
+        ui, overview = self._ui, self._context.overview
+        verdict = overview.verdict
+        draw_banner(ui, joined(", ", filter(None, (verdict.title, verdict.could_be))), verdict.risk)
         ui.write(verdict.action, wrapped=True)
         if verdict.provisional:
             ui.write(verdict.provisional, theme.CAUTION, wrapped=True)
-        ui.remark(joined(" ", verdict.reasons))
-        sections = {
-            _("Moments"): self._moments,
-            _("Your changes"): self._changes,
-            _("Sub-scores of this frame"): self._sub_scores,
-            _("Korean burden tasks"): self._burden,
-            _("Site and remarks"): self._about,
-        }
-        for at, (title, draw) in enumerate(sections.items()):
-            if imgui.collapsing_header(
-                f"{ui.translate(title)}###{title}", imgui.TreeNodeFlags_.default_open * (at < 2)
-            ):
+        sections: list[tuple[Text, Callable[[], object], bool, int | None]] = [
+            (_("What it rests on"), partial(ui.remark, joined(" ", verdict.reasons)), False, None),
+            (_("Proposed lifts"), self._proposed, True, len(overview.proposed)),
+            (_("Actions to review"), self._for_review, True, len(overview.for_review)),
+            (_("Work elements"), self._elements, True, len(overview.result.findings.elements)),
+            (_("Your changes"), self._rulings.draw, True, None),
+            (_("Sub-scores of this frame"), self._sub_scores, False, None),
+            (_("Korean burden tasks"), self._burden, False, None),
+            (_("Site and remarks"), self._rulings.draw_about, False, None),
+        ]
+        for title, draw, opened, count in sections:
+            label = f"{ui.translate(title)}{f' ({count:,})' if count else ''}###{title}"
+            if count != 0 and imgui.collapsing_header(label, imgui.TreeNodeFlags_.default_open * opened):
+                imgui.push_id(title)
                 draw()
+                imgui.pop_id()
 
-    def _moments(self) -> None:
-        ui, result, playhead = self._ui, self._context.result, self._context.playhead
-        for frame in result.findings.moments:
-            if imgui.selectable(
-                f"{clock(result.assessment.time_s[frame])}   {points_line(result.assessment, frame)}", False
-            )[0]:
-                playhead.go_to(frame)
-        if result.findings.doubts:
-            ui.remark(_("Worse, but not sure. Click one, and then accept or dismiss it:"))
-        for doubt in result.findings.doubts:
-            span = Span(doubt.start_s, doubt.end_s)
-            if imgui.selectable(ui.translate(doubt_text(doubt)), playhead.selection == span)[0]:
-                playhead.go_to(doubt.frame)
-                playhead.selection = span
-
-    def _changes(self) -> None:
-        ui, context = self._ui, self._context
-        task, width = context.editor.edits.task, equal_width(2)
-        context.show_selection(HOW_TO_SELECT)
-        ui.field(ABOUT_LABELS["assessor"], task.given("assessor"), partial(self._tell, "assessor"))
-        ui.field(_("Reason"), self._reason, partial(setattr, self, "_reason"))
-        with enabled(context.playhead.selection), ui.showing_errors():
-            if ui.button(
-                in_context("moment", "Accept"),
-                "check",
-                width=width,
-                hint=_("Count its scores, and show it in the report"),
-            ):
-                self._sign("pin")
-            imgui.same_line()
-            if ui.button(in_context("moment", "Dismiss"), "ban", width=width, hint=_("Let it set no peak")):
-                self._sign("dismiss")
-        self._choose(_("Item"), "_item", {item: item_label(item) for item in _ITEMS})
-        if self._item == "posture":
-            self._choose(_("Value"), "_value", {name: posture_label(name) for name in POSTURES})
-        else:
-            ui.field(_("Value"), self._value, partial(setattr, self, "_value"))
-        with enabled(context.playhead.selection or self._item in WORKER), ui.showing_errors():
-            if ui.button(_("Override"), "pen", width=-1):
-                self._sign("override")
-        for at, row in enumerate(task.of_kind("override", "pin", "dismiss")):
+    def _some(self, name: str, items: Sequence[_Item]) -> Iterator[_Item]:
+        """Yield the first of a list that may have thousands, and then offer more."""
+        count = self._listed.get(name, _FIRST)
+        for at, item in enumerate(items[:count]):
             imgui.push_id(at)
-            if ui.button(_("Remove"), "xmark", bare=True):
-                context.edit(task=partial(without_row, row=row))
+            yield item
             imgui.pop_id()
-            imgui.same_line()
-            value = posture_label(row.value) if isinstance(row.value, str) else f"{row.value:g}"
-            what = joined(" = ", (item_label(row.item), value)) if row.item else KIND_LABELS[row.kind]
-            ui.write(joined("  ", (clock(row.start_s), what)), wrapped=True)
-            ui.tip(f"{row.assessor}: {row.reason}")
+        if len(items) > count and self._ui.button(_("Show more"), width=-1):
+            self._listed[name] = count + _MORE
 
-    def _choose(self, phrase: Text, attribute: str, options: dict[str, str]) -> None:
-        ui, chosen = self._ui, getattr(self, attribute)
-        imgui.set_next_item_width(-1)
-        if imgui.begin_combo(f"##{phrase}", ui.translate(options.get(chosen, "–")), imgui.ComboFlags_.height_large):
-            for option, label in options.items():
-                if imgui.selectable(f"{ui.translate(label)}###{option}", option == chosen)[0]:
-                    setattr(self, attribute, option)
-            close_on()
-            imgui.end_combo()
-
-    def _sign(self, kind: str) -> None:
-        self._ui.finish_typing()
-        context, item = self._context, self._item * (kind == "override")
-        assessor = str(context.editor.edits.task.given("assessor") or "")
-        if not (assessor and self._reason.strip()):
-            raise InputError(_("Give your name and a reason first."))
-        value = self._value if item == "posture" else typed_number(self._value, item) if item else ""
-        span = WHOLE if item in WORKER else context.playhead.selection or WHOLE
-        row = TaskRow(
-            *span, kind, item=item, value="" if value is None else value, reason=self._reason.strip(), assessor=assessor
+    def _link(self, name: str, action: Action, text: Text, *, room: float = 0) -> None:
+        """A text that leads to an action's key posture. It wraps, and leaves ``room`` to its right."""
+        playhead, said = self._context.playhead, self._ui.translate(text)
+        width, corner = imgui.get_content_region_avail().x - room, imgui.get_cursor_screen_pos()
+        size, here = (width, imgui.calc_text_size(said, wrap_width=width).y), action.frames
+        if imgui.selectable(f"###{name}", here.start <= playhead.frame < here.stop, size=size)[0]:
+            playhead.go_to(action.key_frame)
+        imgui.get_window_draw_list().add_text(
+            imgui.get_font(), imgui.get_font_size(), corner, imgui.get_color_u32(theme.ACCENT), said, wrap_width=width
         )
-        context.edit(task=partial(with_judgement, row=row))
 
-    def _tell(self, item: str, text: str) -> None:
-        self._context.edit(task=partial(with_judgement, row=TaskRow(kind="about", item=item, value=text.strip())))
+    def _waiting(self, name: str, action: Action, *buttons: tuple[Text, str, str, Callable[[], object]]) -> None:
+        """One action, with two buttons beside it. Each has a caption, an icon, a tooltip, and what it does."""
+        ui, said = self._ui, readout_of(self._context.result.assessment, action)
+        self._link(name, action, joined("  ", (clock(action.start_s), said.title)), room=72)
+        with enabled(self._context.current):
+            for phrase, symbol, hint, act in buttons:
+                imgui.same_line()
+                if ui.button(phrase, symbol, bare=True, hint=joined(": ", (phrase, hint))):
+                    act()
+        write_risk(ui, said.risk, joined(" · ", filter(None, (said.score, said.risk_name))))
 
-    def _about(self) -> None:
-        for item in ABOUT:
-            if item != "assessor":
-                self._ui.field(
-                    ABOUT_LABELS[item], self._context.editor.edits.task.given(item), partial(self._tell, item)
-                )
+    def _proposed(self) -> None:
+        context = self._context
+        for action in self._some("proposed", context.overview.proposed):
+            self._waiting(
+                "proposed lift",
+                action,
+                (_("Confirm"), "check", _("The load was moved"), partial(context.edit_actions, confirmed, [action])),
+                (_("Not a lift"), "xmark", _("No load was moved"), partial(context.edit_actions, not_lifted, [action])),
+            )
+
+    def _for_review(self) -> None:
+        self._ui.remark(_("Their deciding joints were not seen, so they set no verdict until you accept them."))
+        self._rulings.draw_signature()
+        work, sign = self._context.result.assessment, self._rulings.sign
+        for action in self._some("review", self._context.overview.for_review):
+            # Only the posture that the assessor has looked at is accepted, so the score stays as it was shown.
+            self._waiting(
+                "action to review",
+                action,
+                (ACCEPT, "check", ACCEPT_HINT, partial(sign, "pin", frame_span(work, action.key_frame))),
+                (DISMISS, "ban", DISMISS_HINT, partial(sign, "dismiss", action_span(action))),
+            )
+
+    def _elements(self) -> None:
+        for element in self._some("elements", self._context.result.findings.elements):
+            self._element(element)
+            imgui.separator()
+
+    def _element(self, element: Element) -> None:
+        ui, context, typical = self._ui, self._context, element.typical
+        self._link("element", typical, action_title(typical))
+        scored = action_score(typical), risk_text(element.risk, element.could_be)
+        write_risk(ui, element.risk, joined(" · ", filter(None, scored)))
+        ui.remark(joined(" · ", (how_often(element), duration_text(element.total_s))))
+        for cause in causes_of(context.result.assessment, typical)[:1]:
+            ui.write(joined(". ", (cause.cause, cause.remedy)), wrapped=True)
+        if standing := standing_text(element):
+            ui.write(standing, theme.CAUTION, wrapped=True)
+        if element.proposed:
+            with enabled(context.current):
+                if ui.button(_("Confirm all"), "check", width=equal_width(2)):
+                    context.edit_actions(confirmed, element.actions)
+                imgui.same_line()
+                if ui.button(_("None is a lift"), "xmark", width=-1):
+                    context.edit_actions(not_lifted, [each for each in element.actions if each.proposed])
 
     def _sub_scores(self) -> None:
         assessment, frame = self._context.result.assessment, self._context.playhead.frame

@@ -9,10 +9,12 @@ from imgui_bundle import imgui
 from ...core.language import Text, _, joined
 from ...ergonomics.findings import Findings
 from ...render.figure import Figure, figure_of
+from ...reports.verdict import what_decides
+from ...results.action_wording import risk_text
 from ...results.readout import peak_readout
 from ...results.result import Result
-from ...results.wording import duration_text, risk_label
-from ..panels.readout import draw_table
+from ...results.wording import UNDETERMINED_LABEL, duration_text, risk_label
+from ..panels.readout import draw_table, write_risk
 from ..panels.shown_frame import ShownFrame
 from ..toolkit import theme
 from ..toolkit.jobs import Job
@@ -58,8 +60,8 @@ class Comparison:
 
 
 def _worst(findings: Findings) -> dict[str, str]:
-    """Return the verdict and each method's worst figure, by label."""
-    none = _("Infeasible") if findings.infeasible else "–"
+    """Return the verdict, and each method's figure at the key posture of its worst element, by label."""
+    none = _("Infeasible") if findings.infeasible else UNDETERMINED_LABEL if findings.undetermined else "–"
     return {_("Risk"): none if findings.risk is None else risk_label(findings.risk), **peak_readout(findings)}
 
 
@@ -192,11 +194,18 @@ class WhatIfTab:
 
     def _outcome(self, comparison: Comparison) -> None:
         ui, context = self._ui, self._context
-        ui.heading(_("At the worst"))
+        ui.heading(_("At the key postures"))
         columns = _worst(comparison.before.findings), _worst(comparison.after.findings)
         draw_table(
             ui, (_("As recorded"), _("What if")), {name: [(each[name], "") for each in columns] for name in columns[0]}
         )
+        for name, findings in (
+            (_("As recorded"), comparison.before.findings),
+            (_("What if"), comparison.after.findings),
+        ):
+            if findings.risk is not None:
+                risk = risk_text(findings.risk, findings.could_be)
+                write_risk(ui, findings.risk, joined(". ", (joined(": ", (name, risk)), what_decides(findings))))
         if (missed := comparison.after.out_of_reach) is not None and missed.any():
             time = duration_text(float(comparison.after.assessment.duration_s[missed].sum()))
             colour = theme.DANGER if missed[context.playhead.frame] else theme.CAUTION

@@ -19,6 +19,8 @@ KEYS = {
     _("Loop"): "L",
     _("Next worst moment"): "W",
     _("Previous worst moment"): "Shift+W",
+    _("Next action"): "A",
+    _("Previous action"): "Shift+A",
     _("Next lift"): "N",
     _("Previous lift"): "Shift+N",
     _("Start the selection here"): "I",

@@ -8,7 +8,9 @@ from imgui_bundle import imgui
 
 from . import theme
 
-_BAR, _LEFT, _RIGHT, _BOTTOM = 40, 252, 300, 186
+_BAR, _RIGHT, _BOTTOM = 40, 300, 202
+_LEFT, _LEAST_VIEW = 304, 472
+"""The tools are narrower where they would leave the 3D view less than this."""
 _W = imgui.WindowFlags_
 _PANEL = _W.no_title_bar | _W.no_resize | _W.no_move | _W.no_background | _W.no_bring_to_front_on_focus
 FLOATING = _W.no_decoration | _W.always_auto_resize | _W.no_move | _W.no_focus_on_appearing
@@ -29,12 +31,12 @@ class Box(NamedTuple):
 def boxes() -> dict[str, Box]:
     """Return each panel's place at the window's present size. ``page`` is all that lies under the bar."""
     width, height = imgui.get_io().display_size
-    middle = height - _BAR - _BOTTOM
+    left, middle = min(_LEFT, width - _RIGHT - _LEAST_VIEW), height - _BAR - _BOTTOM
     return {
         "bar": Box(0, 0, width, _BAR),
         "page": Box(0, _BAR, width, height - _BAR),
-        "tools": Box(0, _BAR, _LEFT, middle),
-        "view3d": Box(_LEFT, _BAR, width - _LEFT - _RIGHT, middle),
+        "tools": Box(0, _BAR, left, middle),
+        "view3d": Box(left, _BAR, width - left - _RIGHT, middle),
         "timeline": Box(0, height - _BOTTOM, width - _RIGHT, _BOTTOM),
         "readout": Box(width - _RIGHT, _BAR, _RIGHT, height - _BAR),
     }

@@ -28,7 +28,7 @@ _WHILE_TYPING = ("Save", "Report", "Quit")
 """Commands whose keys also work while the cursor is in a field."""
 _UNITS = {
     "kg": ("kg", "㎏"), "cm": ("cm", "㎝"), "deg": ("°", "deg", "도"), "hours": ("hours", "hr", "h", "시간"),
-    "min": ("/min", "회/분", "회"),
+    "s": ("s", "초"), "min": ("/min", "회/분", "회"),
 }  # fmt: skip
 
 
@@ -58,6 +58,13 @@ def typed_number(text: str, name: str = "") -> float | None:
     if not math.isfinite(number):
         raise InputError(_("{text!r} is not a number.", text=text.strip()))
     return number
+
+
+def typed_time(text: str) -> float | None:
+    """Return the seconds in ``65.2``, ``1:05.2`` or ``0:01:05.2``; None for an empty field."""
+    if clock := re.fullmatch(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", text.strip()):
+        return round(3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", ".")), 3)
+    return typed_number(text, "s")
 
 
 class Ui:
@@ -156,10 +163,12 @@ class Ui:
             imgui.pop_text_wrap_pos()
             imgui.end_tooltip()
 
-    def title(self, text: str, points: float = theme.FONT_POINTS, colour: imgui.ImVec4 = theme.TEXT) -> None:
+    def title(
+        self, text: str, points: float = theme.FONT_POINTS, colour: imgui.ImVec4 = theme.TEXT, *, wrapped: bool = False
+    ) -> None:
         """Bold text, ``points`` high."""
         imgui.push_font(self.display.bold, points)
-        self.write(text, colour)
+        self.write(text, colour, wrapped=wrapped)
         imgui.pop_font()
 
     def heading(self, phrase: str) -> None:

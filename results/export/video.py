@@ -10,7 +10,7 @@ import av
 import cv2
 import numpy as np
 
-from ...core.arrays import Bytes
+from ...core.arrays import Bytes, Floats
 from ...core.joints import Source
 from ...core.language import translated
 from ...core.spill import releasing
@@ -24,7 +24,8 @@ from ...render.opengl import is_software, offscreen_context, read_picture
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.scene import Scene
 from ...render.things import posed_things
-from ..readout import points_line
+from ..drawn import drawn_pose
+from ..readout import frame_line, readout_at
 from ..result import Result
 from ..scenery import recording_of, risk_colours, world_from_camera_at
 from ..wording import (
@@ -87,7 +88,7 @@ def _pictures(
             world_from_camera = world_from_camera_at(motion, frame)
             eye.follow(clip.time_s[at], clip.rotvecs[at], clip.pelvis_m[at], world_from_camera)
             colours = None if character else risk_colours(result.assessment, frame)
-            posed_figure = PosedFigure(figure, clip.rotvecs[at], clip.pelvis_m[at], clip.sources[at], colours)
+            posed_figure = PosedFigure(figure, *_pose(clip, result, at), clip.sources[at], colours)
             points = load_points(None if motion.load_m is None else motion.load_m[frame], motion.joints_m[frame])
             if recording is not None:
                 seen = (*shown_depth(recording.frame(frame), recording.intrinsics), world_from_camera)
@@ -107,13 +108,22 @@ def _pictures(
             yield read_picture(plain)
 
 
+def _pose(clip: Clip, result: Result, at: int) -> tuple[Floats, Floats]:
+    """Return the (24, 3) rotations and the (3,) pelvis of one of a clip's frames, bent to the assessor's angles."""
+    frame = int(clip.recorded[at])
+    if not (result.assessment.overridden[frame] and result.assessment.scored[frame]):
+        return clip.rotvecs[at], clip.pelvis_m[at]
+    rotvecs, joints_m = drawn_pose(result, frame)
+    return rotvecs, joints_m[0]
+
+
 def _caption(result: Result, frame: int, lang: str) -> list[str]:
     scores = result.assessment
     posture = translated(posture_label(str(result.motion.posture[frame])), lang)
     lines = [result.name, f"{clock(scores.time_s[frame])}  {posture}"]
-    if scores.scored[frame]:
-        lines.append(points_line(scores, frame, "  "))
-    return lines
+    if said := readout_at(scores, frame):
+        lines += [said.title, said.line, frame_line(scores, frame)]
+    return [translated(line, lang) for line in lines]
 
 
 def _write_caption(picture: Bytes, lines: list[str]) -> None:

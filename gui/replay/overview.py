@@ -1,0 +1,31 @@
+"""What the Verdict tab says of a result. It is worked out off the window's thread, since it may score once more."""
+
+from dataclasses import dataclass
+
+from ...ergonomics.actions.elements import Element
+from ...ergonomics.actions.rating import Action
+from ...reports.verdict import Verdict, verdict_of
+from ...results.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """A scored result, with its verdict in words and what waits for the assessor."""
+
+    result: Result
+    verdict: Verdict
+    for_review: tuple[Action, ...]
+    proposed: tuple[Action, ...]
+    """The first action of each move that waits to be confirmed, in order of time."""
+    element_of: dict[Action, Element]
+    """By each action of the result's assessment."""
+
+
+def overview_of(result: Result) -> Overview:
+    """Score a result, and word its verdict."""
+    findings, proposed = result.findings, dict[int, Action]()
+    for action in result.assessment.actions:
+        for lift in (lift for lift in action.segment.lifts if lift.proposed):
+            proposed.setdefault(lift.origin.frame, action)
+    element_of = {action: element for element in findings.elements for action in element.actions}
+    return Overview(result, verdict_of(result), findings.for_review, (*dict.fromkeys(proposed.values()),), element_of)
