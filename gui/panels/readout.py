@@ -20,7 +20,7 @@ from ..toolkit.widgets import coloured, icon
 from .shown_frame import ShownFrame
 
 _TALLEST_DEPTH = 180
-_SILHOUETTE = (96, 72)
+_SILHOUETTE = (120, 90)
 _BANNER_POINTS = 17
 _DARK_FROM = RISK_NAMES.index("high")
 """From this risk up, the colour needs white letters."""

@@ -23,7 +23,7 @@ from .context import TabContext
 
 _Act: TypeAlias = Callable[[], None] | None
 _LABEL_WIDTH = 84
-_BY_KIND = _("Chosen by its kind")
+_BY_KIND = _("By its kind")
 
 
 class ActionTab:

@@ -53,6 +53,8 @@ _UNSAVED = _("task.csv has edits that the stored scores lack. Save applies them,
 _LONGEST_STEP_S = 1.0
 """After a stall, playing goes on from where it was."""
 _LONGEST_NAME = 36
+_ROOMY_TABS = 290
+"""In a narrower panel, in points, the tabs have smaller captions."""
 
 
 class Review:
@@ -200,11 +202,12 @@ class Review:
             _("What if"): self._what_if_tab.draw,
             _("People"): self._people_tab.draw,
         }
-        with narrow():
+        points = theme.FONT_POINTS if imgui.get_window_width() >= _ROOMY_TABS else 12
+        with narrow(points):
             begun = imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline)
         if begun:
             for name, draw in tabs.items():
-                with narrow():
+                with narrow(points):
                     shown = imgui.begin_tab_item(f"{self._ui.translate(name)}###{name}")[0]
                 if shown:
                     imgui.begin_child(name)

@@ -41,9 +41,11 @@ def equal_width(count: int) -> float:
 
 
 @contextmanager
-def narrow() -> Iterator[None]:
-    """Leave little room beside the captions of what is drawn inside."""
+def narrow(points: float) -> Iterator[None]:
+    """Leave little room beside the captions of what is drawn inside, and make them ``points`` high."""
+    imgui.push_font(None, points)
     imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 2)
     imgui.push_style_var_x(imgui.StyleVar_.item_inner_spacing, 2)
     yield
     imgui.pop_style_var(2)
+    imgui.pop_font()

@@ -18,6 +18,7 @@ from ergodepth.capture.files.convert import write_recording
 from ergodepth.core.joints import Joint, Source
 from ergodepth.gui.entry import require_display
 from ergodepth.gui.options import WindowOptions
+from ergodepth.gui.panels.timeline_rows import ROWS
 from ergodepth.gui.replay.opener import ResultOpener
 from ergodepth.results.result import Result
 
@@ -159,7 +160,7 @@ class User:
 
     def on_timeline(self, share, row=0):
         corner, size = self._plot
-        return corner.x + share * size.x, corner.y + (row + 0.5) / 6 * size.y
+        return corner.x + share * size.x, corner.y + (row + 0.5) / len(ROWS) * size.y
 
 
 @pytest.fixture
