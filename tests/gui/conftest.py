@@ -62,7 +62,7 @@ class User:
 
     def __init__(self, display, window, x_display, patch):
         self.display, self.window, self._places = display, window, {}
-        self.texts = []
+        self._scrolled, self.texts = {}, []
         """All that was written in the last frame."""
         for name in WRITERS:
             patch.setattr(imgui, name, self._reading(getattr(imgui, name)))
@@ -79,6 +79,8 @@ class User:
             answer = widget(label, *arguments, **options)
             name = label.split("##")[-1].lstrip("#") if isinstance(label, str) else "image"
             self._places.setdefault(name, (imgui.get_item_rect_min() + imgui.get_item_rect_max()) * 0.5)
+            if (window := imgui.internal.get_current_window()).name.startswith("tools/"):
+                self._scrolled.setdefault(name, window)
             return answer
 
         return noted
@@ -103,6 +105,7 @@ class User:
             self.display.window.dispatch_events()
             while imgui.get_current_context().input_events_queue.size() or last:
                 self._places.clear()
+                self._scrolled.clear()
                 self.texts.clear()
                 self.display.draw(self.window)
                 if last:
@@ -112,17 +115,22 @@ class User:
         self.look()
         return self.display.screenshot()
 
-    def until(self, condition):
+    def until(self, condition, every_s=0.2):
         deadline_s = time.monotonic() + 300
         while not condition():
             assert time.monotonic() < deadline_s
-            time.sleep(0.2)
+            time.sleep(every_s)
             self.look()
         self.look()
 
     def rest(self):
         """Wait for all that the window is working on."""
         self.until(lambda: not self.window.busy)
+
+    def settle(self):
+        """Wait until the last edit has been scored, and return the result."""
+        self.until(lambda: not self.window.review.scoring, 0.02)
+        return self.window.review.result
 
     def do(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self._environment, check=True)
@@ -140,7 +148,12 @@ class User:
             self.do("key", key)
 
     def place_of(self, name):
+        """A widget of the tools is first scrolled into view."""
         self.look()
+        y, scrolled = self._places[name].y, self._scrolled.get(name)
+        if scrolled and not scrolled.pos.y + 12 < y < scrolled.pos.y + scrolled.size.y - 12:
+            imgui.internal.set_scroll_y(scrolled, scrolled.scroll.y + y - scrolled.pos.y - scrolled.size.y / 2)
+            self.look()
         return self._places[name]
 
     def click(self, place):

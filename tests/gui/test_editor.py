@@ -5,6 +5,7 @@ import pytest
 
 from ergodepth.core.errors import InputError
 from ergodepth.core.motion import PER_FRAME
+from ergodepth.ergonomics.task.rows import Task, TaskRow
 from ergodepth.gui.edits import WHOLE, Span, labelled, with_value
 from ergodepth.gui.panels.timeline_rows import Row, TimelineRows
 from ergodepth.gui.replay.editor import ResultEditor
@@ -53,16 +54,17 @@ def test_a_file_that_cannot_be_read_is_never_replaced(folder):
     assert editor.edits.task.rows[0].load_kg == 9
 
 
-def test_the_timeline_shows_one_bad_frame_among_many_and_nothing_in_a_gap(folder):
+def test_the_timeline_shows_one_brief_action_among_many_frames_and_nothing_in_a_gap(folder):
     result = load_result(folder)
-    risk, frames = result.assessment.risk, np.zeros(6000, int)
-    frames[1234] = risk.argmax()
-    assert risk.max() > risk[0]
+    frames, brief = np.zeros(6000, int), Task((TaskRow(12.34, 12.37, "action", action="other"),))
+    frames[1234:1237] = result.findings.moments[0]
     arrays = {name: getattr(result.motion, name)[frames] for name in PER_FRAME.keys() - {"time_s"}}
     time_s = np.arange(6000) / 100 + 40 * (np.arange(6000) >= 3000)
-    long = replace(result, motion=replace(result.motion, time_s=time_s, **arrays))
-    picture, _ = TimelineRows(long.motion, long.assessment).drawn((Row.RISK,), Span(0, 100), 100)
+    long = replace(result, motion=replace(result.motion, time_s=time_s, **arrays), task=brief)
+    risk, rows = long.assessment.risk, TimelineRows(long.motion, long.assessment)
+    picture, _ = rows.drawn((Row.RISK,), Span(0, 100), 100)
     shown = picture[-2] / 255
-    assert shown[12] == pytest.approx(RISK[long.assessment.risk[1230:1300].max()], abs=0.01)
-    assert shown[5] == pytest.approx(RISK[risk[0]], abs=0.01) and (shown[12] != shown[5]).any()
+    assert risk[1235] > risk[0] and shown[12] == pytest.approx(RISK[risk[1235]], abs=0.01)
+    assert shown[5] == pytest.approx(RISK[risk[0]], abs=0.01)
     assert (picture[1:-1, 31:69] == picture[1, 5]).all()
+    assert (rows.drawn((Row.ACTIONS,), Span(0, 100), 100)[0][1:-1, 32:69] == picture[1, 5]).all()

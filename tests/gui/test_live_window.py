@@ -17,6 +17,7 @@ from ergodepth.pipeline.online.session import LiveSession
 from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.render.colours import RISK
+from ergodepth.results.readout import readout_at
 
 
 class HandFed(Playback):
@@ -94,12 +95,16 @@ def test_other_bodies_and_the_workers_view(working, short_cycle):
         with session, scores:
             yield LiveWindow(display, session, scores, WindowOptions())
 
+    def chip(attempt):
+        return readout_at(attempt.scores, attempt.frame).line
+
     with working(live) as user:
         user.click("Other bodies")
         for index in range(30):
             source.frames.put(recording.frame(index))
             user.until(source.frames.empty) if index % 10 == 9 else None
-        user.until(lambda: sum(text.startswith("RULA ") for text in user.texts) == 2)
+        user.until(lambda: sum(bool(each.latest) for each in scores.stand_ins) == 2)
+        user.until(lambda: all(chip(each.latest) in user.texts for each in scores.stand_ins))
         user.until(lambda: scores.latest.advice and scores.latest.advice.part)
         user.press("u")
         user.until(lambda: user.display.window.fullscreen and scores.latest.advice.action in user.texts)

@@ -10,14 +10,17 @@ from imgui_bundle import imgui
 
 from ergodepth.analysis.saving import save_result
 from ergodepth.ergonomics.task.files import read_task
+from ergodepth.ergonomics.task.rows import Task, TaskRow
+from ergodepth.gui.panels.timeline_rows import ROWS, Row
 from ergodepth.gui.toolkit.layout import boxes
 from ergodepth.posture.labels import read_labels
 from ergodepth.posture.model import load_model
 from ergodepth.render.colours import LOAD, RISK
+from ergodepth.results.action_wording import action_score
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate.shot import SMALL
 
-LABEL_ROW = 4
+ACTION_ROW, LABEL_ROW = ROWS.index(Row.ACTIONS), ROWS.index(Row.LABELS)
 
 
 def view3d_of(picture):
@@ -42,7 +45,7 @@ def test_everyone_is_shown_a_click_switches_to_them_and_one_is_dismissed(reviewi
         lens, world_from_camera = SMALL, beside.placements[0].world_from_camera
         pixel = lens.project((beside.joints_m[2, 0] - world_from_camera[:3, 3]) @ world_from_camera[:3, :3])
         middle = user.place_of("image")
-        user.click(np.array([middle.x, middle.y]) + (pixel - (lens.cx, lens.cy)) * 200 / lens.rows)
+        user.click(np.array([middle.x, middle.y]) + (pixel - (lens.cx, lens.cy)) * 180 / lens.rows)
         user.rest()
         assert (user.window.review.result.name, user.window.review.playhead.frame) == ("lift-person-2", 2)
         user.click("People")
@@ -151,22 +154,65 @@ def test_the_verdict_is_shown_and_follows_what_the_assessor_signs(reviewing, fol
         user.enter("Load, kg", "18kg")
         user.enter("Hours a day", "1:30")
         user.click("Verdict")
-        user.until(lambda: any("in the 1.5 hours" in text and "18 kg" in text for text in user.texts))
-        assert "High risk" in user.texts
-        user.drag(user.on_timeline(0.02), user.on_timeline(0.7), button=3)
+        assert user.settle().task.rows == (TaskRow(load_kg=18, hours_per_day=1.5),)
+        assert "High risk" in user.texts and any(text.startswith("Lift 18 kg") for text in user.texts)
+        user.click(user.on_timeline(0.5, ACTION_ROW))
         user.click("Dismiss")
         assert user.window.ui.notice == ("Give your name and a reason first.", True)
         user.enter("Assessor", "Kim")
         user.enter("Reason", "a colleague")
         user.click("Dismiss")
         user.until(lambda: "High risk" not in user.texts)
+        user.press("n", "s")
+        stooping = user.window.review._shown.joints_m
+        tracked = view3d_of(user.picture()).max(2) < 200
         user.enter("Value", "35 deg")
         user.click("Override")
+        user.settle()
+        assert ((view3d_of(user.picture()).max(2) < 200) != tracked).sum() > 2000
+        assert (user.window.review._shown.joints_m == stooping).all()
     rows = load_result(folder).task.of_kind("dismiss", "override")
     assert [(row.kind, row.value, row.reason, row.assessor) for row in rows] == [
         ("dismiss", "", "a colleague", "Kim"),
         ("override", 35, "a colleague", "Kim"),
     ]
+
+
+def test_a_click_selects_an_action_and_the_assessor_edits_it(reviewing, folder):
+    result = load_result(folder)
+    unseen = replace(result, motion=replace(result.motion, load_m=None), task=Task((TaskRow(load_kg=15.0),)))
+    with reviewing(save_result(unseen, folder.with_name("unseen"), report=False).folder) as user:
+        playhead, element = user.window.review.playhead, user.settle().findings.deciding
+        lift = element.typical
+        user.click(user.on_timeline((lift.start_s + 0.3) / playhead.whole.end_s, ACTION_ROW))
+        assert (playhead.frame, *playhead.selected_frames()) == (
+            lift.key_frame,
+            lift.frames.start,
+            lift.frames.stop - 1,
+        )
+        assert f"{action_score(lift)} · proposed" in user.texts
+        user.press("a", "Escape")
+        assert playhead.frame >= lift.frames.stop
+        user.click("Verdict")
+        user.click("element")
+        assert playhead.frame == lift.key_frame
+        user.click("Confirm")
+        assert not user.settle().findings.deciding.proposed
+
+        user.click("Action")
+        user.click("Decided by")
+        user.click("rula")
+        assert user.settle().findings.strictest == "rula"
+        user.enter("Ends at", "1:00")
+        assert user.window.ui.notice.message.startswith("Give a time from 0 to")
+        user.enter("Ends at", f"0:{lift.end_s - 0.5:04.1f}")
+        assert user.settle().findings.deciding.typical.end_s == pytest.approx(lift.end_s - 0.5, abs=0.12)
+        user.click("Split it here")
+        assert [row.method for row in user.settle().task.of_kind("action")] == ["rula", "rula"]
+        user.click("With the previous")
+        assert [row.action for row in read_task(user.settle().folder / "task.csv").of_kind("action")] == ["lift"]
+        user.click("This action")
+        assert user.settle().task == unseen.task
 
 
 def test_views_repair_and_what_if_change_the_picture(reviewing, folder):

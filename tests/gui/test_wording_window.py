@@ -12,11 +12,12 @@ from ergodepth.core.language import catalogue, translated
 from ergodepth.ergonomics.methods import registry
 from ergodepth.ergonomics.methods.entry import FrameMethod, FrameScores
 from ergodepth.gui.live.scores import high_risk_s
+from ergodepth.gui.panels.timeline_rows import ROWS, Row
 from ergodepth.gui.toolkit.keys import KEYS
 from ergodepth.render.colours import RISK
 from ergodepth.results.store.files import load_result
 
-RISK_ROW = 1
+RISK_ROW = ROWS.index(Row.RISK)
 HANGUL = re.compile("[가-힣]")
 
 
@@ -26,7 +27,7 @@ def test_in_korean_no_panel_and_no_error_is_left_in_english(reviewing, folder):
         assert {"Posture", "Trunk"} <= english & set(user.texts)
         user.press("ctrl+l", "ctrl+a")
         written = set(user.texts)
-        for tab in ("What if", "Task"):
+        for tab in ("What if", "Action", "Verdict", "Task"):
             user.click(tab)
             written |= set(user.texts)
         user.click("It is a lift")
@@ -38,13 +39,22 @@ def test_in_korean_no_panel_and_no_error_is_left_in_english(reviewing, folder):
     assert written & english <= {"English", folder.name, *KEYS.values()}
 
 
-def test_a_registered_method_is_in_the_readout_the_timeline_the_what_if_and_the_alert(reviewing, folder, monkeypatch):
+def test_a_registered_method_is_in_the_readout_the_timeline_the_what_if_and_the_alert(reviewing, folder, request):
     def always_nine(work):
         return FrameScores(*[9 * work.scored.astype(int)] * 3)
 
     assert load_result(folder).assessment.risk.max() < 4
-    toy = FrameMethod(key="toy", name="Toy", label="TOY", score=always_nine, risk=lambda value: value // 2, meaning=str)
-    monkeypatch.setattr(registry, "METHODS", [*registry.METHODS, toy])
+    toy = FrameMethod(
+        key="toy",
+        name="Toy",
+        label="TOY",
+        score=always_nine,
+        risk=lambda value: value // 2,
+        meaning=str,
+        decides=lambda work, segment: True,
+    )
+    registry.METHODS.append(toy)
+    request.addfinalizer(lambda: registry.METHODS.remove(toy))
     with reviewing(folder) as user:
         assert user.texts[user.texts.index("TOY") + 1] == "9" and "Risk: Very high" in user.texts
         x, y = user.on_timeline(0.43, RISK_ROW)
