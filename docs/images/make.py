@@ -22,7 +22,7 @@ from ergodepth.results.store.files import load_result
 
 HERE = Path(__file__).parent
 MOST_BYTES = 1_500_000
-LIFTING_S, BENDING_S, BEHIND_BENCH_S = 5.0, 14.0, 37.5
+LIFTING_S, BEHIND_BENCH_S = 5.0, 37.5
 ANIMATION_S, SPEED, FPS = (3.0, 19.5), 3, 10
 
 
@@ -45,12 +45,14 @@ def make(result: Path | None, scratch: Path) -> None:
         while window.review is None:
             time.sleep(5)
             display.draw(window)
-        picture(window, BENDING_S, 1600, cut=True).save(HERE / "window.webp", quality=82)
+        window.review.next_tab, demo = "Verdict", window.review.result
+        key_s = demo.motion.time_s[demo.findings.moments[0]]
+        picture(window, key_s, 1600, cut=True).save(HERE / "window.webp", quality=82)
         first, *others = (picture(window, time_s, 800) for time_s in np.arange(*ANIMATION_S, SPEED / FPS))
         first.save(HERE / "demo.webp", save_all=True, append_images=others, duration=1000 // FPS, loop=0, quality=40)
         window.ui.lang, window.review.view3d.before_repair = "ko", True
+        window.review.next_tab = "Action"
         picture(window, BEHIND_BENCH_S, 1280, cut=True).save(HERE / "repair.webp", quality=78)
-        demo = window.review.result
     with Display(2) as display:
         live_picture(display, demo).save(HERE / "design.webp", quality=82)
 

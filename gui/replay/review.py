@@ -81,6 +81,8 @@ class Review:
         self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
         self._action_tab, self._verdict_tab = ActionTab(context), VerdictTab(context)
+        self.next_tab: str | None = None
+        """The English name of a tab to open when the tabs are next drawn."""
         self._drawn_s = time.monotonic()
         if self.editor.unsaved:
             ui.notify(_UNSAVED)
@@ -206,9 +208,11 @@ class Review:
         with narrow(points):
             begun = imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline)
         if begun:
+            opening, self.next_tab = self.next_tab, None
             for name, draw in tabs.items():
+                chosen = imgui.TabItemFlags_.set_selected * (name == opening)
                 with narrow(points):
-                    shown = imgui.begin_tab_item(f"{self._ui.translate(name)}###{name}")[0]
+                    shown = imgui.begin_tab_item(f"{self._ui.translate(name)}###{name}", flags=chosen)[0]
                 if shown:
                     imgui.begin_child(name)
                     draw()
