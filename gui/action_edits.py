@@ -189,7 +189,8 @@ class _Rows:
 
     def of(self, found: Action, **changes: str) -> TaskRow:
         """The row that gives it as it is, but for some changes."""
-        return TaskRow(*self.span(found), "action", **{"action": found.kind} | self.values(found) | changes)
+        values: dict[str, Any] = {"action": found.kind, **self.values(found), **changes}
+        return TaskRow(*self.span(found), "action", **values)
 
 
 def _first_said(rows: Sequence[TaskRow], names: Sequence[str]) -> dict[str, Any]:

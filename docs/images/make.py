@@ -49,7 +49,7 @@ def make(result: Path | None, scratch: Path) -> None:
         key_s = demo.motion.time_s[demo.findings.moments[0]]
         picture(window, key_s, 1600, cut=True).save(HERE / "window.webp", quality=82)
         first, *others = (picture(window, time_s, 800) for time_s in np.arange(*ANIMATION_S, SPEED / FPS))
-        first.save(HERE / "demo.webp", save_all=True, append_images=others, duration=1000 // FPS, loop=0, quality=40)
+        first.save(HERE / "demo.webp", save_all=True, append_images=others, duration=1000 // FPS, loop=0, quality=34)
         window.ui.lang, window.review.view3d.before_repair = "ko", True
         window.review.next_tab = "Action"
         picture(window, BEHIND_BENCH_S, 1280, cut=True).save(HERE / "repair.webp", quality=78)

@@ -92,14 +92,17 @@ class ActionTab:
         for end, phrase in (("start_s", _("Starts at")), ("end_s", _("Ends at"))):
             ui.field(phrase, clock(getattr(span, end)), partial(self._typed, action, end), label_width=_LABEL_WIDTH)
             context.playhead.playing &= not imgui.is_item_active()
-        move = partial(context.edit_actions, edits.with_times, action)
+
+        def move(to: Span) -> _Act:
+            return partial(context.edit_actions, edits.with_times, action, to)
+
         self._buttons(
-            (_("Start here"), "right_from_bracket", partial(move, span._replace(start_s=here.start_s))),
-            (_("End here"), "right_to_bracket", partial(move, span._replace(end_s=here.end_s))),
+            (_("Start here"), "right_from_bracket", move(span._replace(start_s=here.start_s))),
+            (_("End here"), "right_to_bracket", move(span._replace(end_s=here.end_s))),
         )
         selection = context.playhead.selection
         fits = selection and selection != span and selection.start_s < span.end_s and span.start_s < selection.end_s
-        self._buttons((_("Fit it to the selection"), "left_right", partial(move, selection) if fits else None))
+        self._buttons((_("Fit it to the selection"), "left_right", move(selection) if selection and fits else None))
 
     def _typed(self, action: Action, end: str, text: str) -> None:
         context, time_s = self._context, typed_time(text)
@@ -129,6 +132,9 @@ class ActionTab:
         if chosen and chosen != action.method:
             problem = _("{method} could not be applied, so its kind decides.", method=method_of(chosen).name)
             ui.write(problem, theme.CAUTION, wrapped=True)
+        elif count := context.overview.unapplied:
+            problem = _("Actions whose chosen method could not be applied: {count}.", count=count)
+            ui.write(problem, theme.CAUTION, wrapped=True)
 
     def _key_posture(self, action: Action) -> None:
         ui, context = self._ui, self._context
@@ -145,7 +151,8 @@ class ActionTab:
         work, frame = context.result.assessment, context.playhead.frame
 
         def merge(actions: Sequence[Action | None]) -> _Act:
-            return partial(context.edit_actions, edits.merged, actions) if len(actions) > 1 and all(actions) else None
+            there = [each for each in actions if each]
+            return partial(context.edit_actions, edits.merged, there) if len(there) > 1 else None
 
         split = partial(context.edit_actions, edits.split_at, action, frame) if frame > action.segment.start else None
         self._buttons((_("Split it here"), "scissors", split))

@@ -19,6 +19,8 @@ class Overview:
     """The first action of each move that waits to be confirmed, in order of time."""
     element_of: dict[Action, Element]
     """By each action of the result's assessment."""
+    unapplied: int
+    """How many actions have a chosen method that could not be applied."""
 
 
 def overview_of(result: Result) -> Overview:
@@ -28,4 +30,7 @@ def overview_of(result: Result) -> Overview:
         for lift in (lift for lift in action.segment.lifts if lift.proposed):
             proposed.setdefault(lift.origin.frame, action)
     element_of = {action: element for element in findings.elements for action in element.actions}
-    return Overview(result, verdict_of(result), findings.for_review, (*dict.fromkeys(proposed.values()),), element_of)
+    unapplied = sum(action.segment.method not in (None, action.method) for action in element_of)
+    return Overview(
+        result, verdict_of(result), findings.for_review, (*dict.fromkeys(proposed.values()),), element_of, unapplied
+    )

@@ -105,6 +105,11 @@ def test_every_method_that_is_offered_can_decide(found):
             assert edited(found, edits.with_method, [action], key).assessment.action_at(action.key_frame).method == key
 
 
+def test_a_method_that_cannot_be_applied_is_counted(found):
+    result = edited(found, edits.with_method, found.assessment.actions, "niosh")
+    assert overview_of(result).unapplied == len(found.assessment.actions) - 1
+
+
 def test_no_lift_over_a_confirmed_one_has_the_last_word(found):
     task = edited(found, edits.confirmed, [lift_of(found)]).task
     assert not replace(found, task=with_kind(task, edits.action_span(lift_of(found)), "no_lift")).assessment.lifts
