@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 
 if HAS_GUI := find_spec("imgui_bundle") is not None:
@@ -21,6 +22,8 @@ from ergodepth.gui.options import WindowOptions
 from ergodepth.gui.panels.timeline_rows import ROWS
 from ergodepth.gui.replay.opener import ResultOpener
 from ergodepth.results.result import Result
+from ergodepth.simulate.actions import action_sequence
+from ergodepth.simulate.shot import SMALL, Shot
 
 WIDGETS = ("button", "input_text_with_hint", "begin_tab_item", "begin_combo", "selectable", "menu_item_simple", "image")
 WRITERS = (*WIDGETS, "text_unformatted", "text_disabled", "separator_text", "checkbox")
@@ -50,6 +53,14 @@ def stored_once(short_cycle, tmp_path_factory):
     result = Result(replace(short_cycle.truth, sources=sources), short_cycle.body, folder / "lift.npz")
     save_result(result, folder / "results" / "lift", report=False)
     return folder
+
+
+@pytest.fixture(scope="session")
+def lift_between_rests():
+    """The true motion of one lift, with the worker standing still for two seconds before and after."""
+    lift = action_sequence(0, Shot(SMALL, fps=15), ["lift"])
+    frames = np.arange(-30, len(lift.truth.time_s) + 30).clip(0, len(lift.truth.time_s) - 1)
+    return Result(replace(lift.truth.at(frames), time_s=np.arange(len(frames)) / 15), lift.body)
 
 
 @pytest.fixture

@@ -15,13 +15,13 @@ from ergodepth.gui.replay.overview import overview_of
 from ergodepth.render.colours import SOURCE
 from ergodepth.results.action_wording import action_score
 from ergodepth.results.readout import readout_at
-from ergodepth.results.result import Result
 
 
 @pytest.fixture(scope="module")
-def found(short_cycle):
+def found(lift_between_rests):
     """One lift of a load that is stated and not seen, between two stretches with empty hands."""
-    return Result(replace(short_cycle.truth, load_m=None), short_cycle.body, task=Task((TaskRow(load_kg=15.0),)))
+    motion = replace(lift_between_rests.motion, load_m=None)
+    return replace(lift_between_rests, motion=motion, task=Task((TaskRow(load_kg=15.0),)))
 
 
 def edited(result, change, *given):
@@ -107,7 +107,7 @@ def test_every_method_that_is_offered_can_decide(found):
 
 def test_a_method_that_cannot_be_applied_is_counted(found):
     result = edited(found, edits.with_method, found.assessment.actions, "niosh")
-    assert overview_of(result).unapplied == len(found.assessment.actions) - 1
+    assert overview_of(result).unapplied == len(found.assessment.actions) - 1 > 0
 
 
 def test_no_lift_over_a_confirmed_one_has_the_last_word(found):

@@ -178,10 +178,10 @@ def test_the_verdict_is_shown_and_follows_what_the_assessor_signs(reviewing, fol
     ]
 
 
-def test_a_click_selects_an_action_and_the_assessor_edits_it(reviewing, folder):
-    result = load_result(folder)
+def test_a_click_selects_an_action_and_the_assessor_edits_it(reviewing, lift_between_rests, tmp_path):
+    result = lift_between_rests
     unseen = replace(result, motion=replace(result.motion, load_m=None), task=Task((TaskRow(load_kg=15.0),)))
-    with reviewing(save_result(unseen, folder.with_name("unseen"), report=False).folder) as user:
+    with reviewing(save_result(unseen, tmp_path / "unseen", report=False).folder) as user:
         playhead, element = user.window.review.playhead, user.settle().findings.deciding
         lift = element.typical
         user.click(user.on_timeline((lift.start_s + 0.3) / playhead.whole.end_s, ACTION_ROW))
