@@ -21,7 +21,7 @@ from ...ergonomics.methods.rula import RULA
 from ...ergonomics.methods.rula import TABLE_A as RULA_A
 from ...ergonomics.methods.rula import TABLE_B as RULA_B
 from ...ergonomics.methods.rula import TABLE_C as RULA_C
-from ...ergonomics.methods.spine import _MUSCLE_LEVER_M
+from ...ergonomics.methods.spine import MUSCLE_LEVER_M
 from ...ergonomics.task.items import STEPS, SUB_SCORES
 from ...results.result import Result
 from ...results.wording import SIDE_LABELS
@@ -71,7 +71,7 @@ _RWL = (
 )
 _INDEX = 'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")'
 _COMPRESSION = (
-    f"{GRAVITY_M_S2}*(ABS({{load}}*{{load_lever}}+{{upper_body}}*{{upper_body_lever}})/{100 * _MUSCLE_LEVER_M:g}"
+    f"{GRAVITY_M_S2}*(ABS({{load}}*{{load_lever}}+{{upper_body}}*{{upper_body_lever}})/{100 * MUSCLE_LEVER_M:g}"
     "+({load}+{upper_body})*COS(RADIANS({trunk})))"
 )
 _YOURS, _REASON = 6, 8

@@ -13,7 +13,7 @@ from ...ergonomics.angles import UPPER_BODY_SHARE
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.lifts.rating import SCOPE_REASONS, Lift
 from ...ergonomics.methods.hand_activity import hand_force_limits
-from ...ergonomics.methods.liberty import _KINDS, _efforts
+from ...ergonomics.methods.liberty import EFFORT_NAMES, efforts_of
 from ...ergonomics.methods.owas import CODE_LABELS
 from ...ergonomics.methods.spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N
 from ...results.wording import COLUMN_LABELS, COLUMN_WORDS, OWAS_PARTS, PART_LABELS, clock, duration_text
@@ -125,10 +125,10 @@ def _l5s1(work: Assessment, action: Action, key: str) -> Rows:
 
 
 def _liberty(work: Assessment, action: Action, _key: str) -> Rows:
-    effort = min((each for each in _efforts(work, action.segment) if each.task), key=lambda each: each.most_percent)
+    effort = min((each for each in efforts_of(work, action.segment) if each.task), key=lambda each: each.most_percent)
     task = effort.task
     assert task
-    rows: Rows = [[_("Load or force"), _KINDS[task.kind], number(effort.load_kg, 1, " kg")]]
+    rows: Rows = [[_("Load or force"), EFFORT_NAMES[task.kind], number(effort.load_kg, 1, " kg")]]
     if task.kind in ("lift", "lower"):
         rows.append([_("Hand reach"), "", number(100 * task.h_m, 0, " cm")])
         rows.append([_("Hand height"), _("midway between the ends"), number(100 * task.v_m, 0, " cm")])
