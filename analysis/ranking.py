@@ -9,6 +9,7 @@ from ..ergonomics.assessment import RISK_NAMES
 from ..ergonomics.findings import Findings
 from ..ergonomics.methods.entry import FrameMethod
 from ..ergonomics.methods.registry import frame_methods, frame_methods_by_precedence, task_methods
+from ..reports.verdict import what_decides
 from ..results.result import Result
 from ..results.store.folder import written_folder
 from ..results.summary import length_s
@@ -18,7 +19,7 @@ RANKING = "ranking.csv"
 
 @dataclass(frozen=True)
 class Standing:
-    """A result's row. Scores are the peaks, and None where nobody was scored."""
+    """A result's row. A method's score is that of the element that it finds worst, and None if nobody was scored."""
 
     length_s: float
     scored_s: float
@@ -30,6 +31,10 @@ class Standing:
     template_percent: float | None = None
     scores: Mapping[str, float | None] = field(default_factory=dict)
     """Each method's columns, by name. Each is also an attribute, as in ``standing.rula``."""
+    decided_by: str | None = None
+    """The element that set the verdict with its score, in the headline's words."""
+    deciding_method: str | None = None
+    deciding_score: float | None = None
 
     def __getattr__(self, column: str) -> float | None:
         if column not in vars(self).get("scores", ()):
@@ -43,7 +48,10 @@ class Standing:
     @property
     def cells(self) -> dict[str, object]:
         """Its part of a row of ranking.csv, by column."""
-        return {name: value for name, value in vars(self).items() if name != "scores"} | dict(self.scores)
+        cells: dict[str, object] = {}
+        for name, value in vars(self).items():
+            cells |= value if name == "scores" else {name: value}
+        return cells
 
     @property
     def order(self) -> tuple[float, ...]:
@@ -66,7 +74,10 @@ def standing_of(result: Result) -> Standing:
     parts_s = findings.risk_s[3:].sum(), findings.risk_s[2], assessment.duration_s[assessment.marked.any(0)].sum()
     high, medium, template = (round(100 * float(part_s) / max(scored_s, 1e-9), 1) for part_s in parts_s)
     risks = RISK_NAMES[findings.risk], RISK_NAMES[findings.highest_risk]
-    return Standing(*lengths_s, *risks, high, medium, template, scores)
+    method = findings.strictest
+    finding = findings.deciding.typical.finding if findings.deciding else findings.by_method.get(method or "")
+    score = None if finding is None or finding.value is None else round(finding.value, finding.digits or None)
+    return Standing(*lengths_s, *risks, high, medium, template, scores, what_decides(findings), method, score)
 
 
 def _scores(findings: Findings) -> dict[str, float | None]:

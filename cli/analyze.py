@@ -95,24 +95,28 @@ def _print_ranking(terminal: Terminal, outcomes: list["Outcome"]) -> None:
     methods = point_methods()
     widths = (7, *(max(len(method.label), 7 if "highest" in method.ranking_columns else 4) for method in methods), 5, 8)
 
-    def print_row(rank: object, risk: str, figures: Sequence[object], name: str) -> None:
+    name_width = max(8, *(len(each.folder.name) for each in outcomes if each.folder))
+
+    def print_row(rank: object, risk: str, figures: Sequence[object], name: str, why: str | None) -> None:
         aligned = [terminal.right(figure, width) for figure, width in zip(figures, widths, strict=True)]
-        terminal.outcome(joined("  ", (terminal.right(rank, 4), terminal.left(risk, 12), *aligned, name)))
+        last = (terminal.left(name, name_width), why) if why else (name,)
+        terminal.outcome(joined("  ", (terminal.right(rank, 4), terminal.left(risk, 12), *aligned, *last)))
 
     lifts, scored = in_context("ranking", "lifts"), in_context("ranking", "scored s")
     titles = [in_context("ranking", "high %"), *(method.label for method in methods), lifts, scored]
+    words = in_context("ranking", "result"), in_context("ranking", "decided by")
     terminal.outcome()
-    print_row(in_context("ranking", "rank"), in_context("ranking", "risk"), titles, in_context("ranking", "result"))
+    print_row(in_context("ranking", "rank"), in_context("ranking", "risk"), titles, *words)
     for rank, outcome in enumerate(outcomes, 1):
         if outcome.folder and (row := outcome.standing):
             figures = [row.high_risk_percent, *(_peak_text(row, method) for method in methods), row.lifts]
             cells = figures if any(map(row.peak, methods)) else [""] * len(figures)
-            print_row(rank, _risk_word(row.risk), [*cells, row.scored_s], outcome.folder.name)
+            print_row(rank, _risk_word(row.risk), [*cells, row.scored_s], outcome.folder.name, row.decided_by)
     terminal.outcome()
 
 
 def _peak_text(standing: "Standing", method: "FrameMethod") -> str:
-    """Return the sure peak, and after it the highest if the ranking has that."""
+    """Return the score, and after it the highest if the ranking has that."""
     peaks = (standing.peak(method, end) for end in ("value", "highest"))
     return "-".join(str(peak) for peak in peaks if peak is not None)
 

@@ -10,9 +10,9 @@ from ..core.motion import Motion
 from ..core.things import Things
 from ..ergonomics.assessment import Assessment, assess
 from ..ergonomics.change import WhatIf
-from ..ergonomics.task.rows import JUDGEMENTS, Task
 from ..ergonomics.timing import first_of_each
 from .aims import aims_of
+from .changed_task import task_for, with_actions
 from .changed_work import with_poses
 from .posing import Aim, Posed, posed
 
@@ -33,7 +33,7 @@ class Attempt:
 
 
 class StandIn:
-    """Scores five frames a second, and solves each only once. Read ``latest`` from any thread."""
+    """Does the worker's actions at five frames a second, and solves each only once. Read ``latest`` from any thread."""
 
     def __init__(self, name: str, body: ShapedBody) -> None:
         self.name, self.body = name, body
@@ -60,6 +60,11 @@ class StandIn:
         rotvecs, joints_m = np.array([each.rotvecs for each in poses]), np.array([each.joints_m for each in poses])
         own = with_poses(motion.at(frames), self.body, rotvecs, joints_m, aims.grip[frames].max(1) > 0)
         settings = replace(scores.settings, body_mass_kg=0.0)
-        task = Task(tuple(row for row in scores.task.rows if row.kind not in JUDGEMENTS))
+        task = task_for(motion, scores, WhatIf(sex=self.body.model.sex))
+        # Work that is easy for the worker may be awkward for this body, so it is not given as rest.
+        same = (
+            each for each in scores.actions if each.kind != "rest" or aims.working[:, each.frames].any(0).mean() < 0.5
+        )
+        task = with_actions(task, scores, same)
         short = bool(poses[-1].short @ aims.working[:, frames[-1]])
         self.latest = Attempt(assess(own, self.body, task, settings, live=True), len(frames) - 1, aims[seen[-1]], short)

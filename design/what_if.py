@@ -10,7 +10,8 @@ from ..core.language import _
 from ..core.things import Things
 from ..ergonomics.change import WhatIf
 from ..results.result import Result
-from .changed_work import motion_for, task_for
+from .changed_task import task_for, with_added_load
+from .changed_work import motion_for
 
 
 def what_if(
@@ -26,7 +27,7 @@ def what_if(
     change = WhatIf(**changes, sex=sex, stature_m=stature_m, in_scene=bool(scene))
     if change == WhatIf(between_s=change.between_s, task=change.task):
         raise InputError(_("Say what to change: the load, the work's height or the body."))
-    require_changeable(result, change)
+    result = changeable(result, change)
     things = (result.scene or ()) if scene is None else tuple(scene)
     task = task_for(result.motion, result.assessment, change)
     changed = replace(result, task=task, what_if=change, folder=None, others=(), scene=things)
@@ -37,8 +38,8 @@ def what_if(
     return replace(changed, motion=motion, body=body or result.body, scoring=scoring, out_of_reach=missed)
 
 
-def require_changeable(result: Result, change: WhatIf) -> None:
-    """Refuse a change that would find nothing to work on."""
+def changeable(result: Result, change: WhatIf) -> Result:
+    """Return the work to change, with the lifts that an added load proposes. Refuse a change that finds no work."""
     assessment = result.assessment
     if result.what_if:
         raise InputError(
@@ -56,6 +57,10 @@ def require_changeable(result: Result, change: WhatIf) -> None:
         )
     if not (change.frames(assessment) & assessment.scored).any():
         raise InputError(_("Nobody was scored in that part of the recording."))
-    of_lifts = change.destination_height_m, change.turn_deg, change.lifts_per_min
-    if any(each is not None for each in of_lifts) and not change.lifts(assessment):
+    result, of_lifts = (
+        with_added_load(result, change),
+        (change.destination_height_m, change.turn_deg, change.lifts_per_min),
+    )
+    if any(each is not None for each in of_lifts) and not change.lifts(result.assessment):
         raise InputError(_("There is no lift here, so a destination, a turn or a rate changes nothing."))
+    return result

@@ -6,6 +6,8 @@ filmed = ergodepth.work_cycle(steps=["lift"], shot=ergodepth.Shot(fps=10))
 ergodepth.write_recording(filmed.recording, "lift.npz", overwrite=True)
 
 result = ergodepth.analyze("lift.npz", "results", report=False)
-worst = result.findings.moments[0]
+key = result.findings.moments[0]
 print(f"Verdict: {result.findings.verdict}")
-print(f"Worst moment: {result.motion.posture[worst]} at {result.motion.time_s[worst]:.1f} s")
+for action in result.assessment.actions:
+    print(f"{action.start_s:4.1f} s: {action.kind}, risk {action.risk} of 4")
+print(f"Key posture: {result.motion.posture[key]} at {result.motion.time_s[key]:.1f} s")

@@ -18,18 +18,20 @@ import numpy as np
 from ..core.files import file_state, program_state, written_whole
 from ..core.formats.tables import name_key
 from ..core.language import Text, _, joined
+from ..ergonomics.lifts.rating import OVER_LIMIT
 from ..ergonomics.methods.burden import typed_rates
-from ..ergonomics.methods.entry import Finding, Method, TaskMethod
+from ..ergonomics.methods.entry import Finding, FrameMethod, Method, TaskMethod
 from ..ergonomics.methods.lifft import LIFFT
-from ..ergonomics.methods.registry import frame_methods_by_precedence, task_methods
+from ..ergonomics.methods.registry import method_of
 from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.task.conditions import conditions_of
 from ..ergonomics.task.rows import Task, TaskRow, hours_by_name
 from ..ergonomics.timing import stretches
 from ..ergonomics.typed import TYPED_ANGLES, typed_findings
 from ..reports.assessment.moment_pictures import body_jpeg, depth_jpeg
-from ..reports.assessment.tables_remedies import strains_of
-from ..reports.document.cells import number, shares_of
+from ..reports.document.cells import shares_of
+from ..results.action_wording import action_score, action_title, value_text
+from ..results.causes import causes_of
 from ..results.result import Result
 from ..results.scenery import recording_of
 from ..results.store.entered import TASK_FILE, edited_task
@@ -38,9 +40,9 @@ from ..results.store.notes import restored_text, stored_text
 from ..results.wording import COLUMN_LABELS
 from .entries import Entry
 
-_CAUSES_SHOWN = 4
-_LEAST_SHARE = 0.05
-"""Of the time, for any but the first cause to be shown. Chosen."""
+_CAUSES_SHOWN = 5
+_CAUSES_OF_EACH = 2
+"""Of one element."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Digest:
     risk_shares: list[float]
     """Of the task's time at each risk. A risk that comes from the task as a whole, as NIOSH's does, is in all of it."""
     methods: list[list[Any]]
-    """The key, the value in print, the risk and the meaning of each that was applied."""
+    """The key, the value in print, the risk and the meaning of each that was applied. One for reference has no risk."""
     burden_rates: list[list[float]]
     """For each burden task, the least and the most that an hour adds."""
     damage_per_hour: float | None
@@ -66,7 +68,7 @@ class Digest:
     """The task's columns that could change the risk."""
     notes: list[str]
     pictures: list[str]
-    """JPEG files in base 64, of the moment that set the risk."""
+    """JPEG files in base 64, of the key posture that set the risk."""
 
 
 def typed_digest(task: Entry) -> Digest:
@@ -78,7 +80,7 @@ def typed_digest(task: Entry) -> Digest:
     return Digest(
         risk, row.hours_per_day, 0.0, [float(risk == level) for level in range(5)], _methods(findings),
         [[*rates] for rates in typed_rates(row).values()], _damage(findings, row.hours_per_day, row.kind == "lift"),
-        [*_method_causes(findings), *_posture_causes(findings)[:1]], [*dict.fromkeys(needs)], [], [],
+        [*_method_causes(findings), *_posture_causes(findings)], [*dict.fromkeys(needs)], [], [],
     )  # fmt: skip
 
 
@@ -132,53 +134,80 @@ def _as_unit_task(result: Result, task: Entry) -> tuple[Result, float | None, li
 def _digest_of(result: Result, hours: float | None, notes: list[str]) -> Digest:
     findings, pictures = result.findings, []
     by_method = findings.by_method if findings.risk is not None else {}
-    lasting = max((finding.risk or 0 for _method, finding in _of_hazards(by_method)), default=0)
+    lasting = max((finding.risk or 0 for _method, finding in _hazards(by_method)), default=0)
     shares = np.bincount(np.clip(range(5), lasting, max(findings.risk or 0, lasting)), shares_of(findings.risk_s), 5)
     for frame in findings.moments[:1]:
         with recording_of(result) as recording:
             pictures = [body_jpeg(result, frame), *filter(None, [depth_jpeg(result, recording, frame)])]
-    strains = [each for at, each in enumerate(strains_of(result)) if not at or each.share >= _LEAST_SHARE]
-    causes = [
-        [
-            each.hazard,
-            _("{part}: {cause} ({share:.0%} of the time)", part=each.part, cause=each.cause, share=each.share),
-            each.remedy,
-        ]
-        for each in strains[:_CAUSES_SHOWN]
-    ]
-    if findings.risk is None:
-        notes = [*notes, _("{name} has no verdict. Open it to see why.", name=result.name)]
-    elif findings.doubts:
-        notes = [*notes, _("{name} has worse moments that are not sure. Accept or dismiss them.", name=result.name)]
+    causes = [*_element_causes(result), *_method_causes(by_method)] if by_method else []
+    # A method that judges the whole recording by its shares of time has no element to name.
+    causes += _posture_causes({key: each for key, each in by_method.items() if each.frame is None})
     return Digest(
         findings.risk, hours, float(findings.risk_s.sum()), (shares * (findings.risk is not None)).tolist(),
         _methods(by_method), [[each.least / (hours or 1), each.most / (hours or 1)] for each in findings.burdens],
-        _damage(findings.by_method, hours, bool(result.assessment.lifts)), [*causes, *_method_causes(by_method)],
-        [*findings.needs], [*notes, *result.notes], [base64.b64encode(each).decode() for each in pictures],
+        _damage(findings.by_method, hours, bool(result.assessment.lifts)), causes,
+        [*findings.needs], [*notes, *_open_points(result), *result.notes],
+        [base64.b64encode(each).decode() for each in pictures],
     )  # fmt: skip
+
+
+def _open_points(result: Result) -> list[str]:
+    findings, name = result.findings, result.name
+    points: list[str] = [_("{name} has no verdict. Open it to see why.", name=name)] * (findings.risk is None)
+    if count := len(findings.for_review):
+        hidden = _("{name}: actions whose deciding joints were not seen: {count}. Pin or dismiss them.")
+        points.append(hidden(name=name, count=count))
+    actions = (action for action in result.assessment.actions if action.proposed)
+    if count := len({lift.origin.frame for action in actions for lift in action.segment.lifts}):
+        unseen = _("{name}: lifts that are proposed, because the load was not seen: {count}. Confirm them.")
+        points.append(unseen(name=name, count=count))
+    return points
+
+
+def _element_causes(result: Result) -> list[list[str]]:
+    """Return those of the elements of medium risk or more, the worst first. A remedy is given once for each part."""
+    said = _("{part}: {cause} ({action}; {score}; {share:.0%} of the time)")
+    found: dict[tuple[str, str], list[str]] = {}
+    for element in (each for each in result.findings.elements if each.counts and each.risk >= OVER_LIMIT):
+        about = {
+            "action": action_title(element.typical),
+            "score": action_score(element.typical),
+            "share": element.share,
+        }
+        for each in causes_of(result.assessment, element.typical)[:_CAUSES_OF_EACH]:
+            cause = said(part=each.part, cause=each.cause, **about)
+            found.setdefault((each.part, each.remedy), [each.hazard, cause, each.remedy])
+    return [*found.values()][:_CAUSES_SHOWN]
 
 
 def _methods(findings: dict[str, Finding]) -> list[list[Any]]:
     return [
-        [key, number(each.value, each.digits, f"\xa0{each.unit}".rstrip()).text, each.risk, each.meaning]
+        [key, value_text(each), each.risk, each.meaning]
         for key, each in findings.items()
         if each.value is not None or each.risk
     ]
 
 
-def _of_hazards(findings: dict[str, Finding]) -> list[tuple[TaskMethod, Finding]]:
-    """Return the methods that name a hazard, each with its finding."""
-    return [(method, findings[method.key]) for method in task_methods() if method.hazard and method.key in findings]
+def _over_limit(findings: dict[str, Finding]) -> list[tuple[FrameMethod | TaskMethod, Finding]]:
+    return [(method_of(key), each) for key, each in findings.items() if (each.risk or 0) >= OVER_LIMIT]
+
+
+def _hazards(findings: dict[str, Finding]) -> list[tuple[TaskMethod, Finding]]:
+    """Return the methods that name a hazard and find it, each with its finding."""
+    return [
+        (method, each) for method, each in _over_limit(findings) if isinstance(method, TaskMethod) and method.hazard
+    ]
 
 
 def _method_causes(findings: dict[str, Finding]) -> list[list[str]]:
-    return [_cause(str(method.hazard), method, finding) for method, finding in _of_hazards(findings) if finding.risk]
+    return [_cause(str(method.hazard), method, finding) for method, finding in _hazards(findings)]
 
 
 def _posture_causes(findings: dict[str, Finding]) -> list[list[str]]:
-    """Return a cause for each method that finds a typed posture of medium risk or more."""
-    found = [(method, findings[method.key]) for method in frame_methods_by_precedence() if method.key in findings]
-    return [_cause("posture", method, finding) for method, finding in found if (finding.risk or 0) >= 2]
+    """Return a cause for each method for postures that finds medium risk or more."""
+    return [
+        _cause("posture", method, each) for method, each in _over_limit(findings) if isinstance(method, FrameMethod)
+    ]
 
 
 def _cause(hazard: str, method: Method, finding: Finding) -> list[str]:

@@ -115,7 +115,7 @@ def _task_blocks(task: UnitTask) -> list[Block]:
         "strong",
     )
     beside += notes([*worst.notes, *filter(None, [task.entry["remarks"]])])
-    pictures = [(base64.b64decode(each), _("The worst moment")) for each in worst.pictures]
+    pictures = [(base64.b64decode(each), _("Key posture")) for each in worst.pictures]
     causes = [(hazard, cause) for hazard, cause, _remedy in worst.causes]
     causes += [(name, task.entry[name] or TO_ASK) for name in ASKED_HAZARDS if not says_none(task.entry[name])]
     causes += [("other_hazard", task.entry["other_hazard"])] * bool(task.entry["other_hazard"])

@@ -279,7 +279,7 @@ def _scores(task: UnitTask | None) -> Cell:
         return Cell("")
     scores = [
         joined("\xa0", (method_name(key), value))
-        for key, value, _risk, _meaning in task.worst.methods
-        if method_of(key).in_plan
+        for key, value, risk, _meaning in task.worst.methods
+        if risk is not None and method_of(key).in_plan
     ]
     return Cell(joined("\n", (risk_cell(task.risk).text, *scores)))

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from ...core.language import Text, _, joined
+from ...core.arrays import Bools
+from ...core.language import Text, _, in_context, joined
 from ...ergonomics.change import WhatIf
-from ...ergonomics.methods.registry import method_of
+from ...ergonomics.lifts.rating import OVER_LIMIT
+from ...reports.verdict import what_decides
 from ...results.result import Result
 from ...results.wording import clock, risk_label
 from ..what_if import what_if
 from .population import Population, population_in, trial_of
+from .scores import Scores, is_in, scores_of, work_frames
 from .search import CLOSER, DESTINATION, HEIGHT, LOAD, RATE, TURN, Lever, Limits, Search
-from .trial import Scores, scores_of, work_frames
 
 _USUAL_TRIES = 200
 _SAYINGS = {
@@ -86,24 +88,24 @@ def improvement_of(
         options, enough = [option(changes) for changes in (search.best_effort(),) if changes], False
         notes = [_("Nothing within the limits is enough. Think of a hoist, another tool or another process.")]
         notes += [_("The option given only comes nearest.")] * bool(options)
-    findings = (options[0].result if options else result).findings
-    if findings.risk and findings.risk >= 2 and not frames[moment := findings.moments[0]]:
-        other = _("Other work, at {time}, keeps the verdict {risk}. Give its time range to improve that too.")
-        notes.append(other(time=clock(result.motion.time_s[moment]), risk=risk_label(findings.risk, in_sentence=True)))
+    notes += _other_work(options[0].result if options else result, frames)
     return Improvement(
         result, before, population_in(trial, {}), options, enough, notes, search.heights_m, search.by_height
     )
 
 
-def score_label(key: str) -> str:
-    """Name one of ``Scores``' values."""
-    method = method_of(key)
-    return method.limit.label or method.name
-
-
-def score_text(key: str, value: float) -> str:
-    """Write one of ``Scores``' values."""
-    return f"{value:,.{method_of(key).limit.digits}f}"
+def _other_work(result: Result, frames: Bools) -> list[Text]:
+    """Say so if what is outside the work that was searched keeps the verdict medium or worse."""
+    findings = result.findings
+    if findings.risk is None or findings.risk < OVER_LIMIT:
+        return []
+    risk = risk_label(findings.risk, in_sentence=True)
+    if not (element := findings.deciding):
+        return [_("The verdict stays {risk}. {why}", risk=risk, why=what_decides(findings))]
+    if is_in(result.assessment, element.typical, frames):
+        return []
+    other = _("Other work, at {time}, keeps the verdict {risk}. Give its time range to improve that too.")
+    return [other(time=clock(result.motion.time_s[element.typical.key_frame]), risk=risk)]
 
 
 def _sentence(changes: Mapping[str, float], levers: Mapping[str, Lever], before: Scores, after: Scores) -> Text:
@@ -112,14 +114,18 @@ def _sentence(changes: Mapping[str, float], levers: Mapping[str, Lever], before:
         now = levers[name].now
         saying = _ORIGIN[value > now] if name == HEIGHT and before.of_lifts else _SAYINGS[name, value > now]
         steps.append(saying(now=now, value=value, cm=100 * abs(value - now)))
-    # The method that the search goes by comes first. The others are in options.html.
-    key = max(
-        before.values.keys() & after.values.keys(), key=lambda each: (each == before.leading, before.shares[each], each)
-    )
     *earlier, last = steps
-    return _("{changes}: {score} {before} to {after}")(
-        changes=_("{earlier} and {last}", earlier=joined(", ", earlier), last=last) if earlier else last,
-        score=score_label(key),
-        before=score_text(key, before.values[key]),
-        after=score_text(key, after.values[key]),
+    said = _("{earlier} and {last}", earlier=joined(", ", earlier), last=last) if earlier else last
+    outcome = _("{changes}: {score} {before} to {after}")
+    pairs = [
+        (each, after.by_key[key]) for key, each in before.by_key.items() if key in before.values.keys() & after.values
+    ]
+    if not pairs:
+        was, now_is = (risk_label(each.risk, in_sentence=True) for each in (before, after))
+        return outcome(changes=said, score=in_context("improve", "risk"), before=was, after=now_is)
+    # Of the scores that were over their limits, an index tells more than points do. The others are in options.html.
+    one, other = max(
+        pairs,
+        key=lambda each: (not each[0].within, each[0].finding.risk is not None, each[0].finding.digits, each[0].share),
     )
+    return outcome(changes=said, score=one.label, before=one.text, after=other.text)

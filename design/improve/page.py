@@ -1,5 +1,6 @@
 """An improvement as a document."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
@@ -8,9 +9,11 @@ import numpy as np
 from ...core.language import _, joined
 from ...reports.assessment.moment_pictures import BODY_PICTURE, body_jpeg, jpeg_of, matching_frames
 from ...reports.document.blocks import Block, Document, Heading, Key, Paragraph, Part, Pictures, Section, notes, section
-from ...reports.document.cells import Cell, Rows, Table, percent
-from .options import Improvement, score_label, score_text
+from ...reports.document.cells import Cell, Rows, Table, level, percent
+from ...results.action_wording import value_text
+from .options import Improvement
 from .population import SIZES, Population
+from .scores import Score
 
 _INKS = ((213, 94, 0), (0, 114, 178), (0, 158, 115))
 _PLOT, _MARGIN = (1100, 480), 60
@@ -52,26 +55,22 @@ def improvement_document(improvement: Improvement) -> Document:
 def population_rows(populations: list[Population]) -> Rows:
     """Return the share who can reach, and who stay within each limit, with a column for each population."""
     rows: Rows = [[_("Share who can reach"), *(percent(each.can_reach) for each in populations)]]
-    for key, limit in populations[0].limits.items():
-        label = _("Share with {score} up to {limit}", score=score_label(key), limit=score_text(key, limit))
+    for key, score in {key: score for each in populations for key, score in each.scores.items()}.items():
+        limit = value_text(replace(score.finding, value=score.limit))
+        label = _("Share with {score} up to {limit}", score=score.label, limit=limit)
         rows.append([label, *(percent(each.under_limit[key]) if key in each.limits else "–" for each in populations)])
-    return rows
+    return [*rows, [_("Share within every limit"), *(percent(each.within_all) for each in populations)]]
+
+
+def _score_cell(score: Score | None) -> Cell | str:
+    return Cell(score.text, score.finding.value, risk=score.finding.risk) if score else "–"
 
 
 def _scores_table(improvement: Improvement) -> Table:
     columns = [improvement.scores, *(option.scores for option in improvement.options)]
-    rows: Rows = [
-        [
-            score_label(key),
-            *(
-                Cell(score_text(key, each.values[key]), each.values[key], risk=2 * (each.shares[key] > 1))
-                if key in each.values
-                else "–"
-                for each in columns
-            ),
-        ]
-        for key in improvement.scores.values
-    ]
+    labels = {key: score.label for each in columns for key, score in each.by_key.items()}
+    rows: Rows = [[_("Risk"), *(level(each.risk) if each.feasible else _("Infeasible") for each in columns)]]
+    rows += [[label, *(_score_cell(each.by_key.get(key)) for each in columns)] for key, label in labels.items()]
     rows += population_rows([improvement.population, *(option.population for option in improvement.options)])
     header = [_("Item"), _("As recorded"), *(_("Option {number}", number=at) for at in range(1, len(columns)))]
     of = _("The scores are of the lifts.") if improvement.scores.of_lifts else _("The scores are of the hand work.")
@@ -86,7 +85,10 @@ def _scores_table(improvement: Improvement) -> Table:
 def _plot(improvement: Improvement) -> bytes:
     (columns, rows), heights_m = _PLOT, improvement.heights_m
     worst = np.array(
-        [[max(each.shares.values()) if each.feasible else np.nan for each in row] for row in improvement.by_height]
+        [
+            [max(each.shares.values(), default=0) if each.feasible else np.nan for each in row]
+            for row in improvement.by_height
+        ]
     )
     top, picture = float(np.clip(np.ceil(np.nan_to_num(worst).max()), 2, 4)), np.full((rows, columns, 3), 255, np.uint8)
 

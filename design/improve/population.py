@@ -1,5 +1,6 @@
 """The same work, tried on bodies that stand for the adult population."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -10,10 +11,10 @@ from ...body.model import ShapedBody
 from ...core.errors import InputError
 from ...core.language import _
 from ...ergonomics.change import WhatIf
-from ...ergonomics.methods.registry import method_of
 from ...results.result import Result
-from ..what_if import require_changeable
-from .trial import Trial, work_frames
+from ..what_if import changeable
+from .scores import Score, work_frames
+from .trial import Trial
 
 SIZES = {_("Woman, P5"): ("female", 5), _("Man, P50"): ("male", 50), _("Man, P95"): ("male", 95)}
 """The small, the middle and the large body."""
@@ -26,8 +27,15 @@ class Population:
 
     can_reach: float
     under_limit: Mapping[str, float]
-    """By method: those who can reach, and whose score stays within its limit."""
-    limits: Mapping[str, float]
+    """By method: those who can reach, and whose score stays within its limit or does not decide their work."""
+    scores: Mapping[str, Score]
+    """One body's for each of those methods, for its name and its limit."""
+    within_all: float
+    """Those who can reach, and stay within every limit."""
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return {key: each.limit for key, each in self.scores.items() if each.limit is not None}
 
 
 @cache
@@ -40,14 +48,15 @@ def population_in(trial: Trial, changes: Mapping[str, Any]) -> Population:
     """Try changes on each body of the sample."""
     tried = [trial.scores(changes, percentile_body(*size)) for size in _SAMPLE]
     able = [scores for scores in tried if scores.feasible]
-    limits = {key: limit for scores in tried for key, limit in scores.limits.items() if method_of(key).limit.per_body}
-    under = {key: sum(scores.shares.get(key, 2) <= 1 for scores in able) / len(tried) for key in limits}
-    return Population(len(able) / len(tried), under, limits)
+    limited = {key: each for scores in tried for key, each in scores.by_key.items() if each.limit is not None}
+    over = Counter(key for scores in able for key, each in scores.by_key.items() if not each.within)
+    under = {key: (len(able) - over[key]) / len(tried) for key in limited}
+    return Population(len(able) / len(tried), under, limited, sum(scores.enough for scores in tried) / len(tried))
 
 
 def trial_of(result: Result, change: WhatIf) -> Trial:
     """Return the trial of the part that a change is for, or refuse one with no work to try."""
-    require_changeable(result, change)
+    result = changeable(result, change)
     if not work_frames(result, change).any():
         raise InputError(_("There is no lift and no hand work here to change."))
     if change.load_kg is None and any(lift.conditions.load_kg is None for lift in change.lifts(result.assessment)):

@@ -13,7 +13,8 @@ from ...core.language import _
 from ...ergonomics.lifts.equation import FREQUENCIES_PER_MIN
 from ..aims import nearest_m, working_hands
 from .population import SIZES, percentile_body
-from .trial import Scores, Trial
+from .scores import Scores
+from .trial import Trial
 
 HEIGHT, DESTINATION, CLOSER, TURN, RATE, LOAD = (
     "work_height_m", "destination_height_m", "closer_m", "turn_deg", "lifts_per_min", "load_kg",
@@ -21,8 +22,8 @@ HEIGHT, DESTINATION, CLOSER, TURN, RATE, LOAD = (
 KINDS = {"height": HEIGHT, "destination": DESTINATION, "distance": CLOSER, "turn": TURN, "rate": RATE, "load": LOAD}
 MOST_OPTIONS = 3
 _STEP_M, _STEP_DEG, _SCAN_M = 0.05, 5.0, 0.15
-_LEADING_MARGIN = 0.98
-"""The leading score is to stay below this share of its limit: the excerpt's may differ from the whole's."""
+_MARGIN = 0.98
+"""An index is to stay below this share of its limit: the excerpt's may differ from the whole's."""
 Changes = dict[str, float]
 
 
@@ -126,7 +127,7 @@ class Search:
         """Return whether changes do for the worker and for the small and the large body."""
         tried = (self._scores(changes, body) for body in self._bodies)
         return all(
-            scores.enough and (scores.leading is None or scores.shares[scores.leading] <= _LEADING_MARGIN)
+            scores.enough and all(each.share <= _MARGIN for each in scores.by_key.values() if each.finding.digits)
             for scores in tried
         )
 
@@ -158,7 +159,9 @@ class Search:
 
     def _strain(self, changes: Changes) -> float:
         tried = [self._scores(changes, body) for body in self._bodies]
-        return sum(sum(max(share, 1) for share in each.shares.values()) + 99 * (not each.feasible) for each in tried)
+        return sum(
+            sum(max(share - 1, 0) for share in each.shares.values()) + 99 * (not each.feasible) for each in tried
+        )
 
     def _utmost(self, family: set[str]) -> Changes:
         return {name: lever.values[-1] for name, lever in self.levers.items() if name in family}

@@ -1,125 +1,78 @@
-"""A change, tried quickly on the frames that decide it, and how far it leaves each score from its limit."""
+"""A change, tried quickly on the frames that decide it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ...body.model import ShapedBody
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Bools
+from ...ergonomics.actions.elements import Element
+from ...ergonomics.actions.kinds import IDLE
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.change import WhatIf
-from ...ergonomics.lifts.handling import Move, covered
 from ...ergonomics.lifts.rating import Lift
-from ...ergonomics.methods.entry import FrameMethod, TaskMethod, worse_side
-from ...ergonomics.methods.registry import frame_methods, frame_methods_by_precedence, point_methods, task_methods
 from ...ergonomics.task.rows import Task
 from ...ergonomics.timing import first_of_each, frames_in, smoothed
 from ...results.result import Result
-from ..aims import working_hands
-from ..changed_work import task_for
+from ..changed_task import task_for, with_actions
 from ..what_if import what_if
+from .scores import Scores, elements_in, frames_of_actions, is_in, lifting_frames, scores_of, work_frames
 
 _PERIOD_S, _AROUND_S = 0.2, 0.6
-_MOST_LIFTS, _MOST_S = 6, 12.0
+_MOST_LIFTS, _MOST_ELEMENTS, _MOST_S = 6, 4, 12.0
 
 
-@dataclass(frozen=True)
-class Scores:
-    """Of the work that is to change: its lifts, or with none its hand work. Each is the likeliest, not the sure."""
-
-    values: Mapping[str, float]
-    """By each method's key."""
-    limits: Mapping[str, float]
-    feasible: bool
-    of_lifts: bool
-
-    @property
-    def leading(self) -> str | None:
-        """The key of the score that the search goes by: the first that rates the work as a whole, if any does."""
-        return next((method.key for method in task_methods() if method.key in self.values), None)
-
-    @property
-    def shares(self) -> dict[str, float]:
-        """Each score as a share of its limit."""
-        return {key: value / self.limits[key] for key, value in self.values.items()}
-
-    @property
-    def enough(self) -> bool:
-        return self.feasible and max(self.shares.values()) <= 1
+def _deciding_lifts(lifts: list[Lift], elements: list[Element]) -> list[Lift]:
+    """Return those that stand for the worst elements, and then those with the highest index."""
+    origins = [lift.origin.frame for each in elements for lift in each.typical.segment.lifts]
+    rank = {frame: at for at, frame in enumerate(dict.fromkeys(origins))}
+    return sorted(lifts, key=lambda lift: (rank.get(lift.origin.frame, len(rank)), -lift.comparable_index))[
+        :_MOST_LIFTS
+    ]
 
 
-def _lifting(result: Result, lifts: list[Lift]) -> Bools:
-    return covered([Move(lift.origin.frame, lift.destination.frame) for lift in lifts], len(result.motion.time_s))
-
-
-def work_frames(result: Result, part: WhatIf) -> Bools:
-    """Return the frames of a part's lifts, or with none of its hand work."""
-    work = result.assessment
-    if lifts := part.lifts(work):
-        return _lifting(result, lifts)
-    return np.asarray(working_hands(work).any(0) & part.frames(work))
-
-
-def scores_of(result: Result, part: WhatIf, frames: Bools) -> Scores:
-    """Return a result's scores over the ``work_frames`` of the recorded one."""
-    work, values, limits = result.assessment, dict[str, float](), dict[str, float]()
-    lifts = tuple(part.lifts(work))
-    methods: list[FrameMethod | TaskMethod] = [*task_methods(), *frame_methods()]
-    for method in methods:
-        limit = method.limit.most(work.settings, of_lifts=bool(lifts))
-        if limit is not None and (value := _score(method, work, lifts, frames)) is not None:
-            values[method.key], limits[method.key] = value, limit
-    # Limits are listed with those on the load first, and those on the posture's points after them.
-    points = [method.key for method in frame_methods_by_precedence() if not method.unit]
-    order = [*(key for key in limits if key not in points), *(key for key in points if key in limits)]
-    return Scores(values, {key: limits[key] for key in order}, not result.infeasible, bool(lifts))
-
-
-def _score(method: FrameMethod | TaskMethod, work: Assessment, lifts: tuple[Lift, ...], frames: Bools) -> float | None:
-    if method.limit.score:
-        return method.limit.score(replace(work, lifts=lifts))
-    if isinstance(method, TaskMethod):
-        return method.rate(replace(work, lifts=lifts)).value
-    course = Course(work, method)
-    return float(course.lasting(course.likeliest)[frames].max())
-
-
-def _hand_work_points(work: Assessment) -> Floats:
-    """Return the (frames,) sum of the points that hand work is limited by, each of its worse side."""
-    limited = (method for method in point_methods() if method.limit.hand_work is not None)
-    return sum((worse_side(work.scores[method.key].value) for method in limited), np.zeros(len(work.time_s)))
+def _deciding_seconds(work: Assessment, frames: Bools, elements: list[Element]) -> Bools:
+    """Return the frames round the worst elements' key postures; or with no element, the first of the work."""
+    if not (typical := [each.typical for each in elements[:_MOST_ELEMENTS]]):
+        return np.asarray(frames & (np.cumsum(frames) <= frames_in(work.time_s, _MOST_S)))
+    near, half = np.zeros_like(frames), frames_in(work.time_s, _MOST_S / len(typical) / 2)
+    for action in typical:
+        near[max(action.key_frame - half, 0) : action.key_frame + half + 1] = True
+    return near & frames_of_actions(work, typical)
 
 
 class Trial:
-    """Holds an excerpt: the worst few lifts or seconds of a part of a result, at five frames a second."""
+    """Holds an excerpt: the lifts or the seconds that decide a part of a result, at five frames a second."""
 
     def __init__(self, result: Result, part: WhatIf) -> None:
-        work, self.part = result.assessment, part
-        self.lifts = sorted(part.lifts(work), key=lambda lift: lift.comparable_index, reverse=True)[:_MOST_LIFTS]
-        if self.lifts:
-            frames = _lifting(result, self.lifts)
-        else:
-            frames, second = work_frames(result, part), frames_in(work.time_s, 1.0)
-            severity = smoothed(_hand_work_points(work) * frames, second) * frames
-            frames &= severity >= np.sort(severity)[-round(_MOST_S * second) :][0]
-            frames &= np.cumsum(frames) <= 2 * _MOST_S * second
+        work, self.part, frames = result.assessment, part, work_frames(result, part)
+        elements = elements_in(work, part, frames)
+        self.lifts = _deciding_lifts(part.lifts(work), elements)
+        frames = lifting_frames(work, self.lifts) if self.lifts else _deciding_seconds(work, frames, elements)
         near = smoothed(frames * 1.0, frames_in(work.time_s, 2 * _AROUND_S)) > 1e-9
         kept = near & first_of_each(work.time_s, _PERIOD_S)
         kept[[end.frame for lift in self.lifts for end in (lift.origin, lift.destination)]] = True
-        rows = []
-        for row in task_for(result.motion, work, WhatIf()).rows:
-            if row.kind != "lift":
-                rows.append(row)
-            elif lift := next(
-                (each for each in self.lifts if row.start_s - 1e-6 <= each.origin.time_s < row.end_s), None
-            ):
-                rows.append(replace(row, lifts_per_min=lift.per_min) if lift.paced else row)
-        self.excerpt = replace(result, motion=result.motion.at(np.flatnonzero(kept)), task=Task(tuple(rows)))
+        actions = [each for each in work.actions if is_in(work, each, frames) and each.kind not in IDLE]
+        keys = [finding.frame for each in actions for finding in each.by_method.values() if finding.frame is not None]
+        kept[keys] |= frames[keys]
+        task = with_actions(self._task(result), work, actions)
+        self.excerpt = replace(result, motion=result.motion.at(np.flatnonzero(kept)), task=task)
         self._frames = frames[kept]
         self._tried: dict[tuple[object, ...], Scores] = {}
+
+    def _task(self, result: Result) -> Task:
+        """It has only the excerpt's lifts, at the rate that they have in the whole."""
+        rows = []
+        for row in task_for(result.motion, result.assessment, WhatIf()).rows:
+            own = (each for each in self.lifts if row.start_s - 1e-6 <= each.origin.time_s < row.end_s - 1e-6)
+            if row.kind != "lift":
+                rows.append(row)
+            elif lift := next(own, None):
+                rows.append(replace(row, lifts_per_min=lift.per_min) if lift.paced else row)
+        return Task(tuple(rows))
 
     @cached_property
     def now(self) -> Scores:

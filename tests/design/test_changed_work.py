@@ -6,7 +6,8 @@ import pytest
 from ergodepth.body.files.models import default_body
 from ergodepth.body.stance import Arm, Leg, Stance
 from ergodepth.core.errors import InputError
-from ergodepth.design.changed_work import motion_for, task_for
+from ergodepth.design.changed_task import task_for
+from ergodepth.design.changed_work import motion_for
 from ergodepth.ergonomics import Task, TaskRow, WhatIf, assess
 from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS, HIPS, facing
 
