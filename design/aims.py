@@ -9,6 +9,9 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Ints
 from ..core.joints import Joint as J
 from ..core.motion import Motion
+from ..ergonomics.actions.kinds import STAYS
+from ..ergonomics.actions.rating import Place
+from ..ergonomics.actions.segment import overlapping
 from ..ergonomics.angles import ANKLES, HANDS, HIPS, KNEES
 from ..ergonomics.assessment import Assessment
 from ..ergonomics.change import WhatIf
@@ -100,7 +103,10 @@ def _shifts(motion: Motion, assessment: Assessment, change: WhatIf, working: Boo
     for start, stop in stretches(working.any(0) & (chosen | bool(lifts))).tolist():
         near = slice(max(start - margin, 0), min(stop + margin, count))
         joints_m = motion.joints_m[near]
-        if not lifts:
+        if not lifts and (places := reached_places(assessment, start, stop)):
+            keys = np.array([_at_place(motion, change, place) for place in places])
+            shifts[near] = _through_ends(joints_m, keys[:, 0].astype(int) - near.start, keys[:, 1:], margin)
+        elif not lifts:
             heights_m = assessment.angles.hand_height_m[:, start:stop][working[:, start:stop]]
             shifts[near, 0] = 0 if change.work_height_m is None else change.work_height_m - np.median(heights_m)
             shifts[near, 1] = np.fmin(change.closer_m or 0, np.maximum(_out_m(joints_m) - nearest_m(motion), 0))
@@ -111,6 +117,20 @@ def _shifts(motion: Motion, assessment: Assessment, change: WhatIf, working: Boo
         chosen[lift.origin.frame : lift.destination.frame + 1] = True
     shifts[chosen, 0] += change.raise_m or 0
     return shifts
+
+
+def reached_places(assessment: Assessment, start: int, stop: int) -> list[Place]:
+    """Return where the hands go in some frames of reaching. There are none if the hands stay at their work."""
+    actions = [assessment.action_at(each.start) for each in overlapping(assessment.segments, start, stop)]
+    if any(each and each.kind in STAYS for each in actions):
+        return []
+    return [each.places[0] for each in actions if each and each.kind == "reach" and start <= each.key_frame < stop]
+
+
+def _at_place(motion: Motion, change: WhatIf, place: Place) -> list[float]:
+    """Return the frame and the shifts of a reach's place."""
+    rise_m = 0 if change.work_height_m is None else change.work_height_m - place.height_m
+    return [place.frame, rise_m, step_closer_m(change.closer_m, place.reach_m, nearest_m(motion)), 0]
 
 
 def _out_m(joints_m: Floats) -> Floats:

@@ -88,6 +88,9 @@ def improvement_of(
         options, enough = [option(changes) for changes in (search.best_effort(),) if changes], False
         notes = [_("Nothing within the limits is enough. Think of a hoist, another tool or another process.")]
         notes += [_("The option given only comes nearest.")] * bool(options)
+        left = (options[0].scores if options else before).by_key.values()
+        if over := [joined(" ", (each.label, each.text)) for each in left if not each.within]:
+            notes.append(_("Still over the limit: {scores}.", scores=joined(", ", over)))
     notes += _other_work(options[0].result if options else result, frames)
     return Improvement(
         result, before, population_in(trial, {}), options, enough, notes, search.heights_m, search.by_height

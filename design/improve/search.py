@@ -11,7 +11,7 @@ from ...body.model import ShapedBody
 from ...core.errors import InputError
 from ...core.language import _
 from ...ergonomics.lifts.equation import FREQUENCIES_PER_MIN
-from ..aims import nearest_m, working_hands
+from ..aims import nearest_m, reached_places, working_hands
 from .population import SIZES, percentile_body
 from .scores import Scores
 from .trial import Trial
@@ -100,6 +100,10 @@ class Search:
             return Lever(0, _steps(0, max(min(room_m, limits.closer_m), 0) // _STEP_M * _STEP_M, _STEP_M), 0.12)
 
         if not (lifts := work.lifts):
+            if places := reached_places(work, 0, len(work.time_s)):
+                now_m = max((place.height_m for place in places), key=lambda height_m: abs(height_m - best_m))
+                out_m = max(place.reach_m for place in places)
+                return {HEIGHT: height(now_m), CLOSER: closer(out_m - nearest_m(trial.excerpt.motion))}
             hands = working_hands(work)
             room_m = float(np.median(work.angles.hand_reach_m[hands])) - nearest_m(trial.excerpt.motion)
             return {HEIGHT: height(float(np.median(work.angles.hand_height_m[hands]))), CLOSER: closer(room_m)}
