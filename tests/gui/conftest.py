@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 
 if HAS_GUI := find_spec("imgui_bundle") is not None:
@@ -18,8 +19,11 @@ from ergodepth.capture.files.convert import write_recording
 from ergodepth.core.joints import Joint, Source
 from ergodepth.gui.entry import require_display
 from ergodepth.gui.options import WindowOptions
+from ergodepth.gui.panels.timeline_rows import ROWS
 from ergodepth.gui.replay.opener import ResultOpener
 from ergodepth.results.result import Result
+from ergodepth.simulate.actions import action_sequence
+from ergodepth.simulate.shot import SMALL, Shot
 
 WIDGETS = ("button", "input_text_with_hint", "begin_tab_item", "begin_combo", "selectable", "menu_item_simple", "image")
 WRITERS = (*WIDGETS, "text_unformatted", "text_disabled", "separator_text", "checkbox")
@@ -51,6 +55,14 @@ def stored_once(short_cycle, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def lift_between_rests():
+    """The true motion of one lift, with the worker standing still for two seconds before and after."""
+    lift = action_sequence(0, Shot(SMALL, fps=15), ["lift"])
+    frames = np.arange(-30, len(lift.truth.time_s) + 30).clip(0, len(lift.truth.time_s) - 1)
+    return Result(replace(lift.truth.at(frames), time_s=np.arange(len(frames)) / 15), lift.body)
+
+
 @pytest.fixture
 def folder(stored_once, tmp_path):
     return shutil.copytree(stored_once / "results" / "lift", tmp_path / "results" / "lift")
@@ -61,7 +73,7 @@ class User:
 
     def __init__(self, display, window, x_display, patch):
         self.display, self.window, self._places = display, window, {}
-        self.texts = []
+        self._scrolled, self.texts = {}, []
         """All that was written in the last frame."""
         for name in WRITERS:
             patch.setattr(imgui, name, self._reading(getattr(imgui, name)))
@@ -78,6 +90,8 @@ class User:
             answer = widget(label, *arguments, **options)
             name = label.split("##")[-1].lstrip("#") if isinstance(label, str) else "image"
             self._places.setdefault(name, (imgui.get_item_rect_min() + imgui.get_item_rect_max()) * 0.5)
+            if (window := imgui.internal.get_current_window()).name.startswith("tools/"):
+                self._scrolled.setdefault(name, window)
             return answer
 
         return noted
@@ -102,6 +116,7 @@ class User:
             self.display.window.dispatch_events()
             while imgui.get_current_context().input_events_queue.size() or last:
                 self._places.clear()
+                self._scrolled.clear()
                 self.texts.clear()
                 self.display.draw(self.window)
                 if last:
@@ -111,17 +126,22 @@ class User:
         self.look()
         return self.display.screenshot()
 
-    def until(self, condition):
+    def until(self, condition, every_s=0.2):
         deadline_s = time.monotonic() + 300
         while not condition():
             assert time.monotonic() < deadline_s
-            time.sleep(0.2)
+            time.sleep(every_s)
             self.look()
         self.look()
 
     def rest(self):
         """Wait for all that the window is working on."""
         self.until(lambda: not self.window.busy)
+
+    def settle(self):
+        """Wait until the last edit has been scored, and return the result."""
+        self.until(lambda: not self.window.review.scoring, 0.02)
+        return self.window.review.result
 
     def do(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self._environment, check=True)
@@ -139,7 +159,12 @@ class User:
             self.do("key", key)
 
     def place_of(self, name):
+        """A widget of the tools is first scrolled into view."""
         self.look()
+        y, scrolled = self._places[name].y, self._scrolled.get(name)
+        if scrolled and not scrolled.pos.y + 12 < y < scrolled.pos.y + scrolled.size.y - 12:
+            imgui.internal.set_scroll_y(scrolled, scrolled.scroll.y + y - scrolled.pos.y - scrolled.size.y / 2)
+            self.look()
         return self._places[name]
 
     def click(self, place):
@@ -159,7 +184,7 @@ class User:
 
     def on_timeline(self, share, row=0):
         corner, size = self._plot
-        return corner.x + share * size.x, corner.y + (row + 0.5) / 6 * size.y
+        return corner.x + share * size.x, corner.y + (row + 0.5) / len(ROWS) * size.y
 
 
 @pytest.fixture
