@@ -5,7 +5,7 @@ import runpy
 from pathlib import Path
 
 EXPECTED = {
-    "01": r"Verdict: (medium|high|very_high)\nWorst moment: (bend|squat) at",
+    "01": r"Verdict: (medium|high|very_high)\n(.* s: \w+, risk \d of 4\n)+Key posture: (bend|squat) at",
     "02": r"3 kg: \w+, [12]\d{3} N.*\n20 kg: \w+, [3-6]\d{3} N",
     "03": r"(?s)stand.*(bend|squat).*stand",
     "04": r"RULA 7, REBA \d",

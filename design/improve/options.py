@@ -72,7 +72,7 @@ def improvement_of(
         if progress:
             progress(done := next(tries), max(_USUAL_TRIES, done + 20))
 
-    search, before = Search(trial, limits, tick), scores_of(result, part, frames)
+    search, before = Search(trial, limits, tick), trial.whole
 
     def option(changes: Mapping[str, Any]) -> Option:
         tick()

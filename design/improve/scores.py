@@ -1,7 +1,7 @@
 """What the work that is to change comes to: the scores of its elements, each beside its limit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ...ergonomics.methods.entry import Finding, FrameMethod, TaskMethod
 from ...ergonomics.methods.liberty import LIBERTY
 from ...ergonomics.methods.niosh import NIOSH
 from ...ergonomics.methods.reba import REBA, REBA_POSTURE
-from ...ergonomics.methods.registry import METHODS, task_methods
+from ...ergonomics.methods.registry import METHODS, method_of, task_methods
 from ...ergonomics.settings import ScoreSettings
 from ...results.action_wording import value_text
 from ...results.result import Result
@@ -149,6 +149,17 @@ def scores_of(result: Result, part: WhatIf, frames: Bools) -> Scores:
         limit, together = scores[NIOSH.key].limit or 1, Finding(risk=None, meaning="", value=index, digits=2)
         scores[COMPOSITE] = Score(_("composite lifting index"), together, limit, index / limit)
     return Scores(scores, not result.infeasible, bool(lifts))
+
+
+def with_points_added(scores: Scores, points: Mapping[str, float]) -> Scores:
+    """Return scores with more points for some methods that score frames."""
+    by_key = dict(scores.by_key)
+    for key in points.keys() & scores.values.keys():
+        method, score = method_of(key), by_key[key]
+        if isinstance(method, FrameMethod) and not method.unit:
+            value = scores.values[key] + points[key]
+            by_key[key] = _score(method, replace(score.finding, value=value, risk=int(method.risk(value))), score.limit)
+    return replace(scores, by_key=by_key)
 
 
 def _limit(method: FrameMethod | TaskMethod, settings: ScoreSettings, *, of_lifts: bool) -> float | None:

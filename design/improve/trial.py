@@ -19,7 +19,16 @@ from ...ergonomics.timing import first_of_each, frames_in, smoothed
 from ...results.result import Result
 from ..changed_task import task_for, with_actions
 from ..what_if import what_if
-from .scores import Scores, elements_in, frames_of_actions, is_in, lifting_frames, scores_of, work_frames
+from .scores import (
+    Scores,
+    elements_in,
+    frames_of_actions,
+    is_in,
+    lifting_frames,
+    scores_of,
+    with_points_added,
+    work_frames,
+)
 
 _PERIOD_S, _AROUND_S = 0.2, 0.6
 _MOST_LIFTS, _MOST_ELEMENTS, _MOST_S = 6, 4, 12.0
@@ -49,7 +58,7 @@ class Trial:
 
     def __init__(self, result: Result, part: WhatIf) -> None:
         work, self.part, frames = result.assessment, part, work_frames(result, part)
-        elements = elements_in(work, part, frames)
+        elements, self.whole = elements_in(work, part, frames), scores_of(result, part, frames)
         self.lifts = _deciding_lifts(part.lifts(work), elements)
         frames = lifting_frames(work, self.lifts) if self.lifts else _deciding_seconds(work, frames, elements)
         near = smoothed(frames * 1.0, frames_in(work.time_s, 2 * _AROUND_S)) > 1e-9
@@ -76,7 +85,13 @@ class Trial:
 
     @cached_property
     def now(self) -> Scores:
-        return scores_of(self.excerpt, self.part, self._frames)
+        return with_points_added(scores_of(self.excerpt, self.part, self._frames), self._lost_points)
+
+    @cached_property
+    def _lost_points(self) -> dict[str, float]:
+        """A few seconds show neither repetition nor a long hold. The points for those are added to every try."""
+        own, whole = scores_of(self.excerpt, self.part, self._frames).values, self.whole.values
+        return {key: max(whole[key] - own[key], 0) for key in own.keys() & whole.keys()}
 
     def scores(self, changes: Mapping[str, Any], body: ShapedBody | None = None) -> Scores:
         """Return what ``WhatIf``'s changes come to, for the worker or for another body."""
@@ -84,5 +99,5 @@ class Trial:
             return self.now
         if (key := (id(body), *sorted(changes.items()))) not in self._tried:
             changed = what_if(self.excerpt, body=body, between_s=self.part.between_s, task=self.part.task, **changes)
-            self._tried[key] = scores_of(changed, self.part, self._frames)
+            self._tried[key] = with_points_added(scores_of(changed, self.part, self._frames), self._lost_points)
         return self._tried[key]

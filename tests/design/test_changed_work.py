@@ -65,12 +65,12 @@ def test_another_body_has_its_own_feet_in_the_same_place(changed):
     assert now.joints_m[0, ANKLES, 1] == pytest.approx(other.joints_m[ANKLES, 1], abs=0.01)
 
 
-@pytest.mark.parametrize(("loads_kg", "expected"), [((None, 0), [8, 8, 8]), ((1, 5), [1, 8, 0]), ((20, 10), [8, 8, 0])])
-def test_a_new_load_replaces_the_heaviest_or_else_is_held_throughout(acted, body, loads_kg, expected):
+@pytest.mark.parametrize(("loads_kg", "expected"), [((None, 0), [8, 8, 0]), ((1, 5), [1, 8, 0]), ((20, 10), [8, 8, 0])])
+def test_a_new_load_replaces_the_heaviest_or_else_is_stated_throughout(acted, body, loads_kg, expected):
     motion = acted((Stance(), 3), fps=1)
-    task = Task(tuple(TaskRow(at, at + 1, load_kg=load_kg) for at, load_kg in enumerate(loads_kg)))
+    task = Task(tuple(TaskRow(at, at + 1, load_kg=load_kg, held="always") for at, load_kg in enumerate(loads_kg)))
     task = task_for(motion, assess(motion, body, task), WhatIf(load_kg=8))
-    assert assess(motion, body, task).worksheet.load_kg.tolist() == expected
+    assert assess(motion, body, task).worksheet.load_kg.tolist() == expected  # Nothing is held in the last second.
 
 
 @pytest.mark.parametrize(

@@ -24,14 +24,18 @@ from ergodepth import (
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
 from ergodepth.core.things import with_things
-from ergodepth.design.improve.population import percentile_body
+from ergodepth.design.improve.population import percentile_body, trial_of
 from ergodepth.design.stand_in import StandIn
-from ergodepth.ergonomics import Task, TaskRow, assess
+from ergodepth.ergonomics import Task, TaskRow, WhatIf, assess
 from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS, KNEES, mass_centre_m
 from ergodepth.ergonomics.clearance import clearance_m, distances_m
 from ergodepth.reports.assessment.moment_pictures import matching_frames
+from ergodepth.results.action_wording import value_text
 from ergodepth.results.advice import advice_of
 from ergodepth.results.store import scene as scene_files
+from ergodepth.simulate.actions import action_sequence
+from ergodepth.simulate.cycle import work_cycle
+from ergodepth.simulate.shot import SMALL, Shot
 
 
 @pytest.fixture(scope="module")
@@ -111,8 +115,10 @@ def test_improve_writes_different_options_whose_scores_are_the_stated_ones(recor
     assert main(command) == 0
     lines, options = capsys.readouterr().out.splitlines(), [load_result(tmp_path / "better" / at) for at in "12"]
     for line, option in zip(lines, options, strict=False):
-        index = option.findings.composite_indices["Store"]
-        assert index <= 1 and f"to {index:.2f}" in line and not option.infeasible
+        index = value_text(option.findings.by_method["niosh"])
+        assert option.findings.verdict == "low" and line.endswith(f"to {index}")
+        for finding in option.findings.deciding.typical.by_method.values():
+            assert f">{value_text(finding)}<" in (tmp_path / "better/options.html").read_text(encoding="utf-8")
     assert options[0].what_if.load_kg is None and options[0].what_if != options[1].what_if
     assert "Share who can reach" in (tmp_path / "better/options.html").read_text(encoding="utf-8")
     assert main(command) == 1 and "--overwrite" in capsys.readouterr().err
@@ -127,6 +133,21 @@ def test_improve_keeps_to_its_limits_and_says_when_nothing_is_enough(recorded):
     ]
     with pytest.raises(InputError, match="load_kg"):
         improve(replace(recorded, task=Task(())))
+
+
+def test_a_light_lift_is_not_enough_while_its_posture_is_of_medium_risk(recorded):
+    light = replace(recorded, task=Task((TaskRow(load_kg=5),)))
+    scores = trial_of(light, WhatIf()).now
+    assert scores.values["niosh"] < 1 and scores.values["reba_posture"] > scores.limits["reba_posture"] == 3
+    assert not scores.enough and scores.risk == light.findings.risk == 2
+
+
+def test_a_new_work_height_moves_the_place_that_is_reached_for():
+    cycle = work_cycle(steps=("bend",), shot=Shot(SMALL, fps=5))
+    low = Result(cycle.truth, cycle.body, task=Task((TaskRow(0, 99, "action", action="reach"),)))
+    (reach,) = low.assessment.actions
+    heights_m = what_if(low, work_height_m=0.9).assessment.angles.hand_height_m
+    assert heights_m[:, reach.key_frame].mean() == pytest.approx(0.9, abs=0.03)
 
 
 def test_a_high_shelf_is_in_reach_of_only_some(recorded):
@@ -182,8 +203,11 @@ def test_a_scene_file(tmp_path, monkeypatch, suffix, unit, sides):
             read_scene(path, unit)
 
 
-def test_one_bad_lift_is_advised_on_for_a_while(recorded):
-    scores = recorded.assessment
+def test_one_bad_lift_is_advised_on_for_a_while():
+    take = action_sequence(0, Shot(SMALL, fps=15), ["lift"])
+    frames = np.arange(-30, len(take.truth.time_s) + 15).clip(0, len(take.truth.time_s) - 1)
+    between_rests = replace(take.truth.at(frames), time_s=np.arange(len(frames)) / 15)
+    scores = assess(between_rests, take.body, Task((TaskRow(load_kg=20),)))
     (lift,) = scores.lifts
     advice = advice_of(scores, len(scores.time_s) - 1)
     assert advice.of_lift and advice.risk >= lift.risk == 2 and advice.joints[0] and not advice.joints[KNEES].any()

@@ -8,11 +8,14 @@ from ergodepth.body.anthropometry.making import make_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
+from ergodepth.design.stand_in import StandIn
 from ergodepth.design.what_if import what_if
-from ergodepth.ergonomics import Task, TaskRow
+from ergodepth.ergonomics import Task, TaskRow, write_task
 from ergodepth.ergonomics.angles import ANKLES, HANDS
+from ergodepth.results.rescoring import editable_task, rescore
 from ergodepth.results.result import Result
 from ergodepth.results.store.files import load_result
+from ergodepth.simulate.actions import action_sequence
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot
 
@@ -91,3 +94,71 @@ def test_a_what_if_needs_a_change_and_a_recorded_person(recorded):
     for result, change in ((recorded, {}), (nobody, {"load_kg": 1}), (what_if(recorded, load_kg=1), {"load_kg": 2})):
         with pytest.raises(InputError):
             what_if(result, **change)
+
+
+@pytest.fixture(scope="module")
+def varied():
+    return action_sequence(3, Shot(SMALL, fps=10))
+
+
+def under(take, *rows, seen=True):
+    return Result(take.truth if seen else replace(take.truth, load_m=None), take.body, task=Task(rows))
+
+
+def actions_of(result):
+    return [(each.kind, each.frames, each.load_kg, each.risk, each.proposed) for each in result.assessment.actions]
+
+
+@pytest.mark.parametrize("seen", [True, False])
+@pytest.mark.parametrize(("was_kg", "now_kg"), [(None, 15), (2, 15), (15, 2), (15, 15)])
+def test_a_new_load_gives_the_actions_of_a_task_that_states_it(varied, seen, was_kg, now_kg):
+    before, stated = (under(varied, TaskRow(load_kg=kg), seen=seen) for kg in (was_kg, now_kg))
+    changed = what_if(before, load_kg=now_kg)
+    assert actions_of(changed) == actions_of(stated)
+    assert ({"lift", "carry", "lower"} <= {each.kind for each in changed.assessment.actions}) == (now_kg > 3)
+    assert now_kg < (was_kg or 0) or (changed.assessment.risk.max() >= before.assessment.risk.max())
+
+
+def test_a_load_that_is_added_to_a_reach_proposes_a_lift_whose_rate_can_be_given():
+    cycle = work_cycle(steps=("bend",), shot=Shot(SMALL, fps=5))
+    reach = TaskRow(kind="action", method="reba")
+    empty = Result(cycle.truth, cycle.body)
+    slow, fast = (what_if(empty, load_kg=15, lifts_per_min=rate) for rate in (1, 8))
+    assert not empty.assessment.lifts and [lift.proposed for lift in slow.assessment.lifts] == [True]
+    assert empty.findings.risk <= slow.findings.risk <= fast.findings.risk and "confirmed" in fast.findings.needs
+    assert reach in what_if(replace(empty, task=Task((reach,))), load_kg=15).task.rows
+
+
+def test_the_assessors_actions_pins_and_dismissals_carry_over_but_not_what_they_said_of_a_pose(recorded):
+    pin, dismissal = (
+        TaskRow(at, at + 0.3, kind, reason="Seen", assessor="A") for at, kind in ((1, "pin"), (5, "dismiss"))
+    )
+    given = TaskRow(0, 0.6, "action", action="hold", method="rula", key_s=0.2)
+    angle = replace(pin, kind="override", item="trunk_flexion_deg", value=30)
+    ruled = replace(recorded, task=Task((*recorded.task.rows, pin, dismissal, given, angle)))
+    assert {pin, dismissal, given, angle} <= {*what_if(ruled, load_kg=20).task.rows}
+    raised = what_if(ruled, raise_m=0.2)
+    assert {*raised.task.of_kind("pin", "dismiss", "action", "override")} == {
+        pin,
+        dismissal,
+        replace(given, key_s=None),
+    }
+    assert (raised.assessment.actions[0].kind, raised.assessment.actions[0].method) == ("hold", "rula")
+
+
+@pytest.mark.parametrize(("load_kg", "seen"), [(None, True), (2, True), (15, True), (15, False)])
+def test_a_written_task_gives_the_same_actions_when_it_is_read_back(varied, tmp_path, load_kg, seen):
+    result = under(varied, TaskRow(load_kg=load_kg), seen=seen)
+    write_task(tmp_path / "task.csv", editable_task(result))
+    assert actions_of(rescore(result, tmp_path / "task.csv")) == actions_of(result)
+
+
+def test_a_stand_in_does_the_workers_actions(varied):
+    worker = under(varied, TaskRow(load_kg=12))
+    stand_in = StandIn("", make_body("female", percentile=5, parts=1))
+    stand_in.follow(worker.motion, worker.assessment, ())
+    own, theirs = (
+        [each.kind for each in scores.actions if each.kind != "rest" and each.end_s - each.start_s > 0.5]
+        for scores in (stand_in.latest.scores, worker.assessment)
+    )
+    assert own == theirs

@@ -22,7 +22,7 @@ STOOP, UPRIGHT = slice(7, 13), slice(24, 35)
 ABOUT_THE_FILE = {"format_version", "recording", "recording_from_here"}
 BY_MENDED_RULES = {
     "worst_frames", "risk_seconds", "part_risk_seconds", "reba_level_seconds", "composite_lifting_index",
-    "burden_tasks", "rula_level_seconds",
+    "burden_tasks", "rula_level_seconds", "verdict_by_method", "peaks", "provisional_without",
 }  # fmt: skip
 
 
@@ -60,12 +60,14 @@ def assert_scored_as_released(folder):
         for end in ("origin", "destination"):
             assert summary["lifts"][0][end]["rwl_kg"] == pytest.approx(lift[end]["rwl_kg"], rel=0.06)
             lift[end] = {key: lift[end][key] for key in ("frame", "time_s", "h_m", "v_m")}
-    released["peaks"] = {key: {"value": released["peaks"][key]["value"]} for key in ("rula", "reba", "owas")}
+    assert summary["peaks"].keys() >= released["peaks"].keys() and "niosh" in summary["verdict_by_method"]
     assert_holds(summary, {key: released[key] for key in released.keys() - ABOUT_THE_FILE - BY_MENDED_RULES}, "summary")
     old_rows, new_rows = frames_of(RESULT), frames_of(folder)
     for column in old_rows[0]:
         old, new = ([row[column] for row in rows] for rows in (old_rows, new_rows))
-        if column.startswith(("reba", "rula", "risk", "l5s1")):  # A knee or a hanging arm counts otherwise.
+        if column == "risk":  # It was each frame's own, and is now that of its action.
+            assert {new[frame] for frame in range(STOOP.start, STOOP.stop)} == {summary["verdict"]}
+        elif column.startswith(("reba", "rula", "l5s1")):  # A knee or a hanging arm counts otherwise.
             assert np.mean(np.array(old) == new) > 0.7, column
         elif any("." in cell for cell in old):
             last_digit = 10.0 ** -max(len(cell.partition(".")[2]) for cell in old)

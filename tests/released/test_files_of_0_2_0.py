@@ -8,6 +8,7 @@ import csv
 import json
 import math
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import docx
@@ -18,7 +19,8 @@ import pytest
 
 import ergodepth
 from ergodepth.cli.main import main
-from ergodepth.ergonomics import RISK_NAMES, TaskRow, read_task
+from ergodepth.core.joints import Source
+from ergodepth.ergonomics import RISK_NAMES, Task, TaskRow, read_task
 
 RELEASE = "0.2.0"
 pytestmark = pytest.mark.usefixtures("site")
@@ -111,6 +113,27 @@ def test_rescoring_in_place_keeps_all_that_was_entered_and_still_applies_it():
     assert 'lang="ko"' in report
     for typed in ("상자 들기", "제1공장", "작업대", *(row.reason for row in TASK if row.reason)):
         assert typed in report
+
+
+def test_its_pin_dismissal_and_override_bear_on_the_actions():
+    result = ergodepth.load_result(RESULT)
+
+    def lift_with(*rows):
+        return replace(result, task=Task((*TASK[:2], *rows))).assessment.action_at(10)
+
+    pin, dismissal, angle = TASK[2:5]
+    assert result.assessment.action_at(10).pinned and not lift_with().pinned
+    assert result.assessment.conditions.dismissed[29] and result.assessment.overridden[17:20].all()
+    # The release's ranges miss the lift's key posture, so they are widened to it.
+    plain, whole = lift_with(), {"start_s": 0, "end_s": 7}
+    assert plain.counts and not lift_with(replace(dismissal, **whole)).counts
+    assert lift_with(replace(angle, **whole)).by_method["l5s1"].value < plain.by_method["l5s1"].value - 300
+    hidden = replace(result.motion, sources=np.full_like(result.motion.sources, Source.TEMPLATE))
+    given = TaskRow(1, 3, "action", action="reach")
+    guessed, pinned = (
+        replace(result, motion=hidden, task=Task((given, *rows))).assessment.action_at(10) for rows in ((), (pin,))
+    )
+    assert guessed.guessed and pinned.counts
 
 
 def test_the_judgements_outlast_a_new_task_and_a_new_analysis():

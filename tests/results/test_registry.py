@@ -14,7 +14,8 @@ from ergodepth import Limits, Study, improve, population, write_recording
 from ergodepth.analysis.ranking import standing_of, write_ranking
 from ergodepth.analysis.saving import save_result
 from ergodepth.cli.main import main
-from ergodepth.ergonomics import Task, TaskRow
+from ergodepth.design.improve.population import trial_of
+from ergodepth.ergonomics import Task, TaskRow, WhatIf
 from ergodepth.ergonomics.methods import registry
 from ergodepth.ergonomics.methods.entry import Finding, FrameMethod, FrameScores, ScoreLimit, TaskMethod
 from ergodepth.reports.assessment.workbook import write_workbook
@@ -29,21 +30,19 @@ def reach_points(work):
     return FrameScores(points, points - work.scored, points + work.scored)
 
 
-def rate_pace(work):
-    return Finding(
-        risk=4, meaning="Slow down", value=9.5, digits=1, brief="pace 9.5", summary={"pace": 9.5}, ranked={"pace": 9.5}
-    )
+def rate_pace(work, segments):
+    return Finding(risk=4, meaning="Slow down", value=9.5, digits=1, summary={"pace": 9.5}, ranked={"pace": 9.5})
 
 
 REACH = FrameMethod(
     key="reach", name="Reach rating", label="RCH", score=reach_points, risk=lambda points: 4 * np.greater(points, 22),
     meaning=lambda points: "Move closer", guides=(22,), top=30, typed=lambda sheet, settings: 23,
-    limit=ScoreLimit(lifts=20, hand_work=25),
+    limit=ScoreLimit(lifts=20, hand_work=25), decides=lambda work, segment: segment.kind not in ("walk", "rest"),
 )  # fmt: skip
 PACE = TaskMethod(
     key="pace", name="Pace rating", rate=rate_pace, columns=lambda work: {"pace_hurried": work.scored},
-    readout=lambda work, frame: {"PACE": [("9.5", "")]}, typed=lambda row, settings: rate_pace(None),
-    hazard="repetition", limit=ScoreLimit(lifts=10, digits=1),
+    readout=lambda work, frame: {"PACE": [("9.5", "")]}, typed=lambda row, settings: rate_pace(None, ()),
+    hazard="repetition", limit=ScoreLimit(lifts=10, digits=1), of_recording=True,
 )  # fmt: skip
 
 
@@ -75,12 +74,14 @@ def require_everywhere(result, method, value, meaning):
     summary = json.loads((folder / "summary.json").read_text())
     assert summary["verdict"] == summary["verdict_by_method"][method.key] == "very_high"
     report = (folder / "report.html").read_text(encoding="utf-8")
-    assert f"{method.name}: {meaning}" in report and f"<b>{value}</b>" in report and meaning in report
+    assert method.name in report and f">{value}<" in report and meaning in report
     write_workbook(result, folder / "book.xlsx")
     rows = list(openpyxl.load_workbook(folder / "book.xlsx")["Summary"].values)
     assert [(row[1], *row[4:6]) for row in rows if row[0] == method.name] == [(value, "Very high", meaning)]
     write_ranking(folder / "batch", [(Path("a"), folder, standing_of(result))])
-    assert first_row(folder / "batch/ranking.csv")[method.key] == str(value)
+    ranked = first_row(folder / "batch/ranking.csv")
+    assert ranked[method.key] == ranked["deciding_score"] == str(value) and ranked["deciding_method"] == method.key
+    assert ranked["decided_by"].endswith(str(value)) and ranked["decided_by"] in headline(result)
     compare(result, result, folder / "both.html")
     assert method.name in (folder / "both.html").read_text(encoding="utf-8")
     return summary, first_row(folder / "frames.csv"), report
@@ -89,9 +90,10 @@ def require_everywhere(result, method, value, meaning):
 def test_a_method_that_scores_frames(stored_with):
     result = stored_with(REACH)
     summary, row, report = require_everywhere(result, REACH, 23, "Move closer")
-    assert [row[name] for name in ("reach_left", "reach_highest_right", "risk")] == ["21", "24", "very_high"]
-    assert summary["peaks"]["reach"] == {"value": 23, "lowest": 22, "highest": 24, "marked": False, "sure": 23}
-    assert "<td>RCH R</td>" in report and ">RCH</text>" in report and "RCH 23 (22-24)" in headline(result)
+    assert [row[name] for name in ("reach_left", "reach_highest_right")] == ["21", "24"]
+    assert {(each["score"], each["risk"]) for each in summary["actions"] if each["method"]} == {(23, "very_high")}
+    assert summary["peaks"]["reach"] == {"value": 23, "lowest": 22, "highest": 24, "marked": False}
+    assert ">RCH</text>" in report and "RCH 23" in headline(result)
     assert frame_readout(result.assessment, 0)["RCH"] == [("21", "20–22"), ("23", "22–24")]
     assert peak_readout(result.findings)["RCH"] == "23" and points_line(result.assessment, 0).endswith("RCH 23")
 
@@ -100,7 +102,7 @@ def test_a_method_that_rates_the_whole_task(stored_with):
     result = stored_with(PACE)
     summary, row, _ = require_everywhere(result, PACE, 9.5, "Slow down")
     assert (summary["pace"], row["pace_hurried"]) == (9.5, "1") and row["risk"] != "very_high"
-    assert "pace 9.5" in headline(result) and frame_readout(result.assessment, 0)["PACE"] == [("9.5", "")]
+    assert "Pace rating 9.5" in headline(result) and frame_readout(result.assessment, 0)["PACE"] == [("9.5", "")]
 
 
 @pytest.mark.parametrize("recorded", [True, False])
@@ -111,11 +113,14 @@ def test_a_method_is_in_a_study_and_its_survey(stored_with, tmp_path, recorded, 
     given = {"recordings": folder} if recorded else {"trunk_flexion_deg": 0}
     study.put("tasks", job="Loading", task="Boxes", hours_per_day=2, **given)
     task = study.outcome().tasks["Loading", "Boxes"]
+    if method is REACH and not recorded:  # Typed work has no actions for it to decide.
+        assert task.risk == 0 and [method.key, value, None] in [row[:3] for row in task.worst.methods]
+        return
     assert task.risk == 4 and [method.key, value, 4] in [row[:3] for row in task.worst.methods]
     hazards = [hazard for hazard, cause, _remedy in task.worst.causes if cause.startswith(f"{method.name}: {meaning}")]
     # A recording's awkward postures are listed by body part, and not by method.
-    assert hazards == (["repetition"] if method is PACE else [] if recorded else ["posture"])
-    assert task.risk_shares[4] == pytest.approx(1)
+    assert hazards == (["repetition"] if method is PACE else [])
+    assert task.risk_shares[4] > (0.999 if method is PACE else 0.5)
     study.export(tmp_path / "survey.html")
     sheets, plan = (tmp_path / "survey.html").read_text(encoding="utf-8").rsplit("Improvement plan", 1)
     assert method.name in sheets and meaning in sheets and f"{method.name}\xa0{value}" in plan
@@ -135,8 +140,8 @@ def test_improve_holds_lifts_to_a_methods_limit(short_cycle, register, tmp_path)
         return Result(short_cycle.truth, short_cycle.body, task=Task((TaskRow(load_kg=3),)))
 
     only_height = Limits(fixed=("destination", "distance", "turn", "rate", "load"))
-    register(PACE)
-    assert improve(light_lift(), limits=only_height).enough
+    register(replace(PACE, rate=lambda work, segments: replace(rate_pace(work, segments), risk=1)))
+    assert trial_of(light_lift(), WhatIf()).scores({"work_height_m": 0.75}).by_key["pace"].within
     register(REACH)
     found = improve(light_lift(), tmp_path / "better", only_height, report=False)
     assert not found.enough  # No change brings its 23 points down to 20.
@@ -149,8 +154,8 @@ def test_improve_holds_lifts_to_a_methods_limit(short_cycle, register, tmp_path)
 def test_hand_work_is_held_only_to_the_limits_that_are_for_it(short_cycle, register):
     register(REACH)
     register(PACE)
-    result = Result(short_cycle.truth, short_cycle.body, task=Task((TaskRow(kind="no_lift"),)))
-    assert population(result).limits == {"reba": 3, "rula": 4, "reach": 25}
+    result = Result(short_cycle.truth, short_cycle.body, task=Task((TaskRow(kind="action", action="hand_work"),)))
+    assert population(result).limits == {"rula": 4, "reach": 22}  # Its own limit of 25 would allow a very high risk.
 
 
 @pytest.mark.parametrize("breaks_ties", [True, False])
@@ -168,4 +173,4 @@ def test_a_method_has_a_column_in_the_printed_ranking(short_cycle, register, tmp
     lines = capsys.readouterr().out.splitlines()
     at = next(at for at, line in enumerate(lines) if line.startswith("rank"))
     column = lines[at].index("OWAS   RCH") + len("OWAS")
-    assert lines[at + 1][column:].split()[0] == "23"
+    assert lines[at + 1][column:].split()[0] == "23" and lines[at + 1].endswith("RCH 23")

@@ -43,7 +43,7 @@ def test_the_files_hold_what_scripts_depend_on(result, tmp_path):
     assert all(rows[30][name] and not rows[0][name] for name in (*scores, "pelvis_x_m"))
     assert (rows[0]["pelvis_source"], rows[30]["pelvis_source"]) == ("missing", "measured")
     assert rows[30]["task"] == '\'=상자,"A"'
-    assert summary["format_version"] == 3
+    assert summary["format_version"] == 4
     assert summary["world_from_camera"] == result.motion.placements[0].world_from_camera.tolist()
     assert sum(summary["posture_seconds"].values()) == pytest.approx((len(rows) - 10) / 15, abs=1e-3)
     assert summary["coverage_seconds"]["missing"] == pytest.approx(10 / 15, abs=1e-3)
@@ -82,7 +82,7 @@ def test_rescoring_keeps_the_users_files_and_edits(result, tmp_path, capsys):
     assert [(folder / name).read_text() for name in ("notes.txt", "frames.edited.csv")] == ["mine", "edited"]
     assert "frames.edited.csv" in capsys.readouterr().err
     assert max(float(row["load_kg"] or 0) for row in rows_of(folder)) == 20
-    assert load_result(folder).findings.peaks["reba"].value > result.findings.peaks["reba"].value
+    assert load_result(folder).findings.risk > result.findings.risk
 
 
 def test_the_written_task_scores_as_no_task_does(result, tmp_path):

@@ -11,6 +11,7 @@ import pytest
 from ergodepth import InputError, Result, Study, follow_up, load_result, save_result, write_recording
 from ergodepth.cli.main import main
 from ergodepth.ergonomics import Task, TaskRow, lifft_damage, lifft_percent, niosh, strain_index
+from ergodepth.results.action_wording import action_title, value_text
 from ergodepth.study import digest
 from ergodepth.study.symptoms import Answer, may_be_shown, shown_groups, symptom_class
 
@@ -60,10 +61,39 @@ def test_typed_values_are_scored_by_each_method(study):
     study.put("tasks", job="Sorting", task="Clips", hours_per_day=4, trunk_flexion_deg=70, knee_flexion_deg=70, **hand)
     tasks = study.outcome().tasks
     limit = niosh(h=45, v=20, d=80, per_min=2, duration="moderate", load=12)
-    assert values(tasks["Loading", "Boxes"])["niosh"] == f"{limit.index:.1f}"
+    assert values(tasks["Loading", "Boxes"])["niosh"] == f"{limit.index:.2f}"
     found = values(tasks["Sorting", "Clips"])
     assert found["strain_index"] == f"{strain_index(effort=3, per_min=12, seconds=2, hours=4, flexion_deg=20):.1f}"
     assert int(found["reba"]) >= 6 and "niosh" not in found
+
+
+@pytest.mark.parametrize(
+    ("given", "deciding"),
+    [
+        ({}, {"reba"}),
+        (LIFT, {"niosh", "reba_posture"}),
+        (LIFT | {"load_kg": 4}, {"niosh", "reba"}),
+        (LIFT | {"load_kg": 30, "hands": "left"}, {"niosh", "liberty", "reba_posture"}),
+        ({"effort": 3, "exertions_per_min": 12, "duty_percent": 40}, {"rula", "strain_index", "hand_activity"}),
+    ],
+)
+def test_the_method_that_was_made_for_typed_work_decides_it(study, given, deciding):
+    study.put("tasks", job="Sorting", task="Typed", hours_per_day=4, trunk_flexion_deg=70, **given)
+    task = study.outcome().tasks["Sorting", "Typed"]
+    risks = {key: risk for key, _value, risk, _meaning in task.worst.methods if risk is not None}
+    assert risks.keys() == deciding and task.risk == max(risks.values()) and "owas" in values(task)
+
+
+def test_a_recorded_task_has_its_reports_scores_and_its_elements_causes(study, short_cycle):
+    unseen = Result(replace(short_cycle.truth, load_m=None), short_cycle.body, task=Task((TaskRow(load_kg=12),)))
+    result = save_result(unseen, "unseen", report=False)
+    study.put("tasks", job="Loading", task="Seen", recordings=result.folder)
+    task, findings = study.outcome().tasks["Loading", "Seen"], result.findings
+    for key, value, risk, _meaning in task.worst.methods:
+        assert (value, risk) == (value_text(findings.by_method[key]), findings.risks.get(key))
+    assert task.risk == findings.risk and task.risk_shares[2:].sum() == pytest.approx(1)
+    assert action_title(findings.deciding.typical) in task.worst.causes[0][1] and task.worst.causes[0][2]
+    assert any("lifts that are proposed" in note for note in task.worst.notes)
 
 
 def test_burden_and_damage_add_up_over_a_rotation(study):
@@ -191,7 +221,8 @@ def test_a_follow_up_is_set_beside_its_baseline_and_gives_the_plan_its_after(stu
     later.put("tasks", job="Loading", task="Boxes", origin_v_cm=75, origin_h_cm=30)
     outcome = later.outcome()
     before, after = (each.tasks["Loading", "Boxes"] for each in (outcome.baseline, outcome))
-    assert (before.risk, after.risk, after.entry["workload"]) == (2, 0, "")
+    assert (before.risk, after.risk, after.entry["workload"]) == (2, 1, "")
+    assert before.worst.causes and not after.worst.causes
     page = html(later).partition("A lift table")[2]
     assert page.index(values(before)["niosh"]) < page.index(values(after)["niosh"])
 
