@@ -11,9 +11,10 @@ from ...body.model import ShapedBody
 from ...core.errors import InputError
 from ...core.language import _
 from ...ergonomics.lifts.equation import FREQUENCIES_PER_MIN
-from ..aims import nearest_m, working_hands
+from ..aims import nearest_m, reached_places, working_hands
 from .population import SIZES, percentile_body
-from .trial import Scores, Trial
+from .scores import Scores
+from .trial import Trial
 
 HEIGHT, DESTINATION, CLOSER, TURN, RATE, LOAD = (
     "work_height_m", "destination_height_m", "closer_m", "turn_deg", "lifts_per_min", "load_kg",
@@ -21,8 +22,8 @@ HEIGHT, DESTINATION, CLOSER, TURN, RATE, LOAD = (
 KINDS = {"height": HEIGHT, "destination": DESTINATION, "distance": CLOSER, "turn": TURN, "rate": RATE, "load": LOAD}
 MOST_OPTIONS = 3
 _STEP_M, _STEP_DEG, _SCAN_M = 0.05, 5.0, 0.15
-_LEADING_MARGIN = 0.98
-"""The leading score is to stay below this share of its limit: the excerpt's may differ from the whole's."""
+_MARGIN = 0.98
+"""An index is to stay below this share of its limit: the excerpt's may differ from the whole's."""
 Changes = dict[str, float]
 
 
@@ -99,6 +100,10 @@ class Search:
             return Lever(0, _steps(0, max(min(room_m, limits.closer_m), 0) // _STEP_M * _STEP_M, _STEP_M), 0.12)
 
         if not (lifts := work.lifts):
+            if places := reached_places(work, 0, len(work.time_s)):
+                now_m = max((place.height_m for place in places), key=lambda height_m: abs(height_m - best_m))
+                out_m = max(place.reach_m for place in places)
+                return {HEIGHT: height(now_m), CLOSER: closer(out_m - nearest_m(trial.excerpt.motion))}
             hands = working_hands(work)
             room_m = float(np.median(work.angles.hand_reach_m[hands])) - nearest_m(trial.excerpt.motion)
             return {HEIGHT: height(float(np.median(work.angles.hand_height_m[hands]))), CLOSER: closer(room_m)}
@@ -126,7 +131,7 @@ class Search:
         """Return whether changes do for the worker and for the small and the large body."""
         tried = (self._scores(changes, body) for body in self._bodies)
         return all(
-            scores.enough and (scores.leading is None or scores.shares[scores.leading] <= _LEADING_MARGIN)
+            scores.enough and all(each.share <= _MARGIN for each in scores.by_key.values() if each.finding.digits)
             for scores in tried
         )
 
@@ -158,7 +163,9 @@ class Search:
 
     def _strain(self, changes: Changes) -> float:
         tried = [self._scores(changes, body) for body in self._bodies]
-        return sum(sum(max(share, 1) for share in each.shares.values()) + 99 * (not each.feasible) for each in tried)
+        return sum(
+            sum(max(share - 1, 0) for share in each.shares.values()) + 99 * (not each.feasible) for each in tried
+        )
 
     def _utmost(self, family: set[str]) -> Changes:
         return {name: lever.values[-1] for name, lever in self.levers.items() if name in family}
