@@ -16,8 +16,6 @@ from .tracking_options import add_tracking_options, track_settings
 
 if TYPE_CHECKING:
     from ..analysis.batch import Outcome
-    from ..analysis.ranking import Standing
-    from ..ergonomics.methods.entry import FrameMethod
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -90,11 +88,7 @@ def _print_outcome(terminal: Terminal, outcome: "Outcome") -> None:
 
 
 def _print_ranking(terminal: Terminal, outcomes: list["Outcome"]) -> None:
-    from ..ergonomics.methods.registry import point_methods
-
-    methods = point_methods()
-    widths = (7, *(max(len(method.label), 7 if "highest" in method.ranking_columns else 4) for method in methods), 5, 8)
-
+    widths = 7, 5, 8
     name_width = max(8, *(len(each.folder.name) for each in outcomes if each.folder))
 
     def print_row(rank: object, risk: str, figures: Sequence[object], name: str, why: str | None) -> None:
@@ -103,22 +97,15 @@ def _print_ranking(terminal: Terminal, outcomes: list["Outcome"]) -> None:
         terminal.outcome(joined("  ", (terminal.right(rank, 4), terminal.left(risk, 12), *aligned, *last)))
 
     lifts, scored = in_context("ranking", "lifts"), in_context("ranking", "scored s")
-    titles = [in_context("ranking", "high %"), *(method.label for method in methods), lifts, scored]
+    titles = [in_context("ranking", "high %"), lifts, scored]
     words = in_context("ranking", "result"), in_context("ranking", "decided by")
     terminal.outcome()
     print_row(in_context("ranking", "rank"), in_context("ranking", "risk"), titles, *words)
     for rank, outcome in enumerate(outcomes, 1):
         if outcome.folder and (row := outcome.standing):
-            figures = [row.high_risk_percent, *(_peak_text(row, method) for method in methods), row.lifts]
-            cells = figures if any(map(row.peak, methods)) else [""] * len(figures)
+            cells = ("", "") if row.high_risk_percent is None else (row.high_risk_percent, row.lifts)
             print_row(rank, _risk_word(row.risk), [*cells, row.scored_s], outcome.folder.name, row.decided_by)
     terminal.outcome()
-
-
-def _peak_text(standing: "Standing", method: "FrameMethod") -> str:
-    """Return the score, and after it the highest if the ranking has that."""
-    peaks = (standing.peak(method, end) for end in ("value", "highest"))
-    return "-".join(str(peak) for peak in peaks if peak is not None)
 
 
 def _risk_word(verdict: str | None) -> str:

@@ -23,6 +23,8 @@ from .posing import LEVEL, Aim
 
 _AT_WORK_M = 0.2
 """A hand this far ahead of the spine's foot, or raised this far above hanging, is on a target."""
+_STAYS_M = 0.01
+"""Hands that move by less are at their place all the time."""
 _BELLY_M, _USUAL_DEPTH_M = 0.2, 0.2
 """From the ankles to a load that touches the body, as NIOSH's manual has it, and the depth of one that is not seen."""
 _TELLING_DEG, _LOW_DEG, _STYLE_S = 22.0, 90.0, 1.0
@@ -173,6 +175,8 @@ def _arrival(heights_m: Floats, margin: int) -> Floats:
         np.arange(len(heights_m))[::-1], (margin, max(min(5 * margin, len(heights_m)), margin + 1)), (1, 0)
     )
     apart_m = np.maximum.accumulate(np.nan_to_num(np.abs(heights_m - heights_m[-1]))[::-1])[::-1]
+    if apart_m[0] < _STAYS_M:
+        return np.ones_like(by_time)
     return np.asarray(np.maximum(by_time, 1 - apart_m / apart_m[0]) if apart_m[0] > _AT_WORK_M else by_time)
 
 

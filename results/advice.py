@@ -8,7 +8,7 @@ from ..core.arrays import Bools
 from ..core.joints import JOINT_COUNT
 from ..core.language import _
 from ..ergonomics.actions.kinds import HANDLING, IDLE
-from ..ergonomics.actions.rating import Action
+from ..ergonomics.actions.rating import Action, frame_finding
 from ..ergonomics.assessment import PART_OF_JOINT, PARTS, Assessment
 from ..ergonomics.methods.reba import REBA
 from .action_wording import action_title
@@ -31,11 +31,13 @@ _FOR_PART = {
 _TURN, _WAIST = _("Turn with your feet"), _("Lift from waist height")
 FOR_CAUSE: dict[str, str] = {
     _("Load held far out"): _("Keep the load close"),
-    _("Load too low or too high"): _WAIST,
+    _("Load too low"): _WAIST,
+    _("Load too high"): _WAIST,
     _("Load moved far up or down"): _WAIST,
     _("Load taken to one side"): _TURN,
     _("Lifts too frequent or too long"): _("Lift less often"),
     _("Poor grip on the load"): _("Use the handles"),
+    _("Poor grip"): _("Use the handles"),
     _("Load too heavy"): _("Get help with the load"),
     _("Load carried too far or too often"): _("Use a trolley"),
     _("Too much force to move it"): _("Get help with the load"),
@@ -78,7 +80,10 @@ def advice_of(scores: Assessment, frame: int) -> Advice | None:
     if action := scores.action_at(frame):
         risk, passing = int(scores.risk[frame]), action is scores.under_way
         lately = scores.risk[np.searchsorted(scores.time_s, now_s - _SETTLES_S) : frame + 1]
-        present = replace(action, key_frame=frame, method=REBA.key if passing else action.method)
+        present = replace(action, key_frame=frame)
+        if passing:
+            finding = frame_finding(REBA, scores.scores[REBA.key], frame)
+            present = replace(present, method=REBA.key, by_method={REBA.key: finding})
         found.append(replace(_advice(scores, present, risk), settled=not passing or bool(lately.min() >= AT_RISK)))
     found += [
         replace(_advice(scores, each, each.risk), ended=action_title(each), of_lift=each.kind in HANDLING)

@@ -124,7 +124,7 @@ def _rise(motion: Motion, seen: Observation, frames: slice) -> Move | None:
     frames = slice(
         frames.start, int(np.searchsorted(motion.time_s, motion.time_s[frames.stop - 1] + PROPOSALS.rising_s))
     )
-    heights_m = seen.angles.hand_height_m[:, frames].mean(0)
+    heights_m = seen.angles.hand_height_m[:, frames].min(0)
     low = np.flatnonzero(heights_m < np.nanmin(heights_m) + PROPOSALS.near_lowest_m)
     rises = heights_m[-1] - heights_m[low[-1]] > PROPOSALS.least_travel_m and not seen.support.seated[frames.stop - 1]
     return Move(frames.start + int(low[-1]), frames.stop - 1, proposed=True) if rises else None

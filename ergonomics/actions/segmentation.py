@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...body.model import ShapedBody
+from ...core import spill
 from ...core.arrays import Bools, Floats
 from ...core.motion import Motion
 from ..angles import Angles
@@ -69,6 +70,7 @@ def segmentation_of(
         in_hands[segment.frames] = False
     moves = [move for each in moves if (move := each.within(scored))]
 
+    spill.release_pages()
     segments = with_moves(segments, moves, seen, conditions)
     segments = with_stated_work(segments, time_s, conditions.holding(in_hands), conditions)
     segments = with_given(segments, given, time_s, awkward)

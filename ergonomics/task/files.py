@@ -43,7 +43,7 @@ SPELLINGS = dict.fromkeys(COLUMNS, "") | {
     "action": "동작",
     "method": "decided_by 평가기법",
     "key_s": "key_posture key_time 대표자세 대표자세(초)",
-    "confirmed": "확인",
+    "confirmed": "들기확인",
     "strokes": "팔동작",
     "recording": "녹화",
     "item": "항목",
@@ -70,7 +70,7 @@ _SYNONYMS = {
     "yes": "y true 1 o 예 네 있음", "no": "n false 0 x 아니오 아니요 없음",
 }  # fmt: skip
 _SWITCHES = ("shock", "control", "confirmed", "strokes")
-_OWN_STEMS = ("task", "to", "작업", "action", "method", "confirmed")
+_OWN_STEMS = ("task", "to", "작업", "method", "confirmed")
 """A column of the user's own may begin with one of these."""
 _NOTES = ("note", "notes", "comment", "비고")
 _ITEMS = {name_key(item): item for item in (*RANGES, *WORDS, *ABOUT)}
@@ -78,7 +78,7 @@ _ITEMS = {name_key(item): item for item in (*RANGES, *WORDS, *ABOUT)}
 
 def read_task(path: Path | str) -> Task:
     """Read a CSV file or a workbook. Times are in seconds from the start of the recording."""
-    table = read_table(Path(path), {name: others.split() for name, others in SPELLINGS.items()})
+    table = _with_own_columns(read_table(Path(path), {name: others.split() for name, others in SPELLINGS.items()}))
     if len(table.rows) > MAX_ROWS:
         raise InputError(
             _(
@@ -123,12 +123,31 @@ def row_cells(row: TaskRow) -> list[object]:
     return [cell(getattr(row, name)) for name in COLUMNS]
 
 
+def _with_own_columns(table: Table) -> Table:
+    """Columns named action or method are the user's own, if they stand beside a task's values and no row is an action."""
+    kinds = {name_key(row.text("kind")) for row in table.rows}
+    values = [
+        name for name in table.columns if name not in ("start_s", "end_s", "name", "recording", *OF_ACTIONS, *TEXTS)
+    ]
+    beside = any(any(map(row.text, OF_ACTIONS)) and any(map(row.text, values)) for row in table.rows)
+    if not beside or "key_s" in table.columns or kinds & {"action", *_SYNONYMS["action"].split()}:
+        return table
+    own, blank = tuple(name for name in table.columns if name in OF_ACTIONS), dict.fromkeys(OF_ACTIONS, "")
+    return replace(
+        table,
+        columns=tuple(name for name in table.columns if name not in own),
+        other_columns=(*table.other_columns, *own),
+        rows=tuple(replace(row, cells={**row.cells, **blank}) for row in table.rows),
+    )
+
+
 def _ignored_columns(table: Table) -> tuple[str, ...]:
     """A column of the user's own is passed over; one that looks like a slip for ours would silently lose its values."""
+    exempt = TEXTS if "action" in table.columns else (*TEXTS, *OF_ACTIONS, "confirmed", "strokes")
     absent = {
         name_key(word): name
         for name in COLUMNS
-        if name not in table.columns and name not in TEXTS
+        if name not in table.columns and name not in exempt
         for word in (name, *SPELLINGS[name].split())
     }
     for column in table.other_columns:

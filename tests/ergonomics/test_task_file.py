@@ -129,3 +129,9 @@ def test_the_assessors_actions_outlast_a_task_that_has_no_say_on_them(tmp_path):
     earlier = Task((action, pin))
     assert read(tmp_path, "load_kg,item,reason\n5,,\n").after(earlier).rows == (TaskRow(load_kg=5), action)
     assert read(tmp_path, "load_kg,action\n5,\n").after(earlier).rows == (TaskRow(load_kg=5), pin)
+
+
+@pytest.mark.parametrize("header", ["action,method", "동작,평가기법", "Action taken,posture"])
+def test_a_users_own_columns_about_a_task_are_no_actions(tmp_path, header):
+    task = read(tmp_path, f"start_s,end_s,load_kg,{header}\n0,9,15,lift,by hand\n")
+    assert task.rows == (TaskRow(0, 9, load_kg=15),) and "not used" in task.notes[0]

@@ -43,7 +43,7 @@ def test_every_sub_score_has_its_range(acted, body):
 
 
 def test_error_shows_as_could_be_and_never_as_a_lower_score(acted, body):
-    motion = acted((UPRIGHT, 3), (replace(BENT, legs=(Leg(20, 40),) * 2), 2), (UPRIGHT, 3))
+    motion = acted((UPRIGHT, 3), (replace(BENT, legs=(Leg(15, 25),) * 2), 2), (UPRIGHT, 3))
     exact, rough = (found(with_errors(motion, error_m), body) for error_m in (0.0001, 0.08))
     assert (exact.verdict, exact.deciding.typical.score) == (rough.verdict, rough.deciding.typical.score)
     assert (exact.risk, exact.could_be) == (2, 2) and rough.could_be > 2

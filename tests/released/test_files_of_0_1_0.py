@@ -56,10 +56,12 @@ def assert_holds(new, old, where):
 def assert_scored_as_released(folder):
     """All that was measured or typed, and the verdict. What mended rules work out from them may differ."""
     released, summary = summary_of(RESULT), summary_of(folder)
-    for lift in released["lifts"]:
-        for end in ("origin", "destination"):
-            assert summary["lifts"][0][end]["rwl_kg"] == pytest.approx(lift[end]["rwl_kg"], rel=0.06)
-            lift[end] = {key: lift[end][key] for key in ("frame", "time_s", "h_m", "v_m")}
+    (lift,), (again,) = released["lifts"], summary["lifts"]
+    for end in ("origin", "destination"):  # The load is now followed until it is put down, a frame later.
+        was, now = lift.pop(end), again[end]
+        assert now["rwl_kg"] == pytest.approx(was["rwl_kg"], rel=0.06) and abs(now["frame"] - was["frame"]) <= 1
+        assert (now["h_m"], now["v_m"]) == pytest.approx((was["h_m"], was["v_m"]), abs=0.03)
+    assert again["d_m"] == pytest.approx(lift.pop("d_m"), abs=0.03)
     assert summary["peaks"].keys() >= released["peaks"].keys() and "niosh" in summary["verdict_by_method"]
     assert_holds(summary, {key: released[key] for key in released.keys() - ABOUT_THE_FILE - BY_MENDED_RULES}, "summary")
     old_rows, new_rows = frames_of(RESULT), frames_of(folder)

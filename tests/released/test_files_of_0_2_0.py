@@ -127,7 +127,9 @@ def test_its_pin_dismissal_and_override_bear_on_the_actions():
     # The release's ranges miss the lift's key posture, so they are widened to it.
     plain, whole = lift_with(), {"start_s": 0, "end_s": 7}
     assert plain.counts and not lift_with(replace(dismissal, **whole)).counts
-    assert lift_with(replace(angle, **whole)).by_method["l5s1"].value < plain.by_method["l5s1"].value - 300
+    assert lift_with(replace(angle, **whole)).by_method["l5s1"].frame != plain.by_method["l5s1"].frame
+    straighter = replace(result, task=Task((*TASK[:2], replace(angle, **whole)))).assessment
+    assert straighter.l5s1_n[plain.by_method["l5s1"].frame] < plain.by_method["l5s1"].value - 300
     hidden = replace(result.motion, sources=np.full_like(result.motion.sources, Source.TEMPLATE))
     given = TaskRow(1, 3, "action", action="reach")
     guessed, pinned = (
