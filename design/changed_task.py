@@ -51,7 +51,7 @@ def task_for(motion: Motion, assessment: Assessment, change: WhatIf) -> Task:
     rows = _loaded([replace(row, recording="") for row in rows], assessment, change)
     # A load that is seen to be held between the lifts stays in the hands.
     held = assessment.holding & ~assessment.lifting & assessment.conditions.each(lambda row: row.held != "always")
-    rows += [TaskRow(*span, "no_lift") for span in _spans_s(assessment, ~held)]
+    rows += [TaskRow(start_s, end_s, "no_lift") for start_s, end_s in _spans_s(assessment, ~held)]
     return Task(tuple(_light_moves_as_reaches(rows, assessment)))
 
 
@@ -101,7 +101,8 @@ def _loaded(rows: list[TaskRow], assessment: Assessment, change: WhatIf) -> list
             else row
             for row in rows
         ]
-        return [*dict.fromkeys([*rows, *(TaskRow(*span, load_kg=load_kg) for span in _spans_s(assessment, chosen))])]  # type: ignore[misc]
+        added = (TaskRow(start_s, end_s, load_kg=load_kg) for start_s, end_s in _spans_s(assessment, chosen))
+        return [*dict.fromkeys([*rows, *added])]
     if heaviest_kg := max((row.load_kg or 0 for row in rows), default=0):
         # Lighter things stay as they are, unless they would become the heaviest.
         from_kg = min(heaviest_kg, max(load_kg, 1e-9))

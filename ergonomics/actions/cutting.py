@@ -37,9 +37,8 @@ class Cutter:
         overhead = s.wrist_m[1].max(0) / AWKWARD.lying_hand_m
         self.awkward: Floats = np.where(lying, overhead, np.maximum(self.body, arms_deg / AWKWARD.arm_deg))
         """Over 1 where the posture is awkward."""
-        out = np.hypot(s.wrist_m[0], s.wrist_m[2].clip(0)).max(0) / np.where(
-            seated, AWKWARD.seated_hand_m, AWKWARD.hand_m
-        )
+        out_m = np.hypot(s.ahead_m, s.wrist_m[2].clip(0)).max(0)
+        out = out_m / np.where(seated, AWKWARD.seated_hand_m, AWKWARD.hand_m)
         self.departure: Floats = np.maximum(self.awkward, out * ~(lying | s.folded))
         """Over 1 where the body is away from neutral: the posture is awkward, or a hand is at a place."""
         self.strained: Floats = np.maximum(self.awkward, s.held_turn * ~lying)
@@ -83,12 +82,13 @@ class Cutter:
         stooped = np.maximum(np.abs(s.trunk_deg) / p.walking_trunk_deg, s.sunk / AWKWARD.sunk_share)
         easy = -evidence(np.maximum(stooped, s.arm_deg.max(0) / p.walking_arm_deg))
         walking = np.minimum(going, easy)
-        on_handle = evidence(np.minimum(s.wrist_m[0].mean(0), 2 * s.wrist_m[0].min(0)) / p.handle_m, 0.2)
+        handle_m = np.where(s.forwards_m_per_s < -p.walk_m_per_s / 2, p.pulled_handle_m, p.handle_m)
+        on_handle = evidence(np.minimum(s.wrist_m[0].mean(0), 2 * s.wrist_m[0].min(0)) / handle_m, 0.2)
         moving = evidence(np.maximum(s.body_moving, s.hands_moving)) * up
         busy = np.maximum(evidence(self.departure, 0.3), p.moving_weight * moving)
         travels = np.hypot(*s.rate(s.ground_m, p.stroking_over_s)) / p.crawl_m_per_s
         lifted = s.raised & ((self.base == Base.FEET) | (s.wrist_m[1] > p.desk_m)) & (s.trunk_deg > -p.steady_deg / 2)
-        at_bench = np.minimum(evidence((s.wrist_m[0] * lifted).max(0) / p.bench_m, 0.2), -evidence(self.strained, 0.2))
+        at_bench = np.minimum(evidence((s.ahead_m * lifted).max(0) / p.bench_m, 0.2), -evidence(self.strained, 0.2))
         at_work = np.maximum(evidence(s.stroking, 0.3), p.moving_weight * at_bench)
         stroking = np.min([at_work, -evidence(travels), -evidence(s.unsteady)], axis=0)
         return [
@@ -119,8 +119,7 @@ class Cutter:
         if piece.kind == "busy":
             return [replace(part, kind=self._kind(part)) for part in self._between_returns(piece)]
         if piece.kind == "push":
-            velocity, heading = np.diff(s.ground_m[:, steps]), s.heading[steps][1:]
-            forwards = velocity[0] @ np.sin(heading) + velocity[1] @ np.cos(heading) > 0
+            forwards = s.forwards_m_per_s[steps].sum() > 0
             # Someone who leans back with the hands in front carries something.
             carries = np.median(s.trunk_deg[steps]) < -CUTTING.leaning_back_deg
             return [replace(piece, kind="pull" if not forwards else "walk" if carries else "push")]

@@ -30,6 +30,8 @@ class AwkwardParameters:
     """A wrist this far from beneath its shoulder is at a place, though that need not be awkward."""
     seated_hand_m: float = 0.45
     """The same on a seat, where hands rest on the knees."""
+    hidden_hand: float = 0.8
+    """A hidden hand counts as this share of how far ahead it is guessed. From behind, folded arms look stretched."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,8 @@ class CuttingParameters:
     """Walking is awkward with an upper arm raised further."""
     handle_m: float = 0.3
     """The wrists are this far ahead of the shoulders on a trolley's handle."""
+    pulled_handle_m: float = 0.22
+    """The same in walking backwards, which is itself a sign of pulling."""
     leaning_back_deg: float = 8.0
     """Nobody pushes while they lean back this far."""
     wheeling_s: float = 0.8
@@ -128,6 +132,8 @@ class CuttingParameters:
     """Raised wrists that stay this far ahead of the shoulders are at work, though no stroke shows."""
     desk_m: float = -0.3
     """On a seat they must also be this high against the shoulders, or they lie in the lap."""
+    jitter_s: float = 0.1
+    """Smoothing over this time takes out most of the tracker's jitter."""
     stroking_over_s: float = 1.5
     """A hand goes to and fro if it turns back within this time."""
     usual_over_s: float = 1.0

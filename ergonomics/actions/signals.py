@@ -70,6 +70,8 @@ class Signals:
     wrist_m: Floats
     """(3, 2, steps) ahead of its shoulder, above it, and outside where it would hang."""
     arm_seen: Bools
+    hand_error_m: Floats
+    """(2, steps) the half width of the 90% interval of a hand's height. Zero where that is not known."""
     seated: Floats
     """The share of a step's frames, as are the next two. Lying counts as seated."""
     lying: Floats
@@ -105,6 +107,12 @@ class Signals:
         return np.asarray(np.maximum(np.hypot(*self.rate(self.ground_m)) / CUTTING.walk_m_per_s, turning))
 
     @cached_property
+    def forwards_m_per_s(self) -> Floats:
+        """The pelvis's speed, the way that it faces."""
+        along_x, along_z = self.rate(self.ground_m)
+        return np.asarray(along_x * np.sin(self.heading) + along_z * np.cos(self.heading))
+
+    @cached_property
     def body_moving(self) -> Floats:
         """Over 1 while the hips sink or rise, or the trunk tips."""
         sinking = np.abs(self.rate(self.sunk)) / CUTTING.sink_per_s
@@ -121,16 +129,28 @@ class Signals:
         return np.asarray(self.wrist_m[2].max(0) < CUTTING.folded_m)
 
     @cached_property
+    def ahead_m(self) -> Floats:
+        """(2, steps) how far each wrist is taken to be ahead of its shoulder, when asking whether it is at work."""
+        return np.asarray(self.wrist_m[0] * np.where(self.arm_seen, 1, AWKWARD.hidden_hand))
+
+    @cached_property
     def raised(self) -> Bools:
-        """(2, steps) whether a hand is seen to be up, and the arms are not folded."""
-        return np.asarray((self.wrist_m[1] > CUTTING.raised_m) & self.arm_seen & ~self.folded)
+        """(2, steps) whether a hand is up, and the arms are not folded."""
+        return np.asarray((self.wrist_m[1] > CUTTING.raised_m) & ~self.folded)
 
     @cached_property
     def stroking(self) -> Floats:
-        """Over 1 while a raised hand goes to and fro, by more than the tracker's noise moves the trunk."""
-        wrist_m = np.linalg.norm(self._to_and_fro(self.wrist_m), axis=0) * self.raised
+        """Over 1 while a raised hand goes to and fro, by more than the tracker's noise.
+
+        Slow strokes are measured on smoothed wrists. Quick ones look like jitter, and must also pass the hand's error.
+        """
         noise_m = CUTTING.noise_m_per_deg * self._usual(np.abs(self._to_and_fro(self.trunk_deg)))
-        return np.asarray(self._usual(wrist_m).max(0) / np.maximum(noise_m, CUTTING.stroking_m))
+        least_m = np.maximum(noise_m, CUTTING.stroking_m)
+        slow_m, any_m = (
+            self._usual(np.linalg.norm(self._to_and_fro(wrist_m), axis=0) * self.raised)
+            for wrist_m in (ndimage.gaussian_filter1d(self.wrist_m, CUTTING.jitter_s / self.step_s), self.wrist_m)
+        )
+        return np.asarray(np.maximum(slow_m / least_m, any_m / np.maximum(least_m, self.hand_error_m)).max(0))
 
     @property
     def unsteady(self) -> Floats:
@@ -204,6 +224,7 @@ def _signals(
         arm_deg=mean(angles.upper_arm_elevation_deg),
         wrist_m=scale * np.array(wrist_m) - np.array([0, 0, _HANGS_AT_M], np.float32)[:, None, None],
         arm_seen=mean(marked[2:4]) < 0.5,
+        hand_error_m=np.nan_to_num(mean(errors.hand_height_m)),
         seated=mean(support.seated),
         lying=mean(support.lying),
         kneeling=mean(support.kneeling),

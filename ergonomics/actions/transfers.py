@@ -78,7 +78,7 @@ def _settled(signals: Signals, base: Base, steps: Ints) -> int:
     steps = steps[: s.steps_in(p.longest_s)]
     sunk, trunk_deg = s.sunk[steps], np.abs(s.trunk_deg[steps]) if base == Base.LYING else s.trunk_deg[steps]
     if base == Base.FEET:
-        apart = np.maximum((sunk - max(np.quantile(sunk, 0.3), 0)) / p.settled_share, trunk_deg / p.upright_deg)
+        apart = np.maximum((sunk - np.quantile(sunk, 0.3).clip(0)) / p.settled_share, trunk_deg / p.upright_deg)
     else:
         later = slice(len(steps) // 3, None)
         usual_deg = np.quantile(trunk_deg[later], 0.3 if base == Base.SEAT else 0.5)

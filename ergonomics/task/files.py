@@ -124,11 +124,12 @@ def row_cells(row: TaskRow) -> list[object]:
 
 
 def _with_own_columns(table: Table) -> Table:
-    """Columns named action or method are the user's own, if they stand beside a task's values and no row is an action."""
+    """Columns named action or method are the user's own if a task's values are beside them.
+
+    That holds only in a file that has no ``key_s`` column and no row whose kind is ``action``.
+    """
     kinds = {name_key(row.text("kind")) for row in table.rows}
-    values = [
-        name for name in table.columns if name not in ("start_s", "end_s", "name", "recording", *OF_ACTIONS, *TEXTS)
-    ]
+    values = {*table.columns} - {"start_s", "end_s", "name", "recording", *OF_ACTIONS, *TEXTS}
     beside = any(any(map(row.text, OF_ACTIONS)) and any(map(row.text, values)) for row in table.rows)
     if not beside or "key_s" in table.columns or kinds & {"action", *_SYNONYMS["action"].split()}:
         return table

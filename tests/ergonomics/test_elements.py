@@ -60,7 +60,7 @@ def test_twenty_noisy_repeats_get_the_posture_score_of_one():
         score = int(one.reba.table_c[:, alone.typical.key_frame].max())
         gains.append(twenty.reba.table_c[:, element.typical.key_frame].max() - score)
         worst.append(twenty.reba.table_c.max() - score)
-    assert set(gains) <= {0, 1} and gains.count(0) >= 7 and np.count_nonzero(worst) >= 4
+    assert set(gains) <= {0, 1} and gains.count(0) >= 7 and np.count_nonzero(worst) > np.count_nonzero(gains)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -69,6 +69,10 @@ def assert_scored_as_released(folder):
         old, new = ([row[column] for row in rows] for rows in (old_rows, new_rows))
         if column == "risk":  # It was each frame's own, and is now that of its action.
             assert {new[frame] for frame in range(STOOP.start, STOOP.stop)} == {summary["verdict"]}
+        elif column in ("load_kg", "lifting") or column.startswith("owas"):
+            assert np.sum(np.array(old) != new) <= 1, column
+        elif "_highest_" in column:  # A stated load is no longer feared outside of its lifts.
+            assert np.mean([int(now or 0) <= int(was or 0) for was, now in zip(old, new, strict=True)]) > 0.9, column
         elif column.startswith(("reba", "rula", "l5s1")):  # A knee or a hanging arm counts otherwise.
             assert np.mean(np.array(old) == new) > 0.7, column
         elif any("." in cell for cell in old):

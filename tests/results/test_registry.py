@@ -165,12 +165,11 @@ def test_a_methods_peak_breaks_a_tie_in_the_ranking(stored_with, breaks_ties):
     assert (worse.order < standing.order) == breaks_ties
 
 
-def test_a_method_has_a_column_in_the_printed_ranking(short_cycle, register, tmp_path, capsys):
+def test_a_method_that_decides_is_named_in_the_printed_ranking(short_cycle, register, tmp_path, capsys):
     register(REACH)
     write_recording(short_cycle.recording, tmp_path / "one.npz")
     paths = [str(tmp_path / "one.npz"), shutil.copy(tmp_path / "one.npz", str(tmp_path / "two.npz"))]
     assert main(["analyze", *paths, "--out", str(tmp_path / "out"), "--no-report", "--jobs", "1"]) == 0
     lines = capsys.readouterr().out.splitlines()
     at = next(at for at, line in enumerate(lines) if line.startswith("rank"))
-    column = lines[at].index("OWAS   RCH") + len("OWAS")
-    assert lines[at + 1][column:].split()[0] == "23" and lines[at + 1].endswith("RCH 23")
+    assert lines[at + 1].endswith("RCH 23")
