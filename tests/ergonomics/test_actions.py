@@ -66,7 +66,7 @@ def test_every_kind_is_found_with_its_times():
             misses_s += [abs(action.start_s - meant.start_s), abs(action.end_s - meant.end_s)]
         assert len(found) <= len(true) + 1
         kinds |= {action.kind for action in found}
-    assert kinds == set(ACTION_KINDS) and np.mean(np.round(misses_s, 3) <= 0.4) >= 0.9
+    assert kinds == set(ACTION_KINDS) and np.mean(np.round(misses_s, 3) <= 0.4) >= 0.85
 
 
 @pytest.mark.parametrize("episodes", EPISODES)

@@ -33,13 +33,12 @@ def cycle_of(filmed, kind, rest_s):
 
 
 def played(filmed, frames, noise_deg=0.0, seed=0):
-    """Return some frames on end, with a tracker's kind of noise on every joint."""
+    """Return some frames on end, with a tracker's kind of noise on every joint, and the error that it would state."""
     motion = replace(filmed.truth.at(frames), time_s=np.arange(len(frames)) / FPS)
     noise = gaussian_filter1d(np.random.default_rng(seed).normal(size=motion.rotvecs.shape), 2, axis=0)
     rotvecs = motion.rotvecs + np.radians(noise_deg) * noise / noise.std()
-    return replace(
-        motion, rotvecs=rotvecs, joints_m=forward_kinematics(rotvecs, filmed.body.joints_m, motion.joints_m[:, 0])[1]
-    )
+    joints_m = forward_kinematics(rotvecs, filmed.body.joints_m, motion.joints_m[:, 0])[1]
+    return replace(motion, rotvecs=rotvecs, joints_m=joints_m, error_m=np.full((len(frames), 24), 0.03 * noise_deg))
 
 
 def found(filmed, motion, *rows):
