@@ -79,6 +79,7 @@ from .results.rescoring import rescore as rescore
 from .results.result import Result as Result
 from .results.store.files import load_result as load_result
 from .results.store.scene import read_scene as read_scene
+from .simulate.actions import action_sequence as action_sequence
 from .simulate.cycle import work_cycle as work_cycle
 from .simulate.handling import handling as handling
 from .simulate.sensor import SENSORS as SENSORS
