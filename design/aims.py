@@ -63,7 +63,7 @@ def working_hands(assessment: Assessment) -> Bools:
     """Return (2, frames) whether each hand is on a target."""
     angles, rest_m = assessment.angles, assessment.body.joints_m
     hanging_m = rest_m[J.LEFT_SHOULDER, 1] - np.linalg.norm(rest_m[J.LEFT_HAND] - rest_m[J.LEFT_SHOULDER])
-    away = (assessment.geometry.hands_lever_m > _AT_WORK_M) | (angles.hand_height_m > hanging_m + _AT_WORK_M)
+    away = (assessment.geometry.hands_ahead_m > _AT_WORK_M) | (angles.hand_height_m > hanging_m + _AT_WORK_M)
     working = (
         away & np.logical_not(assessment.worksheet.walking) & np.isfinite(assessment.l5s1_n)
     ) | assessment.lifting

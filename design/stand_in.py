@@ -67,4 +67,5 @@ class StandIn:
         )
         task = with_actions(task, scores, same)
         short = bool(poses[-1].short @ aims.working[:, frames[-1]])
-        self.latest = Attempt(assess(own, self.body, task, settings, live=True), len(frames) - 1, aims[seen[-1]], short)
+        own_scores = assess(own, self.body, task, settings, live=True, build="known")
+        self.latest = Attempt(own_scores, len(frames) - 1, aims[seen[-1]], short)

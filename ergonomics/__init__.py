@@ -7,6 +7,9 @@ from .assessment import RISK_NAMES, Assessment, assess
 from .capability import AcceptableLoad, ManualTask
 from .change import WhatIf
 from .findings import Findings, findings_of
+from .forces.back import l5s1_compression_n
+from .forces.strength import acceptable_effort
+from .limiting_joint import JointStrengths, joint_strengths
 from .lifts.equation import LiftingTask, composite_index, lifting_duration, niosh
 from .lifts.rating import Lift
 from .methods.burden import burden_status
@@ -16,7 +19,6 @@ from .methods.lifft import lifft_damage, lifft_percent
 from .methods.owas import owas, owas_from_codes, owas_share_category
 from .methods.reba import reba, reba_from_scores
 from .methods.rula import rula, rula_from_scores
-from .methods.spine import l5s1_compression_n
 from .methods.strain import strain_index
 from .settings import ScoreSettings
 from .task.files import read_task, write_task
@@ -31,6 +33,7 @@ __all__ = [
     "Assessment",
     "Element",
     "Findings",
+    "JointStrengths",
     "Lift",
     "LiftingTask",
     "ManualTask",
@@ -39,6 +42,7 @@ __all__ = [
     "TaskRow",
     "WhatIf",
     "Worksheet",
+    "acceptable_effort",
     "assess",
     "burden_status",
     "composite_index",
@@ -48,6 +52,7 @@ __all__ = [
     "hand_force_limits",
     "iso_holding_time_s",
     "iso_zone",
+    "joint_strengths",
     "l5s1_compression_n",
     "lifft_damage",
     "lifft_percent",

@@ -17,17 +17,8 @@ ANKLES, FEET = [J.LEFT_ANKLE, J.RIGHT_ANKLE], [J.LEFT_FOOT, J.RIGHT_FOOT]
 SHOULDERS, ELBOWS = [J.LEFT_SHOULDER, J.RIGHT_SHOULDER], [J.LEFT_ELBOW, J.RIGHT_ELBOW]
 WRISTS, HANDS = [J.LEFT_WRIST, J.RIGHT_WRIST], [J.LEFT_HAND, J.RIGHT_HAND]
 
-_SEGMENTS = {
-    J.SPINE1: 0.139, J.SPINE3: 0.216, J.HEAD: 0.081,
-    **dict.fromkeys(SHOULDERS, 0.016), **dict.fromkeys(ELBOWS, 0.021), **dict.fromkeys(WRISTS, 0.007),
-    **dict.fromkeys(HANDS, 0.006),
-}  # fmt: skip
-"""Dempster's shares of body mass above L5/S1, each moved to the joints beside its centre."""
-UPPER_BODY_SHARE = sum(_SEGMENTS.values())
 _WHOLE_BODY = {J.SPINE3: 0.35, J.HEAD: 0.08, **dict.fromkeys(HIPS, 0.225), **dict.fromkeys(KNEES, 0.06)}
 """The whole mass, coarsely, on joints that are seldom far off."""
-_UP_THE_TRUNK_M = (0.28, 0.45)
-"""From L5/S1 to the upper body's centre of mass, and to the shoulders."""
 _TOE_M = 0.06
 """From the foot joint, at the ball, to the tips of the toes."""
 _HANGING_DEG = 30.0
@@ -91,9 +82,8 @@ class Geometry:
     wrist_ahead_m: Floats
     """Of its shoulder, the way that the hips face."""
     wrist_over_head_m: Floats
-    hands_lever_m: Floats
-    """Ahead of L5/S1."""
-    upper_body_lever_m: Floats
+    hands_ahead_m: Floats
+    """Of the pelvis, the way that the hips face."""
 
 
 def mass_centre_m(joints_m: Floats) -> Floats:
@@ -113,12 +103,6 @@ def measure(rotvecs: Floats, joints_m: Floats, rest_joints_m: Floats) -> tuple[A
 
     found = assembled(len(rotvecs), ((frames, of_block(*parts)) for frames, parts in blocks(rotvecs, joints_m)))
     return Angles(*(found[f.name] for f in fields(Angles))), Geometry(*(found[f.name] for f in fields(Geometry)))
-
-
-def lever_shifts_m(flexion_deg: Floats, change_deg: Floats) -> tuple[Floats, Floats]:
-    """Return how far the upper body's centre of mass, and the shoulders, go forwards when the trunk bends further."""
-    change = np.sin(np.radians(flexion_deg + change_deg)) - np.sin(np.radians(flexion_deg))
-    return _UP_THE_TRUNK_M[0] * change, _UP_THE_TRUNK_M[1] * change
 
 
 def dot(a: Floats, b: Floats) -> Floats:
@@ -170,7 +154,6 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
     outward = _OUTWARD * dot(arm, left)
     from_feet = at[HANDS] - at[ANKLES].mean(0)
     toes = (at[FEET] - at[ANKLES]) * (1, 0, 1)
-    upper_body = np.tensordot(list(_SEGMENTS.values()), at[list(_SEGMENTS)], 1) / UPPER_BODY_SHARE
     to_feet = at[ANKLES].mean(0) - mass_centre_m(at)
     height = at[..., 1]
     return {
@@ -202,6 +185,5 @@ def _measured(rotvecs: Floats, at: Floats, rest_lean: float, rest_drop_m: float)
         "wrist_over_shoulder_m": height[WRISTS] - height[SHOULDERS],
         "wrist_ahead_m": dot(at[WRISTS] - at[SHOULDERS], ahead),
         "wrist_over_head_m": height[WRISTS] - height[J.HEAD],
-        "hands_lever_m": dot(at[HANDS].mean(0) - at[J.PELVIS], ahead),
-        "upper_body_lever_m": dot(upper_body - at[J.PELVIS], ahead),
+        "hands_ahead_m": dot(at[HANDS].mean(0) - at[J.PELVIS], ahead),
     }

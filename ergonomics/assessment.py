@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 
 from ..body.model import ShapedBody
 from ..core.arrays import Floats, Ints
@@ -21,6 +22,9 @@ from .angle_errors import angle_errors
 from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, measure
 from .blocks import assembled, blocks
 from .draws import DRAWS
+from .forces.frames import Demands, forces_of
+from .forces.hands import hand_loads_of
+from .forces.mass import Build, body_mass
 from .guesses import guessed_frames
 from .methods.entry import ERRORS, FrameMethod, FrameScores, both_sides, worse_side
 from .methods.owas import Owas
@@ -33,7 +37,7 @@ from .support import support_of
 from .task.conditions import conditions_of, rests_arms
 from .task.judgements import given_points, given_postures, overridden_frames, override_angles
 from .task.rows import NO_TASK, Task
-from .timing import frame_durations
+from .timing import frame_durations, frames_in
 from .work import ObservedWork
 from .worksheet import Worksheet, band
 
@@ -46,6 +50,8 @@ PARTS = {
     "legs": [*HIPS, *KNEES, *ANKLES],
 }
 """The joints that each part's score rests on."""
+_STEPPING_S = 1.5
+"""Within half of this of walking the body is not in balance, so the legs have no static moments."""
 PART_OF_JOINT = [1, 4, 4, 1, 4, 4, 1, 4, 4, 1, 4, 4, 0, 1, 1, 0, 2, 3, 2, 3, 2, 3, 2, 3]
 
 
@@ -100,7 +106,7 @@ class Assessment(ObservedWork):
         With ``guesses_only``, those of template joints alone.
         """
         scores = self.scores[method.key]
-        own = (vars(scores.steps) if scores.steps else {}) | {"value": scores.value}
+        own = (vars(scores.steps) if scores.steps and not method.unit else {}) | {"value": scores.value}
         case = self.drawn(slice(frame, frame + 1), guesses_only=guesses_only)
         drawn, ranges = method.rework(self, case) if method.rework else {}, {}
         for step, values in own.items():
@@ -148,10 +154,22 @@ def assess(
     settings: ScoreSettings = DEFAULT_SETTINGS,
     *,
     live: bool = False,
+    build: Build = "seen",
 ) -> Assessment:
-    """Score a motion. Holds and repetition look back a minute, so give a ``live`` session's last 70 s or more."""
+    """Score a motion.
+
+    Args:
+        motion: Of the ``body``.
+        body: Its skeleton and its mass set the forces.
+        task: What a camera cannot see, and the assessor's judgements.
+        settings: The thresholds.
+        live: Whether the last action may still be under way. Holds and repetition look back a minute, so give a live
+            session's last 70 s or more.
+        build: How the body's bulk is known. It is ``seen`` in clothes by a camera, ``known`` for a body that was made,
+            or ``unknown`` for one that was fitted to a skeleton.
+    """
     frames = len(motion.time_s)
-    work = spilled(_observed_work(motion, body, task or NO_TASK, settings), frames)
+    work = spilled(_observed_work(motion, body, task or NO_TASK, settings, build), frames)
     methods = [method for method in METHODS if isinstance(method, FrameMethod)]
     scores = _with_errors(work, {method: spilled(method.score(work), frames) for method in methods})
     actions, risk = rated_actions(work, scores), np.full(frames, -1, np.int8)
@@ -185,7 +203,7 @@ def _with_errors(work: ObservedWork, scores: dict[FrameMethod, FrameScores]) -> 
     }
 
 
-def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: ScoreSettings) -> ObservedWork:
+def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: ScoreSettings, build: Build) -> ObservedWork:
     time_s = np.asarray(motion.time_s)
     angles, geometry = measure(motion.rotvecs, motion.joints_m, body.joints_m)
     errors, conditions, postures = (
@@ -193,7 +211,7 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
         conditions_of(task, time_s),
         given_postures(task, time_s),
     )
-    override_angles(task, time_s, angles, errors, geometry)
+    trunk_changes_deg = override_angles(task, time_s, angles, errors)
     tracked = np.isfinite(angles.hand_reach_m.sum(0) + angles.neck_flexion_deg) & (not motion.faults)
     marked = np.empty((len(PARTS), len(time_s)), np.bool_)
     for frames, (sources,) in blocks(motion.sources):
@@ -206,17 +224,26 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
     measured |= spilled(muscle_use(time_s, seen, conditions.excluded), len(time_s))
 
     cut = segmentation_of(motion, body, seen, errors, marked, tracked, duration_s, task, conditions)
+    hands = hand_loads_of(time_s, motion.joints_m, geometry, conditions, cut.segments, cut.lifts, settings)
 
     def filled(case: str) -> Worksheet:
-        unseen = spilled(conditions.unseen(cut.holding, ~support.trunk_rests, case), len(time_s))
+        unseen = conditions.unseen(cut.holding, ~support.trunk_rests, case)
+        unseen = spilled(unseen | {"load_kg": unseen["load_kg"] + hands.stated_kg}, len(time_s))
         return Worksheet(**measured | unseen | {"arm_supported": unseen["arm_supported"] | measured["arm_supported"]})
 
-    stature_m = float(task.given("stature_cm") or 100 * body.stature_m) / 100
-    mass_kg = task.given("mass_kg") or settings.body_mass_kg or body.mass_kg * (stature_m / body.stature_m) ** 2
+    stated_cm, sheet = task.given("stature_cm"), filled("neutral")
+    stature_m = float(stated_cm) / 100 if stated_cm else None
+    mass = body_mass(body, build, float(task.given("mass_kg") or settings.body_mass_kg), stature_m)
+    rests = support.lying | (support.on_all_fours & ~cut.lifting)
+    stepping = maximum_filter1d(seen.walking, frames_in(time_s, _STEPPING_S))
+    on_feet = ~(support.seated | support.kneeling | stepping)
+    weight_kg = np.asarray(sheet.load_kg) - hands.stated_kg
+    demands = Demands(mass.kg, weight_kg, hands, on_feet, scored & ~rests, trunk_changes_deg)
+    forces = forces_of(motion, body, angles, demands, settings)
     posture = np.select([*postures.values()], [*postures], motion.posture) if postures else motion.posture
     return ObservedWork(
         time_s, duration_s, scored, marked & scored, posture, motion.joints_m, angles, errors, geometry, seen,
-        conditions, filled("neutral"), (filled("lowest"), filled("highest")), given_points(task, time_s),
-        overridden_frames(task, time_s), body, stature_m, float(mass_kg), cut.lifting, cut.holding, cut.lifts,
-        cut.segments, task, settings, motion.faults,
+        conditions, sheet, (filled("lowest"), filled("highest")), given_points(task, time_s),
+        overridden_frames(task, time_s), body, stature_m or body.stature_m, mass, hands, forces, cut.lifting,
+        cut.holding, cut.lifts, cut.segments, task, settings, motion.faults,
     )  # fmt: skip

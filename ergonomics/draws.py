@@ -20,11 +20,13 @@ def _latin_hypercube() -> dict[str, Floats]:
     """In half widths of a Laplace distribution, whose long tails are like the tracker's."""
     shares, rng = (np.arange(DRAWS) + 0.5) / DRAWS * 2 - 1, np.random.default_rng(2)
     quantiles = (np.sign(shares) * np.log10(1 / (1 - np.abs(shares)))).astype(np.float32)
-    own = {name: rng.permutation(quantiles)[:, None, None] for name in Angles.__annotations__}
+    own = {name: rng.permutation(quantiles)[:, None, None] for name in (*Angles.__annotations__, "mass")}
     return {name: own[_ERRS_WITH.get(name, name)] for name in own}
 
 
 _HYPERCUBE = _latin_hypercube()
+MASS_DRAWS = _HYPERCUBE.pop("mass")
+"""(DRAWS, 1, 1) of the body's mass."""
 
 
 def half_width(errors: Angles, marked: Bools, name: str, frames: Any, *, guesses_only: bool = False) -> Floats:

@@ -83,7 +83,50 @@ class ScoreSettings:
     # Limits that rest on one source.
     strain_index_limit: float = 10.0
     capable_percent: float = 75.0
-    """Below this share of women, Liberty Mutual's equations give a risk."""
+    """Below this share of women, Liberty Mutual's equations and strength give a medium risk."""
+
+    # The force model. Each figure has one source or none.
+    back_lever_cm: float = 5.0
+    """Of the muscles that hold the trunk up, as in Chaffin's model. Others use up to 6.3."""
+    back_side_lever_cm: float = 4.0
+    """La Delfa and Potvin's fit to 3DSSPP gives 4.25."""
+    back_twist_lever_cm: float = 2.0
+    """In McGill's regression a twisting moment compresses the disc about four times as much as a bending one."""
+    leaning_percent: float = 12.0
+    """Of the upper body's weight, on a hand that leans. It lowers the moment by a fifth, as Kingma (2016) found."""
+    handle_slope_deg: float = 35.0
+    """A push or a pull is turned towards the line of the arms by up to this. Chosen; zero keeps it level."""
+    strength_spread_percent: float = 27.0
+    """The deviation of strength among women or men, over its mean. Sources give 20 to 30."""
+    strong_men_percent: float = 25.0
+    """An effort that fewer men can make even once is high risk."""
+    duty_of_trunk_and_legs: bool = True
+    """Potvin's duty cycle was fitted to the arms. We also apply it to what a load adds to the trunk and the legs."""
+    trunk_extension_women_nm: float = 176.0
+    """The mean of two studies, as is the next."""
+    trunk_extension_men_nm: float = 238.0
+    trunk_flexion_women_nm: float = 106.0
+    """Chosen as 0.6 of extension, as is the next."""
+    trunk_flexion_men_nm: float = 143.0
+    shoulder_raising_women_nm: float = 44.1
+    """Chaffin's, for a straight arm held level, as are the next three."""
+    shoulder_raising_men_nm: float = 84.0
+    shoulder_lowering_women_nm: float = 48.6
+    shoulder_lowering_men_nm: float = 97.0
+    elbow_flexion_women_nm: float = 40.8
+    """Chaffin's, for an elbow at a right angle beside the trunk, as are the next three."""
+    elbow_flexion_men_nm: float = 77.7
+    elbow_extension_women_nm: float = 24.5
+    elbow_extension_men_nm: float = 45.2
+    hip_extension_women_nm: float = 178.0
+    """Those of the legs are from Anderson and others (2007), for young adults at the best angle."""
+    hip_extension_men_nm: float = 202.0
+    hip_flexion_women_nm: float = 125.0
+    hip_flexion_men_nm: float = 142.0
+    knee_extension_women_nm: float = 156.0
+    knee_extension_men_nm: float = 204.0
+    knee_flexion_women_nm: float = 79.0
+    knee_flexion_men_nm: float = 109.0
 
     def __post_init__(self) -> None:
         largest = {
@@ -91,7 +134,10 @@ class ScoreSettings:
             "rula_upper_arm_deg": 45,
             "body_mass_kg": 300,
             "moment_s": 60,
+            "handle_slope_deg": 60,
             "capable_percent": 99,
+            **dict.fromkeys(("leaning_percent", "strength_spread_percent", "strong_men_percent"), 50),
+            **{name: 15 for name in vars(self) if name.endswith("lever_cm")},
         }
         for name, value in vars(self).items():
             most = largest.get(name, 180 if name.endswith("_deg") else 86_400)
@@ -99,8 +145,9 @@ class ScoreSettings:
                 raise InputError(
                     _("The setting {name} must be from 0 to {most}, not {value:g}.", name=name, most=most, value=value)
                 )
-        for name, least in (("body_mass_kg", 20), ("shoulder_raise_cm", 0.5)):
-            if 0 < (value := getattr(self, name)) < least:
+        for name, value in vars(self).items():
+            divides = name.endswith(("lever_cm", "_nm", "spread_percent"))
+            if (divides and value < 1) or 0 < value < {"body_mass_kg": 20, "shoulder_raise_cm": 0.5}.get(name, 0):
                 raise InputError(
                     _("The setting {name} is {value:g}, which is in another unit.", name=name, value=value)
                 )

@@ -58,6 +58,9 @@ def missing_inputs(assessment: Assessment, elements: Sequence[Element], risk: in
             highest, deciding = max(highest, finding.highest_risk), key == action.method and element.risk == risk
             if isinstance(method := method_of(key), FrameMethod):
                 needs += _of_a_frame(assessment, method, finding, risk, deciding=deciding)
+                lighter, heavier = _risks_by_mass(assessment, method, finding)
+                needs += ["mass_kg"] * (heavier > risk or (deciding and lighter < risk))
+                highest = max(highest, heavier)
             elif finding.highest_risk > risk or finding.provisional or (finding.risk is None and not finding.meaning):
                 needs += finding.needs
         needs += ["confirmed"] * bool(element.proposed and element.risk == risk)
@@ -67,6 +70,15 @@ def missing_inputs(assessment: Assessment, elements: Sequence[Element], risk: in
         highest = max(highest, int(REBA.risk(assessment.scores[REBA.key].highest[:, frames].max(initial=1))))
         needs.append("held")
     return tuple(dict.fromkeys(needs)), highest
+
+
+def _risks_by_mass(assessment: Assessment, method: FrameMethod, finding: Finding) -> list[int]:
+    """Return a finding's risk at both ends of the range of the body's mass."""
+    if not (method.unit and method.rework and finding.frame is not None):
+        return [finding.risk or 0] * 2
+    case = assessment.case(slice(finding.frame, finding.frame + 1))
+    values = (method.rework(assessment, replace(case, mass_kg=kg))["value"] for kg in assessment.mass.range_kg)
+    return [int(method.risk(np.max(each))) for each in values]
 
 
 def _of_a_frame(

@@ -14,7 +14,10 @@ from ..core.faults import CameraFault
 from .actions.segment import Segment
 from .angles import Angles, Geometry
 from .blocks import spans
-from .draws import drawn_shifts
+from .draws import MASS_DRAWS, drawn_shifts
+from .forces.frames import Forces
+from .forces.hands import HandLoads
+from .forces.mass import BodyMass
 from .lifts.rating import Lift
 from .observation import Observation
 from .settings import ScoreSettings
@@ -35,6 +38,8 @@ class Case:
     sheet: Worksheet
     shifts: Angles | None = None
     """If it is many ways, one for each draw: what was added to the measures."""
+    mass_kg: Floats | float | None = None
+    """The body's, if it is not the likeliest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +71,9 @@ class ObservedWork:
     """Where the assessor gives an angle, a sub-score or the posture."""
     body: ShapedBody
     stature_m: float
-    body_mass_kg: float
+    mass: BodyMass
+    hands: HandLoads
+    forces: Forces
     lifting: Bools
     holding: Bools
     """Something is in the hands, as seen or as stated."""
@@ -82,6 +89,11 @@ class ObservedWork:
     def exposure_s(self) -> Floats:
         """(frames,) the time that each frame counts for."""
         return self.duration_s * self.scored
+
+    @property
+    def body_mass_kg(self) -> float:
+        """As stated, or else the likeliest."""
+        return self.mass.kg
 
     @cached_property
     def vouched(self) -> Bools:
@@ -103,7 +115,8 @@ class ObservedWork:
         """Return some frames as their errors allow them to have been; or only the errors of template joints."""
         shifts = drawn_shifts(self.angle_errors, self.marked, frames, guesses_only=guesses_only)
         rest = _values_at(vars(self.worksheet), frames)
-        return Case(frames, Worksheet(**rest | self.observation.values(frames, shifts)), shifts)
+        mass_kg = None if guesses_only else self.mass.kg * np.exp(self.mass.log_error * MASS_DRAWS)
+        return Case(frames, Worksheet(**rest | self.observation.values(frames, shifts)), shifts, mass_kg)
 
     def cases(self, sheet: Worksheet) -> Iterator[Case]:
         """Yield the recording block by block, as a ``sheet`` of all frames has it."""

@@ -70,7 +70,8 @@ class Result:
 
     @cached_property
     def assessment(self) -> Assessment:
-        return assess(self.motion, self.body, self.task, self.scoring)
+        made = self.what_if and self.what_if.sex
+        return assess(self.motion, self.body, self.task, self.scoring, build="known" if made else "seen")
 
     @cached_property
     def findings(self) -> Findings:

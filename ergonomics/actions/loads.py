@@ -124,7 +124,7 @@ def with_stated_work(
 
 
 def _stated_hand_work(row: TaskRow) -> str | None:
-    return "hand_work" if row.effort or set(row.hand_work or ()) - {"none"} else None
+    return "hand_work" if row.effort or set(row.hand_work or ()) - {"none"} else "hold" if row.exerts else None
 
 
 def _filled(

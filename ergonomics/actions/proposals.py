@@ -94,7 +94,7 @@ def _put_down(motion: Motion, seen: Observation, segments: Sequence[Segment], mo
 
 def _carries(seen: Observation, first: int, last: int) -> bool:
     """Return whether the hands stay ahead of the body between two frames."""
-    ahead = seen.geometry.hands_lever_m[first : last + 1] > PROPOSALS.carrying_m
+    ahead = seen.geometry.hands_ahead_m[first : last + 1] > PROPOSALS.carrying_m
     return bool(ahead.mean() > PROPOSALS.carrying_share)
 
 

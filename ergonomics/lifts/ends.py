@@ -38,6 +38,8 @@ class LiftEnd:
     """The half width of H's 90% interval; zero if it was taped."""
     guessed: bool = False
     """Whether H was not taped, and a hand or a foot came from a template."""
+    past_hands_m: float = 0.0
+    """How much further out H puts the load than the hands are."""
 
 
 def lift_end(motion: Motion, frame: int, hands: str, errors: Angles, row: TaskRow, end: str) -> LiftEnd:
@@ -50,23 +52,25 @@ def lift_end(motion: Motion, frame: int, hands: str, errors: Angles, row: TaskRo
     seen = (motion.sources[first:stop, WRISTS][:, sides] == Source.MEASURED).mean(0) > 0.5
     if seen.any():  # The load often hides one hand, which is as high as the other.
         hands_m[1] = each_m[seen, 1].mean()
-    hands_m += _to_load_m(motion, frame, sides)
     feet_m, ahead = stance_at(motion, frame, joints_m)
-    line_m = (hands_m - feet_m) * (1, 0, 1)
+    to_hands_m = (hands_m - feet_m) * (1, 0, 1)
+    line_m = to_hands_m + _to_load_m(motion, frame, sides)
     a_deg = np.degrees(np.arctan2(abs(np.cross(ahead, line_m)[1]), ahead @ line_m))
     h_cm, v_cm, stated_deg = (getattr(row, f"{end}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
     guessed = h_cm is None and bool(
         (motion.sources[frame, [*np.array(HANDS)[sides], *ANKLES]] >= Source.TEMPLATE).any()
     )
     error_m = np.nan_to_num(errors.hand_reach_m[sides, frame].mean(), nan=guessed * GUESSED["m"])
+    h_m = float(np.linalg.norm(line_m)) if h_cm is None else h_cm / 100
     return LiftEnd(
         frame,
         time_s,
-        float(np.linalg.norm(line_m)) if h_cm is None else h_cm / 100,
+        h_m,
         max(float(hands_m[1]), 0.0) if v_cm is None else v_cm / 100,
         float(a_deg) if stated_deg is None else stated_deg,
         h_error_m=float(error_m) if h_cm is None else 0.0,
         guessed=guessed,
+        past_hands_m=h_m - float(np.linalg.norm(to_hands_m)),
     )
 
 

@@ -1,6 +1,5 @@
 """The share of women and men who can do a task's lifting, lowering, pushing, pulling and carrying."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +13,7 @@ from ..actions.parameters import CUTTING
 from ..actions.segment import Segment
 from ..capability import ManualTask
 from ..lifts.rating import NO_LIFT, OVER_LIMIT, SCOPE_REASONS, Lift
+from ..rates import action_rates
 from ..settings import ScoreSettings
 from ..task.rows import TaskRow
 from ..work import ObservedWork
@@ -101,7 +101,7 @@ def efforts_of(work: ObservedWork, segment: Segment) -> list[Effort]:
     per_min = (
         row.moves_per_min
         or (lift.per_min if lift else row.lifts_per_min)
-        or work.once(_rates).get((row.name, segment.kind))
+        or work.once(action_rates)[row.name, segment.kind].per_min
     )
     height_m, distance_m = (
         float(np.median(work.angles.hand_height_m[:, segment.frames].min(0))),
@@ -116,19 +116,7 @@ def efforts_of(work: ObservedWork, segment: Segment) -> list[Effort]:
 def _stands_in(work: ObservedWork, segment: Segment) -> bool:
     """Return whether its task states a push, a pull or a carry that no action shows. That counts all the same."""
     row = work.conditions.at(segment.middle)
-    return row.handling is not None and (row.name, row.handling) not in work.once(_rates)
-
-
-def _rates(work: ObservedWork) -> dict[tuple[str, str], float | None]:
-    """Return how many a minute there are of each kind of action in each task; None where there is only one."""
-    counts, watched_s = Counter[tuple[str, str]](), defaultdict[str, float](float)
-    for segment in work.segments:
-        counts[name := work.conditions.at(segment.middle).name, segment.kind] += 1
-        watched_s[name] += float(work.duration_s[segment.frames].sum())
-    return {
-        (name, kind): min(60 * count / watched_s[name], 60) if count > 1 else None
-        for (name, kind), count in counts.items()
-    }
+    return row.handling is not None and (row.name, row.handling) not in work.once(action_rates)
 
 
 def _walked_m(work: ObservedWork, frames: slice) -> float:

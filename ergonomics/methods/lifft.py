@@ -65,8 +65,8 @@ def _finding(lifts: list[tuple[TaskRow, float | None, float | None]]) -> Finding
 def _rate(work: ObservedWork, _segments: Sequence[Segment]) -> Finding:
     counts, lifts = Counter(lift.conditions.name for lift in work.lifts), []
     for lift in work.lifts:
-        row, levers_m = lift.conditions, work.geometry.hands_lever_m[lift.origin.frame : lift.destination.frame + 1]
-        lever_m = max(float(np.nanmax(levers_m)), 0) if row.lever_cm is None else row.lever_cm / 100
+        row, levers_m = lift.conditions, work.forces.load_lever_m[lift.origin.frame : lift.destination.frame + 1]
+        lever_m = float(np.nan_to_num(levers_m).max()) if row.lever_cm is None else row.lever_cm / 100
         lifts.append((row, lever_m, lift.per_min / counts[row.name] if lift.paced else None))
     return _finding([*lifts])
 

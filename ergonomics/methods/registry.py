@@ -12,6 +12,7 @@ from .reba import REBA, REBA_POSTURE
 from .rula import RULA
 from .spine import L5S1
 from .strain import STRAIN
+from .strength import STRENGTH
 
 METHODS: list[FrameMethod | TaskMethod] = [
     RULA,
@@ -21,6 +22,7 @@ METHODS: list[FrameMethod | TaskMethod] = [
     LIBERTY,
     LIFFT,
     L5S1,
+    STRENGTH,
     REBA_POSTURE,
     ISO,
     STRAIN,

@@ -1,76 +1,90 @@
-"""Compression of the L5/S1 disc, from a static model with one extensor muscle (after Chaffin)."""
+"""The back's load: static compression of the L5/S1 disc, against NIOSH's limits."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.language import _
 from ...core.units import GRAVITY_M_S2
-from ..actions.kinds import HANDLING, IDLE, LEAST_LOAD_KG
+from ..actions.kinds import HANDLING, IDLE, LEAST_LOAD_KG, WHEELED
 from ..actions.segment import Segment
-from ..angles import UPPER_BODY_SHARE, lever_shifts_m
+from ..blocks import assembled
+from ..forces.back import BENDING, compression_n, shear_n
 from ..work import Case, ObservedWork
-from ..worksheet import Value, band
-from .entry import ERRORS, FrameMethod, FrameScores, ScoreLimit, Steps
+from ..worksheet import band
+from .entry import ERRORS, Columns, FrameMethod, FrameScores, ScoreLimit, Steps
 
 ACTION_LIMIT_N = 3400
 MAXIMUM_LIMIT_N = 6400
 _LIMITS_N = (ACTION_LIMIT_N, MAXIMUM_LIMIT_N)
-MUSCLE_LEVER_M = 0.05
+SHEAR_LIMITS_N = (700, 1000)
+"""For frequent loading, and for occasional (Gallagher and Marras, 2012)."""
+_UP_THE_TRUNK_M = 0.15
+"""The upper body's share of the mass, times the distance from L5/S1 to its centre."""
+_LEAST_LEVER_M = 0.1
 
 
-def l5s1_compression_n(
-    *, load_kg: Value, load_lever_m: Value, upper_body_kg: Value, upper_body_lever_m: Value, trunk_deg: Value
-) -> Value:
-    """Return newtons. Levers are horizontal distances ahead of L5/S1, and the trunk's angle is from the vertical.
+@dataclass(frozen=True, eq=False)
+class Back:
+    """(frames,) what stands beside the static compression. The fields are named as their columns in frames.csv."""
 
-    A moment that tips the trunk back is held by the abdomen, which is given the same lever.
-    """
-    moment_nm = GRAVITY_M_S2 * np.abs(load_kg * load_lever_m + upper_body_kg * upper_body_lever_m)
-    weight_n = GRAVITY_M_S2 * (load_kg + upper_body_kg) * np.cos(np.radians(trunk_deg))
-    compression_n: Value = np.maximum(moment_nm / MUSCLE_LEVER_M + weight_n, 0)
-    return compression_n
+    shear_n: Floats
+    """Static, across the trunk."""
+    dynamic_n: Floats
+    """The compression with acceleration."""
+    moment_nm: Floats
+    """With acceleration."""
+    static_moment_nm: Floats
+
+
+def disc_loads(work: ObservedWork, case: Case) -> tuple[Floats, Floats]:
+    """Return the (6, ..., frames) static load on the disc: without the weight in the hands, and with it."""
+    frames, forces = case.frames, work.forces
+    own, load, other = (each[:, frames] for each in (forces.own_on_disc, forces.load_on_disc, forces.other_on_disc))
+    if shifts := case.shifts:
+        own, load, other = (np.repeat(each[:, None, None], len(shifts.hand_reach_m), 1) for each in (own, load, other))
+        trunk, further = np.radians(work.angles.trunk_flexion_deg[frames]), np.radians(shifts.trunk_flexion_deg)
+        own[BENDING] += GRAVITY_M_S2 * _UP_THE_TRUNK_M * (np.sin(trunk + further) - np.sin(trunk))
+        lever_m = np.maximum(forces.load_lever_m[frames], _LEAST_LEVER_M)
+        load[:3] *= 1 + shifts.hand_reach_m.mean(1, keepdims=True) / lever_m
+    unloaded = (work.body_mass_kg if case.mass_kg is None else case.mass_kg) * own + other
+    return unloaded, unloaded + (case.sheet.load_kg - work.hands.stated_kg[frames]) * load
 
 
 def _rework(work: ObservedWork, case: Case) -> Steps:
-    """There is no value where the trunk rests on the arms or the floor."""
-    frames, sheet, geometry = case.frames, case.sheet, work.geometry
-    upper_body_m, hands_m = geometry.upper_body_lever_m[frames], geometry.hands_lever_m[frames]
-    if case.shifts:
-        upper_body_m = (
-            upper_body_m + lever_shifts_m(work.angles.trunk_flexion_deg[frames], case.shifts.trunk_flexion_deg)[0]
-        )
-        hands_m = hands_m + case.shifts.hand_reach_m.mean(1, keepdims=True)
-    upright = np.cos(np.radians(sheet.trunk_flexion_deg)) * np.cos(np.radians(sheet.trunk_side_bend_deg))
     # A load behind the hips would seem to relieve the back, but no more load may ever score less.
-    unloaded_n, loaded_n = (
-        l5s1_compression_n(
-            load_kg=load_kg,
-            load_lever_m=hands_m,
-            upper_body_kg=UPPER_BODY_SHARE * work.body_mass_kg,
-            upper_body_lever_m=upper_body_m,
-            trunk_deg=np.degrees(np.arccos(upright)),
-        )
-        for load_kg in (0, sheet.load_kg)
-    )
-    support = work.observation.support
-    rests = support.lying[frames] | (support.on_all_fours[frames] & ~work.lifting[frames])
-    return {
-        "value": np.where(work.scored[frames] & ~rests, np.maximum(unloaded_n, loaded_n), np.nan).astype(np.float32)
-    }
+    unloaded_n, loaded_n = (compression_n(each, work.settings) for each in disc_loads(work, case))
+    return {"value": np.maximum(unloaded_n, loaded_n).astype(np.float32)}
 
 
 def _score(work: ObservedWork) -> FrameScores:
-    value, highest = (
-        _rework(work, Case(slice(None), each))["value"] for each in (work.worksheet, work.worksheet_range[1])
+    def more(case: Case) -> Steps:
+        return {**_rework(work, case), "shear": shear_n(disc_loads(work, case)[1]).astype(np.float32)}
+
+    usual, highest = (
+        assembled(len(work.time_s), ((case.frames, of_case(case)) for case in work.cases(sheet)))
+        for sheet, of_case in ((work.worksheet, more), (work.worksheet_range[1], lambda case: _rework(work, case)))
     )
-    return FrameScores(value, value, highest)
+    forces = work.forces
+    back = Back(usual["shear"], forces.dynamic_compression_n, forces.dynamic_moment_nm, forces.moments_nm[0])
+    return FrameScores(usual["value"], usual["value"], highest["value"], back)
 
 
-def _decides(_work: ObservedWork, segment: Segment) -> bool:
-    return segment.kind in HANDLING or (segment.kind not in IDLE and (segment.load_kg or 0) >= LEAST_LOAD_KG)
+def _decides(work: ObservedWork, segment: Segment) -> bool:
+    row = work.conditions.at(segment.middle)
+    forced = row.exerts or (segment.kind in WHEELED and bool(row.initial_force_kg or row.sustained_force_kg))
+    loaded = (segment.load_kg or 0) >= LEAST_LOAD_KG or (forced and segment.kind != "transfer")
+    return segment.kind in HANDLING or (segment.kind not in IDLE and loaded)
 
 
 def _meaning(peak_n: int) -> str:
     return _LIMITS[band(peak_n, _LIMITS_N, (0, 1, 2))] if peak_n else _("The trunk rests on the arms or the floor")
+
+
+def _columns(scores: FrameScores) -> Columns:
+    errors = {f"l5s1_{name}_n": scores.ranges[name] for name in ERRORS}
+    return {"l5s1_n": scores.value, **errors, **{f"l5s1_{name}": each for name, each in vars(scores.steps).items()}}
 
 
 _LIMITS = (_("Within the 3,400 N action limit"), _("Over the 3,400 N action limit"), _("Over the 6,400 N maximum"))
@@ -87,7 +101,7 @@ L5S1 = FrameMethod(
     meaning=_meaning,
     unit="N",
     part="trunk",
-    columns=lambda scores: {"l5s1_n": scores.value, **{f"l5s1_{name}_n": scores.ranges[name] for name in ERRORS}},
+    columns=_columns,
     ranked={"l5s1_n": "value"},
     limit=ScoreLimit(lifts=float(ACTION_LIMIT_N), label=_("L5/S1 (N)")),
     in_plan=False,

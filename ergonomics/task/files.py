@@ -14,7 +14,7 @@ from ...core.formats.tables import Row, Table, name_key, read_table, write_table
 from ...core.language import _, joined
 from .edited_cells import read_edits, with_edits
 from .items import ABOUT, RANGES, WORDS
-from .rows import CHOICES, LARGEST, MAX_ROWS, NO_TASK, OF_ACTIONS, TEXTS, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
+from .rows import CHOICES, HAND_FORCES, LARGEST, MAX_ROWS, NO_TASK, OF_ACTIONS, TEXTS, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
 
 COLUMNS = tuple(field.name for field in fields(TaskRow))
 SPELLINGS = dict.fromkeys(COLUMNS, "") | {
@@ -45,6 +45,13 @@ SPELLINGS = dict.fromkeys(COLUMNS, "") | {
     "key_s": "key_posture key_time 대표자세 대표자세(초)",
     "confirmed": "들기확인",
     "strokes": "팔동작",
+    "leans": "leaning 짚는손",
+    "left_forward_kg": "왼손앞 왼손앞(kg)",
+    "left_up_kg": "왼손위 왼손위(kg)",
+    "left_out_kg": "왼손바깥 왼손바깥(kg)",
+    "right_forward_kg": "오른손앞 오른손앞(kg)",
+    "right_up_kg": "오른손위 오른손위(kg)",
+    "right_out_kg": "오른손바깥 오른손바깥(kg)",
     "recording": "녹화",
     "item": "항목",
     "value": "값",
@@ -67,6 +74,7 @@ _SYNONYMS = {
     "lower": "lowering 내리기", "hold": "holding 자세유지", "hand_work": "손작업", "other": "기타",
     "reba": "", "rula": "", "owas": "", "niosh": "nle lifting_index", "liberty": "liberty_mutual snook",
     "l5s1": "l5/s1", "iso": "iso_11226", "strain_index": "si rsi", "hand_activity": "hal acgih",
+    "strength": "근력",
     "yes": "y true 1 o 예 네 있음", "no": "n false 0 x 아니오 아니요 없음",
 }  # fmt: skip
 _SWITCHES = ("shock", "control", "confirmed", "strokes")
@@ -205,7 +213,7 @@ def _texts(row: Row, kind: str | None, assessor: str) -> dict[str, Any]:
 def task_row(row: Row, assessor: str = "") -> TaskRow:
     """Read one row of a table that has a task's columns."""
     values: dict[str, Any] = {name: row.seconds(name) for name in ("start_s", "end_s", "key_s")}
-    values |= {name: row.number(name) for name in LARGEST}
+    values |= {name: row.number(name) for name in (*LARGEST, *HAND_FORCES)}
     values |= {"name": row.text("name"), "recording": _stem(row.text("recording"))}
     for name in (*CHOICES, *WORD_SETS, *_SWITCHES):
         if row.is_blank(name):

@@ -40,5 +40,5 @@ RANGES = (
 WORDS = {"posture": POSTURES}
 ABOUT = ("site", "job", "recorded", "assessor", "date", "remarks")
 """The items of an ``about`` row, which take any text."""
-DECIDING = ("reba", "rula", "owas", "niosh", "liberty", "l5s1", "iso", "strain_index", "hand_activity")
+DECIDING = ("reba", "rula", "owas", "niosh", "liberty", "l5s1", "strength", "iso", "strain_index", "hand_activity")
 """The keys of the methods that the assessor may choose to decide an action."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Bools, Floats
-from ..angles import Angles, Geometry, lever_shifts_m
+from ..angles import Angles
 from .conditions import frames_of
 from .items import ANGLES, SUB_SCORES
 from .rows import Task, TaskRow
@@ -17,17 +17,23 @@ def _overrides(task: Task, items: Any, time_s: Floats) -> Iterator[tuple[TaskRow
     return ((row, frames_of(row, time_s)) for row in task.of_kind("override") if row.item in items)
 
 
-def override_angles(task: Task, time_s: Floats, angles: Angles, errors: Angles, geometry: Geometry) -> None:
-    """Write the given angles over freshly measured ones. They have no error, and the back's levers follow the trunk."""
+def override_angles(task: Task, time_s: Floats, angles: Angles, errors: Angles) -> dict[str, Floats]:
+    """Write the given angles over freshly measured ones. They have no error.
+
+    Returns:
+        The (frames,) degrees by which each of the trunk's angles has changed, if it has.
+    """
+    changes_deg = dict[str, Floats]()
     for row, frames in _overrides(task, ANGLES, time_s):
         name, side = ANGLES[row.item]
         at = (frames,) if side is None else (side, frames)
         change = float(row.value) - getattr(angles, name)[at]  # NaN stays NaN, where nobody was tracked.
-        if name == "trunk_flexion_deg":
-            upper_body_m, shoulders_m = lever_shifts_m(angles.trunk_flexion_deg[at], change)
-            geometry.upper_body_lever_m[at] += upper_body_m
-            geometry.hands_lever_m[at] += shoulders_m
+        if name.startswith("trunk"):
+            if name not in changes_deg:
+                changes_deg[name] = np.zeros(len(time_s), np.float32)
+            changes_deg[name][frames] += change
         getattr(angles, name)[at], getattr(errors, name)[at] = float(row.value) + 0 * change, 0 * np.abs(change)
+    return changes_deg
 
 
 def overridden_frames(task: Task, time_s: Floats) -> Bools:

@@ -22,6 +22,7 @@ CHOICES = {
     "hands": ("both", "left", "right"),
     "grip": GRIPS,
     "support": ("none", "arms", "trunk", "both"),
+    "leans": ("none", "left", "right", "both"),
     "handling": ("push", "pull", "carry"),
     "action": KINDS,
     "method": DECIDING,
@@ -40,6 +41,9 @@ LARGEST = {
     "distance_m": 200, "hand_height_cm": 250,
     **{name: 300 if name.endswith("cm") else 180 for name in LIFT_GEOMETRY},
 }  # fmt: skip
+HAND_FORCES = tuple(f"{side}_{way}_kg" for side in ("left", "right") for way in ("forward", "up", "out"))
+"""The force that each hand exerts. A negative one is backwards, downwards or inwards."""
+_STRONGEST_KG = 200
 OF_ACTIONS = ("action", "method", "key_s")
 """The columns of a row whose kind is ``action``."""
 MAX_ROWS = 20_000
@@ -105,6 +109,14 @@ class TaskRow:
     """False for a lift that is only proposed."""
     strokes: bool | None = None
     """Whether the strokes of the arm, which the camera counts, are the hand's exertions."""
+    left_forward_kg: float | None = None
+    left_up_kg: float | None = None
+    left_out_kg: float | None = None
+    right_forward_kg: float | None = None
+    right_up_kg: float | None = None
+    right_out_kg: float | None = None
+    leans: str | None = None
+    """Which hand leans on something."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.start_s < self.end_s:
@@ -120,6 +132,10 @@ class TaskRow:
                 raise InputError(
                     _("{name} must be from 0 to {most}, not {value:g}.", name=name, most=largest, value=value)
                 )
+        for name in HAND_FORCES:
+            if not abs(value := getattr(self, name) or 0) <= _STRONGEST_KG:
+                problem = _("{name} must be from {least:g} to {most:g}, not {value:g}.")
+                raise InputError(problem(name=name, least=-_STRONGEST_KG, most=_STRONGEST_KG, value=value))
         for name in LARGEST:
             if name.endswith("cm"):
                 require_centimetres(name, getattr(self, name))
@@ -179,6 +195,16 @@ class TaskRow:
         if self.end_s == math.inf:
             return _("{start_s:g} s to the end", start_s=self.start_s)
         return _("{start_s:g} s to {end_s:g} s", start_s=self.start_s, end_s=self.end_s)
+
+    @property
+    def hand_forces_kg(self) -> list[list[float]]:
+        """The left and the right hand's force forwards, upwards and outwards."""
+        return [[getattr(self, name) or 0.0 for name in names] for names in (HAND_FORCES[:3], HAND_FORCES[3:])]
+
+    @property
+    def exerts(self) -> bool:
+        """Whether it gives a hand a force."""
+        return any(getattr(self, name) for name in HAND_FORCES)
 
     def stated(self) -> dict[str, object]:
         """Return the conditions of work that the row gives."""

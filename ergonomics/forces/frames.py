@@ -1,0 +1,172 @@
+"""The forces in every frame of a motion."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ...body.contact import UP
+from ...body.kinematics import forward_kinematics, to_rotmats
+from ...body.model import ShapedBody
+from ...core.arrays import Bools, Floats
+from ...core.joints import Joint as J
+from ...core.motion import Motion
+from ..angles import ELBOWS, HANDS, HIPS, SHOULDERS, WRISTS, Angles, facing
+from ..blocks import BLOCK_FRAMES, assembled, spans
+from ..settings import ScoreSettings
+from .accelerations import accelerations_of
+from .back import compression_n, disc_axes, on_the_disc
+from .hands import HandLoads
+from .linkage import GRAVITY, WHOLE, Linkage, Loads
+from .segments import segments_of
+from .strength import LEGS, PEOPLE, Strengths
+
+_MARGIN_S = 4.0
+"""A block's accelerations are filtered with this much of its neighbours."""
+_TRUNK = [J.PELVIS, J.SPINE1, J.SPINE2, J.SPINE3, J.NECK, J.HEAD, J.LEFT_COLLAR, J.RIGHT_COLLAR]
+_ARM_JOINTS = np.array([SHOULDERS, ELBOWS, WRISTS, HANDS])
+
+
+@dataclass(frozen=True, eq=False)
+class Forces:
+    """Arrays have frames as their last axis, and are NaN where nobody is scored. Joints are those of ``JOINTS``."""
+
+    own_on_disc: Floats
+    """(6, frames) the static load at L5/S1 of each kilogram of the body, in the parts that back.py names."""
+    load_on_disc: Floats
+    """The same for each kilogram in the hands."""
+    other_on_disc: Floats
+    """The same of all the other forces on the hands."""
+    load_lever_m: Floats
+    """The level distance from between the hips to the load."""
+    moments_nm: Floats
+    """(9, frames) the static moments' sizes. The legs have none unless the worker stands on them."""
+    dynamic_moment_nm: Floats
+    """At L5/S1, as is the next."""
+    dynamic_compression_n: Floats
+    ground_force_n: Floats
+    """Upwards, with acceleration. It includes what a seat bears."""
+    hand_forces_n: Floats
+    """(2, 3, frames) the static force on each hand, in the world."""
+    strength_use: Floats
+    """(2, 9, frames) the share of women's and of men's mean strength that a joint needs."""
+    own_strength_use: Floats
+    """The same with no force on the hands."""
+
+
+@dataclass(frozen=True, eq=False)
+class Demands:
+    """What the body does, apart from its motion. Arrays have frames as their last axis."""
+
+    mass_kg: float
+    weight_kg: Floats
+    """Of the load in the hands."""
+    hands: HandLoads
+    on_feet: Bools
+    scored: Bools
+    trunk_changes_deg: Mapping[str, Floats]
+    """What the assessor's overrides add to the trunk's angles, by name."""
+
+
+def forces_of(motion: Motion, body: ShapedBody, angles: Angles, demands: Demands, settings: ScoreSettings) -> Forces:
+    """Return the static and the dynamic loads."""
+    model, count = _Model(motion, body, angles, demands, settings), len(motion.time_s)
+    found = assembled(count, ((frames, model.of_block(frames)) for frames in spans(count, BLOCK_FRAMES)))
+    return Forces(*(found[field.name] for field in fields(Forces)))
+
+
+class _Model:
+    def __init__(
+        self, motion: Motion, body: ShapedBody, angles: Angles, demands: Demands, settings: ScoreSettings
+    ) -> None:
+        self._motion, self._body, self._angles, self._demands, self._settings = motion, body, angles, demands, settings
+        self._segments = segments_of(body.joints_m, body.stature_m, body.model.sex)
+
+    def of_block(self, frames: slice) -> dict[str, Floats]:
+        demands, settings = self._demands, self._settings
+        linkage, body_m_s2, spins, hands_m_s2 = self._moving(frames)
+        linkage = self._overridden(linkage, frames)
+        hands_m, axes, weight_kg = linkage.joints_m[HANDS], disc_axes(linkage), demands.weight_kg[frames]
+        left = demands.hands.left_share[frames, None]
+        shares, shift_m = np.array([left, 1 - left]), np.insert(demands.hands.load_shift_m[:, frames], 1, 0, axis=0).T
+
+        own, load = linkage.own_loads(), linkage.loads(HANDS, hands_m + shift_m, shares * GRAVITY)
+        other_n = self._other_forces_n(linkage, frames, own, axes)
+        other = linkage.loads(HANDS, hands_m, other_n)
+        on_hands = load.times(weight_kg) + other
+        static = own.times(demands.mass_kg) + on_hands
+        moments_nm = np.linalg.norm(linkage.standing(static, linkage.footing(static)).moment_nm[:WHOLE], axis=-1)
+        dynamic = linkage.own_loads(body_m_s2, spins).times(demands.mass_kg) + other
+        dynamic += linkage.loads(HANDS, hands_m + shift_m, shares * (GRAVITY - hands_m_s2)).times(weight_kg)
+        uses = self._strength_uses(linkage, frames, own, on_hands)
+        for each in (moments_nm, *uses):
+            each[..., LEGS, ~demands.on_feet[frames]] = np.nan
+        out_m = (shares * hands_m).sum(0) + shift_m - linkage.joints_m[HIPS].mean(0)
+        found = {
+            "own_on_disc": on_the_disc(own, axes),
+            "load_on_disc": on_the_disc(load, axes),
+            "other_on_disc": on_the_disc(other, axes),
+            "load_lever_m": np.hypot(out_m[:, 0], out_m[:, 2]),
+            "moments_nm": moments_nm,
+            "dynamic_moment_nm": np.linalg.norm(dynamic.moment_nm[0], axis=-1),
+            "dynamic_compression_n": compression_n(on_the_disc(dynamic, axes), settings),
+            "ground_force_n": -dynamic.force_n[WHOLE, :, 1],
+            "hand_forces_n": (other_n + shares * weight_kg[:, None] * GRAVITY).swapaxes(1, 2),
+        }
+        unscored = np.where(demands.scored[frames], np.float32(0), np.float32("nan"))
+        halves = dict(zip(("strength_use", "own_strength_use"), uses, strict=True))
+        return {name: (each + unscored).astype(np.float32) for name, each in found.items()} | {
+            name: (each.clip(max=100) + unscored).astype(np.float16) for name, each in halves.items()
+        }
+
+    def _moving(self, frames: slice) -> tuple[Linkage, Floats, Floats, Floats]:
+        """Return the body, the accelerations of its segments' centres and rotations, and those of its hands."""
+        motion, time_s = self._motion, self._motion.time_s
+        first, last = frames.start, min(frames.stop, len(time_s)) - 1
+        wide = slice(*np.searchsorted(time_s, (time_s[first] - _MARGIN_S, time_s[last] + _MARGIN_S)).tolist())
+        posed = forward_kinematics(motion.rotvecs[wide], self._body.joints_m, motion.joints_m[wide, J.PELVIS])
+        turned, joints_m = (each.swapaxes(0, 1) for each in posed)
+        bones = self._segments.bones
+        centres_m = Linkage(self._segments, turned, joints_m).centres_m
+        tracks = np.concatenate([centres_m, joints_m[HANDS], *turned[bones].transpose(3, 0, 1, 2)]).swapaxes(0, 1)
+        error_m = np.zeros(len(tracks)) if motion.error_m is None else motion.error_m[wide, J.NECK]
+        second = accelerations_of(np.array(time_s[wide]), tracks.reshape(len(tracks), -1), joints_m[J.NECK], error_m)
+        inner = slice(first - wide.start, last + 1 - wide.start)
+        second = second[inner].reshape(-1, *tracks.shape[1:]).swapaxes(0, 1).astype(np.float32)
+        spins = second[len(bones) + 2 :].reshape(3, len(bones), -1, 3).transpose(1, 2, 3, 0)
+        linkage = Linkage(self._segments, *(each[:, inner].astype(np.float32) for each in (turned, joints_m)))
+        return linkage, second[: len(bones)], spins, second[len(bones) : len(bones) + 2]
+
+    def _overridden(self, linkage: Linkage, frames: slice) -> Linkage:
+        """Turn the trunk about the hips to the angles that the assessor gives. The arms keep their directions."""
+        if not self._demands.trunk_changes_deg:
+            return linkage
+        turned, joints_m = linkage.turned.copy(), linkage.joints_m.copy()
+        ahead, hips_m = facing(*joints_m[HIPS]), joints_m[HIPS].mean(0)
+        axes = {
+            "trunk_flexion_deg": np.cross(UP, ahead),
+            "trunk_side_bend_deg": -ahead,
+            "trunk_twist_deg": disc_axes(linkage)[1],
+        }
+        changes = self._demands.trunk_changes_deg
+        rotation = to_rotmats(np.sum([axes[name] * np.radians(each[frames, None]) for name, each in changes.items()], 0))
+        moved_m = hips_m + np.einsum("fij,sfj->sfi", rotation, joints_m[_TRUNK + SHOULDERS] - hips_m)
+        joints_m[_ARM_JOINTS] += moved_m[-2:] - joints_m[SHOULDERS]
+        joints_m[_TRUNK], turned[_TRUNK] = moved_m[:-2], rotation @ turned[_TRUNK]
+        return Linkage(linkage.segments, turned, joints_m)
+
+    def _other_forces_n(self, linkage: Linkage, frames: slice, own: Loads, axes: Floats) -> Floats:
+        """Hands that lean take a share of the upper body's weight, which grows as the trunk tips."""
+        hands = self._demands.hands
+        tipped = np.hypot(axes[1, :, 0], axes[1, :, 2]) * self._settings.leaning_percent / 100
+        leaning_n = hands.leaning[:, frames, None] * tipped[:, None] * -own.force_n[0] * self._demands.mass_kg
+        return np.asarray(hands.forces_n(frames, facing(*linkage.joints_m[HIPS])) + leaning_n, np.float32)
+
+    def _strength_uses(self, linkage: Linkage, frames: slice, own: Loads, on_hands: Loads) -> tuple[Floats, Floats]:
+        """Women and men take the worker's posture with their own weight and size. The hands' forces stay as they are."""
+        strengths, uses = Strengths(linkage, self._angles, frames, self._settings), []
+        for sex, (_word, mass_kg, stature_m) in PEOPLE.items():
+            bare = own.times(mass_kg * stature_m / self._body.stature_m)
+            uses.append([strengths.use(linkage.standing(each, linkage.footing(each)), sex) for each in (bare + on_hands, bare)])
+        loaded, bare_uses = np.swapaxes(uses, 0, 1)
+        return loaded, bare_uses

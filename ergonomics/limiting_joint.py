@@ -1,0 +1,90 @@
+"""The joint whose strength limits an action, for one effort and for a day of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats
+from .actions.kinds import STAYS, WHEELED
+from .actions.segment import Segment
+from .forces.linkage import JOINTS
+from .forces.strength import ARMS, DAY_HOURS, acceptable_effort, percent_strong_enough
+from .lifts.equation import FREQUENCIES_PER_MIN
+from .rates import action_rates
+from .work import ObservedWork
+
+UNSTATED_HOURS = 1.0
+"""A task that gives no hours is taken to be a short one, as it is for the lifting index."""
+_UNDER_EFFORT = 0.5
+"""A joint is under effort while it needs more than this share of the most that the action asks of it. Chosen."""
+
+
+@dataclass(frozen=True, eq=False)
+class JointStrengths:
+    """Of one action. Arrays are by ``JOINTS``, or (2, joints) for women and men; NaN for a joint with no load."""
+
+    frames: tuple[int, ...]
+    """Where each joint is worked hardest."""
+    moment_nm: Floats
+    """The worker's static moment there."""
+    duty_percent: Floats
+    """The share of the working day that each joint is under effort."""
+    once_percent: Floats
+    """How many in a hundred are strong enough for one effort."""
+    percent: Floats
+    """The same for that duty cycle."""
+    use: Floats
+    """(joints,) the share that it needs of what the average woman can keep up."""
+
+    @property
+    def limiting(self) -> int:
+        """The index of the joint that the fewest women are strong enough for."""
+        return int(np.nanargmax(self.use))
+
+    @property
+    def joint(self) -> str:
+        """That joint's name."""
+        return JOINTS[self.limiting]
+
+
+def joint_strengths(work: ObservedWork, segment: Segment, hours: float | None = None) -> JointStrengths | None:
+    """Return what an action asks of each joint; None if the trunk rests throughout.
+
+    ``hours`` stands in for those that the task does not give.
+    """
+    forces, frames, settings = work.forces, segment.frames, work.settings
+    use, own = (each[..., frames].astype(np.float32) for each in (forces.strength_use, forces.own_strength_use))
+    known = np.isfinite(use[0]) & ~(work.conditions.dismissed[frames] & ~work.conditions.dismissed[frames].all())
+    if not known.any():
+        return None
+    # The arms tire under their own weight too. The trunk and the legs are made to bear theirs.
+    tiring = np.where(known, (use - own).clip(0), 0) * settings.duty_of_trunk_and_legs
+    tiring[:, ARMS] = np.where(known, use, 0)[:, ARMS]
+    effort_s = (tiring[0] > _UNDER_EFFORT * tiring[0].max(1, keepdims=True)) @ work.duration_s[frames]
+    stated_hours = work.conditions.at(segment.middle).hours_per_day
+    day_share = (stated_hours if stated_hours is not None else hours or UNSTATED_HOURS) / DAY_HOURS
+    duty_percent = 100 * np.minimum(np.minimum(effort_s * _per_s(work, segment), 1) * day_share, 1)
+    demand = np.where(known, use + tiring * (1 / acceptable_effort(duty_percent)[:, None] - 1), -np.inf)
+    at, joints, absent = demand[0].argmax(1), np.arange(len(JOINTS)), np.where(known.any(1), 0, np.nan)
+    once, daily = (each.max(2).clip(0) + absent for each in (np.where(known, use, 0), demand))
+    return JointStrengths(
+        tuple((segment.start + at).tolist()),
+        forces.moments_nm[joints, segment.start + at] + absent,
+        duty_percent + absent,
+        percent_strong_enough(once, settings.strength_spread_percent),
+        percent_strong_enough(daily, settings.strength_spread_percent),
+        daily[0],
+    )
+
+
+def _per_s(work: ObservedWork, segment: Segment) -> float:
+    """Return how often an action comes. One hold stands for its share of the recording, and one of the rest is rare."""
+    row = work.conditions.at(segment.middle)
+    rate, stated = work.once(action_rates)[row.name, segment.kind], row.moves_per_min
+    if stated is not None and segment.kind in ("carry", *WHEELED):
+        return stated / 60
+    if segment.lifts:
+        return max(lift.per_min for lift in segment.lifts) / 60
+    if segment.kind in STAYS or rate.per_min:
+        return rate.count / rate.watched_s
+    return FREQUENCIES_PER_MIN[0] / 60

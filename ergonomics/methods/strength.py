@@ -1,0 +1,102 @@
+"""Strength: the share of women whose weakest joint can do an action, as often as it is done."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.language import _
+from ..actions.kinds import IDLE, LEAST_LOAD_KG, STAYS, WHEELED
+from ..actions.segment import Segment
+from ..forces.linkage import JOINT_LABELS, JOINTS
+from ..lifts.rating import OVER_LIMIT
+from ..limiting_joint import JointStrengths, joint_strengths
+from ..settings import ScoreSettings
+from ..work import ObservedWork
+from .entry import Columns, Figure, Finding, Readout, ScoreLimit, TaskMethod
+
+_PARTS = ("neck", "trunk", "left_arm", "right_arm", "legs")
+_ROWS = (1, 2, 3, 2, 3, 4, 4, 4, 4)
+"""For each of ``JOINTS``, its row of ``ObservedWork.marked``."""
+_HIGH = 3
+
+
+def _decides(work: ObservedWork, segment: Segment) -> bool:
+    """The lifting index and the back's load decide a lift, and its strength is for reference."""
+    if segment.kind in (*IDLE, "transfer"):
+        return False
+    holds = segment.kind in (*STAYS, "other") and (segment.load_kg or 0) >= LEAST_LOAD_KG
+    return holds or segment.kind in ("carry", *WHEELED) or work.conditions.at(segment.middle).exerts
+
+
+def _unsaid(work: ObservedWork, segment: Segment) -> tuple[str, ...]:
+    row = work.conditions.at(segment.middle)
+    if segment.kind in WHEELED and not (row.initial_force_kg or row.sustained_force_kg or row.exerts):
+        return "initial_force_kg", "sustained_force_kg"
+    return ("load_kg",) * (segment.load_kg is None)
+
+
+def _risk(found: JointStrengths, settings: ScoreSettings) -> int:
+    if np.nanmin(found.once_percent[1]) < settings.strong_men_percent:
+        return _HIGH
+    return OVER_LIMIT if found.percent[0, found.limiting] < settings.capable_percent else 1
+
+
+def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
+    working = [each for each in segments if each.kind not in (*IDLE, "transfer")]
+    rated = [(found, each) for each in working if not _unsaid(work, each) and (found := joint_strengths(work, each))]
+    if not rated:
+        needs = tuple(dict.fromkeys(column for each in working for column in _unsaid(work, each)))
+        meaning = "" if needs else _("No action puts a load on the joints")
+        return Finding(risk=None, assessed=False, meaning=meaning, needs=needs, figures=_figures(None))
+    found, segment = max(rated, key=lambda each: (_risk(each[0], work.settings), each[0].use[each[0].limiting]))
+    at, risk = found.limiting, _risk(found, work.settings)
+    (women, men), frame = found.percent[:, at].tolist(), found.frames[at]
+    all_day = _risk(joint_strengths(work, segment, work.settings.day_hours) or found, work.settings)
+    hidden = bool(work.marked[_ROWS[at], frame] and not work.vouched[frame])
+    return Finding(
+        risk=risk,
+        meaning=_(
+            "{joint} limits it: {women:.0f}% of women and {men:.0f}% of men are strong enough",
+            joint=JOINT_LABELS[found.joint],
+            women=women,
+            men=men,
+        ),
+        value=women,
+        unit="%",
+        severity=min(float(found.use[at]), 3) / 1.5,
+        frame=frame,
+        part=_PARTS[_ROWS[at]],
+        highest_risk=all_day,
+        needs=("hours_per_day",) * (all_day > risk),
+        marked=hidden,
+        guessed=hidden and risk >= OVER_LIMIT and bool(work.marked[1:4, frame].all()),
+        figures=_figures(women),
+        details=found,
+    )
+
+
+def _figures(women_percent: float | None) -> tuple[Figure]:
+    return (Figure(_("Women strong enough, %"), women_percent, more_is_better=True),)
+
+
+def _columns(work: ObservedWork) -> Columns:
+    forces = work.forces
+    limbs = {f"{name}_moment_nm": forces.moments_nm[at] for at, name in enumerate(JOINTS) if at}
+    return {**limbs, "ground_force_n": forces.ground_force_n}
+
+
+def _readout(work: ObservedWork, frame: int) -> dict[str, Readout]:
+    moments_nm = work.forces.moments_nm[1:3, frame].tolist()
+    return {_("Shoulder"): [(f"{each:.0f}", "N·m") if np.isfinite(each) else ("–", "") for each in moments_nm]}
+
+
+STRENGTH = TaskMethod(
+    key="strength",
+    name=_("Strength"),
+    decides=_decides,
+    whole=False,
+    rate=_rate,
+    columns=_columns,
+    readout=_readout,
+    limit=ScoreLimit(per_body=False),
+)
