@@ -9,12 +9,12 @@ from ..core.files import written_whole
 from ..core.language import _, in_context, joined, require_language, translated
 from ..ergonomics.actions.elements import Element
 from ..ergonomics.actions.kinds import LIFTS
-from ..ergonomics.methods.entry import Figure
+from ..ergonomics.methods.entry import Figure, worse_side
 from ..ergonomics.methods.registry import frame_methods, task_methods
 from ..results.action_wording import action_score, action_title
 from ..results.result import Result
 from ..results.store.files import load_result
-from ..results.wording import risk_label
+from ..results.wording import MARK, risk_label
 from .assessment.moment_pictures import BODY_PICTURE, body_jpeg, matching_frames
 from .assessment.page import seen_section, signature
 from .assessment.tables_assumed import UNSEEN, assumptions_table, differing_settings, stated_values
@@ -160,9 +160,13 @@ def _elements_table(results: list[Result]) -> Table:
 
 def _figures(result: Result) -> dict[str, Cell]:
     assessment, findings, figures = result.assessment, result.findings, dict[str, Cell]()
+    typical = [each.typical for each in decided_elements(findings) or findings.elements]
+    frames = [each.key_frame for each in typical]
+    frames += [each.frame for action in typical for each in action.by_method.values() if each.frame is not None]
     for method in frame_methods():
-        peak = findings.peaks[method.key]
-        figures[method.name] = marked(number(peak.value, 0, f" {method.unit}".rstrip()), peak.marked)
+        values = np.nan_to_num(worse_side(assessment.scores[method.key].value[..., frames]))
+        guessed = assessment.guess_matters(method, frames[values.argmax()])
+        figures[method.name] = marked(number(round(values.max()), 0, f" {method.unit}".rstrip()), guessed)
     figures |= {figure.name: number(figure.value, figure.digits) for figure in _task_figures(result)}
     weights = assessment.exposure_s + 1e-12 * assessment.scored
     shares = shares_of(findings.risk_s)
@@ -195,7 +199,7 @@ def _figures_table(results: list[Result]) -> Table:
     remarks = [
         _("Each method's figure is that of the worst element, whether or not the method decides it."),
         _("Times are shares of each result's own scored time."),
-    ] + [MARK_NOTE] * any(peak.marked for each in results for peak in each.findings.peaks.values())
+    ] + [MARK_NOTE] * any(MARK in cell.text for each in (before, after) for cell in each.values())
     return Table(_("The figures side by side"), header, rows, remarks)
 
 

@@ -148,7 +148,7 @@ def _load(result: Result) -> list[Text]:
         )
     said += unplaced_load(result)
     if proposed := sum(lift.proposed for lift in work.lifts):
-        said.append(_("Lifts that are proposed, because the load was not seen: {count}. Confirm them.", count=proposed))
+        said.append(_("Lifts proposed without clear sight of the load: {count}. Confirm them.", count=proposed))
     if paced := [lift.per_min for lift in work.lifts if lift.paced and lift.conditions.lifts_per_min is not None]:
         said.append(_("The lifts are rated at the {rate:.2g} a minute that you stated.", rate=max(paced)))
     return said or [_("Nothing was seen or stated to be in the hands.")]

@@ -20,7 +20,7 @@ ACTION_LABELS = {
     "pull": in_context("action", "Pull"),
     "hold": in_context("action", "Hold a posture"),
     "hand_work": in_context("action", "Hand work"),
-    "other": in_context("action", "Other posture"),
+    "other": in_context("action", "Awkward posture"),
 }
 """By ``KINDS``."""
 _SCORES = {
@@ -107,6 +107,8 @@ def standing_text(element: Element) -> Text | None:
         return _("dismissed")
     if element.typical.guessed:
         return _("for review: its deciding joints were not seen")
+    if element.proposed == len(element.actions):
+        return _("proposed: the load was not clearly seen")
     if element.proposed:
-        return _("proposed: no load was seen in {count} of {all}", count=element.proposed, all=len(element.actions))
+        return _("proposed in {count} of its {all} repeats", count=element.proposed, all=len(element.actions))
     return None

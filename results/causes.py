@@ -81,7 +81,7 @@ _TRANSFERS = Cause(
     "repetition", _KNEES, _("Getting down and up often"), _("Arrange the work so that one posture serves.")
 )
 _HELD = _("Posture held for {time}"), _("Break the hold with pauses or other work, or give a support.")
-_OFTEN = _("Movement repeated over 4 times a minute"), _("Rotate tasks, add pauses, or mechanise the repeated step.")
+_OFTEN = _("Over 4 bends or reaches a minute in all"), _("Rotate tasks, add pauses, or mechanise the repeated step.")
 _WRIST = Cause(
     "posture", _ARMS, _("Wrist bent or twisted"), _("Turn the work or the handle until the wrist is straight.")
 )
@@ -136,7 +136,11 @@ def _forces(action: Action) -> list[Cause]:
     if action.kind in WHEELED:
         return [_WHEELED]
     load_kg, lift = action.load_kg or 0, action.lift if action.kind in LIFTS else None
-    found = _of_the_layout(lift) if lift else [_CARRIED] * (action.kind == "carry" and action.method == "liberty")
+    found = (
+        _of_the_layout(lift, action.key_frame)
+        if lift
+        else [_CARRIED] * (action.kind == "carry" and action.method == "liberty")
+    )
     heavy = [_HEAVY] * (load_kg >= (_HEAVY_KG if found else LEAST_LOAD_KG))
     found = heavy + found if load_kg > _LOAD_CONSTANT_KG else found + heavy
     if lift and (limit := lift.as_if).fm < _FREQUENT_BELOW:
@@ -146,11 +150,17 @@ def _forces(action: Action) -> list[Cause]:
     return found
 
 
-def _of_the_layout(lift: Lift) -> list[Cause]:
-    """The height comes first, since it is what bends the back and puts the load far out."""
-    factors, heights_m = vars(lift.as_if), [(lift.origin, lift.destination)[end].v_m for end in lift.counted]
-    names = ["low"] * (min(heights_m) < _LOW_M) + ["high"] * (max(heights_m) > _HIGH_M)
-    names += sorted((name for name, edge in _NAMED_BELOW.items() if factors[name] < edge), key=factors.__getitem__)
+def _of_the_layout(lift: Lift, key_frame: int) -> list[Cause]:
+    """Those of the end that is shown come first. There the height leads, since it is what bends the back."""
+    ends = (lift.origin, lift.destination)
+    shown, *other = sorted(lift.counted, key=lambda end: abs(ends[end].frame - key_frame))
+
+    def by_height(end: int) -> list[str]:
+        return ["low"] * (ends[end].v_m < _LOW_M) + ["high"] * (ends[end].v_m > _HIGH_M)
+
+    factors = vars(lift.limits["usual"][shown])
+    by_factor = sorted((name for name, edge in _NAMED_BELOW.items() if factors[name] < edge), key=factors.__getitem__)
+    names = [*by_height(shown), *by_factor, *(name for end in other for name in by_height(end))]
     return [Cause("force", _BACK, *_OF_LIFTS[name]) for name in names]
 
 

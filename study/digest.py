@@ -159,7 +159,7 @@ def _open_points(result: Result) -> list[str]:
         points.append(hidden(name=name, count=count))
     actions = (action for action in result.assessment.actions if action.proposed)
     if count := len({lift.origin.frame for action in actions for lift in action.segment.lifts}):
-        unseen = _("{name}: lifts that are proposed, because the load was not seen: {count}. Confirm them.")
+        unseen = _("{name}: lifts proposed without clear sight of the load: {count}. Confirm them.")
         points.append(unseen(name=name, count=count))
     return points
 

@@ -28,11 +28,13 @@ def given_segments(task: Task, time_s: Floats, tracked: Bools) -> list[Segment]:
 
 
 def edited_moves(motion: Motion, moves: list[Move], given: Sequence[Segment], tracked: Bools) -> list[Move]:
-    """A given lift confirms the move that has an end in it, or makes one. Any other kind takes that move away."""
+    """A given lift confirms the move that has an end in it, or makes one. Any other kind takes that move away,
+    as it does in the middle of a carry."""
     kept, placed = [], set[Segment]()
     for move in moves:
         at_ends = [each for end in (move.first, move.last - 1) for each in overlapping(given, end, end + 1)]
-        if all(each.kind in HANDLING for each in at_ends):
+        between = overlapping(given, sum(move.carry) // 2, sum(move.carry) // 2 + 1) if move.carry else []
+        if all(each.kind in HANDLING for each in (*at_ends, *between)):
             kept.append(replace(move, proposed=False) if at_ends else move)
             placed.update(at_ends)
     for segment in given:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.motion import Motion
+from ...core.spill import releasing
 from ..angles import ANKLES
 from ..lifts.handling import CARRIED_M, Move
 from ..observation import Observation
@@ -26,12 +27,13 @@ _GOING = ("walk", *WHEELED, "other")
 def with_carries(motion: Motion, segments: Sequence[Segment], moves: list[Move]) -> list[Move]:
     """Mark the walk in each move that has one. A trolley that was taken for a load makes no move."""
     found = []
-    for move in moves:
+    for move in releasing(moves):
         inside = overlapping(segments, move.first, move.last + 1)
         going = [each for each in inside if each.kind in _GOING]
         feet_m = motion.joints_m[[move.first, move.last]][:, ANKLES].mean(1)
         if going and np.linalg.norm(feet_m[1] - feet_m[0]) > CARRIED_M:
-            move = replace(move, carry=(max(going[0].start, move.first + 1), min(going[-1].stop, move.last)))
+            sets_off = max(going[0].start, move.first + 1)
+            move = replace(move, carry=(sets_off, max(min(going[-1].stop, move.last - 1), sets_off + 1)))
         wheeled = sum(
             min(each.stop, move.last) - max(each.start, move.first) for each in inside if each.kind in WHEELED
         )
@@ -62,7 +64,7 @@ def with_moves(
             during=next((each.kind for each in stays if each.start <= (start + stop) // 2 < each.stop), ""),
         )
 
-    for move, (start, stop) in zip(moves, spans, strict=True):
+    for move, (start, stop) in releasing(zip(moves, spans, strict=True)):
         sets_off, arrives = move.carry or (stop, stop)
         middle = (sets_off + arrives) // 2 if move.carry else move.last
         parts = [lifted(start, sets_off, move.first, middle), Segment("carry", sets_off, arrives)]

@@ -30,8 +30,9 @@ def proposed_moves(
 ) -> list[Move]:
     """Return the moves to add to those that were ``found``. They lie in ``free`` frames that have a stated load.
 
-    A task's two-handed reaches are proposed, unless its load was seen in most of them. If that leaves the task with no
-    move, all its reaches are. If it still has none, so is each rise from work near the floor.
+    A task's two-handed reaches are proposed, unless its load was seen in most of them. Two with the hands held out
+    between them always are. If that leaves the task with no move, all its reaches are.
+    If it still has none, so is each rise from work near the floor.
     """
     stated = free & conditions.each(lambda row: bool(row.load_kg) and row.handling not in ("push", "pull"))
     if not stated.any():
@@ -49,7 +50,9 @@ def proposed_moves(
     moves = in_open([move_in(motion, each.frames) for each in releasing(reaches)])
     two_handed = [move for move in moves if _two_handed(motion.joints_m[move.first])]
     known, possible = Counter(task_of(move) for move in found if not move.proposed), Counter(map(task_of, two_handed))
-    proposed = [move for move in two_handed if known[task_of(move)] < possible[task_of(move)]]
+    pairs = sorted({*_paired_up(seen, two_handed, open_frames)} - {*two_handed})
+    in_pairs = {frame for move in pairs for frame in (move.first, move.last)}
+    proposed = [each for each in two_handed if each.first in in_pairs or known[task_of(each)] < possible[task_of(each)]]
     for others in (moves, in_open([_rise(motion, seen, run) for run in _low_work(segments)])):
         placed = {task_of(move) for move in (*found, *proposed)}
         proposed += [move for move in others if task_of(move) not in placed]
@@ -64,7 +67,7 @@ def completed(
     That place lies in the same reach, or in the next one if the load is carried there.
     """
     found = list[Move]()
-    for move in moves:
+    for move in releasing(moves):
         if found and move.first < found[-1].last:  # It is the putting down of the one before.
             found[-1] = replace(found[-1], last=max(move.last, found[-1].last))
             continue

@@ -144,6 +144,9 @@ class _Rater:
             # Nothing awkward goes unscored because its own method could not be applied.
             if (pinned or segment.kind not in (*IDLE, "transfer")) and not any(method_of(key).whole for key in found):
                 found = self._findings([REBA], segment) | found
+        # With no load to leave out, the two kinds of REBA are one.
+        if REBA_POSTURE.key in found and REBA.key in found and not segment.load_kg:
+            found.pop(REBA_POSTURE.key)
         # Of equal risks the first decides, unless it has no number.
         ranked = sorted(found, key=lambda key: (-(found[key].risk or 0), found[key].value is None))
         key = next((key for key in ranked if _stands(found[key], found[ranked[0]])), next(iter(ranked), None))
@@ -174,13 +177,8 @@ class _Rater:
                 found[method.key] = method.rate(self._work, [segment])
                 continue
             frame = self._key_frame(method, segment)
-            if method is REBA_POSTURE and REBA.key not in found and self._same_as_reba(frame):
-                method = REBA
-            found.setdefault(method.key, self._of_frames(method, segment, frame))
+            found[method.key] = self._of_frames(method, segment, frame)
         return {key: each for key, each in found.items() if each.risk is not None}
-
-    def _same_as_reba(self, frame: int) -> bool:
-        return bool((self._scores[REBA.key].value[:, frame] == self._scores[REBA_POSTURE.key].value[:, frame]).all())
 
     def _of_frames(self, method: FrameMethod, segment: Segment, frame: int) -> Finding:
         """A posture that was seen stands in for a guessed one, if it is about as hard."""
@@ -212,7 +210,8 @@ class _Rater:
     def _allowed(self, method: FrameMethod, segment: Segment, *, seen_only: bool) -> Bools:
         """Return the frames that may be its key posture. Each wish holds only if it leaves some."""
         work, frames, guessed = self._work, segment.frames, self._scores[method.key].guessed
-        wishes = [~work.conditions.dismissed[frames], *[work.holding[frames]] * method.counts_instants]
+        of_the_load = method.counts_instants or (method is not REBA_POSTURE and bool(segment.lifts and segment.load_kg))
+        wishes = [~work.conditions.dismissed[frames], *[work.holding[frames]] * of_the_load]
         # The hard part of getting down or up is while the legs and arms bear the body.
         wishes += [~work.observation.support.lying[frames]] * (segment.kind == "other")
         wishes += [work.observation.support.seated_margin_m[frames] <= 0] * (segment.kind == "transfer")
@@ -250,6 +249,8 @@ class _Rater:
                 replace(place(end.frame), height_m=end.v_m, reach_m=end.h_m) for end in (lift.origin, lift.destination)
             ]
             edges = place(segment.start), place(segment.stop - 1)
-            return tuple(ends[end] if end in lift.counted else edges[end] for end in (0, 1))
+            return tuple(
+                ends[end] if end in lift.counted or lift.carried_at_m is None else edges[end] for end in (0, 1)
+            )
         goes = segment.kind in ("walk", "carry", "transfer", *WHEELED)
         return tuple(map(place, (segment.start, segment.stop - 1) if goes else (key_frame,)))

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...body.model import ShapedBody
-from ...core import spill
 from ...core.arrays import Bools, Floats
 from ...core.motion import Motion
 from ..angles import Angles
@@ -60,7 +59,8 @@ def segmentation_of(
         awkward[frames[0] : frames[-1]] = np.repeat(cutter.awkward > 1, np.diff(frames))
 
     reaching = frames_of_kinds(segments, len(time_s), "reach", "hand_work")
-    handling = handling_of(motion, task, conditions, tracked, seen.support, reaching)
+    working = tracked & ~frames_of_kinds(segments, len(time_s), *IDLE, *WHEELED)
+    handling = handling_of(motion, task, conditions, tracked, seen.support, reaching, working)
     given = given_segments(task, time_s, tracked)
     moves = with_carries(motion, segments, completed(motion, seen, segments, handling.moves, handling.free))
     proposed = proposed_moves(motion, seen, conditions, segments, moves, handling.free & tracked)
@@ -70,7 +70,6 @@ def segmentation_of(
         in_hands[segment.frames] = False
     moves = [move for each in moves if (move := each.within(scored))]
 
-    spill.release_pages()
     segments = with_moves(segments, moves, seen, conditions)
     segments = with_stated_work(segments, time_s, conditions.holding(in_hands), conditions)
     segments = with_given(segments, given, time_s, awkward)

@@ -54,7 +54,7 @@ class Move:
     hands: str = "both"
     given: bool = False
     proposed: bool = False
-    """Whether no load was seen, and the assessor has not confirmed it."""
+    """Whether its load was not clearly seen, and the assessor has not confirmed it."""
     carry: tuple[int, int] | None = None
     """The first frame of the walk between its ends, and one past the last, if the load is carried."""
 
@@ -86,11 +86,18 @@ def covered(moves: list[Move], count: int) -> Bools:
 
 
 def handling_of(
-    motion: Motion, task: Task, conditions: Conditions, tracked: Bools, support: Support, reaching: Bools
+    motion: Motion,
+    task: Task,
+    conditions: Conditions,
+    tracked: Bools,
+    support: Support,
+    reaching: Bools,
+    working: Bools,
 ) -> Handling:
     """Return the moves that were found, less those that the task removes, plus those that it gives.
 
     ``reaching`` has the frames in which the hands are at a place. A load is taken up and put down in those.
+    ``working`` has those too, with all others in which the worker could take a load up.
     """
     time_s, free, given = motion.time_s, conditions.each(lambda row: row.load_kg != 0), []
     for row in task.of_kind("lift", "no_lift"):
@@ -109,7 +116,11 @@ def handling_of(
     for start, stop in releasing(_spells(motion, seen, tracked)):
         inside = paired[bisect_left(paired, Move(start, 0)) : bisect_left(paired, Move(stop, 0))]
         # Someone who never lets go may still lift and lower many times.
-        found += inside if len(inside) > 2 else filter(None, [_seen_move(motion, tracked, reaching, start, stop)])
+        if len(inside) > 2:
+            found += inside
+        elif move := _seen_move(motion, tracked, reaching, start, stop):
+            found += _if_credible(move, found[-1:], time_s, tracked, working)
+            seen[start:stop] &= bool(found) and found[-1].last == move.last
         if found and found[-1].last >= start:  # A move has its own ends, unless the load is still in the hands.
             seen[start : stop if tracked[stop:].any() else found[-1].last] = False
     busy = covered(found, len(time_s))
@@ -117,6 +128,18 @@ def handling_of(
     found += [replace(move, proposed=True) for move in unseen]
     moves = sorted(given + [move for move in _apart(sorted(found)) if free[move.first : move.last + 1].all()])
     return Handling(moves, seen & free, free)
+
+
+def _if_credible(move: Move, before: list[Move], time_s: Floats, tracked: Bools, working: Bools) -> list[Move]:
+    """A load is taken up and put down at work, or out of view. A move with only one such end is proposed.
+
+    Hands that leave a load often seem to take it again, so that is no such end.
+    """
+    first, stop = np.searchsorted(time_s, time_s[[move.first, move.last]] + np.array([-_SEARCH_S, _SEARCH_S]))
+    again = bool(before) and working[before[0].last : move.first + 1].all() and working[move.first]
+    taken = not again and (working[move.first] or not (first and tracked[first : move.first].all()))
+    placed = working[move.last] or not (stop < len(time_s) and tracked[move.last : stop].all())
+    return [replace(move, proposed=not (taken and placed))] if taken or placed else []
 
 
 def _in_hand(load_m: Floats, joints_m: Floats, sources: Bytes) -> Bools:

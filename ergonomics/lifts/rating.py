@@ -66,7 +66,7 @@ class Lift:
     error; and the ``worst``, with a poor grip and a whole day's lifting where the task does not say otherwise."""
     unsaid: tuple[str, ...]
     proposed: bool = False
-    """Whether no load was seen, and the assessor has not confirmed the lift."""
+    """Whether its load was not clearly seen, and the assessor has not confirmed the lift."""
     carried_at_m: float | None = None
     """The hands' height between its ends, if the load is carried. Each end is then a lift to or from that height."""
     counted: tuple[int, ...] = (0, 1)
@@ -101,8 +101,8 @@ class Lift:
     @property
     def risk(self) -> int | None:
         """None if the equation cannot tell: the load is not known, or the lift is outside its scope and not over it."""
-        risk = limit_risk(self.as_if)
-        return None if self.out_of_scope and (self.as_if.load is None or (risk or 0) < OVER_LIMIT) else risk
+        risk = None if self.as_if.load is None else limit_risk(self.as_if)
+        return None if self.out_of_scope and (risk or 0) < OVER_LIMIT else risk
 
     @property
     def error_risks(self) -> tuple[int, int]:

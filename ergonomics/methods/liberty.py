@@ -199,6 +199,7 @@ def _finding(efforts: list[Effort], settings: ScoreSettings) -> Finding:
         parts.append(
             _("{kind}: outside the equations' range: {reasons}", kind=EFFORT_NAMES[worst.task.kind], reasons=reasons)
         )
+        parts += [_("The share is that of the nearest task within range")] * too_hard
     else:
         said = _("{kind}: acceptable to {women:.0f}% of women", kind=EFFORT_NAMES[worst.task.kind], women=women)
         parts.append(said if men is None else _("{said} and {men:.0f}% of men", said=said, men=men))
@@ -210,7 +211,7 @@ def _finding(efforts: list[Effort], settings: ScoreSettings) -> Finding:
         part="trunk",
         assessed=rated,
         meaning=joined(". ", parts),
-        value=women,
+        value=worst.most_percent if too_hard else women,
         unit="%",
         figures=_figures(women),
         ranked={"women_capable_percent": women and round(women)},

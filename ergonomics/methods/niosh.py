@@ -49,7 +49,8 @@ def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
         frame=end.frame,
         part="trunk",
         marked=lift.marked,
-        guessed=end.guessed and bool(hidden[1:4].all()),
+        # Beyond the equation's reach the limit drops to zero. Hidden hands are no proof of that.
+        guessed=end.guessed and bool(hidden[1:4].all() or (hidden[2:4].all() and not lift.as_if.rwl)),
         ranked={"lifts": len(work.lifts), "lifting_index": index and round(index, 2)},
         figures=_figures(index, rwl_kg),
     )

@@ -148,7 +148,12 @@ _ACTIONS = {
 
 
 def _decides(_work: ObservedWork, segment: Segment) -> bool:
+    """It also takes a lift that the lifting equation was not made for, and a load that is not known."""
     demanding = segment.frequent or (segment.load_kg or 0) >= LEAST_LOAD_KG
+    if segment.kind in HANDLING:
+        return segment.load_kg is None or any(
+            {*each.out_of_scope} & {"one_hand", "seated_or_kneeling"} for each in segment.lifts
+        )
     return segment.kind in ("reach", "hold", "other") or (segment.kind == "transfer" and demanding)
 
 
@@ -200,6 +205,7 @@ REBA_POSTURE = replace(
     rework=_UNLOADED.rework,
     typed=None,
     listed=False,
+    whole=False,
     columns=lambda scores: {"reba_posture": scores.value},
     summary=lambda work, scores: {},
     limit=ScoreLimit(),

@@ -88,8 +88,11 @@ class TimelineRows:
             edges_s = np.array([(label.start_s, label.end_s) for label in self.labels]).ravel()
             names = np.array(["", *(name for label in self.labels for name in (label.posture, ""))])
             return np.asarray(names[np.searchsorted(edges_s, scores.time_s[frames] + 1e-6, side="right")])
+        named = {row.name for row in scores.task.rows}
         said = [
-            " · ".join(filter(None, (each.name, "" if each.load_kg is None else f"{each.load_kg:g} kg")))
+            " · ".join(
+                filter(None, (each.name * (each.name in named), "" if each.load_kg is None else f"{each.load_kg:g} kg"))
+            )
             or " " * bool(each.stated())
             for each in scores.conditions.rows
         ]

@@ -57,7 +57,7 @@ class ActionTab:
         if len(element.actions) > 1:
             ui.remark(_("Its element is seen {often}.", often=how_often(element)))
         if action.proposed:
-            ui.write(_("Proposed: no load was seen."), theme.CAUTION, wrapped=True)
+            ui.write(_("Proposed: the load was not clearly seen."), theme.CAUTION, wrapped=True)
             with enabled(context.current):
                 self._buttons(
                     (_("Confirm"), "check", partial(context.edit_actions, edits.confirmed, [action])),

@@ -27,7 +27,7 @@ from ..verdict import method_name
 
 REPEATS_NOTE = _("Each repeat has its own score here. An element has the score and the risk of its typical repeat.")
 _STANDINGS = {
-    _("proposed"): _("Proposed: no load was seen, and the lift counts until you confirm or remove it."),
+    _("proposed"): _("Proposed: the load was not clearly seen, and the lift counts until you confirm or remove it."),
     _("for review"): _("For review: its deciding joints were not seen, so it sets no verdict."),
     _("dismissed"): _("Dismissed: the assessor ruled that it sets no verdict."),
 }

@@ -27,7 +27,9 @@ def load_lines(result: Result) -> list[Text]:
     lines = [_("Stated: {values}.", values=joined(", ", stated)), _("Seen: {what}.", what=seen)]
     if work.lifts:
         proposed = sum(lift.proposed for lift in work.lifts)
-        lines.append(_("Lifts: {count}, of which proposed: {proposed}.", count=len(work.lifts), proposed=proposed))
+        lines.append(
+            _("Loads moved: {count}, of which proposed: {proposed}.", count=len(work.lifts), proposed=proposed)
+        )
     if not (spans := holding_spans(result)):
         return [*lines, _("The scores are for empty hands."), *unplaced_load(result)]
     listed = ", ".join(f"{clock(start_s)}–{clock(end_s)}" for start_s, end_s in spans[:_SPANS_SHOWN])

@@ -101,9 +101,13 @@ def other_scores(result: Result, action: Action) -> list[Text]:
         if key != action.method
     ]
     for method in task_methods():
-        if method.key not in action.by_method and not action.segment.method and method.decides(work, action.segment):
-            why = meaning_of(method.rate(work, [action.segment]))
-            lines.append(_("Not assessed by {method}: {why}.", method=method.name, why=why))
+        if method.key not in action.by_method and method.decides(work, action.segment):
+            found = method.rate(work, [action.segment])
+            lines.append(
+                _("Not assessed by {method}: {why}.", method=method.name, why=meaning_of(found))
+                if found.risk is None
+                else _("For reference: {score}.", score=score_text(method.key, found))
+            )
     scores = [
         score_text(method.key, frame_finding(method, work.scores[method.key], frame))
         for method in frame_methods()

@@ -55,10 +55,16 @@ def column_widths_mm(grid: Grid, lang: str, whole_mm: float, ems: Callable[[str]
                 _BAR_MM if cell.bar else em_mm * ems(cell.text) if cell.text else _BLANK_MM * ("form" in grid.kind)
             )
             line_mm *= 1.15 if cell.bold or cell.risk is not None else 1
-            whole = number and (cell.value is not None or cell.risk is not None)
+            whole = number and (cell.value is not None or (cell.risk is not None and len(cell.text.split()) < 3))
             word_mm = line_mm if whole else em_mm * max(map(ems, cell.text.split()), default=0)
             least[at] = max(least[at], min(word_mm, _LONGEST_WORD_MM) + 2 * PAD_MM + 0.4)
-            wanted[at] = max(wanted[at], least[at], min(line_mm, whole_mm) / (1 if number else 1.3) + 2 * PAD_MM + 0.4)
+            wanted[at] = max(
+                wanted[at],
+                least[at],
+                min(line_mm, whole_mm) / (2 if cell.risk is not None and not whole else 1 if number else 1.3)
+                + 2 * PAD_MM
+                + 0.4,
+            )
     if least.sum() >= whole_mm:
         return list(least * whole_mm / least.sum())
     if wanted.sum() <= whole_mm:

@@ -176,3 +176,31 @@ def test_a_pin_a_dismissal_and_an_override_apply_to_the_action(edited):
     assert findings_of(edited(TaskRow(2, 11, "dismiss", **SIGNED))).verdict == "negligible"
     findings = findings_of(edited(TaskRow(8, 10, "override", item="reba_legs", value=4, **SIGNED)))
     assert len(findings.deciding.actions) == 1 and findings.deciding.typical.score > findings.elements[1].typical.score
+
+
+def test_a_lift_on_the_knees_is_scored_by_reba_with_its_load(acted, body):
+    kneeling = Stance(50, legs=(Leg(5, 95),) * 2, arms=(Arm(60, 10),) * 2)
+    motion, knelt = (
+        acted((UPRIGHT, 3), (kneeling, 2), (UPRIGHT, 3)),
+        TaskRow(3, 5, "override", item="posture", value="kneel", **SIGNED),
+    )
+    light, heavy = (
+        assess(motion, body, Task((TaskRow(4, 5.5, "lift", load_kg=kg), knelt))).action_at(45) for kg in (3, 15)
+    )
+    assert light.by_method["reba"].frame >= 40 and heavy.by_method["reba"].value > light.by_method["reba"].value
+
+
+def test_a_load_that_is_seen_with_no_taking_up_is_not_taken_for_a_fact():
+    take = filmed("lift", "reach")
+    (true,), time_s, load_m = take.lifts, take.truth.time_s, take.truth.load_m.copy()
+    walk = next(each for each in take.actions if each.kind == "walk" and each.start_s > true.destination.time_s)
+    during = (time_s > walk.start_s - 0.5) & (time_s < walk.end_s)
+    load_m[during, 0], load_m[during, 1] = take.truth.joints_m[during, -2:].mean(1), 0.4
+    lifts = assess(replace(take.truth, load_m=load_m), take.body).lifts
+    assert not lifts[0].proposed and all(each.proposed for each in lifts[1:])
+
+
+def test_a_carry_that_is_made_a_walk_takes_its_lift_and_its_lowering_with_it():
+    (carry,) = (each for each in assessed("carry").actions if each.kind == "carry")
+    found = assessed("carry", rows=(TaskRow(carry.start_s, carry.end_s, "action", action="walk"),))
+    assert (set(work(found)), found.lifts) == ({"reach"}, ())

@@ -141,7 +141,7 @@ def test_a_seen_lift_gives_shares_and_damage(short_cycle):
     )
 
 
-def test_a_push_takes_its_forces_from_the_task_and_out_of_range_has_no_number(short_cycle):
+def test_a_push_takes_its_forces_from_the_task_and_out_of_range_is_rated_as_the_nearest_task(short_cycle):
     said = {
         "handling": "push",
         "initial_force_kg": 22.19,
@@ -153,4 +153,5 @@ def test_a_push_takes_its_forces_from_the_task_and_out_of_range_has_no_number(sh
         rated(short_cycle.truth, short_cycle.body, distance_m=each, **said)["liberty"] for each in (15, 80)
     )
     assert inside.value == pytest.approx(75, abs=0.1)
-    assert (outside.value, outside.risk) == (None, 2) and "a distance of 80.0 m" in outside.meaning
+    assert outside.value < 75 and outside.risk == 2 and "nearest task" in outside.meaning
+    assert "a distance of 80.0 m" in outside.meaning

@@ -29,7 +29,8 @@ def lift(**values):
         ("lift", "niosh", "low", UPRIGHT, 2, lift(load_kg=4, origin_h_cm=30)),
         ("lift", "niosh", "medium", UPRIGHT, 2, lift(load_kg=11, origin_h_cm=60)),
         ("lift", "niosh", "high", UPRIGHT, 2, lift(load_kg=11, origin_h_cm=60, lifts_per_min=14)),
-        ("lift", "niosh", "high", UPRIGHT, 2, lift(origin_h_cm=70)),
+        ("lift", "niosh", "high", UPRIGHT, 2, lift(load_kg=4, origin_h_cm=70)),
+        ("lift", "reba", "negligible", UPRIGHT, 2, lift(origin_h_cm=70)),
         ("lift", "liberty", "low", UPRIGHT, 2, lift(load_kg=4, origin_h_cm=30, hours_per_day=9)),
     ],
 )

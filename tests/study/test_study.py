@@ -93,7 +93,7 @@ def test_a_recorded_task_has_its_reports_scores_and_its_elements_causes(study, s
         assert (value, risk) == (value_text(findings.by_method[key]), findings.risks.get(key))
     assert task.risk == findings.risk and task.risk_shares[2:].sum() == pytest.approx(1)
     assert action_title(findings.deciding.typical) in task.worst.causes[0][1] and task.worst.causes[0][2]
-    assert any("lifts that are proposed" in note for note in task.worst.notes)
+    assert any("lifts proposed" in note for note in task.worst.notes)
 
 
 def test_burden_and_damage_add_up_over_a_rotation(study):
