@@ -118,7 +118,8 @@ def causes_of(assessment: Assessment, action: Action) -> list[Cause]:
         postures.insert(
             1, Cause("posture", part, _HELD[0](time=duration_text(action.by_method["iso"].value or 0)), _HELD[1])
         )
-    first = hands if action.method in _OF_THE_HANDS else forces if action.method in _OF_THE_LOAD else postures
+    of_the_load = action.method in _OF_THE_LOAD or (action.method == "reba" and action.kind in LIFTS)
+    first = hands if action.method in _OF_THE_HANDS else forces if of_the_load else postures
     return [*dict.fromkeys([*first, *forces, *hands, *postures, *_conditions(assessment, action)])] or [
         replace(_SEVERAL, remedy=remedy or _SEVERAL.remedy)
     ]
