@@ -126,16 +126,13 @@ class _Model:
         wide = slice(*np.searchsorted(time_s, (time_s[first] - _MARGIN_S, time_s[last] + _MARGIN_S)).tolist())
         posed = forward_kinematics(motion.rotvecs[wide], self._body.joints_m, motion.joints_m[wide, J.PELVIS])
         turned, joints_m = (each.swapaxes(0, 1) for each in posed)
-        bones = self._segments.bones
-        centres_m = Linkage(self._segments, turned, joints_m).centres_m
-        tracks = np.concatenate([centres_m, joints_m[HANDS], *turned[bones].transpose(3, 0, 1, 2)]).swapaxes(0, 1)
-        error_m = np.zeros(len(tracks)) if motion.error_m is None else motion.error_m[wide, J.NECK]
-        second = accelerations_of(np.array(time_s[wide]), tracks.reshape(len(tracks), -1), joints_m[J.NECK], error_m)
-        inner = slice(first - wide.start, last + 1 - wide.start)
-        second = second[inner].reshape(-1, *tracks.shape[1:]).swapaxes(0, 1).astype(np.float32)
-        spins = second[len(bones) + 2 :].reshape(3, len(bones), -1, 3).transpose(1, 2, 3, 0)
+        bones, inner = self._segments.bones, slice(first - wide.start, last + 1 - wide.start)
+        points_m = np.concatenate([Linkage(self._segments, turned, joints_m).centres_m, joints_m[HANDS]])
+        tracks = np.concatenate([points_m[..., None], turned[[*bones, *HANDS]]], -1).swapaxes(0, 1)
+        second = accelerations_of(np.array(time_s[wide]), tracks, bones.tolist().index(J.SPINE3))
+        second = second[inner].swapaxes(0, 1).astype(np.float32)
         linkage = Linkage(self._segments, *(each[:, inner].astype(np.float32) for each in (turned, joints_m)))
-        return linkage, second[: len(bones)], spins, second[len(bones) : len(bones) + 2]
+        return linkage, second[:-2, ..., 0], second[:-2, ..., 1:], second[-2:, ..., 0]
 
     def _overridden(self, linkage: Linkage, frames: slice) -> Linkage:
         """Turn the trunk about the hips to the angles that the assessor gives. The arms keep their directions."""
