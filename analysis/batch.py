@@ -223,8 +223,7 @@ def _with_absolute_paths(job: _Job) -> _Job:
 
 def _stamp(job: _Job) -> str:
     """Return a digest of all that decides a result: the files read, the options, and this program."""
-    files = [
-        file_state(Path(path)) for path in (job.recording, model_file(job.settings.model), job.settings.body) if path
-    ]
+    read = job.recording, model_file(job.settings.model), job.settings.body, job.hints.names
+    files = [file_state(Path(path)) for path in read if path]
     options = replace(job, recording=job.recording.resolve(), folder=Path())
     return hashlib.sha256(repr((options, files, program_state())).encode()).hexdigest()

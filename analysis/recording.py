@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import count
+from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from ..capture.files.formats import is_motion_file
 from ..capture.files.open import open_recording
 from ..capture.hints import CameraHints
 from ..capture.recording import Recording
@@ -42,27 +44,50 @@ def analyze(
 ) -> Result:
     """Track and score a recording. With ``out``, store it in the folder there that has its stem, or else ``name``.
 
+    The path of a motion file (.trc, .c3d or .bvh) will also do: the body is then fitted to its points.
     A result of the same recording that is there keeps its task, settings and language, unless others are given.
     ``scoring`` may also be a mapping of changes to them. So many ``jobs`` share a long recording, given by its path.
     """
+    require_language(lang or ENGLISH)
+    settings, hints, task = settings or TrackSettings(), hints or CameraHints(), as_task(task)
+
+    def stored(result: Result, source: Recording | None) -> Result:
+        if out is None:
+            return result
+        folder = Path(out) / (name or folder_names([cast(Path, result.recording)], Path(out))[0])
+        return save_result(in_place_of(result, folder, scoring), folder, report=report, lang=lang, recording=source)
+
+    scores = scoring_over(DEFAULT_SETTINGS, scoring)
+    if not isinstance(recording, Recording) and is_motion_file(recording):
+        return stored(_of_motion_file(Path(recording), settings, hints, task, scores, progress), None)
+
     from ..pipeline.offline.parts import Helpers
     from ..pipeline.offline.recording import track_people  # A batch leaves this to its workers.
 
-    require_language(lang or ENGLISH)
-    settings, hints, task = settings or TrackSettings(), hints or CameraHints(), as_task(task)
     with nullcontext(recording) if isinstance(recording, Recording) else open_recording(recording, hints) as source:
         task = task.for_recording(source.path.stem, float(source.time_s[-1]))
         if out is not None:
             Path(out).mkdir(parents=True, exist_ok=True)
         people = track_people(source, settings, progress, None if source is recording else Helpers(jobs, hints))
-        result = result_of(
-            people, settings, source.path, hints, task, scoring_over(DEFAULT_SETTINGS, scoring), source.notes
-        )
-        if out is None:
-            return result
-        folder = Path(out) / (name or folder_names([source.path], Path(out))[0])
-        result = in_place_of(result, folder, scoring)
-        return save_result(result, folder, report=report, lang=lang, recording=source)
+        return stored(result_of(people, settings, source.path, hints, task, scores, source.notes), source)
+
+
+def _of_motion_file(
+    path: Path,
+    settings: TrackSettings,
+    hints: CameraHints,
+    task: Task,
+    scoring: ScoreSettings,
+    progress: Callable[[int, int], None] | None,
+) -> Result:
+    from ..pipeline.mocap.build import Given
+    from ..pipeline.mocap.importing import import_motion
+
+    own = task.for_recording(path.stem, inf)
+    stature_m, mass_kg = float(own.given("stature_cm") or 0) / 100, float(own.given("mass_kg") or scoring.body_mass_kg)
+    made = import_motion(path, hints, settings, Given(stature_m or None, mass_kg or None), progress)
+    task = task.for_recording(path.stem, float(made.motion.time_s[-1]))
+    return Result(made.motion, made.body, path, hints, task, scoring, made.notes, recording_mark=mark_of(path))
 
 
 def result_of(

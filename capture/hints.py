@@ -40,10 +40,30 @@ PRESETS = {
     "tum": CameraPreset((_centred(525.0, 640, 480),), 0.0002),
 }
 
+UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "cmu": 0.0254 / 0.45}
+"""Of motion files. The last is that of Carnegie Mellon's motion capture, and of the BVH files made from it."""
+UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
+_UNIT_WORDS = {"meter": "m", "metre": "m", "centimeter": "cm", "centimetre": "cm", "inch": "in", "inche": "in"}
+_UNIT_WORDS |= {"millimeter": "mm", "millimetre": "mm"}
+
+
+def metres_in(unit: str) -> float | None:
+    """Return the size of a unit that is given by its name or as a number of metres; None if it is neither."""
+    word = unit.strip().lower()
+    try:
+        return UNITS_M.get(_UNIT_WORDS.get(word.removesuffix("s"), word)) or (
+            m if 0 < (m := float(word)) < 10 else None
+        )
+    except ValueError:
+        return None
+
 
 @dataclass(frozen=True)
 class CameraHints:
-    """A preset fills in what a file lacks; any other value given here replaces the file's."""
+    """A preset fills in what a file lacks; any other value given here replaces the file's.
+
+    ``fps`` and the last four are for motion files.
+    """
 
     preset: str | None = None
     intrinsics: tuple[float, float, float, float] | None = None
@@ -56,6 +76,14 @@ class CameraHints:
     """Whether the driver mirrored the picture, which is then undone. None goes by the preset's habit."""
     ignore_gravity: bool = False
     """Leave out a recorded accelerometer."""
+    unit: str | None = None
+    """Of a motion file's lengths: one of ``UNITS_M``, or a number of metres."""
+    up: str | None = None
+    """The axis of a motion file that points up: one of ``UP_AXES``."""
+    names: Path | str | None = None
+    """A table that says which of a motion file's points is which joint."""
+    subject: str | None = None
+    """Whose points to take, where a motion file has several people's."""
 
     @property
     def mirrored(self) -> bool:
@@ -73,6 +101,13 @@ class CameraHints:
             )
         if self.fps is not None and not 0.2 <= self.fps <= 1000:
             raise InputError(_("--fps must be 0.2 to 1000, not {fps:g}.", fps=self.fps))
+        if self.unit is not None and not metres_in(self.unit):
+            problem = _("--unit must be {names} or a number of metres, not {unit!r}.")
+            raise InputError(problem(names=", ".join(UNITS_M), unit=self.unit))
+        if self.up is not None and self.up not in UP_AXES:
+            raise InputError(_("--up must be one of {names}, not {up!r}.", names=", ".join(UP_AXES), up=self.up))
+        if self.names is not None:  # As text it can be stored, and from the root any worker finds it.
+            object.__setattr__(self, "names", str(Path(self.names).absolute()))
 
 
 @dataclass(frozen=True, eq=False)

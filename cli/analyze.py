@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..core.language import _, in_context, joined
 from .design_options import add_scene_arguments, scene_things
-from .recording_options import add_camera_arguments, camera_hints
+from .recording_options import add_camera_arguments, add_motion_arguments, file_hints
 from .scoring_options import add_report_arguments, add_scoring_arguments, setting_changes
 from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster, which must see the same files")
     batch.add_argument("--again", action="store_true", help="also redo the results that an earlier run finished")
     add_camera_arguments(parser)
+    add_motion_arguments(parser)
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
@@ -47,7 +48,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
         track_settings(options, causal=options.causal),
         task=options.task,
         scoring=setting_changes(options),
-        hints=camera_hints(options),
+        hints=file_hints(options),
         scene=scene_things(options),
         report=options.report,
         lang=options.report_lang,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..gui.entry import replay
 from .design_options import add_scene_arguments
-from .recording_options import add_camera_arguments, camera_hints
+from .recording_options import add_camera_arguments, add_motion_arguments, file_hints
 from .scoring_options import add_language_argument
 from .terminal import Terminal
 from .tracking_options import add_tracking_options, track_settings
@@ -23,9 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_window_arguments(parser)
     add_scene_arguments(parser)
     add_camera_arguments(parser)
+    add_motion_arguments(parser)
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
     settings = track_settings(options, causal=options.causal)
-    replay(options.path, window_options(options), out=options.out, settings=settings, hints=camera_hints(options))
+    replay(options.path, window_options(options), out=options.out, settings=settings, hints=file_hints(options))
     return 0

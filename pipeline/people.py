@@ -48,15 +48,7 @@ class People:
     @property
     def notes(self) -> tuple[str, ...]:
         """What every person's result should state."""
-        notes = list[str]()
-        if between_s := self.settings.between_s:
-            notes.append(
-                _(
-                    "Only the time from {start_s:g} s to {end_s:g} s was analysed.",
-                    start_s=between_s[0],
-                    end_s=between_s[1],
-                )
-            )
+        notes = [*self.settings.time_notes]
         if area_m := self.settings.area_m:
             edges_m = dict(zip(("left", "right", "near", "far"), area_m, strict=True))
             notes.append(

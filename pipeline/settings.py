@@ -50,6 +50,12 @@ class TrackSettings:
                 )
             )
 
+    @property
+    def time_notes(self) -> tuple[str, ...]:
+        """What a result should state of ``between_s``."""
+        note = _("Only the time from {start_s:g} s to {end_s:g} s was analysed.")
+        return (note(start_s=self.between_s[0], end_s=self.between_s[1]),) if self.between_s else ()
+
     def covers_time(self, time_s: float) -> bool:
         """Return whether a frame at ``time_s`` is to be analysed."""
         return not self.between_s or self.between_s[0] <= time_s < self.between_s[1]

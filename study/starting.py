@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..capture.files.formats import RECORDING_SUFFIXES
+from ..capture.files.formats import ANALYSED_SUFFIXES
 from ..capture.files.split_bag import parts_from
 from ..core.errors import InputError
 from ..core.language import _
@@ -41,7 +41,7 @@ def add_recordings(study: Study, root: Path | str) -> int:
 def _recordings(folder: Path) -> Iterator[Path]:
     paths = sorted(folder.glob("[!.]*"))
     later_parts = {part for path in paths for part in parts_from(path)[1:]}
-    files = [path for path in paths if path.suffix.lower() in RECORDING_SUFFIXES and path not in later_parts]
+    files = [path for path in paths if path.suffix.lower() in ANALYSED_SUFFIXES and path not in later_parts]
     results = {path.name for path in paths if is_result(path)}
     yield from (path for path in files if path.stem not in results)
     for path in (path for path in paths if path.is_dir() and not is_study(path)):

@@ -5,6 +5,7 @@ Readers and writers are named, not imported, so that this module loads at once a
 
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal
 
 from ...core.language import _
@@ -43,10 +44,19 @@ FORMATS = (
 
 RECORDING_SUFFIXES = tuple(suffix for each in FORMATS if each.kind != "folder" for suffix in each.suffixes)
 """Of the files that open as recordings."""
+MOTION_SUFFIXES = (".trc", ".c3d", ".bvh")
+"""Of the files that hold another system's points, and no depth images."""
+ANALYSED_SUFFIXES = (*RECORDING_SUFFIXES, *MOTION_SUFFIXES)
+"""Of all the files that a result can be made from."""
 WRITERS = dict(sorted((suffix, each.writer) for each in FORMATS if each.writer for suffix in each.suffixes))
 """For each suffix that can be written, its ``RecordingFormat.writer``."""
 RECORDER_SUFFIX = ".mcap"
 """Of the format that a camera is recorded in, which outlives a crash."""
+
+
+def is_motion_file(path: Path | str) -> bool:
+    """Return whether a path is named as a motion file is."""
+    return Path(path).suffix.lower() in MOTION_SUFFIXES and not Path(path).is_dir()
 
 
 def imported(name: str) -> Any:

@@ -9,7 +9,7 @@ from ..checks import parsing
 from ..corrected import CorrectedRecording
 from ..hints import CameraHints
 from ..recording import Recording
-from .formats import FORMATS, PNG_FOLDER, RecordingFormat, imported
+from .formats import FORMATS, PNG_FOLDER, RecordingFormat, imported, is_motion_file
 from .split_bag import parts_from
 
 __all__ = ["CameraHints", "open_recording"]
@@ -37,6 +37,8 @@ def open_recording(path: Path | str, hints: CameraHints = CameraHints()) -> Reco
 def _open(path: Path, hints: CameraHints) -> Recording:
     if not path.exists():
         raise InputError(_("{path} does not exist.", path=path))
+    if is_motion_file(path):
+        raise InputError(_("{path} holds points, and no depth images. Give it to analyze or replay.", path=path))
     with parsing(path):
         if path.is_dir() or path.name == "metadata.yaml":
             return _open_folder(path if path.is_dir() else path.parent, hints)

@@ -8,14 +8,19 @@ import unicodedata
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 from ..errors import InputError
 from ..language import _
 from ..reasons import reason_of
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 MAX_TABLE_BYTES = 50_000_000
 """Of a CSV file, or of a workbook once unpacked. A survey of 6,000 people by 100 items is 3 MB as CSV."""
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp949", "cp1252"]
+_SAMPLE_BYTES = 1 << 16
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 Lines = list[tuple[int, list[str]]]
@@ -37,10 +42,21 @@ def require_small(path: Path, size: int) -> None:
 
 def decoded(path: Path) -> str:
     """Return a file's text."""
-    from charset_normalizer import from_path
+    return str(_best_reading(path, path.read_bytes()))
+
+
+def opened_text(path: Path) -> TextIO:
+    """Open a text file that may be too large to hold. Its encoding is found from its start."""
+    with path.open("rb") as file:
+        encoding = _best_reading(path, file.read(_SAMPLE_BYTES)).encoding
+    return path.open(encoding="utf_8_sig" if encoding == "utf_8" else encoding, errors="replace")
+
+
+def _best_reading(path: Path, content: bytes) -> "CharsetMatch":
+    from charset_normalizer import from_bytes
 
     # Accented UTF-8 is also valid Korean, and a few Korean words are valid Western: either can look the likelier.
-    matches = from_path(path, cp_isolation=_ENCODINGS, threshold=1.0)
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
     match = max(
         matches,
         key=lambda match: (match.encoding == "utf_8", _is_korean(match.encoding, match.raw)) * ("\0" not in str(match)),
@@ -48,7 +64,7 @@ def decoded(path: Path) -> str:
     )
     if match is None:
         raise InputError(_("{path} is not text. Save it as CSV (UTF-8) or as .xlsx.", path=path))
-    return str(match)
+    return match
 
 
 def _is_korean(encoding: str, raw: bytes | bytearray) -> bool:

@@ -16,7 +16,7 @@ from ..language import _, joined
 from .table_files import FORMULA_STARTS, Lines, csv_lines, decoded, require_small, sheets_of
 
 _HEADER_WITHIN_ROWS = 50
-_BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"}
+BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"}
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _SURE_DECIMAL = re.compile(r"[+-]?(?:\d[\d.,]*)?([.,])(?:\d{1,2}|\d{4,})|[+-]?(?:0|\d{4,})([.,])\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -50,7 +50,7 @@ class Row:
 
     def is_blank(self, column: str) -> bool:
         """Whether the cell is empty or holds a mark for "no value", such as a dash or NA."""
-        return self.text(column).casefold() in _BLANKS
+        return self.text(column).casefold() in BLANKS
 
     def number(self, column: str) -> float | None:
         """Return the cell's finite number, or None if it is blank. The unit that ends the column's name may follow."""

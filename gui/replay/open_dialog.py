@@ -4,7 +4,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from ...capture.files.formats import RECORDING_SUFFIXES
+from ...capture.files.formats import ANALYSED_SUFFIXES
 from ...core.language import _
 from ...core.result_folder import is_result
 from ..toolkit.ui import Ui
@@ -30,9 +30,7 @@ class OpenDialog:
     def _enter(self, folder: Path) -> None:
         self._typed, self._entries = str(folder), [("arrow_up", "..", folder.parent)]
         with self._ui.showing_errors():
-            paths = [
-                path for path in folder.glob("[!.]*") if path.suffix.lower() in RECORDING_SUFFIXES or path.is_dir()
-            ]
+            paths = [path for path in folder.glob("[!.]*") if path.suffix.lower() in ANALYSED_SUFFIXES or path.is_dir()]
             for path in sorted(paths, key=lambda path: (path.is_file(), path.name.casefold()))[:_MOST_ENTRIES]:
                 kind = "film" if path.is_file() else "chart_simple" if is_result(path) else "folder"
                 self._entries.append((kind, path.name, path))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from ...capture.files.formats import PNG_FOLDER, RECORDING_SUFFIXES
+from ...capture.files.formats import PNG_FOLDER, ANALYSED_SUFFIXES
 from ...core.language import _, joined
 from ..options import WindowOptions
 from ..panels.chrome import overlays, top_bar
@@ -134,7 +134,7 @@ class ReplayWindow:
             lines = (
                 (icon("folder_open"), 54, theme.LINE),
                 (_("Drop a recording or a result here"), 22, theme.TEXT),
-                (joined("   ", (*RECORDING_SUFFIXES, PNG_FOLDER.name)), 15, theme.FAINT),
+                (joined("   ", (*ANALYSED_SUFFIXES, PNG_FOLDER.name)), 15, theme.FAINT),
             )
             imgui.set_cursor_pos_y(box.height / 2 - 100)
             for text, points, colour in lines:

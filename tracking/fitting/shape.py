@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...body.model import COMPONENTS, BodyModel, ShapedBody
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.joints import Joint as J
 from ..network.detection import Detection
 
@@ -48,6 +48,8 @@ class ShapeParameters:
 
 
 SHAPE = ShapeParameters()
+Spans = tuple[tuple[int, int], ...]
+"""Pairs of joints, whose distances are measures of a body."""
 _SPANS = np.array(
     [
         *((J.LEFT_HIP + side, J.LEFT_KNEE + side) for side in (0, 1)),
@@ -60,6 +62,7 @@ _SPANS = np.array(
         (J.SPINE2, J.NECK),
     ]
 )
+_TRACKED: Spans = tuple(map(tuple, _SPANS.tolist()))
 _STATURE = len(_SPANS)
 """A body's measures are the lengths of the spans, then its stature, then the logarithm of its body mass index."""
 _SIGMAS = np.array([*[SHAPE.span_sigma_m] * len(_SPANS), SHAPE.stature_sigma_m, SHAPE.log_bmi_sigma])
@@ -68,22 +71,34 @@ _PRIOR_SIGMAS = np.array(
 )
 
 
-def _measures(joints_m: Floats, stature_m: float, log_bmi: float) -> Floats:
-    spans_m = np.linalg.norm(joints_m[_SPANS[:, 0]] - joints_m[_SPANS[:, 1]], axis=1)
+def _measures(joints_m: Floats, stature_m: float, log_bmi: float, spans: Ints = _SPANS) -> Floats:
+    spans_m = np.linalg.norm(joints_m[spans[:, 0]] - joints_m[spans[:, 1]], axis=1)
     return np.concatenate([spans_m, [stature_m, log_bmi]])
 
 
-@lru_cache(maxsize=4)
-def _linearised(model: BodyModel) -> tuple[Floats, Floats]:
+def measures_of(body: ShapedBody, spans: Spans) -> Floats:
+    """Return the lengths of a ``body``'s ``spans``, then its stature, then the logarithm of its body mass index."""
+    return _measures(body.joints_m, body.stature_m, np.log(body.mass_kg / body.stature_m**2), np.array(spans))
+
+
+@lru_cache(maxsize=8)
+def linearised(model: BodyModel, spans: Spans) -> tuple[Floats, Floats]:
     """Return the mean body's measures, and their (measures, 10) slopes against the shape parameters."""
-    bodies = (model.shaped(betas) for betas in np.eye(COMPONENTS + 1, COMPONENTS, -1))
-    mean, *others = (_measures(b.joints_m, b.stature_m, np.log(b.mass_kg / b.stature_m**2)) for b in bodies)
+    mean, *others = (measures_of(model.shaped(betas), spans) for betas in np.eye(COMPONENTS + 1, COMPONENTS, -1))
     return mean, (np.array(others) - mean).T
+
+
+def likeliest_betas(model: BodyModel, spans: Spans, measures: Floats, precisions: Floats) -> tuple[Floats, float]:
+    """Return the (10,) shape that best fits ``measures`` of these ``precisions``, and its sum of squared deviations."""
+    mean, slopes = linearised(model, spans)
+    normal = slopes.T * precisions @ slopes + np.eye(COMPONENTS) / _PRIOR_SIGMAS**2
+    betas = np.linalg.solve(normal, slopes.T * precisions @ (measures - mean))
+    return betas, float(precisions @ (mean + slopes @ betas - measures) ** 2 + ((betas / _PRIOR_SIGMAS) ** 2).sum())
 
 
 def body_of_stature(model: BodyModel, stature_m: float) -> ShapedBody:
     """Return the likeliest body of a ``model`` that is ``stature_m`` tall."""
-    mean, slopes = _linearised(model)
+    mean, slopes = linearised(model, _TRACKED)
     return model.shaped(slopes[_STATURE] * (stature_m - mean[_STATURE]) / (slopes[_STATURE] @ slopes[_STATURE]))
 
 
@@ -101,7 +116,7 @@ class ShapeEstimator:
         self.held = models["female"].personal
         """Whether the body no longer changes. A user's own body is held from the start."""
         self._weights = np.full(len(_SIGMAS), 1e-9)
-        self._sums = self._weights * _linearised(models["female"])[0]
+        self._sums = self._weights * linearised(models["female"], _TRACKED)[0]
         self._male_sum, self._detections, self._refit_weight = 0.0, 0, 0.0
 
     @cached_property
@@ -148,7 +163,5 @@ class ShapeEstimator:
         male_log_odds = SHAPE.male_build_log_odds * (self._male_sum / self.weight - 0.5)
         male_log_odds += SHAPE.male_log_odds_per_m * (measures[_STATURE] - SHAPE.even_stature_m)
         sex = "male" if male_log_odds > 0 else "female"
-        mean, slopes = _linearised(self._models[sex])
         precisions = np.minimum(self._weights / self.weight, 1) / _SIGMAS**2
-        normal = slopes.T * precisions @ slopes + np.eye(COMPONENTS) / _PRIOR_SIGMAS**2
-        return sex, np.linalg.solve(normal, slopes.T * precisions @ (measures - mean))
+        return sex, likeliest_betas(self._models[sex], _TRACKED, measures, precisions)[0]

@@ -1,0 +1,1 @@
+"""Reading motion files: named points over time, as other systems write them."""
