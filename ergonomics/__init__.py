@@ -9,9 +9,9 @@ from .change import WhatIf
 from .findings import Findings, findings_of
 from .forces.back import l5s1_compression_n
 from .forces.strength import acceptable_effort
-from .limiting_joint import JointStrengths, joint_strengths
 from .lifts.equation import LiftingTask, composite_index, lifting_duration, niosh
 from .lifts.rating import Lift
+from .limiting_joint import JointStrengths
 from .methods.burden import burden_status
 from .methods.hand_activity import hand_activity_by_speed, hand_activity_level, hand_force_limits
 from .methods.iso import iso_holding_time_s, iso_zone
@@ -52,7 +52,6 @@ __all__ = [
     "hand_force_limits",
     "iso_holding_time_s",
     "iso_zone",
-    "joint_strengths",
     "l5s1_compression_n",
     "lifft_damage",
     "lifft_percent",

@@ -17,6 +17,7 @@ from ..core.motion import Motion
 from ..core.spill import spilled
 from .actions.kinds import IDLE, STAYS
 from .actions.rating import Action, rated_actions
+from .actions.segment import Segment
 from .actions.segmentation import segmentation_of
 from .angle_errors import angle_errors
 from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, measure
@@ -26,11 +27,13 @@ from .forces.frames import Demands, forces_of
 from .forces.hands import hand_loads_of
 from .forces.mass import Build, body_mass
 from .guesses import guessed_frames
+from .limiting_joint import JointStrengths, joint_strengths
 from .methods.entry import ERRORS, FrameMethod, FrameScores, both_sides, worse_side
 from .methods.owas import Owas
 from .methods.reba import REBA, Reba
 from .methods.registry import METHODS
 from .methods.rula import Rula
+from .methods.spine import Back
 from .observation import muscle_use, observation_of
 from .settings import DEFAULT_SETTINGS, ScoreSettings
 from .support import support_of
@@ -92,6 +95,26 @@ class Assessment(ObservedWork):
     def l5s1_n(self) -> Floats:
         """(frames,) compression; NaN where not scored, or where the trunk rests on the arms or the floor."""
         return self.scores["l5s1"].value
+
+    @property
+    def back(self) -> Back:
+        """The shear, the moments and the dynamic compression at L5/S1."""
+        return cast(Back, self.scores["l5s1"].steps)
+
+    def strengths(self, action: Action) -> JointStrengths | None:
+        """Return what an action asks of each joint. None for walking, rest and transfers, or if the trunk rests."""
+        return None if action.kind in (*IDLE, "transfer") else joint_strengths(self, action.segment)
+
+    def limiting_joint(self, action: Action) -> str | None:
+        """Return the name of the joint whose strength limits an action, if ``strengths`` has one."""
+        if action.segment not in self._limiting:
+            found = self.strengths(action)
+            self._limiting[action.segment] = found.joint if found else None
+        return self._limiting[action.segment]
+
+    @cached_property
+    def _limiting(self) -> dict[Segment, str | None]:
+        return {}
 
     def part_risks(self, frames: Any = slice(None)) -> Ints:
         """Return (5, ...) risks of ``PARTS``, from their RULA and REBA sub-scores."""

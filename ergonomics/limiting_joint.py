@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
 from .actions.kinds import STAYS, WHEELED
 from .actions.segment import Segment
 from .forces.linkage import JOINTS
@@ -15,6 +15,11 @@ from .work import ObservedWork
 
 UNSTATED_HOURS = 1.0
 """A task that gives no hours is taken to be a short one, as it is for the lifting index."""
+PART_ROWS = [1, 2, 3, 2, 3, 4, 4, 4, 4]
+"""For each of ``JOINTS``, its row of ``ObservedWork.marked``."""
+_OTHER_SIDE = [0, 2, 1, 4, 3, 6, 5, 8, 7]
+_SEEN_ENOUGH = 0.5
+"""A joint that is seen for this share of an action is judged by those frames alone. Chosen."""
 _UNDER_EFFORT = 0.5
 """A joint is under effort while it needs more than this share of the most that the action asks of it. Chosen."""
 
@@ -35,11 +40,10 @@ class JointStrengths:
     """The same for that duty cycle."""
     use: Floats
     """(joints,) the share that it needs of what the average woman can keep up."""
-
-    @property
-    def limiting(self) -> int:
-        """The index of the joint that the fewest women are strong enough for."""
-        return int(np.nanargmax(self.use))
+    hidden: Bools
+    """(joints,) whether it came from a template there."""
+    limiting: int
+    """The joint that the fewest women are strong enough for. If both arms work, a seen one stands for a hidden one."""
 
     @property
     def joint(self) -> str:
@@ -57,6 +61,8 @@ def joint_strengths(work: ObservedWork, segment: Segment, hours: float | None = 
     known = np.isfinite(use[0]) & ~(work.conditions.dismissed[frames] & ~work.conditions.dismissed[frames].all())
     if not known.any():
         return None
+    hidden = work.marked[:, frames][PART_ROWS] & ~work.vouched[frames]
+    known &= ~hidden | ((known & ~hidden).sum(1, keepdims=True) < _SEEN_ENOUGH * known.sum(1, keepdims=True))
     # The arms tire under their own weight too. The trunk and the legs are made to bear theirs.
     tiring = np.where(known, (use - own).clip(0), 0) * settings.duty_of_trunk_and_legs
     tiring[:, ARMS] = np.where(known, use, 0)[:, ARMS]
@@ -67,6 +73,8 @@ def joint_strengths(work: ObservedWork, segment: Segment, hours: float | None = 
     demand = np.where(known, use + tiring * (1 / acceptable_effort(duty_percent)[:, None] - 1), -np.inf)
     at, joints, absent = demand[0].argmax(1), np.arange(len(JOINTS)), np.where(known.any(1), 0, np.nan)
     once, daily = (each.max(2).clip(0) + absent for each in (np.where(known, use, 0), demand))
+    hidden, both_work = hidden[joints, at], np.nan_to_num(forces.hand_forces_n[..., frames]).any((1, 2)).all()
+    stood_in = hidden & ~hidden[_OTHER_SIDE] & both_work
     return JointStrengths(
         tuple((segment.start + at).tolist()),
         forces.moments_nm[joints, segment.start + at] + absent,
@@ -74,6 +82,8 @@ def joint_strengths(work: ObservedWork, segment: Segment, hours: float | None = 
         percent_strong_enough(once, settings.strength_spread_percent),
         percent_strong_enough(daily, settings.strength_spread_percent),
         daily[0],
+        hidden,
+        int(np.nanargmax(np.where(stood_in, -1, daily[0]))),
     )
 
 

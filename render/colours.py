@@ -19,6 +19,8 @@ PLAIN, PERSON, BACKDROP, SHADOW = _rgb("c4c8ce", "f5a94a", "f3f5f8", "ccd2dc")
 """A body with no score; the person in a depth image; the scene's sky and the window's panels; a body's shadow."""
 LOAD, THING, CHOSEN = _rgb("12b886", "b9a88c", "6aa9e0")
 """What is held; a thing of the scene; the one that is being moved."""
+(FORCE,) = _rgb("1746a2")
+"""An arrow of force, and the ring round a limiting joint."""
 
 # Okabe and Ito's palette, which stays distinct in the common kinds of colour blindness.
 _POSTURES = dict(

@@ -11,6 +11,7 @@ from ..core.camera import Intrinsics
 from ..core.formats.gltf import vertex_normals
 from ..core.joints import JOINT_COUNT, PARENTS, Source
 from . import colours as palette
+from .forces import ForceMarks, draw_forces
 from .viewpoint import FLOOR_FROM_WORLD, FOCAL_LENGTH, View, lens, named_viewpoint, transformed
 
 DEPTH_RANGE_M = (0.5, 7.0)
@@ -103,15 +104,17 @@ def body_picture(
     size: tuple[int, int] = (300, 400),
     *,
     sources: Bytes | None = None,
+    marks: ForceMarks | None = None,
 ) -> Bytes:
     """Draw a (24, 3) pose on white, with its shadow, filling ``size`` (columns, rows).
 
     ``colours`` is (24, 3) RGB from 0 to 1 for the part that each joint turns, such as ``colours.RISK[levels]``.
-    With (24,) ``sources``, parts that were not measured are striped.
+    With (24,) ``sources``, parts that were not measured are striped. The ``marks`` are drawn on top.
     """
     world_m, faces, weights = body.posed(rotvecs, pelvis_m), body.model.faces, body.model.weights
-    centre_m = (world_m.min(axis=0) + world_m.max(axis=0)) / 2
-    flat_m = transformed(named_viewpoint(view, heading(rotvecs), centre_m, 0).camera_from_world, world_m)
+    shown_m = np.concatenate([world_m, marks.tips_m]) if marks else world_m
+    centre_m = (shown_m.min(axis=0) + shown_m.max(axis=0)) / 2
+    flat_m = transformed(named_viewpoint(view, heading(rotvecs), centre_m, 0).camera_from_world, shown_m)
     reach_m = np.abs(flat_m[:, :2]) * (size[1] / size[0], 1) * 2.2 * FOCAL_LENGTH - flat_m[:, 2:]
     camera_from_world = named_viewpoint(view, heading(rotvecs), centre_m, reach_m.max()).camera_from_world
     intrinsics = lens(size[0] * _SUPERSAMPLE, size[1] * _SUPERSAMPLE)
@@ -129,6 +132,8 @@ def body_picture(
     drawn = _interpolate(values, intrinsics.project(vertices_m), faces, face_ids)
     drawn[(drawn[:, 3] > 0.5) & (drawn[:, 4] % 1 < 0.4), :3] *= 0.6
     picture[face_ids >= 0] = np.clip(drawn[:, :3] * 255, 0, 255)
+    if marks:
+        draw_forces(picture, intrinsics, camera_from_world, marks)
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 

@@ -41,6 +41,7 @@ FOR_CAUSE: dict[str, str] = {
     _("Load too heavy"): _("Get help with the load"),
     _("Load carried too far or too often"): _("Use a trolley"),
     _("Too much force to move it"): _("Get help with the load"),
+    _("Too much force at the hands"): _("Keep the load close"),
     _("Forceful or repeated work of the hand"): _("Rest your hands"),
 }
 """What the worker can do at once. A cause's own remedy is for whoever lays out the work."""

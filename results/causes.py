@@ -71,6 +71,12 @@ _CARRIED = Cause(
 _WHEELED = Cause(
     "force", _ARMS, _("Too much force to move it"), _("Lighten the trolley, and mend its wheels and the floor.")
 )
+_EXERTED = Cause(
+    "force",
+    _ARMS,
+    _("Too much force at the hands"),
+    _("Lower the force with a lever or a power tool, or bring it closer."),
+)
 _REPEATED = Cause(
     "repetition",
     _ARMS,
@@ -95,7 +101,7 @@ _ON_THE_MOVE = {"carry": _CARRIED.remedy} | dict.fromkeys(
 """For kinds whose posture comes from what is moved, and not from where the work is."""
 _LOW_M, _HIGH_M, _LOAD_CONSTANT_KG = 0.55, 1.4, 23
 """About the knees and the shoulders. A load over NIOSH's constant is too heavy wherever it is."""
-_OF_THE_HANDS, _OF_THE_LOAD = ("strain_index", "hand_activity"), ("niosh", "liberty", "l5s1")
+_OF_THE_HANDS, _OF_THE_LOAD = ("strain_index", "hand_activity"), ("niosh", "liberty", "l5s1", "strength")
 
 
 def causes_of(assessment: Assessment, action: Action) -> list[Cause]:
@@ -113,6 +119,8 @@ def causes_of(assessment: Assessment, action: Action) -> list[Cause]:
         return postures
     hands = [_REPEATED] * bool(over & {*_OF_THE_HANDS})
     forces = _forces(action) if over & {*_OF_THE_LOAD} else []
+    if over & {*_OF_THE_LOAD} and assessment.conditions.at(action.key_frame).exerts:
+        forces.insert(0, _EXERTED)
     if "iso" in over:
         part = postures[0].part if postures else _BACK
         postures.insert(

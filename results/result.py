@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..body.model import ShapedBody
+from ..capture.files.formats import is_motion_file
 from ..capture.hints import CameraHints
 from ..core.arrays import Bools
 from ..core.language import _
@@ -16,6 +17,7 @@ from ..ergonomics.assessment import Assessment, assess
 from ..ergonomics.change import WhatIf
 from ..ergonomics.clearance import Contact, contacts_of
 from ..ergonomics.findings import Findings, findings_of
+from ..ergonomics.forces.mass import Build
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.rows import NO_TASK, Task
 from ..ergonomics.timing import frames_in, sustained
@@ -70,8 +72,9 @@ class Result:
 
     @cached_property
     def assessment(self) -> Assessment:
-        made = self.what_if and self.what_if.sex
-        return assess(self.motion, self.body, self.task, self.scoring, build="known" if made else "seen")
+        fitted = self.recording is not None and is_motion_file(self.recording)
+        build: Build = "known" if self.what_if and self.what_if.sex else "unknown" if fitted else "seen"
+        return assess(self.motion, self.body, self.task, self.scoring, build=build)
 
     @cached_property
     def findings(self) -> Findings:

@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from ..capture.files.open import open_recording
 from ..capture.recording import Recording
 from ..core.arrays import Floats
 from ..core.errors import InputError
+from ..core.joints import Joint
 from ..core.motion import Motion
+from ..ergonomics.angles import HANDS
 from ..ergonomics.assessment import Assessment
+from ..ergonomics.forces.linkage import JOINTS, LIMB_JOINTS
 from ..render.colours import RISK
+from ..render.forces import ForceMarks
 from .result import Result
 
 
@@ -35,3 +41,13 @@ def world_from_camera_at(motion: Motion, frame: int) -> Floats:
 def risk_colours(assessment: Assessment, frame: int) -> Floats | None:
     """Return the (24, 3) colours of a body's parts; None in a frame that is not scored."""
     return RISK[assessment.joint_risks(frame)] if assessment.scored[frame] else None
+
+
+def force_marks(assessment: Assessment, frame: int, joints_m: Floats) -> ForceMarks | None:
+    """Return the marks for a body whose (24, 3) joints are drawn so; None if the hands bear nothing."""
+    forces_n, action = np.nan_to_num(assessment.forces.hand_forces_n[..., frame]), assessment.action_at(frame)
+    if action is None or not (bearing := forces_n.any(1)).any():
+        return None
+    limiting = None if action is assessment.under_way else assessment.limiting_joint(action)
+    joint_m = None if limiting is None else np.array(joints_m[[Joint.SPINE1, *LIMB_JOINTS][JOINTS.index(limiting)]])
+    return ForceMarks(np.array(joints_m[HANDS][bearing]), forces_n[bearing], joint_m)

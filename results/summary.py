@@ -9,11 +9,13 @@ import numpy as np
 from ..core.arrays import Bools
 from ..core.joints import Source
 from ..core.postures import NOBODY
+from ..core.spill import releasing
 from ..ergonomics.actions.elements import Element
 from ..ergonomics.actions.rating import Action
-from ..ergonomics.assessment import PARTS, RISK_NAMES
+from ..ergonomics.assessment import PARTS, RISK_NAMES, Assessment
 from ..ergonomics.blocks import blocks
 from ..ergonomics.findings import NOT_ASSESSED
+from ..ergonomics.forces.linkage import JOINTS
 from ..ergonomics.methods.entry import FrameMethod
 from ..ergonomics.methods.registry import METHODS
 from ..ergonomics.timing import stretches
@@ -96,6 +98,21 @@ def _element_values(element: Element) -> dict[str, Any]:
     return typical | {"could_be": RISK_NAMES[element.could_be], "count": len(element.actions)} | counted
 
 
+def _forces(assessment: Assessment, action: Action) -> dict[str, Any]:
+    """Return an action's peaks at L5/S1, and its limiting joint."""
+    back = {"l5s1_n": assessment.l5s1_n, "l5s1_dynamic_n": assessment.back.dynamic_n}
+    peaks = {name: float(np.fmax.reduce(each[action.frames])) for name, each in back.items()}
+    return peaks | {"limiting_joint": assessment.limiting_joint(action)}
+
+
+def _joints(assessment: Assessment, action: Action) -> dict[str, Any]:
+    if (found := assessment.strengths(action)) is None:
+        return {"strength": None}
+    names = "moment_nm", "duty_percent", "women_once_percent", "men_once_percent", "women_percent", "men_percent"
+    rows = np.vstack([found.moment_nm, found.duty_percent, found.once_percent, found.percent]).T.tolist()
+    return {"strength": {joint: dict(zip(names, row, strict=True)) for joint, row in zip(JOINTS, rows, strict=True)}}
+
+
 def _for_review(action: Action) -> dict[str, Any]:
     values = action_values(action)
     return {"frame": action.key_frame} | {name: values[name] for name in ("start_s", "end_s", "risk", "method")}
@@ -128,8 +145,14 @@ def summary_of(result: Result) -> dict[str, Any]:
         "could_be": None if findings.could_be is None else RISK_NAMES[findings.could_be],
         "provisional_without": findings.needs,
         "unsure_moments": [_for_review(action) for action in findings.for_review],
-        "elements": [_element_values(element) for element in findings.elements],
-        "actions": [action_values(action) | {"element": elements[action]} for action in assessment.actions],
+        "elements": [
+            _element_values(each) | _forces(assessment, each.typical) | _joints(assessment, each.typical)
+            for each in findings.elements
+        ],
+        "actions": [
+            action_values(each) | _forces(assessment, each) | {"element": elements[each]}
+            for each in releasing(assessment.actions)
+        ],
         "peaks": {method: asdict(peak) for method, peak in findings.peaks.items()},
         "worst_frames": findings.moments,
         "risk_seconds": by_risk(findings.risk_s),
@@ -143,4 +166,5 @@ def summary_of(result: Result) -> dict[str, Any]:
         "holding_s": holding_spans(result),
         "stature_m": assessment.stature_m,
         "body_mass_kg": assessment.body_mass_kg,
+        "body_mass_range_kg": assessment.mass.range_kg,
     }

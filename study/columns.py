@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..core.language import _, in_context, languages, translated
 from ..ergonomics.task.files import SPELLINGS
-from ..ergonomics.task.rows import CHOICES, LIFT_GEOMETRY, WORD_SETS
+from ..ergonomics.task.rows import CHOICES, HAND_FORCES, LIFT_GEOMETRY, WORD_SETS
 from ..ergonomics.typed import TYPED_ANGLES, TYPED_POSTURES
 from ..results.wording import ANGLE_LABELS, COLUMN_LABELS, COLUMN_WORDS, POSTURE_LABELS
 
@@ -80,13 +80,14 @@ _GROUPS = {
     "load_kg": _("What a camera cannot see"),
     "effort": _("Hand work"),
     "handling": _("Pushing, pulling, carrying"),
+    "left_forward_kg": _("Force of each hand"),
     "origin_h_cm": _("With no recording: the lift"),
 }
 CONDITIONS = (
     "hours_per_day", "load_kg", "held", "hands", "grip", "wrist", "support", "shock", "hand_work", "lifts_per_min",
     "lifting_hours", "recovery_hours", "control", "lever_cm", "effort", "exertions_per_min", "duty_percent",
     "wrist_flexion_deg", "wrist_extension_deg", "handling", "initial_force_kg", "sustained_force_kg", "moves_per_min",
-    "distance_m", "hand_height_cm", *LIFT_GEOMETRY,
+    "distance_m", "hand_height_cm", *HAND_FORCES, "leans", *LIFT_GEOMETRY,
 )  # fmt: skip
 _POSTURES = {name: POSTURE_LABELS[name] for name in TYPED_POSTURES}
 _JOB, _TASK = Column(in_context("study", "Job")), Column(_("Unit task"))

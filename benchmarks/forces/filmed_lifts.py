@@ -40,7 +40,10 @@ AROUND_S, FOUND_WITHIN_S = 0.5, 1.0
 
 def task_of(take: dict) -> Task:
     sizes = {"stature_cm": 100 * float(take["stature_m"]), "mass_kg": float(take["mass_kg"])}
-    given = (TaskRow(kind="override", item=item, value=value, reason="Measured", assessor="A") for item, value in sizes.items())
+    given = (
+        TaskRow(kind="override", item=item, value=value, reason="Measured", assessor="A")
+        for item, value in sizes.items()
+    )
     return Task((TaskRow(load_kg=float(take["load_kg"])), *given))
 
 
@@ -97,7 +100,9 @@ def misses(take: dict, result: Result) -> dict[str, list[float]]:
     v_m = (points_m["RWrist"] + 0.3 * (points_m["RWrist"] - points_m["RElbow"]))[:, 1]
     h_m = np.abs(take["box_m"] - points_m["RAnkle"])[:, 0]
     for start, stop in np.flatnonzero(np.diff(take["reference_held"])).reshape(-1, 2):
-        true, ours = ((each > time_s[start] - AROUND_S) & (each < time_s[stop] + AROUND_S) for each in (time_s, work.time_s))
+        true, ours = (
+            (each > time_s[start] - AROUND_S) & (each < time_s[stop] + AROUND_S) for each in (time_s, work.time_s)
+        )
         peak_nm = np.nan_to_num(work.forces.dynamic_moment_nm[ours]).max()
         found["moment"].append(100 * (peak_nm / take["reference_moment_nm"][true].max() - 1))
         near = [lift for lift in work.lifts if abs(lift.origin.time_s - time_s[start]) < FOUND_WITHIN_S][:1]
@@ -124,7 +129,11 @@ def main() -> None:
         for key, result in results.items():
             for name, values in misses(take, result).items():
                 table[key][name] += values
-    print("| sensor | view | found, % | peak moment, % | its bias | H, cm | its bias | V, cm | its bias |\n" + "|---" * 9 + "|")
+    print(
+        "| sensor | view | found, % | peak moment, % | its bias | H, cm | its bias | V, cm | its bias |\n"
+        + "|---" * 9
+        + "|"
+    )
     for key, found in table.items():
         errors = (np.array(found[name] or [np.nan]) for name in ("moment", "h", "v"))
         cells = [f"{np.abs(each).mean():.1f} | {each.mean():+.1f}" for each in errors]

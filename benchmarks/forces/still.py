@@ -29,7 +29,9 @@ def standing(sensor: str, seed: int) -> SimulatedRecording:
     person = dress(sample_body(rng), rng)
     actor = Actor.standing(person.body.joints_m, np.zeros(3), 0)
     actor.hold(8)
-    return film(Performance(person, actor.movement()), replace(random_shot(sensor, rng), fps=30 if seed % 2 else 15), seed)
+    return film(
+        Performance(person, actor.movement()), replace(random_shot(sensor, rng), fps=30 if seed % 2 else 15), seed
+    )
 
 
 def main() -> None:
@@ -44,8 +46,14 @@ def main() -> None:
                 work = Result(motion, tracked_body(motion, TrackSettings())).assessment
                 if work.scored.any():
                     off = np.nanmax(np.abs(work.forces.dynamic_compression_n / work.l5s1_n - 1))
-                    table[sensor, "live" if causal else "offline"].append((off, work.body_mass_kg / filmed.body.mass_kg))
-    print("| sensor | mode | takes | median difference | worst difference | mean of mass over truth |\n" + "|---" * 6 + "|")
+                    table[sensor, "live" if causal else "offline"].append(
+                        (off, work.body_mass_kg / filmed.body.mass_kg)
+                    )
+    print(
+        "| sensor | mode | takes | median difference | worst difference | mean of mass over truth |\n"
+        + "|---" * 6
+        + "|"
+    )
     for (sensor, mode), rows in table.items():
         off, mass = np.transpose(rows)
         print(f"| {sensor} | {mode} | {len(rows)} | {np.median(off):.3f} | {off.max():.3f} | {mass.mean():.2f} |")

@@ -71,7 +71,11 @@ def l5s1_compression_n(
         settings: They have the muscles' levers.
     """
     sine, cosine = np.sin(np.radians(trunk_deg)), np.cos(np.radians(trunk_deg))
-    bending, tipping, mass = load_kg * load_lever_m + upper_body_kg * upper_body_lever_m, load_kg * load_side_m, load_kg + upper_body_kg
+    bending, tipping, mass = (
+        load_kg * load_lever_m + upper_body_kg * upper_body_lever_m,
+        load_kg * load_side_m,
+        load_kg + upper_body_kg,
+    )
     parts = np.broadcast_arrays(bending, tipping * sine, tipping * cosine, 0, -mass * cosine, mass * sine)
     found: Value = compression_n(GRAVITY_M_S2 * np.array(parts), settings)[()]
     return found

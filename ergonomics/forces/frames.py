@@ -146,7 +146,9 @@ class _Model:
             "trunk_twist_deg": disc_axes(linkage)[1],
         }
         changes = self._demands.trunk_changes_deg
-        rotation = to_rotmats(np.sum([axes[name] * np.radians(each[frames, None]) for name, each in changes.items()], 0))
+        rotation = to_rotmats(
+            np.sum([axes[name] * np.radians(each[frames, None]) for name, each in changes.items()], 0)
+        )
         moved_m = hips_m + np.einsum("fij,sfj->sfi", rotation, joints_m[_TRUNK + SHOULDERS] - hips_m)
         joints_m[_ARM_JOINTS] += moved_m[-2:] - joints_m[SHOULDERS]
         joints_m[_TRUNK], turned[_TRUNK] = moved_m[:-2], rotation @ turned[_TRUNK]
@@ -160,10 +162,12 @@ class _Model:
         return np.asarray(hands.forces_n(frames, facing(*linkage.joints_m[HIPS])) + leaning_n, np.float32)
 
     def _strength_uses(self, linkage: Linkage, frames: slice, own: Loads, on_hands: Loads) -> tuple[Floats, Floats]:
-        """Women and men take the worker's posture with their own weight and size. The hands' forces stay as they are."""
+        """Women and men take the worker's posture with their own weight and size, and the same hand forces."""
         strengths, uses = Strengths(linkage, self._angles, frames, self._settings), []
         for sex, (_word, mass_kg, stature_m) in PEOPLE.items():
             bare = own.times(mass_kg * stature_m / self._body.stature_m)
-            uses.append([strengths.use(linkage.standing(each, linkage.footing(each)), sex) for each in (bare + on_hands, bare)])
+            uses.append(
+                [strengths.use(linkage.standing(each, linkage.footing(each)), sex) for each in (bare + on_hands, bare)]
+            )
         loaded, bare_uses = np.swapaxes(uses, 0, 1)
         return loaded, bare_uses

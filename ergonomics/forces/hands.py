@@ -13,7 +13,6 @@ from ...core.units import GRAVITY_M_S2
 from ..actions.kinds import IDLE, KINDS, WHEELED
 from ..actions.segment import Segment, frames_of_kinds
 from ..angles import ANKLES, HANDS, SIDES, Geometry
-from ..lifts.handling import SIDES_OF
 from ..lifts.rating import Lift
 from ..settings import ScoreSettings
 from ..task.conditions import Conditions
@@ -73,12 +72,15 @@ def hand_loads_of(
     for segment in releasing(each for each in segments if each.kind in WHEELED):
         shares = np.array([left_share[segment.frames], 1 - left_share[segment.frames]])
         forwards_kg = shares * _wheeling_kg(time_s, geometry, conditions, segment)
-        slopes = geometry.wrist_over_shoulder_m[:, segment.frames] / geometry.wrist_ahead_m[:, segment.frames].clip(0.01)
+        slopes = geometry.wrist_over_shoulder_m[:, segment.frames] / geometry.wrist_ahead_m[:, segment.frames].clip(
+            0.01
+        )
         exerted_kg[:2, :, segment.frames] += forwards_kg, forwards_kg * slopes.clip(-steepest, steepest)
     for lift in releasing(lifts):
         frames = slice(lift.origin.frame, lift.destination.frame + 1)
-        shift_m[:, frames] = _load_shift_m(joints_m, lift)
-        if lift.hands != "both":
+        if lift.hands == "both":
+            shift_m[:, frames] = _load_shift_m(joints_m, lift)
+        else:  # A load hangs beneath one hand.
             left_share[frames] = lift.hands == "left"
     leaning = np.array([_leans(conditions, side) for side in SIDES])
     return HandLoads(left_share, shift_m, exerted_kg, stated_kg, leaning & working)
@@ -109,6 +111,6 @@ def _load_shift_m(joints_m: Floats, lift: Lift) -> Floats:
     """H is of the load's centre, or was taped. The difference from the hands changes evenly between the two ends."""
     first, last = lift.origin.frame, lift.destination.frame
     joints = np.array(joints_m[first : last + 1], np.float64)
-    out_m = (joints[:, HANDS][:, SIDES_OF[lift.hands]].mean(1) - joints[:, ANKLES].mean(1))[:, ::2]
+    out_m = (joints[:, HANDS].mean(1) - joints[:, ANKLES].mean(1))[:, ::2]
     further_m = np.linspace(lift.origin.past_hands_m, lift.destination.past_hands_m, len(joints))
     return np.asarray(np.nan_to_num(unit(out_m).T * further_m.clip(-_FURTHEST_SHIFT_M, _FURTHEST_SHIFT_M)))

@@ -23,8 +23,8 @@ JOINTS = ("l5s1", *(joint.name.lower() for joint in LIMB_JOINTS))
 """The joints that have a load. A last row is for the whole body, about the floor beneath the pelvis."""
 WHOLE = len(JOINTS)
 _LABELS = (
-    _("Back"), _("Left shoulder"), _("Right shoulder"), _("Left elbow"), _("Right elbow"), _("Left hip"), _("Right hip"),
-    _("Left knee"), _("Right knee"),
+    _("Back"), _("Left shoulder"), _("Right shoulder"), _("Left elbow"), _("Right elbow"), _("Left hip"),
+    _("Right hip"), _("Left knee"), _("Right knee"),
 )  # fmt: skip
 JOINT_LABELS = dict(zip(JOINTS, _LABELS, strict=True))
 GRAVITY = (-GRAVITY_M_S2 * UP).astype(np.float32)
@@ -129,7 +129,9 @@ class Linkage:
         feet_m = (self.joints_m[ANKLES] * 2 + self.joints_m[FEET]) / 3
         feet_m[..., 1] = origin_m[:, 1]
         apart_m, higher_m = feet_m[0] - feet_m[1], -np.diff(self.joints_m[ANKLES, :, 1], axis=0)[0]
-        left = (dot(pressure_m - (feet_m[0] + feet_m[1]) / 2, apart_m) / (dot(apart_m, apart_m) + 1e-4) + 0.5).clip(0, 1)
+        left = (dot(pressure_m - (feet_m[0] + feet_m[1]) / 2, apart_m) / (dot(apart_m, apart_m) + 1e-4) + 0.5).clip(
+            0, 1
+        )
         left = left * np.interp(higher_m, _RAISED_M, (1, 0))
         left = 1 - (1 - left) * np.interp(-higher_m, _RAISED_M, (1, 0))
         off_m = pressure_m - feet_m[1] - left[:, None] * apart_m

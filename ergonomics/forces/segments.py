@@ -76,7 +76,7 @@ def segments_of(rest_m: Floats, stature_m: float, sex: str) -> Segments:
             shares.append(share)
             centres_m.append((first_m + along * (last_m - first_m) - rest_m[bone]) * (-1 if mirrored else 1, 1, 1))
             gyrations_m2.append((np.linalg.norm(last_m - first_m) * np.array(radii)[axes]) ** 2)
-    l5s1_m = hips_m + (0, _L5S1_SHARE * (rest_m[SHOULDERS, 1].mean() - hips_m[1]), -_L5S1_BEHIND_M)
+    l5s1_m = hips_m + np.array([0, _L5S1_SHARE * (rest_m[SHOULDERS, 1].mean() - hips_m[1]), -_L5S1_BEHIND_M])
     return Segments(
         np.array(bones),
         np.array(shares) / sum(shares),

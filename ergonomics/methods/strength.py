@@ -9,14 +9,12 @@ from ..actions.kinds import IDLE, LEAST_LOAD_KG, STAYS, WHEELED
 from ..actions.segment import Segment
 from ..forces.linkage import JOINT_LABELS, JOINTS
 from ..lifts.rating import OVER_LIMIT
-from ..limiting_joint import JointStrengths, joint_strengths
+from ..limiting_joint import PART_ROWS, JointStrengths, joint_strengths
 from ..settings import ScoreSettings
 from ..work import ObservedWork
 from .entry import Columns, Figure, Finding, Readout, ScoreLimit, TaskMethod
 
 _PARTS = ("neck", "trunk", "left_arm", "right_arm", "legs")
-_ROWS = (1, 2, 3, 2, 3, 4, 4, 4, 4)
-"""For each of ``JOINTS``, its row of ``ObservedWork.marked``."""
 _HIGH = 3
 
 
@@ -36,7 +34,7 @@ def _unsaid(work: ObservedWork, segment: Segment) -> tuple[str, ...]:
 
 
 def _risk(found: JointStrengths, settings: ScoreSettings) -> int:
-    if np.nanmin(found.once_percent[1]) < settings.strong_men_percent:
+    if found.once_percent[1, found.limiting] < settings.strong_men_percent:
         return _HIGH
     return OVER_LIMIT if found.percent[0, found.limiting] < settings.capable_percent else 1
 
@@ -52,7 +50,7 @@ def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
     at, risk = found.limiting, _risk(found, work.settings)
     (women, men), frame = found.percent[:, at].tolist(), found.frames[at]
     all_day = _risk(joint_strengths(work, segment, work.settings.day_hours) or found, work.settings)
-    hidden = bool(work.marked[_ROWS[at], frame] and not work.vouched[frame])
+    hidden = bool(found.hidden[at])
     return Finding(
         risk=risk,
         meaning=_(
@@ -65,11 +63,11 @@ def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
         unit="%",
         severity=min(float(found.use[at]), 3) / 1.5,
         frame=frame,
-        part=_PARTS[_ROWS[at]],
+        part=_PARTS[PART_ROWS[at]],
         highest_risk=all_day,
         needs=("hours_per_day",) * (all_day > risk),
         marked=hidden,
-        guessed=hidden and risk >= OVER_LIMIT and bool(work.marked[1:4, frame].all()),
+        guessed=hidden and risk >= OVER_LIMIT,
         figures=_figures(women),
         details=found,
     )

@@ -14,7 +14,19 @@ from ...core.formats.tables import Row, Table, name_key, read_table, write_table
 from ...core.language import _, joined
 from .edited_cells import read_edits, with_edits
 from .items import ABOUT, RANGES, WORDS
-from .rows import CHOICES, HAND_FORCES, LARGEST, MAX_ROWS, NO_TASK, OF_ACTIONS, TEXTS, UNKNOWN_WORD, WORD_SETS, Task, TaskRow
+from .rows import (
+    CHOICES,
+    HAND_FORCES,
+    LARGEST,
+    MAX_ROWS,
+    NO_TASK,
+    OF_ACTIONS,
+    TEXTS,
+    UNKNOWN_WORD,
+    WORD_SETS,
+    Task,
+    TaskRow,
+)
 
 COLUMNS = tuple(field.name for field in fields(TaskRow))
 SPELLINGS = dict.fromkeys(COLUMNS, "") | {

@@ -13,13 +13,14 @@ from ...core.motion import Motion
 from ...ergonomics.assessment import Assessment
 from ...posture.silhouette import silhouette
 from ...render.figure import Figure, PosedFigure
+from ...render.forces import force_points
 from ...render.load import load_points
 from ...render.pictures import depth_picture, draw_points, draw_skeleton
 from ...render.room import person_mask, room_points, shown_depth
 from ...render.viewpoint import transformed
 from ...results.drawn import Pose, drawn_pose
 from ...results.result import Result
-from ...results.scenery import risk_colours, world_from_camera_at
+from ...results.scenery import force_marks, risk_colours, world_from_camera_at
 
 _CLICK_M = 0.35
 _LEVELS = np.linspace(255, 90, 255).astype(np.uint8)
@@ -140,12 +141,15 @@ class ShownFrame:
 
     @cached_property
     def points(self) -> Floats:
-        """The same, and the room."""
+        """The same, the forces and the room."""
+        joints_m = self.drawn[1] if self.drawn else self.joints_m
+        marks = force_marks(self.scores, self.frame, joints_m) if self.scores and np.isfinite(joints_m).all() else None
+        marked = np.concatenate([self.loads, force_points(marks)])
         if (view := self.view) is None:
-            return self.loads
+            return marked
         seen = view.depth_m, view.intrinsics, self.world_from_camera
         people = np.any([view.mask, *(person_mask(*seen, other.joints_m) for other in self.others)], axis=0)
-        return np.concatenate([self.loads, room_points(*seen, np.asarray(people), self.joints_m[0])])
+        return np.concatenate([marked, room_points(*seen, np.asarray(people), self.joints_m[0])])
 
     @cached_property
     def pictures(self) -> tuple[Bytes, Bytes] | None:

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from ...core.language import Text, _
 from ...ergonomics.task.conditions import conditions_of
-from ...ergonomics.task.rows import CHOICES, LIFT_GEOMETRY, WORD_SETS, Task, TaskRow
+from ...ergonomics.task.rows import CHOICES, HAND_FORCES, LIFT_GEOMETRY, WORD_SETS, Task, TaskRow
 from ...results.wording import COLUMN_LABELS, COLUMN_WORDS
 from ..edits import WHOLE, Span, span_of, with_kind, with_value
 from ..toolkit.ui import typed_number
@@ -18,12 +18,13 @@ _GENERAL = ("name", "hours_per_day", "load_kg", "held", "hands", "grip", "wrist"
 _LIFTING = ("lifts_per_min", "lifting_hours", "recovery_hours", "control", "lever_cm")
 _HANDS = ("effort", "strokes", "exertions_per_min", "duty_percent", "wrist_flexion_deg", "wrist_extension_deg")
 _MOVING = ("handling", "initial_force_kg", "sustained_force_kg", "moves_per_min", "distance_m", "hand_height_cm")
+_FORCES = (*HAND_FORCES, "leans")
 _SWITCH: dict[object, Text] = {True: _("yes"), False: _("no")}
 _OPTIONS: dict[str, dict[object, Text]] = {
     **{
         name: {word: COLUMN_WORDS[word] for word in words}
         for name, words in (CHOICES | WORD_SETS).items()
-        if name in _GENERAL + _MOVING
+        if name in _GENERAL + _MOVING + _FORCES
     },
     **dict.fromkeys(("shock", "control", "strokes"), _SWITCH),
 }
@@ -65,6 +66,9 @@ class TaskTab:
         for heading, names in ((_("Hand work"), _HANDS), (_("Pushing, pulling, carrying"), _MOVING)):
             ui.heading(heading)
             self._form(names, span)
+        ui.heading(_("Force of each hand"))
+        ui.tip(_("A negative force is backwards, downwards or inwards"))
+        self._form(_FORCES, span)
 
     def _kind_buttons(self, *buttons: tuple[Text, str, str, bool]) -> None:
         """A line of buttons, each a caption, an icon, a kind of row, and whether it is put on or taken off."""

@@ -13,7 +13,7 @@ from ...render.pictures import body_picture, depth_picture, draw_skeleton
 from ...render.viewpoint import transformed
 from ...results.drawn import drawn_pose
 from ...results.result import Result
-from ...results.scenery import risk_colours, world_from_camera_at
+from ...results.scenery import force_marks, risk_colours, world_from_camera_at
 
 BODY_PICTURE = _("The tracked body, coloured by risk")
 BODY_SIZE = (330, 360)
@@ -57,7 +57,8 @@ def body_jpeg(result: Result, frame: int, size: tuple[int, int] = BODY_SIZE) -> 
     rotvecs, joints_m = drawn_pose(result, frame)
     pose = rotvecs, joints_m[0]
     release_pages()  # Drawing takes more memory than any other part of a document.
-    return jpeg_of(body_picture(result.body, *pose, colours, "oblique", size, sources=np.array(motion.sources[frame])))
+    sources, marks = np.array(motion.sources[frame]), force_marks(result.assessment, frame, joints_m)
+    return jpeg_of(body_picture(result.body, *pose, colours, "oblique", size, sources=sources, marks=marks))
 
 
 def depth_jpeg(result: Result, recording: Recording | None, frame: int) -> bytes | None:

@@ -9,7 +9,7 @@ from ...ergonomics.actions.elements import Element
 from ...render.colours import posture_colour
 from ...results.action_wording import ACTION_LABELS
 from ...results.result import Result
-from ...results.scenery import recording_of
+from ...results.scenery import force_marks, recording_of
 from ...results.summary import coverage_seconds, length_s, posture_seconds
 from ...results.wording import duration_text, posture_label, risk_label
 from ..document.blocks import (
@@ -36,6 +36,7 @@ from . import (
     tables_basis,
     tables_elements,
     tables_exposure,
+    tables_forces,
     tables_lifting,
     tables_rulings,
     tables_scene,
@@ -143,6 +144,9 @@ def _verdict(result: Result, changes: int) -> Block:
     frame = findings.moments[0]
     caption = _("The body is coloured by risk, and striped where it was not measured.")
     beside += notes([joined("", (worksheets.key_posture_text(result, frame), ".")), caption])
+    beside += notes(
+        [tables_forces.FORCES_CAPTION] * bool(force_marks(result.assessment, frame, result.motion.joints_m[frame]))
+    )
     height_mm = _PICTURE_MM[len(findings.moments) + changes > 4]
     return Pictures([(body_jpeg(result, frame, LARGE_BODY_SIZE), BODY_PICTURE)], height_mm, [banner, *beside, RISK_KEY])
 
@@ -214,6 +218,8 @@ def _appendix(result: Result) -> list[Part]:
         *section(tables_verdict.methods_table(result), "methods"),
         *section(tables_exposure.tasks_table(result), "tasks"),
         *section(tables_lifting.lifts_table(result, _LIFTS_SHOWN), "figures lifts dense"),
+        *section(tables_forces.forces_table(result, _WORKSHEETS), "figures dense"),
+        *_strength_of_the_worst(result),
     ]
     more: list[Block] = [
         *section(tables_lifting.burden_table(result), "burden dense"),
@@ -229,6 +235,18 @@ def _appendix(result: Result) -> list[Part]:
         *section(tables_exposure.holds_table(result, _HOLDS_SHOWN), "figures") * bool(result.findings.holds),
     ]
     return [Part(blocks, appendix=True), Part(more, appendix=True, follows=True)]
+
+
+def _strength_of_the_worst(result: Result) -> list[Block]:
+    """The workbook has this table for every element."""
+    worst = next(iter(tables_elements.decided_elements(result.findings)), None)
+    if worst is None or worst.typical.method == "strength":
+        return []
+    table = tables_forces.strength_table(result.assessment, worst.typical)
+    return section(
+        replace(table, title=joined(": ", (table.title, worksheets.worksheet_title(1, worst))), notes=[]),
+        "figures dense",
+    )
 
 
 def _basis(result: Result) -> list[Block]:

@@ -11,8 +11,20 @@ from ..document.cells import Cell, Rows, Table, moment
 
 _UNITS = {
     "_deg_per_s": "°/s", "_m_per_s": " m/s", "_per_min": "/min", "_deg": "°", "_cm": " cm", "_s": " s", "_kg": " kg",
-    "_hours": " h", "_percent": "%", "": "",
+    "_nm": " N·m", "_hours": " h", "_percent": "%", "": "",
 }  # fmt: skip
+_MOVEMENTS = {
+    "trunk_extension": _("Strength to straighten the trunk"),
+    "trunk_flexion": _("Strength to bend the trunk"),
+    "shoulder_raising": _("Strength to raise the arm"),
+    "shoulder_lowering": _("Strength to lower the arm"),
+    "elbow_flexion": _("Strength to bend the elbow"),
+    "elbow_extension": _("Strength to straighten the elbow"),
+    "hip_extension": _("Strength to straighten the hip"),
+    "hip_flexion": _("Strength to bend the hip"),
+    "knee_extension": _("Strength to straighten the knee"),
+    "knee_flexion": _("Strength to bend the knee"),
+}
 SETTING_LABELS = {
     "upright_deg": _("Trunk counts as upright within"),
     "neck_extension_deg": _("Neck counts as extended beyond"),
@@ -49,7 +61,20 @@ SETTING_LABELS = {
     "burden_shoulder_per_min": _("Burden 2: shoulder movements"),
     "burden_elbow_per_min": _("Burden 2: elbow movements"),
     "strain_index_limit": _("Strain Index: hazardous above"),
-    "capable_percent": _("Liberty Mutual: women capable, at least"),
+    "capable_percent": _("Women capable or strong enough, at least"),
+    "back_lever_cm": _("Back: lever against bending"),
+    "back_side_lever_cm": _("Back: lever against side bending"),
+    "back_twist_lever_cm": _("Back: lever against twisting"),
+    "leaning_percent": _("A hand that leans takes, of the upper body"),
+    "handle_slope_deg": _("A push or pull slopes by up to"),
+    "strength_spread_percent": _("Strength: spread among people"),
+    "strong_men_percent": _("Strength: high risk below, of men"),
+    "duty_of_trunk_and_legs": _("Duty cycle also for trunk and legs"),
+    **{
+        f"{movement}_{people}_nm": said(movement=name)
+        for movement, name in _MOVEMENTS.items()
+        for people, said in (("women", _("{movement}, women")), ("men", _("{movement}, men")))
+    },
     "day_hours": _("Working day"),
     "body_mass_kg": _("Body mass (0: estimated)"),
 }
@@ -65,7 +90,8 @@ _LIMITS = [
     ),
     _(
         "REBA is for a reach and any other awkward posture. NIOSH, the back's load and REBA without the load are for a "
-        "lift. Liberty Mutual is for carrying, pushing and pulling. ISO 11226 and REBA are for a hold. RULA and the "
+        "lift. Liberty Mutual and strength are for carrying, pushing and pulling. "
+        "ISO 11226 and REBA are for a hold. RULA and the "
         "hands' methods are for hand work. Of an element's methods, the one with the highest risk decides. Walking, "
         "rest, and getting down or up now and then need no score."
     ),
@@ -83,8 +109,10 @@ _LIMITS = [
         "of it. Wrists, fingers, weight, grip and force are not seen."
     ),
     _(
-        "L5/S1 compression is from a static model with one extensor muscle. It leaves out acceleration, "
-        "twisting and abdominal pressure."
+        "Forces are from a linked-segment model with the masses of de Leva (1996). The back's compression is static, "
+        "as NIOSH's limits assume, and leaves out abdominal pressure. Strength follows Chaffin for the arms and "
+        "Anderson and others (2007) for the legs, with the duty cycle of Potvin (2012). Those figures are of young "
+        "Western adults, and most have a single source."
     ),
     _(
         "The Strain Index follows Garg and others (2017), hand activity ACGIH (2018), the capable shares Potvin and "

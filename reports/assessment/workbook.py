@@ -25,6 +25,7 @@ from . import (
     tables_basis,
     tables_elements,
     tables_exposure,
+    tables_forces,
     tables_lifting,
     tables_rulings,
     tables_verdict,
@@ -111,6 +112,7 @@ def _write_summary(sheet: Sheet, result: Result) -> None:
         sheet.table(tables_elements.review_table(result))
         sheet.table(tables_elements.proposed_table(result))
         sheet.table(tables_verdict.methods_table(result))
+        sheet.table(tables_forces.forces_table(result))
     sheet.table(tables_rulings.changes_table(result))
     sheet.table(tables_verdict.seen_table(result))
     sheet.table(tables_assumed.assumptions_table(result))
@@ -135,7 +137,9 @@ def _write_worksheets(sheet: Sheet, result: Result) -> None:
             beside = worksheets.findings_beside(result, element) + worksheets.other_scores(result, action)
             sheet.notes([worksheets.key_posture_text(result, frame), *beside])
             for key in sorted(action.by_method, key=lambda key: key != action.method):
-                write_worksheet(sheet, action, key, worksheets.worksheet_table(result, action, key))
+                write_worksheet(sheet, result.assessment, action, key, worksheets.worksheet_table(result, action, key))
+            if "strength" not in action.by_method:
+                sheet.table(tables_forces.strength_table(result.assessment, action))
 
 
 def _write_timeline(sheet: Sheet, result: Result) -> None:

@@ -7,9 +7,9 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from ...core.language import _, joined
-from ...core.units import GRAVITY_M_S2
 from ...ergonomics.actions.rating import Action
-from ...ergonomics.angles import UPPER_BODY_SHARE
+from ...ergonomics.assessment import Assessment
+from ...ergonomics.forces.back import ALONG, levers_m
 from ...ergonomics.lifts.ends import ENDS
 from ...ergonomics.lifts.equation import UNITS
 from ...ergonomics.lifts.rating import Lift
@@ -21,14 +21,14 @@ from ...ergonomics.methods.rula import RULA
 from ...ergonomics.methods.rula import TABLE_A as RULA_A
 from ...ergonomics.methods.rula import TABLE_B as RULA_B
 from ...ergonomics.methods.rula import TABLE_C as RULA_C
-from ...ergonomics.methods.spine import MUSCLE_LEVER_M
 from ...ergonomics.task.items import STEPS, SUB_SCORES
 from ...results.result import Result
 from ...results.wording import SIDE_LABELS
 from ..document.cells import Table, number
 from ..document.sheets import Sheet
+from .tables_forces import L5S1_ROWS
 from .tables_lifting import LIFT_COLUMNS, lifts_table
-from .worksheet_inputs import L5S1_ROWS, NIOSH_ROWS, rated_lift
+from .worksheet_inputs import NIOSH_ROWS, rated_lift
 from .worksheet_steps import steps_key
 
 _TABLES = {
@@ -70,10 +70,6 @@ _RWL = (
     f"*(0.82+{_UNITS.travel_constant}/MAX({{d}},{_UNITS.nearest}))*(1-0.0032*{{a}})*{{fm}}*{{cm}})"
 )
 _INDEX = 'IF(AND(ISNUMBER({load}),{rwl}>0),{load}/{rwl},"")'
-_COMPRESSION = (
-    f"{GRAVITY_M_S2}*(ABS({{load}}*{{load_lever}}+{{upper_body}}*{{upper_body_lever}})/{100 * MUSCLE_LEVER_M:g}"
-    "+({load}+{upper_body})*COS(RADIANS({trunk})))"
-)
 _YOURS, _REASON = 6, 8
 """The first column of the copy to edit, and that of the reasons."""
 
@@ -90,14 +86,14 @@ def write_score_tables(sheet: Sheet) -> None:
         sheet.cells.parent.defined_names[name] = DefinedName(name, attr_text=area)
 
 
-def write_worksheet(sheet: Sheet, action: Action, key: str, table: Table) -> None:
+def write_worksheet(sheet: Sheet, work: Assessment, action: Action, key: str, table: Table) -> None:
     """Write a filled worksheet, and beside it a copy to edit if the method has formulas here."""
     if steps_key(key) in _FORMULAS:
         _write_steps(sheet, steps_key(key), table, (round(action.start_s, 6), round(action.end_s, 6)))
     elif key == "niosh":
         _write_niosh(sheet, rated_lift(action), table)
     elif key == "l5s1":
-        _write_compression(sheet, action.lift, table)
+        _write_compression(sheet, work, action, table)
     else:
         sheet.table(table)
 
@@ -137,18 +133,29 @@ def _write_niosh(sheet: Sheet, lift: Lift, table: Table) -> None:
         sheet.formula(rows["li"], column, _INDEX.format(load=load, **places), (rows["li"], factors), "0.00")
 
 
-def _write_compression(sheet: Sheet, lift: Lift | None, table: Table) -> None:
+def _write_compression(sheet: Sheet, work: Assessment, action: Action, table: Table) -> None:
     """The load can be changed only in a lift, whose row then holds it. No load counts for less than none."""
-    first = sheet.table(table, ["", "", _("Yours"), "", _("Reason")])
-    rows = {name: row for row, name in enumerate(L5S1_ROWS, first)}
-    places = {name: f"C{row}" for name, row in rows.items()} | {"mass": _copy(sheet, rows["mass"], 3, _YOURS)}
+    first, frame = sheet.table(table, ["", "", _("Yours"), "", _("Reason")]), action.by_method["l5s1"].frame
+    rows, forces = {name: row for row, name in enumerate(L5S1_ROWS, first)}, work.forces
+    mass, load = _copy(sheet, rows["mass"], 3, _YOURS), f"C{rows['load']}"
     sheet.editable(rows["mass"], _YOURS, "override", "mass_kg", None, sheet.named(rows["mass"], _REASON))
-    if lift:
-        places["load"] = _copy(sheet, rows["load"], 3, _YOURS)
-        sheet.editable(rows["load"], _YOURS, "lift", "load_kg", _span_s(lift), sheet.named(rows["load"], _REASON))
-    places["upper_body"] = f"{UPPER_BODY_SHARE:.6f}*{places['mass']}"
-    loaded, unloaded = (_COMPRESSION.format(**places | each) for each in ({}, {"load": "0"}))
-    sheet.formula(rows["final"], _YOURS, f"MAX({loaded},{unloaded},0)", (rows["final"], 3), '#,##0" N"')
+    if action.lift:
+        load = _copy(sheet, rows["load"], 3, _YOURS)
+        sheet.editable(
+            rows["load"], _YOURS, "lift", "load_kg", _span_s(action.lift), sheet.named(rows["load"], _REASON)
+        )
+
+    def compression(load: str) -> str:
+        each_kg = zip(
+            *(each[:, frame] for each in (forces.own_on_disc, forces.load_on_disc, forces.other_on_disc)), strict=True
+        )
+        parts = [f"({own:.6f}*{mass}{held:+.6f}*{load}{other:+.4f})" for own, held, other in each_kg]
+        pulls = (f"({part}/{lever_m:g})^2" for part, lever_m in zip(parts, levers_m(work.settings), strict=False))
+        return f"SQRT({'+'.join(pulls)})-{parts[ALONG]}"
+
+    sheet.formula(
+        rows["final"], _YOURS, f"MAX({compression(load)},{compression('0')},0)", (rows["final"], 3), '#,##0" N"'
+    )
 
 
 def _write_steps(sheet: Sheet, method: str, table: Table, span_s: tuple[float, float]) -> None:

@@ -4,26 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ...body.items import SEXES
 from ...core.language import _, joined
 from ...ergonomics.actions.rating import Action
-from ...ergonomics.angles import UPPER_BODY_SHARE
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.lifts.rating import SCOPE_REASONS, Lift
 from ...ergonomics.methods.hand_activity import hand_force_limits
 from ...ergonomics.methods.liberty import EFFORT_NAMES, efforts_of
 from ...ergonomics.methods.owas import CODE_LABELS
-from ...ergonomics.methods.spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N
 from ...results.wording import COLUMN_LABELS, COLUMN_WORDS, OWAS_PARTS, PART_LABELS, clock, duration_text
 from ..document.cells import Cell, Rows, Table, duration, number
 from ..verdict import method_name
 from .tables_assumed import TASK_WORDS, assumed
+from .tables_forces import back_rows, strength_table
 
 NIOSH_ROWS = ("h", "v", "d", "a", "f", "c", "rwl", "load", "li")
-L5S1_ROWS = ("load", "load_lever", "mass", "upper_body", "upper_body_lever", "trunk", "limits", "final")
-"""The rows of those two worksheets, for the workbook's formulas."""
+"""The rows of that worksheet, for the workbook's formulas."""
 _DURATIONS = {"short": _("up to 1 h"), "moderate": _("up to 2 h"), "long": _("up to 8 h"), None: _("over 8 h")}
 _CAPABLE = {"female": _("Half of women accept"), "male": _("Half of men accept")}
 _HOLDS_SHOWN = 8
@@ -33,6 +29,8 @@ def inputs_table(work: Assessment, action: Action, key: str, score: Cell) -> Tab
     """Return a method's worksheet for an action. ``score`` is the cell of its final number."""
     if key == "niosh":
         return _niosh(work, action, score)
+    if key == "strength":
+        return strength_table(work, action, score)
     if key == "iso":
         return _iso(work, action, score)
     rows = _INPUTS[key](work, action, key) if key in _INPUTS else []
@@ -107,23 +105,6 @@ def _iso(work: Assessment, action: Action, score: Cell) -> Table:
     return Table(method_name("iso"), ["ISO 11226", _("At"), _("Angle"), _("Limit"), _("Held")], rows, [note])
 
 
-def _l5s1(work: Assessment, action: Action, key: str) -> Rows:
-    frame = action.by_method[key].frame or 0
-    leans = np.radians([work.angles.trunk_flexion_deg[frame], work.angles.trunk_side_bend_deg[frame]])
-    load_kg, ahead = float(np.max(work.case(slice(frame, frame + 1)).sheet.load_kg)), _("ahead of L5/S1")
-    unknown = work.holding[frame] and work.conditions.at(frame).load_kg is None
-    share = _("{share:.0%} of the body's mass", share=UPPER_BODY_SHARE)
-    return [
-        [_("Load"), _("not given") if unknown else "", number(load_kg, 1, " kg")],
-        [_("Load's lever"), ahead, number(100 * work.geometry.hands_lever_m[frame], 1, " cm")],
-        [_("Body mass"), "", number(work.body_mass_kg, 1, " kg")],
-        [_("Upper body"), share, number(UPPER_BODY_SHARE * work.body_mass_kg, 1, " kg")],
-        [_("Upper body's lever"), ahead, number(100 * work.geometry.upper_body_lever_m[frame], 1, " cm")],
-        [_("Trunk"), _("from the vertical"), number(np.degrees(np.arccos(np.cos(leans).prod())), 0, "°")],
-        [_("Action limit"), _("the maximum is {most:,} N", most=MAXIMUM_LIMIT_N), number(ACTION_LIMIT_N, 0, " N")],
-    ]
-
-
 def _liberty(work: Assessment, action: Action, _key: str) -> Rows:
     effort = min((each for each in efforts_of(work, action.segment) if each.task), key=lambda each: each.most_percent)
     task = effort.task
@@ -185,7 +166,7 @@ def _owas(work: Assessment, action: Action, key: str) -> Rows:
 
 
 _INPUTS: dict[str, Callable[[Assessment, Action, str], Rows]] = {
-    "l5s1": _l5s1, "liberty": _liberty, "strain_index": _hands, "hand_activity": _hands, "owas": _owas,
+    "l5s1": back_rows, "liberty": _liberty, "strain_index": _hands, "hand_activity": _hands, "owas": _owas,
 }  # fmt: skip
 _RESULTS = {
     "l5s1": _("Compression"),

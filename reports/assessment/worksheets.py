@@ -17,6 +17,7 @@ from ..assessor import unapplied_method
 from ..document.cells import MARK_NOTE, Table
 from ..verdict import meaning_of
 from .tables_elements import repeats_text, risk_cell, score_cell
+from .tables_forces import limiting_text
 from .worksheet_inputs import inputs_table
 from .worksheet_steps import steps_table
 
@@ -108,6 +109,7 @@ def other_scores(result: Result, action: Action) -> list[Text]:
                 if found.risk is None
                 else _("For reference: {score}.", score=score_text(method.key, found))
             )
+    lines += limiting_text(work, action) * ("strength" not in action.by_method and not action.segment.method)
     scores = [
         score_text(method.key, frame_finding(method, work.scores[method.key], frame))
         for method in frame_methods()

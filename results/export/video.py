@@ -18,6 +18,7 @@ from ...ergonomics.clearance import colliding
 from ...render.colours import BACKDROP
 from ...render.figure import PosedFigure, figure_of
 from ...render.following import FollowCamera, SceneView
+from ...render.forces import force_points
 from ...render.lettering import text_picture
 from ...render.load import load_points
 from ...render.opengl import is_software, offscreen_context, read_picture
@@ -27,7 +28,7 @@ from ...render.things import posed_things
 from ..drawn import drawn_pose
 from ..readout import frame_line, readout_at
 from ..result import Result
-from ..scenery import recording_of, risk_colours, world_from_camera_at
+from ..scenery import force_marks, recording_of, risk_colours, world_from_camera_at
 from ..wording import (
     clock,
     posture_label,
@@ -90,6 +91,9 @@ def _pictures(
             colours = None if character else risk_colours(result.assessment, frame)
             posed_figure = PosedFigure(figure, *_pose(clip, result, at), clip.sources[at], colours)
             points = load_points(None if motion.load_m is None else motion.load_m[frame], motion.joints_m[frame])
+            if not character:
+                marks = force_marks(result.assessment, frame, motion.joints_m[frame])
+                points = np.concatenate([points, force_points(marks)])
             if recording is not None:
                 seen = (*shown_depth(recording.frame(frame), recording.intrinsics), world_from_camera)
                 room = room_points(*seen, person_mask(*seen, motion.joints_m[frame]), motion.joints_m[frame, 0])

@@ -1,0 +1,110 @@
+"""The back's load and the joints' strength."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.language import Text, _
+from ...ergonomics.actions.rating import Action
+from ...ergonomics.assessment import Assessment
+from ...ergonomics.forces.back import ALONG, BENDING, SIDEWAYS, TWISTING, compression_n
+from ...ergonomics.forces.linkage import JOINT_LABELS, JOINTS
+from ...ergonomics.methods.spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N, SHEAR_LIMITS_N, disc_loads
+from ...results.action_wording import action_title
+from ...results.result import Result
+from ..document.cells import Cell, Rows, Table, number, shown_of
+from .tables_elements import decided_elements
+
+L5S1_ROWS = ("load", "lever", "mass", "bending", "sideways", "twisting", "along", "shear", "dynamic", "limits", "final")
+"""The rows of the back's worksheet, for the workbook's formulas."""
+FORCES_CAPTION = _("Arrows are the forces on the hands, and the ring marks the joint whose strength limits the action.")
+_STRENGTH_NOTE = _(
+    "Women and men of average size take this posture, with these forces on their hands. “Once” is the share who can "
+    "make the effort. “Daily” is the share who can keep it up for its part of the working day."
+)
+
+
+def back_rows(work: Assessment, action: Action, key: str) -> Rows:
+    """Return the rows of the back's worksheet, but for the last."""
+    frame, settings = action.by_method[key].frame or 0, work.settings
+    case = work.case(slice(frame, frame + 1))
+    load = max(disc_loads(work, case), key=lambda each: float(compression_n(each, settings)[0]))[:, 0].tolist()
+    unknown = work.holding[frame] and work.conditions.at(frame).load_kg is None
+    weight_kg = float(np.max(case.sheet.load_kg) - work.hands.stated_kg[frame])
+    lighter_kg, heavier_kg = work.mass.range_kg
+    estimated = (
+        _("estimated: {least:.0f}–{most:.0f} kg", least=lighter_kg, most=heavier_kg) if work.mass.log_error else ""
+    )
+    frequent_n, occasional_n = SHEAR_LIMITS_N
+
+    def moment(name: str, part: int, lever_cm: float) -> list[Cell | str]:
+        return [name, _("held on a lever of {lever:g} cm", lever=lever_cm), number(abs(load[part]), 1, " N·m")]
+
+    return [
+        [_("Load"), _("not given") if unknown else "", number(weight_kg, 1, " kg")],
+        [_("Hands' distance"), _("level, from the hips"), number(100 * work.forces.load_lever_m[frame], 0, " cm")],
+        [_("Body mass"), estimated, number(work.body_mass_kg, 1, " kg")],
+        moment(_("Bending moment"), BENDING, settings.back_lever_cm),
+        moment(_("Sideways moment"), SIDEWAYS, settings.back_side_lever_cm),
+        moment(_("Twisting moment"), TWISTING, settings.back_twist_lever_cm),
+        [_("Force along the trunk"), "", number(-load[ALONG], 0, " N")],
+        [
+            _("Shear"),
+            _("limits: {frequent:,} N often, {occasional:,} N seldom", frequent=frequent_n, occasional=occasional_n),
+            number(work.back.shear_n[frame], 0, " N"),
+        ],
+        [_("Peak with acceleration"), _("for reference"), number(_peak(work.back.dynamic_n, action), 0, " N")],
+        [_("Action limit"), _("the maximum is {most:,} N", most=MAXIMUM_LIMIT_N), number(ACTION_LIMIT_N, 0, " N")],
+    ]
+
+
+def strength_table(work: Assessment, action: Action, score: Cell | None = None) -> Table:
+    """Return each joint's moment and who is strong enough. ``score`` takes the place of the limiting joint's share."""
+    header = [_("Strength"), _("Moment"), _("Duty"), _("Women, once"), _("Women, daily"), _("Men, daily")]
+    if (found := work.strengths(action)) is None:
+        return Table(_("Strength"), header, [])
+    rows: Rows = []
+    for at, joint in enumerate(JOINTS):
+        shares = found.duty_percent[at], found.once_percent[0, at], *found.percent[:, at]
+        duty, once, women, men = (number(each, 0, "%") for each in shares)
+        limits = at == found.limiting
+        women = (score or replace(women, bold=True)) if limits else women
+        rows.append(
+            [Cell(JOINT_LABELS[joint], bold=limits), number(found.moment_nm[at], 0, " N·m"), duty, once, women, men]
+        )
+    return Table(_("Strength"), header, rows, [_STRENGTH_NOTE])
+
+
+def limiting_text(work: Assessment, action: Action) -> list[Text]:
+    """Name an action's limiting joint, if the hands bear something in it."""
+    if (
+        not np.nan_to_num(work.forces.hand_forces_n[..., action.frames]).any()
+        or (found := work.strengths(action)) is None
+    ):
+        return []
+    said = _("Strength, for reference. {joint}: {once:.0f}% of women can do it once, and {daily:.0f}% this often.")
+    once, daily = (each[0, found.limiting] for each in (found.once_percent, found.percent))
+    return [said(joint=JOINT_LABELS[found.joint], once=float(once), daily=float(daily))]
+
+
+def forces_table(result: Result, most: int | None = None) -> Table:
+    """A row for each of the first ``most`` elements that a method decides."""
+    work, decided, rows = result.assessment, decided_elements(result.findings), Rows()
+    for at, element in enumerate(decided[:most], 1):
+        action = element.typical
+        back = (number(_peak(each, action), 0, " N") for each in (work.l5s1_n, work.back.dynamic_n, work.back.shear_n))
+        strength: list[Cell | str] = ["–"] * 3
+        if found := work.strengths(action):
+            strength = [JOINT_LABELS[found.joint], *(number(each, 0, "%") for each in found.percent[:, found.limiting])]
+        rows.append([number(at), action_title(action), *back, *strength])
+    header = ["#", _("Work element"), _("Compression"), _("With acceleration"), _("Shear"), _("Limiting joint")]
+    note = _(
+        "The back's loads are the peaks at L5/S1 in the typical repeat. NIOSH's limits are for the static compression."
+    )
+    notes = [note, _STRENGTH_NOTE, *shown_of(len(rows), len(decided))] * bool(rows)
+    return Table(_("Forces"), [*header, _("Women, daily"), _("Men, daily")], rows, notes)
+
+
+def _peak(values: Floats, action: Action) -> float:
+    return float(np.fmax.reduce(values[action.frames]))
