@@ -186,7 +186,7 @@ def _ends(motion: Motion, assessment: Assessment, change: WhatIf, lift: Lift, ch
     if not chosen[frames[0]]:
         return [[frame, 0, 0, 0] for frame in frames]
     for frame, name, height_m in zip(frames, ENDS, (change.work_height_m, change.destination_height_m), strict=True):
-        end = lift_end(motion, frame, lift.hands, assessment.angle_errors, TaskRow(), name)
+        end = lift_end(motion, slice(frames[0], frames[1] + 1), lift.hands, assessment.angle_errors, TaskRow(), name)
         joints_m = np.array(motion.joints_m[frame], np.float64)
         feet_m, ahead = stance_at(motion, frame, joints_m)
         side = np.sign(np.cross(ahead, joints_m[HANDS].mean(0) - feet_m)[1])

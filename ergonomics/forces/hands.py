@@ -104,7 +104,7 @@ def _wheeling_kg(time_s: Floats, geometry: Geometry, conditions: Conditions, seg
     initial_kg, sustained_kg = row.initial_force_kg or 0, row.sustained_force_kg or 0
     force_kg = np.where(own_s < starts_s + _STARTING_S, initial_kg or sustained_kg, sustained_kg or initial_kg)
     on_handle = geometry.wrist_ahead_m[:, frames].max(0) > _AHEAD_M
-    return np.asarray(force_kg * (on_handle if on_handle.any() else 1) * (1 if segment.kind == "push" else -1))
+    return np.asarray(force_kg * on_handle * (1 if segment.kind == "push" else -1))
 
 
 def _load_shift_m(joints_m: Floats, lift: Lift) -> Floats:

@@ -39,7 +39,7 @@ def body_mass(body: ShapedBody, build: Build, stated_kg: float, stature_m: float
     """
     squared_m2, log_bmi = (stature_m or body.stature_m) ** 2, math.log(body.mass_kg / body.stature_m**2)
     if stated_kg or build == "known" or body.model.personal:
-        return BodyMass(stated_kg or math.exp(log_bmi) * squared_m2)
+        return BodyMass(stated_kg or body.mass_kg * (squared_m2 / body.stature_m**2))
     usual, trust = math.log(USUAL_BMI[body.model.sex]), (build == "seen") * _SPREAD**2 / (_SPREAD**2 + _SEEN_SPREAD**2)
     spread = math.hypot(_SPREAD * math.sqrt(1 - trust), 0 if stature_m else 2 * _STATURE_SPREAD)
     return BodyMass(math.exp(usual + trust * (log_bmi - CLOTHES_LOG_BMI - usual)) * squared_m2, _NINE_IN_TEN * spread)

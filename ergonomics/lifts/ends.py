@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...body.aiming import unit
+from ...body.contact import UP
 from ...core.arrays import Floats
 from ...core.joints import Joint, Source
 from ...core.motion import Motion
-from ..angles import ANKLES, FEET, HANDS, HIPS, WRISTS, Angles, facing
+from ..angles import ANKLES, FEET, HANDS, HIPS, WRISTS, Angles, dot, facing
 from ..draws import GUESSED
 from ..task.rows import TaskRow
 from .equation import WeightLimit
@@ -18,7 +19,7 @@ ENDS = ("origin", "destination")
 _MEASURED_OVER_S = 0.1
 _PLANTED_S, _SWAY_M = 2.0, 0.35
 """The feet are taken to stay in place for this long, while the hips keep this near."""
-_PLANTED_M, _LOAD_S = 0.08, 0.8
+_PLANTED_M = 0.08
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,9 @@ class LiftEnd:
     """How much further out H puts the load than the hands are."""
 
 
-def lift_end(motion: Motion, frame: int, hands: str, errors: Angles, row: TaskRow, end: str) -> LiftEnd:
-    """Measure the ``end`` of a lift at a frame. What its row gives goes before what was seen."""
+def lift_end(motion: Motion, during: slice, hands: str, errors: Angles, row: TaskRow, end: str) -> LiftEnd:
+    """Measure one ``end`` of the lift that fills some frames. What its row gives goes before what was seen."""
+    frame = during.start if end == ENDS[0] else during.stop - 1
     time_s, sides = float(motion.time_s[frame]), SIDES_OF[hands]
     first, stop = np.searchsorted(motion.time_s, (time_s - _MEASURED_OVER_S, time_s + _MEASURED_OVER_S + 1e-6))
     joints_m = np.nanmedian(motion.joints_m[first:stop], axis=0)
@@ -54,7 +56,7 @@ def lift_end(motion: Motion, frame: int, hands: str, errors: Angles, row: TaskRo
         hands_m[1] = each_m[seen, 1].mean()
     feet_m, ahead = stance_at(motion, frame, joints_m)
     to_hands_m = (hands_m - feet_m) * (1, 0, 1)
-    line_m = to_hands_m + _to_load_m(motion, frame, sides)
+    line_m = to_hands_m + _to_load_m(motion, frame, during, sides)
     a_deg = np.degrees(np.arctan2(abs(np.cross(ahead, line_m)[1]), ahead @ line_m))
     h_cm, v_cm, stated_deg = (getattr(row, f"{end}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
     guessed = h_cm is None and bool(
@@ -74,16 +76,20 @@ def lift_end(motion: Motion, frame: int, hands: str, errors: Angles, row: TaskRo
     )
 
 
-def _to_load_m(motion: Motion, frame: int, sides: list[int]) -> Floats:
-    """Return the level step from the hands to the load's centre. The load shows far better than hands on it do."""
+def _to_load_m(motion: Motion, frame: int, during: slice, sides: list[int]) -> Floats:
+    """Return the level step from the hands to the load's centre.
+
+    The grip does not change during a lift, and at its ends the load is often taken for a part of what it stands on.
+    So the step is the median of the whole lift, as the hips face.
+    """
     if motion.load_m is None:
         return np.zeros(3)
-    first, stop = np.searchsorted(motion.time_s, motion.time_s[frame] + np.array([-_LOAD_S, _LOAD_S]))
-    hands_m = motion.joints_m[first:stop][:, HANDS][:, sides].mean(1)
-    steps_m = (motion.load_m[first:stop][:, 0] - hands_m) * (1, 0, 1)
-    known = np.flatnonzero(np.isfinite(steps_m[:, 0]))
-    nearest = known[np.argsort(abs(known - (frame - first)), kind="stable")[:3]]
-    return np.asarray(steps_m[nearest].mean(0)) if len(known) else np.zeros(3)
+    joints_m = np.array(motion.joints_m[during], np.float64)
+    ahead = facing(joints_m[:, Joint.LEFT_HIP], joints_m[:, Joint.RIGHT_HIP])
+    axes = np.array([ahead, np.cross(UP, ahead)])
+    steps_m = dot(axes, motion.load_m[during, 0] - joints_m[:, HANDS][:, sides].mean(1))
+    known = np.isfinite(steps_m[0])
+    return np.median(steps_m[:, known], axis=1) @ axes[:, frame - during.start] if known.any() else np.zeros(3)
 
 
 def stance_at(motion: Motion, frame: int, joints_m: Floats) -> tuple[Floats, Floats]:

@@ -168,7 +168,7 @@ def rated_lifts(
     for move, row, (count, seen_per_min) in releasing(zip(moves, rows, rates, strict=True)):
         frames, hands = [move.first, move.last], row.hands or move.hands
         origin, destination = (
-            lift_end(motion, at, hands, errors, row, end) for at, end in zip(frames, ENDS, strict=True)
+            lift_end(motion, slice(move.first, move.last + 1), hands, errors, row, end) for end in ENDS
         )
         hours = row.lifting_hours if row.lifting_hours is not None else row.hours_per_day and day_hours
         duration = _duration(hours or 0, row, settings)

@@ -33,6 +33,12 @@ def _unsaid(work: ObservedWork, segment: Segment) -> tuple[str, ...]:
     return ("load_kg",) * (segment.load_kg is None)
 
 
+def _is_shown(work: ObservedWork, segment: Segment) -> bool:
+    """A push that is only stated may have no posture with the hands on a handle."""
+    forces_n = np.nan_to_num(work.forces.hand_forces_n[..., segment.frames])
+    return segment.kind not in WHEELED or bool(_unsaid(work, segment) or forces_n.any())
+
+
 def _risk(found: JointStrengths, settings: ScoreSettings) -> int:
     if found.once_percent[1, found.limiting] < settings.strong_men_percent:
         return _HIGH
@@ -40,11 +46,11 @@ def _risk(found: JointStrengths, settings: ScoreSettings) -> int:
 
 
 def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
-    working = [each for each in segments if each.kind not in (*IDLE, "transfer")]
+    working = [each for each in segments if each.kind not in (*IDLE, "transfer") and _is_shown(work, each)]
     rated = [(found, each) for each in working if not _unsaid(work, each) and (found := joint_strengths(work, each))]
     if not rated:
         needs = tuple(dict.fromkeys(column for each in working for column in _unsaid(work, each)))
-        meaning = "" if needs else _("No action puts a load on the joints")
+        meaning = "" if needs else _("No posture shows the effort")
         return Finding(risk=None, assessed=False, meaning=meaning, needs=needs, figures=_figures(None))
     found, segment = max(rated, key=lambda each: (_risk(each[0], work.settings), each[0].use[each[0].limiting]))
     at, risk = found.limiting, _risk(found, work.settings)

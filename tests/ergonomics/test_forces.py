@@ -115,7 +115,7 @@ def test_a_stated_force_acts_in_its_direction_and_leaning_relieves_the_back(held
 
 
 def test_a_force_on_someone_who_stands_still_is_rated_by_strength(held):
-    findings = findings_of(held(Stance(arms=(HANGING, Arm(20, 0, 80))), right_up_kg=12))
+    findings = findings_of(held(Stance(arms=(HANGING, Arm(20, 0, 80))), right_up_kg=12, hours_per_day=2))
     assert findings.verdict == "medium" and findings.deciding.typical.by_method["strength"].risk == 2
     assert findings.deciding.typical.by_method["strength"].details.joint in ("right_elbow", "right_shoulder")
 
@@ -147,12 +147,11 @@ def test_a_straight_level_arm_has_chaffins_strength(held):
 
 
 def test_more_load_or_more_hours_leave_fewer_who_are_strong_enough(held):
-    shares = np.array(
-        [
-            [(work := held(Stance(30, arms=(Arm(60, 0, 30),) * 2), load_kg=kg, hours_per_day=hours)).strengths(work.actions[0]).percent for hours in (0.01, 1, 6)]
-            for kg in (2, 6, 12)
-        ]
-    )  # fmt: skip
+    def percent(load_kg, hours):
+        work = held(Stance(30, arms=(Arm(60, 0, 30),) * 2), load_kg=load_kg, hours_per_day=hours)
+        return work.strengths(work.actions[0]).percent
+
+    shares = np.array([[percent(load_kg, hours) for hours in (0.01, 1, 6)] for load_kg in (2, 6, 12)])
     assert (np.diff(shares, axis=0) < 1e-6)[..., :5].all() and (np.diff(shares, axis=1) < 1e-6).all()
     assert (shares[..., 0, :] <= shares[..., 1, :] + 0.5).all() and shares[-1, -1, 0, 0] < shares[-1, 0, 0, 0] - 10
 

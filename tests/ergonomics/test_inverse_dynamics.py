@@ -22,20 +22,22 @@ def engine(rest_m, segments):
     def words(values):
         return " ".join(f"{value:.9g}" for value in values)
 
+    def inertial(kg=1e-8, centre_m=(0, 0, 0), gyration_m2=(1, 1, 1)):
+        return f'<inertial pos="{words(centre_m)}" mass="{kg}" diaginertia="{words(kg * np.array(gyration_m2))}"/>'
+
     def bone(joint, parent_m):
-        inertial = '<inertial pos="0 0 0" mass="1e-8" diaginertia="1e-9 1e-9 1e-9"/>'
+        mass = inertial()
         if joint in segments.bones:
             at = segments.bones.tolist().index(joint)
-            kg = MASS_KG * segments.mass_share[at]
-            inertial = f'<inertial pos="{words(segments.centre_m[at])}" mass="{kg}" diaginertia="{words(kg * segments.gyration_m2[at])}"/>'
+            mass = inertial(MASS_KG * segments.mass_share[at], segments.centre_m[at], segments.gyration_m2[at])
         inside = "".join(bone(child, rest_m[joint]) for child in np.flatnonzero(joint == PARENTS) if child != J.SPINE1)
         if joint == J.PELVIS:
             spine = bone(int(J.SPINE1), rest_m[0] + segments.l5s1_m)
-            light = '<inertial pos="0 0 0" mass="1e-8" diaginertia="1e-9 1e-9 1e-9"/>'
-            inside += f'<body name="l5s1" pos="{words(segments.l5s1_m)}"><joint name="l5s1" type="ball"/>{light}{spine}</body>'
+            inside += f'<body name="l5s1" pos="{words(segments.l5s1_m)}"><joint name="l5s1" type="ball"/>'
+            inside += f"{inertial()}{spine}</body>"
         kind = "free" if joint == J.PELVIS else "ball"
         place = words(rest_m[joint] - parent_m)
-        return f'<body name="{joint}" pos="{place}"><joint name="{joint}" type="{kind}"/>{inertial}{inside}</body>'
+        return f'<body name="{joint}" pos="{place}"><joint name="{joint}" type="{kind}"/>{mass}{inside}</body>'
 
     xml = f'<mujoco><option gravity="0 -9.81 0"/><worldbody>{bone(0, rest_m[0])}</worldbody></mujoco>'
     return mujoco.MjModel.from_xml_string(xml)

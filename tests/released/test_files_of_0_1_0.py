@@ -22,7 +22,7 @@ STOOP, UPRIGHT = slice(7, 13), slice(24, 35)
 ABOUT_THE_FILE = {"format_version", "recording", "recording_from_here"}
 BY_MENDED_RULES = {
     "worst_frames", "risk_seconds", "part_risk_seconds", "reba_level_seconds", "composite_lifting_index",
-    "burden_tasks", "rula_level_seconds", "verdict_by_method", "peaks", "provisional_without",
+    "burden_tasks", "rula_level_seconds", "verdict_by_method", "peaks", "provisional_without", "body_mass_kg",
 }  # fmt: skip
 
 
@@ -73,6 +73,9 @@ def assert_scored_as_released(folder):
             assert np.sum(np.array(old) != new) <= 1, column
         elif "_highest_" in column:  # A stated load is no longer feared outside of its lifts.
             assert np.mean([int(now or 0) <= int(was or 0) for was, now in zip(old, new, strict=True)]) > 0.9, column
+        elif column == "l5s1_n":  # The body is lighter without its clothes, and its segments are de Leva's.
+            old, new = ([float(cell or "nan") for cell in cells] for cells in (old, new))
+            assert np.nanmax(new) == pytest.approx(np.nanmax(old), rel=0.1)
         elif column.startswith(("reba", "rula", "l5s1")):  # A knee or a hanging arm counts otherwise.
             assert np.mean(np.array(old) == new) > 0.7, column
         elif any("." in cell for cell in old):

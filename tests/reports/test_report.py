@@ -121,10 +121,12 @@ def evaluated(sheet, place):
         "INDEX": lambda table, row, column: table[row - 1][column - 1].value,
         "IF": lambda test, yes, no: yes if test else no,
         "OR": lambda *tests: any(tests), "AND": lambda *tests: all(tests), "ISNUMBER": lambda cell: cell is not None,
-        "MIN": min, "MAX": max, "ABS": abs, "COS": np.cos, "RADIANS": np.radians,
+        "MIN": min, "MAX": max, "ABS": abs, "SQRT": np.sqrt,
     }  # fmt: skip
     known |= {name: book[title][area] for name, each in book.defined_names.items() for title, area in each.destinations}
-    return eval(re.sub(r"\b[A-Z]\d+\b", lambda cell: repr(evaluated(sheet, cell[0])), value[1:]), known)
+    return eval(
+        re.sub(r"\b[A-Z]\d+\b", lambda cell: repr(evaluated(sheet, cell[0])), value[1:].replace("^", "**")), known
+    )
 
 
 @pytest.mark.parametrize("lang", ["en", "ko"])
@@ -135,7 +137,7 @@ def test_the_workbooks_formulas_give_the_reported_scores_and_it_is_a_task_file(p
     shown = openpyxl.load_workbook(tmp_path / "book.xlsx", data_only=True)  # As Protected View shows it.
     sheets, lifts = book.worksheets[1], book.worksheets[3]
     formulas = [(each, cell) for each in (sheets, lifts) for row in each.rows for cell in row if cell.data_type == "f"]
-    assert all(any(name in cell.value for _, cell in formulas) for name in ("REBA_C", "RADIANS", "ISNUMBER"))
+    assert all(any(name in cell.value for _, cell in formulas) for name in ("REBA_C", "SQRT", "ISNUMBER"))
     for sheet, cell in formulas:
         assert shown[sheet.title][cell.coordinate].value == pytest.approx(evaluated(sheet, cell.coordinate), rel=1e-3)
     limit = result.assessment.lifts[0].origin.limit
