@@ -18,7 +18,7 @@ from ..results.store.files import load_result
 if TYPE_CHECKING:
     from ..avatar.character import Character
 
-SUFFIXES = (*DOCUMENT_SUFFIXES, ".bvh", ".glb", ".npz", ".mp4", ".xlsx")
+SUFFIXES = (*DOCUMENT_SUFFIXES, ".bvh", ".trc", ".c3d", ".glb", ".npz", ".mp4", ".xlsx")
 _VIDEO_PIXELS = range(120, 4097, 2)
 
 
@@ -80,6 +80,14 @@ def export(
             write_document(report_of(result), scratch, settings.lang, appendix=settings.appendix)
         elif suffix == ".bvh":
             _write_bvh(result, scratch, path.with_suffix(".sources.csv"), settings, overwrite=overwrite)
+        elif suffix == ".trc":
+            from ..results.export.points import write_trc
+
+            write_trc(even_clip(result.motion), result.body.joints_m, scratch, path.name)
+        elif suffix == ".c3d":
+            from ..results.export.points import write_c3d
+
+            write_c3d(even_clip(result.motion), result.body.joints_m, scratch)
         elif suffix == ".npz":
             from ..results.export.smpl import write_smpl
 

@@ -73,6 +73,43 @@ def solve_pose(
     return solve_rows(rest_joints_m, rotvecs, pelvis_m, rows, preferred=rotvecs, stiffness=20.0, steps=steps)
 
 
+def solve_frames(
+    rest_joints_m: Floats,
+    rotvecs: Floats,
+    pelvis_m: Floats,
+    rows: Floats,
+    stiffness: Floats,
+    damping: float,
+    steps: int,
+) -> tuple[Floats, Floats]:
+    """Return the (frames, 24, 3) poses and (frames, 3) pelvises that best meet each frame's own (frames, n, 10) rows.
+
+    Each pose is drawn to where it started with (24, 3) ``stiffness``. Levenberg's ``damping``, in the same unit, keeps
+    a limb that cannot reach its target from swinging to and fro between the steps.
+    """
+    rotvecs, pelvis_m = np.array(rotvecs, np.float64, order="C"), np.array(pelvis_m, np.float64, order="C")
+    _descend_each(np.array(rest_joints_m, np.float64, order="C"), rotvecs, pelvis_m, rows, stiffness, damping, steps)
+    return rotvecs, pelvis_m
+
+
+@kernel
+def _descend_each(
+    rest_m: Floats, rotvecs: Floats, pelvis_m: Floats, rows: Floats, stiffness: Floats, damping: float, steps: int
+) -> None:
+    springs, start = np.empty((2, JOINT_COUNT, 3)), np.empty((JOINT_COUNT, 3))
+    for frame in range(len(rotvecs)):
+        for step in range(steps):
+            for joint in range(JOINT_COUNT):
+                for axis in range(3):
+                    angle, own = rotvecs[frame, joint, axis], stiffness[joint, axis]
+                    if step == 0:
+                        start[joint, axis] = angle
+                    # Damping is one more spring, to where the joint is now. Two springs pull as one between them.
+                    springs[0, joint, axis] = (own * start[joint, axis] + damping * angle) / (own + damping)
+                    springs[1, joint, axis] = own + damping
+            _descend(rest_m, rotvecs[frame], pelvis_m[frame], rows[frame], springs, 1)
+
+
 @kernel
 def _descend(rest_m: Floats, rotvecs: Floats, pelvis_m: Floats, rows: Floats, springs: Floats, steps: int) -> None:
     rotmats, turned = np.empty((JOINT_COUNT, 3, 3)), np.empty((JOINT_COUNT, 3, 3))

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..body.model import ShapedBody
+from ..capture.files.formats import is_motion_file
 from ..capture.hints import CameraHints
 from ..core.arrays import Bools
 from ..core.language import _
@@ -28,7 +29,7 @@ class Result:
     motion: Motion
     body: ShapedBody
     recording: Path | None = None
-    """Where the depth images are. The file may have gone since."""
+    """Where the depth images are, or the motion file. The file may have gone since."""
     hints: CameraHints = field(default_factory=CameraHints)
     task: Task = NO_TASK
     scoring: ScoreSettings = DEFAULT_SETTINGS
@@ -61,6 +62,11 @@ class Result:
             return self.recording.stem if self.recording else "result"
         folder = self.folder.resolve()
         return f"{folder.parents[1].name}-person-{folder.name}" if is_other_person(folder) else folder.name
+
+    @property
+    def from_motion_file(self) -> bool:
+        """Whether the body was fitted to another system's points, so that there was no depth camera."""
+        return self.recording is not None and is_motion_file(self.recording)
 
     @property
     def all_notes(self) -> tuple[str, ...]:

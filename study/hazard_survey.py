@@ -89,7 +89,7 @@ def _findings(outcome: StudyOutcome, title: str) -> Part:
     fields = [(TABLES["site"].columns[name].label, site[name]) for name in ("site", "date", "surveyor")]
     more = [_("And {count} more, which ergodepth study update lists.", count=len(points) - _POINTS_SHOWN)]
     bullets = [Paragraph(point, "bullet") for point in points[:_POINTS_SHOWN] + more * (len(points) > _POINTS_SHOWN)]
-    made = _("The scores come from depth recordings and typed values. The symptom survey is reported apart.")
+    made = _("The scores come from recordings and typed values. The symptom survey is reported apart.")
     blocks: list[Block] = [
         Heading(title, 1, OCCASIONS.get(site["occasion"], "")),
         Facts(

@@ -33,6 +33,8 @@ class _Node:
 class BvhFile(PointFile):
     """Its points are the joints. The end site of a joint is named after it, as in ``Head_End``."""
 
+    is_rig = True
+
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._nodes, self._open, self._width, self._stated = list[_Node](), list[int](), 0, 0

@@ -41,6 +41,8 @@ class PointFile(ABC):
     """Of length, as the file spells it. Empty if the file does not say."""
     usual_up = "y"
     """The axis that points up in most files of this format."""
+    is_rig = False
+    """Whether the points are the joints of an animated skeleton, which has no gaps and nearly always has +Y up."""
     stature_m: float | None = None
     mass_kg: float | None = None
 

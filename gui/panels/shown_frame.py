@@ -87,6 +87,8 @@ class ShownFrame:
     others: tuple[Bystander, ...] = ()
     drawn: Pose | None = None
     """The body's pose where the assessor overrides an angle. The skeleton over the depth image stays as tracked."""
+    from_motion_file: bool = False
+    """Whether there never were any depth images."""
 
     @staticmethod
     def of(
@@ -105,7 +107,7 @@ class ShownFrame:
             float(motion.time_s[frame]), str(motion.posture[frame]), float(motion.posture_confidence[frame]),
             rotvecs, unrepaired_rotvecs, joints_m, np.array(motion.sources[frame]),
             world_from_camera, view, result.assessment, frame, _load_at(motion, frame), others,
-            drawn_pose(result, frame),
+            drawn_pose(result, frame), result.from_motion_file,
         )  # fmt: skip
 
     def posed(self, figure: Figure, *, by_risk: bool, repaired: bool = True) -> PosedFigure | None:

@@ -135,4 +135,4 @@ class View3D:
             imgui.same_line(spacing=min(box.width / 70, 14))
         imgui.end_group()
         imgui.pop_font()
-        ui.tip(_("Striped limbs are templates and dotted ones interpolated: the camera did not see them."))
+        ui.tip(_("Striped limbs are templates and dotted ones interpolated: they were not measured."))

@@ -1,10 +1,12 @@
 """From whatever the user opens to a stored result: loading one, or analysing a recording first."""
 
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...analysis.saving import save_result
+from ...capture.files.formats import is_motion_file
 from ...capture.files.open import open_recording
 from ...capture.hints import CameraHints
 from ...capture.recording import Depth, Recording
@@ -70,13 +72,12 @@ class ResultOpener:
         """Track a recording into a folder. The task and score settings of a result that is there are kept."""
         from ...analysis.recording import analyze, in_place_of
 
-        with open_recording(path, self.hints) as recording:
+        with nullcontext() if is_motion_file(path) else open_recording(path, self.hints) as recording:
             folder.parent.mkdir(parents=True, exist_ok=True)
-            job.title, job.share = _("Tracking the person"), None
+            job.title, job.share = _("Tracking the person") if recording else _("Fitting the body"), None
             job.remark = _("The first run after installing also compiles the tracker, which takes a while.")
-            result = analyze(
-                PreviewedRecording(recording, job), None, self.settings, progress=job.progress, hints=self.hints
-            )
+            source = path if recording is None else PreviewedRecording(recording, job)
+            result = analyze(source, None, self.settings, progress=job.progress, hints=self.hints)
         job.title, job.share, job.remark = _("Scoring and writing the report"), None, None
         result = in_place_of(replace(result, notes=(*notes, *result.notes)), folder, None)
         result = result if is_result(folder) or result.task.rows else replace(result, task=task)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from ...capture.files.formats import PNG_FOLDER, ANALYSED_SUFFIXES
+from ...capture.files.formats import ANALYSED_SUFFIXES, PNG_FOLDER
 from ...core.language import _, joined
 from ..options import WindowOptions
 from ..panels.chrome import overlays, top_bar

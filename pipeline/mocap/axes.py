@@ -90,8 +90,11 @@ def world_from_file(up: str) -> Floats:
     return _TO_Y_UP[up]
 
 
-def up_axis(path: Path, points_m: Landmarks, usual: str) -> str:
-    """Return the axis that the person stands along, or else the one along which they rest on a floor at zero."""
+def up_axis(path: Path, points_m: Landmarks, usual: str, *, standard: bool) -> str:
+    """Return the axis that the person stands along, or else the one along which they rest on a floor at zero.
+
+    The ``usual`` axis of the file's format settles a doubt only if it is a ``standard``.
+    """
     hips_m, shoulders_m, ankles_m = (between(points_m, part) for part in ("hip", "shoulder", "ankle"))
     body = unit(shoulders_m - np.where(np.isnan(ankles_m), hips_m, ankles_m))
     there, joints_m = np.isfinite(body[:, 0]), np.stack([*points_m.values()])
@@ -105,9 +108,10 @@ def up_axis(path: Path, points_m: Landmarks, usual: str) -> str:
         grounded += [axis] * bool(on_floor.mean() > 0.8 and (body[there] @ up).mean() > -0.2)
         lying += [axis] * bool((on_floor & low).mean() > 0.5)
     # Someone who lies or crawls seems to stand along a level axis. Only the floor tells that from standing.
-    if standing and (standing == [usual] or (usual not in lying if standing[0] in grounded else usual not in grounded)):
+    stands_on_floor = bool(standing) and standing[0] in grounded
+    if standing == [usual] or (standing and usual not in (lying if stands_on_floor else grounded)):
         return standing[0]
-    if usual in grounded and not set(standing) & set(grounded):
+    if standard or (usual in lying and not stands_on_floor):
         return usual
     if len(grounded) == 1 and not standing:
         return grounded[0]

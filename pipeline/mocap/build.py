@@ -23,7 +23,7 @@ from .trunk import trunk_of
 
 @dataclass(frozen=True)
 class BuildParameters:
-    bone_sigma_m: float = 0.008
+    bone_sigma_m: float = 0.011
     """How far a limb's bone, or the trunk, may be from the body's. Chosen."""
     breadth_sigma_m: float = 0.04
     """The same between the hips, and between the shoulders. Chosen."""

@@ -23,7 +23,9 @@ class CleaningParameters:
     longest_bone: float = 1.6
     """A point is a glitch if its bone is more than so many times its usual length. Chosen."""
     first_jump_m: float = 0.1
-    """A first frame is a calibration pose if the points then jump by this, and by ten times their next step. Chosen."""
+    """A first frame is a calibration pose if the points then jump by this, and by four usual steps. Chosen."""
+    most_calibration_frames: int = 10
+    """A filter may have spread that jump over so many frames. Chosen."""
 
 
 CLEANING = CleaningParameters()
@@ -57,15 +59,22 @@ def without_glitches(points_m: Mapping[str, Floats]) -> dict[str, Floats]:
     nobody = too_long(between(points_m, "shoulder") - between(points_m, "hip"))
     for part in ("hip", "shoulder"):
         nobody |= too_long((points_m[f"left_{part}"] - points_m[f"right_{part}"]) / 2)
-    if len(nobody) > 2:
-        steps_m = length(np.diff([each[:3] for each in points_m.values()], axis=1))
-        first_m, second_m = (typical(each, 0.9) for each in steps_m.T)
-        nobody[0] |= first_m > max(CLEANING.first_jump_m, 10 * second_m)
+    nobody[: _calibration_frames(points_m)] = True
     kept = {name: np.where(nobody[:, None], np.nan, each) for name, each in points_m.items()}
     for start, end in ((f"{side}_{start}", f"{side}_{end}") for side in SIDES for start, end in _BONES):
         if start in kept and end in kept:
             kept[end][too_long(kept[end] - kept[start])] = np.nan
     return kept
+
+
+def _calibration_frames(points_m: Mapping[str, Floats]) -> int:
+    """Return how many frames at the start are a T-pose, or the filtered jump from it to the motion."""
+    starts_m = np.array([each[: 3 * CLEANING.most_calibration_frames] for each in points_m.values()])
+    steps_m = np.array([typical(each, 0.9) for each in length(np.diff(starts_m, axis=1)).T])
+    usual_m = typical(steps_m[1:], 0.6)
+    if not (len(steps_m) and steps_m[0] > max(CLEANING.first_jump_m, 4 * usual_m)):
+        return 0
+    return int(np.flatnonzero(steps_m[: CLEANING.most_calibration_frames] > 4 * usual_m + 0.005).max(initial=0)) + 1
 
 
 def tracks_of(time_s: Floats, points_m: Mapping[str, Floats], *, exact: bool) -> Tracks:

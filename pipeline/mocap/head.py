@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.aiming import unit
+from ...body.aiming import swing, unit
 from ...body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
 from ...body.limits import LOWER, UPPER
 from ...core.arrays import Floats
@@ -48,32 +48,42 @@ def known_shares(tracks: Tracks) -> Floats:
     """Return (frames,) shares that fall from 1 to 0 as the last of the head's points is about to be lost."""
     known = np.any([np.isfinite(at(tracks.points_m, name)[:, 0]) for name in HEAD_POINTS_M], 0)
     someone = np.isfinite(between(tracks.points_m, "shoulder")[:, 0])
-    return np.asarray(np.minimum(np.minimum(*gaps_s(tracks.time_s, someone & ~known)) / FILLING.easing_s, 1))
+    return np.asarray(known * np.minimum(np.minimum(*gaps_s(tracks.time_s, someone & ~known)) / FILLING.easing_s, 1))
 
 
 def with_head(
     rotvecs: Floats, pelvis_m: Floats, rest_m: Floats, points_m: Mapping[str, Floats], shares: Floats, *, exact: bool
 ) -> Floats:
-    """Return (frames, 24, 3) poses with the head turned as its (frames, 3) points are, by Kabsch's method.
+    """Return (frames, 24, 3) poses with the head turned as its (frames, 3) points are.
 
-    Only the (frames,) ``shares`` of each turn are made. With ``exact``, the neck is already posed.
+    As the (frames,) ``shares`` fall to 0, the head comes into line with the trunk. With ``exact``, the neck is posed.
     """
-    if not (names := [name for name in HEAD_POINTS_M if name in points_m]):
-        return rotvecs
     turned, joints_m = forward_kinematics(rotvecs, rest_m, pelvis_m)
-    seen_m, local_m = np.stack([points_m[name] for name in names], 1), np.array([HEAD_POINTS_M[name] for name in names])
-    weights = np.isfinite(seen_m[..., :1]).astype(float)
-    seen_m, count = np.nan_to_num(seen_m), np.maximum(weights.sum(1), 1e-9)
-    centre_m, local_centre_m = seen_m.sum(1) / count, (weights * local_m).sum(1) / count
-    moments = ((seen_m - centre_m[:, None]) * weights).swapaxes(1, 2) @ (local_m - local_centre_m[:, None])
-    way, rest_way = unit(centre_m - joints_m[:, J.NECK]), unit(local_centre_m + rest_m[J.HEAD] - rest_m[J.NECK])
-    moments += HEAD.neck_weight_m2 * weights.max(1)[..., None] * way[:, :, None] * rest_way[:, None] * (not exact)
-    left, _sizes, right = np.linalg.svd(moments + HEAD.chest_weight_m2 * turned[:, J.SPINE3])
-    left[..., 2] *= np.linalg.det(left @ right)[:, None]
-    turn = to_rotvecs(turned[:, J.SPINE3].swapaxes(1, 2) @ left @ right) * shares[:, None]
+    chest, hips = turned[:, J.SPINE3], [J.LEFT_HIP, J.RIGHT_HIP]
+    trunk_m = np.einsum("fij,fi->fj", chest, joints_m[:, J.NECK] - joints_m[:, hips].mean(1))
+    turn = to_rotvecs(swing(rest_m[J.NECK] - rest_m[hips].mean(0), trunk_m))
+    if shares.any():
+        seen = _orientation(points_m, None if exact else joints_m[:, J.NECK], chest, rest_m)
+        turn += shares[:, None] * (to_rotvecs(chest.swapaxes(1, 2) @ seen) - turn)
     posed = rotvecs.copy()
     if not exact:
         posed[:, J.NECK] = np.clip(HEAD.neck_share * turn, LOWER[J.NECK], UPPER[J.NECK])
     rest = to_rotvecs(to_rotmats(posed[:, J.NECK]).swapaxes(1, 2) @ to_rotmats(turn))
     posed[:, J.HEAD] = np.clip(rest, LOWER[J.HEAD], UPPER[J.HEAD])
     return posed
+
+
+def _orientation(points_m: Mapping[str, Floats], neck_m: Floats | None, chest: Floats, rest_m: Floats) -> Floats:
+    """Return the (frames, 3, 3) rotations that best lay the head on its points, by Kabsch's method."""
+    names = [name for name in HEAD_POINTS_M if name in points_m]
+    seen_m, local_m = np.stack([points_m[name] for name in names], 1), np.array([HEAD_POINTS_M[name] for name in names])
+    weights = np.isfinite(seen_m[..., :1]).astype(float)
+    seen_m, count = np.nan_to_num(seen_m), np.maximum(weights.sum(1), 1e-9)
+    centre_m, local_centre_m = seen_m.sum(1) / count, (weights * local_m).sum(1) / count
+    moments = ((seen_m - centre_m[:, None]) * weights).swapaxes(1, 2) @ (local_m - local_centre_m[:, None])
+    if neck_m is not None:
+        way, rest_way = unit(centre_m - neck_m), unit(local_centre_m + rest_m[J.HEAD] - rest_m[J.NECK])
+        moments += HEAD.neck_weight_m2 * weights.max(1)[..., None] * way[:, :, None] * rest_way[:, None]
+    left, _sizes, right = np.linalg.svd(moments + HEAD.chest_weight_m2 * chest)
+    left[..., 2] *= np.linalg.det(left @ right)[:, None]
+    return np.asarray(left @ right)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...body.aiming import aim_pose, unit
-from ...body.ik import ROW_LENGTH, plane_rows, solve_rows
+from ...body.ik import ROW_LENGTH, plane_rows, solve_frames
 from ...body.kinematics import forward_kinematics
 from ...core.arrays import Floats
 from ...core.joints import JOINT_COUNT, JOINT_NAMES, PARENTS
@@ -19,7 +19,7 @@ from .trunk import trunk_of
 @dataclass(frozen=True)
 class PosingParameters:
     sigmas_m: tuple[tuple[str, float], ...] = (
-        ("wrist", 0.003), ("ankle", 0.004), ("hip", 0.007), ("knee", 0.012), ("shoulder", 0.01), ("elbow", 0.012),
+        ("wrist", 0.004), ("ankle", 0.005), ("hip", 0.007), ("knee", 0.012), ("shoulder", 0.01), ("elbow", 0.012),
         ("foot", 0.02), ("hand", 0.03),
     )  # fmt: skip
     """How far each joint may be from its point. Chosen: heights and reaches are measured from the wrists and ankles."""
@@ -33,8 +33,12 @@ class PosingParameters:
     """How far a collar bone may be from rest. Chosen."""
     other_sigma: float = 0.3
     """How far any other angle may be from where the directions of the bones put it. Chosen."""
-    steps: int = 5
-    """Of inverse kinematics. Chosen: more change no joint by a millimetre."""
+    damping: float = 200.0
+    """Of each step of inverse kinematics. Chosen so that no limb jitters in other systems' files."""
+    steps: int = 6
+    """So many are taken. Chosen."""
+    exact_steps: int = 12
+    """The same in a file of our own skeleton. Chosen."""
 
 
 POSING = PosingParameters()
@@ -77,12 +81,8 @@ def posed(points_m: Mapping[str, Floats], trust: Floats, rest_m: Floats, *, exac
     used = _JOINTS[weights.any(0)]
     through_m = np.nan_to_num(targets_m[:, used, None])
     rows = plane_rows(used[:, None], 0.0, np.eye(3), through_m, weights[:, used, None], np.inf)
-    steps = POSING.steps * (2 if exact else 1)
-    for frame, own in enumerate(rows.reshape(len(rotvecs), -1, ROW_LENGTH)):
-        rotvecs[frame], pelvis_m[frame] = solve_rows(
-            rest_m, rotvecs[frame], pelvis_m[frame], own, preferred=rotvecs[frame], stiffness=_STIFFNESS, steps=steps
-        )
-    return rotvecs, pelvis_m
+    rows, steps = rows.reshape(len(rotvecs), -1, ROW_LENGTH), POSING.exact_steps if exact else POSING.steps
+    return solve_frames(rest_m, rotvecs, pelvis_m, rows, _STIFFNESS, POSING.damping, steps)
 
 
 def _mid_spine_m(points_m: Mapping[str, Floats], rest_m: Floats) -> Floats:

@@ -62,7 +62,7 @@ def read_landmarks(path: Path, hints: CameraHints) -> Reading:
     time_s, notes = _times(path, points.time_s, hints), [*points.notes]
     positions = points.positions
     # Some programs write zeros for a gap. In a rig, a joint can really be at the origin.
-    positions[~(np.abs(positions) < _FARTHEST).all(2) | (~positions.any(2) & (path.suffix.lower() != ".bvh"))] = np.nan
+    positions[~(np.abs(positions) < _FARTHEST).all(2) | (~positions.any(2) & (not file.is_rig))] = np.nan
     own = positions[:, : len(naming.columns)]
 
     leg = leg_length(sample_of(path, naming.landmarks(own), whole=False))
@@ -70,7 +70,10 @@ def read_landmarks(path: Path, hints: CameraHints) -> Reading:
     positions *= unit_m
     points_m = naming.landmarks(own)
     sample = sample_of(path, points_m, whole=False)
-    turn = world_from_file(hints.up or up_axis(path, sample, file.usual_up))
+    up = hints.up or up_axis(path, sample, file.usual_up, standard=file.is_rig)
+    if up not in (hints.up, file.usual_up):
+        notes.append(_("Going by the person, the file's {axis} axis points up; --up changes that.", axis=up))
+    turn = world_from_file(up)
     depth = depth_axis({name: each @ turn.T for name, each in sample.items()})
     if depth is None and is_mirrored(sample):
         turn = np.diag([1.0, 1.0, -1.0]) @ turn
@@ -80,7 +83,7 @@ def read_landmarks(path: Path, hints: CameraHints) -> Reading:
     if points.rotmats is not None:
         points_m |= head_points(turn @ points.rotmats, positions[:, -1] @ turn.T, points_m)
     if naming.system.exact:
-        _drop_listed(path.with_suffix(".sources.csv") if points.rotmats is not None else None, time_s, points_m)
+        _drop_listed(path.with_suffix(".sources.csv") if file.is_rig else None, time_s, points_m)
     del points, positions, own
 
     tracks = tracks_of(time_s, without_glitches(points_m), exact=naming.system.exact)

@@ -98,7 +98,7 @@ def seen_section(result: Result) -> Section:
 def signature(result: Result) -> Section:
     """Return the line to sign on."""
     about = tables_verdict.about_fields(result)
-    made = _("Made by ergodepth from depth images alone. The scores screen for risk; the assessor judges it.")
+    made = tables_verdict.made_by(result)
     return Section([Facts(fields=[about["assessor"], about["date"], (_("Signature"), "")]), *notes([made])])
 
 
@@ -152,7 +152,9 @@ def _evidence(result: Result, depth: Recording | None, changes: Table) -> Part:
     decided = tables_elements.decided_elements(result.findings)
     *sheets, last = (_worksheet(result, depth, *each) for each in enumerate(decided[:_WORKSHEETS], 1))
     left_out = worksheets.LEFT_OUT(count=len(decided) - _WORKSHEETS)
-    if result.out_of_reach is not None:
+    if result.from_motion_file:
+        pictured = _("In a picture, striped parts had no points in the motion file, and dotted ones are interpolated.")
+    elif result.out_of_reach is not None:
         pictured = _("No depth picture: this pose is simulated.")
     else:
         pictured = worksheets.DEPTH_NOTE if depth else _("No depth picture: the recording is not at hand.")
@@ -232,7 +234,7 @@ def _appendix(result: Result) -> list[Part]:
 
 
 def _basis(result: Result) -> list[Block]:
-    settings, limits = tables_basis.settings_table(result), tables_basis.limits_table()
+    settings, limits = tables_basis.settings_table(result), tables_basis.limits_table(result)
     middle = (len(settings.rows) + 1) // 2
     halves = (
         [Grid(replace(settings, rows=rows), "settings dense")]

@@ -53,6 +53,14 @@ SETTING_LABELS = {
     "day_hours": _("Working day"),
     "body_mass_kg": _("Body mass (0: estimated)"),
 }
+_OF_A_CAMERA = _(
+    "Joints are estimated from one depth camera, so an angle near a band's edge may fall on either side "
+    "of it. Wrists, fingers, weight, grip and force are not seen."
+)
+_OF_A_MOTION_FILE = _(
+    "Joints are fitted to another system's points, whose own error is assumed and not known. The spine's curve is "
+    "inferred from the hips and shoulders. Wrists, fingers, weight, grip and force are not assessed from the file."
+)
 _LIMITS = [
     _(
         "RULA follows McAtamney and Corlett (1993), REBA Hignett and McAtamney (2000), OWAS Karhu and "
@@ -78,10 +86,7 @@ _LIMITS = [
         "The upper arm's angle is taken in any plane, so an arm that is raised straight to the side scores by that "
         "angle alone. The point for abduction is added only if the arm also points over 20° forwards or backwards."
     ),
-    _(
-        "Joints are estimated from one depth camera, so an angle near a band's edge may fall on either side "
-        "of it. Wrists, fingers, weight, grip and force are not seen."
-    ),
+    _OF_A_CAMERA,
     _(
         "L5/S1 compression is from a static model with one extensor muscle. It leaves out acceleration, "
         "twisting and abdominal pressure."
@@ -136,6 +141,7 @@ def settings_table(result: Result) -> Table:
     )
 
 
-def limits_table() -> Table:
+def limits_table(result: Result | None = None) -> Table:
     """Notes alone: where the methods come from, and what they cannot tell."""
-    return Table(_("Methods and limits"), [], [], _LIMITS)
+    of_joints = _OF_A_MOTION_FILE if result and result.from_motion_file else _OF_A_CAMERA
+    return Table(_("Methods and limits"), [], [], [of_joints if each is _OF_A_CAMERA else each for each in _LIMITS])

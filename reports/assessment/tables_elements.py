@@ -156,7 +156,7 @@ def as_listed(findings: Findings, actions: Sequence[Action]) -> list[Action]:
 def review_table(result: Result, most: int | None = None) -> Table:
     """The actions whose deciding joints were guessed, the worst first."""
     how = _(
-        "The camera did not see the joints that decide these scores, so they set no verdict. Look at each. To make it "
+        "The joints that decide these scores were not measured, so they set no verdict. Look at each. To make it "
         "count, accept it in the window or add a pin row to the task file; otherwise dismiss it."
     )
     return _waiting_table(result, result.findings.for_review, most, _("Actions to review"), how)

@@ -60,6 +60,13 @@ def about_fields(result: Result) -> dict[str, tuple[str, str]]:
     return {item: (label, str(result.task.given(item) or "")) for item, label in ABOUT_LABELS.items()}
 
 
+def made_by(result: Result) -> Text:
+    """Return what a document says of its own making."""
+    if result.from_motion_file:
+        return _("Made by ergodepth from a motion file. The scores screen for risk; the assessor judges it.")
+    return _("Made by ergodepth from depth images alone. The scores screen for risk; the assessor judges it.")
+
+
 def facts(result: Result) -> list[tuple[str, str]]:
     """Return the recording, its length and the worker, each with its label."""
     assessment = result.assessment
@@ -70,7 +77,10 @@ def facts(result: Result) -> list[tuple[str, str]]:
     body = known(stature=round(100 * assessment.stature_m), mass=round(assessment.body_mass_kg))
     length = _("{length}, {frames:,} frames", length=duration_text(length_s(result)), frames=len(assessment.time_s))
     return [
-        (_("Recording"), result.recording.name if result.recording else result.name),
+        (
+            _("Motion file") if result.from_motion_file else _("Recording"),
+            result.recording.name if result.recording else result.name,
+        ),
         (_("Length"), length),
         (_("Worker"), body if assessment.scored.any() else "–"),
     ]

@@ -12,6 +12,7 @@ from ergodepth.body.aiming import aim_pose
 from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics, to_rotmats, to_rotvecs
 from ergodepth.body.limits import within_limits
+from ergodepth.capture.mocap.bvh import BvhFile
 from ergodepth.core.joints import Joint as J
 
 HELD_OUT = ("cmu13", "cmu86")
@@ -40,25 +41,9 @@ class Clip:
 
 
 def _read_bvh(path: Path, step: int) -> dict[str, np.ndarray]:
-    head, motion = path.read_text().split("MOTION")
-    values = np.loadtxt(motion.strip().splitlines()[2:])[1::step]  # The first frame is often a T-pose.
-    words, stack, positions, column = iter(head.split()), [], {}, 0
-    for word in words:
-        if word in ("ROOT", "JOINT", "End"):
-            name = next(words)
-            parent = stack[-1] if stack else (np.zeros((len(values), 3)), Rotation.identity(len(values)))
-        elif word == "OFFSET":
-            offset = np.tile([float(next(words)) for _ in range(3)], (len(values), 1))
-            stack.append(parent)
-        elif word == "CHANNELS":
-            channels = [next(words) for _ in range(int(next(words)))]
-            block, column = values[:, column : column + len(channels)], column + len(channels)
-            order = "".join(channel[0] for channel in channels[-3:])
-            positions[name] = parent[0] + parent[1].apply(block[:, :3] if len(stack) == 1 else offset)
-            stack[-1] = (positions[name], parent[1] * Rotation.from_euler(order, block[:, -3:], degrees=True))
-        elif word == "}":
-            stack.pop()
-    return positions
+    file = BvhFile(path)
+    positions = file.read(range(len(file.names))).positions[1::step]  # The first frame is often a T-pose.
+    return dict(zip(file.names, positions.astype(np.float64).swapaxes(0, 1), strict=True))
 
 
 def _read_amc(path: Path, step: int) -> dict[str, np.ndarray]:
