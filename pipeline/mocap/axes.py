@@ -27,6 +27,8 @@ class AxesParameters:
     """Stands in where a file has no legs. Derived from the mean bodies."""
     upright: float = 0.8
     """Someone stands along an axis if the mean cosine between it and their body is above this. Chosen."""
+    upright_trunk: float = 0.96
+    """The same for a trunk with no feet and an unusual axis, since a stoop also points along an axis. Chosen."""
     on_floor_m: tuple[float, float] = (-0.08, 0.17)
     """The lowest joint of someone on a floor at zero lies in this range. Chosen."""
     lying_m: float = 0.35
@@ -96,7 +98,8 @@ def up_axis(path: Path, points_m: Landmarks, usual: str, *, standard: bool) -> s
     The ``usual`` axis of the file's format settles a doubt only if it is a ``standard``.
     """
     hips_m, shoulders_m, ankles_m = (between(points_m, part) for part in ("hip", "shoulder", "ankle"))
-    body = unit(shoulders_m - np.where(np.isnan(ankles_m), hips_m, ankles_m))
+    has_feet = np.isfinite(ankles_m).any()
+    body = unit(shoulders_m - (ankles_m if has_feet else hips_m))
     there, joints_m = np.isfinite(body[:, 0]), np.stack([*points_m.values()])
     standing, grounded, lying = [], [], []
     for axis in UP_AXES:
@@ -104,7 +107,8 @@ def up_axis(path: Path, points_m: Landmarks, usual: str, *, standard: bool) -> s
         lowest_m = np.fmin.reduce(joints_m @ up)[there]
         on_floor = (lowest_m > AXES.on_floor_m[0]) & (lowest_m < AXES.on_floor_m[1])
         low = np.maximum(hips_m @ up, shoulders_m @ up)[there] < AXES.lying_m
-        standing += [axis] * bool((body[there] @ up).mean() > AXES.upright)
+        least = AXES.upright if has_feet or axis == usual else AXES.upright_trunk
+        standing += [axis] * bool((body[there] @ up).mean() > least)
         grounded += [axis] * bool(on_floor.mean() > 0.8 and (body[there] @ up).mean() > -0.2)
         lying += [axis] * bool((on_floor & low).mean() > 0.5)
     # Someone who lies or crawls seems to stand along a level axis. Only the floor tells that from standing.

@@ -14,6 +14,7 @@ _MARKER_RADIUS_M = 0.007
 _SHOULDER_DROP = 0.17
 """Of the distance between the acromia (Rab, Petuskey and Bagley 2002)."""
 _ELBOW_WIDTH_M = 0.07
+_WRIST_THICKNESS_M = 0.04
 _STRAIGHT_ARM = 0.15
 """An elbow bent by less than this, in radians, shows little of its axis. Chosen."""
 
@@ -79,6 +80,21 @@ def elbow(marker: Floats, above: Floats, wrist: Floats, other_shoulder: Floats) 
     inward = unit(across(other_shoulder - above, upper))
     normal = _towards(np.cross(upper, unit(wrist - marker)), inward)
     return marker + (_ELBOW_WIDTH_M / 2 + _MARKER_RADIUS_M) * unit(normal + _STRAIGHT_ARM * inward)
+
+
+def wrist(thumb_side: Floats, other_side: Floats, elbow: Floats, *trunk: Floats) -> Floats:
+    """Return the wrist's centre, towards the palm from the bar on its back that carries two markers, as Plug-in Gait.
+
+    ``trunk`` is this side's iliac spine, hip and shoulder, and the other hip. They show which hand this is.
+    """
+    asis, own_hip, own_shoulder, other_hip = trunk
+    hand = (
+        -1.0 if typical(np.vecdot(np.cross(own_hip - other_hip, own_shoulder - own_hip), asis - own_hip)) < 0 else 1.0
+    )
+    bar = middle(thumb_side, other_side)
+    return bar + hand * (_WRIST_THICKNESS_M / 2 + _MARKER_RADIUS_M) * unit(
+        np.cross(bar - elbow, thumb_side - other_side)
+    )
 
 
 def _towards(directions: Floats, mostly: Floats) -> Floats:

@@ -12,6 +12,7 @@ from ...core.joints import Joint as J
 from .axes import SIDES, at
 from .centres import across, length, middle, typical
 from .cleaning import Tracks, gaps_s
+from .floor import FLOOR
 from .trunk import trunk_of
 
 
@@ -50,7 +51,7 @@ def with_whole_trunk(tracks: Tracks) -> Tracks:
 
 
 def with_limbs(time_s: Floats, points_m: Mapping[str, Floats], rest_m: Floats) -> dict[str, Floats]:
-    """Return (frames, 3) landmarks with every limb whole. A lost arm lies along the trunk, and a lost leg hangs."""
+    """Return (frames, 3) landmarks with every limb whole. A lost arm lies along the trunk, and a lost leg stands."""
     whole, trunk = dict(points_m), trunk_of(points_m)
     ahead = unit(np.cross(points_m["left_hip"] - points_m["right_hip"], UP))
     # For each limb: the way that it hangs, and the way that its knee or elbow points.
@@ -67,6 +68,7 @@ def with_limbs(time_s: Floats, points_m: Mapping[str, Floats], rest_m: Floats) -
             if np.isfinite(hinge_m).any():
                 onward_m = hinge_m + lower_m * unit(hinge_m - root_m if "elbow" in parts else down)
                 hanging_m = _eased(time_s, onward_m, hanging_m)
+            hanging_m[:, 1] = np.maximum(hanging_m[:, 1], FLOOR.ankle_m)
             end_m = whole[names[2]] = _eased(time_s, end_m, hanging_m)
             aside_m = np.sqrt(np.maximum((upper_m + lower_m) ** 2 - length(end_m - root_m) ** 2, 0))[:, None] / 2
             bent_m = middle(root_m, end_m) + aside_m * unit(across(hinge_way, unit(end_m - root_m)))

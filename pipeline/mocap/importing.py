@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...body.contact import UP, clearance_m
+from ...body.contact import UP
 from ...body.kinematics import forward_kinematics, heading
 from ...body.model import ShapedBody
 from ...capture.hints import CameraHints
@@ -37,14 +37,6 @@ from .systems import HEAD_POINTS_M
 
 @dataclass(frozen=True)
 class ImportParameters:
-    floor_share: float = 0.05
-    """The floor is at this quantile of the height of the body's lowest point. Chosen."""
-    floor_within_m: float = 0.04
-    """The file's own floor, at zero, is kept if it is this near to that. Chosen."""
-    exact_floor_within_m: float = 0.15
-    """The same in a file of our own skeleton. Chosen."""
-    raised_m: float = 0.15
-    """A note says so if the body is this far above the floor for a quarter of the time. Chosen: a stair."""
     errors_m: tuple[float, ...] = (0.0, 0.03, 0.1, np.nan)
     """The further error of a joint from each ``Source``. Chosen."""
     unmarked_error_m: float = 0.03
@@ -106,7 +98,7 @@ def import_motion(
         raise InputError(_("{path} has nobody in the time that was chosen.", path=path))
 
     columns = _fitted(replace(reading, tracks=tracks), build, there, progress)
-    notes = (*reading.notes, *_put_on_floor(columns["joints_m"], there, exact=exact), *_setting_notes(settings))
+    notes = (*reading.notes, *_setting_notes(settings))
     columns["posture"], columns["posture_confidence"] = postures_of(time_s, columns["joints_m"], there, model)
     first = int(there.argmax())
     motion = Motion(
@@ -185,26 +177,6 @@ def _trust(tracks: Tracks) -> Floats:
         if name in tracks.points_m:
             trust[:, joint] = np.maximum(*nearness(tracks.time_s, tracks.points_m[name]))
     return trust
-
-
-def _put_on_floor(joints_m: Floats, there: Bools, *, exact: bool) -> list[str]:
-    """Lower or raise (frames, 24, 3) joints, all by the same, until the floor is at zero. Return what to say of it."""
-    starts = range(0, len(joints_m), IMPORT.block)
-    lowest_m = np.concatenate([clearance_m(joints_m[at : at + IMPORT.block]).min(1) for at in releasing(starts)])[there]
-    floor_m, notes = float(np.quantile(lowest_m, IMPORT.floor_share)), list[str]()
-    if abs(floor_m) > (IMPORT.exact_floor_within_m if exact else IMPORT.floor_within_m):
-        for start in releasing(starts):
-            joints_m[start : start + IMPORT.block, :, 1] -= floor_m
-        notes.append(
-            _("The floor was taken from the feet, at a height of {floor_m:.2f} m in the file.", floor_m=floor_m)
-        )
-        lowest_m -= floor_m
-    if np.quantile(lowest_m, 0.75) > IMPORT.raised_m:
-        note = _(
-            "The feet are up to {height_m:.1f} m above the floor, as on stairs. Heights are from the lowest level."
-        )
-        notes.append(note(height_m=float(lowest_m.max())))
-    return notes
 
 
 def _viewer(rotvecs: Floats, pelvis_m: Floats) -> Placement:

@@ -1,4 +1,4 @@
-"""From a motion file to clean landmarks in metres, with +Y up and right-handed axes."""
+"""From a motion file to clean landmarks in metres, with +Y up, right-handed axes and the floor at zero."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from ...core.language import _
 from .axes import at, is_mirrored, leg_length, unit_of, up_axis, world_from_file
 from .build import Given
 from .cleaning import Tracks, tracks_of, without_glitches
+from .floor import floor_height
 from .head import head_points
 from .naming import NEEDED, listed, naming_of
 from .planar import depth_axis, with_depth
@@ -88,6 +89,10 @@ def read_landmarks(path: Path, hints: CameraHints) -> Reading:
 
     tracks = tracks_of(time_s, without_glitches(points_m), exact=naming.system.exact)
     notes = [_origin(path, naming.system, time_s, tracks), *notes, *unit_notes, *_lacking(tracks, naming.unused)]
+    floor_m, floor_notes = floor_height(tracks.points_m, exact=naming.system.exact)
+    for each_m in tracks.points_m.values():
+        each_m[:, 1] -= floor_m
+    notes += floor_notes
     if depth is not None:
         tracks = with_depth(tracks, depth)
         notes.append(

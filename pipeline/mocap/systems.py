@@ -94,7 +94,10 @@ _PLUG_IN_GAIT = _rules(
     shoulder=["{S}SJC", "{S}HUP", ("{S}SHO {O}SHO " + _HIPS, centres.shoulder)],
     knee=["{S}KJC", "{S}FEO", "{S}KNE {S}KNM", ("{S}KNE @{side}_hip {S}THI", centres.chord(0.105))],
     ankle=["{S}AJC", "{S}TIO", "{S}ANK {S}MED", ("{S}ANK @{side}_knee {S}TIB", centres.chord(0.07))],
-    wrist=["{S}WJC", "{S}RAO", "{S}WRA {S}WRB"],
+    wrist=[
+        "{S}WJC", "{S}RAO",
+        ("{S}WRA {S}WRB {S}ELB {S}ASI @{side}_hip @{side}_shoulder @{other}_hip", centres.wrist), "{S}WRA {S}WRB",
+    ],
     elbow=["{S}EJC", "{S}HUO", ("{S}ELB @{side}_shoulder @{side}_wrist @{other}_shoulder", centres.elbow)],
     foot="{S}TOE", hand="{S}FIN", head_front="{S}FHD", head_back="{S}BHD",
 )  # fmt: skip

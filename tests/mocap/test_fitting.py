@@ -114,6 +114,14 @@ def test_gaps_are_interpolated_or_marked_and_nothing_jumps(take, tmp_path):
     assert np.abs(np.diff(result.motion.joints_m, axis=0)).max() < 0.08
 
 
+def test_legs_that_are_lost_in_a_squat_stay_above_the_floor_and_do_not_move_it(take, tmp_path):
+    points = take.points()
+    for name, each in points.items():
+        each[10:50] = np.nan if name[1:] in ("Knee", "Ankle", "BigToe") else each[10:50] - (0, 0.3, 0)
+    result = e.analyze(take.write(tmp_path, points))
+    assert result.motion.joints_m[..., 1].min() > -0.02 and "floor" not in said(result)
+
+
 def test_a_long_gap_in_the_trunk_is_missing_and_is_no_exposure(take, tmp_path):
     points = take.points()
     for each in points.values():
