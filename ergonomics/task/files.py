@@ -164,7 +164,7 @@ def _with_own_columns(table: Table) -> Table:
 
 def _ignored_columns(table: Table) -> tuple[str, ...]:
     """A column of the user's own is passed over; one that looks like a slip for ours would silently lose its values."""
-    exempt = TEXTS if "action" in table.columns else (*TEXTS, *OF_ACTIONS, "confirmed", "strokes")
+    exempt = TEXTS if "action" in table.columns else (*TEXTS, *OF_ACTIONS, "confirmed", "strokes", "leans")
     absent = {
         name_key(word): name
         for name in COLUMNS

@@ -115,7 +115,7 @@ def test_a_stated_force_acts_in_its_direction_and_leaning_relieves_the_back(held
 
 
 def test_a_force_on_someone_who_stands_still_is_rated_by_strength(held):
-    findings = findings_of(held(Stance(arms=(HANGING, Arm(20, 0, 80))), right_up_kg=12, hours_per_day=2))
+    findings = findings_of(held(Stance(arms=(HANGING, Arm(20, 0, 80))), load_kg=0, right_up_kg=12, hours_per_day=2))
     assert findings.verdict == "medium" and findings.deciding.typical.by_method["strength"].risk == 2
     assert findings.deciding.typical.by_method["strength"].details.joint in ("right_elbow", "right_shoulder")
 
