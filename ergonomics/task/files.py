@@ -168,7 +168,7 @@ def _ignored_columns(table: Table) -> tuple[str, ...]:
     absent = {
         name_key(word): name
         for name in COLUMNS
-        if name not in table.columns and name not in exempt
+        if name not in (*table.columns, *exempt, *HAND_FORCES)
         for word in (name, *SPELLINGS[name].split())
     }
     for column in table.other_columns:
@@ -178,19 +178,26 @@ def _ignored_columns(table: Table) -> tuple[str, ...]:
             if stem in absent and stem not in _OWN_STEMS
             else difflib.get_close_matches(name_key(column), absent, 1, 0.8)
         )
-        if near:
+        meant = [*map(absent.__getitem__, near), *_forces_like(column)]
+        if meant:
             raise InputError(
                 _(
                     "{path} has a column {column!r}. "
                     "If it means {meant}, in that unit, name it so; if not, name it note.",
                     path=table.path,
                     column=column,
-                    meant=absent[near[0]],
+                    meant=meant[0],
                 )
             )
     ignored = [column for column in table.other_columns if name_key(column) not in _NOTES]
     note = _("These columns of {name} were not used: {columns}.", name=table.path.name, columns=", ".join(ignored))
     return (note,) if ignored else ()
+
+
+def _forces_like(column: str) -> list[str]:
+    """Return the columns of the hands' forces that a name begins as, with another unit or with none."""
+    stems = {name: (name.removesuffix("_kg"), SPELLINGS[name].split()[0]) for name in HAND_FORCES}
+    return [name for name in stems if name_key(column).startswith(tuple(map(name_key, stems[name])))]
 
 
 def _word(row: Row, column: str, text: str, known: tuple[str, ...]) -> str:

@@ -216,3 +216,11 @@ def test_the_hands_forces_are_read_as_they_are_typed(tmp_path, text):
     assert read_task(tmp_path / "task.csv").rows == (TaskRow(left_forward_kg=-4.5, right_up_kg=3, leans="left"),)
     with pytest.raises(InputError, match="from -200 to 200"):
         TaskRow(left_up_kg=-300)
+
+
+def test_a_force_in_another_unit_is_refused_and_a_users_own_column_is_not(tmp_path):
+    (tmp_path / "task.csv").write_text("load_kg,left_up_lb\n5,20\n", encoding="utf-8")
+    with pytest.raises(InputError, match="means left_up_kg"):
+        read_task(tmp_path / "task.csv")
+    (tmp_path / "task.csv").write_text("load_kg,왼손,left side\n5,x,y\n", encoding="utf-8")
+    assert read_task(tmp_path / "task.csv").rows == (TaskRow(load_kg=5),)
