@@ -35,13 +35,13 @@ def accelerations_of(time_s: Floats, tracks: Floats, trunk: int) -> Floats:
 
     Args:
         time_s: (frames,), which need not be evenly spaced.
-        tracks: (frames, things, 3, n). Each thing has a point in metres, and after it any vectors that go with it.
+        tracks: (things, n, 3, frames). Each thing has a point in metres, and after it any vectors that go with it.
         trunk: The thing whose noise sets the cut-off.
     """
-    found, present = 0 * tracks, np.isfinite(tracks[:, trunk, 0, 0])
+    found, present = 0 * tracks, np.isfinite(tracks[trunk, 0, 0])
     for start, stop in stretches(present, before_gap(time_s, frame_durations(time_s))).tolist():
         if stop - start >= _LEAST_FRAMES:
-            found[start:stop] = _of_a_stretch(time_s[start:stop], tracks[start:stop], trunk)
+            found[..., start:stop] = _of_a_stretch(time_s[start:stop], tracks[..., start:stop], trunk)
     return found
 
 
@@ -51,21 +51,22 @@ def _of_a_stretch(time_s: Floats, tracks: Floats, trunk: int) -> Floats:
     even, top_hz = _resampled(tracks, time_s, even_s), min(HIGHEST_HZ, 0.35 / step_s)
 
     def second(values: Floats, hz: float) -> Floats:
-        padding = min(round(1 / hz / step_s), len(values) - 1)
-        smooth, found = signal.sosfiltfilt(_low_pass(round(hz * step_s, 3)), values, 0, padlen=padding), 0 * values
-        found[1:-1] = np.diff(smooth, 2, axis=0) / step_s**2
+        padding, found = min(round(1 / hz / step_s), len(even_s) - 1), np.zeros_like(values)
+        smooth = signal.sosfiltfilt(_low_pass(round(hz * step_s, 3)), values, padlen=padding)
+        found[..., 1:-1] = np.diff(smooth, 2) / step_s**2
         return found
 
     def power(accelerations: Floats) -> Floats:
-        return np.asarray(ndimage.uniform_filter1d((accelerations**2).sum(2), round(_OVER_S / step_s) | 1, 0).clip(0))
+        return np.asarray(ndimage.uniform_filter1d((accelerations**2).sum(1), round(_OVER_S / step_s) | 1).clip(0))
 
-    in_band = second(even[..., 0], top_hz) - second(even[..., 0], _BAND * top_hz)
-    band_m_s2 = np.sqrt(np.quantile(power(in_band), _QUIET_SHARE, axis=0))
+    in_band = second(even[:, 0], top_hz) - second(even[:, 0], _BAND * top_hz)
+    band_m_s2 = np.sqrt(np.quantile(power(in_band), _QUIET_SHARE, axis=1))
     hz = min(max(top_hz * (_CLEAN_M_S2 / max(band_m_s2[trunk], _CLEAN_M_S2)) ** (1 / _GROWTH), LOWEST_HZ), top_hz)
     found, noise_m_s2 = second(even, hz), _NOISE_OVER_BAND * band_m_s2 * (hz / top_hz) ** _GROWTH
-    gains = (1 - (_STANDS_OUT * noise_m_s2) ** 2 / (power(found[..., 0]) + 1e-12)).clip(0)
-    gains *= (np.minimum(even_s - even_s[0], even_s[-1] - even_s) * hz / _SETTLING_CYCLES).clip(max=1)[:, None]
-    return _resampled(found * gains[..., None, None], even_s, time_s)
+    gains = (1 - (_STANDS_OUT * noise_m_s2[:, None]) ** 2 / (power(found[:, 0]) + 1e-12)).clip(0)
+    gains *= (np.minimum(even_s - even_s[0], even_s[-1] - even_s) * hz / _SETTLING_CYCLES).clip(max=1)
+    found *= gains[:, None, None].astype(found.dtype)
+    return _resampled(found, even_s, time_s)
 
 
 @lru_cache(maxsize=64)
@@ -78,4 +79,5 @@ def _resampled(values: Floats, from_s: Floats, to_s: Floats) -> Floats:
     if len(from_s) == len(to_s) and np.abs(place - np.arange(len(place))).max() < 0.02:
         return values
     before = np.minimum(place.astype(int), len(from_s) - 2)
-    return np.asarray(values[before] + (place - before)[:, None, None, None] * (values[before + 1] - values[before]))
+    share = (place - before).astype(values.dtype)
+    return np.asarray(values[..., before] * (1 - share) + values[..., before + 1] * share)

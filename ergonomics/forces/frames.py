@@ -1,9 +1,11 @@
 """The forces in every frame of a motion."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ...body.contact import UP
 from ...body.kinematics import forward_kinematics, to_rotmats
@@ -23,8 +25,21 @@ from .strength import LEGS, PEOPLE, Strengths
 
 _MARGIN_S = 4.0
 """A block's accelerations are filtered with this much of its neighbours."""
+_MOST_USE = 100
+"""Of a joint's strength. It keeps half-precision numbers finite."""
 _TRUNK = [J.PELVIS, J.SPINE1, J.SPINE2, J.SPINE3, J.NECK, J.HEAD, J.LEFT_COLLAR, J.RIGHT_COLLAR]
 _ARM_JOINTS = np.array([SHOULDERS, ELBOWS, WRISTS, HANDS])
+
+
+@dataclass(frozen=True, eq=False)
+class Dynamics:
+    """(frames,) with acceleration; NaN where nobody is scored."""
+
+    moment_nm: Floats
+    """At L5/S1, as is the next."""
+    compression_n: Floats
+    ground_force_n: Floats
+    """Upwards. It includes what a seat bears."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +56,14 @@ class Forces:
     """The level distance from between the hips to the load."""
     moments_nm: Floats
     """(9, frames) the static moments' sizes. The legs have none unless the worker stands on them."""
-    dynamic_moment_nm: Floats
-    """At L5/S1, as is the next."""
-    dynamic_compression_n: Floats
-    ground_force_n: Floats
-    """Upwards, with acceleration. It includes what a seat bears."""
     hand_forces_n: Floats
     """(2, 3, frames) the static force on each hand, in the world."""
     strength_use: Floats
     """(2, 9, frames) the share of women's and of men's mean strength that a joint needs."""
     own_strength_use: Floats
     """The same with no force on the hands."""
+    dynamics: Callable[[], Dynamics]
+    """They take longest, and live scores do without them. So they are worked out when first asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +83,11 @@ class Demands:
 def forces_of(motion: Motion, body: ShapedBody, angles: Angles, demands: Demands, settings: ScoreSettings) -> Forces:
     """Return the static and the dynamic loads."""
     model, count = _Model(motion, body, angles, demands, settings), len(motion.time_s)
-    found = assembled(count, ((frames, model.of_block(frames)) for frames in spans(count, BLOCK_FRAMES)))
-    return Forces(*(found[field.name] for field in fields(Forces)))
+
+    def of_all(of_block: Callable[[slice], dict[str, Floats]]) -> dict[str, Floats]:
+        return assembled(count, ((frames, of_block(frames)) for frames in spans(count, BLOCK_FRAMES)))
+
+    return Forces(**of_all(model.static), dynamics=cache(lambda: Dynamics(**of_all(model.dynamic))))
 
 
 class _Model:
@@ -82,57 +97,77 @@ class _Model:
         self._motion, self._body, self._angles, self._demands, self._settings = motion, body, angles, demands, settings
         self._segments = segments_of(body.joints_m, body.stature_m, body.model.sex)
 
-    def of_block(self, frames: slice) -> dict[str, Floats]:
-        demands, settings = self._demands, self._settings
-        linkage, body_m_s2, spins, hands_m_s2 = self._moving(frames)
-        linkage = self._overridden(linkage, frames)
-        hands_m, axes, weight_kg = linkage.joints_m[HANDS], disc_axes(linkage), demands.weight_kg[frames]
-        left = demands.hands.left_share[frames, None]
-        shares, shift_m = np.array([left, 1 - left]), np.insert(demands.hands.load_shift_m[:, frames], 1, 0, axis=0).T
-
-        own, load = linkage.own_loads(), linkage.loads(HANDS, hands_m + shift_m, shares * GRAVITY)
-        other_n = self._other_forces_n(linkage, frames, own, axes)
-        other = linkage.loads(HANDS, hands_m, other_n)
+    def static(self, frames: slice) -> dict[str, Floats]:
+        """Return some frames of ``Forces``."""
+        demands, linkage = self._demands, self._overridden(self._posed(frames), frames)
+        axes, own, weight_kg = disc_axes(linkage), linkage.own_loads(), demands.weight_kg[frames]
+        (grips_m, shares), other_n = self._grips(linkage, frames), self._other_forces_n(linkage, frames, own)
+        load, other = (
+            linkage.loads(HANDS, grips_m, shares * GRAVITY),
+            linkage.loads(HANDS, linkage.joints_m[HANDS], other_n),
+        )
         on_hands = load.times(weight_kg) + other
-        static = own.times(demands.mass_kg) + on_hands
-        moments_nm = np.linalg.norm(linkage.standing(static, linkage.footing(static)).moment_nm[:WHOLE], axis=-1)
-        dynamic = linkage.own_loads(body_m_s2, spins).times(demands.mass_kg) + other
-        dynamic += linkage.loads(HANDS, hands_m + shift_m, shares * (GRAVITY - hands_m_s2)).times(weight_kg)
-        uses = self._strength_uses(linkage, frames, own, on_hands)
-        for each in (moments_nm, *uses):
+        total = own.times(demands.mass_kg) + on_hands
+        moments_nm = np.linalg.norm(linkage.standing(total, linkage.footing(total)).moment_nm[:WHOLE], axis=-1)
+        loaded, bare = self._strength_uses(linkage, frames, own, on_hands)
+        for each in (moments_nm, loaded, bare):
             each[..., LEGS, ~demands.on_feet[frames]] = np.nan
-        out_m = (shares * hands_m).sum(0) + shift_m - linkage.joints_m[HIPS].mean(0)
+        out_m = (shares * grips_m).sum(0) - linkage.joints_m[HIPS].mean(0)
         found = {
             "own_on_disc": on_the_disc(own, axes),
             "load_on_disc": on_the_disc(load, axes),
             "other_on_disc": on_the_disc(other, axes),
             "load_lever_m": np.hypot(out_m[:, 0], out_m[:, 2]),
             "moments_nm": moments_nm,
-            "dynamic_moment_nm": np.linalg.norm(dynamic.moment_nm[0], axis=-1),
-            "dynamic_compression_n": compression_n(on_the_disc(dynamic, axes), settings),
-            "ground_force_n": -dynamic.force_n[WHOLE, :, 1],
             "hand_forces_n": (other_n + shares * weight_kg[:, None] * GRAVITY).swapaxes(1, 2),
         }
-        unscored = np.where(demands.scored[frames], np.float32(0), np.float32("nan"))
-        halves = dict(zip(("strength_use", "own_strength_use"), uses, strict=True))
-        return {name: (each + unscored).astype(np.float32) for name, each in found.items()} | {
-            name: (each.clip(max=100) + unscored).astype(np.float16) for name, each in halves.items()
+        uses = {"strength_use": loaded.clip(max=_MOST_USE), "own_strength_use": bare.clip(max=_MOST_USE)}
+        return self._scored(found, frames, np.float32) | self._scored(uses, frames, np.float16)
+
+    def dynamic(self, frames: slice) -> dict[str, Floats]:
+        """Return some frames of ``Dynamics``."""
+        demands, linkage = self._demands, self._overridden(self._posed(frames), frames)
+        second, (grips_m, shares) = self._accelerations(frames), self._grips(linkage, frames)
+        total = linkage.own_loads(second[:-2, ..., 0], second[:-2, ..., 1:]).times(demands.mass_kg)
+        total += linkage.loads(HANDS, grips_m, shares * (GRAVITY - second[-2:, ..., 0])).times(
+            demands.weight_kg[frames]
+        )
+        total += linkage.loads(
+            HANDS, linkage.joints_m[HANDS], self._other_forces_n(linkage, frames, linkage.own_loads())
+        )
+        found = {
+            "moment_nm": np.linalg.norm(total.moment_nm[0], axis=-1),
+            "compression_n": compression_n(on_the_disc(total, disc_axes(linkage)), self._settings),
+            "ground_force_n": -total.force_n[WHOLE, :, 1],
+        }
+        return self._scored(found, frames, np.float32)
+
+    def _scored(self, found: dict[str, Floats], frames: slice, dtype: DTypeLike) -> dict[str, Floats]:
+        return {
+            name: np.where(self._demands.scored[frames], each, np.nan).astype(dtype) for name, each in found.items()
         }
 
-    def _moving(self, frames: slice) -> tuple[Linkage, Floats, Floats, Floats]:
-        """Return the body, the accelerations of its segments' centres and rotations, and those of its hands."""
-        motion, time_s = self._motion, self._motion.time_s
+    def _posed(self, frames: slice) -> Linkage:
+        motion = self._motion
+        posed = forward_kinematics(motion.rotvecs[frames], self._body.joints_m, motion.joints_m[frames, J.PELVIS])
+        return Linkage(self._segments, *(np.ascontiguousarray(each.swapaxes(0, 1), np.float32) for each in posed))
+
+    def _grips(self, linkage: Linkage, frames: slice) -> tuple[Floats, Floats]:
+        """Return the (2, frames, 3) points at which each hand's share of a load acts, and the (2, frames, 1) shares."""
+        hands = self._demands.hands
+        left, shift_m = hands.left_share[frames, None], np.insert(hands.load_shift_m[:, frames], 1, 0, axis=0).T
+        return linkage.joints_m[HANDS] + shift_m, np.array([left, 1 - left])
+
+    def _accelerations(self, frames: slice) -> Floats:
+        """Return those of each segment and then of each hand, as (18, frames, 3, 4): of its centre and its three axes."""
+        time_s, bones = self._motion.time_s, self._segments.bones.tolist()
         first, last = frames.start, min(frames.stop, len(time_s)) - 1
         wide = slice(*np.searchsorted(time_s, (time_s[first] - _MARGIN_S, time_s[last] + _MARGIN_S)).tolist())
-        posed = forward_kinematics(motion.rotvecs[wide], self._body.joints_m, motion.joints_m[wide, J.PELVIS])
-        turned, joints_m = (each.swapaxes(0, 1) for each in posed)
-        bones, inner = self._segments.bones, slice(first - wide.start, last + 1 - wide.start)
-        points_m = np.concatenate([Linkage(self._segments, turned, joints_m).centres_m, joints_m[HANDS]])
-        tracks = np.concatenate([points_m[..., None], turned[[*bones, *HANDS]]], -1).swapaxes(0, 1)
-        second = accelerations_of(np.array(time_s[wide]), tracks, bones.tolist().index(J.SPINE3))
-        second = second[inner].swapaxes(0, 1).astype(np.float32)
-        linkage = Linkage(self._segments, *(each[:, inner].astype(np.float32) for each in (turned, joints_m)))
-        return linkage, second[:-2, ..., 0], second[:-2, ..., 1:], second[-2:, ..., 0]
+        linkage = self._posed(wide)
+        points_m = np.concatenate([linkage.centres_m, linkage.joints_m[HANDS]])
+        tracks = np.concatenate([points_m[..., None], linkage.turned[bones + HANDS]], -1).transpose(0, 3, 2, 1)
+        second = accelerations_of(np.array(time_s[wide]), np.ascontiguousarray(tracks), bones.index(J.SPINE3))
+        return second.transpose(0, 3, 2, 1)[:, first - wide.start : last + 1 - wide.start]
 
     def _overridden(self, linkage: Linkage, frames: slice) -> Linkage:
         """Turn the trunk about the hips to the angles that the assessor gives. The arms keep their directions."""
@@ -154,10 +189,10 @@ class _Model:
         joints_m[_TRUNK], turned[_TRUNK] = moved_m[:-2], rotation @ turned[_TRUNK]
         return Linkage(linkage.segments, turned, joints_m)
 
-    def _other_forces_n(self, linkage: Linkage, frames: slice, own: Loads, axes: Floats) -> Floats:
+    def _other_forces_n(self, linkage: Linkage, frames: slice, own: Loads) -> Floats:
         """Hands that lean take a share of the upper body's weight, which grows as the trunk tips."""
-        hands = self._demands.hands
-        tipped = np.hypot(axes[1, :, 0], axes[1, :, 2]) * self._settings.leaning_percent / 100
+        hands, along = self._demands.hands, disc_axes(linkage)[1]
+        tipped = np.hypot(along[:, 0], along[:, 2]) * self._settings.leaning_percent / 100
         leaning_n = hands.leaning[:, frames, None] * tipped[:, None] * -own.force_n[0] * self._demands.mass_kg
         return np.asarray(hands.forces_n(frames, facing(*linkage.joints_m[HIPS])) + leaning_n, np.float32)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...body.contact import UP
 from ...core.arrays import Floats
+from ...core.jit import kernel
 from ...core.joints import JOINT_COUNT, PARENTS
 from ...core.joints import Joint as J
 from ...core.language import _
@@ -28,6 +29,7 @@ _LABELS = (
 )  # fmt: skip
 JOINT_LABELS = dict(zip(JOINTS, _LABELS, strict=True))
 GRAVITY = (-GRAVITY_M_S2 * UP).astype(np.float32)
+_AXES = ((0, 1, 2), (1, 2, 0), (2, 0, 1))
 _ANKLE_M = 0.07
 """Above the sole."""
 _RAISED_M = (0.04, 0.1)
@@ -95,15 +97,15 @@ class Linkage:
         l5s1_m = self.joints_m[J.PELVIS] + self.turned[J.PELVIS] @ self.segments.l5s1_m.astype(np.float32)
         floor_m = self.joints_m[J.PELVIS].copy()
         floor_m[:, 1] = self.joints_m[ANKLES, :, 1].min(0) - _ANKLE_M
-        return np.array([l5s1_m, *self.joints_m[LIMB_JOINTS], floor_m])
+        return np.array([l5s1_m, *self.joints_m[LIMB_JOINTS], floor_m], np.float32)
 
-    def loads(self, bones: list[J], points_m: Floats, forces_n: Floats, torques_nm: Floats | float = 0) -> Loads:
-        """Return the loads of (n, frames, 3) forces that act on some bones at some points."""
-        origin_m = self.pivots_m[WHOLE]
-        forces_n = np.broadcast_to(forces_n, points_m.shape)
-        moments_nm = np.cross(points_m - origin_m, forces_n) + torques_nm
-        force_n, moment_nm = (np.tensordot(_BEYOND[:, bones], each, 1) for each in (forces_n, moments_nm))
-        return Loads(force_n, moment_nm - np.cross(self.pivots_m - origin_m, force_n))
+    def loads(self, bones: list[J], points_m: Floats, forces_n: Floats, torques_nm: Floats | None = None) -> Loads:
+        """Return the loads of (n, frames, 3) forces that act on some bones at some points, and of torques on them."""
+        given = np.empty((3, *points_m.shape), np.float32)
+        given[0], given[1], given[2] = points_m, forces_n, 0 if torques_nm is None else torques_nm
+        found = np.zeros((2, *self.pivots_m.shape), np.float32)
+        _sum_loads(np.ascontiguousarray(_BEYOND[:, bones]), self.pivots_m, given, found)
+        return Loads(*found)
 
     def own_loads(self, accelerations: Floats | None = None, spins: Floats | None = None) -> Loads:
         """Return the loads of the body itself, for each kilogram of its mass. With no arguments they are static.
@@ -113,12 +115,13 @@ class Linkage:
             spins: (16, frames, 3, 3) the second derivatives of the segments' rotation matrices.
         """
         segments = self.segments
-        shares, torques = segments.mass_share.astype(np.float32)[:, None, None], np.zeros(3, np.float32)
+        shares, torques = segments.mass_share.astype(np.float32)[:, None, None], None
         if spins is not None:
             # A rigid segment turns as three pairs of point masses on its axes do.
-            spreads_m2 = (segments.gyration_m2.sum(1, keepdims=True) / 2 - segments.gyration_m2).astype(np.float32)
-            about_axes = np.cross(self.turned[segments.bones], spins, axis=2)
-            torques = -shares * np.einsum("sfij,sj->sfi", about_axes, spreads_m2)
+            spreads_m2 = segments.gyration_m2.sum(1, keepdims=True) / 2 - segments.gyration_m2
+            torques = np.zeros(self.centres_m.shape, np.float32)
+            axes, spins = (np.ascontiguousarray(each, np.float32) for each in (self.turned[segments.bones], spins))
+            _sum_torques(axes, spins, shares[..., 0] * spreads_m2, torques)
         forces = shares * (GRAVITY if accelerations is None else GRAVITY - accelerations)
         return self.loads([*segments.bones], self.centres_m, forces, torques)
 
@@ -141,3 +144,31 @@ class Linkage:
     def standing(self, loads: Loads, footing: Footing) -> Loads:
         """Return loads with the floor's answer to them added, which the hips and the knees then bear."""
         return loads + self.loads(ANKLES, footing.centres_m, -footing.shares[..., None] * loads.force_n[WHOLE])
+
+
+@kernel
+def _sum_loads(beyond: Floats, pivots_m: Floats, given: Floats, found: Floats) -> None:
+    """``given`` has the points, the forces and the torques. ``found`` takes the forces and the moments."""
+    for joint in range(len(beyond)):
+        for item in range(beyond.shape[1]):
+            if beyond[joint, item]:
+                pivot, point, force, torque = pivots_m[joint], given[0, item], given[1, item], given[2, item]
+                for frame in range(len(pivot)):
+                    for i, j, k in _AXES:
+                        found[0, joint, frame, i] += force[frame, i]
+                        found[1, joint, frame, i] += (
+                            (point[frame, j] - pivot[frame, j]) * force[frame, k]
+                            - (point[frame, k] - pivot[frame, k]) * force[frame, j]
+                            + torque[frame, i]
+                        )
+
+
+@kernel
+def _sum_torques(axes: Floats, spins: Floats, spreads: Floats, torques: Floats) -> None:
+    """Take from each segment's torque the cross product of each axis with its acceleration, times its spread."""
+    for item in range(len(axes)):
+        for frame in range(axes.shape[1]):
+            a, b = axes[item, frame], spins[item, frame]
+            for axis in range(3):
+                for i, j, k in _AXES:
+                    torques[item, frame, i] -= spreads[item, axis] * (a[j, axis] * b[k, axis] - a[k, axis] * b[j, axis])

@@ -27,15 +27,25 @@ _LEAST_LEVER_M = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Back:
-    """(frames,) what stands beside the static compression. The fields are named as their columns in frames.csv."""
+    """(frames,) what stands beside the static compression."""
 
     shear_n: Floats
     """Static, across the trunk."""
-    dynamic_n: Floats
-    """The compression with acceleration."""
-    moment_nm: Floats
-    """With acceleration."""
-    static_moment_nm: Floats
+    forces: Forces
+
+    @property
+    def static_moment_nm(self) -> Floats:
+        return np.asarray(self.forces.moments_nm[0])
+
+    @property
+    def moment_nm(self) -> Floats:
+        """With acceleration."""
+        return self.forces.dynamics().moment_nm
+
+    @property
+    def dynamic_n(self) -> Floats:
+        """The compression with acceleration."""
+        return self.forces.dynamics().compression_n
 
 
 def disc_loads(work: ObservedWork, case: Case) -> tuple[Floats, Floats]:
@@ -66,9 +76,7 @@ def _score(work: ObservedWork) -> FrameScores:
         assembled(len(work.time_s), ((case.frames, of_case(case)) for case in work.cases(sheet)))
         for sheet, of_case in ((work.worksheet, more), (work.worksheet_range[1], lambda case: _rework(work, case)))
     )
-    forces = work.forces
-    back = Back(usual["shear"], forces.dynamic_compression_n, forces.dynamic_moment_nm, forces.moments_nm[0])
-    return FrameScores(usual["value"], usual["value"], highest["value"], back)
+    return FrameScores(usual["value"], usual["value"], highest["value"], Back(usual["shear"], work.forces))
 
 
 def _decides(work: ObservedWork, segment: Segment) -> bool:
@@ -84,7 +92,11 @@ def _meaning(peak_n: int) -> str:
 
 def _columns(scores: FrameScores) -> Columns:
     errors = {f"l5s1_{name}_n": scores.ranges[name] for name in ERRORS}
-    return {"l5s1_n": scores.value, **errors, **{f"l5s1_{name}": each for name, each in vars(scores.steps).items()}}
+    beside = {
+        f"l5s1_{name}": getattr(scores.steps, name)
+        for name in ("shear_n", "dynamic_n", "moment_nm", "static_moment_nm")
+    }
+    return {"l5s1_n": scores.value, **errors, **beside}
 
 
 _LIMITS = (_("Within the 3,400 N action limit"), _("Over the 3,400 N action limit"), _("Over the 6,400 N maximum"))

@@ -166,19 +166,19 @@ def test_seated_legs_have_no_moments(held):
 def test_noise_is_no_acceleration_and_movement_is(seed, rate_hz):
     rng = np.random.default_rng(seed)
     time_s = np.cumsum(rng.uniform(0.9, 1.1, 20 * rate_hz)) / rate_hz
-    noise_m = gaussian_filter1d(rng.normal(0, 0.005, (len(time_s), 1, 3, 1)), rate_hz / 30, axis=0)
+    noise_m = gaussian_filter1d(rng.normal(0, 0.005, (1, 1, 3, len(time_s))), rate_hz / 30)
     assert np.abs(accelerations_of(time_s, noise_m, 0)).max() < 0.3
-    bob = np.exp(-((time_s - 10) ** 2) / 0.5)[:, None, None, None]
+    bob = np.exp(-((time_s - 10) ** 2) / 0.5)
     found = accelerations_of(time_s, noise_m + 0.5 * bob, 0)
     assert found.min() == pytest.approx(-2, rel=0.2)
 
 
 def test_a_gap_gives_no_acceleration():
     time_s = np.append(np.arange(30), 100 + np.arange(30)) / 30
-    tracks = np.zeros((60, 1, 3, 1)) + (time_s > 2)[:, None, None, None]
-    tracks[10] = np.nan
+    tracks = np.zeros((1, 1, 3, 60)) + (time_s > 2)
+    tracks[..., 10] = np.nan
     found = accelerations_of(time_s, tracks, 0)
-    assert np.isnan(found[10]).all() and np.nanmax(np.abs(found)) < 1e-6
+    assert np.isnan(found[..., 10]).all() and np.nanmax(np.abs(found)) < 1e-6
 
 
 def test_a_clothed_body_is_lighter_than_it_looks_and_a_stated_mass_is_exact(body):
