@@ -80,7 +80,8 @@ def simulated(scratch):
         off_mm = 1000 * np.linalg.norm(again.joints_m - tracked.motion.joints_m, axis=2)[both]
         kept = both.sum() / (tracked.motion.sources == e.Source.MEASURED).sum()
         print(
-            f"Round trip by {suffix}: {off_mm.mean():.2f} mm, 99% within {np.quantile(off_mm, 0.99):.1f} mm; {kept:.3f} of the measured joints"
+            f"Round trip by {suffix}: {off_mm.mean():.2f} mm, 99% within {np.quantile(off_mm, 0.99):.1f} mm;",
+            f"{kept:.3f} of the measured joints",
         )
 
 

@@ -32,5 +32,6 @@ if __name__ == "__main__":
             )
             assert status == 0
             print(
-                f"{minutes} min: {time.monotonic() - start_s:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss / 1024:.0f} MB"
+                f"{minutes} min: {time.monotonic() - start_s:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU,",
+                f"{used.ru_maxrss / 1024:.0f} MB",
             )

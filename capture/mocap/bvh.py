@@ -118,7 +118,8 @@ class BvhFile(PointFile):
             while index >= 0 and index not in needed:
                 needed.add(index)
                 index = self._nodes[index].parent
-        placed = {-1: (np.zeros((len(values), 3)), np.broadcast_to(np.eye(3), (len(values), 3, 3)))}
+        placed = dict[int, tuple[Floats, Floats]]()
+        placed[-1] = np.zeros((len(values), 3)), np.broadcast_to(np.eye(3), (len(values), 3, 3))
         for index in sorted(needed):
             node = self._nodes[index]
             origin, above = placed[node.parent]

@@ -50,7 +50,7 @@ def hip(asis: Floats, other_asis: Floats, knee: Floats, *behind: Floats) -> Floa
     width_m, depth_m, forward = typical(length(asis - other_asis)), typical(length(forward)), unit(forward)
     down = _towards(np.cross(forward, outward), knee - asis)
     steps_m = -0.24 * depth_m - 0.0099, 0.30 * width_m + 0.0109, 0.33 * width_m + 0.0073
-    return origin + steps_m[0] * forward + steps_m[1] * down + steps_m[2] * outward
+    return np.asarray(origin + steps_m[0] * forward + steps_m[1] * down + steps_m[2] * outward)
 
 
 def shoulder(acromion: Floats, other_acromion: Floats, *hips: Floats) -> Floats:

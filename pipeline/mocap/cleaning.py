@@ -86,7 +86,7 @@ def tracks_of(time_s: Floats, points_m: Mapping[str, Floats], *, exact: bool) ->
     gap_weight = _GAP_WEIGHT * weight * (CLEANING.cutoff_hz / cutoff_hz) ** 4
     smooth, measured = {}, {}
     for name, raw_m in points_m.items():
-        known = np.isfinite(raw_m).all(1)
+        known = np.isfinite(raw_m.sum(1))
         smooth[name], measured[name] = np.full_like(raw_m[kept], np.nan), known[kept]
         if known.any():
             lines_m = np.stack([np.interp(time_s, time_s[known], each) for each in raw_m[known].T], -1)[:, None]

@@ -41,7 +41,9 @@ def head_points(rotmats: Floats, joint_m: Floats, points_m: Mapping[str, Floats]
     forward = (np.abs(front) - 1e30 * np.eye(3)[upward]).argmax()
     up, front = np.sign(up[upward]) * rotmats[..., upward], np.sign(front[forward]) * rotmats[..., forward]
     axes = np.stack([np.cross(up, front), up, front], -1)
-    return {name: joint_m + axes @ np.float32(HEAD_POINTS_M[name]) for name in ("crown", "left_ear", "right_ear")}
+    return {
+        name: joint_m + axes @ np.array(HEAD_POINTS_M[name], np.float32) for name in ("crown", "left_ear", "right_ear")
+    }
 
 
 def known_shares(tracks: Tracks) -> Floats:

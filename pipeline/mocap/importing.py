@@ -98,7 +98,7 @@ def import_motion(
         raise InputError(_("{path} has nobody in the time that was chosen.", path=path))
 
     columns = _fitted(replace(reading, tracks=tracks), build, there, progress)
-    notes = (*reading.notes, *_setting_notes(settings))
+    notes = (*reading.notes, *_setting_notes(settings, hints))
     columns["posture"], columns["posture_confidence"] = postures_of(time_s, columns["joints_m"], there, model)
     first = int(there.argmax())
     motion = Motion(
@@ -120,9 +120,10 @@ def _posture_model(settings: TrackSettings) -> PostureModel:
     return model
 
 
-def _setting_notes(settings: TrackSettings) -> tuple[str, ...]:
-    needs_camera = settings.causal or settings.person or settings.area_m
-    note = _("--causal, --person and --area-m are for depth recordings, and were not used.")
+def _setting_notes(settings: TrackSettings, hints: CameraHints) -> tuple[str, ...]:
+    described = replace(hints, fps=None, unit=None, up=None, names=None, subject=None) != CameraHints()
+    needs_camera = described or settings.causal or settings.person or settings.area_m
+    note = _("The flags for a depth camera were not used: this is a motion file.")
     return (*settings.time_notes, *[note] * bool(needs_camera))
 
 

@@ -139,7 +139,12 @@ def _lacking(tracks: Tracks, unused: tuple[str, ...]) -> list[str]:
     lacking += ["head"] * all(np.isnan(at(tracks.points_m, name)).all() for name in HEAD_POINTS_M)
     notes: list[str] = []
     if lacking:
-        notes.append(_("The file has no points for {joints}. A neutral pose stands in.", joints=", ".join(lacking)))
+        notes.append(
+            _(
+                "The file has no points for these parts, which are given a neutral pose: {joints}.",
+                joints=", ".join(lacking),
+            )
+        )
     if limbs and unused:
         notes.append(_("These names are not known, and --names can say what they are: {names}.", names=listed(unused)))
     return notes

@@ -64,17 +64,12 @@ def _rules(**ways: str | list[str | tuple[str, Callable[..., Floats]]]) -> dict[
     """Spell the rules out for both sides. A rule is the names to take the middle of, or names with a function."""
     rules = {}
     for part, listed in ways.items():
-        pairs = [(way, centres.middle) if isinstance(way, str) else way for way in _as_list(listed)]
+        each = listed if isinstance(listed, list) else [listed]
+        pairs = [(way, centres.middle) if isinstance(way, str) else way for way in each]
         for side in _SIDES:
             landmark = part if part in LANDMARKS else f"{side['side']}_{part}"
             rules[landmark] = tuple(Rule(tuple(names.format(**side).split()), make) for names, make in pairs)
     return rules
-
-
-def _as_list(
-    ways: str | list[str | tuple[str, Callable[..., Floats]]],
-) -> list[str | tuple[str, Callable[..., Floats]]]:
-    return [ways] if isinstance(ways, str) else ways
 
 
 _HIPS = "@left_hip @right_hip"
@@ -134,8 +129,8 @@ EXPORTED_NAMES = {
     for name in (*JOINT_NAMES, "nose", "left_ear", "right_ear")
 } | {"head": "HeadJC", "crown": "Head"}
 """What ``export`` calls each landmark: as Pose2Sim and OpenCap do, where they have it."""
-_EXPORTED = {landmark: (Rule((name,)),) for landmark, name in EXPORTED_NAMES.items()}
-_SMPL = {name: (Rule((name,)),) for name in JOINT_NAMES}
+_EXPORTED = _rules(**EXPORTED_NAMES)
+_SMPL = _rules(**{name: name for name in JOINT_NAMES})
 
 SYSTEMS = (
     System("ergodepth", 0.03, _EXPORTED, ("Spine3", "HeadJC"), exact=True),

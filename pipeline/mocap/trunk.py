@@ -41,7 +41,7 @@ class Trunk:
     @property
     def straight_m(self) -> Floats:
         """The length that it would have without its curve."""
-        return self.length_m + TRUNK.shortening_m[0] * self.curve + TRUNK.shortening_m[1] * self.curve**2
+        return np.asarray(self.length_m + TRUNK.shortening_m[0] * self.curve + TRUNK.shortening_m[1] * self.curve**2)
 
 
 def trunk_of(points_m: Mapping[str, Floats]) -> Trunk:

@@ -26,7 +26,8 @@ _MEAN_FOOT_M = 0.154
 
 def _points(rest_joints_m: Floats) -> dict[str, tuple[int, int, Floats]]:
     """Return each point by its name: the bone that carries it, the joint whose source it has, and its (3,) offset."""
-    points = {EXPORTED_NAMES[name]: (joint, joint, np.zeros(3)) for joint, name in enumerate(JOINT_NAMES)}
+    points = dict[str, tuple[int, int, Floats]]()
+    points |= {EXPORTED_NAMES[name]: (joint, joint, np.zeros(3)) for joint, name in enumerate(JOINT_NAMES)}
     hips_m = rest_joints_m[[J.LEFT_HIP, J.RIGHT_HIP]].mean(0) - rest_joints_m[J.PELVIS]
     points |= dict.fromkeys(("Hip", "midHip"), (J.PELVIS, J.PELVIS, hips_m))
     for name in [name for name in EXPORTED_NAMES if name in HEAD_POINTS_M]:

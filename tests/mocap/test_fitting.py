@@ -42,7 +42,7 @@ def test_the_body_follows_the_points_and_says_what_had_none(take, plain):
     assert (
         np.abs(angles.trunk_twist_deg - truth.trunk_twist_deg).max() < 3 and np.abs(angles.neck_flexion_deg).max() < 1
     )
-    assert np.flatnonzero(motion.sources.any(0)).tolist() == [J.HEAD] and "no points for head" in said(plain)
+    assert np.flatnonzero(motion.sources.any(0)).tolist() == [J.HEAD] and "neutral pose: head" in said(plain)
     assert motion.posture[[0, 30]].tolist() == ["stand", "bend"] and motion.load_m is None
     assert plain.findings.risk is not None and not plain.findings.for_review
 
@@ -119,7 +119,7 @@ def test_legs_that_are_lost_in_a_squat_stay_above_the_floor_and_do_not_move_it(t
     for name, each in points.items():
         each[10:50] = np.nan if name[1:] in ("Knee", "Ankle", "BigToe") else each[10:50] - (0, 0.3, 0)
     result = e.analyze(take.write(tmp_path, points))
-    assert result.motion.joints_m[..., 1].min() > -0.02 and "floor" not in said(result)
+    assert result.motion.joints_m[:, LIMBS, 1].min() > 0.04 and "floor" not in said(result)
 
 
 def test_a_long_gap_in_the_trunk_is_missing_and_is_no_exposure(take, tmp_path):
