@@ -133,7 +133,7 @@ def body_picture(
     drawn[(drawn[:, 3] > 0.5) & (drawn[:, 4] % 1 < 0.4), :3] *= 0.6
     picture[face_ids >= 0] = np.clip(drawn[:, :3] * 255, 0, 255)
     if marks:
-        draw_forces(picture, intrinsics, camera_from_world, marks)
+        draw_forces(np.asarray(picture, np.uint8), intrinsics, camera_from_world, marks)
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 

@@ -103,7 +103,7 @@ def misses(take: dict, result: Result) -> dict[str, list[float]]:
         true, ours = (
             (each > time_s[start] - AROUND_S) & (each < time_s[stop] + AROUND_S) for each in (time_s, work.time_s)
         )
-        peak_nm = np.nan_to_num(work.forces.dynamic_moment_nm[ours]).max()
+        peak_nm = np.nan_to_num(work.back.moment_nm[ours]).max()
         found["moment"].append(100 * (peak_nm / take["reference_moment_nm"][true].max() - 1))
         near = [lift for lift in work.lifts if abs(lift.origin.time_s - time_s[start]) < FOUND_WITHIN_S][:1]
         found["found"].append(100 * len(near))

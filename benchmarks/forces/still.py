@@ -45,7 +45,7 @@ def main() -> None:
                 motion = track(filmed.recording, TrackSettings(causal=causal))
                 work = Result(motion, tracked_body(motion, TrackSettings())).assessment
                 if work.scored.any():
-                    off = np.nanmax(np.abs(work.forces.dynamic_compression_n / work.l5s1_n - 1))
+                    off = np.nanmax(np.abs(work.back.dynamic_n / work.l5s1_n - 1))
                     table[sensor, "live" if causal else "offline"].append(
                         (off, work.body_mass_kg / filmed.body.mass_kg)
                     )

@@ -159,7 +159,7 @@ class _Model:
         return linkage.joints_m[HANDS] + shift_m, np.array([left, 1 - left])
 
     def _accelerations(self, frames: slice) -> Floats:
-        """Return those of each segment and then of each hand, as (18, frames, 3, 4): of its centre and its three axes."""
+        """Return (18, frames, 3, 4) those of the centre and the axes of each segment, and then of each hand."""
         time_s, bones = self._motion.time_s, self._segments.bones.tolist()
         first, last = frames.start, min(frames.stop, len(time_s)) - 1
         wide = slice(*np.searchsorted(time_s, (time_s[first] - _MARGIN_S, time_s[last] + _MARGIN_S)).tolist())

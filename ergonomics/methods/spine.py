@@ -11,6 +11,7 @@ from ..actions.kinds import HANDLING, IDLE, LEAST_LOAD_KG, WHEELED
 from ..actions.segment import Segment
 from ..blocks import assembled
 from ..forces.back import BENDING, compression_n, shear_n
+from ..forces.frames import Forces
 from ..work import Case, ObservedWork
 from ..worksheet import band
 from .entry import ERRORS, Columns, FrameMethod, FrameScores, ScoreLimit, Steps

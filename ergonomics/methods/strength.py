@@ -86,7 +86,7 @@ def _figures(women_percent: float | None) -> tuple[Figure]:
 def _columns(work: ObservedWork) -> Columns:
     forces = work.forces
     limbs = {f"{name}_moment_nm": forces.moments_nm[at] for at, name in enumerate(JOINTS) if at}
-    return {**limbs, "ground_force_n": forces.ground_force_n}
+    return {**limbs, "ground_force_n": forces.dynamics().ground_force_n}
 
 
 def _readout(work: ObservedWork, frame: int) -> dict[str, Readout]:

@@ -51,7 +51,9 @@ def test_the_segments_make_up_the_body(body, sex):
 
 def test_quiet_standing_is_as_measured_in_the_disc_and_the_floor_bears_it_all(held):
     work = held(Stance(), load_kg=0)
-    assert 400 < work.l5s1_n[20] < 650 and work.forces.ground_force_n[20] == pytest.approx(70 * 9.81, rel=1e-3)
+    assert 400 < work.l5s1_n[20] < 650 and work.forces.dynamics().ground_force_n[20] == pytest.approx(
+        70 * 9.81, rel=1e-3
+    )
     assert work.back.dynamic_n[20] == pytest.approx(work.l5s1_n[20], rel=1e-4)
 
 
