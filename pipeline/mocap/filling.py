@@ -9,7 +9,7 @@ from ...body.aiming import unit
 from ...body.contact import UP
 from ...core.arrays import Floats
 from ...core.joints import Joint as J
-from .axes import SIDES, at
+from .axes import AXES, SIDES, at, between, leg_length
 from .centres import across, length, middle, typical
 from .cleaning import Tracks, gaps_s
 from .floor import FLOOR
@@ -34,6 +34,14 @@ def nearness(time_s: Floats, points_m: Floats) -> tuple[Floats, Floats]:
     since_s, until_s = gaps_s(time_s, np.isfinite(points_m[:, 0]))
     after, before = (np.exp(-(np.minimum(each / FILLING.easing_s, 10) ** 2)) for each in (since_s, until_s))
     return after, before * (until_s > 0)
+
+
+def upright_shoulders(points: Mapping[str, Floats], up: Floats | None = None) -> dict[str, Floats]:
+    """Return (frames, 3) shoulders for a file of legs alone: ``up`` from the hips, or else in line with the legs."""
+    hips, leg = between(points, "hip"), leg_length(points)
+    centre = hips + leg / AXES.leg_per_trunk * (unit(hips - between(points, "ankle")) if up is None else up)
+    spread = _BREADTHS_M["shoulder"] / _BREADTHS_M["hip"]
+    return {f"{side}_shoulder": centre + spread * (points[f"{side}_hip"] - hips) for side in SIDES}
 
 
 def with_whole_trunk(tracks: Tracks) -> Tracks:

@@ -63,8 +63,8 @@ def naming_of(path: Path, names: Sequence[str], table: Path | None, subject: str
         index |= renamed
     fitting = (each for each in SYSTEMS if all(name_key(mark) in index for mark in each.marks))
     usable = (_usable(with_rules(each, own), index) for each in fitting)
-    system = max(usable, key=lambda each: (all(name in each.rules for name in NEEDED), each.exact, len(each.rules)))
-    if lacking := [name for name in NEEDED if name not in system.rules]:
+    system = max(usable, key=lambda each: (not _lacking(each), each.exact, len(each.rules)))
+    if lacking := _lacking(system):
         problem = _(
             "{path} has no points that are known as {lacking}. Its names are: {names}. The names of Pose2Sim, "
             "Sports2D, OpenCap, Plug-in Gait and Xsens are known. For others, pass --names with a table that has "
@@ -86,6 +86,12 @@ def listed(names: Iterable[str]) -> Text:
     """Return names for a message, which holds only so many."""
     names = [name[:40] for name in names if name]
     return joined(", ", [*names[:_MOST_LISTED], *["…"] * (len(names) > _MOST_LISTED)] or ["–"])
+
+
+def _lacking(system: System) -> list[str]:
+    """A file of both legs will do without shoulders, since gait laboratories often mark nothing above the pelvis."""
+    has_legs = all(f"{side}_{part}" in system.rules for side in ("left", "right") for part in ("hip", "knee", "ankle"))
+    return [name for name in NEEDED if name not in system.rules and not has_legs]
 
 
 def _known_keys() -> set[str]:

@@ -1,13 +1,15 @@
 """From a motion file to clean landmarks in metres, with +Y up, right-handed axes and the floor at zero."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from ...body.contact import UP
 from ...capture.checks import parsing
 from ...capture.hints import CameraHints
 from ...capture.mocap.open import open_point_file
+from ...capture.mocap.point_file import PointFile, Points
 from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.formats.tables import read_table
@@ -15,9 +17,10 @@ from ...core.language import _
 from .axes import at, is_mirrored, leg_length, unit_of, up_axis, world_from_file
 from .build import Given
 from .cleaning import Tracks, tracks_of, without_glitches
+from .filling import upright_shoulders
 from .floor import floor_height
 from .head import head_points
-from .naming import NEEDED, listed, naming_of
+from .naming import NEEDED, Naming, listed, naming_of
 from .planar import depth_axis, with_depth
 from .systems import HEAD_POINTS_M, System
 
@@ -60,39 +63,17 @@ def read_landmarks(path: Path, hints: CameraHints) -> Reading:
         naming = naming_of(path, file.names, Path(hints.names) if hints.names else None, hints.subject)
         head = [] if naming.head_joint is None else [naming.head_joint]
         points = file.read([*naming.columns.values(), *head], naming.head_joint)
-    time_s, notes = _times(path, points.time_s, hints), [*points.notes]
-    positions = points.positions
-    # Some programs write zeros for a gap. In a rig, a joint can really be at the origin.
-    positions[~(np.abs(positions) < _FARTHEST).all(2) | (~positions.any(2) & (not file.is_rig))] = np.nan
-    own = positions[:, : len(naming.columns)]
+    time_s, exact = _times(path, points.time_s, hints), naming.system.exact
+    points_m, depth, notes = _upright(file, naming, points, hints)
+    del points
+    if exact and file.is_rig:
+        _drop_listed(path.with_suffix(".sources.csv"), time_s, points_m)
 
-    leg = leg_length(sample_of(path, naming.landmarks(own), whole=False))
-    unit_m, unit_notes = unit_of(path, hints.unit or file.unit, leg)
-    positions *= unit_m
-    points_m = naming.landmarks(own)
-    sample = sample_of(path, points_m, whole=False)
-    up = hints.up or up_axis(path, sample, file.usual_up, standard=file.is_rig)
-    if up not in (hints.up, file.usual_up):
-        notes.append(_("Going by the person, the file's {axis} axis points up; --up changes that.", axis=up))
-    turn = world_from_file(up)
-    depth = depth_axis({name: each @ turn.T for name, each in sample.items()})
-    if depth is None and is_mirrored(sample):
-        turn = np.diag([1.0, 1.0, -1.0]) @ turn
-        notes.append(_("The file is a mirror image, and was flipped. Left and right are as its names say."))
-    turn = turn.astype(np.float32)
-    points_m = {name: each @ turn.T for name, each in points_m.items()}
-    if points.rotmats is not None:
-        points_m |= head_points(turn @ points.rotmats, positions[:, -1] @ turn.T, points_m)
-    if naming.system.exact:
-        _drop_listed(path.with_suffix(".sources.csv") if file.is_rig else None, time_s, points_m)
-    del points, positions, own
-
-    tracks = tracks_of(time_s, without_glitches(points_m), exact=naming.system.exact)
-    notes = [_origin(path, naming.system, time_s, tracks), *notes, *unit_notes, *_lacking(tracks, naming.unused)]
-    floor_m, floor_notes = floor_height(tracks.points_m, exact=naming.system.exact)
+    tracks = tracks_of(time_s, without_glitches(points_m), exact=exact)
+    floor_m, floor_notes = floor_height(tracks.points_m, exact=exact)
     for each_m in tracks.points_m.values():
         each_m[:, 1] -= floor_m
-    notes += floor_notes
+    notes = [_origin(path, naming.system, time_s, tracks), *notes, *floor_notes, *_lacking(tracks, naming)]
     if depth is not None:
         tracks = with_depth(tracks, depth)
         notes.append(
@@ -101,7 +82,41 @@ def read_landmarks(path: Path, hints: CameraHints) -> Reading:
                 "were not measured, and count as none."
             )
         )
+    unmarked = {name: np.ones(len(tracks.time_s), np.bool_) for name in NEEDED if name not in naming.system.rules}
+    tracks = replace(tracks, assumed=tracks.assumed | unmarked)
     return Reading(tracks, naming.system, depth is not None, Given(file.stature_m, file.mass_kg), tuple(notes))
+
+
+def _upright(
+    file: PointFile, naming: Naming, points: Points, hints: CameraHints
+) -> tuple[dict[str, Floats], int | None, list[str]]:
+    """Return the landmarks in metres with +Y up, the axis of a flat file's depth, and notes. It scales ``points``."""
+
+    def landmarks() -> dict[str, Floats]:
+        made = naming.landmarks(positions[:, : len(naming.columns)])
+        return made if has_shoulders else made | upright_shoulders(made)
+
+    path, positions, has_shoulders = file.path, points.positions, naming.system.rules.keys() >= set(NEEDED)
+    # Some programs write zeros for a gap. In a rig, a joint can really be at the origin.
+    positions[~(np.abs(positions) < _FARTHEST).all(2) | (~positions.any(2) & (not file.is_rig))] = np.nan
+    unit_m, unit_notes = unit_of(path, hints.unit or file.unit, leg_length(sample_of(path, landmarks(), whole=False)))
+    positions *= unit_m
+    points_m, notes = landmarks(), [*points.notes, *unit_notes]  # Again, since some rules add lengths in metres.
+    sample = sample_of(path, points_m, whole=False)
+    up = hints.up or up_axis(path, sample, file.usual_up, standard=file.is_rig)
+    if up not in (hints.up, file.usual_up):
+        notes.append(_("Going by the person, the file's {axis} axis points up; --up changes that.", axis=up))
+    turn = world_from_file(up).astype(np.float32)
+    depth = depth_axis({name: each @ turn.T for name, each in sample.items()})
+    if depth is None and is_mirrored(sample):
+        turn[2] *= -1
+        notes.append(_("The file is a mirror image, and was flipped. Left and right are as its names say."))
+    points_m = {name: each @ turn.T for name, each in points_m.items()}
+    if not has_shoulders:
+        points_m |= upright_shoulders(points_m, UP)
+    if points.rotmats is not None:
+        points_m |= head_points(turn @ points.rotmats, positions[:, -1] @ turn.T, points_m)
+    return points_m, depth, notes
 
 
 def _times(path: Path, time_s: Floats, hints: CameraHints) -> Floats:
@@ -112,10 +127,10 @@ def _times(path: Path, time_s: Floats, hints: CameraHints) -> Floats:
     return time_s
 
 
-def _drop_listed(table: Path | None, time_s: Floats, points_m: dict[str, Floats]) -> None:
+def _drop_listed(table: Path, time_s: Floats, points_m: dict[str, Floats]) -> None:
     """Make gaps of what ``export`` listed beside a BVH file as not measured."""
     columns = ("joint", "start_s", "end_s")
-    for row in read_table(table, columns, required=columns).rows if table and table.is_file() else ():
+    for row in read_table(table, columns, required=columns).rows if table.is_file() else ():
         span_s = (row.number("start_s") or 0) - 1e-3, (row.number("end_s") or 0) + 1e-3
         for name in {row.text("joint"), *(HEAD_POINTS_M if row.text("joint") == "head" else ())} & points_m.keys():
             points_m[name][slice(*np.searchsorted(time_s, span_s))] = np.nan
@@ -131,10 +146,10 @@ def _origin(path: Path, system: System, time_s: Floats, tracks: Tracks) -> str:
     )
 
 
-def _lacking(tracks: Tracks, unused: tuple[str, ...]) -> list[str]:
+def _lacking(tracks: Tracks, naming: Naming) -> list[str]:
     """Return notes on the parts that have no point in any frame, and on the names that might have been theirs."""
     names = [*NEEDED, *(f"{side}_{part}" for part in _LIMB_PARTS for side in ("left", "right"))]
-    lacking = [name for name in names if np.isnan(at(tracks.points_m, name)).all()]
+    lacking = [name for name in names if name not in naming.system.rules or np.isnan(tracks.points_m[name]).all()]
     limbs = bool(lacking)
     lacking += ["head"] * all(np.isnan(at(tracks.points_m, name)).all() for name in HEAD_POINTS_M)
     notes: list[str] = []
@@ -145,6 +160,8 @@ def _lacking(tracks: Tracks, unused: tuple[str, ...]) -> list[str]:
                 joints=", ".join(lacking),
             )
         )
-    if limbs and unused:
-        notes.append(_("These names are not known, and --names can say what they are: {names}.", names=listed(unused)))
+    if limbs and naming.unused:
+        notes.append(
+            _("These names are not known, and --names can say what they are: {names}.", names=listed(naming.unused))
+        )
     return notes

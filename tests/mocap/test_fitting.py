@@ -122,6 +122,19 @@ def test_legs_that_are_lost_in_a_squat_stay_above_the_floor_and_do_not_move_it(t
     assert result.motion.joints_m[:, LIMBS, 1].min() > 0.04 and "floor" not in said(result)
 
 
+def test_a_file_of_legs_alone_opens_with_no_verdict(take, tmp_path):
+    legs = {name: each for name, each in take.points().items() if name[1:] not in ("Shoulder", "Elbow", "Wrist")}
+    result = e.analyze(take.write(tmp_path, legs))
+    assert miss_m(result, take, [J.LEFT_KNEE, J.RIGHT_ANKLE]) < 0.015 and result.findings.undetermined
+    assert (result.motion.sources[:, J.NECK :] == Source.TEMPLATE).all() and "left_shoulder" in said(result)
+
+
+@pytest.mark.parametrize("frames", [1, 2, 3])
+def test_a_file_of_a_few_frames_opens(take, tmp_path, frames):
+    (tmp_path / "short.trc").write_text("".join(take.text().splitlines(keepends=True)[: 6 + frames]))
+    assert e.analyze(tmp_path / "short.trc", tmp_path, report=False).motion.posture.tolist() == ["stand"] * frames
+
+
 def test_a_long_gap_in_the_trunk_is_missing_and_is_no_exposure(take, tmp_path):
     points = take.points()
     for each in points.values():
