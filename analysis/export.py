@@ -18,7 +18,7 @@ from ..results.store.files import load_result
 if TYPE_CHECKING:
     from ..avatar.character import Character
 
-SUFFIXES = (*DOCUMENT_SUFFIXES, ".bvh", ".trc", ".c3d", ".glb", ".npz", ".mp4", ".xlsx")
+SUFFIXES = (*DOCUMENT_SUFFIXES, ".bvh", ".glb", ".npz", ".trc", ".c3d", ".mp4", ".xlsx")
 _VIDEO_PIXELS = range(120, 4097, 2)
 
 

@@ -47,6 +47,8 @@ _EXPORTS = {
     ".mp4": _("Video (.mp4)"),
     ".glb": _("Animated body (.glb)"),
     ".bvh": _("Skeleton (.bvh)"),
+    ".trc": _("Points for OpenSim (.trc)"),
+    ".c3d": _("Points (.c3d)"),
     ".npz": _("SMPL parameters (.npz)"),
 }
 _UNSAVED = _("task.csv has edits that the stored scores lack. Save applies them, and Undo drops them.")

@@ -19,18 +19,24 @@ SIDES = ("left", "right")
 
 @dataclass(frozen=True)
 class AxesParameters:
-    leg_m: tuple[float, float] = (0.5, 1.2)
-    """From hip to ankle, the shortest and the longest that a stated unit may give. Chosen."""
-    adult_leg_m: tuple[float, float] = (0.62, 1.1)
-    """The same for a unit that nothing states. Derived: no two of ``UNITS_M`` can both give a leg in this range."""
+    shortest_leg_m: float = 0.5
+    """From hip to ankle, the shortest that a stated unit may give. Chosen."""
+    longest_leg_m: float = 1.2
+    """The longest. Chosen."""
+    short_adult_leg_m: float = 0.62
+    """The shortest that a unit may give if nothing states it. Chosen."""
+    long_adult_leg_m: float = 1.1
+    """The longest. Derived: no two of ``UNITS_M`` can both give a leg in this range."""
     leg_per_trunk: float = 1.65
     """Stands in where a file has no legs. Derived from the mean bodies."""
     upright: float = 0.8
     """Someone stands along an axis if the mean cosine between it and their body is above this. Chosen."""
     upright_trunk: float = 0.96
     """The same for a trunk with no feet and an unusual axis, since a stoop also points along an axis. Chosen."""
-    on_floor_m: tuple[float, float] = (-0.08, 0.17)
-    """The lowest joint of someone on a floor at zero lies in this range. Chosen."""
+    under_floor_m: float = 0.08
+    """The lowest joint of someone on a floor at zero is no further under it than this. Chosen."""
+    over_floor_m: float = 0.17
+    """It is no further over it than this. Chosen."""
     lying_m: float = 0.35
     """The hips and shoulders of someone who lies on that floor are below this. Chosen."""
     backwards_m: float = 0.015
@@ -47,17 +53,17 @@ _TO_Y_UP |= {f"-{axis}": np.diag([1, -1, -1.0]) @ turn for axis, turn in _TO_Y_U
 
 
 def between(points: Landmarks, part: str) -> Floats:
-    """Return the (frames, 3) middle of a left and a right landmark; NaN if the file has none."""
+    """Return the (frames, 3) middle of the left and the right ``part`` among ``points``; NaN if either is lacking."""
     return middle(*(at(points, f"{side}_{part}") for side in SIDES))
 
 
 def at(points: Landmarks, name: str) -> Floats:
-    """Return a (frames, 3) landmark; NaN if the file has none."""
+    """Return the (frames, 3) landmark of a ``name`` among ``points``; NaN if the file has none."""
     return points[name] if name in points else np.full_like(points["left_hip"], np.nan)
 
 
 def leg_length(points: Landmarks) -> float:
-    """Return the length from hip to ankle, in the unit of the points."""
+    """Return the length from hip to ankle, in the unit of the ``points``."""
     chains = ([at(points, f"{side}_{part}") for part in ("hip", "knee", "ankle")] for side in SIDES)
     leg = typical(np.concatenate([length(hip - knee) + length(knee - ankle) for hip, knee, ankle in chains]))
     return (
@@ -66,10 +72,15 @@ def leg_length(points: Landmarks) -> float:
 
 
 def unit_of(path: Path, stated: str, leg: float) -> tuple[float, tuple[Text, ...]]:
-    """Return the metres in a file's unit, and a note if it was found from the length of the ``leg`` in that unit."""
-    fitting = next((name for name, m in UNITS_M.items() if AXES.adult_leg_m[0] < leg * m < AXES.adult_leg_m[1]), None)
+    """Return the metres in the unit of the file at ``path``, and a note if none was ``stated``.
+
+    ``leg`` is the length of the person's leg in that unit. It checks a stated unit, and finds an unstated one.
+    """
+    fitting = next(
+        (name for name, m in UNITS_M.items() if AXES.short_adult_leg_m < leg * m < AXES.long_adult_leg_m), None
+    )
     if unit_m := metres_in(stated):
-        if AXES.leg_m[0] < leg * unit_m < AXES.leg_m[1]:
+        if AXES.shortest_leg_m < leg * unit_m < AXES.longest_leg_m:
             return unit_m, ()
         problem = _(
             "{path}: in the unit {unit}, the legs are {leg_m:.3g} m long. Pass the right unit, as in --unit {likely}. "
@@ -95,7 +106,8 @@ def world_from_file(up: str) -> Floats:
 def up_axis(path: Path, points_m: Landmarks, usual: str, *, standard: bool) -> str:
     """Return the axis that the person stands along, or else the one along which they rest on a floor at zero.
 
-    The ``usual`` axis of the file's format settles a doubt only if it is a ``standard``.
+    ``points_m`` are a sample of the file at ``path``. The ``usual`` axis of its format settles a doubt only if it is a
+    ``standard``.
     """
     hips_m, shoulders_m, ankles_m = (between(points_m, part) for part in ("hip", "shoulder", "ankle"))
     has_feet = np.isfinite(ankles_m).any()
@@ -105,7 +117,7 @@ def up_axis(path: Path, points_m: Landmarks, usual: str, *, standard: bool) -> s
     for axis in UP_AXES:
         up = _TO_Y_UP[axis][1]
         lowest_m = np.fmin.reduce(joints_m @ up)[there]
-        on_floor = (lowest_m > AXES.on_floor_m[0]) & (lowest_m < AXES.on_floor_m[1])
+        on_floor = (lowest_m > -AXES.under_floor_m) & (lowest_m < AXES.over_floor_m)
         low = np.maximum(hips_m @ up, shoulders_m @ up)[there] < AXES.lying_m
         least = AXES.upright if has_feet or axis == usual else AXES.upright_trunk
         standing += [axis] * bool((body[there] @ up).mean() > least)
@@ -123,7 +135,7 @@ def up_axis(path: Path, points_m: Landmarks, usual: str, *, standard: bool) -> s
 
 
 def ahead_m(points_m: Landmarks) -> Floats:
-    """Return (frames, 3) vectors that point the way that the person faces, going by knees, toes and nose alone."""
+    """Return (frames, 3) vectors that point forwards, going by the knees, toes and nose among ``points_m`` alone."""
     signs = []
     for side in SIDES:
         hip, knee, ankle, foot = (at(points_m, f"{side}_{part}") for part in ("hip", "knee", "ankle", "foot"))
@@ -134,7 +146,7 @@ def ahead_m(points_m: Landmarks) -> Floats:
 
 
 def is_mirrored(points_m: Landmarks) -> bool:
-    """Return whether the person's left is on their right, as it is in left-handed axes."""
+    """Return whether the left of ``points_m`` is on the person's right, as it is in left-handed axes."""
     feet_m = between(points_m, "ankle")
     up = between(points_m, "shoulder") - np.where(np.isnan(feet_m), between(points_m, "hip"), feet_m)
     front = unit(np.cross(points_m["left_hip"] - points_m["right_hip"], up))

@@ -31,8 +31,8 @@ class BuildParameters:
     """The same in a file of our own skeleton. Chosen."""
     shift_sigma_m: float = 0.015
     """Prior of how far along the trunk a system's hips and shoulders are from ours. Chosen."""
-    shifts_m: tuple[float, ...] = tuple(np.linspace(-0.08, 0.08, 17))
-    """The shifts that are tried. Chosen."""
+    most_shift_m: float = 0.08
+    """Shifts are tried up to this, a centimetre apart. Chosen."""
     stature_sigma_m: float = 0.002
     """Of a stature that was given. Chosen."""
     log_bmi_sigma: float = 0.01
@@ -44,6 +44,7 @@ class BuildParameters:
 
 
 BUILD = BuildParameters()
+_SHIFTS_M = tuple(np.arange(-BUILD.most_shift_m, BUILD.most_shift_m + 0.005, 0.01))
 _LIMBS = tuple(
     (J[f"{side}_{start}"], J[f"{side}_{end}"])
     for start, end in (("HIP", "KNEE"), ("KNEE", "ANKLE"), ("SHOULDER", "ELBOW"), ("ELBOW", "WRIST"))
@@ -80,12 +81,19 @@ class Build:
     """Away from the other side's."""
 
     def corrected(self, points_m: Mapping[str, Floats]) -> dict[str, Floats]:
-        """Return (frames, 3) landmarks with the hips and shoulders where this body has them."""
+        """Return the (frames, 3) ``points_m`` with the hips and shoulders where this body has them."""
         return _moved(points_m, trunk_of(points_m).up, self.up_m, self.out_m)
 
 
 def build_of(points_m: Mapping[str, Floats], models: Mapping[str, BodyModel], given: Given, *, planar: bool) -> Build:
-    """Return the build that fits a sample of (frames, 3) landmarks, on the ``models`` for each sex."""
+    """Return the build that fits a sample of a file.
+
+    Args:
+        points_m: (frames, 3) landmarks.
+        models: For each sex.
+        given: What else is known of the person.
+        planar: Whether the points are from one picture.
+    """
     share = BUILD.planar_share if planar else 0.5
     if given.stature_m:
         return _build(points_m, models["male" if given.stature_m > SHAPE.even_stature_m else "female"], given, share)
@@ -95,7 +103,10 @@ def build_of(points_m: Mapping[str, Floats], models: Mapping[str, BodyModel], gi
 
 
 def exact_build(points_m: Mapping[str, Floats], models: Mapping[str, BodyModel], given: Given) -> Build:
-    """Return the build whose every bone is as long as in a sample of our own skeleton's (frames, 3) landmarks."""
+    """Return the build whose every bone is as long as in ``points_m``, a sample of our own skeleton.
+
+    It is of whichever of the ``models`` for each sex fits better, with what is ``given``.
+    """
     lengths_m = _lengths_m(points_m, _EVERY_BONE, 0.5)
     sigmas_m = np.full(len(lengths_m), BUILD.exact_sigma_m)
     fits = (_shaped(models[sex], _EVERY_BONE, lengths_m, sigmas_m, given) for sex in ("female", "male"))
@@ -108,7 +119,7 @@ def _build(points_m: Mapping[str, Floats], model: BodyModel, given: Given, share
     sigmas_m = np.array([BUILD.breadth_sigma_m if span in _BREADTHS else BUILD.bone_sigma_m for span in _SPANS])
     straight_m, out_m = typical(trunk.straight_m, share), tuple((rest_breadths_m - breadths_m) / 2)
     # The hips' shift changes only the thighs, and the shoulders' only the upper arms.
-    limbs_m = {up: _lengths_m(_moved(points_m, trunk.up, (up, up), out_m), _LIMBS, share) for up in BUILD.shifts_m}
+    limbs_m = {up: _lengths_m(_moved(points_m, trunk.up, (up, up), out_m), _LIMBS, share) for up in _SHIFTS_M}
 
     def lengths_m(up_m: tuple[float, ...]) -> Floats:
         flank_m = np.hypot(straight_m - up_m[0] + up_m[1], (rest_breadths_m[1] - rest_breadths_m[0]) / 2)
@@ -118,7 +129,7 @@ def _build(points_m: Mapping[str, Floats], model: BodyModel, given: Given, share
         evidence = _evidence(model, _SPANS, lengths_m(up_m), sigmas_m, given, None)
         return likeliest_betas(model, _SPANS, *evidence)[1] + float(np.square(up_m).sum()) / BUILD.shift_sigma_m**2
 
-    up_m = min(product(BUILD.shifts_m, repeat=2), key=cost)
+    up_m = min(product(_SHIFTS_M, repeat=2), key=cost)
     body = _shaped(model, _SPANS, lengths_m(up_m), sigmas_m, given)[0]
     # What the shape left of the trunk's length would otherwise bend the spine, or shrug the shoulders, throughout.
     rest_m = dict(zip(JOINT_NAMES, body.joints_m[:, None], strict=True))

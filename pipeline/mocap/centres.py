@@ -20,30 +20,34 @@ _STRAIGHT_ARM = 0.15
 
 
 def length(vectors: Floats) -> Floats:
-    """Return the (...) lengths of (..., 3) vectors."""
+    """Return the (...) lengths of (..., 3) ``vectors``."""
     return np.asarray(np.sqrt(np.vecdot(vectors, vectors)))
 
 
 def across(vectors: Floats, axes: Floats) -> Floats:
-    """Return the part of (..., 3) vectors that is at right angles to (..., 3) unit axes."""
+    """Return the part of (..., 3) ``vectors`` that is at right angles to (..., 3) unit ``axes``."""
     return np.asarray(vectors - np.vecdot(vectors, axes)[..., None] * axes)
 
 
 def typical(values: Floats, share: float = 0.5) -> float:
-    """Return the median, or another quantile, of the values that are known. It is NaN if none is."""
+    """Return the median, or the quantile ``share``, of the ``values`` that are known. It is NaN if none is."""
     known = values[np.isfinite(values)]
     return float(np.quantile(known, share)) if len(known) else np.nan
 
 
 def middle(*points: Floats) -> Floats:
-    """Return the mean, as of the markers on both sides of a joint."""
+    """Return the mean of some ``points``, such as the markers on both sides of a joint."""
     return points[0] if len(points) == 1 else np.asarray(np.mean(points, axis=0))
 
 
 def hip(asis: Floats, other_asis: Floats, knee: Floats, *behind: Floats) -> Floats:
     """Return the hip's centre by the regressions of Harrington and others (2007) on the pelvis's width and depth.
 
-    ``behind`` is the sacrum, or both posterior iliac spines. The ``knee`` only shows which way is down.
+    Args:
+        asis: This side's anterior superior iliac spine.
+        other_asis: The other side's.
+        knee: It only shows which way is down.
+        behind: The sacrum, or both posterior iliac spines.
     """
     origin, outward = middle(asis, other_asis), unit(asis - other_asis)
     forward = across(origin - middle(*behind), outward)
@@ -54,16 +58,16 @@ def hip(asis: Floats, other_asis: Floats, knee: Floats, *behind: Floats) -> Floa
 
 
 def shoulder(acromion: Floats, other_acromion: Floats, *hips: Floats) -> Floats:
-    """Return the shoulder's centre, down the trunk from the acromion."""
+    """Return the shoulder's centre, from its ``acromion`` towards the ``hips``. ``other_acromion`` gives the size."""
     down = unit(middle(*hips) - middle(acromion, other_acromion))
     return acromion + _SHOULDER_DROP * typical(length(acromion - other_acromion)) * down
 
 
 def chord(width_m: float) -> Callable[[Floats, Floats, Floats], Floats]:
-    """Return Plug-in Gait's chord function, for a joint of this width (Davis and others 1991).
+    """Return Plug-in Gait's chord function, for a joint that is ``width_m`` wide (Davis and others 1991).
 
-    The centre lies in the plane of the outer marker, the centre above and the wand between them. There the line to
-    the marker is at right angles to the bone.
+    The centre lies in the plane of the outer marker, the centre above and the wand between them. There the line to the
+    marker is at right angles to the bone.
     """
 
     def centre(marker: Floats, above: Floats, wand: Floats) -> Floats:
@@ -75,7 +79,11 @@ def chord(width_m: float) -> Callable[[Floats, Floats, Floats], Floats]:
 
 
 def elbow(marker: Floats, above: Floats, wrist: Floats, other_shoulder: Floats) -> Floats:
-    """Return the elbow's centre, inwards from the outer marker at right angles to the arm's plane, as Plug-in Gait."""
+    """Return the elbow's centre, inwards from the outer ``marker``, as Plug-in Gait does.
+
+    Inwards is at right angles to the plane through the shoulder ``above`` and the ``wrist``. For a straight arm it is
+    towards the ``other_shoulder``.
+    """
     upper = unit(marker - above)
     inward = unit(across(other_shoulder - above, upper))
     normal = _towards(np.cross(upper, unit(wrist - marker)), inward)
@@ -83,9 +91,13 @@ def elbow(marker: Floats, above: Floats, wrist: Floats, other_shoulder: Floats) 
 
 
 def wrist(thumb_side: Floats, other_side: Floats, elbow: Floats, *trunk: Floats) -> Floats:
-    """Return the wrist's centre, towards the palm from the bar on its back that carries two markers, as Plug-in Gait.
+    """Return the wrist's centre, towards the palm from the bar on its back, as Plug-in Gait does.
 
-    ``trunk`` is this side's iliac spine, hip and shoulder, and the other hip. They show which hand this is.
+    Args:
+        thumb_side: The marker at one end of the bar.
+        other_side: That at its other end.
+        elbow: Its marker.
+        trunk: This side's iliac spine, hip and shoulder, and the other hip. They show which hand this is.
     """
     asis, own_hip, own_shoulder, other_hip = trunk
     hand = (

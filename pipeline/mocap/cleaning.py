@@ -50,7 +50,7 @@ class Tracks:
 
 
 def without_glitches(points_m: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Return (frames, 3) landmarks with NaN where no body could have put them."""
+    """Return the (frames, 3) ``points_m`` with NaN where no body could have put them."""
 
     def too_long(vectors_m: Floats) -> Bools:
         lengths_m = length(vectors_m)
@@ -78,7 +78,10 @@ def _calibration_frames(points_m: Mapping[str, Floats]) -> int:
 
 
 def tracks_of(time_s: Floats, points_m: Mapping[str, Floats], *, exact: bool) -> Tracks:
-    """Smooth (frames, 3) landmarks, fill their short gaps and thin their frames. ``exact`` ones are not smoothed."""
+    """Smooth (frames, 3) ``points_m`` at ``time_s``, fill short gaps and thin the frames.
+
+    ``exact`` points are smoothed only if they are thinned.
+    """
     period_s = typical(np.diff(time_s)) if len(time_s) > 1 else 1.0
     kept = slice(None, None, max(int(1 / (period_s * CLEANING.least_rate_hz)), 1))
     cutoff_hz = CLEANING.exact_cutoff_hz if exact and kept.step == 1 else CLEANING.cutoff_hz
@@ -99,7 +102,10 @@ def tracks_of(time_s: Floats, points_m: Mapping[str, Floats], *, exact: bool) ->
 
 
 def gaps_s(time_s: Floats, known: Bools) -> tuple[Floats, Floats]:
-    """Return the (frames,) time since the last ``known`` frame and until the next: 0 in one, and infinite with none."""
+    """Return how long each of ``time_s`` is after the last ``known`` frame, and before the next.
+
+    Both are 0 in a known frame, and infinite where there is none.
+    """
     last_s = np.maximum.accumulate(np.where(known, time_s, -np.inf))
     next_s = np.minimum.accumulate(np.where(known, time_s, np.inf)[::-1])[::-1]
     return time_s - last_s, next_s - time_s

@@ -30,14 +30,14 @@ _BREADTHS_M = {"hip": 0.19, "shoulder": 0.36}
 
 
 def nearness(time_s: Floats, points_m: Floats) -> tuple[Floats, Floats]:
-    """Return (frames,) shares that fall from 1 to 0 after a (frames, 3) point is lost, and rise before it is found."""
+    """Return shares at ``time_s`` that fall from 1 after ``points_m`` is lost, and that rise before it is found."""
     since_s, until_s = gaps_s(time_s, np.isfinite(points_m[:, 0]))
     after, before = (np.exp(-(np.minimum(each / FILLING.easing_s, 10) ** 2)) for each in (since_s, until_s))
     return after, before * (until_s > 0)
 
 
 def upright_shoulders(points: Mapping[str, Floats], up: Floats | None = None) -> dict[str, Floats]:
-    """Return (frames, 3) shoulders for a file of legs alone: ``up`` from the hips, or else in line with the legs."""
+    """Return (frames, 3) shoulders for ``points`` of legs alone: ``up`` from the hips, or in line with the legs."""
     hips, leg = between(points, "hip"), leg_length(points)
     centre = hips + leg / AXES.leg_per_trunk * (unit(hips - between(points, "ankle")) if up is None else up)
     spread = _BREADTHS_M["shoulder"] / _BREADTHS_M["hip"]
@@ -45,7 +45,7 @@ def upright_shoulders(points: Mapping[str, Floats], up: Floats | None = None) ->
 
 
 def with_whole_trunk(tracks: Tracks) -> Tracks:
-    """Put in one lost hip or shoulder, across from the other and in line with the pair that is whole."""
+    """Return ``tracks`` with one lost hip or shoulder put in, across from the other and in line with the whole pair."""
     points_m, assumed = dict(tracks.points_m), dict(tracks.assumed)
     lines_m = {part: points_m[f"left_{part}"] - points_m[f"right_{part}"] for part in _BREADTHS_M}
     for part, other_part in (("hip", "shoulder"), ("shoulder", "hip")):
@@ -59,7 +59,10 @@ def with_whole_trunk(tracks: Tracks) -> Tracks:
 
 
 def with_limbs(time_s: Floats, points_m: Mapping[str, Floats], rest_m: Floats) -> dict[str, Floats]:
-    """Return (frames, 3) landmarks with every limb whole. A lost arm lies along the trunk, and a lost leg stands."""
+    """Return (frames, 3) ``points_m`` at ``time_s`` with every limb whole, and as long as in the joints ``rest_m``.
+
+    A lost arm lies along the trunk, and a lost leg stands.
+    """
     whole, trunk = dict(points_m), trunk_of(points_m)
     ahead = unit(np.cross(points_m["left_hip"] - points_m["right_hip"], UP))
     # For each limb: the way that it hangs, and the way that its knee or elbow points.

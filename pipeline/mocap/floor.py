@@ -21,8 +21,10 @@ class FloorParameters:
     """The file's own floor, at zero, is kept if it is this near to that. Chosen."""
     exact_within_m: float = 0.15
     """The same in a file of our own skeleton. Chosen."""
-    hips_m: tuple[float, float] = (0.3, 1.2)
-    """In a file with no feet, its own floor is kept if the hips are mostly so high. Chosen."""
+    lowest_hips_m: float = 0.3
+    """In a file with no feet, its own floor is kept if the hips are mostly above this. Chosen."""
+    highest_hips_m: float = 1.2
+    """They must also be below this. Chosen."""
     ankle_m: float = 0.07
     """The height of the ankle of someone who stands. Derived from the mean bodies."""
     raised_m: float = 0.15
@@ -33,14 +35,17 @@ FLOOR = FloorParameters()
 
 
 def floor_height(points_m: Mapping[str, Floats], *, exact: bool) -> tuple[float, tuple[Text, ...]]:
-    """Return the height of the floor under Y-up (frames, 3) landmarks, and what is to be said of it."""
+    """Return the height of the floor under Y-up (frames, 3) ``points_m``, and what is to be said of it.
+
+    With ``exact``, they are of our own skeleton.
+    """
     heights_m = [at(points_m, name)[:, 1] - radius_m for name, radius_m in zip(JOINT_NAMES, RADII_M, strict=True)]
     has_feet = np.isfinite(between(points_m, "ankle")[:, 1])
     if not has_feet.any():
         has_feet = np.isfinite(np.fmin(at(points_m, "left_ankle"), at(points_m, "right_ankle"))[:, 1])
     if not has_feet.any():
         hips_m = between(points_m, "hip")[:, 1]
-        if FLOOR.hips_m[0] < typical(hips_m) < FLOOR.hips_m[1]:
+        if FLOOR.lowest_hips_m < typical(hips_m) < FLOOR.highest_hips_m:
             return 0.0, ()
         note = _(
             "The file shows no floor and no feet. Heights are as if the person stood when their hips were highest."

@@ -31,9 +31,10 @@ HEAD = HeadParameters()
 
 
 def head_points(rotmats: Floats, joint_m: Floats, points_m: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Return (frames, 3) points on a head whose joint has (frames, 3, 3) orientations in a rig's own axes.
+    """Return (frames, 3) points on a head whose joint is at ``joint_m``, with (frames, 3, 3) ``rotmats``.
 
-    Rigs differ in which axis of that joint is up and which is forward. Each is the one that is nearest to the trunk's.
+    Rigs differ in which axis of that joint is up and which is forward. Each is taken to be the one that is nearest to
+    that of the trunk in ``points_m``.
     """
     trunk = trunk_of(points_m)
     up, front = (np.nansum(np.einsum("fij,fi->fj", rotmats, each), 0) for each in (trunk.up, trunk.front))
@@ -47,7 +48,7 @@ def head_points(rotmats: Floats, joint_m: Floats, points_m: Mapping[str, Floats]
 
 
 def known_shares(tracks: Tracks) -> Floats:
-    """Return (frames,) shares that fall from 1 to 0 as the last of the head's points is about to be lost."""
+    """Return (frames,) shares that fall from 1 to 0 as the last of the head's ``tracks`` is about to be lost."""
     known = np.any([np.isfinite(at(tracks.points_m, name)[:, 0]) for name in HEAD_POINTS_M], 0)
     someone = np.isfinite(between(tracks.points_m, "shoulder")[:, 0])
     return np.asarray(known * np.minimum(np.minimum(*gaps_s(tracks.time_s, someone & ~known)) / FILLING.easing_s, 1))
@@ -56,9 +57,15 @@ def known_shares(tracks: Tracks) -> Floats:
 def with_head(
     rotvecs: Floats, pelvis_m: Floats, rest_m: Floats, points_m: Mapping[str, Floats], shares: Floats, *, exact: bool
 ) -> Floats:
-    """Return (frames, 24, 3) poses with the head turned as its (frames, 3) points are.
+    """Return poses with the head turned as its points are.
 
-    As the (frames,) ``shares`` fall to 0, the head comes into line with the trunk. With ``exact``, the neck is posed.
+    Args:
+        rotvecs: (frames, 24, 3) poses.
+        pelvis_m: (frames, 3).
+        rest_m: (24, 3) the body's joints.
+        points_m: (frames, 3) landmarks.
+        shares: (frames,). As they fall to 0, the head comes into line with the trunk.
+        exact: Whether the neck is posed already.
     """
     turned, joints_m = forward_kinematics(rotvecs, rest_m, pelvis_m)
     chest, hips = turned[:, J.SPINE3], [J.LEFT_HIP, J.RIGHT_HIP]

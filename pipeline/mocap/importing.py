@@ -37,17 +37,23 @@ from .systems import HEAD_POINTS_M
 
 @dataclass(frozen=True)
 class ImportParameters:
-    errors_m: tuple[float, ...] = (0.0, 0.03, 0.1, np.nan)
-    """The further error of a joint from each ``Source``. Chosen."""
+    interpolated_error_m: float = 0.03
+    """The further error of a joint that is interpolated. Chosen."""
+    template_error_m: float = 0.1
+    """The further error of a joint in a neutral pose. Chosen."""
     unmarked_error_m: float = 0.03
     """The further error of a joint that has no point of its own, and follows from others. Chosen."""
-    viewer_m: tuple[float, float] = (3.0, 1.0)
-    """Windows and videos start by looking from so far before the person, and so high. Chosen."""
+    viewer_away_m: float = 3.0
+    """Windows and videos start by looking from so far before the person. Chosen."""
+    viewer_height_m: float = 1.0
+    """They look from so high. Chosen."""
     block: int = 2048
     """So many frames are posed at once. Chosen for memory."""
 
 
 IMPORT = ImportParameters()
+_ERRORS_M = (0.0, IMPORT.interpolated_error_m, IMPORT.template_error_m)
+"""By ``Source``."""
 _FOLLOWS = {
     J.PELVIS: (J.LEFT_HIP, J.RIGHT_HIP),
     **dict.fromkeys((J.SPINE1, J.SPINE2, J.SPINE3, J.NECK), (J.LEFT_SHOULDER, J.RIGHT_SHOULDER)),
@@ -145,7 +151,7 @@ def _fitted(
         rotvecs = with_head(rotvecs, pelvis_m, rest_m, points_m, head_shares[frames], exact=exact)
         joints_m = forward_kinematics(rotvecs.astype(np.float32), rest_m, pelvis_m)[1]
         missed_m = np.nan_to_num(length(joints_m - targets_of(points_m, rest_m)), nan=IMPORT.unmarked_error_m)
-        error_m = np.sqrt(base_m**2 + missed_m**2 + np.take(IMPORT.errors_m, sources[frames]) ** 2)
+        error_m = np.sqrt(base_m**2 + missed_m**2 + np.take(_ERRORS_M, sources[frames]) ** 2)
         for name, values in zip(
             blanks, (rotvecs, joints_m, error_m, confidence(error_m), sources[frames]), strict=True
         ):
@@ -182,8 +188,8 @@ def _trust(tracks: Tracks) -> Floats:
 
 def _viewer(rotvecs: Floats, pelvis_m: Floats) -> Placement:
     """There was no camera. This stands in for one, level and before a (24, 3) pose with its (3,) pelvis."""
-    yaw, (away_m, height_m) = heading(rotvecs), IMPORT.viewer_m
+    yaw = heading(rotvecs)
     front, world_from_camera = np.array([np.sin(yaw), 0, np.cos(yaw)]), np.eye(4)
-    place_m = pelvis_m * (1, 0, 1) + away_m * front + height_m * UP
+    place_m = pelvis_m * (1, 0, 1) + IMPORT.viewer_away_m * front + IMPORT.viewer_height_m * UP
     world_from_camera[:3] = np.column_stack([np.cross(UP, front), -UP, -front, place_m])
     return Placement(0, world_from_camera, floor_seen=True)

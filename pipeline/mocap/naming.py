@@ -39,7 +39,7 @@ class Naming:
     """The file's names that no system knows."""
 
     def landmarks(self, positions: Floats) -> dict[str, Floats]:
-        """Return the (frames, 3) landmarks, from the (frames, points, 3) positions of ``columns`` in their order."""
+        """Return the (frames, 3) landmarks, from the (frames, points, 3) ``positions`` of ``columns``, in order."""
         points, made = dict(zip(self.columns, positions.swapaxes(0, 1), strict=True)), dict[str, Floats]()
         for landmark, rules in self.system.rules.items():
             counts = [np.isfinite(sum(points[name][:, 0] for name in rule.names)).sum() for rule in rules]
@@ -83,7 +83,7 @@ def naming_of(path: Path, names: Sequence[str], table: Path | None, subject: str
 
 
 def listed(names: Iterable[str]) -> Text:
-    """Return names for a message, which holds only so many."""
+    """Return ``names`` for a message, which holds only so many."""
     names = [name[:40] for name in names if name]
     return joined(", ", [*names[:_MOST_LISTED], *["…"] * (len(names) > _MOST_LISTED)] or ["–"])
 

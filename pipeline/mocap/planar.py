@@ -33,7 +33,7 @@ _LEG_OUTWARD_M = 0.095
 
 
 def depth_axis(points_m: Mapping[str, Floats]) -> int | None:
-    """Return the level axis of Y-up (frames, 3) landmarks along which nothing was measured, if there is one."""
+    """Return the level axis of Y-up (frames, 3) ``points_m`` along which nothing was measured, if there is one."""
     joints = [each for name, each in points_m.items() if name not in HEAD_POINTS_M]
     lows_m, highs_m = (np.array([reduce(each) for each in joints]) for reduce in (np.fmin.reduce, np.fmax.reduce))
     moves_m, extent_m = np.fmax.reduce(highs_m - lows_m), np.fmax.reduce(highs_m) - np.fmin.reduce(lows_m)
@@ -44,7 +44,7 @@ def depth_axis(points_m: Mapping[str, Floats]) -> int | None:
 
 
 def with_depth(tracks: Tracks, axis: int) -> Tracks:
-    """Give a side view the breadth of a body along the depth ``axis``. A view from the front is left as it is."""
+    """Give ``tracks`` of a side view a body's breadth along the depth ``axis``. A front view is left as it is."""
     points_m, along = tracks.points_m, 2 - axis
     if typical(np.abs(points_m["left_shoulder"] - points_m["right_shoulder"])[:, along]) > PLANAR.side_view_m:
         return tracks

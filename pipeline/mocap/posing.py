@@ -18,11 +18,16 @@ from .trunk import trunk_of
 
 @dataclass(frozen=True)
 class PosingParameters:
-    sigmas_m: tuple[tuple[str, float], ...] = (
-        ("wrist", 0.004), ("ankle", 0.005), ("hip", 0.007), ("knee", 0.012), ("shoulder", 0.01), ("elbow", 0.012),
-        ("foot", 0.02), ("hand", 0.03),
-    )  # fmt: skip
-    """How far each joint may be from its point. Chosen: heights and reaches are measured from the wrists and ankles."""
+    end_sigma_m: float = 0.004
+    """How far a wrist or an ankle may be from its point. Chosen: heights and reaches are measured from them."""
+    hip_sigma_m: float = 0.007
+    """The same for a hip. Chosen."""
+    shoulder_sigma_m: float = 0.01
+    """The same for a shoulder. Chosen."""
+    hinge_sigma_m: float = 0.012
+    """The same for a knee or an elbow. Chosen."""
+    tip_sigma_m: float = 0.025
+    """The same for a foot or a hand. Chosen."""
     exact_sigma_m: float = 0.001
     """The same in a file of our own skeleton. Chosen."""
     assumed_sigma_m: float = 0.06
@@ -45,14 +50,27 @@ POSING = PosingParameters()
 _JOINTS = np.arange(JOINT_COUNT)
 _TIPS = [J.LEFT_FOOT, J.RIGHT_FOOT, J.LEFT_HAND, J.RIGHT_HAND]
 _HIPS, _SHOULDERS = [J.LEFT_HIP, J.RIGHT_HIP], [J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
-_SIGMAS_M = np.array([dict(POSING.sigmas_m).get(name.partition("_")[2], np.inf) for name in JOINT_NAMES])
+_OF_PARTS_M = {
+    "wrist": POSING.end_sigma_m,
+    "ankle": POSING.end_sigma_m,
+    "hip": POSING.hip_sigma_m,
+    "shoulder": POSING.shoulder_sigma_m,
+    "knee": POSING.hinge_sigma_m,
+    "elbow": POSING.hinge_sigma_m,
+    "foot": POSING.tip_sigma_m,
+    "hand": POSING.tip_sigma_m,
+}
+_SIGMAS_M = np.array([_OF_PARTS_M.get(name.partition("_")[2], np.inf) for name in JOINT_NAMES])
 _STIFFNESS = np.full((JOINT_COUNT, 3), POSING.other_sigma**-2)
 _STIFFNESS[[J.SPINE1, J.SPINE2, J.SPINE3], 0] = POSING.curve_sigma**-2
 _STIFFNESS[[J.LEFT_COLLAR, J.RIGHT_COLLAR]] = POSING.collar_sigma**-2
 
 
 def targets_of(points_m: Mapping[str, Floats], rest_m: Floats) -> Floats:
-    """Return the (frames, 24, 3) places of the joints; NaN where there is none. Toes and fingers give a direction."""
+    """Return the (frames, 24, 3) places of the joints among ``points_m``; NaN where there is none.
+
+    Toes and fingers give only a direction, and the joints ``rest_m`` give the distance.
+    """
     targets_m = np.stack([at(points_m, name) for name in JOINT_NAMES], 1).astype(np.float64)
     bones_m, roots_m = length(rest_m[_TIPS] - rest_m[PARENTS[_TIPS]]), targets_m[:, PARENTS[_TIPS]]
     targets_m[:, _TIPS] = roots_m + bones_m[:, None] * unit(targets_m[:, _TIPS] - roots_m)

@@ -37,7 +37,14 @@ _LEGS = np.array([[J.LEFT_HIP, J.LEFT_KNEE, J.LEFT_ANKLE], [J.RIGHT_HIP, J.RIGHT
 
 
 def postures_of(time_s: Floats, joints_m: Floats, there: Bools, model: PostureModel) -> tuple[NDArray[np.str_], Floats]:
-    """Return the (frames,) postures of (frames, 24, 3) joints, and their probabilities, where someone is ``there``."""
+    """Return the (frames,) postures, and their probabilities.
+
+    Args:
+        time_s: (frames,).
+        joints_m: (frames, 24, 3) in the world.
+        there: (frames,) whether anyone is.
+        model: Its features are ``pose`` or ``learned``.
+    """
     frames = np.flatnonzero(there)
     chosen = frames[np.unique(time_s[frames] // POSTURE.every_s, return_index=True)[1]]
     starts = releasing(range(0, len(chosen), POSTURE.block))

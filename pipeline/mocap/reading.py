@@ -44,7 +44,10 @@ class Reading:
 
 
 def sample_of(path: Path, points_m: dict[str, Floats], *, whole: bool = True) -> dict[str, Floats]:
-    """Return (frames, 3) landmarks at evenly spread frames that have the ``whole`` trunk, or else a side of it."""
+    """Return some evenly spread frames of ``points_m``, which are from the file at ``path``.
+
+    They are among those that have the ``whole`` trunk, or else a side of it.
+    """
     known = np.isfinite([points_m[name][:, 0] for name in NEEDED])
     frames = np.flatnonzero(known.all(0) if whole else known[:2].any(0) & known[2:].any(0))
     if not len(frames):

@@ -149,5 +149,5 @@ SYSTEMS = (
 
 
 def with_rules(system: System, rules: dict[str, tuple[Rule, ...]]) -> System:
-    """Return a system in which a user's own rules replace some. They come first, since others may build on them."""
+    """Return a ``system`` in which a user's own ``rules`` replace some. They come first, since others build on them."""
     return replace(system, rules=rules | {key: ways for key, ways in system.rules.items() if key not in rules})

@@ -17,8 +17,10 @@ class TrunkParameters:
     """The share of a forward bend that the spine gives, where the hips give the rest. Chosen."""
     most_curve: float = np.radians(55)
     """The spine's share never comes to more than this. Chosen."""
-    shortening_m: tuple[float, float] = (0.035, 0.04)
-    """A curve brings the shoulders nearer the hips by these, times it and times its square. Derived from the bodies."""
+    shortening_m: float = 0.035
+    """A curve brings the shoulders nearer the hips by this for each radian. Derived from the mean bodies."""
+    squared_shortening_m: float = 0.04
+    """It also does by this times its square. Derived from the trunk's length."""
 
 
 TRUNK = TrunkParameters()
@@ -41,11 +43,11 @@ class Trunk:
     @property
     def straight_m(self) -> Floats:
         """The length that it would have without its curve."""
-        return np.asarray(self.length_m + TRUNK.shortening_m[0] * self.curve + TRUNK.shortening_m[1] * self.curve**2)
+        return np.asarray(self.length_m + TRUNK.shortening_m * self.curve + TRUNK.squared_shortening_m * self.curve**2)
 
 
 def trunk_of(points_m: Mapping[str, Floats]) -> Trunk:
-    """Return the trunk of (frames, 3) landmarks in the world."""
+    """Return the trunk of (frames, 3) ``points_m`` in the world."""
     hips_m = between(points_m, "hip")
     chord_m = between(points_m, "shoulder") - hips_m
     up = unit(chord_m)

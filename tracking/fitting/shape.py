@@ -83,13 +83,16 @@ def measures_of(body: ShapedBody, spans: Spans) -> Floats:
 
 @lru_cache(maxsize=8)
 def linearised(model: BodyModel, spans: Spans) -> tuple[Floats, Floats]:
-    """Return the mean body's measures, and their (measures, 10) slopes against the shape parameters."""
+    """Return the measures of a ``model``'s mean body with these ``spans``, and their (measures, 10) slopes."""
     mean, *others = (measures_of(model.shaped(betas), spans) for betas in np.eye(COMPONENTS + 1, COMPONENTS, -1))
     return mean, (np.array(others) - mean).T
 
 
 def likeliest_betas(model: BodyModel, spans: Spans, measures: Floats, precisions: Floats) -> tuple[Floats, float]:
-    """Return the (10,) shape that best fits ``measures`` of these ``precisions``, and its sum of squared deviations."""
+    """Return the (10,) shape of a ``model`` that best fits some ``measures``, and its sum of squared deviations.
+
+    The measures are as ``measures_of`` gives them for these ``spans``. Their ``precisions`` are 1 / variance.
+    """
     mean, slopes = linearised(model, spans)
     normal = slopes.T * precisions @ slopes + np.eye(COMPONENTS) / _PRIOR_SIGMAS**2
     betas = np.linalg.solve(normal, slopes.T * precisions @ (measures - mean))
