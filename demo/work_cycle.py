@@ -18,7 +18,8 @@ from ..results.wording import clock, posture_label
 NAME = "simulated-work-cycle"
 SIMULATED = _("This recording is simulated: its depth images were drawn by a computer, and show no real person.")
 """The note by which a result is known to be the demo's."""
-TASK = Task((TaskRow(name="Store room", load_kg=12, held="lifts", grip="good"),))
+TASK = Task((TaskRow(name="Store room", load_kg=0, grip="good"), TaskRow(0, 11, load_kg=12)))
+"""The box is moved in the first seconds, and the rest is done with empty hands."""
 
 
 def write_pictures(result: Result, folder: Path, lang: str) -> None:

@@ -19,6 +19,8 @@ WRISTS, HANDS = [J.LEFT_WRIST, J.RIGHT_WRIST], [J.LEFT_HAND, J.RIGHT_HAND]
 
 _WHOLE_BODY = {J.SPINE3: 0.35, J.HEAD: 0.08, **dict.fromkeys(HIPS, 0.225), **dict.fromkeys(KNEES, 0.06)}
 """The whole mass, coarsely, on joints that are seldom far off."""
+_KNUCKLE_SHARE = 0.75
+"""Of the way from the wrist to the hand joint."""
 _TOE_M = 0.06
 """From the foot joint, at the ball, to the tips of the toes."""
 _HANGING_DEG = 30.0
@@ -84,6 +86,11 @@ class Geometry:
     wrist_over_head_m: Floats
     hands_ahead_m: Floats
     """Of the pelvis, the way that the hips face."""
+
+
+def knuckles_m(joints_m: Floats) -> Floats:
+    """Return the (2, 3) middle knuckles of (24, 3) joints. Our hand joint lies further out, in the grip."""
+    return np.asarray(joints_m[WRISTS] + _KNUCKLE_SHARE * (joints_m[HANDS] - joints_m[WRISTS]))
 
 
 def mass_centre_m(joints_m: Floats) -> Floats:

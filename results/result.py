@@ -77,8 +77,7 @@ class Result:
 
     @cached_property
     def assessment(self) -> Assessment:
-        fitted = self.recording is not None and is_motion_file(self.recording)
-        build: Build = "known" if self.what_if and self.what_if.sex else "unknown" if fitted else "seen"
+        build: Build = "known" if self.what_if and self.what_if.sex else "unknown" if self.from_motion_file else "seen"
         return assess(self.motion, self.body, self.task, self.scoring, build=build)
 
     @cached_property

@@ -13,6 +13,7 @@ import numpy as np
 
 from ergodepth import TrackSettings, track
 from ergodepth.ergonomics import assess
+from ergodepth.ergonomics.angles import HANDS, knuckles_m
 from ergodepth.pipeline.settings import tracked_body
 from ergodepth.simulate.handling import handling
 from ergodepth.simulate.sensor import SENSORS
@@ -36,7 +37,9 @@ def figures(seed: int, sensor: str, *, loaded: bool) -> dict[str, list[float]]:
     for lift, true in hits:
         for end, meant in ((lift.origin, true.origin), (lift.destination, true.destination)):
             found["miss of H, cm"].append(100 * abs(end.h_m - meant.h_m))
-            found["miss of V, cm"].append(100 * abs(end.v_m - meant.v_m))
+            joints_m = filmed.truth.joints_m[np.abs(filmed.truth.time_s - meant.time_s).argmin()]
+            knuckle_m = meant.v_m + (knuckles_m(joints_m) - joints_m[HANDS])[:, 1].mean()
+            found["miss of V, cm"].append(100 * abs(end.v_m - knuckle_m))
             found["miss of A, °"].append(abs(end.a_deg - abs(meant.a_deg)))
     return found
 

@@ -35,11 +35,15 @@ class BodyMass:
 def body_mass(body: ShapedBody, build: Build, stated_kg: float, stature_m: float | None) -> BodyMass:
     """Return the ``stated_kg`` unless that is zero, and otherwise the likeliest mass at a stature, if one is stated.
 
-    An index that was seen is drawn towards the population's, by as much as the two spreads call for.
+    An index that was seen is drawn towards the population's, by as much as the two spreads call for. A body that was
+    fitted to a skeleton has that index already, unless its file stated a mass.
     """
     squared_m2, log_bmi = (stature_m or body.stature_m) ** 2, math.log(body.mass_kg / body.stature_m**2)
     if stated_kg or build == "known" or body.model.personal:
         return BodyMass(stated_kg or body.mass_kg * (squared_m2 / body.stature_m**2))
-    usual, trust = math.log(USUAL_BMI[body.model.sex]), (build == "seen") * _SPREAD**2 / (_SPREAD**2 + _SEEN_SPREAD**2)
-    spread = math.hypot(_SPREAD * math.sqrt(1 - trust), 0 if stature_m else 2 * _STATURE_SPREAD)
-    return BodyMass(math.exp(usual + trust * (log_bmi - CLOTHES_LOG_BMI - usual)) * squared_m2, _NINE_IN_TEN * spread)
+    spread = _SPREAD
+    if build == "seen":
+        usual, trust = math.log(USUAL_BMI[body.model.sex]), _SPREAD**2 / (_SPREAD**2 + _SEEN_SPREAD**2)
+        log_bmi, spread = usual + trust * (log_bmi - CLOTHES_LOG_BMI - usual), _SPREAD * math.sqrt(1 - trust)
+    spread = math.hypot(spread, 0 if stature_m else 2 * _STATURE_SPREAD)
+    return BodyMass(math.exp(log_bmi) * squared_m2, _NINE_IN_TEN * spread)

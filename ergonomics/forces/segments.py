@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.joints import MIRRORED
 from ...core.joints import Joint as J
-from ..angles import HIPS, SHOULDERS
+from ..angles import HIPS, SHOULDERS, knuckles_m
 
 # Each is the share of the body's mass, the centre's share of the length from the first end, and the radii of gyration
 # about the sagittal, transverse and long axes as shares of the length. The man's come first, and then the woman's.
@@ -25,8 +25,6 @@ _XIPHOID_AND_NAVEL = (0.599, 0.242), (0.629, 0.295)
 """As shares of the way from between the hips to C7, which our neck joint stands for."""
 _L5S1_SHARE, _L5S1_BEHIND_M = 0.2, 0.01
 """Of the way from between the hips to between the shoulders, and behind the hips."""
-_KNUCKLE_SHARE = 0.75
-"""Of the way from our wrist to our hand joint, which is in the grip."""
 _HEEL_SHARE, _TOE_SHARE = -0.35, 1.4
 """Of the level way from our ankle to our foot joint, which is at the ball."""
 _UPRIGHT, _OUTWARDS, _FORWARDS = [1, 2, 0], [2, 1, 0], [1, 0, 2]
@@ -63,7 +61,7 @@ def segments_of(rest_m: Floats, stature_m: float, sex: str) -> Segments:
     left = [
         (J.LEFT_SHOULDER, _UPPER_ARM, rest_m[J.LEFT_SHOULDER], rest_m[J.LEFT_ELBOW], _OUTWARDS),
         (J.LEFT_ELBOW, _FOREARM, rest_m[J.LEFT_ELBOW], wrist_m, _OUTWARDS),
-        (J.LEFT_WRIST, _HAND, wrist_m, wrist_m + _KNUCKLE_SHARE * (rest_m[J.LEFT_HAND] - wrist_m), _OUTWARDS),
+        (J.LEFT_WRIST, _HAND, wrist_m, knuckles_m(rest_m)[0], _OUTWARDS),
         (J.LEFT_HIP, _THIGH, rest_m[J.LEFT_HIP], rest_m[J.LEFT_KNEE], _UPRIGHT),
         (J.LEFT_KNEE, _SHANK, rest_m[J.LEFT_KNEE], ankle_m, _UPRIGHT),
         (J.LEFT_ANKLE, _FOOT, heel_m, toe_m, _FORWARDS),

@@ -9,7 +9,7 @@ from ...body.contact import UP
 from ...core.arrays import Floats
 from ...core.joints import Joint, Source
 from ...core.motion import Motion
-from ..angles import ANKLES, FEET, HANDS, HIPS, WRISTS, Angles, dot, facing
+from ..angles import ANKLES, FEET, HANDS, HIPS, WRISTS, Angles, dot, facing, knuckles_m
 from ..draws import GUESSED
 from ..task.rows import TaskRow
 from .equation import WeightLimit
@@ -24,7 +24,7 @@ _PLANTED_M = 0.08
 
 @dataclass(frozen=True)
 class LiftEnd:
-    """Where a load is taken up or set down. ``v_m`` is the hands' height above the floor."""
+    """Where a load is taken up or set down. ``v_m`` is the middle knuckles' height above the floor."""
 
     frame: int
     time_s: float
@@ -50,6 +50,7 @@ def lift_end(motion: Motion, during: slice, hands: str, errors: Angles, row: Tas
     first, stop = np.searchsorted(motion.time_s, (time_s - _MEASURED_OVER_S, time_s + _MEASURED_OVER_S + 1e-6))
     joints_m = np.nanmedian(motion.joints_m[first:stop], axis=0)
     each_m = joints_m[HANDS][sides]
+    each_m[:, 1] = knuckles_m(joints_m)[sides, 1]
     hands_m = each_m.mean(0)
     seen = (motion.sources[first:stop, WRISTS][:, sides] == Source.MEASURED).mean(0) > 0.5
     if seen.any():  # The load often hides one hand, which is as high as the other.

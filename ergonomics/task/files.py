@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ...capture.files.formats import RECORDING_SUFFIXES
+from ...capture.files.formats import ANALYSED_SUFFIXES
 from ...core.errors import InputError
 from ...core.files import written_whole
 from ...core.formats.tables import Row, Table, name_key, read_table, write_table
@@ -209,7 +209,7 @@ def _word(row: Row, column: str, text: str, known: tuple[str, ...]) -> str:
 
 def _stem(recording: str) -> str:
     stem, dot, suffix = recording.rpartition(".")
-    return stem if dot + suffix in RECORDING_SUFFIXES else recording
+    return stem if dot + suffix in ANALYSED_SUFFIXES else recording
 
 
 def _texts(row: Row, kind: str | None, assessor: str) -> dict[str, Any]:

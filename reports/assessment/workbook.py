@@ -80,7 +80,7 @@ def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
     _write_task(sheet("task", *(max(len(name) + 3, 22 * (name == "name"), 11) for name in COLUMNS)), result)
     basis = sheet("basis", 44, 36, 14)
     basis.table(tables_basis.settings_table(result))
-    basis.table(tables_basis.limits_table())
+    basis.table(tables_basis.limits_table(result))
     if scored:
         write_score_tables(sheet("tables", *[8] * 12))
     ledger = book.create_sheet(LEDGER)
@@ -116,13 +116,14 @@ def _write_summary(sheet: Sheet, result: Result) -> None:
     sheet.table(tables_rulings.changes_table(result))
     sheet.table(tables_verdict.seen_table(result))
     sheet.table(tables_assumed.assumptions_table(result))
-    sheet.notes([_("Made by ergodepth from depth images alone. The scores screen for risk; the assessor judges it.")])
+    sheet.notes([tables_verdict.made_by(result)])
 
 
 def _write_worksheets(sheet: Sheet, result: Result) -> None:
     """Each element has the worksheet of the method that decides it, and then those of its other methods."""
     applies = _("A change applies to the repeat that is shown, from its start to its end.")
-    sheet.notes([_("Change a yellow cell and the scores below it follow."), applies, TO_KEEP, worksheets.DEPTH_NOTE])
+    sheet.notes([_("Change a yellow cell and the scores below it follow."), applies, TO_KEEP])
+    sheet.notes([worksheets.DEPTH_NOTE] * (not result.from_motion_file))
     decided = tables_elements.decided_elements(result.findings)
     if len(decided) > _WORKSHEETS:
         sheet.notes([worksheets.LEFT_OUT(count=len(decided) - _WORKSHEETS)])

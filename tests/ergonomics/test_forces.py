@@ -187,7 +187,7 @@ def test_a_clothed_body_is_lighter_than_it_looks_and_a_stated_mass_is_exact(body
     bulky = body.model.shaped(np.eye(10)[1] * 2)
     bulky = bulky if bulky.mass_kg > body.mass_kg else body.model.shaped(np.eye(10)[1] * -2)
     seen, unknown, known = (body_mass(bulky, build, 0, None) for build in ("seen", "unknown", "known"))
-    assert unknown.kg < seen.kg < 0.93 * known.kg and known.kg == pytest.approx(bulky.mass_kg)
+    assert seen.kg < 0.93 * known.kg and (known.kg, unknown.kg) == pytest.approx((bulky.mass_kg,) * 2)
     assert known.log_error == 0 < body_mass(bulky, "seen", 0, 1.8).log_error < seen.log_error < unknown.log_error
     assert body_mass(bulky, "seen", 61, None).range_kg == (61, 61)
 
