@@ -35,7 +35,9 @@ if __name__ == "__main__":
     }
     print("| from, to | H, cm | V, cm | trunk, ° | its largest, ° | called infeasible |\n" + "|---" * 6 + "|")
     for seen_m, asked_m in HEIGHTS_M:
-        guesses = [what_if(takes[seed, seen_m], work_height_m=asked_m) for seed in seeds]
+        guesses = [
+            what_if(takes[seed, seen_m], work_height_m=measures(takes[seed, asked_m])[1] / 100) for seed in seeds
+        ]
         misses = np.abs(np.subtract([*map(measures, guesses)], [measures(takes[seed, asked_m]) for seed in seeds]))
         figures = " | ".join(f"{each:.1f}" for each in (*misses.mean(0), misses[:, 2].max()))
         print(

@@ -9,7 +9,7 @@ from ergodepth.core.errors import InputError
 from ergodepth.design.changed_task import task_for
 from ergodepth.design.changed_work import motion_for
 from ergodepth.ergonomics import Task, TaskRow, WhatIf, assess
-from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS, HIPS, facing
+from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS, HIPS, facing, knuckles_m
 
 STOOPING = Stance(70, 20, arms=(Arm(70, 10), Arm(80, 10)))
 SQUATTING = Stance(30, 15, legs=(Leg(90, 130),) * 2, arms=(Arm(70, 10),) * 2)
@@ -48,9 +48,8 @@ def test_one_working_hand_is_enough_to_set_a_work_height(changed):
 
 def test_a_work_height_moves_a_lifts_origin_and_leaves_its_destination(changed):
     was, now, _ = changed(STOOPING, WhatIf(work_height_m=0.8), rows=(TaskRow(1.5, 2.5, "lift"),))
-    assert now.joints_m[[6, 10]][:, HANDS, 1].mean(1) == pytest.approx(
-        [0.8, was.joints_m[10, HANDS, 1].mean()], abs=0.02
-    )
+    assert knuckles_m(now.joints_m[6])[:, 1].mean() == pytest.approx(0.8, abs=0.02)
+    assert now.joints_m[10, HANDS, 1].mean() == pytest.approx(was.joints_m[10, HANDS, 1].mean(), abs=0.02)
 
 
 def test_work_above_a_persons_reach_is_flagged_only_while_they_work(changed):

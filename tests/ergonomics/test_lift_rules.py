@@ -6,7 +6,7 @@ import pytest
 from ergodepth.body.stance import Stance
 from ergodepth.core.joints import Joint, Source
 from ergodepth.ergonomics import Task, TaskRow, assess, findings_of
-from ergodepth.ergonomics.angles import ANKLES, HANDS
+from ergodepth.ergonomics.angles import ANKLES, HANDS, WRISTS
 
 
 @pytest.fixture
@@ -19,6 +19,7 @@ def moving(acted):
         height_m, ahead_m, width_m = (np.interp(made.time_s, times_s, path_m) for path_m in paths_m)
         for hand, outward in zip(HANDS, (0.5, -0.5), strict=True):
             made.joints_m[:, hand] = np.column_stack([outward * width_m, height_m, ahead_m])
+        made.joints_m[:, WRISTS, 1] = height_m[:, None]
         return made
 
     return motion

@@ -5,7 +5,7 @@ import pytest
 
 from ergodepth.core.joints import Source
 from ergodepth.ergonomics import LiftingTask, Task, TaskRow, assess, composite_index, lifting_duration, niosh
-from ergodepth.ergonomics.angles import WRISTS
+from ergodepth.ergonomics.angles import WRISTS, knuckles_m
 from ergodepth.ergonomics.timing import smoothed
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.shot import SMALL, Shot
@@ -61,7 +61,8 @@ def test_a_lift_is_found_and_measured(short_cycle, noise_m):
     wander = smoothed(np.random.default_rng(0).normal(size=(len(motion.time_s), 72)), 7).reshape(-1, 24, 3) * 7**0.5
     (lift,) = assess(replace(motion, joints_m=motion.joints_m + noise_m * wander), short_cycle.body).lifts
     for found, meant in ((lift.origin, true.origin), (lift.destination, true.destination)):
-        assert (found.h_m, found.v_m) == pytest.approx((meant.h_m, meant.v_m), abs=0.01 + 2 * noise_m)
+        v_m = knuckles_m(motion.joints_m[np.abs(motion.time_s - meant.time_s).argmin()])[:, 1].mean()
+        assert (found.h_m, found.v_m) == pytest.approx((meant.h_m, v_m), abs=0.01 + 2 * noise_m)
         assert found.a_deg == pytest.approx(meant.a_deg, abs=4 + 600 * noise_m)
     assert lift.governing.index is None and lift.lowest_rwl_kg < lift.governing.rwl
 
@@ -71,7 +72,7 @@ def test_setting_a_load_down_is_found_too(short_cycle):
         short_cycle.truth, joints_m=short_cycle.truth.joints_m[::-1], load_m=short_cycle.truth.load_m[::-1]
     )
     (lift,) = assess(backwards, short_cycle.body).lifts
-    assert lift.destination.v_m == pytest.approx(short_cycle.lifts[0].origin.v_m, abs=0.01)
+    assert lift.destination.v_m == pytest.approx(short_cycle.lifts[0].origin.v_m + 0.025, abs=0.01)  # The knuckles.
 
 
 def test_bending_squatting_and_kneeling_with_empty_hands_are_no_lifts():
