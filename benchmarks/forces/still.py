@@ -44,7 +44,7 @@ def main() -> None:
             for causal in (False, True):
                 motion = track(filmed.recording, TrackSettings(causal=causal))
                 work = Result(motion, tracked_body(motion, TrackSettings())).assessment
-                if work.scored.any():
+                if np.isfinite(work.l5s1_n).any():
                     off = np.nanmax(np.abs(work.back.dynamic_n / work.l5s1_n - 1))
                     table[sensor, "live" if causal else "offline"].append(
                         (off, work.body_mass_kg / filmed.body.mass_kg)
