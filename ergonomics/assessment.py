@@ -101,6 +101,14 @@ class Assessment(ObservedWork):
         """The shear, the moments and the dynamic compression at L5/S1."""
         return cast(Back, self.scores["l5s1"].steps)
 
+    def back_peaks_n(self, action: Action) -> tuple[float, float]:
+        """Return an action's static compression, which is its score if it has one, and its dynamic peak; or NaN."""
+        static_n, dynamic_n = (
+            float(np.fmax.reduce(each[action.frames])) for each in (self.l5s1_n, self.back.dynamic_n)
+        )
+        scored = action.by_method.get("l5s1")
+        return static_n if scored is None or scored.value is None else scored.value, dynamic_n
+
     def strengths(self, action: Action) -> JointStrengths | None:
         """Return what an action asks of each joint. None for walking, rest and transfers, or if the trunk rests."""
         return None if action.kind in (*IDLE, "transfer") else joint_strengths(self, action.segment)

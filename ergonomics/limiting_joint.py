@@ -7,17 +7,16 @@ import numpy as np
 from ..core.arrays import Bools, Floats
 from .actions.kinds import STAYS, WHEELED
 from .actions.segment import Segment
-from .forces.linkage import JOINTS
-from .forces.strength import ARMS, DAY_HOURS, acceptable_effort, percent_strong_enough
+from .forces.strength import ARMS, DAY_HOURS, STRAINED, acceptable_effort, percent_strong_enough
 from .lifts.equation import FREQUENCIES_PER_MIN
 from .rates import action_rates
 from .work import ObservedWork
 
 UNSTATED_HOURS = 1.0
 """A task that gives no hours is taken to be a short one, as it is for the lifting index."""
-PART_ROWS = [1, 2, 3, 2, 3, 4, 4, 4, 4]
-"""For each of ``JOINTS``, its row of ``ObservedWork.marked``."""
-_OTHER_SIDE = [0, 2, 1, 4, 3, 6, 5, 8, 7]
+PART_ROWS = [1, 2, 3, 2, 3, 4, 4, 4, 4, 2, 3]
+"""For each of ``STRAINED``, its row of ``ObservedWork.marked``."""
+_OTHER_SIDE = [0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9]
 _SEEN_ENOUGH = 0.5
 """A joint that is seen for this share of an action is judged by those frames alone. Chosen."""
 _UNDER_EFFORT = 0.5
@@ -26,12 +25,12 @@ _UNDER_EFFORT = 0.5
 
 @dataclass(frozen=True, eq=False)
 class JointStrengths:
-    """Of one action. Arrays are by ``JOINTS``, or (2, joints) for women and men; NaN for a joint with no load."""
+    """Of one action. Arrays are by ``STRAINED``, or (2, joints) for women and men; NaN for a joint with no load."""
 
     frames: tuple[int, ...]
     """Where each joint is worked hardest."""
     moment_nm: Floats
-    """The worker's static moment there."""
+    """The worker's static moment there; NaN for a grip."""
     duty_percent: Floats
     """The share of the working day that each joint is under effort."""
     once_percent: Floats
@@ -42,13 +41,15 @@ class JointStrengths:
     """(joints,) the share that it needs of what the average woman can keep up."""
     hidden: Bools
     """(joints,) whether it came from a template there."""
+    stood_in: Bools
+    """(joints,) whether it is hidden while both arms work, so that the seen one on the other side stands for it."""
     limiting: int
-    """The joint that the fewest women are strong enough for. If both arms work, a seen one stands for a hidden one."""
+    """The joint that the fewest women are strong enough for. It is none of those."""
 
     @property
     def joint(self) -> str:
         """That joint's name."""
-        return JOINTS[self.limiting]
+        return STRAINED[self.limiting]
 
 
 def joint_strengths(work: ObservedWork, segment: Segment, hours: float | None = None) -> JointStrengths | None:
@@ -71,18 +72,19 @@ def joint_strengths(work: ObservedWork, segment: Segment, hours: float | None = 
     day_share = (stated_hours if stated_hours is not None else hours or UNSTATED_HOURS) / DAY_HOURS
     duty_percent = 100 * np.minimum(np.minimum(effort_s * _per_s(work, segment), 1) * day_share, 1)
     demand = np.where(known, use + tiring * (1 / acceptable_effort(duty_percent)[:, None] - 1), -np.inf)
-    at, joints, absent = demand[0].argmax(1), np.arange(len(JOINTS)), np.where(known.any(1), 0, np.nan)
+    at, joints, absent = demand[0].argmax(1), np.arange(len(STRAINED)), np.where(known.any(1), 0, np.nan)
     once, daily = (each.max(2).clip(0) + absent for each in (np.where(known, use, 0), demand))
     hidden, both_work = hidden[joints, at], np.nan_to_num(forces.hand_forces_n[..., frames]).any((1, 2)).all()
     stood_in = hidden & ~hidden[_OTHER_SIDE] & both_work
     return JointStrengths(
         tuple((segment.start + at).tolist()),
-        forces.moments_nm[joints, segment.start + at] + absent,
+        np.append(forces.moments_nm[joints[:-2], segment.start + at[:-2]], [np.nan] * 2) + absent,
         duty_percent + absent,
         percent_strong_enough(once, settings.strength_spread_percent),
         percent_strong_enough(daily, settings.strength_spread_percent),
         daily[0],
         hidden,
+        stood_in,
         int(np.nanargmax(np.where(stood_in, -1, daily[0]))),
     )
 

@@ -118,15 +118,19 @@ class ScoreSettings:
     elbow_flexion_men_nm: float = 77.7
     elbow_extension_women_nm: float = 24.5
     elbow_extension_men_nm: float = 45.2
-    hip_extension_women_nm: float = 178.0
-    """Those of the legs are from Anderson and others (2007), for young adults at the best angle."""
-    hip_extension_men_nm: float = 202.0
-    hip_flexion_women_nm: float = 125.0
-    hip_flexion_men_nm: float = 142.0
+    hip_extension_women_nm: float = 168.0
+    """Those of the legs are from Anderson and others (2007), for young adults at the best angle. For the hips, the two
+    sexes' strengths over their weight and height were averaged."""
+    hip_extension_men_nm: float = 214.0
+    hip_flexion_women_nm: float = 118.0
+    hip_flexion_men_nm: float = 150.0
     knee_extension_women_nm: float = 156.0
     knee_extension_men_nm: float = 204.0
     knee_flexion_women_nm: float = 79.0
     knee_flexion_men_nm: float = 109.0
+    grip_women_kg: float = 29.0
+    """Chosen near the usual norms of grip strength, as is the next."""
+    grip_men_kg: float = 47.0
 
     def __post_init__(self) -> None:
         largest = {
@@ -146,7 +150,7 @@ class ScoreSettings:
                     _("The setting {name} must be from 0 to {most}, not {value:g}.", name=name, most=most, value=value)
                 )
         for name, value in vars(self).items():
-            divides = name.endswith(("lever_cm", "_nm", "spread_percent"))
+            divides = name.endswith(("lever_cm", "_nm", "spread_percent", "men_kg"))
             if (divides and value < 1) or 0 < value < {"body_mass_kg": 20, "shoulder_raise_cm": 0.5}.get(name, 0):
                 raise InputError(
                     _("The setting {name} is {value:g}, which is in another unit.", name=name, value=value)

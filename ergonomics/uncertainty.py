@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .actions.elements import Element
+from .actions.kinds import WHEELED
 from .actions.rating import Action
 from .assessment import Assessment
 from .methods.entry import Finding, FrameMethod, TaskMethod, span_text
@@ -69,7 +70,16 @@ def missing_inputs(assessment: Assessment, elements: Sequence[Element], risk: in
         frames = [each.typical.key_frame for each in elements if unplaced[each.typical.key_frame]]
         highest = max(highest, int(REBA.risk(assessment.scores[REBA.key].highest[:, frames].max(initial=1))))
         needs.append("held")
-    return tuple(dict.fromkeys(needs)), highest
+    return tuple(dict.fromkeys(needs + ["handling"] * _has_unused_push(assessment))), highest
+
+
+def _has_unused_push(assessment: Assessment) -> bool:
+    """Return whether a task gives the forces of a push or a pull, though none is stated or found in it."""
+    rows = [assessment.conditions.at(action.segment.middle) for action in assessment.actions]
+    found = {row.name for row, action in zip(rows, assessment.actions, strict=True) if action.kind in WHEELED}
+    return any(
+        (row.initial_force_kg or row.sustained_force_kg) and not (row.handling or row.name in found) for row in rows
+    )
 
 
 def _risks_by_mass(assessment: Assessment, method: FrameMethod, finding: Finding) -> list[int]:

@@ -26,7 +26,7 @@ ACTION_LABELS = {
 _SCORES = {
     "niosh": _("Lifting index {value}"),
     "liberty": _("{value} of women capable"),
-    "strength": _("{value} of women strong enough"),
+    "strength": _("Strength: {value} of women can keep it up"),
     "iso": _("ISO 11226, held {value}"),
 }
 """For methods whose name does not say what their number is."""

@@ -13,10 +13,13 @@ from ..core.joints import Joint
 from ..core.motion import Motion
 from ..ergonomics.angles import HANDS
 from ..ergonomics.assessment import Assessment
-from ..ergonomics.forces.linkage import JOINTS, LIMB_JOINTS
+from ..ergonomics.forces.linkage import LIMB_JOINTS
+from ..ergonomics.forces.strength import STRAINED
 from ..render.colours import RISK
 from ..render.forces import ForceMarks
 from .result import Result
+
+_MARKED = dict(zip(STRAINED, (Joint.SPINE1, *LIMB_JOINTS, *HANDS), strict=True))
 
 
 @contextmanager
@@ -49,5 +52,5 @@ def force_marks(assessment: Assessment, frame: int, joints_m: Floats) -> ForceMa
     if action is None or not (bearing := forces_n.any(1)).any():
         return None
     limiting = None if action is assessment.under_way else assessment.limiting_joint(action)
-    joint_m = None if limiting is None else np.array(joints_m[[Joint.SPINE1, *LIMB_JOINTS][JOINTS.index(limiting)]])
+    joint_m = None if limiting is None else np.array(joints_m[_MARKED[limiting]])
     return ForceMarks(np.array(joints_m[HANDS][bearing]), forces_n[bearing], joint_m)

@@ -15,7 +15,7 @@ from ..ergonomics.actions.rating import Action
 from ..ergonomics.assessment import PARTS, RISK_NAMES, Assessment
 from ..ergonomics.blocks import blocks
 from ..ergonomics.findings import NOT_ASSESSED
-from ..ergonomics.forces.linkage import JOINTS
+from ..ergonomics.forces.strength import STRAINED
 from ..ergonomics.methods.entry import FrameMethod
 from ..ergonomics.methods.registry import METHODS
 from ..ergonomics.timing import stretches
@@ -100,9 +100,8 @@ def _element_values(element: Element) -> dict[str, Any]:
 
 def _forces(assessment: Assessment, action: Action) -> dict[str, Any]:
     """Return an action's peaks at L5/S1, and its limiting joint."""
-    back = {"l5s1_n": assessment.l5s1_n, "l5s1_dynamic_n": assessment.back.dynamic_n}
-    peaks = {name: float(np.fmax.reduce(each[action.frames])) for name, each in back.items()}
-    return peaks | {"limiting_joint": assessment.limiting_joint(action)}
+    static_n, dynamic_n = assessment.back_peaks_n(action)
+    return {"l5s1_n": static_n, "l5s1_dynamic_n": dynamic_n, "limiting_joint": assessment.limiting_joint(action)}
 
 
 def _joints(assessment: Assessment, action: Action) -> dict[str, Any]:
@@ -110,7 +109,7 @@ def _joints(assessment: Assessment, action: Action) -> dict[str, Any]:
         return {"strength": None}
     names = "moment_nm", "duty_percent", "women_once_percent", "men_once_percent", "women_percent", "men_percent"
     rows = np.vstack([found.moment_nm, found.duty_percent, found.once_percent, found.percent]).T.tolist()
-    return {"strength": {joint: dict(zip(names, row, strict=True)) for joint, row in zip(JOINTS, rows, strict=True)}}
+    return {"strength": {joint: dict(zip(names, row, strict=True)) for joint, row in zip(STRAINED, rows, strict=True)}}
 
 
 def _for_review(action: Action) -> dict[str, Any]:

@@ -102,6 +102,7 @@ NEEDS = {
     "destination_v_cm": _("the destination's height"),
     "confirmed": _("your confirmation of the proposed lifts"),
     "strokes": _("whether the arm's strokes are the exertions"),
+    "handling": _("whether the stated force is a push or a pull, since none was found"),
     "mass_kg": _("the worker's body mass"),
     "lift": _("where a lift starts and ends"),
     "longer_recording": _("a minute or more of recording"),

@@ -50,9 +50,10 @@ class Element:
 
     @cached_property
     def could_be(self) -> int:
-        """The highest risk that the measurement's error allows, or that one of its repeats has."""
+        """The highest risk that the measurement's error or a hidden joint allows, or that one of its repeats has."""
         by_error = (finding.error_risks[1] for finding in self.typical.by_method.values() if finding.error_risks)
-        return max(*by_error, *(action.risk for action in self.actions), 0)
+        guessed = (finding.risk or 0 for finding in self.typical.by_method.values())
+        return max(*by_error, *guessed, *(action.risk for action in self.actions), 0)
 
     @cached_property
     def proposed(self) -> int:

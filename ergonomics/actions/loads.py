@@ -122,11 +122,24 @@ def with_stated_work(
     found = [each for segment in segments for each in named(segment)]
     found = _filled(found, conditions, lambda row: row.handling, ("walk", "rest"))
     busy = {conditions.at(each.middle).name for each in found if each.kind not in (*IDLE, "transfer")}
-    return _filled(found, conditions, lambda row: None if row.name in busy else _stated_hand_work(row), ("rest",))
+    found = _filled(found, conditions, lambda row: None if row.name in busy else _stated_hand_work(row), ("rest",))
+    return _with_stated_forces(found, conditions)
+
+
+def _with_stated_forces(segments: list[Segment], conditions: Conditions) -> list[Segment]:
+    """Where a force is stated and no work was found, it is exerted while standing, or failing that while walking."""
+    over = list[Segment]()
+    for start, stop in stretches(conditions.each(lambda row: row.exerts)).tolist():
+        inside = overlapping(segments, start, stop)
+        if not any(each.kind not in (*IDLE, "transfer") and start <= each.middle < stop for each in inside):
+            resting = [each for each in inside if each.kind == "rest"]
+            idle, kind = (resting, "hold") if resting else ([each for each in inside if each.kind == "walk"], "other")
+            over += [Segment(kind, max(each.start, start), min(each.stop, stop)) for each in idle]
+    return laid_over(segments, over) if over else segments
 
 
 def _stated_hand_work(row: TaskRow) -> str | None:
-    return "hand_work" if row.effort or set(row.hand_work or ()) - {"none"} else "hold" if row.exerts else None
+    return "hand_work" if row.effort or set(row.hand_work or ()) - {"none"} else None
 
 
 def _filled(

@@ -59,7 +59,7 @@ class Forces:
     hand_forces_n: Floats
     """(2, 3, frames) the static force on each hand, in the world."""
     strength_use: Floats
-    """(2, 9, frames) the share of women's and of men's mean strength that a joint needs."""
+    """(2, 11, frames) the share of women's and of men's mean strength that each of ``STRAINED`` needs."""
     own_strength_use: Floats
     """The same with no force on the hands."""
     dynamics: Callable[[], Dynamics]
@@ -109,7 +109,8 @@ class _Model:
         on_hands = load.times(weight_kg) + other
         total = own.times(demands.mass_kg) + on_hands
         moments_nm = np.linalg.norm(linkage.standing(total, linkage.footing(total)).moment_nm[:WHOLE], axis=-1)
-        loaded, bare = self._strength_uses(linkage, frames, own, on_hands)
+        hands_n = other_n + shares * weight_kg[:, None] * GRAVITY
+        loaded, bare = self._strength_uses(linkage, frames, own, on_hands, hands_n)
         for each in (moments_nm, loaded, bare):
             each[..., LEGS, ~demands.on_feet[frames]] = np.nan
         out_m = (shares * grips_m).sum(0) - linkage.joints_m[HIPS].mean(0)
@@ -119,7 +120,7 @@ class _Model:
             "other_on_disc": on_the_disc(other, axes),
             "load_lever_m": np.hypot(out_m[:, 0], out_m[:, 2]),
             "moments_nm": moments_nm,
-            "hand_forces_n": (other_n + shares * weight_kg[:, None] * GRAVITY).swapaxes(1, 2),
+            "hand_forces_n": hands_n.swapaxes(1, 2),
         }
         uses = {"strength_use": loaded.clip(max=_MOST_USE), "own_strength_use": bare.clip(max=_MOST_USE)}
         return self._scored(found, frames, np.float32) | self._scored(uses, frames, np.float16)
@@ -170,7 +171,7 @@ class _Model:
         return second.transpose(0, 3, 2, 1)[:, first - wide.start : last + 1 - wide.start]
 
     def _overridden(self, linkage: Linkage, frames: slice) -> Linkage:
-        """Turn the trunk about the hips to the angles that the assessor gives. The arms keep their directions."""
+        """Tip the trunk about the hips to the angles that the assessor gives. The arms keep their directions."""
         if not self._demands.trunk_changes_deg:
             return linkage
         turned, joints_m = linkage.turned.copy(), linkage.joints_m.copy()
@@ -178,7 +179,6 @@ class _Model:
         axes = {
             "trunk_flexion_deg": np.cross(UP, ahead),
             "trunk_side_bend_deg": -ahead,
-            "trunk_twist_deg": disc_axes(linkage)[1],
         }
         changes = self._demands.trunk_changes_deg
         rotation = to_rotmats(
@@ -196,13 +196,16 @@ class _Model:
         leaning_n = hands.leaning[:, frames, None] * tipped[:, None] * -own.force_n[0] * self._demands.mass_kg
         return np.asarray(hands.forces_n(frames, facing(*linkage.joints_m[HIPS])) + leaning_n, np.float32)
 
-    def _strength_uses(self, linkage: Linkage, frames: slice, own: Loads, on_hands: Loads) -> tuple[Floats, Floats]:
+    def _strength_uses(
+        self, linkage: Linkage, frames: slice, own: Loads, on_hands: Loads, hands_n: Floats
+    ) -> tuple[Floats, Floats]:
         """Women and men take the worker's posture with their own weight and size, and the same hand forces."""
         strengths, uses = Strengths(linkage, self._angles, frames, self._settings), []
         for sex, (_word, mass_kg, stature_m) in PEOPLE.items():
             bare = own.times(mass_kg * stature_m / self._body.stature_m)
+            cases = (bare + on_hands, hands_n), (bare, 0 * hands_n)
             uses.append(
-                [strengths.use(linkage.standing(each, linkage.footing(each)), sex) for each in (bare + on_hands, bare)]
+                [strengths.use(linkage.standing(each, linkage.footing(each)), held_n, sex) for each, held_n in cases]
             )
         loaded, bare_uses = np.swapaxes(uses, 0, 1)
         return loaded, bare_uses

@@ -14,7 +14,6 @@ from ...core.arrays import Floats
 from ...core.jit import kernel
 from ...core.joints import JOINT_COUNT, PARENTS
 from ...core.joints import Joint as J
-from ...core.language import _
 from ...core.units import GRAVITY_M_S2
 from ..angles import ANKLES, ELBOWS, FEET, HIPS, KNEES, SHOULDERS, dot
 from .segments import Segments
@@ -23,11 +22,6 @@ LIMB_JOINTS = [*SHOULDERS, *ELBOWS, *HIPS, *KNEES]
 JOINTS = ("l5s1", *(joint.name.lower() for joint in LIMB_JOINTS))
 """The joints that have a load. A last row is for the whole body, about the floor beneath the pelvis."""
 WHOLE = len(JOINTS)
-_LABELS = (
-    _("Back"), _("Left shoulder"), _("Right shoulder"), _("Left elbow"), _("Right elbow"), _("Left hip"),
-    _("Right hip"), _("Left knee"), _("Right knee"),
-)  # fmt: skip
-JOINT_LABELS = dict(zip(JOINTS, _LABELS, strict=True))
 GRAVITY = (-GRAVITY_M_S2 * UP).astype(np.float32)
 _AXES = ((0, 1, 2), (1, 2, 0), (2, 0, 1))
 _ANKLE_M = 0.07

@@ -14,27 +14,35 @@ from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.joints import Joint as J
 from ...core.language import _
-from ..angles import ELBOWS, HIPS, KNEES, SHOULDERS, Angles, dot
+from ...core.units import GRAVITY_M_S2
+from ..angles import ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Angles, dot
 from ..settings import ScoreSettings
 from .back import BENDING, disc_axes, muscle_force_n, on_the_disc
 from .linkage import JOINTS, Linkage, Loads
 
 PEOPLE = {"female": ("women", 61.9, 1.62), "male": ("men", 73.0, 1.75)}
 """Those whose strength is compared: the settings' word for them, their mass in kg and their stature in metres."""
-ARMS = slice(1, 5)
-"""The rows of ``JOINTS`` for the shoulders and the elbows."""
+STRAINED = (*JOINTS, "left_grip", "right_grip")
+"""All that has a strength."""
+STRAINED_LABELS = dict(zip(STRAINED, (
+    _("Back"), _("Left shoulder"), _("Right shoulder"), _("Left elbow"), _("Right elbow"), _("Left hip"),
+    _("Right hip"), _("Left knee"), _("Right knee"), _("Left grip"), _("Right grip"),
+), strict=True))  # fmt: skip
+ARMS = [1, 2, 3, 4, 9, 10]
+"""The rows of ``STRAINED`` for the shoulders, the elbows and the grips."""
 LEGS = slice(5, 9)
 DAY_HOURS = 7.0
 """The working time that Potvin's equation is for."""
 _LONGEST_DUTY = 0.9
 """The equation falls to zero for work with no pause. It is not followed past this."""
 _LEG_CURVES = {
-    "hip_extension": {"male": (0.958, 0.932), "female": (0.697, 1.242)},
-    "hip_flexion": {"male": (0.738, -0.214), "female": (0.650, -0.350)},
-    "knee_extension": {"male": (1.258, 1.133), "female": (1.187, 1.274)},
-    "knee_flexion": {"male": (0.869, 0.522), "female": (0.873, 0.635)},
+    "hip_extension": (0.83, 1.09),
+    "hip_flexion": (0.69, -0.28),
+    "knee_extension": (1.22, 1.2),
+    "knee_flexion": (0.87, 0.58),
 }
-"""Strength falls as the cosine of the first figure times the angle from the second, in radians."""
+"""Strength falls as the cosine of the first figure times the angle from the second, in radians. They are the means of
+the women's and the men's, which come from seven people each."""
 _DEEPEST_DEG, _DEEPEST_HIP_FLEXION_DEG = 100.0, 60.0
 """The curves are not followed past these. Deeper than the first, the tissues take a part of the moment."""
 
@@ -64,6 +72,7 @@ class Strengths:
         # An arm that hangs is raised forwards, and any other away from the trunk.
         self._raising = unit(np.cross(-chest[..., 1], arm + 0.2 * chest[..., 2]))
         self._elbow = turned[SHOULDERS][..., 1] * np.array([-1, 1], np.float32)[:, None, None]
+        self._forearm = unit(joints_m[WRISTS] - joints_m[ELBOWS])
         self._hip, self._knee = -turned[J.PELVIS][..., 0], turned[HIPS][..., 0]
         raised, inner = np.abs(angles.upper_arm_deg[:, frames]), 180 - angles.elbow_flexion_deg[:, frames]
         hip_deg = np.degrees(np.arctan2(dot(thigh, turned[J.PELVIS][..., 2]), -dot(thigh, turned[J.PELVIS][..., 1])))
@@ -75,8 +84,11 @@ class Strengths:
             "elbow_extension": (264.153 - 0.575 * inner - 0.425 * raised) / 212.403,
         }
 
-    def use(self, loads: Loads, sex: str) -> Floats:
-        """Return the (9, frames) share of each joint's mean strength that it takes to hold some loads."""
+    def use(self, loads: Loads, hands_n: Floats, sex: str) -> Floats:
+        """Return the (11, frames) share of each mean strength that it takes to hold some loads.
+
+        The (2, frames, 3) forces on the hands are among them. A hand must grip against what pulls along its forearm.
+        """
         held_nm, mean_nm = -loads.moment_nm, self._means_nm(sex)
         on_disc = on_the_disc(loads, self._disc)
         trunk_nm = muscle_force_n(on_disc, self._settings) * self._settings.back_lever_cm / 100
@@ -89,14 +101,14 @@ class Strengths:
             (dot(held_nm[5:7], self._hip), "hip_flexion", "hip_extension"),
             (dot(held_nm[7:9], self._knee), "knee_flexion", "knee_extension"),
         )
-        use = np.concatenate([np.maximum(each / mean_nm[one], -each / mean_nm[other]) for each, one, other in signed])
-        assert len(use) == len(JOINTS)
-        return use
+        joints = [np.maximum(each / mean_nm[one], -each / mean_nm[other]) for each, one, other in signed]
+        grip_n = getattr(self._settings, f"grip_{PEOPLE[sex][0]}_kg") * GRAVITY_M_S2
+        return np.concatenate([*joints, dot(hands_n, self._forearm).clip(0) / grip_n])
 
     def _means_nm(self, sex: str) -> Mapping[str, Floats | float]:
         curves: dict[str, Floats | float] = {"trunk_extension": 1.0, "trunk_flexion": 1.0, **self._arm_curves}
-        for name, by_sex in _LEG_CURVES.items():
-            (slope, best), most = by_sex[sex], _DEEPEST_HIP_FLEXION_DEG if name == "hip_flexion" else _DEEPEST_DEG
+        for name, (slope, best) in _LEG_CURVES.items():
+            most = _DEEPEST_HIP_FLEXION_DEG if name == "hip_flexion" else _DEEPEST_DEG
             angle = np.radians(self._legs_deg[name.partition("_")[0]].clip(10, most))
             curves[name] = np.cos(slope * (angle - best))
         return {name: getattr(self._settings, f"{name}_{PEOPLE[sex][0]}_nm") * each for name, each in curves.items()}

@@ -7,7 +7,8 @@ import numpy as np
 from ...core.language import _
 from ..actions.kinds import IDLE, LEAST_LOAD_KG, STAYS, WHEELED
 from ..actions.segment import Segment
-from ..forces.linkage import JOINT_LABELS, JOINTS
+from ..forces.linkage import JOINTS
+from ..forces.strength import STRAINED_LABELS
 from ..lifts.rating import OVER_LIMIT
 from ..limiting_joint import PART_ROWS, JointStrengths, joint_strengths
 from ..settings import ScoreSettings
@@ -39,10 +40,12 @@ def _is_shown(work: ObservedWork, segment: Segment) -> bool:
     return segment.kind not in WHEELED or bool(_unsaid(work, segment) or forces_n.any())
 
 
-def _risk(found: JointStrengths, settings: ScoreSettings) -> int:
-    if found.once_percent[1, found.limiting] < settings.strong_men_percent:
+def _risk(found: JointStrengths, settings: ScoreSettings, *, of_all: bool = False) -> int:
+    """With ``of_all``, the hidden joints that a seen one stands for count too."""
+    counted = of_all | ~found.stood_in
+    if np.nanmin(found.once_percent[1, counted]) < settings.strong_men_percent:
         return _HIGH
-    return OVER_LIMIT if found.percent[0, found.limiting] < settings.capable_percent else 1
+    return OVER_LIMIT if np.nanmin(found.percent[0, counted]) < settings.capable_percent else 1
 
 
 def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
@@ -54,22 +57,24 @@ def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
         return Finding(risk=None, assessed=False, meaning=meaning, needs=needs, figures=_figures(None))
     found, segment = max(rated, key=lambda each: (_risk(each[0], work.settings), each[0].use[each[0].limiting]))
     at, risk = found.limiting, _risk(found, work.settings)
-    (women, men), frame = found.percent[:, at].tolist(), found.frames[at]
+    women, frame = float(found.percent[0, at]), found.frames[at]
     all_day = _risk(joint_strengths(work, segment, work.settings.day_hours) or found, work.settings)
     hidden = bool(found.hidden[at])
     return Finding(
         risk=risk,
         meaning=_(
-            "{joint} limits it: {women:.0f}% of women and {men:.0f}% of men are strong enough",
-            joint=JOINT_LABELS[found.joint],
-            women=women,
-            men=men,
+            "{joint} limits it. {once:.0f}% of women can do it once, and {daily:.0f}% for {duty:.2g}% of every day",
+            joint=STRAINED_LABELS[found.joint],
+            once=float(found.once_percent[0, at]),
+            daily=women,
+            duty=round(float(found.duty_percent[at]), 1),
         ),
         value=women,
         unit="%",
         severity=min(float(found.use[at]), 3) / 1.5,
         frame=frame,
         part=_PARTS[PART_ROWS[at]],
+        error_risks=(risk, _risk(found, work.settings, of_all=True)),
         highest_risk=all_day,
         needs=("hours_per_day",) * (all_day > risk),
         marked=hidden,

@@ -21,14 +21,14 @@ def override_angles(task: Task, time_s: Floats, angles: Angles, errors: Angles) 
     """Write the given angles over freshly measured ones. They have no error.
 
     Returns:
-        The (frames,) degrees by which each of the trunk's angles has changed, if it has.
+        The (frames,) degrees by which the trunk's flexion and its side bend have changed, if they have.
     """
     changes_deg = dict[str, Floats]()
     for row, frames in _overrides(task, ANGLES, time_s):
         name, side = ANGLES[row.item]
         at = (frames,) if side is None else (side, frames)
         change = float(row.value) - getattr(angles, name)[at]  # NaN stays NaN, where nobody was tracked.
-        if name.startswith("trunk"):
+        if name in ("trunk_flexion_deg", "trunk_side_bend_deg"):
             if name not in changes_deg:
                 changes_deg[name] = np.zeros(len(time_s), np.float32)
             changes_deg[name][frames] += change

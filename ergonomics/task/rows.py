@@ -11,7 +11,7 @@ from ...core.language import Text, _
 from ...core.units import require_centimetres, require_percent
 from ..actions.kinds import KINDS
 from ..worksheet import GRIPS, HEAVIEST_KG
-from .items import ABOUT, DECIDING, RANGES, SUB_SCORES, WORDS
+from .items import ABOUT, DECIDING, RANGES, SUB_SCORES, WORDS, WORKER
 
 JUDGEMENTS = ("override", "pin", "dismiss", "about")
 """The kinds of row in which the assessor has the last word."""
@@ -186,7 +186,7 @@ class TaskRow:
                     else _("{item} must be a number from {least} to {most}.")
                 )
                 raise InputError(refusal(item=item, least=least, most=most))
-        if not (self.reason.strip() and self.assessor.strip()):
+        if item not in WORKER and not (self.reason.strip() and self.assessor.strip()):
             raise InputError(_("a row whose kind is {kind} needs a reason and the assessor's name.", kind=self.kind))
 
     @property

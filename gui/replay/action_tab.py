@@ -1,5 +1,6 @@
 """The tab in which the assessor edits the action under the playhead."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
@@ -9,6 +10,7 @@ from imgui_bundle import imgui
 from ...core.errors import InputError
 from ...core.language import Text, _
 from ...ergonomics.actions.rating import Action
+from ...ergonomics.forces.strength import STRAINED_LABELS
 from ...ergonomics.methods.registry import method_of
 from ...results.action_wording import ACTION_LABELS, action_title, how_often
 from ...results.readout import readout_of
@@ -56,6 +58,10 @@ class ActionTab:
         write_risk(ui, said.risk, said.line)
         if len(element.actions) > 1:
             ui.remark(_("Its element is seen {often}.", often=how_often(element)))
+        static_n, dynamic_n = context.result.assessment.back_peaks_n(action)
+        if (joint := context.result.assessment.limiting_joint(action)) and math.isfinite(static_n):
+            forces = _("L5/S1: {static:,.0f} N, or {dynamic:,.0f} N with acceleration. Limiting joint: {joint}")
+            ui.remark(forces(static=static_n, dynamic=dynamic_n, joint=STRAINED_LABELS[joint]))
         if action.proposed:
             ui.write(_("Proposed: the load was not clearly seen."), theme.CAUTION, wrapped=True)
             with enabled(context.current):

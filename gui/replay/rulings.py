@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from ...core.errors import InputError
 from ...core.language import Text, _, in_context, joined
 from ...core.postures import POSTURES
-from ...ergonomics.task.items import ABOUT, ANGLES, SUB_SCORES, WORKER
+from ...ergonomics.task.items import ABOUT, ANGLES, SUB_SCORES
 from ...ergonomics.task.rows import TaskRow
 from ...results.wording import ABOUT_LABELS, KIND_LABELS, clock, item_label, posture_label
 from ..edits import WHOLE, Span, with_judgement, without_row
@@ -15,7 +15,7 @@ from ..toolkit.ui import typed_number
 from ..toolkit.widgets import close_on, enabled, equal_width
 from .context import HOW_TO_SELECT, TabContext
 
-_ITEMS = ("posture", *ANGLES, *SUB_SCORES, *WORKER)
+_ITEMS = ("posture", *ANGLES, *SUB_SCORES)
 ACCEPT, DISMISS = in_context("moment", "Accept"), in_context("moment", "Dismiss")
 ACCEPT_HINT, DISMISS_HINT = _("Count its score, and show it in the report"), _("Let it set no verdict")
 
@@ -50,9 +50,9 @@ class Rulings:
             self._choose(_("Value"), "_value", {name: posture_label(name) for name in POSTURES})
         else:
             ui.field(_("Value"), self._value, partial(setattr, self, "_value"))
-        with enabled(selection or self._item in WORKER):
+        with enabled(selection):
             if ui.button(_("Override"), "pen", width=-1):
-                self.sign("override", WHOLE if self._item in WORKER else selection or WHOLE)
+                self.sign("override", selection or WHOLE)
         for at, row in enumerate(context.editor.edits.task.of_kind("override", "pin", "dismiss")):
             imgui.push_id(at)
             if ui.button(_("Remove"), "xmark", bare=True):

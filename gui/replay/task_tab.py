@@ -1,5 +1,6 @@
 """The tab that says what a camera cannot see: the task, its loads and lifts, and what to leave out."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ from imgui_bundle import imgui
 
 from ...core.language import Text, _
 from ...ergonomics.task.conditions import conditions_of
+from ...ergonomics.task.items import WORKER
 from ...ergonomics.task.rows import CHOICES, HAND_FORCES, LIFT_GEOMETRY, WORD_SETS, Task, TaskRow
 from ...results.wording import COLUMN_LABELS, COLUMN_WORDS
 from ..edits import WHOLE, Span, span_of, with_kind, with_value
@@ -58,6 +60,8 @@ class TaskTab:
         context.show_selection(_("For the whole recording"))
         self._kind_buttons((_("Exclude"), "ban", "exclude", True), (_("Include"), "check", "exclude", False))
         self._form(_GENERAL, span)
+        for item in WORKER:
+            ui.field(COLUMN_LABELS[item], task.given(item), partial(self._measured, item), _("estimated"))
         ui.heading(_("Lifts"))
         self._kind_buttons((_("It is a lift"), "", "lift", True), (_("It is no lift"), "", "no_lift", True))
         self._form(_LIFTING, span)
@@ -115,6 +119,14 @@ class TaskTab:
 
     def _typed(self, name: str, span: Span, text: str) -> None:
         self._set(name, span, text.strip() or None if name == "name" else typed_number(text, name))
+
+    def _measured(self, item: str, text: str) -> None:
+        """State the worker's stature or mass, for the whole recording."""
+        value = typed_number(text, item)
+        given = () if value is None else (TaskRow(kind="override", item=item, value=value),)
+        self._context.edit(
+            task=lambda task: replace(task, rows=(*(row for row in task.rows if row.item != item), *given))
+        )
 
     def _set(self, name: str, span: Span, value: object) -> None:
         self._context.edit(task=lambda task: with_value(task, span, name, value))

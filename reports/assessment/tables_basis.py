@@ -70,6 +70,8 @@ SETTING_LABELS = {
     "strength_spread_percent": _("Strength: spread among people"),
     "strong_men_percent": _("Strength: high risk below, of men"),
     "duty_of_trunk_and_legs": _("Duty cycle also for trunk and legs"),
+    "grip_women_kg": _("Strength of grip, women"),
+    "grip_men_kg": _("Strength of grip, men"),
     **{
         f"{movement}_{people}_nm": said(movement=name)
         for movement, name in _MOVEMENTS.items()

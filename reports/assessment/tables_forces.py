@@ -1,19 +1,19 @@
 """The back's load and the joints' strength."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from ...core.arrays import Floats
 from ...core.language import Text, _
 from ...ergonomics.actions.rating import Action
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.forces.back import ALONG, BENDING, SIDEWAYS, TWISTING, compression_n
-from ...ergonomics.forces.linkage import JOINT_LABELS, JOINTS
+from ...ergonomics.forces.strength import STRAINED, STRAINED_LABELS
 from ...ergonomics.methods.spine import ACTION_LIMIT_N, MAXIMUM_LIMIT_N, SHEAR_LIMITS_N, disc_loads
 from ...results.action_wording import action_title
 from ...results.result import Result
-from ..document.cells import Cell, Rows, Table, number, shown_of
+from ..document.cells import Cell, Rows, Table, marked, number, shown_of
 from .tables_elements import decided_elements
 
 L5S1_ROWS = ("load", "lever", "mass", "bending", "sideways", "twisting", "along", "shear", "dynamic", "limits", "final")
@@ -23,6 +23,11 @@ _STRENGTH_NOTE = _(
     "Women and men of average size take this posture, with these forces on their hands. “Once” is the share who can "
     "make the effort. “Daily” is the share who can keep it up for its part of the working day."
 )
+_JOINTS_NOTE = _(
+    "A moment is the worker's own, when that joint works hardest. At an elbow, a hip or a knee, only the part that "
+    "bends the joint needs strength."
+)
+_STOOD_IN = _("A joint that was hidden does not limit the action while the one on the other side was seen.")
 
 
 def back_rows(work: Assessment, action: Action, key: str) -> Rows:
@@ -54,26 +59,32 @@ def back_rows(work: Assessment, action: Action, key: str) -> Rows:
             _("limits: {frequent:,} N often, {occasional:,} N seldom", frequent=frequent_n, occasional=occasional_n),
             number(work.back.shear_n[frame], 0, " N"),
         ],
-        [_("Peak with acceleration"), _("for reference"), number(_peak(work.back.dynamic_n, action), 0, " N")],
+        [_("Peak with acceleration"), _("for reference"), number(work.back_peaks_n(action)[1], 0, " N")],
         [_("Action limit"), _("the maximum is {most:,} N", most=MAXIMUM_LIMIT_N), number(ACTION_LIMIT_N, 0, " N")],
     ]
 
 
 def strength_table(work: Assessment, action: Action, score: Cell | None = None) -> Table:
     """Return each joint's moment and who is strong enough. ``score`` takes the place of the limiting joint's share."""
-    header = [_("Strength"), _("Moment"), _("Duty"), _("Women, once"), _("Women, daily"), _("Men, daily")]
+    header = [
+        _("Strength"),
+        _("Moment"),
+        _("Duty"),
+        _("Women, once"),
+        _("Women, daily"),
+        _("Men, once"),
+        _("Men, daily"),
+    ]
     if (found := work.strengths(action)) is None:
         return Table(_("Strength"), header, [])
     rows: Rows = []
-    for at, joint in enumerate(JOINTS):
-        shares = found.duty_percent[at], found.once_percent[0, at], *found.percent[:, at]
-        duty, once, women, men = (number(each, 0, "%") for each in shares)
-        limits = at == found.limiting
-        women = (score or replace(women, bold=True)) if limits else women
-        rows.append(
-            [Cell(JOINT_LABELS[joint], bold=limits), number(found.moment_nm[at], 0, " N·m"), duty, once, women, men]
-        )
-    return Table(_("Strength"), header, rows, [_STRENGTH_NOTE])
+    for at, joint in enumerate(STRAINED):
+        shares = np.column_stack([found.once_percent[:, at], found.percent[:, at]]).ravel().tolist()
+        cells, limits = [number(each, 0, "%") for each in (found.duty_percent[at], *shares)], at == found.limiting
+        cells[2] = (score or replace(cells[2], bold=True)) if limits else cells[2]
+        name = marked(Cell(STRAINED_LABELS[joint], bold=limits), bool(found.hidden[at]))
+        rows += [[name, number(found.moment_nm[at], 0, " N·m"), *cells]] * math.isfinite(shares[0])
+    return Table(_("Strength"), header, rows, [_STRENGTH_NOTE, _JOINTS_NOTE, *[_STOOD_IN] * bool(found.stood_in.any())])
 
 
 def limiting_text(work: Assessment, action: Action) -> list[Text]:
@@ -85,7 +96,7 @@ def limiting_text(work: Assessment, action: Action) -> list[Text]:
         return []
     said = _("Strength, for reference. {joint}: {once:.0f}% of women can do it once, and {daily:.0f}% this often.")
     once, daily = (each[0, found.limiting] for each in (found.once_percent, found.percent))
-    return [said(joint=JOINT_LABELS[found.joint], once=float(once), daily=float(daily))]
+    return [said(joint=STRAINED_LABELS[found.joint], once=float(once), daily=float(daily))]
 
 
 def forces_table(result: Result, most: int | None = None) -> Table:
@@ -93,10 +104,14 @@ def forces_table(result: Result, most: int | None = None) -> Table:
     work, decided, rows = result.assessment, decided_elements(result.findings), Rows()
     for at, element in enumerate(decided[:most], 1):
         action = element.typical
-        back = (number(_peak(each, action), 0, " N") for each in (work.l5s1_n, work.back.dynamic_n, work.back.shear_n))
+        peaks_n = *work.back_peaks_n(action), float(np.fmax.reduce(work.back.shear_n[action.frames]))
+        back = (number(each, 0, " N") for each in peaks_n)
         strength: list[Cell | str] = ["–"] * 3
         if found := work.strengths(action):
-            strength = [JOINT_LABELS[found.joint], *(number(each, 0, "%") for each in found.percent[:, found.limiting])]
+            strength = [
+                STRAINED_LABELS[found.joint],
+                *(number(each, 0, "%") for each in found.percent[:, found.limiting]),
+            ]
         rows.append([number(at), action_title(action), *back, *strength])
     header = ["#", _("Work element"), _("Compression"), _("With acceleration"), _("Shear"), _("Limiting joint")]
     note = _(
@@ -104,7 +119,3 @@ def forces_table(result: Result, most: int | None = None) -> Table:
     )
     notes = [note, _STRENGTH_NOTE, *shown_of(len(rows), len(decided))] * bool(rows)
     return Table(_("Forces"), [*header, _("Women, daily"), _("Men, daily")], rows, notes)
-
-
-def _peak(values: Floats, action: Action) -> float:
-    return float(np.fmax.reduce(values[action.frames]))

@@ -1,10 +1,10 @@
 """The load: what was stated, what was seen, what is proposed, and when it counts."""
 
 from ...core.language import Text, _, joined
-from ...ergonomics.task.rows import hours_by_name
+from ...ergonomics.task.rows import HAND_FORCES, hours_by_name
 from ...results.result import Result
 from ...results.summary import held_loads, holding_spans
-from ...results.wording import clock, duration_text
+from ...results.wording import COLUMN_LABELS, clock, duration_text
 from ..verdict import unplaced_load
 from .tables_assumed import stated_values
 
@@ -30,8 +30,9 @@ def load_lines(result: Result) -> list[Text]:
         lines.append(
             _("Loads moved: {count}, of which proposed: {proposed}.", count=len(work.lifts), proposed=proposed)
         )
+    lines += (forces := _force_lines(result))
     if not (spans := holding_spans(result)):
-        return [*lines, _("The scores are for empty hands."), *unplaced_load(result)]
+        return [*lines, *[_("The scores are for empty hands.")] * (not forces), *unplaced_load(result)]
     listed = ", ".join(f"{clock(start_s)}–{clock(end_s)}" for start_s, end_s in spans[:_SPANS_SHOWN])
     counted = _(
         "Counted in the hands for {time}: {times}.",
@@ -39,6 +40,16 @@ def load_lines(result: Result) -> list[Text]:
         times=listed + " …" * (len(spans) > _SPANS_SHOWN),
     )
     return [*lines, counted, *unplaced_load(result)]
+
+
+def _force_lines(result: Result) -> list[Text]:
+    """Return the pushes, pulls and other forces that the task states."""
+    stated = [
+        joined(" ", (COLUMN_LABELS[column], _range_text(values)))
+        for column in ("initial_force_kg", "sustained_force_kg", *HAND_FORCES)
+        if (values := stated_values(result, column)[0])
+    ]
+    return [_("Forces stated: {values}.", values=joined("; ", stated))] * bool(stated)
 
 
 def _range_text(values: list[object]) -> str:

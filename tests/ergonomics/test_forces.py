@@ -30,7 +30,7 @@ from ergodepth.simulate.shot import SMALL, Shot
 
 OUT, HANGING = Arm(90, 0, 0), Arm(0, 0, 0)
 SIGNED = {"reason": "Measured", "assessor": "A"}
-MASS = TaskRow(kind="override", item="mass_kg", value=70, **SIGNED)
+MASS = TaskRow(kind="override", item="mass_kg", value=70)
 
 
 @pytest.fixture
@@ -226,3 +226,26 @@ def test_a_force_in_another_unit_is_refused_and_a_users_own_column_is_not(tmp_pa
         read_task(tmp_path / "task.csv")
     (tmp_path / "task.csv").write_text("load_kg,왼손,left side\n5,x,y\n", encoding="utf-8")
     assert read_task(tmp_path / "task.csv").rows == (TaskRow(load_kg=5),)
+
+
+def test_a_force_counts_in_its_own_range_though_no_work_was_found_there(acted, body):
+    motion = acted((Stance(), 6), (Stance(70), 2), (Stance(), 3))
+    work = assess(motion, body, Task((TaskRow(1, 4, right_forward_kg=8),)))
+    assert [each.kind for each in work.actions][:3] == ["rest", "hold", "rest"]
+    assert np.flatnonzero(work.hands.stated_kg).tolist() == list(range(10, 40))
+
+
+def test_the_force_of_a_push_that_is_nowhere_is_not_dropped_in_silence(acted, body):
+    assert "handling" in findings_of(assess(acted((Stance(), 5)), body, Task((TaskRow(initial_force_kg=50),)))).needs
+
+
+def test_a_heavy_load_on_hanging_arms_is_limited_by_the_grip(held):
+    findings = findings_of(held(Stance(arms=(HANGING, HANGING)), load_kg=40, hours_per_day=2))
+    assert findings.verdict == "medium" and findings.deciding.typical.finding.details.joint.endswith("grip")
+
+
+def test_an_override_of_the_twist_does_not_lower_the_backs_load(acted, body):
+    motion, load = acted((Stance(60, arms=(Arm(70, 0, 0),) * 2), 2)), TaskRow(load_kg=10, held="always")
+    twist = TaskRow(kind="override", item="trunk_twist_deg", value=45, **SIGNED)
+    plain, twisted = (assess(motion, body, Task(rows)).l5s1_n for rows in ((load,), (load, twist)))
+    assert (twisted >= plain).all()
