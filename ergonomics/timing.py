@@ -122,3 +122,28 @@ def _follow(time_s: Floats, angle: Floats, still: float, movement: float, held_s
         elif abs(smooth - extreme) > movement:
             extreme, rising = smooth, not rising
             rose[frame] = rising
+
+
+def valleys_of(values: Floats, least_depth: float) -> tuple[Ints, Floats]:
+    """Return the middles of the valleys that are at least so deep, and their depths (their prominences).
+
+    ``scipy.signal.find_peaks`` finds the same, but importing it adds half a second to every command.
+    """
+    starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
+    levels, middles = values[starts], (starts + np.append(starts[1:], len(values)) - 1) // 2
+    depths = np.minimum(_rims(levels), _rims(levels[::-1])[::-1]) - levels
+    deep = (depths > 0) & (depths >= least_depth)
+    return middles[deep], depths[deep]
+
+
+def _rims(levels: Floats) -> Floats:
+    """Return, for each level, the highest one since the last that was lower."""
+    rims: list[float] = []
+    open_valleys: list[tuple[float, float]] = []
+    for level in levels.tolist():
+        rim = level
+        while open_valleys and open_valleys[-1][0] >= level:
+            rim = max(rim, open_valleys.pop()[1])
+        open_valleys.append((level, rim))
+        rims.append(rim)
+    return np.array(rims)

@@ -9,10 +9,9 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from ...core.arrays import Bools, Floats
-from ..timing import bridged, smoothed, stretches
+from ..timing import bridged, smoothed, stretches, valleys_of
 from .decoding import runs
 from .kinds import IDLE, STATIC_S, WHEELED
 from .parameters import AWKWARD, CUTTING
@@ -136,10 +135,10 @@ class Cutter:
         departure, body = (
             smoothed(each[piece.steps], s.steps_in(p.speed_over_s)) for each in (self.departure, self.body)
         )
-        valleys, about = find_peaks(-departure, prominence=p.return_depth)
-        peaks = departure[valleys] + about["prominences"]
+        valleys, depths = valleys_of(departure, p.return_depth)
+        peaks = departure[valleys] + depths
         returns = valleys[(departure[valleys] < np.maximum(p.return_share * peaks, 1)) & (peaks > 1)]
-        deep = find_peaks(-body, prominence=p.deep_return)[0]
+        deep = valleys_of(body, p.deep_return)[0]
         # A return of the body is the same one as any of the hands that no deeper bend lies between.
         own = [
             at

@@ -5,10 +5,8 @@
 3. A point's acceleration is kept only where it stands out from the noise that is left (a Wiener gain).
 """
 
-from functools import lru_cache
-
 import numpy as np
-from scipy import ndimage, signal
+from scipy import fft, ndimage
 
 from ...core.arrays import Floats
 from ..timing import before_gap, frame_durations, stretches
@@ -27,6 +25,8 @@ _STANDS_OUT = 2.0
 """An acceleration of up to so many times the noise is taken for noise."""
 _SETTLING_CYCLES = 0.5
 """At the ends of a stretch the filter knows too little, so accelerations fade in over so many of its cycles."""
+_PADDING_CYCLES = 2
+"""The filter forgets within so many of its cycles, so a stretch is continued by so many at each end."""
 _LEAST_FRAMES = 8
 
 
@@ -51,10 +51,7 @@ def _of_a_stretch(time_s: Floats, tracks: Floats, trunk: int) -> Floats:
     even, top_hz = _resampled(tracks, time_s, even_s), min(HIGHEST_HZ, 0.35 / step_s)
 
     def second(values: Floats, hz: float) -> Floats:
-        padding, found = min(round(1 / hz / step_s), len(even_s) - 1), np.zeros_like(values)
-        smooth = signal.sosfiltfilt(_low_pass(round(hz * step_s, 3)), values, padlen=padding)
-        found[..., 1:-1] = np.diff(smooth, 2) / step_s**2
-        return found
+        return filtered_second_differences(values, hz * step_s) / float(step_s) ** 2
 
     def power(accelerations: Floats) -> Floats:
         return np.asarray(ndimage.uniform_filter1d((accelerations**2).sum(1), round(_OVER_S / step_s) | 1).clip(0))
@@ -69,9 +66,17 @@ def _of_a_stretch(time_s: Floats, tracks: Floats, trunk: int) -> Floats:
     return _resampled(found, even_s, time_s)
 
 
-@lru_cache(maxsize=64)
-def _low_pass(cycles_a_frame: float) -> Floats:
-    return np.asarray(signal.butter(2, 2 * cycles_a_frame, output="sos"))
+def filtered_second_differences(values: Floats, cycles_a_frame: float) -> Floats:
+    """Return second differences along the last axis, through a second-order Butterworth filter run both ways.
+
+    The filter is applied to the spectrum, because importing ``scipy.signal`` adds half a second to every command.
+    """
+    count, padding = values.shape[-1], round(_PADDING_CYCLES / cycles_a_frame) + _LEAST_FRAMES
+    length = fft.next_fast_len(count + 2 * padding, real=True)
+    padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(padding + 1, padding + 1)], "reflect", reflect_type="odd")
+    spectrum = fft.rfft(np.diff(padded, 2), length)
+    spectrum /= 1 + (np.tan(np.pi * fft.rfftfreq(length)) / np.tan(np.pi * cycles_a_frame)) ** 4
+    return np.asarray(fft.irfft(spectrum, length)[..., padding : padding + count])
 
 
 def _resampled(values: Floats, from_s: Floats, to_s: Floats) -> Floats:
