@@ -64,7 +64,9 @@ def score_text(key: str, finding: Finding, lowest: Finding | None = None) -> Tex
     if lowest and lowest.value is not None and value_text(lowest) != value_text(finding):
         value = f"{lowest.value:,.{lowest.digits}f}–{value}"
     if finding.value is None:
-        return joined("", (method.name, MARK * finding.marked))
+        # A lift beyond the equation's scope or reach has no index, and has a risk only if it is over the limit.
+        name = _("Over NIOSH's limit") if key == "niosh" and finding.risk else method.name
+        return joined("", (name, MARK * finding.marked))
     if key in _SCORES:
         return _SCORES[key](value=value)
     if isinstance(method, FrameMethod) and not method.listed:

@@ -8,6 +8,10 @@ from ...results.wording import COLUMN_LABELS, clock, duration_text
 from ..verdict import unplaced_load
 from .tables_assumed import stated_values
 
+_PUSHES = {
+    "initial_force_kg": _("{kg} kg to start"),
+    "sustained_force_kg": _("{kg} kg to keep moving"),
+}
 _SPANS_SHOWN = 3
 
 
@@ -45,8 +49,10 @@ def load_lines(result: Result) -> list[Text]:
 def _force_lines(result: Result) -> list[Text]:
     """Return the pushes, pulls and other forces that the task states."""
     stated = [
-        joined(" ", (COLUMN_LABELS[column], _range_text(values)))
-        for column in ("initial_force_kg", "sustained_force_kg", *HAND_FORCES)
+        _PUSHES[column](kg=_range_text(values))
+        if column in _PUSHES
+        else joined(": ", (COLUMN_LABELS[column], _range_text(values)))
+        for column in (*_PUSHES, *HAND_FORCES)
         if (values := stated_values(result, column)[0])
     ]
     return [_("Forces stated: {values}.", values=joined("; ", stated))] * bool(stated)
