@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.formats.gltf import Gltf, mesh_gltf, parse_gltf, read_gltf, reading_gltf
+from ..core.formats.gltf import Gltf, mesh_gltf, parse_gltf, read_gltf, reading_gltf, require_at_most
 from ..core.language import _
 from ..core.reasons import reason_of
 from .character import Character, character_of, shown_primitives
@@ -16,6 +16,7 @@ from .character import Character, character_of, shown_primitives
 MAX_VERTICES = 2_000_000
 MAX_JOINTS = 1024
 MAX_BYTES = 2**30
+_STL_HEADER, _STL_TRIANGLE = 84, 50
 
 
 def read_character(path: Path) -> Character:
@@ -31,18 +32,18 @@ def read_character(path: Path) -> Character:
     return character
 
 
-def read_mesh(path: Path, most_bytes: int) -> Character:
-    """Read any geometry from such a file, or from an .stl."""
+def read_mesh(path: Path, most_bytes: int, *, textures: bool = True) -> Character:
+    """Read any geometry from such a file, or from an .stl. The files that a .gltf names count towards its size."""
     suffix, size = path.suffix.lower(), path.stat().st_size
     if not size:
         raise InputError(_("{path} is empty.", path=path))
-    _require_at_most(path, size, most_bytes, _("bytes"))
-    gltf = read_gltf(path) if suffix in (".glb", ".gltf") else _as_gltf(path)
+    require_at_most(path, size, most_bytes, _("bytes"))
+    gltf = read_gltf(path, most_bytes, textures=textures) if suffix in (".glb", ".gltf") else _as_gltf(path, textures)
     with reading_gltf(path):
         positions = [primitive["attributes"]["POSITION"] for _, primitive in shown_primitives(gltf)]
         _require_vertices(path, sum(gltf.tree["accessors"][index]["count"] for index in positions))
         joints = {node for skin in gltf.tree.get("skins", []) for node in skin["joints"]}
-        _require_at_most(path, len(joints), MAX_JOINTS, _("joints"))
+        require_at_most(path, len(joints), MAX_JOINTS, _("joints"))
         character = character_of(gltf)
     if broken := np.count_nonzero(~np.isfinite(character.vertices).all(axis=1)):
         raise InputError(
@@ -55,33 +56,18 @@ def read_mesh(path: Path, most_bytes: int) -> Character:
     return character
 
 
-def _require_at_most(path: Path, count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise InputError(
-            _(
-                "{path} has {count:,} {things}, and the limit is {limit:,}. Simplify it first.",
-                path=path,
-                count=count,
-                things=things,
-                limit=limit,
-            )
-        )
-
-
 def _require_vertices(path: Path, count: int) -> None:
     if not count:
         raise InputError(_("{path} is an empty mesh: it has no vertices.", path=path))
-    _require_at_most(path, count, MAX_VERTICES, _("vertices"))
+    require_at_most(path, count, MAX_VERTICES, _("vertices"))
 
 
-def _obj_text(path: Path) -> str:
-    """Spell an OBJ file the one way that trimesh reads right: it would skip an indented vertex without a word."""
-    from charset_normalizer import from_path
-
-    text = "\n" + str(from_path(path, threshold=1.0).best() or "")
-    text = re.sub(r"\n +", "\n", text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " "))
-    has_decimal_commas = re.search(r"\nv [^\n#]*\d,\d", text[: 2**20])
-    return re.sub(r"(?<=\d),(?=\d)", ".", text) if has_decimal_commas else text
+def _require_whole_stl(path: Path) -> None:
+    """trimesh would keep the solids before a cut in a text file, and drop the rest without a word."""
+    data = path.read_bytes()
+    is_binary = len(data) == _STL_HEADER + _STL_TRIANGLE * int.from_bytes(data[80:_STL_HEADER], "little")
+    if not (is_binary or re.search(rb"endsolid[^\r\n]*[\s\0\x1a]*\Z", data[-1024:], re.IGNORECASE)):
+        raise ValueError(_("its end is missing"))
 
 
 def _ply_vertices(path: Path) -> int:
@@ -92,18 +78,22 @@ def _ply_vertices(path: Path) -> int:
     return int(declared[1])
 
 
-def _as_gltf(path: Path) -> Gltf:
+def _as_gltf(path: Path, textures: bool) -> Gltf:
     import trimesh  # Slow to import, and glTF does not need it.
 
+    from .obj_text import obj_text, with_plain_faces
+
     kind = path.suffix[1:].lower()
-    text = _obj_text(path) if kind == "obj" else ""
+    text = obj_text(path) if kind == "obj" else ""
     # Counted before parsing, so that a file past the limit is refused at once.
     if kind != "stl":
         _require_vertices(path, declared := text.count("\nv ") if kind == "obj" else _ply_vertices(path))
     try:
-        source: Any = io.StringIO(text) if kind == "obj" else path
+        if kind == "stl":
+            _require_whole_stl(path)
+        source: Any = io.StringIO(with_plain_faces(text)) if kind == "obj" else path
         beside = trimesh.resolvers.FilePathResolver(str(path))
-        scene: Any = trimesh.load_scene(source, kind, resolver=beside, process=False)
+        scene: Any = trimesh.load_scene(source, kind, resolver=beside, process=False, skip_materials=not textures)
         if not (geometries := list(scene.geometry.values())):
             raise ValueError(_("no shape can be read from it"))
         if len(geometries) > 1 or geometries[0].visual.kind == "texture":

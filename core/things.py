@@ -22,7 +22,9 @@ FURNITURE = {
 }
 """Each kind with its name, and its usual width, height and depth."""
 MOST_THINGS, LARGEST_M = 200, 200.0
-_BOARD_M, _SHELF_PITCH_M = 0.04, 0.45
+FLOOR_M = 0.02
+"""What is no higher than this is floor, and in nobody's way."""
+_BOARD_M, _SHELF_PITCH_M, _HEADROOM_M = 0.04, 0.45, 2.0
 _CORNERS = np.array([*product((-0.5, 0.5), repeat=3)])
 _SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 Triple: TypeAlias = tuple[float, float, float]
@@ -30,7 +32,7 @@ Triple: TypeAlias = tuple[float, float, float]
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Triangles that stand on the floor, with the middle of their footprint at the origin."""
+    """Triangles at their heights over the floor, with the middle of their footprint at the origin."""
 
     vertices_m: Floats
     faces: Ints
@@ -42,7 +44,7 @@ class Thing:
 
     kind: str
     place_m: Triple = (0.0, 0.0, -3.0)
-    """Of the middle of its underside, in the world."""
+    """Of the middle of its footprint, in the world. At a height of zero, furniture stands on the floor."""
     turn_deg: float = 0.0
     """Anticlockwise, seen from above."""
     size_m: Triple | None = None
@@ -66,8 +68,14 @@ class Thing:
     def sides_m(self) -> Triple:
         """Its width, height and depth."""
         if self.mesh:
-            return _extent_m(self.mesh)
+            width, height, depth = np.ptp(_bounds_m(self.mesh), axis=0).tolist()
+            return width, height, depth
         return self.size_m or FURNITURE[self.kind][1]
+
+    @property
+    def bounds_m(self) -> Floats:
+        """(2, 3) its lowest and highest corner, in its own axes."""
+        return _bounds_m(self.surface)
 
     @property
     def surface(self) -> Surface:
@@ -98,10 +106,27 @@ def with_things(scene: Sequence[Thing], more: Sequence[Thing]) -> Things:
     return tuple(things)
 
 
-@lru_cache(MOST_THINGS)
-def _extent_m(surface: Surface) -> Triple:
-    width, height, depth = np.ptp(surface.vertices_m, axis=0).tolist()
-    return width, height, depth
+def in_a_free_place(thing: Thing, scene: Sequence[Thing]) -> Thing:
+    """Return a thing moved to the nearest free place on its left or right. Floors and roofs do not count."""
+    (low_m, high_m), spans_m = thing.bounds_m, [np.empty((0, 2))]
+    for other in scene:
+        world_m = other.surface.vertices_m @ other.rotmat.T + other.place_m
+        corners_m = ((world_m - thing.place_m) @ thing.rotmat)[other.surface.faces]
+        first_m, last_m = corners_m.min(1), corners_m.max(1)
+        in_its_way = (first_m[:, 1] < max(high_m[1], _HEADROOM_M)) & (last_m[:, 1] > max(low_m[1], 0) + FLOOR_M)
+        in_its_way &= (first_m[:, 2] < high_m[2]) & (last_m[:, 2] > low_m[2])
+        spans_m.append(np.column_stack([first_m[:, 0] - high_m[0], last_m[:, 0] - low_m[0]])[in_its_way])
+    # The thing meets a triangle when it is moved by anything within that triangle's span.
+    starts_m, stops_m = np.sort(np.concatenate(spans_m), axis=0).T
+    gaps_m = np.column_stack([np.append(-np.inf, stops_m), np.append(starts_m, np.inf)])
+    shifts_m = np.clip(0, *gaps_m[gaps_m[:, 0] <= gaps_m[:, 1]].T)
+    x, y, z = (thing.place_m + thing.rotmat[:, 0] * shifts_m[np.abs(shifts_m).argmin()]).tolist()
+    return replace(thing, place_m=(x, y, z))
+
+
+@lru_cache(2 * MOST_THINGS)
+def _bounds_m(surface: Surface) -> Floats:
+    return np.array([surface.vertices_m.min(0), surface.vertices_m.max(0)], float)
 
 
 @lru_cache(2 * MOST_THINGS)

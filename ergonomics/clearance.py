@@ -12,7 +12,7 @@ from ..core.arrays import Bools, Floats
 from ..core.joints import JOINT_COUNT, PARENTS
 from ..core.joints import Joint as J
 from ..core.motion import Motion
-from ..core.things import MESH, MOST_THINGS, Surface, Thing, Things
+from ..core.things import FLOOR_M, MESH, MOST_THINGS, Surface, Thing, Things
 from .angles import ELBOWS, HANDS, KNEES, WRISTS
 from .assessment import Assessment
 from .blocks import blocks
@@ -24,7 +24,7 @@ COLLIDES_M = 0.02
 """A body that is deeper in a thing than this collides with it. Less is clothing, or a touch."""
 NEAR_M = 0.5
 """Clearance is measured up to here."""
-_AT_HAND_M, _FLOOR_M = 0.15, 0.02
+_AT_HAND_M = 0.15
 _SAMPLE_M, _MOST_SAMPLES = 0.015, 400_000
 _LIMBS = (*KNEES, J.LEFT_ANKLE, J.RIGHT_ANKLE, *ELBOWS, *WRISTS)
 _BALLS = [(joint, 1.0) for joint in range(1, JOINT_COUNT) if joint not in (*WRISTS, *HANDS)]
@@ -61,7 +61,7 @@ def _samples(surface: Surface, imported: bool) -> tuple["KDTree", Floats]:
     faces = np.searchsorted(np.cumsum(areas), (np.arange(count) + 0.5) / count * areas.sum())
     points = np.einsum("pc,pcx->px", rng.dirichlet(np.ones(3), count), corners[faces])
     # A model's own floor is in nobody's way.
-    kept = (points[:, 1] > _FLOOR_M) | (not imported or points[:, 1].max() <= _FLOOR_M)
+    kept = (points[:, 1] > FLOOR_M) | (not imported or points[:, 1].max() <= FLOOR_M)
     return KDTree(points[kept], balanced_tree=False), (normals / (2 * areas[:, None]))[faces[kept]]
 
 
@@ -70,8 +70,8 @@ def distances_m(thing: Thing, points_m: Floats, within_m: float = NEAR_M) -> tup
 
     Inside furniture it is negative. An imported mesh need not be closed, so it has no inside.
     """
-    local_m, half_m = (points_m - thing.place_m) @ thing.rotmat, np.array(thing.sides_m) / 2
-    near = (np.abs(local_m - half_m * (0, 1, 0)) < half_m + within_m).all(-1)
+    local_m, (low_m, high_m) = (points_m - thing.place_m) @ thing.rotmat, thing.bounds_m
+    near = ((local_m > low_m - within_m) & (local_m < high_m + within_m)).all(-1)
     found_m, away = np.full(near.shape, np.inf), np.zeros_like(local_m)
     if near.any():
         tree, normals = _samples(thing.surface, thing.kind == MESH)

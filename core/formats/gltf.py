@@ -12,7 +12,9 @@ To write a moving body::
 import base64
 import copy
 import json
+import re
 import struct
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,6 +38,10 @@ _COMPONENTS = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _TYPES = {width: name for name, width in _WIDTHS.items()}
 _COMPRESSED = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+_INSTANCING = "EXT_mesh_gpu_instancing"
+_UNDERSTOOD = re.compile(rf"{_INSTANCING}|KHR_mesh_quantization|[A-Z]+_(materials|texture|lights)_\w+")
+"""The extensions that a file may require: those that we read, and those that change only how it looks."""
+MOST_INSTANCES = 50_000
 
 
 class Gltf:
@@ -254,13 +260,27 @@ def reading_gltf(path: Path) -> Iterator[None]:
         ) from error
 
 
-def read_gltf(path: Path) -> Gltf:
-    """Read a .glb or .gltf file, with the buffers and images that it names."""
+def require_at_most(path: Path, count: int, limit: int, things: str) -> None:
+    """Refuse a model that has too many of something."""
+    if count > limit:
+        raise InputError(
+            _(
+                "{path} has {count:,} {things}, and the limit is {limit:,}. Simplify it first.",
+                path=path,
+                count=count,
+                things=things,
+                limit=limit,
+            )
+        )
+
+
+def read_gltf(path: Path, most_bytes: int = sys.maxsize, *, textures: bool = True) -> Gltf:
+    """Read a .glb or .gltf file, with the buffers that it names, and the images if ``textures`` are wanted."""
     with reading_gltf(path):
-        return parse_gltf(path.read_bytes(), path)
+        return parse_gltf(path.read_bytes(), path, most_bytes, textures=textures)
 
 
-def parse_gltf(data: bytes, path: Path) -> Gltf:
+def parse_gltf(data: bytes, path: Path, most_bytes: int = sys.maxsize, *, textures: bool = True) -> Gltf:
     """Read the bytes of the file at ``path``."""
     text, chunk = data, memoryview(b"")
     if data[:4] == b"glTF":
@@ -279,8 +299,15 @@ def parse_gltf(data: bytes, path: Path) -> Gltf:
                 extension=min(compressed),
             )
         )
+    if unknown := [name for name in gltf.tree.get("extensionsRequired", []) if not _UNDERSTOOD.fullmatch(name)]:
+        problem = _("{path} needs the glTF extension {extension}, which cannot be read here. Export it without that.")
+        raise InputError(problem(path=path, extension=unknown[0]))
+    buffers, images = gltf.tree.pop("buffers", []), gltf.tree.get("images", []) if textures else []
+    linked = [each["uri"] for each in (*buffers, *images) if not each.get("uri", "data:").startswith("data:")]
+    size = len(data) + sum(_linked_file(uri, path).stat().st_size for uri in linked)
+    require_at_most(path, size, most_bytes, _("bytes"))
     starts = []
-    for buffer in gltf.tree.pop("buffers", []):
+    for buffer in buffers:
         content = _linked_bytes(buffer["uri"], path) if "uri" in buffer else chunk
         if len(content) < buffer["byteLength"]:
             raise ValueError(
@@ -295,17 +322,39 @@ def parse_gltf(data: bytes, path: Path) -> Gltf:
         gltf.buffer += content
     for view in gltf.tree.get("bufferViews", []):
         view.update(byteOffset=view.get("byteOffset", 0) + starts[view["buffer"]], buffer=0)
-    for image in gltf.tree.get("images", []):
+    for image in images:
         if "uri" in image:
             picture = _linked_bytes(image.pop("uri"), path)
             image["bufferView"] = gltf.add_view(picture)
             image.setdefault("mimeType", "image/png" if picture.startswith(b"\x89PNG") else "image/jpeg")
+    _place_instances(gltf, path)
     return gltf
+
+
+def _place_instances(gltf: Gltf, path: Path) -> None:
+    """Give each instance of a mesh a node of its own."""
+    nodes = [node for node in gltf.tree.get("nodes", []) if _INSTANCING in node.get("extensions", {})]
+    listed = [node["extensions"].pop(_INSTANCING)["attributes"] for node in nodes]
+    counts = [max(gltf.tree["accessors"][index]["count"] for index in each.values()) for each in listed]
+    require_at_most(path, sum(counts), MOST_INSTANCES, _("instances"))
+    for node, attributes, count in zip(nodes, listed, counts, strict=True):
+        names = attributes.keys() & {"TRANSLATION", "ROTATION", "SCALE"}
+        moves, mesh = {name.lower(): gltf.read(attributes[name]).tolist() for name in sorted(names)}, node.pop("mesh")
+        for at in range(count):
+            instance = {"mesh": mesh} | {name: values[at] for name, values in moves.items()}
+            node.setdefault("children", []).append(gltf.append("nodes", instance))
+    for key in gltf.tree.keys() & {"extensionsUsed", "extensionsRequired"}:
+        if others := [name for name in gltf.tree.pop(key) if name != _INSTANCING]:
+            gltf.tree[key] = others
 
 
 def _linked_bytes(uri: str, path: Path) -> bytes:
     if uri.startswith("data:"):
         return base64.b64decode(uri.partition(",")[2])
+    return _linked_file(uri, path).read_bytes()
+
+
+def _linked_file(uri: str, path: Path) -> Path:
     linked = (path.parent / unquote(uri).replace("\\", "/")).resolve()
     # What is read here is copied into the files we write, so a stranger's model must not reach outside its folder.
     if not linked.is_relative_to(path.parent.resolve()) or not linked.is_file():
@@ -316,4 +365,4 @@ def _linked_bytes(uri: str, path: Path) -> bytes:
                 name=unquote(uri),
             )
         )
-    return linked.read_bytes()
+    return linked

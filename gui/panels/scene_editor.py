@@ -14,7 +14,7 @@ from ...body.kinematics import heading
 from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.language import _, joined
-from ...core.things import FURNITURE, Thing, Things, with_things
+from ...core.things import FURNITURE, Thing, Things, in_a_free_place, with_things
 from ...core.units import require_centimetres
 from ...ergonomics.angles import ANKLES, HANDS
 from ...ergonomics.clearance import COLLIDES_M, at_hand, clearance_m
@@ -28,7 +28,7 @@ from ..toolkit.ui import Ui, typed_number
 from ..toolkit.widgets import equal_width
 from .shown_frame import ShownFrame
 
-_WIDTH, _LISTED, _GAP_M, _DEG_PER_POINT = 250, 4, 0.3, 0.5
+_WIDTH, _MARGIN, _LISTED, _GAP_M, _DEG_PER_POINT = 250, 10, 4, 0.3, 0.5
 _FIELDS = {
     _("Right, cm"): ("place_m", 0, 100),
     _("Away, cm"): ("place_m", 2, -100),
@@ -66,6 +66,11 @@ class SceneEditor:
         colliding = [at for at in nearest if gaps_m[at] < -COLLIDES_M]
         return posed_things(self.things, colliding, self.chosen if self.open else None)
 
+    def uncovered(self, box: Box) -> Box:
+        """Return the part of the view that lies beside the panel."""
+        covered = (_WIDTH + 2 * _MARGIN) * self.open
+        return box._replace(left=box.left + covered, width=max(box.width - covered, 1))
+
     def steer(self, viewpoint: Viewpoint, box: Box) -> bool:
         """Call after the view's button. Return whether the mouse has a thing, and so is not to move the eye."""
         io = imgui.get_io()
@@ -84,7 +89,7 @@ class SceneEditor:
         elif self._dragging and self.chosen is not None:
             thing = self.things[self.chosen]
             if imgui.is_mouse_down(imgui.MouseButton_.left):
-                level_m = thing.place_m[1] + thing.sides_m[1] / 2
+                level_m = thing.place_m[1] + thing.bounds_m[:, 1].mean()
                 now, was = (
                     _on_level(*_ray(viewpoint, box, at), level_m)
                     for at in (io.mouse_pos, io.mouse_pos - io.mouse_delta)
@@ -101,7 +106,7 @@ class SceneEditor:
         hits = []
         for at, thing in enumerate(self.things):
             start_m, along = (eye_m - thing.place_m) @ thing.rotmat, way @ thing.rotmat + 1e-9
-            ends = (np.array([(-0.5, 0, -0.5), (0.5, 1, 0.5)]) * thing.sides_m - start_m) / along
+            ends = (thing.bounds_m - start_m) / along
             hits += [(ends.min(0).max(), at)] * bool(0 < ends.min(0).max() <= ends.max(0).min())
         return min(hits)[1] if hits else None
 
@@ -110,7 +115,7 @@ class SceneEditor:
         if not self.open:
             return
         ui = self._ui
-        imgui.set_next_window_pos((box.left + 10, box.top + 44))
+        imgui.set_next_window_pos((box.left + _MARGIN, box.top + 44))
         imgui.set_next_window_size_constraints((_WIDTH, 0), (_WIDTH, box.height - 70))
         flags = imgui.WindowFlags_
         imgui.begin("scene editor", flags=flags.no_title_bar | flags.always_auto_resize | flags.no_move)
@@ -118,7 +123,7 @@ class SceneEditor:
         with ui.showing_errors():
             for kind, (name, _size) in FURNITURE.items():
                 if ui.button(name, width=width):
-                    self._add(self._beside_its_like(_before_the_worker(Thing(kind), shown)))
+                    self._add(in_a_free_place(_before_the_worker(Thing(kind), shown), self.things))
                 imgui.same_line()
             imgui.new_line()
             for at, thing in enumerate(self.things):
@@ -140,7 +145,9 @@ class SceneEditor:
         def read(text: str) -> None:
             if text.strip():
                 things = read_scene(Path(text.strip().strip('"')).expanduser(), units[self._unit] or None)
-                self._add(*([_before_the_worker(things[0], shown)] if len(things) == 1 else things))
+                if len(things) == 1:
+                    things = (in_a_free_place(_before_the_worker(things[0], shown), self.things),)
+                self._add(*things)
 
         self._unit = imgui.combo(ui.labelled(_("Unit of a file")), self._unit, units)[1]
         ui.field(_("Add a file"), "", read, ".glb .gltf .obj .stl")
@@ -178,12 +185,6 @@ class SceneEditor:
 
     def _change(self, at: int, **values: Any) -> None:
         self._set((*self.things[:at], replace(self.things[at], **values), *self.things[at + 1 :]))
-
-    def _beside_its_like(self, thing: Thing) -> Thing:
-        while thing in self.things:
-            x, y, z = (thing.place_m + thing.rotmat[:, 0] * thing.sides_m[0]).tolist()
-            thing = replace(thing, place_m=(x, y, z))
-        return thing
 
     def _add(self, *things: Thing) -> None:
         self._set(with_things(self.things, things))

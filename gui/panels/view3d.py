@@ -57,22 +57,23 @@ class View3D:
                 }
             elif what_if:
                 panes = {_("As recorded"): panes[""], _("What if"): what_if[0].posed(what_if[1], by_risk=self.by_risk)}
-            width, points = box.width / len(panes), shown.points if self.room else shown.loads
+            free = self.scene.uncovered(box)
+            width, points = free.width / len(panes), shown.points if self.room else shown.loads
             if self.scene.things or beside:
                 points = np.concatenate([shown.loads, points[len(shown.loads) :: _SPARSE]])
             others = [self._posed(other) for other in shown.others] + [*beside]
             things = self.scene.posed(what_if[0] if what_if else shown, box)
             viewpoint = self.eye.viewpoint
             for at, (title, posed_figure) in enumerate(panes.items()):
-                viewport = ui.display.viewport(box.left + at * width, box.top, width, box.height - _LEGEND)
+                viewport = ui.display.viewport(free.left + at * width, box.top, width, box.height - _LEGEND)
                 ui.display.scene.draw(
                     ui.display.context.screen, viewport, viewpoint, posed_figure, points, others + things
                 )
                 if at:
-                    ends = (box.left + width, box.top), (box.left + width, box.top + box.height - _LEGEND)
+                    ends = (free.left + width, box.top), (free.left + width, box.top + box.height - _LEGEND)
                     imgui.get_window_draw_list().add_line(*ends, imgui.get_color_u32(theme.LINE))
                 if title:
-                    imgui.set_cursor_pos((at * width + 14, 42))
+                    imgui.set_cursor_pos((free.left - box.left + at * width + 14, 42))
                     ui.title(title, 17)
             self._legend(box)
         self.scene.draw(shown, box)
@@ -93,7 +94,7 @@ class View3D:
             "scene", box[2:], buttons.mouse_button_left | buttons.mouse_button_right | buttons.mouse_button_middle
         )
         across, down = io.mouse_delta
-        taken = self.scene.steer(self.eye.viewpoint, box._replace(height=box.height - _LEGEND))
+        taken = self.scene.steer(self.eye.viewpoint, self.scene.uncovered(box)._replace(height=box.height - _LEGEND))
         if not taken and imgui.is_item_active() and (across or down) and not imgui.is_item_activated():
             if imgui.is_mouse_down(imgui.MouseButton_.left) and not io.key_shift:
                 self.eye.orbit(-across * _RADIANS_PER_POINT, down * _RADIANS_PER_POINT)

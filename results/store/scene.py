@@ -24,6 +24,7 @@ _SMALLEST_M = 0.02
 def read_scene(path: Path | str, unit: str | None = None, up: str | None = None) -> Things:
     """Read a mesh as one thing, which stands 3 m before the camera; or a result's scene.
 
+    The mesh keeps its own heights, so its zero is the floor.
     glTF is in metres. OBJ and STL state no ``unit``, so it must be given. ``up`` is ``y``, or for STL ``z``.
     """
     from ...avatar.files import read_mesh
@@ -39,7 +40,7 @@ def read_scene(path: Path | str, unit: str | None = None, up: str | None = None)
         raise InputError(
             _("Give the unit of {path} (--scene-unit): m, cm, mm or in. Its upward axis is y or z.", path=path)
         )
-    mesh = read_mesh(path, MOST_BYTES)
+    mesh = read_mesh(path, MOST_BYTES, textures=False)
     if not 0 < len(mesh.faces) <= MOST_TRIANGLES:
         problem = _("{path} has {count:,} triangles. A scene must have from 1 to {most:,}.")
         raise InputError(problem(path=path, count=len(mesh.faces), most=MOST_TRIANGLES))
@@ -49,7 +50,7 @@ def read_scene(path: Path | str, unit: str | None = None, up: str | None = None)
         raise InputError(
             _("In {unit}, {path} is {size:,.3f} m across. Check its unit.", unit=unit, path=path, size=size_m)
         )
-    vertices_m -= (low_m + high_m * (1, 0, 1)) * (0.5, 1, 0.5)
+    vertices_m -= (low_m + high_m) * (0.5, 0, 0.5)
     return (Thing(MESH, name=path.stem, mesh=Surface(vertices_m.astype(np.float32), mesh.faces.astype(np.int32))),)
 
 

@@ -191,7 +191,7 @@ def test_collisions_are_reported_stored_and_exported_and_a_what_if_gives_way(rec
 def test_a_scene_file(tmp_path, monkeypatch, suffix, unit, sides):
     trimesh.creation.box(sides).export(path := tmp_path / f"cell.{suffix}")
     (thing,) = read_scene(path, unit)
-    assert thing.sides_m == pytest.approx((2, 1, 0.5)) and thing.surface.vertices_m[:, 1].min() == 0
+    assert thing.sides_m == pytest.approx((2, 1, 0.5)) and thing.bounds_m[:, 1].tolist() == [-0.5, 0.5]
     assert with_things([replace(thing, turn_deg=9)], read_scene(path, unit))[0].turn_deg == 9
     with pytest.raises(InputError, match="unit"):
         read_scene(path, None if unit else "mm")

@@ -319,12 +319,13 @@ def test_a_scene_is_put_together_by_number_and_by_mouse_and_kept(reviewing, fold
             user.enter(side, "160")
         (before,) = load_result(folder).scene
         assert before.sides_m == (1.6, 1.6, 1.6) and "Box: collides" in user.texts
-        user.drag((640, 290), (700, 290))
+        user.drag((775, 290), (835, 290))
         (after,) = load_result(folder).scene
         assert 0.1 < np.linalg.norm(np.subtract(after.place_m, before.place_m)) < 1
         user.click("Undo the last change")
         assert load_result(folder).scene == (before,)
         for _ in range(2):
             user.click("Pallet")
-    _box, one, other = load_result(folder).scene
-    assert np.linalg.norm(np.subtract(one.place_m, other.place_m)) == pytest.approx(one.sides_m[0])
+    box, *pallets = load_result(folder).scene
+    aside_m = sorted(np.subtract(each.place_m, box.place_m) @ box.rotmat[:, 0] for each in pallets)
+    assert aside_m == pytest.approx([-1.35, 1.35], abs=0.02)
