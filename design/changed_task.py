@@ -70,18 +70,11 @@ def with_actions(task: Task, assessment: Assessment, actions: Iterable[Action]) 
 
 
 def _rulings(assessment: Assessment, change: WhatIf) -> list[TaskRow]:
-    """An override or a key posture does not hold for another pose, nor the worker's size for another body.
+    """The worker's size does not hold for another body.
 
     Pins and dismissals stay: they say whether the tracking can be trusted, and the new pose is made from that.
     """
-    chosen, kept = change.frames(assessment), []
-    for row in assessment.task.of_kind("action", *JUDGEMENTS):
-        moved = change.moves and (change.sex or chosen[frames_of(row, assessment.time_s)].any())
-        if not moved or row.kind in ("about", "pin", "dismiss") or (row.item in WORKER and change.sex is None):
-            kept.append(row)
-        elif row.action or row.method:
-            kept.append(replace(row, key_s=None))
-    return kept
+    return [row for row in assessment.task.of_kind("action", *JUDGEMENTS) if not (change.sex and row.item in WORKER)]
 
 
 def _spans_s(assessment: Assessment, frames: Bools) -> list[list[float]]:

@@ -12,6 +12,7 @@ from ..ergonomics.assessment import Assessment, assess
 from ..ergonomics.change import WhatIf
 from ..ergonomics.timing import first_of_each
 from .aims import aims_of
+from .changed_overrides import for_new_poses
 from .changed_task import task_for, with_actions
 from .changed_work import with_poses
 from .posing import Aim, Posed, posed
@@ -61,6 +62,7 @@ class StandIn:
         own = with_poses(motion.at(frames), self.body, rotvecs, joints_m, aims.grip[frames].max(1) > 0)
         settings = replace(scores.settings, body_mass_kg=0.0)
         task = task_for(motion, scores, WhatIf(sex=self.body.model.sex))
+        task = for_new_poses(task, (motion.at(frames), scores.body), (own, self.body))
         # Work that is easy for the worker may be awkward for this body, so it is not given as rest.
         same = (
             each for each in scores.actions if each.kind != "rest" or aims.working[:, each.frames].any(0).mean() < 0.5

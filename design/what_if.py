@@ -10,6 +10,7 @@ from ..core.language import _
 from ..core.things import Things
 from ..ergonomics.change import WhatIf
 from ..results.result import Result
+from .changed_overrides import for_new_poses
 from .changed_task import task_for, with_added_load
 from .changed_work import motion_for
 
@@ -35,7 +36,8 @@ def what_if(
         return changed
     motion, missed = motion_for(result.motion, result.assessment, change, body or result.body, things, progress)
     scoring = replace(result.scoring, body_mass_kg=0.0) if body else result.scoring
-    return replace(changed, motion=motion, body=body or result.body, scoring=scoring, out_of_reach=missed)
+    task = for_new_poses(task, (result.motion, result.body), (motion, body or result.body))
+    return replace(changed, task=task, motion=motion, body=body or result.body, scoring=scoring, out_of_reach=missed)
 
 
 def changeable(result: Result, change: WhatIf) -> Result:

@@ -138,12 +138,37 @@ def test_the_assessors_actions_pins_and_dismissals_carry_over_but_not_what_they_
     ruled = replace(recorded, task=Task((*recorded.task.rows, pin, dismissal, given, angle)))
     assert {pin, dismissal, given, angle} <= {*what_if(ruled, load_kg=20).task.rows}
     raised = what_if(ruled, raise_m=0.2)
-    assert {*raised.task.of_kind("pin", "dismiss", "action", "override")} == {
-        pin,
-        dismissal,
-        replace(given, key_s=None),
-    }
+    assert {*raised.task.of_kind("pin", "dismiss")} == {pin, dismissal}
     assert (raised.assessment.actions[0].kind, raised.assessment.actions[0].method) == ("hold", "rula")
+
+
+@pytest.fixture
+def overridden(recorded):
+    at_s, signed = recorded.assessment.lifts[0].origin.time_s, {"reason": "Inclinometer", "assessor": "A"}
+    rows = [
+        TaskRow(at_s - 0.1, at_s + 0.1, "override", item=item, value=value, **signed)
+        for item, value in (("trunk_flexion_deg", 95), ("reba_legs", 4))
+    ]
+    rows.append(TaskRow(at_s - 0.5, at_s + 1, "action", action="lift", key_s=at_s))
+    return replace(recorded, task=Task((*recorded.task.rows, *rows)))
+
+
+@pytest.mark.parametrize("nothing", [{"raise_m": 0}, {"closer_m": 0}, {"turn_deg": 180}])
+def test_a_change_of_nothing_changes_no_score(overridden, nothing):
+    same = what_if(overridden, **nothing)
+    assert same.task.of_kind("override", "action") == overridden.task.of_kind("override", "action")
+    assert np.array_equal(same.assessment.reba.final, overridden.assessment.reba.final)
+    assert same.assessment.l5s1_n == pytest.approx(overridden.assessment.l5s1_n, nan_ok=True)
+    assert same.findings.verdict == overridden.findings.verdict
+
+
+def test_a_given_angle_moves_with_the_pose_and_given_points_do_not(recorded, overridden):
+    frame = recorded.assessment.lifts[0].origin.frame
+    plain, raised = (what_if(each, raise_m=0.5) for each in (recorded, overridden))
+    was, now, given = (each.assessment.angles.trunk_flexion_deg[frame] for each in (recorded, plain, raised))
+    assert now < was - 20 and given - now == pytest.approx(95 - was, abs=3)
+    (angle,), (action,) = raised.task.of_kind("override"), raised.task.of_kind("action")
+    assert angle.reason.startswith("Inclinometer (95° → ") and action.key_s is None
 
 
 @pytest.mark.parametrize(("load_kg", "seen"), [(None, True), (2, True), (15, True), (15, False)])
