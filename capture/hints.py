@@ -10,6 +10,7 @@ from ..core.arrays import Floats
 from ..core.camera import Intrinsics
 from ..core.errors import InputError
 from ..core.language import _, joined
+from ..core.units import LENGTHS_M
 from .checks import require_frame_count, require_image_size
 
 
@@ -40,7 +41,7 @@ PRESETS = {
     "tum": CameraPreset((_centred(525.0, 640, 480),), 0.0002),
 }
 
-UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "cmu": 0.0254 / 0.45}
+UNITS_M = LENGTHS_M | {"cmu": LENGTHS_M["in"] / 0.45}
 """Of motion files. The last is that of Carnegie Mellon's motion capture, and of the BVH files made from it."""
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 _UNIT_WORDS = {"meter": "m", "metre": "m", "centimeter": "cm", "centimetre": "cm", "inch": "in", "inche": "in"}

@@ -1,9 +1,10 @@
-"""Kilograms as newtons, and refusing a value that can only have been meant in another unit."""
+"""Kilograms as newtons, lengths as metres, and refusing a value that can only have been meant in another unit."""
 
 from .errors import InputError
 from .language import _
 
 GRAVITY_M_S2 = 9.81
+LENGTHS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 _LEAST_CM = 2.0
 
 

@@ -12,10 +12,11 @@ from ..ergonomics.task.conditions import frames_of
 from ..ergonomics.task.items import ANGLES, RANGES, WORKER
 from ..ergonomics.task.rows import Task, TaskRow
 
+Performed = tuple[Motion, ShapedBody]
 _SAME_POSE_DEG = 5.0
 
 
-def for_new_poses(task: Task, recorded: tuple[Motion, ShapedBody], changed: tuple[Motion, ShapedBody]) -> Task:
+def for_new_poses(task: Task, recorded: Performed, changed: Performed) -> Task:
     """Return a task whose overrides fit the changed motion, which has the same frames as the recorded one.
 
     An angle moves by as much as the measured one does: dropping it would count the camera's error as a gain.
@@ -35,15 +36,18 @@ def for_new_poses(task: Task, recorded: tuple[Motion, ShapedBody], changed: tupl
     return replace(task, rows=tuple(each for row in task.rows for each in carried(row)))
 
 
-def _changes_deg(row: TaskRow, *both: tuple[Motion, ShapedBody]) -> dict[str, float]:
+def _changes_deg(row: TaskRow, recorded: Performed, changed: Performed) -> dict[str, float]:
     """Return the median change of each angle in a row's frames, or the change at its key posture."""
-    time_s = both[0][0].time_s
+    time_s, joints_m = recorded[0].time_s, recorded[0].joints_m
     frames = np.arange(len(time_s))[frames_of(row, time_s)]
     if row.key_s is not None:
         frames = np.abs(time_s - row.key_s).argmin(keepdims=True)
-    if not len(frames := frames[np.isfinite(both[0][0].joints_m[frames, 0, 0])]):
+    if not len(frames := frames[np.isfinite(joints_m[frames, 0, 0])]):
         return dict.fromkeys(ANGLES, 0.0)
-    was, now = (measure(motion.rotvecs[frames], motion.joints_m[frames], body.joints_m)[0] for motion, body in both)
+    was, now = (
+        measure(motion.rotvecs[frames], motion.joints_m[frames], body.joints_m)[0]
+        for motion, body in (recorded, changed)
+    )
 
     def change_deg(name: str, side: int | None) -> float:
         changes: Floats = getattr(now, name) - getattr(was, name)

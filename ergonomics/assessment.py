@@ -15,12 +15,12 @@ from ..core.joints import Joint as J
 from ..core.joints import Source
 from ..core.motion import Motion
 from ..core.spill import spilled
-from .actions.kinds import IDLE, STAYS
+from .actions.kinds import BETWEEN_WORK, IDLE, STAYS
 from .actions.rating import Action, rated_actions
 from .actions.segment import Segment
 from .actions.segmentation import segmentation_of
 from .angle_errors import angle_errors
-from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, measure
+from .angles import measure
 from .blocks import assembled, blocks
 from .draws import DRAWS
 from .forces.frames import Demands, forces_of
@@ -41,18 +41,11 @@ from .task.conditions import conditions_of, rests_arms
 from .task.judgements import given_points, given_postures, overridden_frames, override_angles
 from .task.rows import NO_TASK, Task
 from .timing import frame_durations, frames_in
-from .work import ObservedWork
+from .work import PARTS, ObservedWork
 from .worksheet import Worksheet, band
 
 RISK_NAMES = ("negligible", "low", "medium", "high", "very_high")
 """The levels of risk, from 0 to 4."""
-PARTS = {
-    "neck": [J.NECK, J.HEAD],
-    "trunk": [J.PELVIS, J.NECK],
-    **{f"{side}_arm": [SHOULDERS[at], ELBOWS[at], WRISTS[at]] for at, side in enumerate(("left", "right"))},
-    "legs": [*HIPS, *KNEES, *ANKLES],
-}
-"""The joints that each part's score rests on."""
 _STEPPING_S = 1.5
 """Within half of this of walking the body is not in balance, so the legs have no static moments."""
 PART_OF_JOINT = [1, 4, 4, 1, 4, 4, 1, 4, 4, 1, 4, 4, 0, 1, 1, 0, 2, 3, 2, 3, 2, 3, 2, 3]
@@ -111,7 +104,7 @@ class Assessment(ObservedWork):
 
     def strengths(self, action: Action) -> JointStrengths | None:
         """Return what an action asks of each joint. None for walking, rest and transfers, or if the trunk rests."""
-        return None if action.kind in (*IDLE, "transfer") else joint_strengths(self, action.segment)
+        return None if action.kind in BETWEEN_WORK else joint_strengths(self, action.segment)
 
     def limiting_joint(self, action: Action) -> str | None:
         """Return the name of the joint whose strength limits an action, if ``strengths`` has one."""

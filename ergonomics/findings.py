@@ -10,14 +10,14 @@ from ..core.language import _
 from ..core.spill import releasing
 from .actions.elements import Element, elements_of
 from .actions.rating import Action, frame_finding
-from .assessment import PARTS, RISK_NAMES, Assessment
+from .assessment import RISK_NAMES, Assessment
 from .methods.burden import Burden
 from .methods.entry import Finding, FrameMethod, TaskMethod
 from .methods.iso import Hold
 from .methods.registry import METHODS, frame_methods
 from .timing import frames_in, sustained
 from .uncertainty import missing_inputs, with_errors
-from .work import seconds_by
+from .work import PARTS, seconds_by
 
 UNDETERMINED, INFEASIBLE, NOT_ASSESSED = "undetermined", "infeasible", "not_assessed"
 _LEAST_CLEAR_S, _LEAST_CLEAR_SHARE = 1.0, 0.25

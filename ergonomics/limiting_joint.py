@@ -74,7 +74,7 @@ def joint_strengths(work: ObservedWork, segment: Segment, hours: float | None = 
     demand = np.where(known, use + tiring * (1 / acceptable_effort(duty_percent)[:, None] - 1), -np.inf)
     at, joints, absent = demand[0].argmax(1), np.arange(len(STRAINED)), np.where(known.any(1), 0, np.nan)
     once, daily = (each.max(2).clip(0) + absent for each in (np.where(known, use, 0), demand))
-    hidden, both_work = hidden[joints, at], np.nan_to_num(forces.hand_forces_n[..., frames]).any((1, 2)).all()
+    hidden, both_work = hidden[joints, at], forces.bearing(frames).all()
     stood_in = hidden & ~hidden[_OTHER_SIDE] & both_work
     return JointStrengths(
         tuple((segment.start + at).tolist()),

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from ..body.model import ShapedBody
 from ..core.arrays import Bools, Floats, Ints
 from ..core.faults import CameraFault
+from ..core.joints import Joint as J
 from .actions.segment import Segment
-from .angles import Angles, Geometry
+from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Angles, Geometry
 from .blocks import spans
 from .draws import MASS_DRAWS, drawn_shifts
 from .forces.frames import Forces
@@ -28,6 +29,14 @@ from .worksheet import Worksheet
 _T = TypeVar("_T")
 _CASE_FRAMES = 32_768
 """A whole worksheet is scored in parts of this length, which are a few megabytes each. Chosen."""
+
+PARTS = {
+    "neck": [J.NECK, J.HEAD],
+    "trunk": [J.PELVIS, J.NECK],
+    **{f"{side}_arm": [SHOULDERS[at], ELBOWS[at], WRISTS[at]] for at, side in enumerate(("left", "right"))},
+    "legs": [*HIPS, *KNEES, *ANKLES],
+}
+"""The joints that each part's score rests on."""
 
 
 @dataclass(frozen=True, eq=False)

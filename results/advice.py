@@ -9,8 +9,9 @@ from ..core.joints import JOINT_COUNT
 from ..core.language import _
 from ..ergonomics.actions.kinds import HANDLING, IDLE
 from ..ergonomics.actions.rating import Action, frame_finding
-from ..ergonomics.assessment import PART_OF_JOINT, PARTS, Assessment
+from ..ergonomics.assessment import PART_OF_JOINT, Assessment
 from ..ergonomics.methods.reba import REBA
+from ..ergonomics.work import PARTS
 from .action_wording import action_title
 from .causes import causes_of
 

@@ -8,9 +8,10 @@ import numpy as np
 from ..core.language import _, joined
 from ..ergonomics.actions.kinds import LEAST_LOAD_KG, LIFTS, WHEELED
 from ..ergonomics.actions.rating import Action
-from ..ergonomics.assessment import PARTS, Assessment
+from ..ergonomics.assessment import Assessment
 from ..ergonomics.lifts.rating import OVER_LIMIT, Lift
 from ..ergonomics.methods.entry import both_sides
+from ..ergonomics.work import PARTS
 from ..ergonomics.worksheet import GRIPS
 from .wording import duration_text
 

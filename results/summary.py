@@ -12,14 +12,14 @@ from ..core.postures import NOBODY
 from ..core.spill import releasing
 from ..ergonomics.actions.elements import Element
 from ..ergonomics.actions.rating import Action
-from ..ergonomics.assessment import PARTS, RISK_NAMES, Assessment
+from ..ergonomics.assessment import RISK_NAMES, Assessment
 from ..ergonomics.blocks import blocks
 from ..ergonomics.findings import NOT_ASSESSED
 from ..ergonomics.forces.strength import STRAINED
 from ..ergonomics.methods.entry import FrameMethod
 from ..ergonomics.methods.registry import METHODS
 from ..ergonomics.timing import stretches
-from ..ergonomics.work import seconds_by
+from ..ergonomics.work import PARTS, seconds_by
 from .result import Result
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..task.rows import LIFT_GEOMETRY
 from ..work import ObservedWork
-from .kinds import IDLE, LIFTS, WHEELED
+from .kinds import BETWEEN_WORK, LIFTS, WHEELED
 from .parameters import ELEMENTS
 from .rating import Action
 
@@ -81,7 +81,7 @@ def _what(work: ObservedWork, action: Action) -> Hashable:
     """Return what repeats have in common, apart from their places."""
     segment, support, lift = action.segment, work.observation.support, action.lift
     ruled = action.task, segment.method, action.guessed, action.dismissed, action.pinned, action.method is None
-    if action.method is None and action.kind in (*IDLE, "transfer"):
+    if action.method is None and action.kind in BETWEEN_WORK:
         return action.kind, ruled
     row = work.conditions.at(segment.middle)
     said = row.grip, row.effort, *(getattr(row, name) for name in LIFT_GEOMETRY)
@@ -92,7 +92,7 @@ def _what(work: ObservedWork, action: Action) -> Hashable:
 
 def _by_place(work: ObservedWork, actions: list[Action]) -> list[list[Action]]:
     """Each action joins the group whose mean is nearest, or begins a new one (sequential leader clustering)."""
-    if actions[0].method is None or actions[0].kind in (*IDLE, "transfer", "carry", *WHEELED):
+    if actions[0].method is None or actions[0].kind in (*BETWEEN_WORK, "carry", *WHEELED):
         return [actions]
     groups, totals = list[list[Action]](), np.zeros((0, len(_measures(work, actions[0]))))
     for action in actions:

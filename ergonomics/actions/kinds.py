@@ -3,6 +3,8 @@
 KINDS = ("walk", "rest", "transfer", "reach", "lift", "lower", "carry", "push", "pull", "hold", "hand_work", "other")
 IDLE = ("walk", "rest")
 """No method decides these, unless the assessor chooses one."""
+BETWEEN_WORK = (*IDLE, "transfer")
+"""The kinds in which the hands are at no work."""
 LIFTS = ("lift", "lower")
 WHEELED = ("push", "pull")
 HANDLING = (*LIFTS, "carry")

@@ -15,7 +15,7 @@ from ..observation import Observation
 from ..task.conditions import Conditions
 from ..task.rows import TaskRow
 from ..timing import stretches
-from .kinds import IDLE, LEAST_LOAD_KG, STAYS, WHEELED
+from .kinds import BETWEEN_WORK, IDLE, LEAST_LOAD_KG, STAYS, WHEELED
 from .parameters import CUTTING
 from .segment import Segment, laid_over, overlapping
 
@@ -121,7 +121,7 @@ def with_stated_work(
 
     found = [each for segment in segments for each in named(segment)]
     found = _filled(found, conditions, lambda row: row.handling, ("walk", "rest"))
-    busy = {conditions.at(each.middle).name for each in found if each.kind not in (*IDLE, "transfer")}
+    busy = {conditions.at(each.middle).name for each in found if each.kind not in BETWEEN_WORK}
     found = _filled(found, conditions, lambda row: None if row.name in busy else _stated_hand_work(row), ("rest",))
     return _with_stated_forces(found, conditions)
 
@@ -131,7 +131,7 @@ def _with_stated_forces(segments: list[Segment], conditions: Conditions) -> list
     over = list[Segment]()
     for start, stop in stretches(conditions.each(lambda row: row.exerts)).tolist():
         inside = overlapping(segments, start, stop)
-        if not any(each.kind not in (*IDLE, "transfer") and start <= each.middle < stop for each in inside):
+        if not any(each.kind not in BETWEEN_WORK and start <= each.middle < stop for each in inside):
             resting = [each for each in inside if each.kind == "rest"]
             idle, kind = (resting, "hold") if resting else ([each for each in inside if each.kind == "walk"], "other")
             over += [Segment(kind, max(each.start, start), min(each.stop, stop)) for each in idle]

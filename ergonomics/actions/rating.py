@@ -16,7 +16,7 @@ from ..methods.rula import RULA
 from ..timing import frames_in
 from ..work import ObservedWork
 from .key_posture import bend, key_posture
-from .kinds import IDLE, WHEELED
+from .kinds import BETWEEN_WORK, IDLE, WHEELED
 from .parameters import ELEMENTS, PROPOSALS
 from .segment import Segment
 
@@ -142,7 +142,7 @@ class _Rater:
         if not found:
             found = self._findings([method for method in METHODS if method.decides(work, segment)], segment)
             # Nothing awkward goes unscored because its own method could not be applied.
-            if (pinned or segment.kind not in (*IDLE, "transfer")) and not any(method_of(key).whole for key in found):
+            if (pinned or segment.kind not in BETWEEN_WORK) and not any(method_of(key).whole for key in found):
                 found = self._findings([REBA], segment) | found
         # With no load to leave out, the two kinds of REBA are one.
         if REBA_POSTURE.key in found and REBA.key in found and not segment.load_kg:
@@ -227,7 +227,7 @@ class _Rater:
         return max(self._moment, min(round(ELEMENTS.hardest_share * frames), ELEMENTS.most_moments * self._moment))
 
     def _hands(self, segment: Segment, frame: int) -> str | None:
-        if segment.kind in (*IDLE, "transfer"):
+        if segment.kind in BETWEEN_WORK:
             return None
         if stated := segment.lifts[0].hands if segment.lifts else self._work.conditions.at(frame).hands:
             return stated

@@ -2,26 +2,15 @@
 
 import numpy as np
 
-from ...body.aiming import unit
 from ...core.arrays import Floats
-from ...core.joints import Joint as J
 from ...core.units import GRAVITY_M_S2
-from ..angles import HIPS
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..worksheet import Value
-from .linkage import Linkage, Loads
+from .linkage import Loads
 
 BENDING, TWISTING, SIDEWAYS, ACROSS, ALONG, AHEAD = range(6)
 """The parts of a load on the disc. The moments bend the trunk forwards, twist it to the left and bend it to the right.
 The forces point to the left, up the trunk and forwards."""
-
-
-def disc_axes(linkage: Linkage) -> Floats:
-    """Return (3, frames, 3) directions: to the left of the hips, up the trunk, and forwards."""
-    joints_m = linkage.joints_m
-    along = unit(joints_m[J.NECK] - joints_m[HIPS].mean(0))
-    ahead = unit(np.cross(joints_m[J.LEFT_HIP] - joints_m[J.RIGHT_HIP], along))
-    return np.array([np.cross(along, ahead), along, ahead])
 
 
 def on_the_disc(loads: Loads, axes: Floats) -> Floats:

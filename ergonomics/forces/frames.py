@@ -17,7 +17,7 @@ from ..angles import ELBOWS, HANDS, HIPS, SHOULDERS, WRISTS, Angles, facing
 from ..blocks import BLOCK_FRAMES, assembled, spans
 from ..settings import ScoreSettings
 from .accelerations import accelerations_of
-from .back import compression_n, disc_axes, on_the_disc
+from .back import compression_n, on_the_disc
 from .hands import HandLoads
 from .linkage import GRAVITY, WHOLE, Linkage, Loads
 from .segments import segments_of
@@ -65,6 +65,10 @@ class Forces:
     dynamics: Callable[[], Dynamics]
     """They take longest, and live scores do without them. So they are worked out when first asked for."""
 
+    def bearing(self, frames: slice) -> Bools:
+        """Return (2,) whether each hand has a force on it in any of some frames."""
+        return np.asarray(np.nan_to_num(self.hand_forces_n[..., frames]).any((1, 2)))
+
 
 @dataclass(frozen=True, eq=False)
 class Demands:
@@ -100,7 +104,7 @@ class _Model:
     def static(self, frames: slice) -> dict[str, Floats]:
         """Return some frames of ``Forces``."""
         demands, linkage = self._demands, self._overridden(self._posed(frames), frames)
-        axes, own, weight_kg = disc_axes(linkage), linkage.own_loads(), demands.weight_kg[frames]
+        axes, own, weight_kg = linkage.disc_axes, linkage.own_loads(), demands.weight_kg[frames]
         (grips_m, shares), other_n = self._grips(linkage, frames), self._other_forces_n(linkage, frames, own)
         load, other = (
             linkage.loads(HANDS, grips_m, shares * GRAVITY),
@@ -138,7 +142,7 @@ class _Model:
         )
         found = {
             "moment_nm": np.linalg.norm(total.moment_nm[0], axis=-1),
-            "compression_n": compression_n(on_the_disc(total, disc_axes(linkage)), self._settings),
+            "compression_n": compression_n(on_the_disc(total, linkage.disc_axes), self._settings),
             "ground_force_n": -total.force_n[WHOLE, :, 1],
         }
         return self._scored(found, frames, np.float32)
@@ -191,7 +195,7 @@ class _Model:
 
     def _other_forces_n(self, linkage: Linkage, frames: slice, own: Loads) -> Floats:
         """Hands that lean take a share of the upper body's weight, which grows as the trunk tips."""
-        hands, along = self._demands.hands, disc_axes(linkage)[1]
+        hands, along = self._demands.hands, linkage.disc_axes[1]
         tipped = np.hypot(along[:, 0], along[:, 2]) * self._settings.leaning_percent / 100
         leaning_n = hands.leaning[:, frames, None] * tipped[:, None] * -own.force_n[0] * self._demands.mass_kg
         return np.asarray(hands.forces_n(frames, facing(*linkage.joints_m[HIPS])) + leaning_n, np.float32)

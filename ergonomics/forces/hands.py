@@ -10,7 +10,7 @@ from ...body.contact import UP
 from ...core.arrays import Bools, Floats
 from ...core.spill import long_array, releasing
 from ...core.units import GRAVITY_M_S2
-from ..actions.kinds import IDLE, KINDS, WHEELED
+from ..actions.kinds import BETWEEN_WORK, KINDS, WHEELED
 from ..actions.segment import Segment, frames_of_kinds
 from ..angles import ANKLES, HANDS, SIDES, Geometry
 from ..lifts.rating import Lift
@@ -61,7 +61,7 @@ def hand_loads_of(
     A gauge gives only the level part of a push or a pull. People add a vertical part, to turn it along their arms.
     """
     count, steepest = len(time_s), np.tan(np.radians(settings.handle_slope_deg))
-    working = frames_of_kinds(segments, count, *{*KINDS} - {*IDLE, "transfer"})
+    working = frames_of_kinds(segments, count, *{*KINDS} - {*BETWEEN_WORK})
     exerted_kg, shift_m = long_array((3, 2, count), np.float32), long_array((2, count), np.float32)
     stated_kg, left_share = np.zeros(count, np.float32), conditions.each(_left_share, np.float32)
     exerted_kg[:], shift_m[:] = 0, 0

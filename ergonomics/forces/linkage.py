@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...body.aiming import unit
 from ...body.contact import UP
 from ...core.arrays import Floats
 from ...core.jit import kernel
@@ -92,6 +93,14 @@ class Linkage:
         floor_m = self.joints_m[J.PELVIS].copy()
         floor_m[:, 1] = self.joints_m[ANKLES, :, 1].min(0) - _ANKLE_M
         return np.array([l5s1_m, *self.joints_m[LIMB_JOINTS], floor_m], np.float32)
+
+    @cached_property
+    def disc_axes(self) -> Floats:
+        """(3, frames, 3) the L5/S1 disc's directions: to the left of the hips, up the trunk, and forwards."""
+        joints_m = self.joints_m
+        along = unit(joints_m[J.NECK] - joints_m[HIPS].mean(0))
+        ahead = unit(np.cross(joints_m[J.LEFT_HIP] - joints_m[J.RIGHT_HIP], along))
+        return np.array([np.cross(along, ahead), along, ahead])
 
     def loads(self, bones: list[J], points_m: Floats, forces_n: Floats, torques_nm: Floats | None = None) -> Loads:
         """Return the loads of (n, frames, 3) forces that act on some bones at some points, and of torques on them."""

@@ -17,7 +17,7 @@ from ...core.language import _
 from ...core.units import GRAVITY_M_S2
 from ..angles import ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Angles, dot
 from ..settings import ScoreSettings
-from .back import BENDING, disc_axes, muscle_force_n, on_the_disc
+from .back import BENDING, muscle_force_n, on_the_disc
 from .linkage import JOINTS, Linkage, Loads
 
 PEOPLE = {"female": ("women", 61.9, 1.62), "male": ("men", 73.0, 1.75)}
@@ -66,7 +66,7 @@ class Strengths:
 
     def __init__(self, linkage: Linkage, angles: Angles, frames: slice, settings: ScoreSettings) -> None:
         joints_m, turned, self._settings = linkage.joints_m, linkage.turned, settings
-        self._disc = disc_axes(linkage)
+        self._disc = linkage.disc_axes
         arm, thigh = unit(joints_m[ELBOWS] - joints_m[SHOULDERS]), unit(joints_m[KNEES] - joints_m[HIPS])
         chest = turned[J.SPINE3]
         # An arm that hangs is raised forwards, and any other away from the trunk.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...core.language import _, joined
-from ..actions.kinds import IDLE
+from ..actions.kinds import BETWEEN_WORK
 from ..actions.segment import Segment
 from ..hand_work import HandWork, hand_task, seen_hand_work, typed_hand_work
 from ..settings import ScoreSettings
@@ -28,7 +28,7 @@ class HandRating:
 def _decides(work: ObservedWork, segment: Segment) -> bool:
     """Where an effort is given, they decide a task's hand work; or if it has none, its other work with the hands."""
     row = work.conditions.at(segment.middle)
-    if row.effort is None or segment.kind in (*IDLE, "transfer"):
+    if row.effort is None or segment.kind in BETWEEN_WORK:
         return False
     return segment.is_like("hand_work") or hand_task(row) not in work.once(_with_hand_work)
 

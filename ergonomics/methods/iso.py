@@ -18,7 +18,7 @@ from ..draws import half_width
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
 from ..task.conditions import rests_arms
 from ..timing import before_gap, bridged, stretches
-from ..work import ObservedWork
+from ..work import PARTS, ObservedWork
 from ..worksheet import Flag, Score, Value, band
 from .entry import Columns, Figure, Finding, TaskMethod, WordColumn
 
@@ -26,7 +26,6 @@ ZONES = ("acceptable", "time_limited", "not_recommended")
 _EDGES_DEG = {"trunk": (20, 60), "head": (25, 85), "upper_arm": (20, 60), "trunk_turn": (10, 10), "neck": (25, 25)}
 _OF_THE_NECK = ("neck_side_bend", "neck_twist")
 """The standard asks for a symmetric neck, and gives no angle. These take theirs from the settings."""
-_BODY_PARTS = ("neck", "trunk", "left_arm", "right_arm")
 """By the rows of ``ObservedWork.marked``."""
 _FLICKER_S = 0.5
 HOLD_RISK = 2
@@ -195,7 +194,7 @@ def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
         digits=1,
         unit="s",
         frame=min(max(middle, segment.start), segment.stop - 1),
-        part=_BODY_PARTS[row],
+        part=[*PARTS][row],
         error_risks=(low, high),
         marked=hold.marked,
         guessed=hold.guessed,

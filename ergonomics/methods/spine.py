@@ -64,14 +64,19 @@ def disc_loads(work: ObservedWork, case: Case) -> tuple[Floats, Floats]:
 
 
 def _rework(work: ObservedWork, case: Case) -> Steps:
+    return _compression(work, disc_loads(work, case))
+
+
+def _compression(work: ObservedWork, loads: tuple[Floats, Floats]) -> Steps:
     # A load behind the hips would seem to relieve the back, but no more load may ever score less.
-    unloaded_n, loaded_n = (compression_n(each, work.settings) for each in disc_loads(work, case))
+    unloaded_n, loaded_n = (compression_n(each, work.settings) for each in loads)
     return {"value": np.maximum(unloaded_n, loaded_n).astype(np.float32)}
 
 
 def _score(work: ObservedWork) -> FrameScores:
     def more(case: Case) -> Steps:
-        return {**_rework(work, case), "shear": shear_n(disc_loads(work, case)[1]).astype(np.float32)}
+        loads = disc_loads(work, case)
+        return {**_compression(work, loads), "shear": shear_n(loads[1]).astype(np.float32)}
 
     usual, highest = (
         assembled(len(work.time_s), ((case.frames, of_case(case)) for case in work.cases(sheet)))

@@ -5,23 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.language import _
-from ..actions.kinds import IDLE, LEAST_LOAD_KG, STAYS, WHEELED
+from ..actions.kinds import BETWEEN_WORK, LEAST_LOAD_KG, STAYS, WHEELED
 from ..actions.segment import Segment
 from ..forces.linkage import JOINTS
 from ..forces.strength import STRAINED_LABELS
 from ..lifts.rating import OVER_LIMIT
 from ..limiting_joint import PART_ROWS, JointStrengths, joint_strengths
 from ..settings import ScoreSettings
-from ..work import ObservedWork
+from ..work import PARTS, ObservedWork
 from .entry import Columns, Figure, Finding, Readout, ScoreLimit, TaskMethod
 
-_PARTS = ("neck", "trunk", "left_arm", "right_arm", "legs")
 _HIGH = 3
 
 
 def _decides(work: ObservedWork, segment: Segment) -> bool:
     """The lifting index and the back's load decide a lift, and its strength is for reference."""
-    if segment.kind in (*IDLE, "transfer"):
+    if segment.kind in BETWEEN_WORK:
         return False
     holds = segment.kind in (*STAYS, "other") and (segment.load_kg or 0) >= LEAST_LOAD_KG
     return holds or segment.kind in ("carry", *WHEELED) or work.conditions.at(segment.middle).exerts
@@ -36,8 +35,7 @@ def _unsaid(work: ObservedWork, segment: Segment) -> tuple[str, ...]:
 
 def _is_shown(work: ObservedWork, segment: Segment) -> bool:
     """A push that is only stated may have no posture with the hands on a handle."""
-    forces_n = np.nan_to_num(work.forces.hand_forces_n[..., segment.frames])
-    return segment.kind not in WHEELED or bool(_unsaid(work, segment) or forces_n.any())
+    return segment.kind not in WHEELED or bool(_unsaid(work, segment) or work.forces.bearing(segment.frames).any())
 
 
 def _risk(found: JointStrengths, settings: ScoreSettings, *, of_all: bool = False) -> int:
@@ -49,7 +47,7 @@ def _risk(found: JointStrengths, settings: ScoreSettings, *, of_all: bool = Fals
 
 
 def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
-    working = [each for each in segments if each.kind not in (*IDLE, "transfer") and _is_shown(work, each)]
+    working = [each for each in segments if each.kind not in BETWEEN_WORK and _is_shown(work, each)]
     rated = [(found, each) for each in working if not _unsaid(work, each) and (found := joint_strengths(work, each))]
     if not rated:
         needs = tuple(dict.fromkeys(column for each in working for column in _unsaid(work, each)))
@@ -73,7 +71,7 @@ def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
         unit="%",
         severity=min(float(found.use[at]), 3) / 1.5,
         frame=frame,
-        part=_PARTS[PART_ROWS[at]],
+        part=[*PARTS][PART_ROWS[at]],
         error_risks=(risk, _risk(found, work.settings, of_all=True)),
         highest_risk=all_day,
         needs=("hours_per_day",) * (all_day > risk),

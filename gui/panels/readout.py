@@ -8,8 +8,9 @@ from imgui_bundle import imgui
 
 from ...core.language import _, joined
 from ...core.postures import NOBODY
-from ...ergonomics.assessment import PARTS, RISK_NAMES, Assessment
+from ...ergonomics.assessment import RISK_NAMES, Assessment
 from ...ergonomics.methods.entry import Readout
+from ...ergonomics.work import PARTS
 from ...render.colours import RISK
 from ...results.readout import frame_readout, readout_at
 from ...results.wording import MARK, UNDETERMINED_LABEL, posture_label

@@ -15,13 +15,13 @@ from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.language import _, joined
 from ...core.things import FURNITURE, Thing, Things, in_a_free_place, with_things
-from ...core.units import require_centimetres
+from ...core.units import LENGTHS_M, require_centimetres
 from ...ergonomics.angles import ANKLES, HANDS
 from ...ergonomics.clearance import COLLIDES_M, at_hand, clearance_m
 from ...render.figure import PosedFigure
 from ...render.things import posed_things
 from ...render.viewpoint import FOCAL_LENGTH, Viewpoint
-from ...results.store.scene import UNITS_M, read_scene
+from ...results.store.scene import read_scene
 from ..toolkit import theme
 from ..toolkit.layout import Box
 from ..toolkit.ui import Ui, typed_number
@@ -140,7 +140,7 @@ class SceneEditor:
         imgui.end()
 
     def _import_form(self, shown: ShownFrame) -> None:
-        ui, units = self._ui, ["", *UNITS_M]
+        ui, units = self._ui, ["", *LENGTHS_M]
 
         def read(text: str) -> None:
             if text.strip():

@@ -89,10 +89,7 @@ def strength_table(work: Assessment, action: Action, score: Cell | None = None) 
 
 def limiting_text(work: Assessment, action: Action) -> list[Text]:
     """Name an action's limiting joint, if the hands bear something in it."""
-    if (
-        not np.nan_to_num(work.forces.hand_forces_n[..., action.frames]).any()
-        or (found := work.strengths(action)) is None
-    ):
+    if not work.forces.bearing(action.frames).any() or (found := work.strengths(action)) is None:
         return []
     said = _("Strength, for reference. {joint}: {once:.0f}% of women can do it once, and {daily:.0f}% this often.")
     once, daily = (each[0, found.limiting] for each in (found.once_percent, found.percent))

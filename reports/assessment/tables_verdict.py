@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...core.language import Text, _, joined
-from ...ergonomics.assessment import PARTS
 from ...ergonomics.findings import Findings
 from ...ergonomics.methods.entry import Finding, Method, TaskMethod
 from ...ergonomics.methods.registry import METHODS
+from ...ergonomics.work import PARTS
 from ...results.result import Result
 from ...results.summary import coverage_seconds, length_s
 from ...results.wording import ABOUT_LABELS, NOT_ASSESSED_LABEL, clock, duration_text

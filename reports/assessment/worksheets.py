@@ -109,7 +109,8 @@ def other_scores(result: Result, action: Action) -> list[Text]:
                 if found.risk is None
                 else _("For reference: {score}.", score=score_text(method.key, found))
             )
-    lines += limiting_text(work, action) * ("strength" not in action.by_method and not action.segment.method)
+    if "strength" not in action.by_method and not action.segment.method:
+        lines += limiting_text(work, action)
     scores = [
         score_text(method.key, frame_finding(method, work.scores[method.key], frame))
         for method in frame_methods()

@@ -90,11 +90,6 @@ def level(risk: int) -> Cell:
     return Cell(risk_label(risk), risk=risk)
 
 
-def risk_bar(seconds: Floats) -> Cell:
-    """Draw (5,) times at each risk."""
-    return Cell("", bar=tuple(zip(shares_of(seconds), RISK_CODES, strict=True)))
-
-
 def shares_of(seconds: Floats) -> list[float]:
     """Return (n,) times as shares of their sum; zeros if there is none."""
     return [float(each) for each in seconds / max(seconds.sum(), 1e-9)]

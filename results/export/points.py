@@ -13,11 +13,11 @@ from ...body.kinematics import forward_kinematics
 from ...core.arrays import Floats
 from ...core.joints import JOINT_NAMES, Source
 from ...core.joints import Joint as J
+from ...ergonomics.blocks import BLOCK_FRAMES, spans
 from ...pipeline.mocap.axes import world_from_file
 from ...pipeline.mocap.systems import EXPORTED_NAMES, HEAD_POINTS_M
 from .timing import Clip
 
-_BLOCK_FRAMES = 4096
 _ON_A_LEFT_FOOT_M = {"BigToe": (-0.015, -0.05, 0.19), "SmallToe": (0.045, -0.055, 0.15), "Heel": (0.0, -0.045, -0.055)}
 """From the ankle of the mean man."""
 _MEAN_FOOT_M = 0.154
@@ -42,8 +42,7 @@ def _points(rest_joints_m: Floats) -> dict[str, tuple[int, int, Floats]]:
 def _blocks(clip: Clip, rest_joints_m: Floats) -> Iterator[Floats]:
     """Yield the (frames, points, 3) world positions in order; NaN where not measured."""
     bones, sourced_by, offsets_m = map(np.array, zip(*_points(rest_joints_m).values(), strict=True))
-    for start in range(0, len(clip.time_s), _BLOCK_FRAMES):
-        frames = slice(start, start + _BLOCK_FRAMES)
+    for frames in spans(len(clip.time_s), BLOCK_FRAMES):
         turned, joints_m = forward_kinematics(clip.rotvecs[frames], rest_joints_m, clip.pelvis_m[frames])
         points_m = joints_m[:, bones] + (turned[:, bones] @ offsets_m[..., None])[..., 0]
         points_m[clip.sources[frames][:, sourced_by] != Source.MEASURED] = np.nan

@@ -13,10 +13,11 @@ from ...core.formats.tables import spreadsheet_text
 from ...core.joints import JOINT_COUNT, JOINT_NAMES, SOURCE_NAMES
 from ...ergonomics.actions.kinds import KINDS
 from ...ergonomics.angles import SIDES
-from ...ergonomics.assessment import PARTS, RISK_NAMES
+from ...ergonomics.assessment import RISK_NAMES
 from ...ergonomics.blocks import blocks
 from ...ergonomics.methods.entry import Columns, FrameMethod, WordColumn
 from ...ergonomics.methods.registry import METHODS
+from ...ergonomics.work import PARTS
 from ..result import Result
 
 _DIGITS = {"deg": 1, "kg": 2, "n": 0}

@@ -11,11 +11,11 @@ from ...core.errors import InputError
 from ...core.files import require_file, written_whole
 from ...core.language import _
 from ...core.things import LARGEST_M, MESH, Surface, Thing, Things
+from ...core.units import LENGTHS_M
 from ...core.versions import require_version
 
 FORMAT_VERSION = 1
 SCENE_FILE = "scene.npz"
-UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".stl")
 MOST_TRIANGLES, MOST_BYTES = 500_000, 100_000_000
 _SMALLEST_M = 0.02
@@ -36,7 +36,7 @@ def read_scene(path: Path | str, unit: str | None = None, up: str | None = None)
     if suffix not in MESH_SUFFIXES:
         raise InputError(_("{path} is not a scene. Give a {known} file.", path=path, known=", ".join(MESH_SUFFIXES)))
     unit, up = unit or "m" * suffix.startswith(".gl"), up or ("z" if suffix == ".stl" else "y")
-    if unit not in UNITS_M or up not in ("y", "z"):
+    if unit not in LENGTHS_M or up not in ("y", "z"):
         raise InputError(
             _("Give the unit of {path} (--scene-unit): m, cm, mm or in. Its upward axis is y or z.", path=path)
         )
@@ -44,7 +44,7 @@ def read_scene(path: Path | str, unit: str | None = None, up: str | None = None)
     if not 0 < len(mesh.faces) <= MOST_TRIANGLES:
         problem = _("{path} has {count:,} triangles. A scene must have from 1 to {most:,}.")
         raise InputError(problem(path=path, count=len(mesh.faces), most=MOST_TRIANGLES))
-    vertices_m = UNITS_M[unit] * (mesh.vertices if up == "y" else mesh.vertices[:, [0, 2, 1]] * (1, 1, -1))
+    vertices_m = LENGTHS_M[unit] * (mesh.vertices if up == "y" else mesh.vertices[:, [0, 2, 1]] * (1, 1, -1))
     low_m, high_m = vertices_m.min(0), vertices_m.max(0)
     if not _SMALLEST_M <= (size_m := (high_m - low_m).max()) <= LARGEST_M:
         raise InputError(
