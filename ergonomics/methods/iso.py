@@ -26,7 +26,6 @@ ZONES = ("acceptable", "time_limited", "not_recommended")
 _EDGES_DEG = {"trunk": (20, 60), "head": (25, 85), "upper_arm": (20, 60), "trunk_turn": (10, 10), "neck": (25, 25)}
 _OF_THE_NECK = ("neck_side_bend", "neck_twist")
 """The standard asks for a symmetric neck, and gives no angle. These take theirs from the settings."""
-"""By the rows of ``ObservedWork.marked``."""
 _FLICKER_S = 0.5
 HOLD_RISK = 2
 """Of a hold that is too long."""
