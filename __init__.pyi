@@ -47,7 +47,12 @@ from .design.improve.options import Improvement as Improvement
 from .design.improve.population import population as population
 from .design.improve.run import improve as improve
 from .design.improve.search import Limits as Limits
+from .design.plans.files import read_plan as read_plan
+from .design.plans.files import write_plan as write_plan
+from .design.plans.result import simulate_plan as simulate_plan
+from .design.rehearsal import rehearse as rehearse
 from .design.what_if import what_if as what_if
+from .ergonomics.change import Lock as Lock
 from .gui.entry import edit_study as edit_study
 from .gui.entry import replay as replay
 from .gui.options import WindowOptions as WindowOptions
@@ -82,6 +87,9 @@ from .results.store.scene import read_scene as read_scene
 from .simulate.actions import action_sequence as action_sequence
 from .simulate.cycle import work_cycle as work_cycle
 from .simulate.handling import handling as handling
+from .simulate.plan import Place as Place
+from .simulate.plan import Plan as Plan
+from .simulate.plan import Step as Step
 from .simulate.sensor import SENSORS as SENSORS
 from .simulate.shot import Shot as Shot
 from .simulate.tour import posture_tour as posture_tour

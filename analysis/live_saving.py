@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -38,6 +39,8 @@ class LiveSaver:
     played: tuple[Path | None, CameraHints] = (None, CameraHints())
     """The recording that stands in for the camera, if any."""
     scene: Things | None = None
+    finish: Callable[[Result], Result] = lambda result: result
+    """What is done to each result before it is saved."""
     _stopping: threading.Event = field(default_factory=threading.Event, init=False)
 
     def __enter__(self) -> "LiveSaver":
@@ -60,7 +63,7 @@ class LiveSaver:
             result = replace(result, others=[*result.others], scene=self.scene)
         if recording and recording == session.recording_path:
             result = replace(result, recording_mark=result.recording_mark + STILL_GROWING)
-        return in_place_of(result, self.folder, self.scoring)
+        return self.finish(in_place_of(result, self.folder, self.scoring))
 
     def _run(self) -> None:
         wait_s = EVERY_S

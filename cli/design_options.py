@@ -9,6 +9,7 @@ from ..core.errors import InputError
 from ..core.language import _
 
 if TYPE_CHECKING:
+    from ..body.model import ShapedBody
     from ..core.things import Things
     from ..results.result import Result
 
@@ -62,3 +63,28 @@ def add_part_arguments(parser: argparse.ArgumentParser) -> None:
 def part_of(options: argparse.Namespace) -> dict[str, Any]:
     """Return what the flags of ``add_part_arguments`` say."""
     return {"between_s": options.between_s and tuple(options.between_s), "task": options.task_name}
+
+
+def add_worker_arguments(parser: argparse.ArgumentParser, title: str) -> None:
+    worker = parser.add_argument_group(title)
+    worker.add_argument("--sex", type=str.lower, choices=("female", "male"))
+    worker.add_argument("--percentile", type=float, metavar="P", help="of stature among Korean adults of that sex")
+    worker.add_argument("--stature-mm", type=float, metavar="MM")
+    worker.add_argument("--mass-kg", type=float, metavar="KG")
+    worker.add_argument("--body", type=Path, metavar="FILE", help="a body made by body, in place of the four above")
+
+
+def worker_of(options: argparse.Namespace) -> "ShapedBody | None":
+    """Return the body that the flags of ``add_worker_arguments`` give, if they give one."""
+    from ..body.anthropometry.making import make_body
+    from ..body.files.models import load_body
+
+    sizes = {name: getattr(options, name) for name in ("percentile", "stature_mm", "mass_kg")}
+    sized = any(size is not None for size in sizes.values())
+    if options.body and (options.sex or sized):
+        raise InputError(_("Give the worker as --body, or by --sex and size, not both."))
+    if sized and not options.sex:
+        raise InputError(_("Another worker's size needs --sex too."))
+    if options.body:
+        return load_body(options.body).shaped()
+    return make_body(options.sex, **sizes, parts=1) if options.sex else None

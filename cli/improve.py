@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..core.language import joined
 from ..core.units import require_centimetres
 from .design_options import add_part_arguments, add_scene_arguments, in_scene, part_of
 from .scoring_options import add_report_arguments
@@ -33,6 +34,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     for length_cm in options.height_cm or ():
         require_centimetres("--height-cm", length_cm)
     require_centimetres("--closer-cm", options.closer_cm)
+    from ..design.improve.pictures import equipment_of
     from ..design.improve.run import PAGE, improve
     from ..design.improve.search import Limits
     from ..results.store.files import load_result
@@ -55,6 +57,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     terminal.clear_progress()
     for option in found.options:
         terminal.outcome(option.result.folder, option.sentence)
+        for line in equipment_of(found.recorded, option.result):
+            terminal.outcome(joined("", ("  ", line)))
     for note in found.notes:
         terminal.outcome(note)
     terminal.outcome(options.out / PAGE)

@@ -13,6 +13,7 @@ from ..capture.hints import CameraHints
 from ..core.errors import ErgodepthError, InputError, UnavailableError
 from ..core.language import _, joined
 from ..core.things import with_things
+from ..design.rehearsal import Rehearsal
 from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.task.files import as_task
 from ..gui.entry import require_display, watch_live
@@ -72,6 +73,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     folder, settings = options.out / folder_names([named], options.out)[0], track_settings(options, causal=True)
     saver = LiveSaver(session, folder, settings, task, setting_changes(options), options.report_lang, played)
     saver.scene = with_things(stored_scene(folder) or (), things)
+    rehearsal = Rehearsal(saver.scene)
+    saver.finish = rehearsal.result
     with running(session, terminal), saver:
         if window is not None:
             saver.task = watch_live(
@@ -79,7 +82,9 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
                 replace(window, scene=saver.scene),
                 task,
                 scoring,
-                *(partial(setattr, saver, name) for name in ("task", "scene")),
+                partial(setattr, saver, "task"),
+                partial(setattr, saver, "scene"),
+                rehearsal,
             )
         else:
             _print_progress(session, terminal)

@@ -1,19 +1,23 @@
 """``ergodepth whatif``."""
 
 import argparse
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from ..core.language import _
 from ..core.units import require_centimetres
-from .design_options import add_part_arguments, add_scene_arguments, in_scene, part_of
+from .design_options import (
+    add_part_arguments,
+    add_scene_arguments,
+    add_worker_arguments,
+    part_of,
+    scene_things,
+    worker_of,
+)
 from .scoring_options import add_report_arguments, require_no_result, save_and_print
 from .terminal import Terminal
-
-if TYPE_CHECKING:
-    from ..body.model import ShapedBody
 
 _LENGTHS = {
     "raise-cm": "raise_m",
@@ -40,12 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--population", action="store_true", help="also print what share of adults can do it")
     add_part_arguments(parser)
     add_scene_arguments(parser)
-    worker = parser.add_argument_group("another worker")
-    worker.add_argument("--sex", type=str.lower, choices=("female", "male"))
-    worker.add_argument("--percentile", type=float, metavar="P", help="of stature among Korean adults of that sex")
-    worker.add_argument("--stature-mm", type=float, metavar="MM")
-    worker.add_argument("--mass-kg", type=float, metavar="KG")
-    worker.add_argument("--body", type=Path, metavar="FILE", help="a body made by body, in place of the four above")
+    add_worker_arguments(parser, "another worker")
     add_report_arguments(parser)
 
 
@@ -54,6 +53,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     for flag, name in _LENGTHS.items():
         require_centimetres(f"--{flag}", length_cm := getattr(options, flag.replace("-", "_")))
         changes[name] = length_cm and length_cm / 100
+    from ..core.things import with_things
+    from ..design.plans.result import require_no_recording
     from ..design.what_if import what_if
     from ..reports.headline import headline
     from ..results.store.files import load_result
@@ -62,10 +63,16 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     if recorded.folder and options.out.resolve() == recorded.folder.resolve():
         raise InputError(_("{path} is the recorded result. Write the simulation to another folder.", path=options.out))
     require_no_result(options.out, overwrite=options.overwrite)
-    recorded, progress = in_scene(recorded, options), partial(terminal.progress, options.out.name)
-    simulated = what_if(
-        recorded, body=_worker(options), scene=options.scene and recorded.scene, progress=progress, **changes
-    )
+    require_no_recording(options.out)
+    things, progress = scene_things(options), partial(terminal.progress, options.out.name)
+    # A new version of a mesh goes where the old one was. Furniture goes where its own scene has it.
+    kept = [
+        each
+        for each in recorded.scene or ()
+        if each.mesh or not any(each.name and each.name == new.name for new in things)
+    ]
+    scene = with_things(kept, things) if things else None
+    simulated = what_if(recorded, body=worker_of(options), scene=scene, progress=progress, **changes)
     terminal.clear_progress()
     terminal.outcome(recorded.folder, headline(recorded))
     save_and_print(simulated, options.out, options, terminal)
@@ -73,21 +80,6 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
         from ..design.improve.page import population_rows
         from ..design.improve.population import population
 
-        for label, share in population_rows([population(recorded, **changes)]):
+        for label, share in population_rows([population(replace(recorded, scene=scene or recorded.scene), **changes)]):
             terminal.outcome(label, getattr(share, "text", share))
     return 0
-
-
-def _worker(options: argparse.Namespace) -> "ShapedBody | None":
-    from ..body.anthropometry.making import make_body
-    from ..body.files.models import load_body
-
-    sizes = {name: getattr(options, name) for name in ("percentile", "stature_mm", "mass_kg")}
-    sized = any(size is not None for size in sizes.values())
-    if options.body and (options.sex or sized):
-        raise InputError(_("Give the worker as --body, or by --sex and size, not both."))
-    if sized and not options.sex:
-        raise InputError(_("Another worker's size needs --sex too."))
-    if options.body:
-        return load_body(options.body).shaped()
-    return make_body(options.sex, **sizes, parts=1) if options.sex else None

@@ -40,9 +40,14 @@ def ordered_kernel(function: Function) -> Function:
     return _compiled(function, _FAST_MATH - {"reassoc"})
 
 
-def _compiled(function: Function, fast_math: set[str]) -> Function:
+def lean_kernel(function: Function) -> Function:
+    """Like ``kernel``, for a function that makes no array. It counts no references, which makes small calls cheap."""
+    return _compiled(function, _FAST_MATH, _nrt=False)
+
+
+def _compiled(function: Function, fast_math: set[str], **options: bool) -> Function:
     folder = _cache_folder(Path(function.__code__.co_filename))
-    compiler = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", fastmath=fast_math)
+    compiler = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", fastmath=fast_math, **options)
     # Numba reads this setting once for each function, here. Other users of Numba get their own value back.
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:

@@ -5,19 +5,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body.model import ShapedBody
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
 from ..core.motion import Motion
+from ..core.solids import solids_of
 from ..core.things import Things
+from ..ergonomics.angles import HANDS
 from ..ergonomics.assessment import Assessment, assess
 from ..ergonomics.change import WhatIf
-from ..ergonomics.timing import first_of_each
-from .aims import aims_of
-from .changed_overrides import for_new_poses
-from .changed_task import task_for, with_actions
-from .changed_work import with_poses
-from .posing import Aim, Posed, posed
+from ..ergonomics.timing import first_of_each, frames_in, smoothed
+from ..simulate.human.moves import Acted
+from ..simulate.human.posture import human_of
+from .redo.following import retargeted, with_hands_on
+from .redo.motion import FAILS_M, renamed_postures
+from .redo.overrides import for_new_poses
+from .redo.task import task_for, with_actions
+from .redo.visits import working_hands
 
-_PERIOD_S = 0.2
+_PERIOD_S, _TAKES_HOLD_S = 0.2, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,23 +31,47 @@ class Attempt:
     scores: Assessment
     frame: int
     """The newest with a pose."""
-    aim: Aim
-    """The newest, which serves for the frames that come before the next attempt."""
+    firm: Floats
+    """(2,) how far each hand is at work now. It serves for the frames that come before the next attempt."""
+    seated: bool
     short: bool
     """Whether it cannot reach now."""
 
 
 class StandIn:
-    """Does the worker's actions at five frames a second, and solves each only once. Read ``latest`` from any thread."""
+    """Does the worker's actions at five frames a second, and solves each only once. Read ``latest`` from any thread.
+
+    It cannot know where the work goes next, so it keeps to the worker's footprints.
+    """
 
     def __init__(self, name: str, body: ShapedBody) -> None:
         self.name, self.body = name, body
         self.latest: Attempt | None = None
-        self._poses: dict[float, Posed] = {}
+        self._poses: dict[float, tuple[Floats, Floats, float]] = {}
 
-    def pose(self, rotvecs: Floats, joints_m: Floats, worker: ShapedBody, aim: Aim, things: Things) -> Posed:
-        """Return this body's way to do one of the worker's poses."""
-        return posed(rotvecs, joints_m, worker.joints_m, self.body.joints_m, self.body.mass_kg, aim, things)
+    def poses(
+        self, rotvecs: Floats, joints_m: Floats, worker: ShapedBody, firm: Floats, seated: Bools, things: Things
+    ) -> Acted:
+        """Return this body's way to do the worker's (n, 24, 3) poses, with the hands at work by (n, 2) shares."""
+        joints_m = np.array(joints_m, np.float64)
+        own = retargeted(rotvecs, joints_m, worker.joints_m, self.body.joints_m, seated)
+        acted, working = Acted(*own, np.full((len(firm), 8), np.nan), np.zeros(len(firm))), firm.any(1)
+        if working.any():
+            solids = solids_of(each for each in things if not each.mass_kg)
+            held = with_hands_on(
+                human_of(self.body),
+                own[0][working],
+                own[1][working],
+                joints_m[working][:, HANDS],
+                firm[working],
+                solids,
+            )
+            acted.rotvecs[working], acted.joints_m[working], acted.misses_m[working] = (
+                held.rotvecs,
+                held.joints_m,
+                held.misses_m,
+            )
+        return acted
 
     def follow(self, motion: Motion, scores: Assessment, things: Things) -> None:
         """Catch up with the worker's recent motion and its scores."""
@@ -51,23 +79,32 @@ class StandIn:
         if len(frames := seen[first_of_each(motion.time_s[seen], _PERIOD_S)]) < 2:
             self.latest = None
             return
-        aims, known = aims_of(motion, scores, WhatIf()), self._poses
-        self._poses = {
-            time_s: known.get(time_s)
-            or self.pose(motion.rotvecs[at], motion.joints_m[at], scores.body, aims[at], things)
-            for at, time_s in zip(frames.tolist(), motion.time_s[frames].tolist(), strict=True)
-        }
-        poses = [*self._poses.values()]
-        rotvecs, joints_m = np.array([each.rotvecs for each in poses]), np.array([each.joints_m for each in poses])
-        own = with_poses(motion.at(frames), self.body, rotvecs, joints_m, aims.grip[frames].max(1) > 0)
-        settings = replace(scores.settings, body_mass_kg=0.0)
-        task = task_for(motion, scores, WhatIf(sex=self.body.model.sex))
-        task = for_new_poses(task, (motion.at(frames), scores.body), (own, self.body))
-        # Work that is easy for the worker may be awkward for this body, so it is not given as rest.
-        same = (
-            each for each in scores.actions if each.kind != "rest" or aims.working[:, each.frames].any(0).mean() < 0.5
+        working, seated, worker = working_hands(scores), scores.observation.support.seated, motion.at(frames)
+        firm = np.clip(2 * smoothed(working.T.astype(np.float64), frames_in(motion.time_s, _TAKES_HOLD_S)), 0, 1)
+        times_s = worker.time_s.tolist()
+        if len(new := frames[[each not in self._poses for each in times_s]]):
+            acted = self.poses(motion.rotvecs[new], motion.joints_m[new], scores.body, firm[new], seated[new], things)
+            self._poses |= zip(
+                motion.time_s[new].tolist(),
+                zip(acted.rotvecs, acted.joints_m, acted.misses_m, strict=True),
+                strict=True,
+            )
+        self._poses = {each: self._poses[each] for each in times_s}
+        rotvecs, joints_m, misses_m = map(np.array, zip(*self._poses.values(), strict=True))
+        own = replace(
+            worker,
+            rotvecs=rotvecs,
+            unrepaired_rotvecs=rotvecs,
+            joints_m=joints_m,
+            sex=self.body.model.sex,
+            betas=self.body.betas,
         )
-        task = with_actions(task, scores, same)
-        short = bool(poses[-1].short @ aims.working[:, frames[-1]])
-        own_scores = assess(own, self.body, task, settings, live=True, build="known")
-        self.latest = Attempt(own_scores, len(frames) - 1, aims[seen[-1]], short)
+        own = replace(own, posture=renamed_postures(worker, own, firm[frames].max(1) > 0))
+        task = task_for(scores, WhatIf(sex=self.body.model.sex))
+        task = for_new_poses(task, (worker, scores.body), (own, self.body))
+        # Work that is easy for the worker may be awkward for this body, so it is not given as rest.
+        same = (each for each in scores.actions if each.kind != "rest" or working[:, each.frames].any(0).mean() < 0.5)
+        settings = replace(scores.settings, body_mass_kg=0.0)
+        own_scores = assess(own, self.body, with_actions(task, scores, same), settings, live=True, build="known")
+        short = bool(misses_m[-1] > FAILS_M and working[:, frames[-1]].any())
+        self.latest = Attempt(own_scores, len(frames) - 1, firm[seen[-1]], bool(seated[seen[-1]]), short)

@@ -4,15 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..body.model import ShapedBody
 from ..core.errors import InputError
 from ..core.language import _
 from ..core.things import Things
 from ..ergonomics.change import WhatIf
 from ..results.result import Result
-from .changed_overrides import for_new_poses
-from .changed_task import task_for, with_added_load
-from .changed_work import motion_for
+from .redo.layout import Layout, layout_of
+from .redo.motion import Redoing, blocked_frames, nearest_visit
+from .redo.overrides import for_new_poses
+from .redo.task import task_for, with_added_load, with_moved_tape
+from .redo.visits import Visit, visits_of
+
+_MOST_TROUBLES = 3
 
 
 def what_if(
@@ -23,21 +29,91 @@ def what_if(
     progress: Callable[[int, int], None] | None = None,
     **changes: Any,
 ) -> Result:
-    """Return the same work with another body, in another scene, or with ``changes``, which are those of ``WhatIf``."""
+    """Return the same work with another body, in another scene, or with ``changes``, which are those of ``WhatIf``.
+
+    Work that was done on a thing of the result's scene follows the thing of the same name in ``scene``.
+    """
     sex, stature_m = (body.model.sex, body.stature_m) if body else (None, None)
     change = WhatIf(**changes, sex=sex, stature_m=stature_m, in_scene=bool(scene))
     if change == WhatIf(between_s=change.between_s, task=change.task):
         raise InputError(_("Say what to change: the load, the work's height or the body."))
-    result = changeable(result, change)
-    things = (result.scene or ()) if scene is None else tuple(scene)
-    task = task_for(result.motion, result.assessment, change)
-    changed = replace(result, task=task, what_if=change, folder=None, others=(), scene=things)
+    return changed_result(changeable(result, change), change, body, scene, progress=progress)
+
+
+def changed_result(
+    result: Result,
+    change: WhatIf,
+    body: ShapedBody | None = None,
+    scene: Things | None = None,
+    *,
+    visits: list[Visit] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Result:
+    """Return a ``changeable`` result after a change. With its ``visits``, only the key postures are worked out."""
+    work, motion, task = result.assessment, result.motion, task_for(result.assessment, change)
+    changed = replace(result, task=task, what_if=change, folder=None, others=(), plan=None, cycle_s=None)
     if not change.moves:
-        return changed
-    motion, missed = motion_for(result.motion, result.assessment, change, body or result.body, things, progress)
-    scoring = replace(result.scoring, body_mass_kg=0.0) if body else result.scoring
-    task = for_new_poses(task, (result.motion, result.body), (motion, body or result.body))
-    return replace(changed, task=task, motion=motion, body=body or result.body, scoring=scoring, out_of_reach=missed)
+        return replace(
+            changed,
+            scene=result.scene or (),
+            out_of_reach=np.zeros(len(motion.time_s), np.bool_) if result.simulated else None,
+        )
+    was, stacks = result.fixtures, fixed_props(result)
+    layout = changed_layout(result, change, visits_of(motion, work) if visits is None else visits, scene)
+    redoing = Redoing(motion, work, body or result.body, layout, change)
+    new = tuple(each for each in layout.scene if change.in_scene or body or each not in (*was, *stacks))
+    redone = redoing.whole(new, progress) if visits is None else redoing.keys_only()
+    task = for_new_poses(
+        with_moved_tape(task, work, motion, redone.motion, change.closer_m or 0),
+        (motion, result.body),
+        (redone.motion, body or result.body),
+    )
+    kept = (
+        each for each in result.props if each.thing not in stacks and not redone.simulated[each.start : each.stop].any()
+    )
+    return replace(
+        changed,
+        task=task,
+        motion=redone.motion,
+        body=body or result.body,
+        scoring=replace(result.scoring, body_mass_kg=0.0) if body else result.scoring,
+        out_of_reach=redone.out_of_reach,
+        scene=layout.scene,
+        props=(*kept, *redone.props),
+        notes=(*result.notes, *redone.troubles[:_MOST_TROUBLES]),
+    )
+
+
+def fixed_props(result: Result) -> Things:
+    """Return a plan's stacks, which are there throughout."""
+    return tuple(
+        each.thing
+        for each in result.props
+        if not each.thing.mass_kg and each.stop - each.start >= len(result.motion.time_s)
+    )
+
+
+def changed_layout(result: Result, change: WhatIf, visits: list[Visit], scene: Things | None = None) -> Layout:
+    """Return where a change puts a result's visits."""
+    work, stacks, frames = result.assessment, fixed_props(result), change.frames(result.assessment)
+    was, loads = (*result.fixtures, *stacks), {*(result.scene or ())} - {*result.fixtures}
+    designed = was if scene is None else (*(each for each in scene if each not in (*loads, *stacks)), *stacks)
+    # A lift belongs to the part that it starts in.
+    chosen = frames[[visits[at - (each.role == "destination")].frame for at, each in enumerate(visits)]]
+    forced = np.full(len(visits), change.sex is not None)
+    forced[[at for lock in change.locks if (at := nearest_visit(visits, work.time_s, lock.time_s)) is not None]] = True
+    if change.in_scene:
+        blocked = blocked_frames(result.motion, result.body, designed) & frames
+        forced |= np.array([blocked[each.action].any() for each in visits], np.bool_)
+    return layout_of(
+        visits,
+        change,
+        chosen,
+        was,
+        designed,
+        forced,
+        (change.stature_m or result.body.stature_m) / result.body.stature_m,
+    )
 
 
 def changeable(result: Result, change: WhatIf) -> Result:

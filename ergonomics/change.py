@@ -8,10 +8,35 @@ import numpy as np
 from ..core.arrays import Bools
 from ..core.errors import InputError
 from ..core.language import _
+from ..core.things import Triple
 from .assessment import Assessment
 from .lifts.rating import Lift
 from .task.conditions import frames_of
 from .task.rows import TaskRow
+
+LIMBS = {
+    "left_hand": _("Left hand"),
+    "right_hand": _("Right hand"),
+    "left_foot": _("Left foot"),
+    "right_foot": _("Right foot"),
+}
+
+
+@dataclass(frozen=True)
+class Lock:
+    """A hand or a foot that the designer has put somewhere. A foot stays on the floor."""
+
+    limb: str
+    """One of ``LIMBS``."""
+    at_m: Triple
+    """In the world; or in a plan, from the place that it belongs to."""
+    time_s: float = 0.0
+    """In a what-if, it holds at the work that is nearest to this time."""
+
+    def __post_init__(self) -> None:
+        if self.limb not in LIMBS or not np.isfinite([*self.at_m, self.time_s]).all():
+            raise InputError(_("A lock needs a place, and one of: {known}.", known=", ".join(LIMBS)))
+        object.__setattr__(self, "at_m", tuple(map(float, self.at_m)))
 
 
 @dataclass(frozen=True)
@@ -37,8 +62,10 @@ class WhatIf:
     """With ``between_s``, limits the change to a part of the recording. Another body does all of it."""
     in_scene: bool = False
     """Whether all hand work gives way to the scene. What is changed in another way always does."""
+    locks: tuple[Lock, ...] = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "locks", tuple(self.locks))
         TaskRow(*self.between_s or (), load_kg=self.load_kg, lifts_per_min=self.lifts_per_min)  # type: ignore[misc]
         heights_m = [each for each in (self.work_height_m, self.destination_height_m) if each is not None]
         if self.raise_m is not None and heights_m:
@@ -56,7 +83,7 @@ class WhatIf:
     @property
     def moves(self) -> bool:
         """Whether it changes any pose."""
-        return self.in_scene or self.sex is not None or self.moves_work
+        return self.in_scene or self.sex is not None or self.moves_work or bool(self.locks)
 
     @property
     def moves_work(self) -> bool:
@@ -66,8 +93,9 @@ class WhatIf:
 
     @property
     def of_the_work(self) -> dict[str, Any]:
-        """Its values, but for the other body and the scene."""
-        return {name: value for name, value in vars(self).items() if name not in ("sex", "stature_m", "in_scene")}
+        """Its values, but for the other body, the scene and the locks."""
+        skipped = "sex", "stature_m", "in_scene", "locks"
+        return {name: value for name, value in vars(self).items() if name not in skipped}
 
     def frames(self, assessment: Assessment) -> Bools:
         """Return the frames that it is for."""

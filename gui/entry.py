@@ -16,6 +16,7 @@ from .toolkit.jobs import Job
 if TYPE_CHECKING:
     from ..capture.hints import CameraHints
     from ..core.things import Things
+    from ..design.rehearsal import Rehearsal
     from ..ergonomics.settings import ScoreSettings
     from ..ergonomics.task.rows import Task
     from ..pipeline.online.session import LiveSession
@@ -123,17 +124,18 @@ def watch_live(
     scoring: "ScoreSettings",
     on_task: "Callable[[Task], None] | None" = None,
     on_scene: "Callable[[Things], None] | None" = None,
+    rehearsal: "Rehearsal | None" = None,
 ) -> "Task":
     """Show a session that has been entered, until it ends or the window is closed. Call from the main thread.
 
     Returns ``task`` with the loads that the user entered, for scoring the session's result. ``on_task`` is given
-    it on the way, and ``on_scene`` the scene.
+    it on the way, and ``on_scene`` the scene. The ``rehearsal`` keeps the lifts of the scene's boxes.
     """
     require_display()
     from .live.scores import LiveScores
     from .live.window import LiveWindow
     from .toolkit.display import Display
 
-    with Display(options.scale) as display, LiveScores(session, task, scoring, on_task) as scores:
+    with Display(options.scale) as display, LiveScores(session, task, scoring, on_task, rehearsal) as scores:
         display.run(LiveWindow(display, session, scores, options, on_scene))
     return scores.task

@@ -12,7 +12,7 @@ from ..core.formats.gltf import vertex_normals
 from ..core.joints import JOINT_COUNT, PARENTS, Source
 from . import colours as palette
 from .forces import ForceMarks, draw_forces
-from .viewpoint import FLOOR_FROM_WORLD, FOCAL_LENGTH, View, lens, named_viewpoint, transformed
+from .viewpoint import FLOOR_FROM_WORLD, View, lens, named_viewpoint, transformed
 
 DEPTH_RANGE_M = (0.5, 7.0)
 """Drawn from lightest to darkest."""
@@ -81,7 +81,13 @@ def _interpolate(values: Floats, pixels: Floats, faces: Ints, face_ids: Ints) ->
     return np.asarray(np.einsum("pc,pcn->pn", shares, values.astype(np.float32)[corners]))
 
 
-def _lit(vertices_m: Floats, faces: Ints) -> Floats:
+def mesh_picture(vertices_m: Floats, faces: Ints, values: Floats, intrinsics: Intrinsics) -> tuple[Bools, Floats]:
+    """Return the (rows, columns) pixels that a camera-frame mesh covers, and its (vertices, n) values at each."""
+    face_ids = _covering_faces(vertices_m, faces, intrinsics)
+    return face_ids >= 0, _interpolate(values, intrinsics.project(vertices_m), faces, face_ids)
+
+
+def lit(vertices_m: Floats, faces: Ints) -> Floats:
     """Return the (vertices, 1) brightness of a camera-frame mesh under a lamp above and left of the eye."""
     return 0.42 + 0.62 * np.maximum(vertex_normals(vertices_m, faces) @ (-0.35, -0.5, -0.79), 0)[:, None]
 
@@ -113,10 +119,7 @@ def body_picture(
     """
     world_m, faces, weights = body.posed(rotvecs, pelvis_m), body.model.faces, body.model.weights
     shown_m = np.concatenate([world_m, marks.tips_m]) if marks else world_m
-    centre_m = (shown_m.min(axis=0) + shown_m.max(axis=0)) / 2
-    flat_m = transformed(named_viewpoint(view, heading(rotvecs), centre_m, 0).camera_from_world, shown_m)
-    reach_m = np.abs(flat_m[:, :2]) * (size[1] / size[0], 1) * 2.2 * FOCAL_LENGTH - flat_m[:, 2:]
-    camera_from_world = named_viewpoint(view, heading(rotvecs), centre_m, reach_m.max()).camera_from_world
+    camera_from_world = named_viewpoint(view, heading(rotvecs), pelvis_m, 0).framing(shown_m, size).camera_from_world
     intrinsics = lens(size[0] * _SUPERSAMPLE, size[1] * _SUPERSAMPLE)
 
     shadow = _covering_faces(transformed(camera_from_world @ FLOOR_FROM_WORLD, world_m), faces, lens(*size)) >= 0
@@ -124,14 +127,12 @@ def body_picture(
     picture = cv2.cvtColor(cv2.resize(floor, (intrinsics.columns, intrinsics.rows)), cv2.COLOR_GRAY2RGB)
 
     vertices_m = transformed(camera_from_world, world_m)
-    paint = (palette.PLAIN if colours is None else weights @ colours) * _lit(vertices_m, faces)
+    paint = (palette.PLAIN if colours is None else weights @ colours) * lit(vertices_m, faces)
     unmeasured = np.zeros(JOINT_COUNT) if sources is None else part_sources(sources) != Source.MEASURED
     stripe = body.vertices_m.sum(axis=1) / PATTERN_M
-    face_ids = _covering_faces(vertices_m, faces, intrinsics)
-    values = np.column_stack([paint, weights @ unmeasured, stripe])
-    drawn = _interpolate(values, intrinsics.project(vertices_m), faces, face_ids)
+    covered, drawn = mesh_picture(vertices_m, faces, np.column_stack([paint, weights @ unmeasured, stripe]), intrinsics)
     drawn[(drawn[:, 3] > 0.5) & (drawn[:, 4] % 1 < 0.4), :3] *= 0.6
-    picture[face_ids >= 0] = np.clip(drawn[:, :3] * 255, 0, 255)
+    picture[covered] = np.clip(drawn[:, :3] * 255, 0, 255)
     if marks:
         draw_forces(np.asarray(picture, np.uint8), intrinsics, camera_from_world, marks)
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
@@ -157,7 +158,7 @@ def overlay_picture(
     vertices_m = transformed(camera_from_world, body.posed(rotvecs, pelvis_m))
     face_ids = _covering_faces(vertices_m, faces, intrinsics)
     covered = face_ids >= 0
-    paint = _lit(vertices_m, faces)[faces[face_ids[covered]]].mean(axis=1) * palette.PERSON * 255
+    paint = lit(vertices_m, faces)[faces[face_ids[covered]]].mean(axis=1) * palette.PERSON * 255
     picture[covered] = np.clip(0.35 * picture[covered] + 0.65 * paint, 0, 255)
     joints_m = forward_kinematics(rotvecs, body.joints_m, pelvis_m)[1]
     draw_skeleton(picture, intrinsics, transformed(camera_from_world, joints_m), sources)

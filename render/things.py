@@ -17,19 +17,24 @@ MOST_DRAWN = 5_000
 _CELLS_M = 0.005 * 1.4 ** np.arange(24)
 
 
+def thing_colour(thing: Thing) -> Floats:
+    """Return the (3,) colour of a thing. A load has its own."""
+    return np.asarray(palette.LOAD if thing.mass_kg else palette.THING)
+
+
 def posed_things(
     things: Sequence[Thing], colliding: Collection[int] = (), chosen: int | None = None
 ) -> list[PosedFigure]:
     """Return them where they stand. Those that collide, and the chosen one, are given by index and stand out."""
     figures = []
     for at, thing in enumerate(things):
-        ink = palette.RISK[3] if at in colliding else palette.CHOSEN if at == chosen else palette.THING
+        ink = palette.RISK[3] if at in colliding else palette.CHOSEN if at == chosen else thing_colour(thing)
         rotvecs, sources = (
             np.tile((0, np.radians(thing.turn_deg), 0), (JOINT_COUNT, 1)),
             np.zeros(JOINT_COUNT, np.uint8),
         )
         inks = np.broadcast_to(ink, (JOINT_COUNT, 3))
-        figures.append(PosedFigure(_figure(thing.surface), rotvecs, np.array(thing.place_m), sources, inks))
+        figures.append(PosedFigure(thing_figure(thing.surface), rotvecs, np.array(thing.place_m), sources, inks))
     return figures
 
 
@@ -38,8 +43,8 @@ def _placement(rotvecs: Floats, place_m: Floats) -> Floats:
 
 
 @lru_cache(MOST_THINGS)
-def _figure(surface: Surface) -> Figure:
-    """Each face has corners of its own, so that edges stay sharp."""
+def thing_figure(surface: Surface) -> Figure:
+    """Return a surface as a figure. Each face has corners of its own, so that edges stay sharp."""
     faces, cells_m = surface.faces, iter(_CELLS_M)
     while len(faces) > MOST_DRAWN:
         faces = coarse_faces(surface.vertices_m, faces, next(cells_m))

@@ -46,6 +46,13 @@ class Viewpoint:
         matrix[:3, 3] = -matrix[:3, :3] @ (self.target_m + back * self.distance_m)
         return matrix
 
+    def framing(self, points_m: Floats, size: tuple[int, int]) -> "Viewpoint":
+        """Return the view from this direction in which (n, 3) points fill a picture of (columns, rows)."""
+        centre_m = (points_m.min(0) + points_m.max(0)) / 2
+        flat_m = transformed(Viewpoint(centre_m, self.yaw, self.pitch, 0).camera_from_world, points_m)
+        reach_m = np.abs(flat_m[:, :2]) * (size[1] / size[0], 1) * 2.2 * FOCAL_LENGTH - flat_m[:, 2:]
+        return Viewpoint(centre_m, self.yaw, self.pitch, float(reach_m.max()))
+
 
 def lens(columns: int, rows: int) -> Intrinsics:
     """Return the pinhole that every view of the scene uses."""

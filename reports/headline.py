@@ -30,6 +30,7 @@ def headline(result: Result) -> Text:
     if findings.could_be is not None and findings.could_be > findings.risk:
         risk = _("{risk}, could be {higher}", risk=risk, higher=risk_label(findings.could_be, in_sentence=True))
     said = [risk, what_decides(findings), seen]
+    said += [_("cycle time {seconds:.1f} s", seconds=result.cycle_s)] if result.cycle_s else []
     said += [out_of_reach] * bool(missed_s)
     said += [_("collides with the scene")] * any(contact.colliding_s for contact in result.contacts)
     said += [_("provisional without: {inputs}", inputs=needs_text(findings.needs))] * bool(findings.needs)

@@ -12,7 +12,7 @@ from ..core.arrays import Bools
 from ..core.language import _
 from ..core.motion import Motion
 from ..core.result_folder import is_other_person
-from ..core.things import Things
+from ..core.things import Prop, Things
 from ..ergonomics.assessment import Assessment, assess
 from ..ergonomics.change import WhatIf
 from ..ergonomics.clearance import Contact, contacts_of
@@ -21,6 +21,7 @@ from ..ergonomics.forces.mass import Build
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.rows import NO_TASK, Task
 from ..ergonomics.timing import frames_in, sustained
+from ..simulate.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,23 @@ class Result:
     """Whether the assessor has ``chosen`` this person as the main worker, and ``joined`` them from several tracks."""
     scene: Things | None = None
     """The planned workstation. With None, the folder that the result is saved in keeps its own."""
+    props: tuple[Prop, ...] = ()
+    """Of a simulation: its loads, and stands that serve only a part of it."""
+    plan: Plan | None = None
+    """What was simulated, if nothing was recorded."""
+    cycle_s: float | None = None
+    """The time that one cycle of the plan takes, without any wait for the next."""
+
+    @property
+    def simulated(self) -> bool:
+        """Whether its poses were never filmed."""
+        return self.plan is not None or self.out_of_reach is not None
+
+    @property
+    def fixtures(self) -> Things:
+        """The things of the scene that stay where they are. A rehearsal's boxes are among the props."""
+        moved = {each.thing for each in self.props if not each.start and each.thing.mass_kg}
+        return tuple(each for each in self.scene or () if each not in moved)
 
     @property
     def stem(self) -> str:
@@ -77,7 +95,8 @@ class Result:
 
     @cached_property
     def assessment(self) -> Assessment:
-        build: Build = "known" if self.what_if and self.what_if.sex else "unknown" if self.from_motion_file else "seen"
+        made = self.plan or (self.what_if and self.what_if.sex)
+        build: Build = "known" if made else "unknown" if self.from_motion_file else "seen"
         return assess(self.motion, self.body, self.task, self.scoring, build=build)
 
     @cached_property
@@ -97,4 +116,4 @@ class Result:
     @cached_property
     def contacts(self) -> tuple[Contact, ...]:
         """How near the body comes to each thing of the scene."""
-        return contacts_of(self.scene or (), self.motion, self.assessment)
+        return contacts_of(self.fixtures, self.motion, self.assessment)

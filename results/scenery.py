@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.joints import Joint
 from ..core.motion import Motion
+from ..core.things import Prop, Thing, Things
 from ..ergonomics.angles import HANDS
 from ..ergonomics.assessment import Assessment
 from ..ergonomics.forces.linkage import LIMB_JOINTS
@@ -39,6 +41,27 @@ def recording_of(result: Result) -> Iterator[Recording | None]:
 def world_from_camera_at(motion: Motion, frame: int) -> Floats:
     """Return the (4, 4) place of the camera at a frame."""
     return next(each for each in reversed(motion.placements) if each.first_frame <= frame).world_from_camera
+
+
+def props_at(result: Result, frame: int) -> Things:
+    """Return a simulation's loads and passing stands, where they are at a frame."""
+    return tuple(_placed(each, result.motion, frame) for each in result.props if each.start <= frame < each.stop)
+
+
+def _placed(prop: Prop, motion: Motion, frame: int) -> Thing:
+    if not prop.turns_deg or motion.load_m is None:
+        return prop.thing
+    x, y, z = np.nan_to_num(motion.load_m[frame, 0]).tolist()
+    return replace(
+        prop.thing, place_m=(x, y - prop.thing.sides_m[1] / 2, z), turn_deg=prop.turns_deg[frame - prop.start]
+    )
+
+
+def seen_load_m(result: Result, frame: int) -> Floats | None:
+    """Return the (2, 3) load that is to be drawn as an outline: one that no prop stands for."""
+    if result.motion.load_m is None or any(each.turns_deg and each.start <= frame < each.stop for each in result.props):
+        return None
+    return np.array(result.motion.load_m[frame])
 
 
 def risk_colours(assessment: Assessment, frame: int) -> Floats | None:

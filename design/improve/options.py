@@ -9,30 +9,32 @@ from ...core.arrays import Bools
 from ...core.language import Text, _, in_context, joined
 from ...ergonomics.change import WhatIf
 from ...ergonomics.lifts.rating import OVER_LIMIT
+from ...ergonomics.methods.reba import REBA_POSTURE
 from ...reports.verdict import what_decides
 from ...results.result import Result
 from ...results.wording import clock, risk_label
 from ..what_if import what_if
+from .excerpt import excerpt_of
 from .population import Population, population_in, trial_of
 from .scores import Scores, is_in, scores_of, work_frames
-from .search import CLOSER, DESTINATION, HEIGHT, LOAD, RATE, TURN, Lever, Limits, Search
+from .search import CLOSER, DESTINATION, HEIGHT, LOAD, RATE, TURN, Changes, Lever, Limits, Search
 
 _USUAL_TRIES = 200
 _SAYINGS = {
-    (HEIGHT, True): _("raise the work by {cm:.0f} cm"),
-    (HEIGHT, False): _("lower the work by {cm:.0f} cm"),
-    (DESTINATION, True): _("set the load down {cm:.0f} cm higher"),
-    (DESTINATION, False): _("set the load down {cm:.0f} cm lower"),
-    (CLOSER, True): _("bring the work {cm:.0f} cm closer"),
-    (TURN, False): _("cut the turn from {now:.0f}° to {value:.0f}°"),
-    (RATE, False): _("slow from {now:.2g} to {value:g} lifts a minute"),
-    (LOAD, False): _("lighten the load from {now:g} to {value:g} kg"),
+    HEIGHT: _("put the work at {cm:.0f} cm, not {now_cm:.0f}"),
+    DESTINATION: _("end the lift at {cm:.0f} cm, not {now_cm:.0f}"),
+    CLOSER: _("bring the work {cm:.0f} cm closer"),
+    TURN: _("cut the turn from {now:.0f}° to {value:.0f}°"),
+    RATE: _("slow from {now:.2g} to {value:g} lifts a minute"),
+    LOAD: _("lighten the load from {now:g} to {value:g} kg"),
 }
-"""By the lever, and whether its value rises."""
-_ORIGIN = {
-    True: _("raise the load's stand by {cm:.0f} cm"),
-    False: _("lower the load's stand by {cm:.0f} cm"),
+_ORIGIN = _("start the lift at {cm:.0f} cm, not {now_cm:.0f}")
+_OTHER_WAYS = {
+    True: _("No change within the limits is enough. Think of a hoist, a lifting aid or a second person."),
+    False: _("No change within the limits is enough. Think of another tool, a fixture that turns the work, or a seat."),
 }
+"""By whether a load is lifted."""
+_LIGHTER_KG, _RETRIES = 1.0, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,8 @@ class Option:
     """Its what-if, for the worker."""
     scores: Scores
     population: Population
+    enough: bool
+    """Whether its own verdict is low or negligible, and the small and the large body are within the limits too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +55,12 @@ class Improvement:
     """The options, the best first, beside the work as it is."""
 
     recorded: Result
+    """Or the excerpt of it that was searched."""
     scores: Scores
     population: Population
     options: Sequence[Option]
     enough: bool
-    """Whether the options, or with none the work as it is, keep within every limit."""
+    """Whether the first option is, or with none the work as it is."""
     notes: Sequence[Text]
     heights_m: Sequence[float]
     by_height: Sequence[Sequence[Scores]]
@@ -66,7 +71,8 @@ def improvement_of(
     result: Result, part: WhatIf, limits: Limits, progress: Callable[[int, int], None] | None = None
 ) -> Improvement:
     """Search a part of a result."""
-    trial, frames, tries = trial_of(result, part), work_frames(result, part), count()
+    excerpt = excerpt_of(result, part)
+    trial, frames, tries = trial_of(excerpt, part), work_frames(excerpt, part), count()
 
     def tick() -> None:
         if progress:
@@ -74,32 +80,65 @@ def improvement_of(
 
     search, before = Search(trial, limits, tick), trial.whole
 
-    def option(changes: Mapping[str, Any]) -> Option:
-        tick()
-        changed = what_if(result, between_s=part.between_s, task=part.task, **changes)
-        after = scores_of(changed, part, frames)
-        return Option(_sentence(changes, search.levers, before, after), changed, after, population_in(trial, changes))
+    def option(changes: Changes, *, for_all: bool) -> Option:
+        for retry in range(_RETRIES + 1):
+            tick()
+            given: dict[str, Any] = {**changes}
+            changed = what_if(excerpt, between_s=part.between_s, task=part.task, **given)
+            after = scores_of(changed, part, frames)
+            # The whole motion can be a little harder than its key postures.
+            lighter_kg = changes.get(LOAD, 0) - _LIGHTER_KG
+            if after.enough or retry == _RETRIES or lighter_kg < limits.least_load_kg or not _by_the_load(after):
+                break
+            changes = changes | {LOAD: lighter_kg}
+        sentence = _sentence(changes, search.levers, before, after)
+        return Option(
+            sentence, changed, after, population_in(trial, changes), for_all and after.enough and _is_low(changed)
+        )
 
-    if before.enough and search.enough({}):
-        options, enough, notes = [], True, [_("This work is within every limit already.")]
-    elif options := [each for each in map(option, search.options()) if each.scores.enough]:
-        enough, notes = True, []
-    else:
-        options, enough = [option(changes) for changes in (search.best_effort(),) if changes], False
-        notes = [_("Nothing within the limits is enough. Think of a hoist, another tool or another process.")]
-        notes += [_("The option given only comes nearest.")] * bool(options)
-        left = (options[0].scores if options else before).by_key.values()
-        if over := [joined(" ", (each.label, each.text)) for each in left if not each.within]:
-            notes.append(_("Still over the limit: {scores}.", scores=joined(", ", over)))
-    notes += _other_work(options[0].result if options else result, frames)
+    options, notes = [], [_("This work is within every limit already.")]
+    if not (enough := before.enough and search.enough({})):
+        tried = [option(each, for_all=True) for each in search.options()]
+        options, notes = [each for each in tried if each.scores.enough], []
+        if not options:
+            options = [option(search.best_layout, for_all=False)] if search.best_layout else []
+            notes = _what_remains(options[0].scores if options else before, search, partial=bool(options))
+    first = options[0].result if options else excerpt
+    notes += _other_work(first, frames)
+    if excerpt is not result:
+        notes.append(
+            _("The options show the hardest parts of a long recording. Give whatif the same changes for all of it.")
+        )
+    enough = options[0].enough if options else enough and _is_low(excerpt)
     return Improvement(
-        result, before, population_in(trial, {}), options, enough, notes, search.heights_m, search.by_height
+        excerpt, before, population_in(trial, {}), options, enough, notes, search.heights_m, search.by_height
     )
+
+
+def _is_low(result: Result) -> bool:
+    return result.findings.risk is not None and result.findings.risk < OVER_LIMIT
+
+
+def _by_the_load(scores: Scores) -> bool:
+    """Return whether a lighter load would lower every score that is over its limit."""
+    return scores.feasible and all(each.within for key, each in scores.by_key.items() if key == REBA_POSTURE.key)
+
+
+def _what_remains(left: Scores, search: Search, *, partial: bool) -> list[Text]:
+    notes = [_OTHER_WAYS[left.of_lifts], *[_("The option given helps most, but is not enough.")] * partial]
+    for name, scores in {_("the worker"): left, **search.for_others(search.best_layout)}.items():
+        over = [joined(" ", (each.label, each.text)) for each in scores.by_key.values() if not each.within]
+        if over or not scores.feasible:
+            said = joined(", ", over) if scores.feasible else _("out of reach")
+            notes.append(_("Still over the limit for {who}: {scores}.", who=name, scores=said))
+    return notes
 
 
 def _other_work(result: Result, frames: Bools) -> list[Text]:
     """Say so if what is outside the work that was searched keeps the verdict medium or worse."""
     findings = result.findings
+    if findings.undetermined:
+        return [_("The verdict is undetermined, because too little of the worker was seen.")]
     if findings.risk is None or findings.risk < OVER_LIMIT:
         return []
     risk = risk_label(findings.risk, in_sentence=True)
@@ -115,8 +154,8 @@ def _sentence(changes: Mapping[str, float], levers: Mapping[str, Lever], before:
     steps = []
     for name, value in changes.items():
         now = levers[name].now
-        saying = _ORIGIN[value > now] if name == HEIGHT and before.of_lifts else _SAYINGS[name, value > now]
-        steps.append(saying(now=now, value=value, cm=100 * abs(value - now)))
+        saying = _ORIGIN if name == HEIGHT and before.of_lifts else _SAYINGS[name]
+        steps.append(saying(now=now, value=value, cm=100 * value, now_cm=100 * now))
     *earlier, last = steps
     said = _("{earlier} and {last}", earlier=joined(", ", earlier), last=last) if earlier else last
     outcome = _("{changes}: {score} {before} to {after}")

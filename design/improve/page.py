@@ -7,20 +7,27 @@ import cv2
 import numpy as np
 
 from ...core.language import _, joined
-from ...reports.assessment.moment_pictures import BODY_PICTURE, body_jpeg, jpeg_of, matching_frames
+from ...reports.assessment.moment_pictures import jpeg_of
 from ...reports.document.blocks import Block, Document, Heading, Key, Paragraph, Part, Pictures, Section, notes, section
 from ...reports.document.cells import Cell, Rows, Table, level, percent
 from ...results.action_wording import value_text
-from .options import Improvement
-from .population import SIZES, Population
+from ...results.result import Result
+from ..bodies import SIZES
+from .options import Improvement, Option
+from .pictures import before_and_after, equipment_of
+from .population import Population
 from .scores import Score
 
 _INKS = ((213, 94, 0), (0, 114, 178), (0, 158, 115))
 _PLOT, _MARGIN = (1100, 480), 60
 _PLOT_TITLE = _("Risk against the height of the work")
 _PLOT_NOTE = _(
-    "Across: the hands' height in cm, which for a lift is that of both its ends. Up: the worst score, as a share of "
-    "its limit. A line has a gap where that body cannot reach."
+    "Across: the hands' height in cm, which for a lift is that of both its ends. The work is as close as it can be. "
+    "Up: the worst score, as a share of its limit. A line has a gap where that body cannot reach."
+)
+_PICTURE_NOTE = _(
+    "On the left as recorded, and on the right after the change. Lengths are in cm. V is the hands' height, and H "
+    "their distance from the ankles. Where the camera saw no box or support, one is drawn to fit the hands."
 )
 _CAUTION = _(
     "These are simulations from one recording. People may move otherwise in a new workplace, so record it "
@@ -33,14 +40,7 @@ def improvement_document(improvement: Improvement) -> Document:
     title, recorded = _("Options for improvement"), improvement.recorded
     blocks: list[Block] = [Heading(title, 1, recorded.name), *notes([*improvement.notes, _CAUTION], "notice")]
     for number, option in enumerate(improvement.options, 1):
-        frames = matching_frames(recorded, option.result)
-        images = [
-            (body_jpeg(each, at), BODY_PICTURE)
-            for each, at in zip((recorded, option.result), frames, strict=True)
-            if at is not None
-        ]
-        beside = [Paragraph(option.sentence, "strong"), Paragraph(_("As recorded, and after the change."), "note")]
-        blocks.append(Section([Heading(_("Option {number}", number=number)), Pictures(images, 30, beside)]))
+        blocks += _option(recorded, option, number)
     inks = [(name, "#" + bytes(ink).hex()) for name, ink in zip(SIZES, _INKS, strict=True)]
     plot: list[Block] = [
         Heading(_PLOT_TITLE),
@@ -50,6 +50,27 @@ def improvement_document(improvement: Improvement) -> Document:
     ]
     blocks += [*section(_scores_table(improvement), "figures"), Section(plot)]
     return Document(joined(": ", (title, recorded.name)), [Part(blocks)])
+
+
+def _option(recorded: Result, option: Option, number: int) -> list[Block]:
+    """Return its heading, what it needs, and a pair of pictures for each place that it changes."""
+    findings = option.result.findings
+    chip = None if findings.risk is None else level(findings.risk)
+    said = [
+        Paragraph(option.sentence, "strong"),
+        *(Paragraph(each, "bullet") for each in equipment_of(recorded, option.result)),
+    ]
+    pairs: list[Block] = [
+        Section(
+            [
+                Heading(title, 3),
+                Pictures([(jpeg_of(before), _("As recorded")), (jpeg_of(after), _("After the change"))], 62),
+            ]
+        )
+        for title, before, after in before_and_after(recorded, option.result)
+    ]
+    title = _("Option {number}", number=number) if option.enough else _("Option {number}, not enough", number=number)
+    return [Section([Heading(title, chip=chip), *said]), *pairs, *notes([_PICTURE_NOTE])]
 
 
 def population_rows(populations: list[Population]) -> Rows:

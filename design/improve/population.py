@@ -3,22 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
-from ...body.anthropometry.making import make_body
-from ...body.model import ShapedBody
 from ...core.errors import InputError
 from ...core.language import _
 from ...ergonomics.change import WhatIf
 from ...results.result import Result
+from ..bodies import percentile_body
 from ..what_if import changeable
-from .scores import Score, work_frames
+from .excerpt import excerpt_of
+from .scores import Score, Scores, work_frames
 from .trial import Trial
 
-SIZES = {_("Woman, P5"): ("female", 5), _("Man, P50"): ("male", 50), _("Man, P95"): ("male", 95)}
-"""The small, the middle and the large body."""
-_SAMPLE = [(sex, percentile) for sex in ("female", "male") for percentile in range(5, 100, 10)]
+_PERCENTILES = range(5, 100, 10)
 
 
 @dataclass(frozen=True)
@@ -38,15 +35,23 @@ class Population:
         return {key: each.limit for key, each in self.scores.items() if each.limit is not None}
 
 
-@cache
-def percentile_body(sex: str, percentile: float) -> ShapedBody:
-    """Return the body at a percentile of stature and mass."""
-    return make_body(sex, percentile=percentile, parts=1)
+def _by_size(trial: Trial, changes: Mapping[str, Any], sex: str, percentiles: range) -> list[Scores]:
+    """Return each size's scores. Sizes between two that pass and fail the same limits are taken to do so too."""
+    small, large = (trial.scores(changes, percentile_body(sex, each)) for each in (percentiles[0], percentiles[-1]))
+    outcomes = [
+        (each.feasible, {key for key, score in each.by_key.items() if not score.within}) for each in (small, large)
+    ]
+    if outcomes[0] == outcomes[1] or len(percentiles) == 2:
+        return [small] * (len(percentiles) - 1) + [large]
+    half = len(percentiles) // 2
+    return (
+        _by_size(trial, changes, sex, percentiles[: half + 1]) + _by_size(trial, changes, sex, percentiles[half:])[1:]
+    )
 
 
 def population_in(trial: Trial, changes: Mapping[str, Any]) -> Population:
-    """Try changes on each body of the sample."""
-    tried = [trial.scores(changes, percentile_body(*size)) for size in _SAMPLE]
+    """Try changes on the bodies of the sample."""
+    tried = [each for sex in ("female", "male") for each in _by_size(trial, changes, sex, _PERCENTILES)]
     able = [scores for scores in tried if scores.feasible]
     limited = {key: each for scores in tried for key, each in scores.by_key.items() if each.limit is not None}
     over = Counter(key for scores in able for key, each in scores.by_key.items() if not each.within)
@@ -67,4 +72,5 @@ def trial_of(result: Result, change: WhatIf) -> Trial:
 def population(result: Result, **changes: Any) -> Population:
     """Return who can do a result's lifts, or with none its hand work, after any of ``WhatIf``'s changes."""
     real = {name: value for name, value in changes.items() if value is not None and name not in ("between_s", "task")}
-    return population_in(trial_of(result, WhatIf(**changes)), real)
+    change = WhatIf(**changes)
+    return population_in(trial_of(excerpt_of(result, change), change), real)

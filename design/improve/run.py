@@ -15,6 +15,7 @@ from ...reports.document.writing import write_document
 from ...results.result import Result
 from ...results.store.files import load_result
 from ...results.store.folder import discard
+from ..plans.result import require_no_recording
 from .options import Improvement, improvement_of
 from .page import improvement_document
 from .search import MOST_OPTIONS, Limits
@@ -46,8 +47,7 @@ def improve(
             raise InputError(
                 _("{folder} already holds a result. Choose another folder, or pass --overwrite.", folder=folder)
             )
-        if not load_result(folder).what_if:
-            raise InputError(_("{folder} holds a recorded result. Choose another folder.", folder=folder))
+        require_no_recording(folder)
     search = partial(improvement_of, result, WhatIf(between_s=between_s, task=task), limits or Limits(), progress)
     if not out:
         return search()

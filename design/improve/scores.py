@@ -20,7 +20,7 @@ from ...ergonomics.methods.registry import METHODS, method_of, task_methods
 from ...ergonomics.settings import ScoreSettings
 from ...results.action_wording import value_text
 from ...results.result import Result
-from ..aims import working_hands
+from ..redo.visits import working_hands
 
 COMPOSITE = "composite"
 """The key of NIOSH's composite index, which is of all the lifts together."""

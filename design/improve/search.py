@@ -1,18 +1,24 @@
-"""The smallest sets of changes that bring every score within its limit, for the worker and a small and a large body."""
+"""Changes that bring every score within its limit, for the worker and a small and a large body.
+
+Supports and distances change first. The rate and the load change only by what is still needed.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
 
 import numpy as np
 
 from ...body.model import ShapedBody
 from ...core.errors import InputError
-from ...core.language import _
+from ...core.language import Text, _
 from ...ergonomics.lifts.equation import FREQUENCIES_PER_MIN
-from ..aims import nearest_m, reached_places, working_hands
-from .population import SIZES, percentile_body
+from ...ergonomics.methods.reba import REBA_POSTURE
+from ..bodies import SIZES, percentile_body
+from ..redo.places import grouped, nearest_m
+from ..redo.visits import DESTINATION as ENDS_LIFT
+from ..redo.visits import Visit
 from .scores import Scores
 from .trial import Trial
 
@@ -20,8 +26,14 @@ HEIGHT, DESTINATION, CLOSER, TURN, RATE, LOAD = (
     "work_height_m", "destination_height_m", "closer_m", "turn_deg", "lifts_per_min", "load_kg",
 )  # fmt: skip
 KINDS = {"height": HEIGHT, "destination": DESTINATION, "distance": CLOSER, "turn": TURN, "rate": RATE, "load": LOAD}
+LAYOUT = HEIGHT, DESTINATION, CLOSER, TURN
 MOST_OPTIONS = 3
 _STEP_M, _STEP_DEG, _SCAN_M = 0.05, 5.0, 0.15
+_CANDIDATES, _POSTURE_COUNTS = 3, 4
+"""So many heights are tried on the worker too. A posture over its limit counts so many times,
+because no lighter load mends it."""
+_HELPS = 0.02
+"""A change is left out if the scores come this near without it, in shares of their limits."""
 _MARGIN = 0.98
 """An index is to stay below this share of its limit: the excerpt's may differ from the whole's."""
 Changes = dict[str, float]
@@ -58,8 +70,6 @@ class Lever:
 
     now: float
     values: Sequence[float]
-    per_effort: float
-    """The change that counts as much as any other lever's: a matter of judgement, which only orders the options."""
 
 
 class Search:
@@ -69,13 +79,18 @@ class Search:
         self._trial, self._limits, self._tick = trial, limits, tick
         small, _middle, large = self._sizes = [percentile_body(*size) for size in SIZES.values()]
         self._bodies = None, small, large
-        self.heights_m = np.arange(0.15, 1.7, _SCAN_M).round(2).tolist()
-        self.by_height = [
-            [self._scores(self._at(height_m), body) for height_m in self.heights_m] for body in self._sizes
-        ]
-        """For each of ``SIZES``, with the work, or both ends of each lift, at each of ``heights_m``."""
         fixed = [KINDS[kind] for kind in limits.fixed]
-        self.levers = {name: lever for name, lever in self._levers().items() if lever.values and name not in fixed}
+        others = {name: lever for name, lever in self._other_levers().items() if lever.values and name not in fixed}
+        near = {name: lever.values[-1] for name, lever in others.items() if name in LAYOUT}
+        self.heights_m = np.arange(0.3, 1.6, _SCAN_M).round(2).tolist()
+        self.by_height = [
+            [self._scores(self._at(each) | near, body) for each in self.heights_m] for body in self._sizes
+        ]
+        """For each of ``SIZES``, with the work, or both ends of each lift, close and ahead at each of ``heights_m``."""
+        heights = {
+            name: lever for name, lever in self._height_levers(near).items() if lever.values and name not in fixed
+        }
+        self.levers = heights | others
 
     def _at(self, height_m: float) -> Changes:
         return dict.fromkeys((HEIGHT, DESTINATION) if self._trial.lifts else (HEIGHT,), height_m)
@@ -84,47 +99,41 @@ class Search:
         self._tick()
         return self._trial.scores(changes, body)
 
-    def _levers(self) -> dict[str, Lever]:
-        trial, limits, work = self._trial, self._limits, self._trial.excerpt.assessment
-        strains = [
-            sum(sum(each.shares.values()) + 9 * (not each.feasible) for each in row)
-            for row in zip(*self.by_height, strict=True)
-        ]
-        best_m = float(np.clip(self.heights_m[int(np.argmin(strains))], *limits.height_m))
+    def _height_levers(self, near: Changes) -> dict[str, Lever]:
+        visits, (lowest_m, highest_m) = self._trial.visits, self._limits.height_m
+        allowed_m = np.clip(self.heights_m, lowest_m, highest_m).tolist()
+        rows = dict(zip(self.heights_m, zip(*self.by_height, strict=True), strict=True))
+        likeliest = sorted(rows, key=lambda each: _strain(rows[each]))[:_CANDIDATES]
+        best_m = min(likeliest, key=lambda each: _strain([*rows[each], self._scores(self._at(each) | near, None)]))
+        best_m = allowed_m[self.heights_m.index(best_m)]
 
-        def height(now_m: float) -> Lever:
-            values = _steps(now_m, best_m, _STEP_M)
-            return Lever(now_m, [each for each in values if limits.height_m[0] <= each <= limits.height_m[1]], 0.3)
+        def height(own: list[Visit]) -> Lever:
+            now_m = max((float(each.centre_m[1]) for each in own), key=lambda each: abs(each - best_m), default=best_m)
+            return Lever(now_m, [each for each in _steps(now_m, best_m, _STEP_M) if lowest_m <= each <= highest_m])
 
-        def closer(room_m: float) -> Lever:
-            return Lever(0, _steps(0, max(min(room_m, limits.closer_m), 0) // _STEP_M * _STEP_M, _STEP_M), 0.12)
+        # Where the load goes back the way that it came, the first lift tells which end is which.
+        starts = [each for each in visits if (each.role != ENDS_LIFT) != _is_return(each, visits)]
+        return {HEIGHT: height(starts), DESTINATION: height([each for each in visits if each not in starts])}
 
-        if not (lifts := work.lifts):
-            if places := reached_places(work, 0, len(work.time_s)):
-                now_m = max((place.height_m for place in places), key=lambda height_m: abs(height_m - best_m))
-                out_m = max(place.reach_m for place in places)
-                return {HEIGHT: height(now_m), CLOSER: closer(out_m - nearest_m(trial.excerpt.motion))}
-            hands = working_hands(work)
-            room_m = float(np.median(work.angles.hand_reach_m[hands])) - nearest_m(trial.excerpt.motion)
-            return {HEIGHT: height(float(np.median(work.angles.hand_height_m[hands]))), CLOSER: closer(room_m)}
-        ends = [
-            (end, nearest_m(trial.excerpt.motion, lift)) for lift in lifts for end in (lift.origin, lift.destination)
-        ]
-        origin_m, destination_m = (
-            max((end.v_m for end, _least in ends[at::2]), key=lambda v_m: abs(v_m - best_m)) for at in (0, 1)
-        )
-        turn_deg, load_kg = max(end.a_deg for end, _least in ends), max(lift.conditions.load_kg or 0 for lift in lifts)
-        rate = max(lift.per_min for lift in lifts)
+    def _other_levers(self) -> dict[str, Lever]:
+        trial, limits = self._trial, self._limits
+        room_m = min(max((each.reach_m - nearest_m(each) for each in trial.visits), default=0), limits.closer_m)
+        closer = {
+            CLOSER: Lever(
+                0, _steps(0, min(max(room_m + _STEP_M / 2, 0) // _STEP_M * _STEP_M, limits.closer_m), _STEP_M)
+            )
+        }
+        if not (lifts := trial.excerpt.assessment.lifts):
+            return closer
+        turn_deg = max(end.a_deg for lift in lifts for end in (lift.origin, lift.destination))
+        load_kg, rate = max(lift.conditions.load_kg or 0 for lift in lifts), max(lift.per_min for lift in lifts)
         slowest = min(
             max(rate / 2 if limits.least_per_min is None else limits.least_per_min, FREQUENCIES_PER_MIN[0]), rate
         )
-        return {
-            HEIGHT: height(origin_m),
-            DESTINATION: height(destination_m),
-            CLOSER: closer(max(end.h_m - least_m for end, least_m in ends)),
-            TURN: Lever(turn_deg, _steps(turn_deg, 0, _STEP_DEG), 30),
-            RATE: Lever(rate, _steps(rate, slowest, 0.5 if rate > 2 else 0.1), rate / 8),
-            LOAD: Lever(load_kg, _steps(load_kg, min(limits.least_load_kg, load_kg), 0.5), 1e-3),
+        return closer | {
+            TURN: Lever(turn_deg, _steps(turn_deg, 0, _STEP_DEG)),
+            RATE: Lever(rate, _steps(rate, slowest, 0.5 if rate > 2 else 0.1)),
+            LOAD: Lever(load_kg, _steps(load_kg, min(limits.least_load_kg, load_kg), 0.5)),
         }
 
     def enough(self, changes: Mapping[str, float]) -> bool:
@@ -136,54 +145,78 @@ class Search:
         )
 
     def options(self) -> list[Changes]:
-        """Return sets of changes that are enough, of which none holds another's levers, the least effort first.
+        """Return sets of changes that are enough, the best first.
 
-        The load is lowered only if fewer than two do without.
+        If the layout alone will do, they are its smallest change, and then its best. Otherwise the best layout comes
+        with the highest rate that will do; or with the heaviest load, at the present rate and at the slowest.
         """
-        others, found = [name for name in self.levers if name != LOAD], list[Changes]()
-        for extra in ([], [LOAD]) if LOAD in self.levers else ([],):
-            families: list[set[str]] = [set(each) for each in found]
-            for names in (each for size in range(len(others) + 1) for each in combinations(others, size)):
-                family = {*names, *extra}
-                if family and not any(known <= family for known in families) and self.enough(self._utmost(family)):
-                    families.append(family)
-            trimmed = sorted((self._trimmed(family) for family in families[len(found) :]), key=self._effort)
-            found += trimmed[: 2 - len(found) if extra else None]
-            if len(found) >= 2:
-                break
-        return found[:MOST_OPTIONS]
+        layout = self.best_layout
+        if layout and self.enough(layout):
+            found = [self._trimmed(self._fewest(layout)), layout]
+        else:
+            slowest = {RATE: self.levers[RATE].values[-1]} if RATE in self.levers else {}
+            slower, lighter = self._least(layout, RATE), self._least(layout, LOAD)
+            both = None if slower or not slowest else self._least(layout | slowest, LOAD)
+            gains = both and (not lighter or both[LOAD] > lighter[LOAD])
+            found = [
+                each for each in (slower, lighter, both and gains and self._least(_without(both, RATE), RATE)) if each
+            ]
+        return [*{tuple(each.items()): each for each in found}.values()][:MOST_OPTIONS]
 
-    def best_effort(self) -> Changes:
-        """Return the changes, short of the load, that help the worst score most. There may be none."""
-        changes = self._utmost({*self.levers} - {LOAD})
-        for name in [*changes]:
-            fewer = {other: value for other, value in changes.items() if other != name}
-            changes = fewer if self._strain(fewer) <= self._strain(changes) else changes
+    @cached_property
+    def best_layout(self) -> Changes:
+        """The changes of supports and distances that help most. There may be none."""
+        changes = {name: lever.values[-1] for name, lever in self.levers.items() if name in LAYOUT}
+        for name in [*changes][::-1]:
+            fewer = _without(changes, name)
+            changes = fewer if self._strain(fewer) <= self._strain(changes) + _HELPS else changes
         return changes
+
+    def for_others(self, changes: Changes) -> dict[Text, Scores]:
+        """Return what changes come to for the small and for the large body, by their names."""
+        return {name: self._scores(changes, body) for name, body in zip([*SIZES][::2], self._bodies[1:], strict=True)}
 
     def _strain(self, changes: Changes) -> float:
-        tried = [self._scores(changes, body) for body in self._bodies]
-        return sum(
-            sum(max(share - 1, 0) for share in each.shares.values()) + 99 * (not each.feasible) for each in tried
-        )
+        return _strain([self._scores(changes, body) for body in self._bodies])
 
-    def _utmost(self, family: set[str]) -> Changes:
-        return {name: lever.values[-1] for name, lever in self.levers.items() if name in family}
-
-    def _trimmed(self, family: set[str]) -> Changes:
-        """Take each lever back as far as it will go, the dearest first."""
-        changes = self._utmost(family)
-        for name in sorted(changes, key=lambda name: -self._effort({name: changes[name]})):
-            values = self.levers[name].values
-            least = bisect_left(
-                values, True, 0, len(values) - 1, key=lambda value: self.enough(changes | {name: value})
-            )
-            changes[name] = values[least]
+    def _fewest(self, changes: Changes) -> Changes:
+        for name in [*changes][::-1]:
+            changes = fewer if (fewer := _without(changes, name)) and self.enough(fewer) else changes
         return changes
 
-    def _effort(self, changes: Changes) -> float:
-        levers = self.levers
-        return sum(0.5 + abs(value - levers[name].now) / levers[name].per_effort for name, value in changes.items())
+    def _least(self, changes: Changes, name: str) -> Changes | None:
+        """Return changes with the least of one lever added that is enough; None if none is."""
+        values = self.levers[name].values if name in self.levers else ()
+        if not values or not self.enough(changes | {name: values[-1]}):
+            return None
+        at = bisect_left(values, True, 0, len(values) - 1, key=lambda value: self.enough(changes | {name: value}))
+        return changes | {name: values[at]}
+
+    def _trimmed(self, changes: Changes) -> Changes:
+        """Take each lever back as far as it will go."""
+        for name in changes:
+            changes = self._least(changes, name) or changes
+        return changes
+
+
+def _without(changes: Changes, name: str) -> Changes:
+    return {other: value for other, value in changes.items() if other != name}
+
+
+def _strain(tried: Sequence[Scores]) -> float:
+    """Return how hard some work is for some bodies. What is over a limit counts most."""
+    overs = (
+        share / 4 + max(share - 1, 0) * (_POSTURE_COUNTS if key == REBA_POSTURE.key else 1)
+        for each in tried
+        for key, share in each.shares.items()
+    )
+    return (sum(overs) + 99 * sum(not each.feasible for each in tried)) / len(tried)
+
+
+def _is_return(visit: Visit, visits: Sequence[Visit]) -> bool:
+    """Return whether an earlier lift had its other end at the same place."""
+    group = next(each for each in grouped(visits, range(len(visits))) if visits.index(visit) in each)
+    return visits[group[0]].role != visit.role
 
 
 def _steps(now: float, last: float, step: float) -> list[float]:

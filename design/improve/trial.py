@@ -17,8 +17,9 @@ from ...ergonomics.lifts.rating import Lift
 from ...ergonomics.task.rows import Task
 from ...ergonomics.timing import first_of_each, frames_in, smoothed
 from ...results.result import Result
-from ..changed_task import task_for, with_actions
-from ..what_if import what_if
+from ..redo.task import task_for, with_actions
+from ..redo.visits import visits_of
+from ..what_if import changed_result
 from .scores import (
     Scores,
     elements_in,
@@ -30,17 +31,23 @@ from .scores import (
     work_frames,
 )
 
-_PERIOD_S, _AROUND_S = 0.2, 0.6
-_MOST_LIFTS, _MOST_ELEMENTS, _MOST_S = 6, 4, 12.0
+_PERIOD_S, _AROUND_S, _SAME_LIFT_M = 0.2, 0.6, 0.25
+_MOST_LIFTS, _MOST_ELEMENTS, _MOST_S = 2, 3, 12.0
 
 
 def _deciding_lifts(lifts: list[Lift], elements: list[Element]) -> list[Lift]:
     """Return those that stand for the worst elements, and then those with the highest index."""
+    ranked = sorted(lifts, key=lambda lift: -lift.comparable_index)
     origins = [lift.origin.frame for each in elements for lift in each.typical.segment.lifts]
     rank = {frame: at for at, frame in enumerate(dict.fromkeys(origins))}
-    return sorted(lifts, key=lambda lift: (rank.get(lift.origin.frame, len(rank)), -lift.comparable_index))[
-        :_MOST_LIFTS
-    ]
+    chosen = sorted(ranked, key=lambda lift: rank.get(lift.origin.frame, len(rank)))[:_MOST_LIFTS]
+    # The first lift says which of two supports is the origin, where the load goes both ways.
+    chosen.sort(key=lambda lift: lift.origin.frame)
+    return chosen if not chosen or _goes_as(chosen[0], lifts[0]) else [lifts[0], *chosen]
+
+
+def _goes_as(one: Lift, other: Lift) -> bool:
+    return abs(one.origin.v_m - other.origin.v_m) + abs(one.destination.v_m - other.destination.v_m) < _SAME_LIFT_M
 
 
 def _deciding_seconds(work: Assessment, frames: Bools, elements: list[Element]) -> Bools:
@@ -54,7 +61,10 @@ def _deciding_seconds(work: Assessment, frames: Bools, elements: list[Element]) 
 
 
 class Trial:
-    """Holds an excerpt: the lifts or the seconds that decide a part of a result, at five frames a second."""
+    """Holds an excerpt: the lifts or the seconds that decide a part of a result, at five frames a second.
+
+    A try works out only the key postures.
+    """
 
     def __init__(self, result: Result, part: WhatIf) -> None:
         work, self.part, frames = result.assessment, part, work_frames(result, part)
@@ -70,12 +80,14 @@ class Trial:
         task = with_actions(self._task(result), work, actions)
         self.excerpt = replace(result, motion=result.motion.at(np.flatnonzero(kept)), task=task)
         self._frames = frames[kept]
+        visits = visits_of(self.excerpt.motion, self.excerpt.assessment)
+        self.visits = [each for each in visits if each.role or (not self.lifts and self._frames[each.frame])]
         self._tried: dict[tuple[object, ...], Scores] = {}
 
     def _task(self, result: Result) -> Task:
         """It has only the excerpt's lifts, at the rate that they have in the whole."""
         rows = []
-        for row in task_for(result.motion, result.assessment, WhatIf()).rows:
+        for row in task_for(result.assessment, WhatIf()).rows:
             own = (each for each in self.lifts if row.start_s - 1e-6 <= each.origin.time_s < row.end_s - 1e-6)
             if row.kind != "lift":
                 rows.append(row)
@@ -98,6 +110,7 @@ class Trial:
         if not (changes or body):
             return self.now
         if (key := (id(body), *sorted(changes.items()))) not in self._tried:
-            changed = what_if(self.excerpt, body=body, between_s=self.part.between_s, task=self.part.task, **changes)
+            size: dict[str, Any] = {"sex": body.model.sex, "stature_m": body.stature_m} if body else {}
+            changed = changed_result(self.excerpt, replace(self.part, **changes, **size), body, visits=self.visits)
             self._tried[key] = with_points_added(scores_of(changed, self.part, self._frames), self._lost_points)
         return self._tried[key]

@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -70,7 +71,7 @@ SPELLINGS = dict.fromkeys(COLUMNS, "") | {
     "reason": "사유",
     "assessor": "평가자",
 }
-_SYNONYMS = {
+SYNONYMS = {
     "task": "작업", "exclude": "excluded 제외", "lift": "lifting 들기", "no_lift": "들기아님",
     "override": "수정", "pin": "accept accepted 고정 채택", "dismiss": "dismissed 기각", "about": "정보",
     "stand": "standing 서기", "bend": "bending 허리굽히기", "squat": "squatting 쪼그려앉기",
@@ -92,7 +93,7 @@ _SYNONYMS = {
 _SWITCHES = ("shock", "control", "confirmed", "strokes")
 _OWN_STEMS = ("task", "to", "작업", "method", "confirmed")
 """A column of the user's own may begin with one of these."""
-_NOTES = ("note", "notes", "comment", "비고")
+NOTES = ("note", "notes", "comment", "비고")
 _ITEMS = {name_key(item): item for item in (*RANGES, *WORDS, *ABOUT)}
 
 
@@ -151,7 +152,7 @@ def _with_own_columns(table: Table) -> Table:
     kinds = {name_key(row.text("kind")) for row in table.rows}
     values = {*table.columns} - {"start_s", "end_s", "name", "recording", *OF_ACTIONS, *TEXTS}
     beside = any(any(map(row.text, OF_ACTIONS)) and any(map(row.text, values)) for row in table.rows)
-    if not beside or "key_s" in table.columns or kinds & {"action", *_SYNONYMS["action"].split()}:
+    if not beside or "key_s" in table.columns or kinds & {"action", *SYNONYMS["action"].split()}:
         return table
     own, blank = tuple(name for name in table.columns if name in OF_ACTIONS), dict.fromkeys(OF_ACTIONS, "")
     return replace(
@@ -189,7 +190,7 @@ def _ignored_columns(table: Table) -> tuple[str, ...]:
                     meant=meant[0],
                 )
             )
-    ignored = [column for column in table.other_columns if name_key(column) not in _NOTES]
+    ignored = [column for column in table.other_columns if name_key(column) not in NOTES]
     note = _("These columns of {name} were not used: {columns}.", name=table.path.name, columns=", ".join(ignored))
     return (note,) if ignored else ()
 
@@ -200,9 +201,12 @@ def _forces_like(column: str) -> list[str]:
     return [name for name in stems if name_key(column).startswith(tuple(map(name_key, stems[name])))]
 
 
-def _word(row: Row, column: str, text: str, known: tuple[str, ...]) -> str:
+def chosen_word(
+    row: Row, column: str, text: str, known: tuple[str, ...], synonyms: Mapping[str, str] = SYNONYMS
+) -> str:
+    """Return the one of some words that a cell's text means, or refuse it."""
     for word in known:
-        if name_key(text) in map(name_key, (word, *_SYNONYMS[word].split())):
+        if name_key(text) in map(name_key, (word, *synonyms[word].split())):
             return word
     raise row.error(UNKNOWN_WORD(column=column, word=text, known=", ".join(known)))
 
@@ -215,13 +219,13 @@ def _stem(recording: str) -> str:
 def _texts(row: Row, kind: str | None, assessor: str) -> dict[str, Any]:
     """A row that names one of our items needs no kind, and one with no name is by the ``assessor`` of the file."""
     values: dict[str, Any] = {name: row.text(name) for name in TEXTS}
-    values["note"] = "; ".join(text for name, text in row.cells.items() if text and name_key(name) in _NOTES)
+    values["note"] = "; ".join(text for name, text in row.cells.items() if text and name_key(name) in NOTES)
     item = _ITEMS.get(name_key(values["item"]))
     if item and kind in (None, "override", "about"):
         kind = "about" if item in ABOUT else "override"
         values |= {"item": item, "kind": kind}
         if item in WORDS:
-            values["value"] = _word(row, item, values["value"], WORDS[item])
+            values["value"] = chosen_word(row, item, values["value"], WORDS[item])
         elif item in RANGES:  # Under the item's name, so that its unit may follow the number.
             values["value"] = replace(row, cells={item: values["value"].removesuffix("°")}).number(item)
     if kind in ("override", "pin", "dismiss", "action"):
@@ -238,12 +242,12 @@ def task_row(row: Row, assessor: str = "") -> TaskRow:
         if row.is_blank(name):
             continue
         if name in CHOICES:
-            values[name] = _word(row, name, row.text(name), CHOICES[name])
+            values[name] = chosen_word(row, name, row.text(name), CHOICES[name])
         elif name in WORD_SETS:
             words = [word for word in re.split(r"[\s,;+&/]+", row.text(name)) if word.lower() not in ("", "and")]
-            values[name] = tuple(_word(row, name, word, WORD_SETS[name]) for word in words)
+            values[name] = tuple(chosen_word(row, name, word, WORD_SETS[name]) for word in words)
         else:
-            values[name] = _word(row, name, row.text(name), ("yes", "no")) == "yes"
+            values[name] = chosen_word(row, name, row.text(name), ("yes", "no")) == "yes"
     if "kind" not in values and any(values.get(name) is not None for name in OF_ACTIONS):
         values["kind"] = "action"
     values |= _texts(row, values.get("kind"), assessor)

@@ -2,17 +2,18 @@
 
 from functools import lru_cache
 
+import numpy as np
 from imgui_bundle import imgui
 
 from ...body.model import ShapedBody
 from ...core.language import _
-from ...design.improve.population import SIZES, percentile_body
-from ...design.posing import Posed
+from ...design.bodies import SIZES, percentile_body
 from ...design.stand_in import StandIn
 from ...render.figure import Figure, PosedFigure, coarse_figure, figure_of
 from ...render.viewpoint import Viewpoint
 from ...results.readout import readout_at
 from ...results.scenery import risk_colours
+from ...simulate.human.moves import Acted
 from ..panels.readout import write_risk
 from ..panels.shown_frame import ShownFrame
 from ..toolkit import theme
@@ -42,7 +43,7 @@ class OtherBodies:
     def _switch(self, *, on: bool) -> None:
         sizes = [*SIZES.items()][::2] if on else []
         self._scores.stand_ins = [StandIn(name, percentile_body(*size)) for name, size in sizes]
-        self._posed: dict[StandIn, tuple[object, Posed]] = {}
+        self._posed: dict[StandIn, tuple[object, Acted]] = {}
         """Each one's answer to the worker's last pose, which may be drawn more than once."""
         self._figures = {each: plain_figure(figure_of(each.body)) for each in self._scores.stand_ins}
 
@@ -70,10 +71,11 @@ class OtherBodies:
         for (each, figure), side in zip(self._figures.items(), (-1, 1), strict=False):
             if (latest := each.latest) and shown.posed(figure, by_risk=False):
                 if self._posed.get(each, (None,))[0] is not shown.rotvecs:
-                    pose = each.pose(shown.rotvecs, shown.joints_m, worker, latest.aim, self._scores.things)
+                    now = latest.firm[None], np.array([latest.seated]), self._scores.things
+                    pose = each.poses(shown.rotvecs[None], shown.joints_m[None], worker, *now)
                     self._posed[each] = shown.rotvecs, pose
                 pose = self._posed[each][1]
-                pelvis_m = pose.joints_m[0] + side * _APART_M * viewpoint.camera_from_world[0, :3]
+                pelvis_m = pose.joints_m[0, 0] + side * _APART_M * viewpoint.camera_from_world[0, :3]
                 inks = risk_colours(latest.scores, latest.frame)
-                figures.append(PosedFigure(figure, pose.rotvecs, pelvis_m, shown.sources, inks))
+                figures.append(PosedFigure(figure, pose.rotvecs[0], pelvis_m, shown.sources, inks))
         return figures

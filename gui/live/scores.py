@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 
 from ...core.things import Things
+from ...design.rehearsal import Rehearsal
 from ...design.stand_in import StandIn
 from ...ergonomics.assessment import RISK_NAMES, Assessment, assess
 from ...ergonomics.settings import ScoreSettings
@@ -16,7 +17,9 @@ from ...ergonomics.timing import bridged, stretches
 from ...pipeline.online.session import LiveSession
 from ...results.advice import Advice, advice_of, ended_actions
 from ...results.readout import ActionReadout, readout_of
+from ...results.result import Result
 from ..panels.timeline_rows import TimelineRows
+from .rehearsed import RehearsedLifts
 
 LOOK_BACK_S = 70.0
 """Holds and repetition are judged over the last minute."""
@@ -53,12 +56,18 @@ class LiveScores:
     """Use as a context manager. Read ``latest``, and set ``task``, ``stand_ins`` and ``things``, at any time."""
 
     def __init__(
-        self, session: LiveSession, task: Task, settings: ScoreSettings, on_task: Callable[[Task], None] | None = None
+        self,
+        session: LiveSession,
+        task: Task,
+        settings: ScoreSettings,
+        on_task: Callable[[Task], None] | None = None,
+        rehearsal: Rehearsal | None = None,
     ) -> None:
         self.task, self._on_task = task, on_task
         self.latest: RecentScores | None = None
         self.stand_ins: Sequence[StandIn] = ()
         self.things: Things = ()
+        self.rehearsal, self.rehearsed = rehearsal or Rehearsal(), RehearsedLifts()
         self._session, self._settings = session, settings
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="scores", daemon=True)
@@ -69,7 +78,16 @@ class LiveScores:
             if self._on_task:
                 self._on_task(self.task)
             if (view := self._session.latest()) and (motion := self._session.motion(LOOK_BACK_S)):
-                scores = assess(motion, view.observation.body, self.task, self._settings, live=True)
+                self.rehearsal.follow(motion)
+                (motion, task), body = self.rehearsal.applied(motion, self.task), view.observation.body
+                scores = assess(motion, body, task, self._settings, live=True)
+                if (lifts := self.rehearsal.lifts) and not (
+                    self.rehearsed.last and self.rehearsed.last[0] is lifts[-1]
+                ):
+                    fixed = tuple(each for each in self.things if not each.mass_kg)
+                    self.rehearsed.score(
+                        Result(motion, body, task=task, scoring=self._settings, scene=fixed), lifts[-1]
+                    )
                 newest = len(motion.lost) - 1 - int(np.argmin(motion.lost[::-1]))
                 ended = tuple(readout_of(scores, each) for each in ended_actions(scores, newest)[:_LAST_ACTIONS])
                 self.latest = RecentScores(
@@ -85,3 +103,4 @@ class LiveScores:
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
+        self.rehearsed.close()

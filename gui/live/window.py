@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import cv2
@@ -82,6 +83,7 @@ class LiveWindow:
         """Draw the newest analysed frame, with the newest scores."""
         ui = self.ui
         ui.display.input.closing |= self._session.wait(0)
+        self._scores.rehearsal.set_scene(self._view3d.scene.things)
         self._catch_up()
         advice, self._scores.things = self._advice, self._view3d.scene.things
         self._worker_view.hear(advice)
@@ -106,6 +108,7 @@ class LiveWindow:
                 figure = plain_figure(figure) if beside and self._avatar is None else figure
                 self._view3d.draw(self._shown, figure, beside=beside)
                 self._others.draw_scores()
+                self._scores.rehearsed.draw(ui)
                 self._last_actions()
                 if clicked := draw_readout(ui, self._shown):
                     lens = self._session.intrinsics
@@ -137,7 +140,14 @@ class LiveWindow:
                 seen.time_s, seen.posture, seen.posture_confidence, seen.rotvecs, seen.unrepaired_rotvecs,
                 seen.joints_m, seen.sources, seen.world_from_camera, depth,
                 scored.rows.scores if scored else None, scored.frame if scored else 0, seen.load_m, others,
+                body=self._figure[0] if self._figure else None,
             )  # fmt: skip
+            if (rehearsal := self._scores.rehearsal).active:
+                moved, now = (
+                    tuple(each for each in things if each.mass_kg)
+                    for things in (rehearsal.scene, rehearsal.things(seen.joints_m))
+                )
+                self._shown = replace(self._shown, load_m=None, props=now, moved=moved)
         self._view, self._scored = view, scored
 
     def _figure_of(self, body: ShapedBody) -> Figure:

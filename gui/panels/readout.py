@@ -62,6 +62,8 @@ def _pictures(ui: Ui, shown: ShownFrame) -> tuple[float, float] | None:
     clicked, width = None, imgui.get_content_region_avail().x
     if shown.from_motion_file:
         ui.remark(_("The body was fitted to a motion file, which has no depth images."))
+    elif shown.planned:
+        ui.remark(_("This is a simulation of a plan, so there are no depth images."))
     elif shown.pictures is None:
         ui.remark(_("The recording has been moved or changed, so its depth images cannot be shown."))
     else:

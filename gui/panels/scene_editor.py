@@ -1,6 +1,7 @@
 """Putting a workstation together over the 3D view, and what the body's place in it comes to."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -17,18 +18,19 @@ from ...core.language import _, joined
 from ...core.things import FURNITURE, Thing, Things, in_a_free_place, with_things
 from ...core.units import LENGTHS_M, require_centimetres
 from ...ergonomics.angles import ANKLES, HANDS
-from ...ergonomics.clearance import COLLIDES_M, at_hand, clearance_m
+from ...ergonomics.clearance import COLLIDES_M, at_hand, clearances_m
 from ...render.figure import PosedFigure
 from ...render.things import posed_things
-from ...render.viewpoint import FOCAL_LENGTH, Viewpoint
 from ...results.store.scene import read_scene
 from ..toolkit import theme
 from ..toolkit.layout import Box
 from ..toolkit.ui import Ui, typed_number
 from ..toolkit.widgets import equal_width
+from .pointing import Pane
 from .shown_frame import ShownFrame
 
 _WIDTH, _MARGIN, _LISTED, _GAP_M, _DEG_PER_POINT = 250, 10, 4, 0.3, 0.5
+_PER_LINE = 3
 _FIELDS = {
     _("Right, cm"): ("place_m", 0, 100),
     _("Away, cm"): ("place_m", 2, -100),
@@ -52,7 +54,12 @@ class SceneEditor:
 
     def posed(self, shown: ShownFrame, box: Box) -> list[PosedFigure]:
         """Return the things to draw, and write the nearest ones' clearance and reach in the view's corner."""
-        gaps_m = [float(clearance_m(thing, shown.joints_m)) for thing in self.things]
+        # While the scene is edited, a box that was rehearsed with is where it starts.
+        moved, props = ((), ()) if self.open and shown.moved else (shown.moved, shown.props)
+        gaps_m = [math.inf] * len(self.things)
+        if shown.body:
+            gaps_m = clearances_m(self.things, shown.body, shown.rotvecs, shown.joints_m[0]).tolist()
+        gaps_m = [math.inf if thing in shown.moved else gap_m for thing, gap_m in zip(self.things, gaps_m, strict=True)]
         nearest = sorted((at for at, gap_m in enumerate(gaps_m) if math.isfinite(gap_m)), key=gaps_m.__getitem__)
         for line, at in enumerate(nearest[:_LISTED]):
             thing, collides = self.things[at], gaps_m[at] < -COLLIDES_M
@@ -64,21 +71,20 @@ class SceneEditor:
             imgui.set_cursor_pos((box.width - imgui.calc_text_size(text).x - 12, box.height - 48 - 20 * line))
             self._ui.write(text, theme.DANGER if collides else theme.TEXT)
         colliding = [at for at in nearest if gaps_m[at] < -COLLIDES_M]
-        return posed_things(self.things, colliding, self.chosen if self.open else None)
+        figures = posed_things(self.things, colliding, self.chosen if self.open else None)
+        return [each for each, thing in zip(figures, self.things, strict=True) if thing not in moved] + posed_things(
+            props
+        )
 
     def uncovered(self, box: Box) -> Box:
         """Return the part of the view that lies beside the panel."""
         covered = (_WIDTH + 2 * _MARGIN) * self.open
         return box._replace(left=box.left + covered, width=max(box.width - covered, 1))
 
-    def steer(self, viewpoint: Viewpoint, box: Box) -> bool:
+    def steer(self, pane: Pane) -> bool:
         """Call after the view's button. Return whether the mouse has a thing, and so is not to move the eye."""
         io = imgui.get_io()
-        if (
-            self.open
-            and imgui.is_item_activated()
-            and (hit := self._hit(*_ray(viewpoint, box, io.mouse_pos))) is not None
-        ):
+        if self.open and imgui.is_item_activated() and (hit := self._hit(*pane.ray(io.mouse_pos))) is not None:
             self._ui.finish_typing()
             self.chosen, self._dragging = hit, True
             self._before.append(self.things)
@@ -90,10 +96,7 @@ class SceneEditor:
             thing = self.things[self.chosen]
             if imgui.is_mouse_down(imgui.MouseButton_.left):
                 level_m = thing.place_m[1] + thing.bounds_m[:, 1].mean()
-                now, was = (
-                    _on_level(*_ray(viewpoint, box, at), level_m)
-                    for at in (io.mouse_pos, io.mouse_pos - io.mouse_delta)
-                )
+                now, was = (pane.on_level(at, level_m) for at in (io.mouse_pos, io.mouse_pos - io.mouse_delta))
                 x, y, z = (thing.place_m + np.clip(np.nan_to_num(now - was), -1, 1)).tolist()
                 thing = replace(thing, place_m=(x, y, z))
             else:
@@ -119,13 +122,13 @@ class SceneEditor:
         imgui.set_next_window_size_constraints((_WIDTH, 0), (_WIDTH, box.height - 70))
         flags = imgui.WindowFlags_
         imgui.begin("scene editor", flags=flags.no_title_bar | flags.always_auto_resize | flags.no_move)
-        width = equal_width(len(FURNITURE))
+        width = equal_width(_PER_LINE)
         with ui.showing_errors():
-            for kind, (name, _size) in FURNITURE.items():
+            for count, (kind, (name, _size)) in enumerate(FURNITURE.items(), 1):
                 if ui.button(name, width=width):
                     self._add(in_a_free_place(_before_the_worker(Thing(kind), shown), self.things))
-                imgui.same_line()
-            imgui.new_line()
+                if count % _PER_LINE and count < len(FURNITURE):
+                    imgui.same_line()
             for at, thing in enumerate(self.things):
                 if imgui.selectable(f"{ui.translate(thing.label)}###thing {at}", at == self.chosen)[0]:
                     ui.finish_typing()
@@ -166,10 +169,27 @@ class SceneEditor:
             "",
             110,
         )
+        if thing.kind == "box":
+            ui.field(
+                _("Mass, kg"),
+                thing.mass_kg,
+                lambda text: self._change(at, mass_kg=typed_number(text, "kg")),
+                _("fixed"),
+                110,
+            )
+            ui.tip(_("In a live session, a box that has a mass can be picked up and set down"))
+        if thing.kind == "shelf":
+            ui.field(
+                _("Boards at, cm"),
+                " ".join(f"{100 * each:.0f}" for each in thing.tops_m),
+                partial(self._typed_boards, at),
+                "",
+                110,
+            )
         width = equal_width(2)
         if ui.button(_("Remove"), width=width):
             self.chosen = None
-            self._set((*self.things[:at], *self.things[at + 1 :]))
+            self.set((*self.things[:at], *self.things[at + 1 :]))
         imgui.same_line()
         if ui.button(_("Done"), width=width, hint=_("Drag a thing to move it, and with the right button to turn it")):
             self.chosen = None
@@ -183,14 +203,21 @@ class SceneEditor:
         values[axis] = length_cm / factor
         self._change(at, **{name: tuple(values)})
 
+    def _typed_boards(self, at: int, text: str) -> None:
+        boards_cm = [typed_number(each, "cm") or 0 for each in re.split(r"[\s;]+|,\s+", text.strip()) if each]
+        if not all(2 <= each <= 100 * self.things[at].sides_m[1] + 0.5 for each in boards_cm):
+            raise InputError(_("Each board must be from 2 cm up to the shelf's height."))
+        self._change(at, boards_m=tuple(each / 100 for each in boards_cm) or None)
+
     def _change(self, at: int, **values: Any) -> None:
-        self._set((*self.things[:at], replace(self.things[at], **values), *self.things[at + 1 :]))
+        self.set((*self.things[:at], replace(self.things[at], **values), *self.things[at + 1 :]))
 
     def _add(self, *things: Thing) -> None:
-        self._set(with_things(self.things, things))
+        self.set(with_things(self.things, things))
         self.chosen = len(self.things) - 1 if self.things else None
 
-    def _set(self, things: Things) -> None:
+    def set(self, things: Things) -> None:
+        """Store another scene, as a change that can be undone."""
         self._store(things)
         self._before.append(self.things)
         self.things = things
@@ -206,16 +233,3 @@ def _before_the_worker(thing: Thing, shown: ShownFrame) -> Thing:
         place_m=(x + away_m * math.sin(yaw), 0.0, z + away_m * math.cos(yaw)),
         turn_deg=round(math.degrees(yaw)) % 360,
     )
-
-
-def _ray(viewpoint: Viewpoint, box: Box, point: imgui.ImVec2) -> tuple[Floats, Floats]:
-    """Return the eye, and the way through a point of the view."""
-    world_from_camera = np.linalg.inv(viewpoint.camera_from_world)
-    across, down = point.x - box.left - box.width / 2, point.y - box.top - box.height / 2
-    return world_from_camera[:3, 3], world_from_camera[:3, :3] @ (across, down, FOCAL_LENGTH * box.height)
-
-
-def _on_level(eye_m: Floats, way: Floats, level_m: float) -> Floats:
-    """NaN for a ray that does not get there."""
-    length = (level_m - eye_m[1]) / (way[1] or math.nan)
-    return np.asarray((eye_m + way * (length if length > 0 else math.nan)) * (1, 0, 1))

@@ -9,7 +9,7 @@ from ...body.model import ShapedBody
 from ...capture.recording import Recording
 from ...core.arrays import Bools, Bytes, Floats
 from ...core.camera import Intrinsics
-from ...core.motion import Motion
+from ...core.things import Things
 from ...ergonomics.assessment import Assessment
 from ...posture.silhouette import silhouette
 from ...render.figure import Figure, PosedFigure
@@ -20,7 +20,7 @@ from ...render.room import person_mask, room_points, shown_depth
 from ...render.viewpoint import transformed
 from ...results.drawn import Pose, drawn_pose
 from ...results.result import Result
-from ...results.scenery import force_marks, risk_colours, world_from_camera_at
+from ...results.scenery import force_marks, props_at, risk_colours, seen_load_m, world_from_camera_at
 
 _CLICK_M = 0.35
 _LEVELS = np.linspace(255, 90, 255).astype(np.uint8)
@@ -57,12 +57,8 @@ class Bystander:
         """Return a result's person, if they are in a frame."""
         motion = result.motion
         pose = (np.array(each[frame]) for each in (motion.rotvecs, motion.joints_m, motion.sources))
-        bystander = Bystander(number, result.body, next(pose), next(pose), next(pose), _load_at(motion, frame))
+        bystander = Bystander(number, result.body, next(pose), next(pose), next(pose), seen_load_m(result, frame))
         return bystander if np.isfinite(bystander.joints_m).all() else None
-
-
-def _load_at(motion: Motion, frame: int) -> Floats | None:
-    return None if motion.load_m is None else np.array(motion.load_m[frame])
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +85,13 @@ class ShownFrame:
     drawn: Pose | None = None
     """The body's pose where the assessor overrides an angle. The skeleton over the depth image stays as tracked."""
     from_motion_file: bool = False
-    """Whether there never were any depth images."""
+    """Whether it was fitted to another system's points."""
+    body: ShapedBody | None = None
+    props: Things = ()
+    """A simulation's or a rehearsal's loads, where they are now."""
+    moved: Things = ()
+    """The things of the scene that are among those."""
+    planned: bool = False
 
     @staticmethod
     def of(
@@ -107,8 +109,9 @@ class ShownFrame:
         return ShownFrame(
             float(motion.time_s[frame]), str(motion.posture[frame]), float(motion.posture_confidence[frame]),
             rotvecs, unrepaired_rotvecs, joints_m, np.array(motion.sources[frame]),
-            world_from_camera, view, result.assessment, frame, _load_at(motion, frame), others,
-            drawn_pose(result, frame), result.from_motion_file,
+            world_from_camera, view, result.assessment, frame, seen_load_m(result, frame), others,
+            drawn_pose(result, frame), result.from_motion_file, result.body, props_at(result, frame),
+            tuple({*(result.scene or ())} - {*result.fixtures}), bool(result.plan),
         )  # fmt: skip
 
     def posed(self, figure: Figure, *, by_risk: bool, repaired: bool = True) -> PosedFigure | None:
@@ -142,16 +145,20 @@ class ShownFrame:
         return np.concatenate([load_points(self.load_m, self.joints_m), *held])
 
     @cached_property
-    def points(self) -> Floats:
-        """The same, the forces and the room."""
+    def marked(self) -> Floats:
+        """The same, and the forces."""
         joints_m = self.drawn[1] if self.drawn else self.joints_m
         marks = force_marks(self.scores, self.frame, joints_m) if self.scores and np.isfinite(joints_m).all() else None
-        marked = np.concatenate([self.loads, force_points(marks)])
+        return np.concatenate([self.loads, force_points(marks)])
+
+    @cached_property
+    def room(self) -> Floats:
+        """The readings that are of nobody, likewise."""
         if (view := self.view) is None:
-            return marked
+            return self.loads[:0]
         seen = view.depth_m, view.intrinsics, self.world_from_camera
         people = np.any([view.mask, *(person_mask(*seen, other.joints_m) for other in self.others)], axis=0)
-        return np.concatenate([marked, room_points(*seen, np.asarray(people), self.joints_m[0])])
+        return room_points(*seen, np.asarray(people), self.joints_m[0])
 
     @cached_property
     def pictures(self) -> tuple[Bytes, Bytes] | None:

@@ -1,20 +1,24 @@
 """The scene in the middle of the window, with its views, switches and legend."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from imgui_bundle import imgui
 
+from ...core.arrays import Floats
 from ...core.language import _
 from ...core.things import Things
 from ...render.colours import RISK
 from ...render.figure import Figure, PosedFigure, figure_of
 from ...render.following import SCENE_VIEWS, FollowCamera
+from ...render.things import posed_things
 from ...results.wording import risk_label
 from ..toolkit import theme
 from ..toolkit.layout import UNSCROLLED, Box, panel
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import icon
+from .pointing import Pane, Tool
 from .scene_editor import SceneEditor
 from .shown_frame import Bystander, ShownFrame
 
@@ -25,6 +29,15 @@ _SPARSE = 5
 """Behind a scene or other bodies, one in so many of the room's points is drawn."""
 _SAME_STATURE_M = 0.03
 _VIEW_NAMES = dict(zip(SCENE_VIEWS, (_("Front"), _("Side"), _("Top"), _("Free")), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Changed:
+    """A what-if's frame, its body and its scene."""
+
+    shown: ShownFrame
+    figure: Figure
+    scene: SceneEditor
 
 
 class View3D:
@@ -40,15 +53,18 @@ class View3D:
         self,
         shown: ShownFrame,
         figure: Figure,
-        what_if: tuple[ShownFrame, Figure] | None = None,
+        what_if: Changed | None = None,
         beside: Sequence[PosedFigure] = (),
+        tool: Tool | None = None,
     ) -> None:
-        """Draw a frame, and beside it the same frame of a what-if, if there is one. Other bodies share its pane."""
-        ui = self._ui
+        """Draw a frame, and beside it the same frame of a what-if, if there is one. Other bodies share its pane.
+
+        The scene's panel and the ``tool`` work on the what-if while there is one.
+        """
+        ui, what_if = self._ui, None if self.before_repair else what_if
         self.eye.follow(shown.time_s, shown.rotvecs, shown.joints_m[0], shown.world_from_camera)
+        last, editor = (what_if.shown, what_if.scene) if what_if else (shown, self.scene)
         with panel("view3d", UNSCROLLED) as box:
-            self._steer(box)
-            self._switches(box)
             panes: dict[str, PosedFigure | None] = {"": shown.posed(figure, by_risk=self.by_risk)}
             if self.before_repair:
                 panes = {
@@ -56,18 +72,26 @@ class View3D:
                     _("After repair"): panes[""],
                 }
             elif what_if:
-                panes = {_("As recorded"): panes[""], _("What if"): what_if[0].posed(what_if[1], by_risk=self.by_risk)}
-            free = self.scene.uncovered(box)
-            width, points = free.width / len(panes), shown.points if self.room else shown.loads
-            if self.scene.things or beside:
-                points = np.concatenate([shown.loads, points[len(shown.loads) :: _SPARSE]])
+                panes = {_("As recorded"): panes[""], _("What if"): last.posed(what_if.figure, by_risk=self.by_risk)}
+            editor.open, free = self.scene.open, self.scene.uncovered(box)
+            width = free.width / len(panes)
+            self._steer(
+                box, Box(free.left + free.width - width, box.top, width, box.height - _LEGEND), editor, last, tool
+            )
+            self._switches(box)
             others = [self._posed(other) for other in shown.others] + [*beside]
-            things = self.scene.posed(what_if[0] if what_if else shown, box)
-            viewpoint = self.eye.viewpoint
+            things = editor.posed(last, box)
             for at, (title, posed_figure) in enumerate(panes.items()):
+                recorded = bool(what_if) and not at
+                own = (
+                    posed_things([*(each for each in self.scene.things if each not in shown.moved), *shown.props])
+                    if recorded
+                    else things
+                )
                 viewport = ui.display.viewport(free.left + at * width, box.top, width, box.height - _LEGEND)
+                points = self._points(shown, last if what_if and at else shown, crowded=bool(own or beside))
                 ui.display.scene.draw(
-                    ui.display.context.screen, viewport, viewpoint, posed_figure, points, others + things
+                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others + own
                 )
                 if at:
                     ends = (free.left + width, box.top), (free.left + width, box.top + box.height - _LEGEND)
@@ -76,7 +100,13 @@ class View3D:
                     imgui.set_cursor_pos((free.left - box.left + at * width + 14, 42))
                     ui.title(title, 17)
             self._legend(box)
-        self.scene.draw(shown, box)
+        editor.draw(last, box)
+
+    def _points(self, recorded: ShownFrame, own: ShownFrame, *, crowded: bool) -> Floats:
+        """Return a pane's loads and forces, and the room as it was recorded."""
+        if not self.room:
+            return own.loads
+        return np.concatenate([own.marked, recorded.room[:: _SPARSE if crowded else 1]])
 
     def _posed(self, other: Bystander) -> PosedFigure:
         """Live, a body is refined all the time, so one figure serves all of about a size."""
@@ -85,8 +115,8 @@ class View3D:
             self._figures[size] = figure_of(other.body)
         return PosedFigure(self._figures[size], other.rotvecs, other.joints_m[0], other.sources)
 
-    def _steer(self, box: Box) -> None:
-        """Orbit, pan and zoom with the mouse."""
+    def _steer(self, box: Box, last: Box, editor: SceneEditor, shown: ShownFrame, tool: Tool | None) -> None:
+        """Orbit, pan and zoom with the mouse, unless the tool or a thing in the ``last`` pane has it."""
         buttons, io = imgui.ButtonFlags_, imgui.get_io()
         imgui.set_cursor_pos((0, 0))
         imgui.set_next_item_allow_overlap()
@@ -94,7 +124,9 @@ class View3D:
             "scene", box[2:], buttons.mouse_button_left | buttons.mouse_button_right | buttons.mouse_button_middle
         )
         across, down = io.mouse_delta
-        taken = self.scene.steer(self.eye.viewpoint, self.scene.uncovered(box)._replace(height=box.height - _LEGEND))
+        pane = Pane(self.eye.viewpoint, last)
+        taken = bool(tool and tool.use(pane, shown.joints_m, editor.things))
+        taken = taken or (not (tool and tool.picking) and editor.steer(pane))
         if not taken and imgui.is_item_active() and (across or down) and not imgui.is_item_activated():
             if imgui.is_mouse_down(imgui.MouseButton_.left) and not io.key_shift:
                 self.eye.orbit(-across * _RADIANS_PER_POINT, down * _RADIANS_PER_POINT)

@@ -19,6 +19,7 @@ from ...results.summary import length_s
 from ..edits import span_of
 from ..options import WindowOptions
 from ..panels.chrome import badge
+from ..panels.pointing import Tool
 from ..panels.readout import draw_readout
 from ..panels.shown_frame import ShownFrame
 from ..panels.timeline_rows import TimelineRows
@@ -34,6 +35,7 @@ from .editor import REPORT_FILE, ResultEditor
 from .label_tab import LabelTab
 from .overview import overview_of
 from .people_tab import PeopleTab
+from .plan_tab import PlanTab
 from .playhead import Playhead
 from .task_tab import TaskTab
 from .timeline_controls import TimelineControls
@@ -83,6 +85,8 @@ class Review:
         self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
         self._action_tab, self._verdict_tab = ActionTab(context), VerdictTab(context)
+        self.plan_tab = PlanTab(context, self.view3d.scene) if result.plan else None
+        self._tool: Tool | None = None
         self.next_tab: str | None = None
         """The English name of a tab to open when the tabs are next drawn."""
         self._drawn_s = time.monotonic()
@@ -162,7 +166,7 @@ class Review:
         ui, name = self._ui, self.result.name
         ui.title(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
         ui.tip(str(self.editor.folder.resolve()))
-        if SIMULATED in self.result.notes:
+        if SIMULATED in self.result.notes or self.result.plan:
             badge(ui, _("Simulated"), theme.CAUTION, "flask")
         if self.scoring:
             badge(ui, _("Scoring"), theme.FAINT, "hourglass_half")
@@ -188,7 +192,7 @@ class Review:
                 self._shown = self._shown_frame()
         with panel("tools", UNSCROLLED):
             self._tabs()
-        self.view3d.draw(self._shown, self._figure, self._what_if_tab.beside(self.playhead.frame))
+        self.view3d.draw(self._shown, self._figure, self._what_if_tab.beside(self.playhead.frame), tool=self._tool)
         place = draw_readout(ui, self._shown)
         if place and not self.busy and (other := self._shown.clicked(*place)) and other.number:
             self._people_tab.switch_to(other.number)
@@ -198,14 +202,15 @@ class Review:
         return ShownFrame.of(self.result, frame, self._recording, self._people_tab.others_at(frame))
 
     def _tabs(self) -> None:
-        tabs = {
-            _("Label"): self._label_tab.draw,
+        # Nothing was filmed of a plan, so it has nothing to label and nobody else.
+        tabs = {_("Plan"): self.plan_tab.draw} if self.plan_tab else {_("Label"): self._label_tab.draw}
+        tabs |= {
             _("Task"): self._task_tab.draw,
             _("Action"): self._action_tab.draw,
             _("Verdict"): self._verdict_tab.draw,
             _("What if"): self._what_if_tab.draw,
-            _("People"): self._people_tab.draw,
         }
+        tabs |= {} if self.plan_tab else {_("People"): self._people_tab.draw}
         points = theme.FONT_POINTS if imgui.get_window_width() >= _ROOMY_TABS else 12
         with narrow(points):
             begun = imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline)
@@ -218,6 +223,7 @@ class Review:
                 if shown:
                     imgui.begin_child(name)
                     draw()
+                    self._tool = self.plan_tab if name == "Plan" else self._what_if_tab.tool
                     imgui.end_child()
                     imgui.end_tab_item()
             imgui.end_tab_bar()

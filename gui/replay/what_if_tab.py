@@ -1,21 +1,30 @@
 """The tab that tries the same task with another load, work height or body, and sets it beside the recorded one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
+from ...body.model import ShapedBody
+from ...core.arrays import Floats
 from ...core.language import Text, _, joined
+from ...core.things import Things
+from ...design.bodies import CHOICES, percentile_body
+from ...ergonomics.change import LIMBS, Lock
 from ...ergonomics.findings import Findings
 from ...render.figure import Figure, figure_of
 from ...reports.verdict import what_decides
 from ...results.action_wording import risk_text
 from ...results.readout import peak_readout
 from ...results.result import Result
-from ...results.wording import UNDETERMINED_LABEL, duration_text, risk_label
+from ...results.wording import UNDETERMINED_LABEL, clock, duration_text, risk_label
+from ..panels.pointing import Handles
 from ..panels.readout import draw_table, write_risk
+from ..panels.scene_editor import SceneEditor
 from ..panels.shown_frame import ShownFrame
+from ..panels.view3d import Changed
 from ..toolkit import theme
 from ..toolkit.jobs import Job
 from ..toolkit.ui import typed_number
@@ -26,13 +35,8 @@ if TYPE_CHECKING:
     from ...design.improve.options import Improvement, Option
     from ...design.improve.population import Population
 
-_BODIES = {
-    _("As recorded"): None,
-    _("Woman, P5"): ("female", 5),
-    _("Woman, P50"): ("female", 50),
-    _("Man, P50"): ("male", 50),
-    _("Man, P95"): ("male", 95),
-}
+_BODIES = {_("As recorded"): None, **CHOICES}
+_SAME_WORK_S = 1.0
 _NUMBERS = {
     _("Load, kg"): ("load_kg", 1.0, _("In place of the task's loads")),
     _("Raise by, cm"): ("raise_m", 0.01, _("Moves all that the hands work on. A negative number lowers it.")),
@@ -74,12 +78,28 @@ class WhatIfTab:
         self._body = 0
         self._found: tuple[Result, Improvement] | None = None
         self.comparison: Comparison | None = None
+        self._scene = SceneEditor(self._ui, (), lambda things: self._again(things=things))
+        self.handles, self._dragging = Handles(self._dropped), False
+        self._moved: Things | None = None
+        """The what-if's scene, once the designer has changed it."""
 
-    def beside(self, frame: int) -> tuple[ShownFrame, Figure] | None:
-        """Return the other body to show. A comparison lapses when the task that it started from is edited."""
+    @property
+    def tool(self) -> Handles | None:
+        """For the 3D view, while hands and feet are dragged."""
+        return self.handles if self.comparison and self._dragging else None
+
+    def beside(self, frame: int) -> Changed | None:
+        """Return the what-if to show. A comparison lapses when the task that it started from is edited."""
         if self.comparison and self.comparison.before is not self._context.result:
             self.comparison = None
-        return (ShownFrame.of(self.comparison.after, frame), self.comparison.figure) if self.comparison else None
+        if not self.comparison:
+            return None
+        return Changed(ShownFrame.of(self.comparison.after, frame), self.comparison.figure, self._scene)
+
+    def _compare(self, comparison: Comparison) -> None:
+        self.comparison, self._scene.things, change = comparison, comparison.after.scene or (), comparison.after.what_if
+        self._scene.chosen = None if (self._scene.chosen or 0) >= len(self._scene.things) else self._scene.chosen
+        self.handles.locked = {lock.limb for lock in change.locks} if change else ()
 
     def draw(self) -> None:
         """Draw into the current panel."""
@@ -107,7 +127,7 @@ class WhatIfTab:
             self._outcome(self.comparison)
         else:
             ui.remark(
-                _("The hands stay on their targets and the feet in their places, and the motion is scored again.")
+                _("A digital human does the work again. Then move its supports with Scene, or drag a hand or a foot.")
             )
 
     def _typed(self, phrase: Text, text: str) -> None:
@@ -115,25 +135,48 @@ class WhatIfTab:
 
     def _try(self) -> None:
         self._ui.finish_typing()
-        before, avatar, chosen = self._context.result, self._context.avatar, list(_BODIES.values())[self._body]
+        size, self._moved = list(_BODIES.values())[self._body], None
         changes: dict[str, Any] = {
             name: number * factor
             for (name, factor, _hint), number in zip(_NUMBERS.values(), self._numbers.values(), strict=True)
             if number is not None
         }
         recorded, between_s = self._in_scene()
+        # With nothing typed and no scene, the work as it is stands ready for a hand or a foot to be dragged.
+        changes = changes or ({} if size or recorded.scene else {"raise_m": 0.0})
+        scene = None if changes or size else recorded.scene
+        self._start(lambda: size and percentile_body(*size), scene, changes | {"between_s": between_s})
+
+    def _again(self, things: Things | None = None, locks: tuple[Lock, ...] | None = None) -> None:
+        """Do the comparison's work again, in another scene or with other locks."""
+        assert self.comparison and self.comparison.after.what_if
+        change = self.comparison.after.what_if
+        body, self._moved = self.comparison.after.body, self._moved if things is None else things
+        scene = self._moved or (self._in_scene()[0].scene if change.in_scene and things is None else None)
+        changes = change.of_the_work | {"locks": change.locks if locks is None else locks}
+        if not (change.moves_work or change.sex or scene or changes["locks"]):
+            changes["raise_m"] = 0.0
+        self._start(lambda: body if change.sex else None, scene, changes)
+
+    def _dropped(self, limb: str, point_m: Floats) -> None:
+        assert self.comparison and self.comparison.after.what_if
+        change = self.comparison.after.what_if
+        x, y, z = point_m.tolist()
+        lock = Lock(limb, (x, y, z), self._context.playhead.time_s)
+        others = (each for each in change.locks if each.limb != limb or abs(each.time_s - lock.time_s) > _SAME_WORK_S)
+        self._again(locks=(*others, lock))
+
+    def _start(self, body: Callable[[], ShapedBody | None], scene: Things | None, changes: dict[str, Any]) -> None:
+        before, avatar, recorded = self._context.result, self._context.avatar, self._in_scene()[0]
 
         def work(job: Job) -> Comparison:
-            from ...design.improve.population import percentile_body
             from ...design.what_if import what_if
 
-            body = chosen and percentile_body(*chosen)
-            scene = None if changes or body else recorded.scene
-            after = what_if(recorded, body=body, scene=scene, between_s=between_s, progress=job.progress, **changes)
+            after = what_if(recorded, body=body(), scene=scene, progress=job.progress, **changes)
             after.findings  # noqa: B018  Worked out here, off the window's thread.
             return Comparison(before, after, figure_of(after.body, avatar))
 
-        self._context.start(_("Trying it"), work, partial(setattr, self, "comparison"))
+        self._context.start(_("Trying it"), work, self._compare)
 
     def _in_scene(self) -> tuple[Result, tuple[float, float] | None]:
         """Return the result in the scene as it is now, and the selection."""
@@ -161,8 +204,11 @@ class WhatIfTab:
         )
 
     def _show(self, option: "Option") -> None:
-        figure = figure_of(option.result.body, self._context.avatar)
-        self.comparison = Comparison(self._context.result, option.result, figure, option.population)
+        figure, before, self._moved = figure_of(option.result.body, self._context.avatar), self._context.result, None
+        if len(option.result.motion.time_s) == len(before.motion.time_s):
+            self._compare(Comparison(before, option.result, figure, option.population))
+        elif change := option.result.what_if:  # The option is of an excerpt, and the window shows all of the recording.
+            self._start(lambda: None, None, change.of_the_work)
 
     def _population(self, comparison: Comparison) -> None:
         from ...design.improve.page import population_rows
@@ -185,7 +231,7 @@ class WhatIfTab:
     def _options(self, found: "Improvement") -> None:
         ui = self._ui
         for number, option in enumerate(found.options, 1):
-            shown = bool(self.comparison and self.comparison.after is option.result)
+            shown = bool(self.comparison and self.comparison.after.what_if == option.result.what_if)
             if ui.button(_("Option {number}", number=number), on=shown, width=-1):
                 self._show(option)
             ui.write(option.sentence, wrapped=True)
@@ -214,6 +260,17 @@ class WhatIfTab:
                 colour,
                 wrapped=True,
             )
+        for note in comparison.after.notes[len(comparison.before.notes) :]:
+            ui.remark(note)  # type: ignore[arg-type]
+        with enabled(context.job is None):
+            self._dragging ^= ui.button(_("Drag a hand or a foot"), "hand", on=self._dragging, width=-1)
+            context.playhead.playing &= not self._dragging
+            locks = comparison.after.what_if.locks if comparison.after.what_if else ()
+            for lock in locks:
+                if ui.button(
+                    joined(": ", (clock(lock.time_s), LIMBS[lock.limb])), "lock_open", width=-1, hint=_("Unlock")
+                ):
+                    self._again(locks=tuple(each for each in locks if each is not lock))
         self._population(comparison)
         with enabled(context.job is None):
             if ui.button(_("Write the comparison"), "file_lines", width=-1):

@@ -61,6 +61,8 @@ class ReplayWindow:
             self.review.close()
             if review.result.recording == self.review.result.recording:
                 review.playhead.go_to(review.playhead.frame_at(self.review.playhead.time_s))
+            if review.editor.folder == self.review.editor.folder:
+                review.view3d.eye, review.view3d.scene.open = self.review.view3d.eye, self.review.view3d.scene.open
         self.review = review
         self.ui.display.window.set_caption(f"{review.result.name} – ergodepth")
 

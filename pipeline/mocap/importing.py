@@ -114,7 +114,7 @@ def import_motion(
         lost=np.zeros(len(time_s), np.bool_),
         sex=build.body.model.sex,
         betas=build.body.betas,
-        placements=(_viewer(columns["rotvecs"][first], columns["joints_m"][first, J.PELVIS]),),
+        placements=(viewer_of(columns["rotvecs"][first], columns["joints_m"][first, J.PELVIS]),),
     )
     return Imported(motion, build.body, notes)
 
@@ -186,7 +186,7 @@ def _trust(tracks: Tracks) -> Floats:
     return trust
 
 
-def _viewer(rotvecs: Floats, pelvis_m: Floats) -> Placement:
+def viewer_of(rotvecs: Floats, pelvis_m: Floats) -> Placement:
     """There was no camera. This stands in for one, level and before a (24, 3) pose with its (3,) pelvis."""
     yaw = heading(rotvecs)
     front, world_from_camera = np.array([np.sin(yaw), 0, np.cos(yaw)]), np.eye(4)

@@ -63,7 +63,7 @@ def body_jpeg(result: Result, frame: int, size: tuple[int, int] = BODY_SIZE) -> 
 
 def depth_jpeg(result: Result, recording: Recording | None, frame: int) -> bytes | None:
     """Draw the depth round the person, upright however the camera was mounted, with the skeleton on it."""
-    if recording is None or result.out_of_reach is not None:  # A what-if's pose was never filmed.
+    if recording is None or result.simulated:
         return None
     camera_from_world = np.linalg.inv(world_from_camera_at(result.motion, frame))
     joints_m = transformed(camera_from_world, np.array(result.motion.joints_m[frame], np.float64))

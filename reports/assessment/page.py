@@ -158,7 +158,7 @@ def _evidence(result: Result, depth: Recording | None, changes: Table) -> Part:
     left_out = worksheets.LEFT_OUT(count=len(decided) - _WORKSHEETS)
     if result.from_motion_file:
         pictured = _("In a picture, striped parts had no points in the motion file, and dotted ones are interpolated.")
-    elif result.out_of_reach is not None:
+    elif result.simulated:
         pictured = _("No depth picture: this pose is simulated.")
     else:
         pictured = worksheets.DEPTH_NOTE if depth else _("No depth picture: the recording is not at hand.")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.language import Text, _, joined
+from ...ergonomics.change import LIMBS
 from ...ergonomics.findings import Findings
 from ...ergonomics.methods.entry import Finding, Method, TaskMethod
 from ...ergonomics.methods.registry import METHODS
@@ -49,6 +50,7 @@ _WORKER = {
     (True, False): _("{stature} cm (stated), {mass} kg (estimated)"),
     (True, True): _("{stature} cm, {mass} kg (stated)"),
 }
+_STEPS_SHOWN = 8
 _SEXES = {
     "female": _("woman"),
     "male": _("man"),
@@ -62,6 +64,10 @@ def about_fields(result: Result) -> dict[str, tuple[str, str]]:
 
 def made_by(result: Result) -> Text:
     """Return what a document says of its own making."""
+    if result.plan:
+        return _(
+            "Made by ergodepth from a plan, with a digital human. The scores screen for risk; the assessor judges it."
+        )
     if result.from_motion_file:
         return _("Made by ergodepth from a motion file. The scores screen for risk; the assessor judges it.")
     return _("Made by ergodepth from depth images alone. The scores screen for risk; the assessor judges it.")
@@ -72,25 +78,31 @@ def facts(result: Result) -> list[tuple[str, str]]:
     assessment = result.assessment
     stated = result.task.given("stature_cm"), result.task.given("mass_kg") or result.scoring.body_mass_kg
     known = _WORKER[bool(stated[0]), bool(stated[1])]
-    if result.what_if and result.what_if.sex:
+    if result.plan or (result.what_if and result.what_if.sex):
         known = _("{stature} cm, {mass} kg (simulated)")
     body = known(stature=round(100 * assessment.stature_m), mass=round(assessment.body_mass_kg))
     length = _("{length}, {frames:,} frames", length=duration_text(length_s(result)), frames=len(assessment.time_s))
     return [
-        (
+        (_("Plan"), result.plan.name or result.name)
+        if result.plan
+        else (
             _("Motion file") if result.from_motion_file else _("Recording"),
             result.recording.name if result.recording else result.name,
         ),
-        (_("Length"), length),
+        (_("Cycle time"), _("{seconds:.1f} s", seconds=result.cycle_s)) if result.cycle_s else (_("Length"), length),
         (_("Worker"), body if assessment.scored.any() else "–"),
     ]
 
 
 def simulation_notes(result: Result) -> list[Text]:
-    """Return what a what-if changed and whether it can be reached; nothing for a recorded result."""
+    """Return what was planned, or what a what-if changed and whether it can be reached; otherwise nothing."""
+    if result.plan:
+        steps = joined("; ", (step.label for step in result.plan.steps[:_STEPS_SHOWN]))
+        more = joined("", (steps, "; …" * (len(result.plan.steps) > _STEPS_SHOWN)))
+        return [_("This is a simulation, not an observation. Planned: {steps}.", steps=more)] * bool(result.plan.steps)
     if not (change := result.what_if):
         return []
-    changes = []
+    changes = [_("{limb} locked", limb=LIMBS[lock.limb]) for lock in change.locks]
     if change.load_kg is not None:
         changes.append(_("a load of {value:g} kg", value=change.load_kg))
     if change.raise_m is not None:

@@ -28,7 +28,7 @@ from ...render.things import posed_things
 from ..drawn import drawn_pose
 from ..readout import frame_line, readout_at
 from ..result import Result
-from ..scenery import force_marks, recording_of, risk_colours, world_from_camera_at
+from ..scenery import force_marks, props_at, recording_of, risk_colours, seen_load_m, world_from_camera_at
 from ..wording import (
     clock,
     posture_label,
@@ -78,7 +78,7 @@ def _pictures(
     clip: Clip, result: Result, character: "Character | None", view: SceneView, size: tuple[int, int]
 ) -> Generator[Bytes, None, None]:
     figure, eye, motion = figure_of(result.body, character), FollowCamera(view), result.motion
-    things = result.scene or ()
+    things = result.fixtures
     with offscreen_context() as context, recording_of(result) as recording:
         scene, samples = Scene(context), min(_SAMPLES, context.max_samples)
         plain = context.simple_framebuffer(size)
@@ -90,7 +90,7 @@ def _pictures(
             eye.follow(clip.time_s[at], clip.rotvecs[at], clip.pelvis_m[at], world_from_camera)
             colours = None if character else risk_colours(result.assessment, frame)
             posed_figure = PosedFigure(figure, *_pose(clip, result, at), clip.sources[at], colours)
-            points = load_points(None if motion.load_m is None else motion.load_m[frame], motion.joints_m[frame])
+            points = load_points(seen_load_m(result, frame), motion.joints_m[frame])
             if not character:
                 marks = force_marks(result.assessment, frame, motion.joints_m[frame])
                 points = np.concatenate([points, force_points(marks)])
@@ -105,7 +105,9 @@ def _pictures(
                 eye.viewpoint,
                 None if clip.sources[at, 0] == Source.MISSING else posed_figure,
                 points,
-                posed_things(things, colliding(things, motion.joints_m[frame])),
+                posed_things(
+                    things + props_at(result, frame), colliding(things, result.body, *_pose(clip, result, at))
+                ),
             )
             if smooth is not plain:
                 context.copy_framebuffer(plain, smooth)

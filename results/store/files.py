@@ -23,7 +23,6 @@ from ...core.result_folder import ABOUT, PEOPLE, is_result
 from ...core.spill import mapped
 from ...core.versions import require_version
 from ...ergonomics.blocks import blocks
-from ...ergonomics.change import WhatIf
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ..result import Result
 from ..summary import summary_of
@@ -34,9 +33,11 @@ from .notes import restored_notes, stored_phrases
 from .people import MAIN, free_folder, others_in, set_aside
 from .places import share_within
 from .scene import store_scene, stored_scene
+from .simulation import plan_of, props_of, stored_simulation, what_if_of
 
 FORMAT_VERSION = 4
-"""Up to version 3 the task has no actions. Up to version 2 there are no errors, loads, judgements or other people.
+"""Up to version 3 the task has no actions, and there are no plans, props or locks.
+ Up to version 2 there are no errors, loads, judgements or other people.
 Version 1 has no camera faults and no phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
 _OPTIONAL = ("error_m", "load_m")
@@ -87,6 +88,7 @@ def write_result(
         about = _about(result, folder)
         private: dict[str, Any] = {"betas": result.body.betas.tolist(), "stamp": stamp, "lang": lang}
         private |= {"recording_mark": result.recording_mark, "ruled": result.ruled}
+        private |= stored_simulation(result)
         private["phrases"] = stored_phrases((*result.notes, *result.task.notes))
         _write_json(scratch / ABOUT, about | private, None)
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
@@ -220,6 +222,7 @@ def _about(result: Result, folder: Path) -> dict[str, Any]:
         "task_notes": result.task.notes,
         "settings": asdict(result.scoring),
         "what_if": result.what_if and asdict(result.what_if),
+        "cycle_s": result.cycle_s,
     }
 
 
@@ -242,7 +245,6 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
     model = default_body(motion.sex) if is_default else load_body(folder / _BODY)
     hints: dict[str, Any] = {each.name: about["camera_hints"].get(each.name) for each in fields(CameraHints)}
     hints["intrinsics"] = hints["intrinsics"] and tuple(hints["intrinsics"])
-    phrases, change = about.get("phrases", []), about["what_if"]
     return Result(
         motion,
         model.shaped(motion.betas),
@@ -250,15 +252,18 @@ def _loaded(folder: Path, about: dict[str, Any]) -> Result:
         CameraHints(**hints),
         task_of(about),
         DEFAULT_SETTINGS.changed(about["settings"]),
-        restored_notes(about["notes"], phrases),
+        restored_notes(about["notes"], about.get("phrases", [])),
         about["causal"],
-        change and WhatIf(**change | {"between_s": change.get("between_s") and tuple(change["between_s"])}),
+        what_if_of(about),
         np.load(folder / _REACH) if (folder / _REACH).exists() else None,
         folder,
         _stored_others(folder),
         about.get("recording_mark", ""),
         tuple(about.get("ruled", ())),
-        stored_scene(folder),
+        scene := stored_scene(folder),
+        props_of(about),
+        plan_of(about, scene or ()),
+        about.get("cycle_s"),
     )
 
 

@@ -14,7 +14,8 @@ from ...core.things import LARGEST_M, MESH, Surface, Thing, Things
 from ...core.units import LENGTHS_M
 from ...core.versions import require_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no conveyors, stands, chairs, masses or shelves with given boards."""
 SCENE_FILE = "scene.npz"
 MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".stl")
 MOST_TRIANGLES, MOST_BYTES = 500_000, 100_000_000
@@ -59,11 +60,21 @@ def stored_scene(folder: Path) -> Things | None:
     return _stored(folder / SCENE_FILE) if (folder / SCENE_FILE).exists() else None
 
 
+def thing_values(thing: Thing) -> dict[str, Any]:
+    """Return a thing for JSON, without its mesh."""
+    return {name: value for name, value in vars(thing).items() if name != "mesh" and value is not None}
+
+
+def frozen(values: dict[str, Any]) -> dict[str, Any]:
+    """Return values that were read from JSON with tuples for their lists."""
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+
+
 def store_scene(things: Things, folder: Path) -> None:
     """Write a result's scene, whole or not at all."""
     if not things and not (folder / SCENE_FILE).exists():
         return
-    listed = [{name: value for name, value in vars(thing).items() if name != "mesh"} for thing in things]
+    listed = [*map(thing_values, things)]
     arrays: dict[str, Any] = {"format_version": FORMAT_VERSION, "things": json.dumps(listed, default=float)}
     for at, thing in enumerate(things):
         arrays |= {f"{name}_{at}": values for name, values in vars(thing.mesh).items()} if thing.mesh else {}
@@ -78,7 +89,7 @@ def _stored(path: Path) -> Things:
         require_version(path, int(arrays["format_version"]), FORMAT_VERSION)
         things = [
             Thing(
-                **{name: tuple(value) if isinstance(value, list) else value for name, value in each.items()},  # type: ignore[arg-type]
+                **frozen(each),
                 mesh=Surface(arrays[f"vertices_m_{at}"], arrays[f"faces_{at}"]) if each["kind"] == MESH else None,
             )
             for at, each in enumerate(json.loads(str(arrays["things"])))

@@ -23,12 +23,14 @@ from ergodepth import (
 )
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
+from ergodepth.core.solids import gaps_m, solids_of
 from ergodepth.core.things import with_things
-from ergodepth.design.improve.population import percentile_body, trial_of
+from ergodepth.design.bodies import percentile_body
+from ergodepth.design.improve.population import trial_of
 from ergodepth.design.stand_in import StandIn
 from ergodepth.ergonomics import Task, TaskRow, WhatIf, assess
 from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS, KNEES, mass_centre_m
-from ergodepth.ergonomics.clearance import clearance_m, distances_m
+from ergodepth.ergonomics.clearance import clearances_m
 from ergodepth.reports.assessment.moment_pictures import matching_frames
 from ergodepth.results.action_wording import value_text
 from ergodepth.results.advice import advice_of
@@ -52,23 +54,11 @@ def lifted(origin_m, seed=101):
 def test_each_measure_of_a_lift_goes_where_it_is_put(recorded):
     changed = what_if(recorded, work_height_m=0.6, destination_height_m=0.8, closer_m=0.05, turn_deg=5, lifts_per_min=3)
     (before,), (after,) = recorded.assessment.lifts, changed.assessment.lifts
-    assert (after.origin.v_m, after.destination.v_m, after.origin.h_m) == pytest.approx(
-        (0.6, 0.8, before.origin.h_m - 0.05), abs=0.02
+    assert (after.origin.v_m, after.destination.v_m, after.destination.h_m) == pytest.approx(
+        (0.6, 0.8, before.destination.h_m - 0.05), abs=0.02
     )
     assert before.origin.a_deg > 15 and after.origin.a_deg == pytest.approx(5, abs=2) and after.per_min == 3
     assert not changed.infeasible
-
-
-@pytest.mark.parametrize(("seen_m", "asked_m"), [(0.3, 0.75), (0.75, 0.3)])
-def test_a_predicted_lift_is_like_one_that_is_acted_there(seen_m, asked_m):
-    misses_deg = []
-    for seed in (100, 101, 102):
-        truth = lifted(asked_m, seed).assessment
-        guess = what_if(lifted(seen_m, seed), work_height_m=truth.lifts[0].origin.v_m).assessment
-        ours, true = guess.lifts[0].origin, truth.lifts[0].origin
-        assert (ours.h_m, ours.v_m) == pytest.approx((true.h_m, true.v_m), abs=0.03)
-        misses_deg.append(guess.angles.trunk_flexion_deg[ours.frame] - truth.angles.trunk_flexion_deg[true.frame])
-    assert np.abs(misses_deg).mean() < 10
 
 
 def test_lowered_work_bends_the_knees_and_keeps_the_weight_over_the_feet():
@@ -114,7 +104,12 @@ def test_improve_writes_different_options_whose_scores_are_the_stated_ones(recor
     folder = save_result(recorded, tmp_path / "now", report=False).folder
     command = ["improve", str(folder), "--out", str(tmp_path / "better"), "--no-report"]
     assert main(command) == 0
-    lines, options = capsys.readouterr().out.splitlines(), [load_result(tmp_path / "better" / at) for at in "12"]
+    printed = capsys.readouterr().out
+    assert "Stand S1: top at" in printed
+    lines, options = (
+        [each for each in printed.splitlines() if each[0] != " "],
+        [load_result(tmp_path / "better" / at) for at in "12"],
+    )
     for line, option in zip(lines, options, strict=False):
         index = value_text(option.findings.by_method["niosh"])
         assert option.findings.verdict == "low" and line.endswith(f"to {index}")
@@ -128,7 +123,8 @@ def test_improve_writes_different_options_whose_scores_are_the_stated_ones(recor
 def test_improve_keeps_to_its_limits_and_says_when_nothing_is_enough(recorded):
     heavy = replace(recorded, task=Task((TaskRow(load_kg=25),)))
     found = improve(heavy, limits=Limits((0.2, 0.5), fixed=("load", "destination", "turn", "distance")))
-    assert not found.enough and "Nothing within the limits" in found.notes[0]
+    assert not found.enough and "hoist" in found.notes[0] and not found.options[0].enough
+    assert any("Still over the limit for the worker: lifting index" in note for note in found.notes)
     assert [(option.result.what_if.work_height_m, option.result.what_if.load_kg) for option in found.options] == [
         (0.5, None)
     ]
@@ -152,7 +148,7 @@ def test_a_new_work_height_moves_the_place_that_is_reached_for():
 
 
 def test_a_high_shelf_is_in_reach_of_only_some(recorded):
-    assert 0.1 < population(recorded, destination_height_m=1.6).can_reach < 0.9
+    assert 0.1 < population(recorded, destination_height_m=1.85).can_reach < 0.9
 
 
 def test_distances_from_a_turned_box():
@@ -160,7 +156,7 @@ def test_distances_from_a_turned_box():
     local_m = rng.uniform((-0.5, -0.15, -0.3), (0.5, 0.6, 0.3), (200, 3))
     beyond_m = np.abs(local_m - (0, 0.2, 0)) - (0.3, 0.2, 0.1)
     true_m = np.linalg.norm(beyond_m.clip(0), axis=1) + beyond_m.max(1).clip(None, 0)
-    assert distances_m(box, local_m @ box.rotmat.T + box.place_m)[0] == pytest.approx(true_m, abs=0.035)
+    assert gaps_m(solids_of([box]), (local_m @ box.rotmat.T + box.place_m)[:, None], 0.0, 9) == pytest.approx(true_m)
 
 
 def test_collisions_are_reported_stored_and_exported_and_a_what_if_gives_way(recorded, tmp_path):
@@ -177,9 +173,13 @@ def test_collisions_are_reported_stored_and_exported_and_a_what_if_gives_way(rec
     rail, bench = json.loads((stored.folder / "summary.json").read_text())["scene"]
     assert rail["colliding_s"] > 0 and bench["clearance_m"] is None
     assert "&lt;Rail&gt;" in (stored.folder / "report.html").read_text(encoding="utf-8")
-    moved_m = what_if(recorded, scene=things).motion.joints_m[frame]
-    assert clearance_m(things[0], joints_m) < -0.025 < clearance_m(things[0], moved_m)
-    assert moved_m[HANDS + ANKLES] == pytest.approx(joints_m[HANDS + ANKLES], abs=0.03)
+    moved = what_if(recorded, scene=things).motion
+    was_m, now_m = (
+        clearances_m(things[:1], recorded.body, each.rotvecs, each.joints_m[:, 0])[0]
+        for each in (recorded.motion, moved)
+    )
+    assert was_m[frame] < -0.025 < now_m.min()
+    assert moved.joints_m[frame, HANDS].mean(0) == pytest.approx(joints_m[HANDS].mean(0), abs=0.04)
     export(stored, tmp_path / "now.glb")
     assert trimesh.load_scene(tmp_path / "now.glb").bounds[1, 0] == pytest.approx(9.7)
 

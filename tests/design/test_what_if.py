@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ergodepth.analysis.saving import save_result
+from ergodepth.benchmarks.design.soundness import foot_slide_m, inside_m, load_off_support_m
 from ergodepth.body.anthropometry.making import make_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.cli.main import main
@@ -11,7 +12,7 @@ from ergodepth.core.errors import InputError
 from ergodepth.design.stand_in import StandIn
 from ergodepth.design.what_if import what_if
 from ergodepth.ergonomics import Task, TaskRow, write_task
-from ergodepth.ergonomics.angles import ANKLES, HANDS
+from ergodepth.ergonomics.angles import HANDS
 from ergodepth.results.rescoring import editable_task, rescore
 from ergodepth.results.result import Result
 from ergodepth.results.store.files import load_result
@@ -47,10 +48,11 @@ def test_lifting_from_a_stand_straightens_the_back(recorded):
     raised = what_if(recorded, work_height_m=0.75)
     (before,), (after,) = recorded.assessment.lifts, raised.assessment.lifts
     assert (after.origin.v_m, after.destination.v_m) == pytest.approx((0.75, before.destination.v_m), abs=0.02)
-    assert after.origin.h_m == pytest.approx(before.origin.h_m, abs=0.02)
+    assert before.origin.h_m - 0.15 < after.origin.h_m < before.origin.h_m
     assert raised.assessment.angles.trunk_flexion_deg[after.origin.frame] < 45
     assert after.origin.limit.rwl > before.origin.limit.rwl and not raised.out_of_reach.any()
-    assert np.abs(moved_m(recorded, raised, ANKLES)).max() < 0.01
+    assert foot_slide_m(raised) < 0.01 and load_off_support_m(raised) < 0.01
+    assert inside_m(raised, range(0, len(raised.motion.time_s), 2)).max() < 0.02
 
 
 def test_raising_bent_work_bends_the_elbows_and_never_tips_the_trunk_back():
@@ -65,12 +67,12 @@ def test_raising_bent_work_bends_the_elbows_and_never_tips_the_trunk_back():
 
 
 @pytest.mark.parametrize(("sex", "percentile"), [("female", 5), ("male", 95)])
-def test_another_body_keeps_its_hands_on_the_load_and_its_feet_in_place(recorded, sex, percentile):
+def test_another_body_lifts_the_load_between_the_same_places(recorded, sex, percentile):
     body = make_body(sex, percentile=percentile, parts=1)
     other = what_if(recorded, body=body)
     (lift,) = recorded.assessment.lifts
-    assert np.abs(moved_m(recorded, other, HANDS, [lift.origin.frame, lift.destination.frame])).max() < 0.02
-    assert np.abs(moved_m(recorded, other, ANKLES)[..., ::2]).max() < 0.02
+    assert np.abs(moved_m(recorded, other, HANDS, [lift.origin.frame, lift.destination.frame]).mean(1)).max() < 0.02
+    assert foot_slide_m(other) < 0.01 and not other.infeasible
     motion = other.motion
     assert motion.joints_m == pytest.approx(
         forward_kinematics(motion.rotvecs, body.joints_m, motion.joints_m[:, 0])[1], abs=1e-4

@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 from ergodepth import InputError, Thing, read_scene
 from ergodepth.core.formats import gltf as gltf_files
 from ergodepth.core.formats.gltf import mesh_gltf, read_gltf
+from ergodepth.core.solids import gaps_m, solids_of
 from ergodepth.core.things import in_a_free_place, with_things
-from ergodepth.ergonomics.clearance import distances_m
 from ergodepth.results.store import scene as scene_files
 
 SLAB, BENCH, BEAM = [(-5, -0.15, -5), (5, 0, 5)], [(-0.7, 0, -0.35), (0.7, 0.9, 0.35)], [(-2, 2.1, -0.1), (2, 2.3, 0.1)]
@@ -47,7 +47,7 @@ def test_a_file_keeps_its_heights(tmp_path, kind, parts, heights_m):
     thing = read(tmp_path / f"cell.{kind}", blocks(*parts).export(file_type=kind))
     assert thing.bounds_m[:, 1] + thing.place_m[1] == pytest.approx(heights_m)
     over_it_m = np.add([thing.place_m], (0, heights_m[1] + 0.1, 0))
-    assert distances_m(thing, over_it_m)[0] == pytest.approx(0.1, abs=0.01)
+    assert gaps_m(solids_of([thing]), over_it_m, 0.0, 1) == pytest.approx(0.1, abs=0.01)
 
 
 def test_a_new_version_with_a_slab_leaves_the_bench_where_it_was(tmp_path):

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body.model import ShapedBody
-from ..core.arrays import Floats
-from ..core.motion import Motion
-from ..ergonomics.angles import measure
-from ..ergonomics.task.conditions import frames_of
-from ..ergonomics.task.items import ANGLES, RANGES, WORKER
-from ..ergonomics.task.rows import Task, TaskRow
+from ...body.model import ShapedBody
+from ...core.arrays import Floats
+from ...core.motion import Motion
+from ...ergonomics.angles import measure
+from ...ergonomics.task.conditions import frames_of
+from ...ergonomics.task.items import ANGLES, RANGES, WORKER
+from ...ergonomics.task.rows import Task, TaskRow
 
 Performed = tuple[Motion, ShapedBody]
 _SAME_POSE_DEG = 5.0

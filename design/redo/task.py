@@ -7,20 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Bools
-from ..core.motion import Motion
-from ..ergonomics.actions.kinds import HANDLING
-from ..ergonomics.actions.rating import Action
-from ..ergonomics.assessment import Assessment
-from ..ergonomics.change import WhatIf
-from ..ergonomics.lifts.ends import ENDS
-from ..ergonomics.task.conditions import conditions_of, frames_of
-from ..ergonomics.task.items import WORKER
-from ..ergonomics.task.rows import JUDGEMENTS, Task, TaskRow
-from ..ergonomics.timing import stretches
-from ..results.rescoring import is_light, lift_row
-from ..results.result import Result
-from .aims import nearest_m, step_closer_m
+from ...core.arrays import Bools
+from ...core.motion import Motion
+from ...ergonomics.actions.kinds import HANDLING
+from ...ergonomics.actions.rating import Action
+from ...ergonomics.assessment import Assessment
+from ...ergonomics.change import WhatIf
+from ...ergonomics.lifts.ends import lift_end
+from ...ergonomics.task.conditions import conditions_of, frames_of
+from ...ergonomics.task.items import WORKER
+from ...ergonomics.task.rows import JUDGEMENTS, LARGEST, LIFT_GEOMETRY, Task, TaskRow
+from ...ergonomics.timing import stretches
+from ...results.rescoring import is_light, lift_row
+from ...results.result import Result
+
+_NEAREST_M = 0.35
+"""From the ankles to a usual load that touches the body."""
 
 
 def with_added_load(result: Result, change: WhatIf) -> Result:
@@ -36,7 +38,7 @@ def with_added_load(result: Result, change: WhatIf) -> Result:
     return replace(result, task=task) if (now & ~was).any() else result
 
 
-def task_for(motion: Motion, assessment: Assessment, change: WhatIf) -> Task:
+def task_for(assessment: Assessment, change: WhatIf) -> Task:
     """Return the task with the new load and rate, and with the lifts fixed to those of the recording."""
     rows = [*assessment.task.of_kind("task", "exclude"), *_rulings(assessment, change)]
     given, chosen = assessment.task.of_kind("lift"), change.frames(assessment)
@@ -44,8 +46,10 @@ def task_for(motion: Motion, assessment: Assessment, change: WhatIf) -> Task:
         own = next((row for row in given if row.start_s - 1e-6 <= lift.origin.time_s < row.end_s - 1e-6), None)
         row = own or lift_row(lift)
         if chosen[lift.origin.frame]:
-            stated = {"lifts_per_min": change.lifts_per_min, "load_kg": None if chosen.all() else change.load_kg}
-            values: dict[str, Any] = stated | _taped(row, change, nearest_m(motion, lift))
+            values: dict[str, Any] = {
+                "lifts_per_min": change.lifts_per_min,
+                "load_kg": None if chosen.all() else change.load_kg,
+            }
             row = replace(row, **{name: value for name, value in values.items() if value is not None})
         rows.append(row)
     rows = _loaded([replace(row, recording="") for row in rows], assessment, change)
@@ -115,14 +119,30 @@ def _light_moves_as_reaches(rows: list[TaskRow], assessment: Assessment) -> list
     return [replace(row, confirmed=False) if row.kind == "lift" and light(row) else row for row in rows]
 
 
-def _taped(row: TaskRow, change: WhatIf, least_m: float) -> dict[str, float]:
-    """What was measured with a tape moves with the work. Dropping it would count the camera's error as a gain."""
-    moved = {}
-    for end, height_m in zip(ENDS, (change.work_height_m, change.destination_height_m), strict=True):
-        if (h_cm := getattr(row, f"{end}_h_cm")) is not None:
-            moved[f"{end}_h_cm"] = h_cm - 100 * step_closer_m(change.closer_m, h_cm / 100, least_m)
-        if (v_cm := getattr(row, f"{end}_v_cm")) is not None:
-            moved[f"{end}_v_cm"] = max(v_cm + 100 * (change.raise_m or 0), 0) if height_m is None else 100 * height_m
-        if (a_deg := getattr(row, f"{end}_a_deg")) is not None and change.turn_deg is not None:
-            moved[f"{end}_a_deg"] = min(a_deg, change.turn_deg)
-    return moved
+def with_moved_tape(task: Task, work: Assessment, recorded: Motion, changed: Motion, closer_m: float) -> Task:
+    """What was measured with a tape moves by as much as the camera's measure does.
+
+    Dropping it would count the camera's error as a gain. Where the tape shows more room than the camera does, the
+    work comes ``closer_m`` nearer all the same.
+    """
+
+    def moved(row: TaskRow) -> TaskRow:
+        frames, values = frames_of(row, work.time_s), dict[str, Any]()
+        for name in (name for name in LIFT_GEOMETRY if getattr(row, name) is not None and frames.stop > frames.start):
+            end, size, unit = name.split("_")
+            hands = row.hands or work.conditions.at(frames.start).hands or "both"
+            was, now = (
+                lift_end(each, frames, hands, work.angle_errors, TaskRow(), end) for each in (recorded, changed)
+            )
+            by = (
+                now.a_deg - was.a_deg
+                if unit == "deg"
+                else 100 * (getattr(now, f"{size}_m") - getattr(was, f"{size}_m"))
+            )
+            if size == "h" and closer_m > 0 and by < 0:
+                by = min(by, max(-100 * closer_m, 100 * min(now.h_m, _NEAREST_M) - getattr(row, name)))
+            value = float(np.clip(round(getattr(row, name) + np.nan_to_num(by), 1), 0, LARGEST[name]))
+            values[name] = value * (value >= 2)
+        return replace(row, **values)
+
+    return replace(task, rows=tuple(map(moved, task.rows)))

@@ -1,0 +1,1 @@
+"""Work that was never recorded: its table, where it is done, and its result."""

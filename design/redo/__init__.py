@@ -1,0 +1,1 @@
+"""Recorded work, done again by the digital human after a change."""

@@ -1,0 +1,92 @@
+"""A body among its things, with their dimensions drawn in. It needs no OpenGL."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..body.model import ShapedBody
+from ..core.arrays import Bytes, Floats
+from ..core.things import Things
+from . import colours as palette
+from .lettering import text_picture
+from .pictures import lit, mesh_picture
+from .things import thing_colour, thing_figure
+from .viewpoint import Viewpoint, lens, transformed
+
+_INK, _SUPERSAMPLE = (28, 31, 36), 2
+_GRID_M, _GRID_INK = 0.5, (222, 226, 232)
+_AROUND_M = 2.0
+"""Of an imported mesh, only what is this near to the body is drawn."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    """A line between two (3,) points, with its text."""
+
+    start_m: Floats
+    end_m: Floats
+    text: str
+
+
+def workplace_picture(
+    body: ShapedBody,
+    rotvecs: Floats,
+    pelvis_m: Floats,
+    colours: Floats | None,
+    things: Things,
+    viewpoint: Viewpoint,
+    size: tuple[int, int],
+    dimensions: Sequence[Dimension] = (),
+) -> Bytes:
+    """Draw a (24, 3) pose with (24, 3) colours among things, on a floor with a grid of half a metre."""
+    camera_from_world, large = viewpoint.camera_from_world, lens(size[0] * _SUPERSAMPLE, size[1] * _SUPERSAMPLE)
+    skin_m, faces = transformed(camera_from_world, body.posed(rotvecs, pelvis_m)), body.model.faces
+    meshes = [
+        (skin_m, faces, (palette.PLAIN if colours is None else body.model.weights @ colours) * lit(skin_m, faces))
+    ]
+    for thing in things:
+        figure = thing_figure(thing.surface)
+        world_m = figure.rest_m @ thing.rotmat.T + thing.place_m
+        corners_m = world_m[figure.faces]
+        close = ((corners_m.min(1) < pelvis_m + _AROUND_M) & (corners_m.max(1) > pelvis_m - _AROUND_M)).all(1)
+        if close.any():
+            seen_m, own = transformed(camera_from_world, world_m), figure.faces[close | (not thing.mesh)]
+            meshes.append((seen_m, own, thing_colour(thing) * lit(seen_m, figure.faces)))
+    picture = np.full((large.rows, large.columns, 3), 255, np.uint8)
+
+    def pixels(points_m: Floats) -> list[list[int]]:
+        seen_m = np.maximum(transformed(camera_from_world, points_m), (-np.inf, -np.inf, 0.1))
+        return list(np.rint(large.project(seen_m)).astype(int).tolist())
+
+    middle_m, steps = np.round(pelvis_m * (1, 0, 1) / _GRID_M) * _GRID_M, _GRID_M * np.arange(-3, 4)
+    for step in steps:
+        for line_m in (
+            np.array([(step, 0, steps[0]), (step, 0, steps[-1])]),
+            np.array([(steps[0], 0, step), (steps[-1], 0, step)]),
+        ):
+            start, end = pixels(middle_m + line_m)
+            cv2.line(picture, start, end, _GRID_INK, _SUPERSAMPLE)
+    starts = np.cumsum([0, *(len(vertices_m) for vertices_m, _faces, _paint in meshes)])
+    faces = np.concatenate([mesh[1] + start for mesh, start in zip(meshes, starts, strict=False)])
+    covered, paint = mesh_picture(
+        np.concatenate([each[0] for each in meshes]), faces, np.concatenate([each[2] for each in meshes]), large
+    )
+    picture[covered] = np.clip(paint * 255, 0, 255)
+    for each in dimensions:
+        _draw_dimension(picture, np.array(pixels(np.array([each.start_m, each.end_m]))), each.text)
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def _draw_dimension(picture: Bytes, ends: Floats, text: str) -> None:
+    way = np.diff(ends, axis=0)[0]
+    tick = np.rint(6 * _SUPERSAMPLE * way[::-1] * (1, -1) / max(np.hypot(*way), 1)).astype(int)
+    for start, end in np.array([ends, *((each - tick, each + tick) for each in ends)]):
+        cv2.line(picture, start.tolist(), end.tolist(), _INK, _SUPERSAMPLE + 1, cv2.LINE_AA)
+    label = text_picture(text, len(picture) // 30)[:, : picture.shape[1]]
+    # The text of a level line goes beneath it, so that a short line still shows.
+    below = (0, len(label) * 0.7) if abs(way[0]) > abs(way[1]) else (0, 0)
+    corner = np.rint(ends.mean(0) + below)[::-1] - np.array(label.shape[:2]) // 2
+    top, left = np.clip(corner, 0, np.subtract(picture.shape, label.shape)[:2]).astype(int)
+    picture[top : top + len(label), left : left + label.shape[1]] = label
