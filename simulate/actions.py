@@ -28,7 +28,7 @@ from ..body.stance import Y, turn
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.language import _
-from .clip import Clip, Rehearsal, retimed_actions, retimed_lifts
+from .clip import Clip, Draft, retimed_actions, retimed_lifts
 from .clothing import dress, sample_body
 from .episodes import crawl, hand_work, hold, reach, rest, sit
 from .filming import Performance, SimulatedRecording, TrueAction, film
@@ -39,7 +39,7 @@ from .shot import Shot
 __all__ = ["EPISODES", "KINDS", "TrueAction", "action_sequence"]
 
 KINDS = ("rest", "walk", "transfer", "reach", "lift", "lower", "carry", "push", "pull", "hold", "hand_work", "other")
-_SCRIPTS: dict[str, tuple[Callable[[Rehearsal], None], float]] = {
+_SCRIPTS: dict[str, tuple[Callable[[Draft], None], float]] = {
     "reach": (reach, 1.4),
     "lift": (partial(move_load, kind="lift"), 0.65),
     "lower": (partial(move_load, kind="lower"), 0.65),
@@ -97,11 +97,11 @@ class _Worker:
     def __init__(self, body: ShapedBody, rng: Generator) -> None:
         self._body, self._rng, self._pace = body, rng, rng.uniform(0.85, 1.3)
 
-    def act(self, script: Callable[[Rehearsal], None]) -> Clip:
+    def act(self, script: Callable[[Draft], None]) -> Clip:
         pace = float(np.clip(self._pace * self._rng.uniform(0.8, 1.2), 0.7, 1.4))
-        rehearsal = Rehearsal(self._body, pace, self._rng)
-        script(rehearsal)
-        return rehearsal.clip()
+        draft = Draft(self._body, pace, self._rng)
+        script(draft)
+        return draft.clip()
 
     def random_episodes(self) -> list[str]:
         odds = np.array([odds for _script, odds in _SCRIPTS.values()])
@@ -143,6 +143,6 @@ class _Worker:
         return clip.then(self.act(rest)) if self._rng.random() < chance else clip
 
 
-def _walk(rehearsal: Rehearsal, place: Place) -> None:
-    rehearsal.actor.walk([place[0]], place[1])
-    rehearsal.did("walk")
+def _walk(draft: Draft, place: Place) -> None:
+    draft.actor.walk([place[0]], place[1])
+    draft.did("walk")

@@ -11,7 +11,9 @@ from ..body.stance import Y, turn, turned_whole
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
 from .filming import TrueAction, TrueLift
-from .movement import RATE_HZ, Movement, eased, joints_of, resampled
+from .human.footsteps import smoothstep
+from .human.moves import RATE_HZ
+from .movement import Movement, joints_of, resampled
 from .props import placed
 from .script import Actor, facing
 
@@ -55,7 +57,7 @@ class Clip:
         other = other.at(self.end_m, self.end_deg)
         mine, theirs = self.movement, other.movement
         assert mine.postures is not None and theirs.postures is not None
-        fading = 1 - eased(np.arange(len(theirs.rotvecs)) / _BLEND_FRAMES)[:, None]
+        fading = 1 - smoothstep(np.arange(len(theirs.rotvecs)) / _BLEND_FRAMES)[:, None]
         rotvecs = slerp(theirs.rotvecs, np.broadcast_to(mine.rotvecs[-1], theirs.rotvecs.shape), fading)
         pelvis_m = theirs.pelvis_m + fading * (mine.pelvis_m[-1] - theirs.pelvis_m[0])
         last, added = len(mine.rotvecs) - 1, len(rotvecs) - 1
@@ -105,11 +107,11 @@ def _merged(actions: tuple[TrueAction, ...]) -> tuple[TrueAction, ...]:
     return tuple(merged)
 
 
-class Rehearsal:
+class Draft:
     """A clip in the making. It is acted at the usual pace, and played ``pace`` times as fast."""
 
     def __init__(self, body: ShapedBody, pace: float, rng: Generator) -> None:
-        self.actor = Actor.standing(body.joints_m, np.zeros(3), 0)
+        self.actor = Actor.standing(body, np.zeros(3), 0)
         self.pace, self.rng = pace, rng
         self.tall = body.stature_m / 1.72
         """Reaches grow with this."""
@@ -119,10 +121,10 @@ class Rehearsal:
         self.lifts: tuple[TrueLift, ...] = ()
         self._actions: list[TrueAction] = []
 
-    def did(self, kind: str) -> None:
-        """Name all that was acted since the last call."""
+    def did(self, kind: str, until: int | None = None) -> None:
+        """Name all that was acted since the last call, or the part of it up to a frame."""
         start_s = self._actions[-1].end_s if self._actions else 0.0
-        self._actions.append(TrueAction(kind, start_s, self.actor.frame / RATE_HZ))
+        self._actions.append(TrueAction(kind, start_s, (until or self.actor.frame) / RATE_HZ))
 
     def stay(self, shortest_s: float, longest_s: float) -> None:
         """Keep still for a random time, which the pace does not change."""
@@ -131,14 +133,14 @@ class Rehearsal:
     def stand(self, seconds: float, planted: J = J.LEFT_ANKLE) -> None:
         """Stand up straight with the feet side by side. The ``planted`` joint stays where it is."""
         actor = self.actor
-        pose = Actor.standing(actor.rest_joints_m, np.zeros(3), actor.heading_deg).pose
+        pose = Actor.standing(actor.body, np.zeros(3), actor.heading_deg).pose
         shift_m = (actor.joints_m() - joints_of(pose, actor.rest_joints_m))[planted] * (1, 0, 1)
         actor.move(facing(pose, 0, shift_m), "stand", seconds)
 
     def ramps(self, first: int, seconds: float) -> Floats:
         """Return shares for the frames from ``first`` on, which take so long to rise to 1 and to fall back to 0."""
         time_s = np.arange(self.actor.frame + 1 - first) / RATE_HZ
-        return eased(time_s / seconds) * eased(time_s[::-1] / seconds)
+        return smoothstep(time_s / seconds) * smoothstep(time_s[::-1] / seconds)
 
     def clip(self) -> Clip:
         actor, acted = self.actor, self.actor.movement()

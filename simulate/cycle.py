@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from ..body.contact import UP
 from ..body.files.models import default_body
 from ..body.model import ShapedBody
 from ..body.stance import Arm, Leg, Stance, Y, turn
@@ -16,16 +17,17 @@ from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.joints import Joint as J
 from ..core.language import _
+from ..core.solids import solids_at
 from . import furniture
 from .clothing import dress, sample_body
 from .filming import Performance, SimulatedRecording, TrueLift, TrueLiftEnd, film
 from .floorwork import WORKING, crawl_step, half_rise, kneel_down
-from .gait import STANDING
-from .handling import carry
-from .movement import RATE_HZ, eased
+from .handling import Load, lift
+from .human.footsteps import smoothstep
+from .human.moves import RATE_HZ
 from .poses import ANKLES, FEET, KNEES
 from .props import box, placed
-from .script import Actor, on_floor
+from .script import STANDING, Actor, on_floor
 from .shot import Shot
 
 STEPS = ("walk", "lift", "bend", "squat", "kneel", "crawl", "bench")
@@ -59,7 +61,7 @@ def work_cycle(
     rng, chosen = np.random.default_rng(seed), [step for step in STEPS if step in steps]
     body = body or (sample_body(rng) if seed else default_body("male").shaped())
     person = dress(body, rng) if seed else replace(dress(body, np.random.default_rng(4)), worn=(), hem=0.0)
-    worker = _Worker(Actor.standing(body.joints_m, *_SPOTS[chosen[0]]), body.stature_m / 1.72, rng if seed else None)
+    worker = _Worker(Actor.standing(body, *_SPOTS[chosen[0]]), body.stature_m / 1.72, rng if seed else None)
     worker.actor.hold(0.3)
     for step in chosen:
         getattr(worker, step)()
@@ -97,26 +99,13 @@ class _Worker:
         actor = self._at("lift")
         origin = TrueLiftEnd(0, self._about(0.42, 0.04) * self._size, _GRIP_M, self._about(15, 12))
         placing = TrueLiftEnd(0, self._about(0.5, 0.04) * self._size, self._bench_top_m + _GRIP_M, self._about(10, 10))
-        first, leg, arm = actor.frame, Leg(50, self._about(66, 5), 3, 10), Arm(80, 12, 15, 10)
-        actor.take(Stance(84, 45, 0, -origin.a_deg, (-15, 0, 0), (leg, leg), (arm, arm)), "bend", 1.3)
-        actor.hold(0.6)
-        grasp = actor.frame
-        way = {grasp: [*actor.ahead(origin.h_m, origin.v_m, -origin.a_deg), actor.heading_deg - origin.a_deg]}
-        actor.take(replace(STANDING, arms=(WORKING, WORKING)), "stand", 1.4)
-        way[actor.frame - 8] = [*actor.ahead(0.34 * self._size, 0.78 * self._size), actor.heading_deg]
-        turning = actor.frame
-        actor.walk([_BENCH_M - on_floor(_BENCH_SIZE_M[0] / 2 + placing.h_m - 0.2, 0)], 90)
-        middle = (turning + actor.frame) // 2
-        before_m = actor.joints_m(middle)[J.PELVIS] * (1, 0, 1) + turn(Y, 55) @ (0, placing.v_m, 0.33 * self._size)
-        way[middle] = [*before_m, 55]
-        actor.take(Stance(12, 8, 0, placing.a_deg, (15, 0, 0), STANDING.legs, (WORKING, WORKING)), "stand", 0.5)
-        release = actor.frame
-        way[release] = [*actor.ahead(placing.h_m, placing.v_m, placing.a_deg), 90 + placing.a_deg]
-        way[release - 14] = np.add(way[release], (-0.1, 0.05, 0, -3)).tolist()
-        actor.hold(0.6)
-        actor.take(STANDING, "stand", 0.8)
-        self.boxes, self.held = carry(actor, way, first, np.array(_BOX_M), _GRIP_M), ((grasp, release),)
-        self.lifts.append((replace(origin, time_s=grasp / RATE_HZ), replace(placing, time_s=release / RATE_HZ)))
+        spot_m = _BENCH_M - on_floor(_BENCH_SIZE_M[0] / 2 + placing.h_m - 0.2, 0)
+        size_m = np.array([_BENCH_SIZE_M[0], self._bench_top_m, _BENCH_SIZE_M[1]])
+        bench = solids_at(_BENCH_M + UP * size_m / 2, size_m, 0.0)[None]
+        load = Load(np.array(_BOX_M), _GRIP_M, squats=self._about(-0.3, 0.2))
+        lifted = lift(actor, load, [replace(origin, a_deg=-origin.a_deg), placing], spot_m, 90, (0.6, 0.6), bench)
+        self.boxes, self.held = lifted.boxes, ((lifted.grasp, lifted.release),)
+        self.lifts.append((replace(lifted.lift.origin, a_deg=-lifted.lift.origin.a_deg), lifted.lift.destination))
 
     def bend(self) -> None:
         actor, leg, arm = self._at("bend"), Leg(16, self._about(16, 8), 1, 7), Arm(70, 15, 35, 25)
@@ -171,7 +160,7 @@ class _Worker:
         time_s = np.arange(1, self.actor.frame + 2 - first) / RATE_HZ
         strokes_m = np.sin(np.outer(time_s, (3.1, 6.2, 4.4))) * (0.06, 0.03, 0.05)
         hands_m = np.stack([0.2 * strokes_m[::-1] + (0.12, 0, 0), strokes_m - (0.12, 0, 0)], 1)
-        shares = eased(time_s / 0.5) * eased((time_s[-1] - time_s) / 0.5)
+        shares = smoothstep(time_s / 0.5) * smoothstep((time_s[-1] - time_s) / 0.5)
         self.actor.reach(first, place_m + hands_m @ turn(Y, self.actor.heading_deg).T, shares)
 
     def _about(self, usual: float, spread: float) -> float:

@@ -17,7 +17,8 @@ from ..core.joints import Source
 from ..core.motion import Motion, Placement
 from ..core.postures import NOBODY, UNKNOWN
 from .clothing import Person, dress, sample_body
-from .movement import RATE_HZ, Movement, resampled
+from .human.moves import RATE_HZ
+from .movement import Movement, resampled
 from .poses import Pose, posture_of
 from .props import CENTRE, HALF, placed
 from .script import Actor, on_floor
@@ -133,7 +134,7 @@ class Film(Recording):
         rng, shot = np.random.default_rng([self._seed, len(self)]), self._shot
         person = dress(sample_body(rng), rng)
         start_m, end_m = (shot.towards_camera @ on_floor(x_m, 0.4 * shot.distance_m) for x_m in (-2.0, 2.0))
-        actor = Actor.standing(person.body.joints_m, start_m, shot.direction_deg + 90)
+        actor = Actor.standing(person.body, start_m, shot.direction_deg + 90)
         actor.walk([end_m], actor.heading_deg)
         return Performance(person, actor.movement())
 

@@ -1,99 +1,71 @@
 """Episodes with a load: lifting, lowering, carrying, pushing and pulling."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..body.stance import Arm
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
-from .clip import Rehearsal
-from .filming import TrueLift, TrueLiftEnd
-from .floorwork import WORKING
-from .gait import STANDING
-from .handling import carry, grip_at, grips_along, reach_down, stand_under
-from .movement import RATE_HZ, eased
+from .clip import Draft
+from .filming import TrueLiftEnd
+from .handling import lift, random_load
+from .human.footsteps import smoothstep
 from .props import box, placed
 
 
-def move_load(rehearsal: Rehearsal, kind: str) -> None:
+def move_load(draft: Draft, kind: str) -> None:
     """Act a ``lift``, a ``lower`` or a ``carry``. A carry begins with a lift and ends with a lower."""
-    actor, rng, tall, u = rehearsal.actor, rehearsal.rng, rehearsal.tall, rehearsal.rng.uniform
-    side = rng.choice([0, 1, -1], p=[0.76, 0.12, 0.12])  # Of the one hand that carries: 1 is the left.
+    actor, rng, tall, u = draft.actor, draft.rng, draft.tall, draft.rng.uniform
+    side = int(rng.choice([0, 1, -1], p=[0.76, 0.12, 0.12]))  # Of the one hand that carries: 1 is the left.
     towards, twists = rng.choice([-1, 1]), kind != "carry" and not side and rng.random() < 0.3
-    size_m = u((0.15, 0.2, 0.2), (0.3, 0.38, 0.45)) if side else u((0.25, 0.16, 0.2), (0.5, 0.42, 0.36))
-    size_m[0] = min(size_m[0], 0.34) if twists else size_m[0]
-    grip_m, near_m = size_m[1] * (1.15 if side else u(0.55, 0.85)), (0.2 + size_m[2] / 2) * tall
-    held_m = (0.33 * side, 0.78 * tall, 0.05) if side else (0, u(0.85, 1.1) * tall, near_m)
-    angles_deg = towards * u(32, 45, 2) * (-1, 1) if twists else rng.normal(25 * side, 10, 2)
-    origin, destination = (
-        TrueLiftEnd(0, near_m + u(0.06, 0.18), v_m, a_deg)
-        for v_m, a_deg in zip(_heights_m(rehearsal, kind, grip_m, held_m[1], side), angles_deg, strict=True)
-    )
-
-    reach_down(actor, origin, tall, rng)
-    actor.hold(u(0.3, 0.8))
-    grasp, way = actor.frame, {actor.frame: grip_at(actor, origin)}
-    actor.take(STANDING if side else replace(STANDING, arms=(WORKING, WORKING)), "stand", u(1.0, 1.5))
-    rise = actor.frame
-    if kind == "carry":
-        rehearsal.did("lift")
-        heading_deg = towards * u(95, 150)
-        actor.walk([actor.ahead(u(1.75, 2.2), 0, heading_deg)], heading_deg + u(-25, 25))
-        rehearsal.did("carry")
-    elif not twists:
-        heading_deg = towards * u(90, 130)
-        actor.walk([actor.ahead(0.01 + u(0.2, 0.5) * (rng.random() < 0.5), 0, heading_deg)], heading_deg)
-    for frame, grip in grips_along(actor, rise, held_m).items():
-        # Next to a stand that is higher than the load is carried, the load must stay above the stand.
-        least_m = float(np.interp(frame, (rise - 1, actor.frame + 1), (origin.v_m, destination.v_m)))
-        least_m = max(origin.v_m, destination.v_m) if twists else least_m
-        way[frame] = [grip[0], max(grip[1], least_m + 0.04), *grip[2:]]
-    reach_down(actor, destination, tall, rng)
-    release, way[actor.frame] = actor.frame, grip_at(actor, destination)
-    actor.hold(u(0.3, 0.8))
-    rehearsal.stand(u(1.0, 1.3))
-    rehearsal.did("lift" if kind == "lift" else "lower")
-
-    rehearsal.loose = carry(actor, way, 0, size_m, grip_m, np.array([side >= 0, side <= 0], float))
-    rehearsal.furniture += [
-        stand_under(way[frame], way[frame][1] - grip_m, size_m, rng, 0.1 if twists else 0.5)
-        for frame in (grasp, release)
+    load = random_load(rng, side, 0.34 if twists else 0.5)
+    angles_deg = towards * u(38, 50, 2) * (-1, 1) if twists else rng.normal(25 * side, 10, 2)
+    ends = [
+        TrueLiftEnd(0, (0.2 + load.size_m[2] / 2) * tall + u(0.06, 0.18), v_m, a_deg)
+        for v_m, a_deg in zip(
+            _heights_m(draft, kind, load.grip_m, (0.78 if side else 0.95) * tall, side), angles_deg, strict=True
+        )
     ]
-    rehearsal.lifts = (
-        TrueLift(replace(origin, time_s=grasp / RATE_HZ), replace(destination, time_s=release / RATE_HZ)),
-    )
+    heading_deg = towards * (u(95, 150) if kind == "carry" else u(90, 130)) * (not twists)
+    away_m = u(1.85, 2.3) if kind == "carry" else u(0.2, 0.5) * (rng.random() < 0.5) * (not twists)
+    turn_deg = heading_deg + u(-25, 25) * (kind == "carry")
+    lifted = lift(actor, load, ends, actor.ahead(away_m, 0, heading_deg), turn_deg, (u(0.3, 0.8), u(0.3, 0.8)))
+    if kind == "carry":
+        draft.did("lift", lifted.steps[0])
+        draft.did("carry", lifted.steps[1])
+    draft.did("lift" if kind == "lift" else "lower")
+    draft.loose, draft.lifts = lifted.boxes, (lifted.lift,)
+    draft.furniture.append(lifted.stands)
 
 
-def _heights_m(rehearsal: Rehearsal, kind: str, grip_m: float, held_m: float, side: int) -> list[float]:
+def _heights_m(draft: Draft, kind: str, grip_m: float, held_m: float, side: int) -> list[float]:
     """Return the hands' heights at the origin and at the destination."""
-    rng = rehearsal.rng
+    rng = draft.rng
     if kind == "carry":
         return [grip_m if rng.random() < 0.55 else rng.uniform(grip_m, max(held_m - 0.2, grip_m)) for _ in range(2)]
-    low_m = grip_m if rng.random() < 0.55 else rng.uniform(0.45, (0.6 if side else 0.8) * rehearsal.tall)
-    high_m = max(rng.uniform(0.7, (1.0 if side else 1.35) * rehearsal.tall), low_m + 0.27)
+    low_m = grip_m if rng.random() < 0.55 else rng.uniform(0.45, (0.6 if side else 0.8) * draft.tall)
+    high_m = max(rng.uniform(0.7, (1.0 if side else 1.35) * draft.tall), low_m + 0.27)
     return [low_m, high_m] if kind == "lift" else [high_m, low_m]
 
 
-def move_trolley(rehearsal: Rehearsal, kind: str) -> None:
+def move_trolley(draft: Draft, kind: str) -> None:
     """Act a ``push`` or a ``pull``."""
-    actor, u, pulls = rehearsal.actor, rehearsal.rng.uniform, kind == "pull"
+    actor, u, pulls = draft.actor, draft.rng.uniform, kind == "pull"
     handle_m, lean_deg, ramp_s = u(0.9, 1.1), u(-4, 7) if pulls else u(7, 20), u(0.7, 1.0)
     ahead_m = _handle_ahead_m(actor.joints_m(), handle_m, lean_deg)
     actor.hold(ramp_s + u(0.1, 0.5))
     actor.walk([actor.ahead(u(1.35, 1.8) * (-1 if pulls else 1))], 0, backwards=pulls)
     actor.hold(ramp_s + u(0.1, 0.5))
-    rehearsal.did(kind)
+    draft.did(kind)
 
     gone_m = np.outer(actor.movement().pelvis_m[:, 2], (0, 0, 1))
     gone_m += np.array([0, 0, ahead_m]) - gone_m[0]
-    shares, apart_m = rehearsal.ramps(0, ramp_s), u(0.16, 0.24)
+    shares, apart_m = draft.ramps(0, ramp_s), u(0.16, 0.24)
     actor.lean(0, lean_deg * shares)
     actor.pose_arms(0, (Arm(40 + lean_deg, 12, 35, 20),) * 2, shares)
     hands_m = gone_m[:, None] + [(apart_m, handle_m + 0.02, 0), (-apart_m, handle_m + 0.02, 0)]
-    actor.reach(0, hands_m, eased(2 * shares - 1))
-    trolley = _trolley(rehearsal, handle_m)
-    rehearsal.loose = np.array([placed(trolley, np.eye(3), shift_m) for shift_m in gone_m])
+    actor.reach(0, hands_m, smoothstep(2 * shares - 1))
+    trolley = _trolley(draft, handle_m)
+    draft.loose = np.array([placed(trolley, np.eye(3), shift_m) for shift_m in gone_m])
 
 
 def _handle_ahead_m(joints_m: Floats, handle_m: float, lean_deg: float) -> float:
@@ -105,9 +77,9 @@ def _handle_ahead_m(joints_m: Floats, handle_m: float, lean_deg: float) -> float
     return float(hip_m[2] + forward_m + up_m * np.sin(lean) + np.sqrt(max(arm_m**2 - drop_m**2, 0.3**2)))
 
 
-def _trolley(rehearsal: Rehearsal, handle_m: float) -> Floats:
+def _trolley(draft: Draft, handle_m: float) -> Floats:
     """Return the solids of a platform trolley with cargo. Its handle is over the origin, and its deck towards +Z."""
-    u = rehearsal.rng.uniform
+    u = draft.rng.uniform
     width_m, length_m, cargo_m = u(0.5, 0.58), u(0.5, 0.7), u(0.15, 0.65)
     middle_m = 0.16 + length_m / 2
     parts = [

@@ -12,10 +12,8 @@ from ..body.kinematics import forward_kinematics, slerp
 from ..core.arrays import Floats
 from ..core.joints import JOINT_COUNT
 from ..core.joints import Joint as J
+from .human.moves import RATE_HZ
 from .poses import HIPS, Pose
-
-RATE_HZ = 30
-"""Movements are made at this rate and resampled, so that every frame rate films the same movement."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +55,6 @@ def grounded(rotvecs: Floats, travel_m: Floats, rest_joints_m: Floats) -> Moveme
     pelvis_m = travel_m - (travel_m.min(0) + travel_m.max(0)) / 2
     pelvis_m[:, 1] -= clearance_m(forward_kinematics(rotvecs, rest_joints_m, pelvis_m)[1]).min(1)
     return Movement(rotvecs, pelvis_m)
-
-
-def eased(share: Floats) -> Floats:
-    """From 0 to 1 with no jump in speed, and flat beyond."""
-    share = np.clip(share, 0, 1)
-    return np.asarray(share * share * (3 - 2 * share))
 
 
 def joints_of(pose: Pose, rest_joints_m: Floats) -> Floats:

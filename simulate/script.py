@@ -1,4 +1,7 @@
-"""Writing a movement step by step: walk there, take this stance, put the hands here."""
+"""Writing a movement step by step: walk there, take this stance, put the hands here.
+
+The digital human makes the walks, the lifts and the low reaches. Stances that it would not choose are given by angles.
+"""
 
 from collections.abc import Sequence
 
@@ -6,14 +9,21 @@ import numpy as np
 
 from ..body.contact import UP, clearance_m
 from ..body.kinematics import slerp, to_rotmats, to_rotvecs
-from ..body.stance import Arm, Stance, X, Y, turn, turned_whole
+from ..body.model import ShapedBody
+from ..body.stance import Arm, Leg, Stance, X, Y, turn, turned_whole
 from ..core.arrays import Floats
 from ..core.joints import Joint as J
-from . import gait
-from .movement import RATE_HZ, Movement, eased, joints_of, pinned
+from ..core.solids import NO_SOLIDS
+from .human import posture as p
+from .human.footsteps import smoothstep
+from .human.keys import Key, at_ease
+from .human.moves import RATE_HZ, Move, move
+from .human.reading import read_poses, wrapped
+from .movement import Movement, joints_of, pinned
 from .poses import ANKLES, FEET, HANDS, HIPS, KNEES, WRISTS, Pose, settled
 
 ON_FEET = FEET + ANKLES
+STANDING = Stance(2, 3, legs=(Leg(4, 8, 0, 7), Leg(4, 8, 0, 7)))
 _STAYS_M = 0.12
 """A foot, knee or hand that a new stance would shift by less than this stays where it is."""
 _DOWN_M = 0.03
@@ -34,17 +44,33 @@ def facing(pose: Pose, heading_deg: float, shift_m: Floats) -> Pose:
 class Actor:
     """Remembers the poses so far. Headings are degrees about +Y, from +Z towards +X."""
 
-    def __init__(self, rest_joints_m: Floats, pose: Pose, posture: str, heading_deg: float = 0.0) -> None:
-        self.rest_joints_m = rest_joints_m
+    def __init__(self, body: ShapedBody, pose: Pose, posture: str, heading_deg: float = 0.0) -> None:
+        self.body, self.rest_joints_m = body, body.joints_m
         self.heading_deg = heading_deg
         self.posture = posture
         self._poses, self._postures = [pose], [posture]
+        self._key: tuple[Pose, Key] | None = None
+        """The last key that it went to, with its pose."""
 
     @staticmethod
-    def standing(rest_joints_m: Floats, spot_m: Floats, heading_deg: float) -> "Actor":
-        pose = facing(settled(gait.STANDING.rotvecs(), ON_FEET, rest_joints_m), heading_deg, spot_m)
-        shift_m = (spot_m - joints_of(pose, rest_joints_m)[ANKLES, :].mean(0)) * (1, 0, 1)
-        return Actor(rest_joints_m, facing(pose, 0, shift_m), "stand", heading_deg)
+    def standing(body: ShapedBody, spot_m: Floats, heading_deg: float) -> "Actor":
+        pose = facing(settled(STANDING.rotvecs(), ON_FEET, body.joints_m), heading_deg, spot_m)
+        shift_m = (spot_m - joints_of(pose, body.joints_m)[ANKLES, :].mean(0)) * (1, 0, 1)
+        return Actor(body, facing(pose, 0, shift_m), "stand", heading_deg)
+
+    @property
+    def human(self) -> p.Human:
+        return p.human_of(self.body)
+
+    @property
+    def key(self) -> Key:
+        """The latest pose, in the digital human's terms."""
+        if self._key and self._key[0] is self.pose:
+            return self._key[1]
+        postures, demands = read_poses(
+            self.human, self.pose.rotvecs[None], self.pose.pelvis_m[None], np.radians([self.heading_deg])
+        )
+        return Key(self.human, postures[0], demands[0, ...], resting=False)
 
     @property
     def frame(self) -> int:
@@ -70,10 +96,30 @@ class Actor:
 
     def walk(self, way_m: Sequence[Floats], heading_deg: float, *, backwards: bool = False) -> None:
         """Walk through floor points and stand at the last; someone who already stands there stays."""
-        if np.linalg.norm(way_m[-1] - self.ahead(0)) > _STAYS_M or heading_deg != self.heading_deg:
-            start, heading = self._poses[-1], np.radians(heading_deg)
-            self._add(gait.walk(start, self.rest_joints_m, way_m, heading, backwards=backwards), "stand")
-            self.heading_deg = heading_deg
+        if np.linalg.norm(way_m[-1] - self.ahead(0)) > _STAYS_M or abs(heading_deg - self.heading_deg) > 1:
+            there = at_ease(self.human, way_m[-1], float(np.radians(heading_deg)))
+            self.go(there, via_m=np.array(way_m[:-1]).reshape(-1, 3), backwards=backwards)
+
+    def go(
+        self,
+        key: Key,
+        solids: Floats = NO_SOLIDS,
+        *,
+        carries: bool = False,
+        via_m: Floats | None = None,
+        backwards: bool = False,
+    ) -> Move:
+        """Go to a key, as ``move`` does. A walk through ``via_m`` is named standing; otherwise the joints tell."""
+        moved = move(self.key, key, solids, carries=carries, via_m=via_m, backwards=backwards)
+        poses = [*map(Pose, moved.acted.rotvecs, moved.acted.joints_m[:, J.PELVIS])]
+        self._add(poses, "" if via_m is None else "stand")
+        self.heading_deg += float(np.degrees(wrapped(key.posture[p.HEADING] - np.radians(self.heading_deg))))
+        self.posture, self._key = "" if key.demand["firm"].any() else "stand", (poses[-1], key)
+        return moved
+
+    def keep(self, seconds: float) -> None:
+        """Stay exactly as one is, as with the hands on something."""
+        self._add([self.pose] * len(_shares(seconds)), self.posture)
 
     def take(self, stance: Stance, posture: str, seconds: float, touching: tuple[J, ...] = ON_FEET) -> None:
         """Move into a stance with these joints on the floor. The first of them does not move."""
@@ -96,7 +142,7 @@ class Actor:
         guided = [joint for joint in ON_FEET + KNEES + WRISTS if down[joint]]
         arcs_m = UP * np.minimum(0.15 * np.linalg.norm(end_m - start_m, axis=1), 0.06)[:, None]
         poses = []
-        for share in eased(_shares(seconds)):
+        for share in smoothstep(_shares(seconds)):
             pose = Pose(
                 slerp(start.rotvecs, end.rotvecs, share), start.pelvis_m + share * (end.pelvis_m - start.pelvis_m)
             )

@@ -54,7 +54,7 @@ def posture_tour(
             while touches(seat, joints_of(pose, rest_m), 0.2).any():
                 pose = facing(pose, 0, on_floor(0.1, 0))
         poses.append(pose)
-    actor = Actor(rest_m, poses[0], postures[0])
+    actor = Actor(person.body, poses[0], postures[0])
     actor.hold(hold_s)
     for pose, posture in zip(poses[1:], postures[1:], strict=True):
         actor.move(pose, posture, move_s, UNKNOWN)

@@ -25,7 +25,8 @@ from ergodepth.body.stance import Y, turn
 from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.filming import Performance, film
-from ergodepth.simulate.movement import RATE_HZ, Movement
+from ergodepth.simulate.human.moves import RATE_HZ
+from ergodepth.simulate.movement import Movement
 from ergodepth.simulate.props import box
 from ergodepth.simulate.sensor import SENSORS
 from ergodepth.simulate.shot import SMALL, Shot, realsense_lens

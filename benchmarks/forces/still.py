@@ -27,7 +27,7 @@ FIRST_SEED = 4000
 def standing(sensor: str, seed: int) -> SimulatedRecording:
     rng = np.random.default_rng(seed)
     person = dress(sample_body(rng), rng)
-    actor = Actor.standing(person.body.joints_m, np.zeros(3), 0)
+    actor = Actor.standing(person.body, np.zeros(3), 0)
     actor.hold(8)
     return film(
         Performance(person, actor.movement()), replace(random_shot(sensor, rng), fps=30 if seed % 2 else 15), seed

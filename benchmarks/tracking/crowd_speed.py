@@ -19,7 +19,7 @@ def recording_of(count: int) -> ArrayRecording:
     rng, cast, depth = np.random.default_rng(0), [], []
     for place_m in PLACES_M[:count]:
         person = dress(sample_body(rng), rng)
-        actor = Actor.standing(person.body.joints_m, on_floor(*place_m), rng.uniform(-60, 60))
+        actor = Actor.standing(person.body, on_floor(*place_m), rng.uniform(-60, 60))
         actor.hold(FRAMES / 30)
         cast.append((person, actor.movement()))
     solids = room(SHOT, np.array([[-3.0, 0, -1.5], [3, 0, 0]]), None)

@@ -27,7 +27,7 @@ LEGS = [J.LEFT_KNEE, J.RIGHT_KNEE, J.LEFT_ANKLE, J.RIGHT_ANKLE, J.LEFT_FOOT, J.R
 
 def standing(shot):
     person = dress(default_body("male").shaped(), np.random.default_rng(4))
-    actor = Actor.standing(person.body.joints_m, on_floor(0, 0), 20)
+    actor = Actor.standing(person.body, on_floor(0, 0), 20)
     actor.hold(1.3)
     filmed = film(Performance(person, actor.movement()), shot)
     depth = np.array([frame.depth for frame in filmed.recording.frames()])

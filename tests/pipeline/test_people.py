@@ -27,7 +27,7 @@ BOTH = pytest.mark.parametrize("settings", [TrackSettings(), TrackSettings(causa
 def someone(stature_m, *steps, start=(0, 0), heading_deg=0):
     """Steps are seconds to stand, or places (x, z) to walk to."""
     body = body_of_stature(default_body("male" if stature_m > 1.65 else "female"), stature_m)
-    actor = Actor.standing(body.joints_m, on_floor(*start), heading_deg)
+    actor = Actor.standing(body, on_floor(*start), heading_deg)
     for step in steps:
         actor.walk([on_floor(*step)], actor.heading_deg) if isinstance(step, tuple) else actor.hold(step)
     return dress(body, np.random.default_rng(4)), actor.movement()

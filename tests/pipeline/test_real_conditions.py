@@ -36,13 +36,13 @@ WORKER = dress(default_body("male").shaped(), np.random.default_rng(4))
 
 
 def standing(shot, solids=None, seconds=1.5):
-    actor = Actor.standing(WORKER.body.joints_m, on_floor(0, 0), 10)
+    actor = Actor.standing(WORKER.body, on_floor(0, 0), 10)
     actor.hold(seconds)
     return film(Performance(WORKER, actor.movement(), solids), shot)
 
 
 def walking(shot):
-    actor = Actor.standing(WORKER.body.joints_m, on_floor(-0.9, -0.3), 70)
+    actor = Actor.standing(WORKER.body, on_floor(-0.9, -0.3), 70)
     actor.walk([on_floor(0.2, 0.2)], 0)
     actor.hold(1)
     return film(Performance(WORKER, actor.movement()), replace(shot, empty_s=0.8))
@@ -163,7 +163,7 @@ def test_the_command_names_the_fault_stores_it_and_takes_the_flag_that_mends_it(
 
 def test_mirror_gives_the_left_arm_back_to_the_left(tmp_path):
     pose = settled(Stance(arms=(Arm(100, 60), Arm())).rotvecs(), FEET, WORKER.body.joints_m)
-    actor = Actor(WORKER.body.joints_m, pose, "stand")
+    actor = Actor(WORKER.body, pose, "stand")
     actor.hold(0.5)
     true = described(film(Performance(WORKER, actor.movement()), replace(SHOT, intrinsics=replace(SMALL, cx=150.0))))
     flipped = np.array([frame.depth[:, ::-1] for frame in true.frames()])

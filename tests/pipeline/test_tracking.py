@@ -59,7 +59,7 @@ def worker(seed=4):
 
 def standing(seconds, shot=SHOT, person=None):
     person = person or worker()
-    actor = Actor.standing(person.body.joints_m, on_floor(0, 0), 20)
+    actor = Actor.standing(person.body, on_floor(0, 0), 20)
     actor.hold(seconds)
     return film(Performance(person, actor.movement()), shot)
 
@@ -154,7 +154,7 @@ def test_someone_who_is_there_from_the_start_and_holds_still_for_minutes_is_trac
 @BOTH
 def test_front_and_back_do_not_swap_for_someone_in_a_helmet_and_coat_who_turns_away(settings):
     person = replace(worker(), hem=1.0, worn=((J.HEAD, box((0, 0.09, 0), (0.23, 0.2, 0.28), rounded=True)),))
-    actor = Actor.standing(person.body.joints_m, on_floor(-0.6, 0.2), 30)
+    actor = Actor.standing(person.body, on_floor(-0.6, 0.2), 30)
     actor.walk([on_floor(0.3, 0.3), on_floor(0.5, -0.7)], 180)
     actor.hold(1)
     filmed = film(Performance(person, actor.movement()), SHOT)

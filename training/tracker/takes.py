@@ -14,7 +14,8 @@ from ergodepth.simulate.clothing import dress, sample_body
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.filming import Performance, SimulatedRecording, film
 from ergodepth.simulate.handling import handling
-from ergodepth.simulate.movement import RATE_HZ, grounded
+from ergodepth.simulate.human.moves import RATE_HZ
+from ergodepth.simulate.movement import grounded
 from ergodepth.simulate.sensor import SENSORS
 from ergodepth.simulate.shot import SMALL, Shot, realsense_lens
 from ergodepth.simulate.tour import posture_tour
