@@ -13,9 +13,10 @@ from ..core.solids import CENTRE, HALF, NO_SOLIDS, solids_at
 from .clothing import dress, sample_body
 from .filming import Performance, SimulatedRecording, TrueLift, TrueLiftEnd, film
 from .human import posture as p
-from .human.keys import Key, at_ease, chosen, eased, grips_m, work_at
+from .human.keys import Key, at_ease, chosen, eased, first_that_works, grips_m, work_at
 from .human.moves import RATE_HZ
 from .human.reading import spot_of, spun, wrapped, yaw_of
+from .human.solver import FIXED
 from .poses import ANKLES, HANDS
 from .props import ROUND, box
 from .script import Actor, on_floor
@@ -23,6 +24,8 @@ from .shot import SMALL, Shot
 
 _STANCE = np.array([25.0, 25.0, 25.0])
 """The feet stay where the script has them, unless there is no room."""
+_SAME_STANCE = 0.05
+"""In metres and in radians."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +90,8 @@ def lift(
     asked = [_asked(actor.human, load, end, *stance) for end, stance in zip(ends, stances, strict=True)]
     blocks = [_block_under(key.demand["load"]) for key in asked if solids is None]
     solids = np.vstack([NO_SOLIDS, *blocks]) if solids is None else solids
-    origin, destination = (chosen(key, solids, _STANCE).key for key in asked)
+    origin = _without_needless_steps(asked[0], actor.key, solids)
+    destination = _without_needless_steps(asked[1], origin, solids)
     actor.go(origin, solids)
     actor.keep(pauses_s[0])
     grasp, moved = actor.frame, actor.go(destination, solids, carries=True)
@@ -110,6 +114,14 @@ def _asked(human: p.Human, load: Load, end: TrueLiftEnd, spot_m: Floats, heading
     return key.standing_at(spot_m, heading).asking(
         feet=at_ease(human, spot_m, heading).demand["feet"], squats=load.squats
     )
+
+
+def _without_needless_steps(key: Key, before: Key, solids: Floats) -> Key:
+    """Return a demand solved. The feet stay as they were before, if it has them about there and that works."""
+    here = key.standing_at(spot_of(before.posture), before.posture[p.HEADING]).asking(feet=eased(before).demand["feet"])
+    near = np.abs(wrapped(here.posture - key.posture)[p.STANCE]).max() < _SAME_STANCE
+    tries = ((here, FIXED),) * bool(near) + ((key, _STANCE),)
+    return first_that_works(chosen(each, solids, stance) for each, stance in tries).key
 
 
 def _block_under(load: Floats) -> Floats:
@@ -152,7 +164,7 @@ def reach_low(actor: Actor, end: TrueLiftEnd, side: int, squats: float) -> Float
     place_m, heading = actor.ahead(end.h_m, end.v_m, end.a_deg), float(np.radians(actor.heading_deg))
     hands_m = place_m + spun(np.outer((1, -1), (0.12 * hands.all(), 0, 0)), heading)
     key = work_at(actor.human, hands_m, hands, heading).standing_at(spot_of(actor.key.posture), heading)
-    actor.go(chosen(key.asking(feet=eased(actor.key).demand["feet"], squats=squats, nearest=0), NO_SOLIDS, 1e6).key)
+    actor.go(chosen(key.asking(feet=eased(actor.key).demand["feet"], squats=squats, nearest=0), NO_SOLIDS, FIXED).key)
     return place_m
 
 

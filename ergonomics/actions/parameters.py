@@ -190,6 +190,8 @@ class ProposalParameters:
     """From taking a load up to putting it down."""
     carrying_m: float = 0.22
     """Hands that carry are this far ahead of the pelvis. Hands that hang are under 0.15 m ahead."""
+    held_out_m: float = 0.17
+    """A hand whose wrist is this far ahead of its shoulder may be on a load that stands on something."""
     carrying_share: float = 0.8
     """Of the time between taking up and putting down."""
 

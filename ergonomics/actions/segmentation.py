@@ -20,7 +20,7 @@ from .cutting import Cutter
 from .edits import edited_moves, given_segments, with_choices, with_given
 from .kinds import HANDLING, IDLE, LIFTS, WHEELED
 from .loads import with_carries, with_moves, with_stated_work
-from .parameters import ELEMENTS
+from .parameters import ELEMENTS, PROPOSALS
 from .proposals import completed, proposed_moves
 from .segment import Segment, frames_of_kinds
 from .signals import signals_of
@@ -58,8 +58,11 @@ def segmentation_of(
         segments += [Segment(each.kind, frames[each.start], frames[each.stop]) for each in cutter.pieces()]
         awkward[frames[0] : frames[-1]] = np.repeat(cutter.awkward > 1, np.diff(frames))
 
-    reaching = frames_of_kinds(segments, len(time_s), "reach", "hand_work")
+    # A load that is close, and at the height of the waist, is taken up without a reach.
+    held_out = tracked & (seen.geometry.wrist_ahead_m.max(0) > PROPOSALS.held_out_m) & ~seen.support.seated
+    reaching = frames_of_kinds(segments, len(time_s), "reach", "hand_work") | held_out
     working = tracked & ~frames_of_kinds(segments, len(time_s), *IDLE, *WHEELED)
+    working |= held_out & frames_of_kinds(segments, len(time_s), "rest")
     handling = handling_of(motion, task, conditions, tracked, seen.support, reaching, working)
     given = given_segments(task, time_s, tracked)
     moves = with_carries(motion, segments, completed(motion, seen, segments, handling.moves, handling.free))

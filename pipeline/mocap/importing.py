@@ -187,7 +187,7 @@ def _trust(tracks: Tracks) -> Floats:
 
 
 def viewer_of(rotvecs: Floats, pelvis_m: Floats) -> Placement:
-    """There was no camera. This stands in for one, level and before a (24, 3) pose with its (3,) pelvis."""
+    """There was no camera. This stands in for one, level and before (24, 3) ``rotvecs`` at a (3,) ``pelvis_m``."""
     yaw = heading(rotvecs)
     front, world_from_camera = np.array([np.sin(yaw), 0, np.cos(yaw)]), np.eye(4)
     place_m = pelvis_m * (1, 0, 1) + IMPORT.viewer_away_m * front + IMPORT.viewer_height_m * UP

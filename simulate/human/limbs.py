@@ -39,7 +39,9 @@ STRETCH, GAZE_PITCH = 0, 2
 _BOTH_LEGS_M, _BOTH_LEGS_SHARE = 0.002, 0.04
 """Rounds the corner where the other leg begins to set the height of the hips, and more in a longer stride."""
 _TOES_BEND, _FOREARM_TURNS = 1.0, 1.6
-_HANGS = 0.985
+_SOFT_KNEE, _SOFT_ELBOW = 1e-9, 0.07
+"""An elbow that straightened fully would snap. A hand at full stretch stays 4 mm short for it."""
+_HANGS = 0.99
 """A hanging arm reaches this share of its length."""
 _EYES_PITCH, _HEAD_SHARE, _NECK_BENDS = 0.3, 0.55, 0.6
 """The eyes look this far down at ease. The head takes a share of the rest, up to a limit. In radians."""
@@ -71,12 +73,20 @@ def point(pose: Floats, joint: int, offset_m: Vector) -> Vector:
 
 
 @lean_kernel
-def _limb(upper_m: Vector, lower_m: Vector, hinge: Vector, span_m: Vector, across: Vector) -> tuple[Axes, Axes]:
-    """Return the axes of two bones that reach along a span, with their hinge as near to ``across`` as it can be."""
+def _limb(
+    upper_m: Vector, lower_m: Vector, hinge: Vector, span_m: Vector, across: Vector, soft: float
+) -> tuple[Axes, Axes]:
+    """Return the axes of two bones that reach along a span, with their hinge as near to ``across`` as it can be.
+
+    The hinge straightens gently once its cosine is within ``soft`` of 1.
+    """
     level = dot(upper_m, hinge) * dot(lower_m, hinge)
     straight, skew = dot(upper_m, lower_m) - level, dot(upper_m, cross(hinge, lower_m))
     wanted = (dot(span_m, span_m) - dot(upper_m, upper_m) - dot(lower_m, lower_m)) / 2 - level
-    angle = math.atan2(skew, straight) + math.acos(min(max(wanted / math.hypot(straight, skew), -0.95), 1.0))
+    cosine = max(wanted / math.hypot(straight, skew), -0.95)
+    if cosine > 1 - soft:
+        cosine = 1 - soft * math.exp((1 - soft - cosine) / soft)
+    angle = math.atan2(skew, straight) + math.acos(cosine)
     own = basis(plus(upper_m, spun(lower_m, hinge, math.cos(angle), math.sin(angle)), 1.0), hinge)
     world = basis(span_m, across)
     axes = along(world, within(own, X)), along(world, within(own, Y)), along(world, within(own, WORLD[2]))
@@ -123,6 +133,7 @@ def _fill_legs(rest_m: Floats, posture: Floats, demand: Any, stance: Axes, pose:
             X,
             minus(ankle_m, place_of(pose, HIP + side)),
             spun(foot[0], Y, math.cos(splay), math.sin(splay)),
+            _SOFT_KNEE,
         )
         for at, axes in enumerate((thigh, shank, foot, toes)):
             _place(pose, rest_m, HIP + 3 * at + side, axes)
@@ -156,7 +167,7 @@ def _fill_arm(rest_m: Floats, posture: Floats, demand: Any, stance: Axes, side: 
     way, swing = direction(span_m), out * posture[p.ELBOW_OUT + side]
     across = minus(plus((0.0, 0.0, 0.0), chest[2], dot(way, chest[0])), chest[0])
     upper, lower = _limb(
-        upper_m, lower_m, (0.0, -out, 0.0), span_m, spun(across, way, math.cos(swing), math.sin(swing))
+        upper_m, lower_m, (0.0, -out, 0.0), span_m, spun(across, way, math.cos(swing), math.sin(swing)), _SOFT_ELBOW
     )
     _along, up, ahead = within(lower, row(demand.palms, side))
     roll = min(max(math.atan2(-ahead, -up), -_FOREARM_TURNS), _FOREARM_TURNS) * min(math.hypot(up, ahead), 1.0)

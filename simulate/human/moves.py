@@ -40,7 +40,7 @@ _STEPS, _PASSES, _GIVES, _GIVES_WAY_S = 12, 2, 0.01, 0.1
 _GRASP_M = 0.015
 """A hand that takes a load or lets it go may press it by this much."""
 _JOLT_M_PER_S2 = 45.0
-"""A move in which the trunk or an arm is jolted by more is tried in another way."""
+"""A move in which the trunk or an arm is jolted by much more is tried in another way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +125,7 @@ def move(
             Move(acted, stepping, problem if miss_m > TOLERANCE_M else None),
         )
         best = min(best or found, found, key=lambda each: each[0])
-        if best[0] < 1 + 1.5 * (tries > 1):
+        if best[0] < 1.5 + (tries > 1):
             break
     if best:
         return best[1]

@@ -12,7 +12,7 @@ from .footsteps import smoothstep
 
 _CLEAR_M, _LEVEL_M = 0.025, 0.15
 _LIFT_OFF_S = 0.3
-_VERTICAL_M_PER_S, _FORESIGHT_S, _ROUNDING_S = 1.1, 2.0, 0.2
+_VERTICAL_M_PER_S, _FORESIGHT_S, _ROUNDING_S = 1.6, 2.0, 0.2
 """How fast a path rises or falls to pass something, how long beforehand it may begin, and how round its corners are."""
 
 

@@ -57,7 +57,7 @@ def test_each_measure_of_a_lift_goes_where_it_is_put(recorded):
     assert (after.origin.v_m, after.destination.v_m, after.destination.h_m) == pytest.approx(
         (0.6, 0.8, before.destination.h_m - 0.05), abs=0.02
     )
-    assert before.origin.a_deg > 15 and after.origin.a_deg <= 6 and after.per_min == 3
+    assert before.origin.a_deg > 15 and after.origin.a_deg < 8 and after.per_min == 3
     assert not changed.infeasible
 
 

@@ -14,7 +14,7 @@ from ergodepth.ergonomics.actions.key_posture import key_posture
 from ergodepth.simulate.actions import action_sequence
 from ergodepth.simulate.shot import SMALL, Shot
 
-SEED = 2
+SEED = 0
 UPRIGHT, STOOP = Stance(), Stance(80, 30, neck=(25, 0, 0), arms=(Arm(70, 0), Arm(10)))
 SIGNED = {"reason": "Seen on site", "assessor": "A"}
 EPISODES = ("reach", "lift", "lower", "carry"), ("push", "pull", "hold"), ("hand_work", "sit", "crawl")

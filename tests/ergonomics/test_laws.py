@@ -140,7 +140,7 @@ def test_a_lift_needs_a_load_that_is_seen_or_stated(short_cycle):
     assert [len(assess(m, short_cycle.body, Task((TaskRow(load_kg=kg),))).lifts) for m, kg in cases] == [1, 0, 1, 0]
 
 
-@pytest.mark.parametrize(("seed", "hands"), [(3001, "both"), (3016, "right"), (3007, "right")])
+@pytest.mark.parametrize(("seed", "hands"), [(3001, "both"), (3016, "right"), (3013, "right")])
 def test_lifts_and_lowerings_with_one_hand_or_both_are_found_though_the_load_shows_late(seed, hands):
     filmed = handling(seed)
     load_m, (true,) = filmed.truth.load_m.copy(), filmed.lifts

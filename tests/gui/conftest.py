@@ -127,7 +127,7 @@ class User:
         return self.display.screenshot()
 
     def until(self, condition, every_s=0.2):
-        deadline_s = time.monotonic() + 300
+        deadline_s = time.monotonic() + 120
         while not condition():
             assert time.monotonic() < deadline_s
             time.sleep(every_s)

@@ -30,7 +30,8 @@ def test_a_carton_is_held_from_lift_off_to_setting_down_and_has_its_place_and_si
 
 
 def test_live_finds_the_load_too(short_cycle):
-    assert (held(track(short_cycle.recording, TrackSettings(causal=True))) == held(short_cycle.truth)).mean() > 0.8
+    live, true = held(track(short_cycle.recording, TrackSettings(causal=True))), held(short_cycle.truth)
+    assert live[true].mean() > 0.8 and not live[: true.argmax()].any() and not live[-1]
 
 
 @pytest.mark.parametrize("causal", [False, True])

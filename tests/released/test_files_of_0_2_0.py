@@ -180,8 +180,9 @@ def test_a_scene_is_read_by_itself_and_used_in_a_new_what_if():
     assert_is_the_scene(scene := ergodepth.read_scene(RESULT / "scene.npz"))
     changed = ergodepth.what_if(ergodepth.load_result(RESULT), scene=scene, raise_m=0.2)
     saved = ergodepth.save_result(changed, "raised", report=False)
-    assert_is_the_scene(ergodepth.read_scene(saved.folder))
-    assert len(summary_of(saved.folder)["scene"]) == 3
+    stored = ergodepth.read_scene(saved.folder)
+    assert_is_the_scene(stored[:3])
+    assert {each.kind for each in stored[3:]} == {"stand"} and len(summary_of(saved.folder)["scene"]) == len(stored)
 
 
 def assert_is_the_study(study):

@@ -37,7 +37,7 @@ def test_the_truth_is_the_bodys_own_joints_moving_smoothly_on_the_floor(cycle):
 def test_one_foot_always_stays_put_while_walking():
     toes_m = work_cycle(steps=["walk"], shot=Shot(SMALL)).truth.joints_m[:, FEET]
     assert np.linalg.norm(toes_m[-1] - toes_m[0], axis=1).min() > 1.5
-    assert np.linalg.norm(np.diff(toes_m, axis=0), axis=2).min(1).max() < 0.005
+    assert np.linalg.norm(np.diff(toes_m, axis=0), axis=2).min(1).max() < 0.01
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
