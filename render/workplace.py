@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ..body.contact import UP
 from ..body.model import ShapedBody
 from ..core.arrays import Bytes, Floats
-from ..core.things import Things
+from ..core.things import Thing, Things
 from . import colours as palette
+from .forces import ForceMarks, draw_forces
 from .lettering import text_picture
 from .pictures import lit, mesh_picture
 from .things import thing_colour, thing_figure
@@ -17,6 +19,7 @@ from .viewpoint import Viewpoint, lens, transformed
 
 _INK, _SUPERSAMPLE = (28, 31, 36), 2
 _GRID_M, _GRID_INK = 0.5, (222, 226, 232)
+_PITCH, _ASIDE, _MARGIN_M, _NEAR_M = np.radians(12), np.radians(76), 0.22, 1.5
 _AROUND_M = 2.0
 """Of an imported mesh, only what is this near to the body is drawn."""
 
@@ -30,6 +33,25 @@ class Dimension:
     text: str
 
 
+def is_under(thing: Thing, point_m: Floats) -> bool:
+    """Return whether a (3,) point is over a thing's outline on the floor, or nearly."""
+    local_m = (point_m - thing.place_m) @ thing.rotmat
+    return bool(np.all(np.abs(local_m[::2]) < np.array(thing.sides_m[::2]) / 2 + 0.1) and local_m[1] > 0)
+
+
+def open_side(things: Things, hands_m: Floats, yaw: float) -> int:
+    """Return the side of some work on which less stands in the way: 1 for the worker's left, and -1 for the right."""
+    others = (each for each in things if not (each.mesh or is_under(each, hands_m)))
+    left_m = ((each.place_m - hands_m) @ (np.cos(yaw), 0, -np.sin(yaw)) for each in others)
+    return -1 if sum(1 / each for each in left_m if 0.2 < abs(each) < _NEAR_M) > 0 else 1
+
+
+def side_view(points_m: Floats, yaw: float, side: int, size: tuple[int, int]) -> Viewpoint:
+    """Return the view of (n, 3) points from one side of someone who faces a yaw."""
+    points_m = np.vstack([points_m + _MARGIN_M * UP, points_m - _MARGIN_M / 2 * UP])
+    return Viewpoint(points_m.mean(0), yaw + side * _ASIDE, _PITCH, 0).framing(points_m, size)
+
+
 def workplace_picture(
     body: ShapedBody,
     rotvecs: Floats,
@@ -39,6 +61,7 @@ def workplace_picture(
     viewpoint: Viewpoint,
     size: tuple[int, int],
     dimensions: Sequence[Dimension] = (),
+    marks: ForceMarks | None = None,
 ) -> Bytes:
     """Draw a (24, 3) pose with (24, 3) colours among things, on a floor with a grid of half a metre."""
     camera_from_world, large = viewpoint.camera_from_world, lens(size[0] * _SUPERSAMPLE, size[1] * _SUPERSAMPLE)
@@ -74,6 +97,8 @@ def workplace_picture(
         np.concatenate([each[0] for each in meshes]), faces, np.concatenate([each[2] for each in meshes]), large
     )
     picture[covered] = np.clip(paint * 255, 0, 255)
+    if marks:
+        draw_forces(picture, large, camera_from_world, marks)
     for each in dimensions:
         _draw_dimension(picture, np.array(pixels(np.array([each.start_m, each.end_m]))), each.text)
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)

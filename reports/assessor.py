@@ -31,7 +31,9 @@ class Change:
     given: str
 
 
-def _is_change(row: TaskRow) -> bool:
+def _is_change(row: TaskRow, result: Result) -> bool:
+    if result.simulated and row.kind == "action" and not (row.reason or row.method or row.key_s is not None):
+        return False  # A simulation names its own actions.
     taped = any(getattr(row, name) is not None for name in LIFT_GEOMETRY)
     return (
         row.kind in ("override", "pin", "dismiss", "action")
@@ -43,13 +45,13 @@ def _is_change(row: TaskRow) -> bool:
 def as_measured(result: Result) -> Result:
     """Return the result without the assessor's changes. A lift that they added stays, as the camera measures it."""
     untaped: dict[str, Any] = dict.fromkeys(LIFT_GEOMETRY)
-    rows = [replace(row, **untaped) for row in result.task.rows if not _is_change(row) or row.kind == "lift"]
+    rows = [replace(row, **untaped) for row in result.task.rows if not _is_change(row, result) or row.kind == "lift"]
     return result if tuple(rows) == result.task.rows else replace(result, task=Task(tuple(rows)))
 
 
 def changes_of(result: Result) -> list[Change]:
     """Return them in order of time."""
-    rows = sorted(filter(_is_change, result.task.rows), key=lambda row: row.start_s)
+    rows = sorted((row for row in result.task.rows if _is_change(row, result)), key=lambda row: row.start_s)
     measured = as_measured(result)
     return [
         change

@@ -8,11 +8,11 @@ from ...body.contact import UP
 from ...body.kinematics import heading
 from ...core.arrays import Bytes, Floats
 from ...core.language import Text, _
-from ...core.things import FURNITURE, Thing, Things
+from ...core.things import FURNITURE, Things
 from ...ergonomics.angles import ANKLES, HANDS
 from ...ergonomics.change import WhatIf
 from ...render.viewpoint import Viewpoint
-from ...render.workplace import Dimension, workplace_picture
+from ...render.workplace import Dimension, is_under, open_side, side_view, workplace_picture
 from ...results.result import Result
 from ...results.scenery import props_at, risk_colours
 from ...simulate.human.reading import spun
@@ -21,9 +21,9 @@ from ..redo.layout import layout_of
 from ..redo.visits import DESTINATION, ORIGIN, Visit, visits_of
 from ..what_if import fixed_props
 
-_SIZE, _PITCH, _ASIDE, _MARGIN_M = (620, 560), np.radians(12), np.radians(76), 0.22
+_SIZE = 620, 560
 _TITLES = {ORIGIN: _("Where the lift starts"), DESTINATION: _("Where the lift ends"), "": _("At the work")}
-_MOVED_M, _NEAR_M, _OFFSET_M = 0.04, 1.5, 0.09
+_MOVED_M, _OFFSET_M = 0.04, 0.09
 
 
 def equipment_of(recorded: Result, changed: Result) -> list[Text]:
@@ -69,7 +69,7 @@ def before_and_after(recorded: Result, changed: Result) -> Iterator[tuple[Text, 
         visit = visits[at]
         # The recorded work is drawn on the supports that a change of nothing would give it.
         layout = layout_of([*visits], WhatIf(), shown, scene, scene, shown, 1.0)
-        own = [each for each in layout.scene if each in scene or _is_under(each, visit.centre_m)]
+        own = [each for each in layout.scene if each in scene or is_under(each, visit.centre_m)]
         loads = [] if (load := layout.visits[at].load) is None else [load_thing(load, visit.load_kg)]
         was = (*own, *filter(None, [layout.passing.get(at)]), *loads)
         now = (*changed.fixtures, *props_at(changed, visit.frame))
@@ -86,11 +86,6 @@ def _measures_m(result: Result, visit: Visit) -> Floats:
     return np.array([each[visit.hands, visit.frame].mean() for each in (angles.hand_height_m, angles.hand_reach_m)])
 
 
-def _is_under(thing: Thing, point_m: Floats) -> bool:
-    local_m = (point_m - thing.place_m) @ thing.rotmat
-    return bool(np.all(np.abs(local_m[::2]) < np.array(thing.sides_m[::2]) / 2 + 0.1) and local_m[1] > 0)
-
-
 def _pair(visit: Visit, *shown: tuple[Result, Things]) -> list[Bytes]:
     """Both are seen from the side of the work, at one scale."""
     views, dimensions = [], []
@@ -98,17 +93,10 @@ def _pair(visit: Visit, *shown: tuple[Result, Things]) -> list[Bytes]:
         joints_m = np.array(result.motion.joints_m[visit.frame], np.float64)
         hands_m, feet_m = joints_m[HANDS][visit.hands].mean(0), joints_m[ANKLES].mean(0) * (1, 0, 1)
         yaw = heading(result.motion.rotvecs[visit.frame])
-        # The eye goes to the side on which less stands in the way.
-        left_m = [
-            spun(np.subtract(each.place_m, hands_m), -yaw)[0]
-            for each in things
-            if not (each.mesh or _is_under(each, hands_m))
-        ]
-        side = -1 if sum(1 / each for each in left_m if 0.2 < abs(each) < _NEAR_M) > 0 else 1
+        side = open_side(things, hands_m, yaw)
         dimensions.append([*_dimensions(things, hands_m, feet_m, _measures_m(result, visit), yaw, side)])
         points_m = np.vstack([joints_m, *((each.start_m, each.end_m) for each in dimensions[-1])])
-        points_m = np.vstack([points_m + _MARGIN_M * UP, points_m - _MARGIN_M / 2 * UP])
-        views.append(Viewpoint(hands_m, yaw + side * _ASIDE, _PITCH, 0).framing(points_m, _SIZE))
+        views.append(side_view(points_m, yaw, side, _SIZE))
     distance_m, pictures = 1.05 * max(each.distance_m for each in views), []
     for (result, things), view, own in zip(shown, views, dimensions, strict=True):
         target_m = view.target_m * (1, 0, 1) + UP * max(each.target_m[1] for each in views)
@@ -129,7 +117,7 @@ def _dimensions(
         spun(np.array([0.0, 0, 1]), yaw),
         spun(np.array([side, 0.0, 0]), yaw),
     )
-    under = [each for each in things if not (each.mass_kg or each.mesh) and _is_under(each, hands_m)]
+    under = [each for each in things if not (each.mass_kg or each.mesh) and is_under(each, hands_m)]
     far_m = hands_m * (1, 0, 1) + 0.3 * ahead
     yield Dimension(feet_m + 0.35 * across, feet_m + 0.35 * across + h_m * ahead, f"H {100 * h_m:.0f}")
     if tops_m := [top_m for each in under for top_m in np.add(each.tops_m, each.place_m[1]) if top_m < hands_m[1]]:

@@ -94,7 +94,14 @@ def point_of(plan: Plan, name: str) -> Floats:
     """Return about where a place is, as a (3,) point."""
     place, thing = plan.place(name)
     top_m = place.height_m if place.height_m is not None else thing.sides_m[1] if thing else 0.0
+    top_m = _board_m(place, thing) if thing and thing.kind == "shelf" else top_m
     return _world_m(thing, np.array([place.right_m or 0, top_m, -(place.away_m or 0)]))
+
+
+def _board_m(place: Place, shelf: Thing) -> float:
+    """Return the height over a shelf's base of the board that a place is on."""
+    wanted_m = _BEST_BOARD_M - shelf.place_m[1] if place.height_m is None else place.height_m
+    return min(shelf.tops_m, key=lambda top_m: abs(top_m - wanted_m))
 
 
 class Stations:
@@ -242,7 +249,7 @@ class Stations:
             return
         turn = math.radians(thing.turn_deg) if thing else float(yaw_of(point_of(self._plan, place.name) - from_m))
         for quarter in range(4):
-            local_m = np.array([place.right_m or 0, 0, -(place.away_m or 0)])
+            local_m = np.array([place.right_m or 0, 0.0, -(place.away_m or 0)])
             if thing and not thing.mesh and step.kind != "walk":
                 axis, half_m = (2, 0)[quarter % 2], np.array(thing.sides_m) / 2
                 if np.any(np.abs(local_m) > half_m):
@@ -266,8 +273,7 @@ class Stations:
             below_m = base_m + (_HIGHEST_TOP_M if place.height_m is None else place.height_m + _STACK_M)
             return top_under(solids_of([thing]), point_m, 0.05, below_m)
         if thing.kind == "shelf":
-            wanted_m = _BEST_BOARD_M - base_m if place.height_m is None else place.height_m
-            return base_m + min(thing.tops_m, key=lambda top_m: abs(top_m - wanted_m))
+            return base_m + _board_m(place, thing)
         stacked = (place.height_m or 0) > thing.sides_m[1] + _STACK_M
         return base_m + (place.height_m or 0 if stacked else thing.sides_m[1])
 

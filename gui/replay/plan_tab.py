@@ -33,7 +33,7 @@ from .context import TabContext
 
 DRAFT_FILE = "plan.draft.csv"
 """In the result's folder: the plan as it has been edited since it was last simulated."""
-_USUAL_KG, _USUAL_S, _PER_LINE = 10.0, 5.0, 2
+_USUAL_KG, _USUAL_S, _PER_LINE = 10.0, 5.0, 3
 _HANDS = {None: _("as usual"), "both": _("both"), "left": _("left"), "right": _("right")}
 _MANNERS = {None: _("whichever is easier"), "squat": _("squat"), "stoop": _("stoop")}
 _SIDES = _("Width, cm"), _("Height, cm"), _("Depth, cm")
@@ -88,6 +88,12 @@ class PlanTab:
     def draw(self) -> None:
         """Draw into the current panel."""
         ui, plan = self._ui, self.plan
+        stale = self._body or replace(self._simulated, things=self._context.result.scene or ()) != plan
+        with enabled(plan.steps and self._context.job is None):
+            if ui.button(_("Simulate"), "play", on=bool(stale), width=-1):
+                self._simulate(lambda plan: plan)
+        if cycle_s := self._context.result.cycle_s:
+            ui.write(_("cycle time {seconds:.1f} s", seconds=cycle_s), theme.FAINT if stale else theme.TEXT)
         self._kinds()
         for number, step in enumerate(plan.steps):
             if imgui.selectable(f"{number + 1}  {ui.translate(step.label)}###step {number}", number == self._chosen)[0]:
@@ -104,12 +110,8 @@ class PlanTab:
             _("not said"),
         )
         self._body = imgui.combo(ui.labelled(_("Body")), self._body, [*map(ui.translate, (_("As it is"), *CHOICES))])[1]
-        stale = self._body or replace(self._simulated, things=self._context.result.scene or ()) != plan
         with enabled(plan.steps and self._context.job is None):
-            if ui.button(_("Simulate"), "play", on=bool(stale), width=-1):
-                self._simulate(lambda plan: plan)
-            if cycle_s := self._context.result.cycle_s:
-                ui.write(_("cycle time {seconds:.1f} s", seconds=cycle_s), theme.FAINT if stale else theme.TEXT)
+            if self._context.result.cycle_s:
                 self._dragging ^= ui.button(_("Drag a hand or a foot"), "hand", on=self._dragging, width=-1)
                 self._context.playhead.playing &= not self._dragging
                 self._locks(plan)
@@ -124,7 +126,7 @@ class PlanTab:
                 self._adding = None if self._adding and self._adding[0] == kind else (kind, "")
                 if kind in NOWHERE:
                     self._add(kind, "", "")
-            if at % _PER_LINE:
+            if at % _PER_LINE and at < len(STEPS):
                 imgui.same_line()
         if self._adding:
             kind, origin = self._adding

@@ -3,23 +3,27 @@
 import cv2
 import numpy as np
 
+from ...body.kinematics import heading
 from ...capture.recording import Recording
 from ...core.arrays import Bytes, Floats
 from ...core.camera import Intrinsics
 from ...core.language import _
+from ...core.solids import gaps_m, solids_of
 from ...core.spill import release_pages
 from ...ergonomics.angles import HANDS
 from ...render.pictures import body_picture, depth_picture, draw_skeleton
 from ...render.viewpoint import transformed
+from ...render.workplace import open_side, side_view, workplace_picture
 from ...results.drawn import drawn_pose
 from ...results.result import Result
-from ...results.scenery import force_marks, risk_colours, world_from_camera_at
+from ...results.scenery import force_marks, props_at, risk_colours, world_from_camera_at
 
 BODY_PICTURE = _("The tracked body, coloured by risk")
 BODY_SIZE = (330, 360)
 LARGE_BODY_SIZE = (480, 560)
 DEPTH_SIZE = (480, 360)
 """Columns and rows."""
+_NEAR_M = 0.6
 _AROUND_M = 1.15
 """How far above and below the person's middle the depth picture reaches."""
 
@@ -52,12 +56,19 @@ def matching_frames(before: Result, after: Result) -> tuple[int | None, int | No
 
 
 def body_jpeg(result: Result, frame: int, size: tuple[int, int] = BODY_SIZE) -> bytes:
-    """Draw the posed body, coloured by risk."""
+    """Draw the posed body, coloured by risk. Simulated loads are drawn too, with what is near them."""
     motion, colours = result.motion, risk_colours(result.assessment, frame)
     rotvecs, joints_m = drawn_pose(result, frame)
     pose = rotvecs, joints_m[0]
     release_pages()  # Drawing takes more memory than any other part of a document.
     sources, marks = np.array(motion.sources[frame]), force_marks(result.assessment, frame, joints_m)
+    if result.props:
+        hands_m, yaw = joints_m[HANDS].mean(0), heading(rotvecs)
+        things = (*result.fixtures, *props_at(result, frame))
+        things = tuple(each for each in things if gaps_m(solids_of([each]), hands_m[None], 0.0, _NEAR_M) < _NEAR_M)
+        around_m = hands_m + _NEAR_M / 2 * np.array([np.sin(yaw), 0, np.cos(yaw)])
+        view = side_view(np.vstack([joints_m, around_m]), yaw, open_side(things, hands_m, yaw), size)
+        return jpeg_of(workplace_picture(result.body, *pose, colours, things, view, size, marks=marks))
     return jpeg_of(body_picture(result.body, *pose, colours, "oblique", size, sources=sources, marks=marks))
 
 

@@ -106,8 +106,11 @@ def signature(result: Result) -> Section:
 def _first_page(result: Result, changes: Table) -> Part:
     about, simulation = tables_verdict.about_fields(result), tables_verdict.simulation_notes(result)
     blocks: list[Block] = [
-        Heading(_("What-if simulation") if simulation else _("Ergonomic assessment"), 1, result.name),
-        Facts(tables_verdict.facts(result), [about[item] for item in ("site", "job", "recorded")]),
+        Heading(tables_verdict.title(result), 1, result.name),
+        Facts(
+            tables_verdict.facts(result),
+            [about[item] for item in ("site", "job", "recorded")[: 2 if result.plan else 3]],
+        ),
         *notes([*simulation, *result.all_notes], "notice"),
         _verdict(result, len(changes.rows)),
     ]
@@ -120,8 +123,8 @@ def _first_page(result: Result, changes: Table) -> Part:
     blocks += section(replace(changes, rows=first, notes=more), "changes-made dense")
     if result.findings.elements:
         load = Section([Heading(_("Load")), *map(Paragraph, load_lines(result))])
-        blocks.append(Columns([load], [seen_section(result)]))
-    else:
+        blocks.append(load if result.plan else Columns([load], [seen_section(result)]))
+    elif not result.plan:
         blocks.append(seen_section(result))
     if not tables_elements.decided_elements(result.findings):  # A second page would have little else.
         blocks += _closing(result, changes)

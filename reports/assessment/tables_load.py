@@ -28,8 +28,9 @@ def load_lines(result: Result) -> list[Text]:
     if spells:
         time = duration_text(sum(each["end_s"] - each["start_s"] for each in spells))
         seen = _("something in the hands for {time}", time=time)
-    lines = [_("Stated: {values}.", values=joined(", ", stated)), _("Seen: {what}.", what=seen)]
-    if work.lifts:
+    lines = [_("Stated: {values}.", values=joined(", ", stated))]
+    lines += [_("Seen: {what}.", what=seen)] * (not result.props)
+    if work.lifts and not result.plan:
         proposed = sum(lift.proposed for lift in work.lifts)
         lines.append(
             _("Loads moved: {count}, of which proposed: {proposed}.", count=len(work.lifts), proposed=proposed)

@@ -57,6 +57,13 @@ _SEXES = {
 }
 
 
+def title(result: Result) -> Text:
+    """Return what kind of document it is."""
+    if result.plan:
+        return _("Simulation of planned work")
+    return _("What-if simulation") if result.what_if else _("Ergonomic assessment")
+
+
 def about_fields(result: Result) -> dict[str, tuple[str, str]]:
     """Return what the assessor fills in: each label, with what was given."""
     return {item: (label, str(result.task.given(item) or "")) for item, label in ABOUT_LABELS.items()}

@@ -94,7 +94,7 @@ def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
 
 def _write_summary(sheet: Sheet, result: Result) -> None:
     verdict, simulation = verdict_of(result, with_load=False), tables_verdict.simulation_notes(result)
-    sheet.title(joined(": ", (_("What-if simulation") if simulation else _("Ergonomic assessment"), result.name)))
+    sheet.title(joined(": ", (tables_verdict.title(result), result.name)))
     for fact in tables_verdict.facts(result):
         sheet.line(fact)
     for item, (label, text) in tables_verdict.about_fields(result).items():
@@ -114,7 +114,8 @@ def _write_summary(sheet: Sheet, result: Result) -> None:
         sheet.table(tables_verdict.methods_table(result))
         sheet.table(tables_forces.forces_table(result))
     sheet.table(tables_rulings.changes_table(result))
-    sheet.table(tables_verdict.seen_table(result))
+    if not result.plan:
+        sheet.table(tables_verdict.seen_table(result))
     sheet.table(tables_assumed.assumptions_table(result))
     sheet.notes([tables_verdict.made_by(result)])
 

@@ -32,11 +32,12 @@ _GRIP_SHARES = (0.5, 1.2), (0.7, 0.35)
 """Hands hold a box whose bottom is so high at this share of its height."""
 _HIGHEST_GRIP_M, _WIDE_M, _FINGERS_M = 0.35, 0.4, 0.03
 """On a box that is wider than the second, the hands move towards its near corners."""
-_AT_HAND_M = 0.36
-"""Nobody stands nearer than this to work that is not a load."""
+_AT_HAND_M = (1.05, 1.25, 1.5, 1.8), (0.36, 0.48, 0.48, 0.36)
+"""Nobody stands nearer than the second to work at the height of the first, unless it is a load."""
 _LOW_M, _STRADDLE_M, _TOES_OUT = 0.5, 0.05, 0.15
 """For work below this the feet go further apart, and turn out."""
 _BACK_M, _FURTHER_M = np.arange(0, 1.3, 0.02), (0.0, 0.07, 0.14, 0.21, 0.28)
+_ABOVE_HANDS_M = 0.45
 _FREE_STANCE = np.array([0.05, 0.05, 3.0])
 _ELBOWS_OUT, HANDLE_M = 1.3, 0.085
 _GLANCE = 0.4
@@ -140,7 +141,8 @@ def work_at(
 ) -> Key:
     """Return the demand that some hands be at (2, 3) places, for someone who faces a heading. It is not solved yet."""
     centre_m = hands_m[hands].mean(0) if load is None else load[CENTRE]
-    nearest_m = _AT_HAND_M * human.size if load is None else BELLY_M + load[5]
+    at_hand_m = float(np.interp(centre_m[1] / human.size, *_AT_HAND_M)) * human.size
+    nearest_m = at_hand_m if load is None else BELLY_M + load[5]
     aside_m = 0.6 * human.rest_m[J.LEFT_SHOULDER, 0] * (int(hands[1]) - int(hands[0]))
     key = at_ease(human, centre_m + spun(np.array([aside_m, 0, -nearest_m]), heading), heading)
     feet = human.feet
@@ -200,12 +202,21 @@ def chosen(key: Key, solids: Floats = NO_SOLIDS, stance: Floats | float = _FREE_
     first = _least_effort(key := with_room_to_stand(key, solids), solids, stance)
     if first.trouble or can_rise(first.key, solids):
         return first
-    now_m = float(np.linalg.norm(first.key.posture[:2] - key.demand["nearest"][:2]))
+    now_m, closed = float(np.linalg.norm(first.key.posture[:2] - key.demand["nearest"][:2])), _closed_up(key, solids)
     for back_m, squats in product(_FURTHER_M, dict.fromkeys((float(key.demand["squats"]), 1.0))):
         further = key.asking(nearest=(*key.demand["nearest"][:2], now_m + back_m), squats=squats)
-        if not (choice := _least_effort(further, solids, stance)).trouble and can_rise(choice.key, solids):
+        if not (choice := _least_effort(further, closed, stance)).trouble and can_rise(choice.key, solids):
             return choice
     return first
+
+
+def _closed_up(key: Key, solids: Floats) -> Floats:
+    """Return solids of which those well above the hands reach down to near them, so no head goes between boards."""
+    level_m = key.demand["hands_m"][key.demand["firm"] > 0, 1].max(initial=0) + _ABOVE_HANDS_M
+    closed, down_m = solids.copy(), np.maximum(solids[:, 1] - solids[:, 4] - level_m, 0)
+    closed[:, 1] -= down_m / 2
+    closed[:, 4] += down_m / 2
+    return closed
 
 
 def with_room_to_stand(key: Key, solids: Floats) -> Key:

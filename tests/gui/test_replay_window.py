@@ -318,7 +318,7 @@ def test_a_scene_is_put_together_by_number_and_by_mouse_and_kept(reviewing, fold
         for side in ("Width, cm", "Height, cm", "Depth, cm"):
             user.enter(side, "160")
         (before,) = load_result(folder).scene
-        assert before.sides_m == (1.6, 1.6, 1.6) and "Box: collides" in user.texts
+        assert before.sides_m == (1.6, 1.6, 1.6) and any(text.startswith("Box: collides") for text in user.texts)
         user.drag((775, 290), (835, 290))
         (after,) = load_result(folder).scene
         assert 0.1 < np.linalg.norm(np.subtract(after.place_m, before.place_m)) < 1

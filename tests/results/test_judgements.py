@@ -36,6 +36,7 @@ def with_rows(result, *rows):
 
 
 def test_an_angle_is_overridden_and_the_verdict_and_the_back_follow(result):
+    result = replace(result, task=Task((TaskRow(load_kg=8),)))
     upright = with_rows(result, override("trunk_flexion_deg", 0), override("right_knee_flexion_deg", 7, 1, 2))
     assert upright.assessment.reba.trunk.max() <= 2 < result.assessment.reba.trunk.max()
     assert upright.findings.peaks["l5s1"].value < result.findings.peaks["l5s1"].value - 1000
