@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body.contact import UP
-from ..core.arrays import Floats
-from ..core.joints import Joint as J
+from ..core.arrays import Bools, Floats
+from ..core.joints import Source
 from ..core.motion import Motion
 from ..core.solids import solids_of, top_under
 from ..core.things import Prop, Thing, Things
-from ..ergonomics.angles import HANDS, HIPS, facing
+from ..ergonomics.angles import HANDS, HIPS, SHOULDERS, WRISTS, facing
 from ..ergonomics.task.rows import Task, TaskRow
 from ..results.result import Result
 from ..simulate.human.reading import spun, yaw_of
@@ -25,15 +25,27 @@ class RehearsalParameters:
     """The worker feels no box, and sees it only on a screen, so the distances are generous. All are chosen."""
 
     beside_m: float = 0.17
-    """A hand is on a box within this of the middle of a side, and so far above or below it."""
+    """A hand is on a box within this of one of its sides."""
+    outside_m: float = 0.03
+    """The point between the hands is no further than this from the box."""
+    off_centre_m: float = 0.06
+    """A box that is carried has its middle no further than this ahead of the hands, or behind them."""
+    held_out_m: float = 0.2
+    """Hands that take a box are this far ahead of the hips. Hands that hang are under 0.15 m ahead."""
+    mirrored_m: float = 0.35
+    """A hidden hand that is guessed this near to the other's mirror image is taken to be there."""
     still_s: float = 0.3
-    still_m: float = 0.06
-    """Hands are at rest if the point between them stays within this for ``still_s``."""
+    still_m_per_s: float = 0.16
+    """Hands are at rest if the point between them gets on no faster than this, over ``still_s``."""
+    stirs_m: float = 0.06
+    """A box stays where it is until the hands have gone this far."""
     lifted_m: float = 0.15
     """A box that has not gone this far was only touched."""
     over_m: float = 0.08
     under_m: float = 0.15
     """A box is on a support if its bottom is no further over or under the top than these."""
+    hidden_under_m: float = 0.35
+    """The same while a hand is hidden. Hidden hands are guessed too low, and they never let go."""
     slips_m: float = 0.25
     """Hands whose distance changes by more have let go."""
     ahead_m: float = 0.1
@@ -72,8 +84,23 @@ class Handled:
         return replace(self.origin, place_m=triple(place_m), turn_deg=round(math.degrees(yaw), 1))
 
 
+def _with_both_hands(joints_m: Floats, seen: Bools) -> Floats:
+    """Return (24, 3) joints in which a hidden hand mirrors the seen one, if it was guessed near there."""
+    if seen.sum() != 1:
+        return joints_m
+    shown, hidden = HANDS[seen.argmax()], HANDS[seen.argmin()]
+    across = np.cross(UP, facing(*joints_m[SHOULDERS]))
+    mirrored_m = joints_m[shown] - 2 * across * ((joints_m[shown] - joints_m[SHOULDERS].mean(0)) @ across)
+    if np.linalg.norm(mirrored_m - joints_m[hidden]) < REHEARSAL.mirrored_m:
+        joints_m = joints_m.copy()
+        joints_m[hidden] = mirrored_m
+    return joints_m
+
+
 def _yaw_of_hands(joints_m: Floats) -> Floats:
-    return yaw_of(facing(joints_m[..., J.LEFT_HAND, :], joints_m[..., J.RIGHT_HAND, :]))
+    """The shoulders have a say too, since a hidden hand is often guessed near the other."""
+    left_m, right_m = (joints_m[..., HANDS[side], :] + joints_m[..., SHOULDERS[side], :] / 2 for side in (0, 1))
+    return yaw_of(facing(left_m, right_m))
 
 
 class Rehearsal:
@@ -84,8 +111,10 @@ class Rehearsal:
         self.lifts: tuple[Handled, ...] = ()
         self._things: list[Thing] = []
         self._holding: Handled | None = None
-        self._recent: deque[tuple[float, Floats]] = deque()
+        self._recent: deque[Floats] = deque()
+        """The point between the hands, with its time."""
         self._time_s, self._gone_m, self._firm_s, self._touched_s = -math.inf, 0.0, 0.0, -math.inf
+        self._grasped_m = np.zeros(3)
         self._lock = threading.Lock()
         self.set_scene(scene)
 
@@ -118,62 +147,77 @@ class Rehearsal:
                     np.isfinite(joints_m := np.array(motion.joints_m[frame], np.float64)).all()
                     and not motion.lost[frame]
                 ):
-                    self._step(float(motion.time_s[frame]), joints_m)
+                    seen = motion.sources[frame, WRISTS] == Source.MEASURED
+                    self._step(float(motion.time_s[frame]), _with_both_hands(joints_m, seen), seen=bool(seen.all()))
             self._time_s = max(self._time_s, float(motion.time_s[-1]))
 
-    def _step(self, time_s: float, joints_m: Floats) -> None:
+    def _step(self, time_s: float, joints_m: Floats, *, seen: bool) -> None:
         rules, hands_m = REHEARSAL, joints_m[HANDS]
-        self._recent.append((time_s, hands_m.mean(0)))
-        while len(self._recent) > 2 and time_s - self._recent[1][0] >= rules.still_s:
-            self._recent.popleft()
-        since_s, strays_m = self._recent[0][0], np.ptp([each for _time_s, each in self._recent], axis=0)
-        still = (
-            rules.still_s <= time_s - since_s + 1e-6 < 3 * rules.still_s and np.linalg.norm(strays_m) < rules.still_m
-        )
-        ahead = (hands_m.mean(0) - joints_m[HIPS].mean(0)) @ facing(*joints_m[HIPS]) > rules.ahead_m
+        still = self._is_still(time_s, hands_m.mean(0))
+        ahead_m = (hands_m.mean(0) - joints_m[HIPS].mean(0)) @ facing(*joints_m[HIPS])
         if holding := self._holding:
-            if ahead and abs(np.linalg.norm(hands_m[0] - hands_m[1]) - holding.apart_m) < rules.slips_m:
+            slips = abs(np.linalg.norm(hands_m[0] - hands_m[1]) - holding.apart_m) > rules.slips_m
+            if not seen or (ahead_m > rules.ahead_m and not slips):
                 self._firm_s = time_s
-            self._carry(holding, time_s, joints_m, still=bool(still))
+            self._carry(holding, time_s, joints_m, still=still, seen=seen)
             return
         box = next((at for at, each in enumerate(self._things) if each.mass_kg and _is_between(each, hands_m)), None)
-        # Hands that have set a box down must leave it before they can take it again.
+        # Hands that have set a box down must leave it before they can take it again. Until then they may adjust it.
         if box is not None and time_s - self._touched_s < rules.still_s:
-            self._touched_s = time_s
-        elif box is not None and still and ahead:
+            self._touched_s, last = time_s, self.lifts[-1]
+            further_m = np.subtract(last.held(joints_m).place_m, self._things[last.box].place_m)[::2]
+            outwards = further_m @ (hands_m.mean(0) - joints_m[HIPS].mean(0))[::2] > 0
+            if still and box == last.box and outwards and np.linalg.norm(further_m) > rules.stirs_m / 2:
+                self._set_down(last, self.lifts[:-1], time_s, joints_m, seen=seen)
+        elif box is not None and still and ahead_m > rules.held_out_m:
             self._grasp(box, time_s, joints_m)
 
+    def _is_still(self, time_s: float, middle_m: Floats) -> bool:
+        """Compare the two halves of the last moments, so that the tracker's jitter cancels."""
+        self._recent.append(np.append(middle_m, time_s))
+        while len(self._recent) > 2 and time_s - self._recent[1][3] >= REHEARSAL.still_s:
+            self._recent.popleft()
+        if not REHEARSAL.still_s <= time_s - self._recent[0][3] + 1e-6 < 3 * REHEARSAL.still_s:
+            return False
+        before, after = (each.mean(0) for each in np.array_split(np.array(self._recent), 2))
+        return bool(np.linalg.norm((after - before)[:3]) < REHEARSAL.still_m_per_s * (after - before)[3])
+
     def _grasp(self, box: int, time_s: float, joints_m: Floats) -> None:
-        """The box is taken to be between the hands, wherever on it they came to rest."""
+        """A box that is held by an edge slips towards the middle of the hands."""
         thing, yaw, (left_m, right_m) = self._things[box], float(_yaw_of_hands(joints_m)), joints_m[HANDS]
         offset_m = spun(thing.place_m - (left_m + right_m) / 2, -yaw)
+        offset_m[::2] = offset_m[::2].clip(-REHEARSAL.off_centre_m, REHEARSAL.off_centre_m) * (0, 1)
         apart_m = float(np.linalg.norm(left_m - right_m))
         self._holding = Handled(
             box, thing, time_s - REHEARSAL.still_s / 3, offset_m, math.radians(thing.turn_deg) - yaw, apart_m
         )
-        self._gone_m, self._firm_s = 0.0, time_s
+        self._gone_m, self._firm_s, self._grasped_m = 0.0, time_s, (left_m + right_m) / 2
 
-    def _carry(self, holding: Handled, time_s: float, joints_m: Floats, *, still: bool) -> None:
-        rules, box = REHEARSAL, holding.held(joints_m)
-        gone_m = float(np.linalg.norm(np.subtract(box.place_m, holding.origin.place_m)))
+    def _carry(self, holding: Handled, time_s: float, joints_m: Floats, *, still: bool, seen: bool) -> None:
+        rules = REHEARSAL
+        gone_m = float(np.linalg.norm(joints_m[HANDS].mean(0) - self._grasped_m))
+        stays = still and gone_m < rules.stirs_m and _is_between(holding.origin, joints_m[HANDS])
         if time_s - self._firm_s > rules.lets_go_s:
             self._holding = None
-        elif (
-            self._gone_m < rules.lifted_m
-            and still
-            and _is_between(holding.origin, joints_m[HANDS])
-            and gone_m < rules.still_m
-        ):
+        elif stays and self._gone_m < rules.lifted_m:
             self._grasp(holding.box, time_s, joints_m)
-        elif gone_m > rules.still_m or self._gone_m:
-            self._gone_m, (x, y, z) = max(self._gone_m, gone_m), box.place_m
+        elif gone_m > rules.stirs_m or self._gone_m:
+            self._gone_m = max(self._gone_m, gone_m)
             if still and self._firm_s == time_s and self._gone_m >= rules.lifted_m:
-                others = solids_of(each for at, each in enumerate(self._things) if at != holding.box)
-                top_m = top_under(others, np.array(box.place_m), min(box.sides_m[::2]), y + rules.under_m)
-                if y - top_m < rules.over_m:
-                    self._things[holding.box] = box = replace(box, place_m=(x, top_m, z))
-                    done = replace(holding, destination=box, release_s=time_s - rules.still_s / 2)
-                    self.lifts, self._holding, self._touched_s = (*self.lifts, done), None, time_s
+                self._set_down(holding, self.lifts, time_s, joints_m, seen=seen)
+
+    def _set_down(
+        self, move: Handled, earlier: tuple[Handled, ...], time_s: float, joints_m: Floats, *, seen: bool
+    ) -> None:
+        """Nothing happens unless there is a support beneath the box."""
+        rules, box = REHEARSAL, move.held(joints_m)
+        (x, y, z), under_m = box.place_m, rules.under_m if seen else rules.hidden_under_m
+        others = solids_of(each for at, each in enumerate(self._things) if at != move.box)
+        top_m = top_under(others, np.array(box.place_m), min(box.sides_m[::2]), y + under_m)
+        if y - top_m < rules.over_m:
+            self._things[move.box] = box = replace(box, place_m=(x, top_m, z))
+            done = replace(move, destination=box, release_s=time_s - rules.still_s / 2)
+            self.lifts, self._holding, self._touched_s = (*earlier, done), None, time_s
 
     def applied(self, motion: Motion, task: Task) -> tuple[Motion, Task]:
         """Return a motion with the boxes in its hands, and a task in which their moves are the only lifts."""
@@ -228,7 +272,8 @@ def _is_between(box: Thing, hands_m: Floats) -> bool:
     """Return whether (2, 3) hands are on two opposite sides of a box."""
     half_m = np.array(box.sides_m) / 2
     local_m = (hands_m - box.place_m) @ box.rotmat - (0, half_m[1], 0)
-    if (np.abs(local_m) > half_m + REHEARSAL.beside_m).any():
+    outside_m = np.linalg.norm(np.maximum(np.abs(local_m.mean(0)) - half_m, 0))
+    if (np.abs(local_m) > half_m + REHEARSAL.beside_m).any() or outside_m > REHEARSAL.outside_m:
         return False
     apart = (local_m[0] * local_m[1] < 0) & (np.abs(local_m[0] - local_m[1]) > 2 * half_m - REHEARSAL.beside_m)
     return bool(apart[::2].any())

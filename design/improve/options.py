@@ -156,9 +156,8 @@ def _sentence(changes: Mapping[str, float], levers: Mapping[str, Lever], before:
         now = levers[name].now
         saying = _ORIGIN if name == HEIGHT and before.of_lifts else _SAYINGS[name]
         steps.append(saying(now=now, value=value, cm=100 * value, now_cm=100 * now))
-    *earlier, last = steps
-    said = _("{earlier} and {last}", earlier=joined(", ", earlier), last=last) if earlier else last
-    outcome = _("{changes}: {score} {before} to {after}")
+    said = joined("; ", steps)
+    outcome = _("{changes} ({score} from {before} to {after})")
     pairs = [
         (each, after.by_key[key]) for key, each in before.by_key.items() if key in before.values.keys() & after.values
     ]

@@ -8,6 +8,7 @@ from ...body.contact import UP
 from ...body.kinematics import heading
 from ...core.arrays import Bytes, Floats
 from ...core.language import Text, _
+from ...core.solids import CENTRE, HALF
 from ...core.things import FURNITURE, Things
 from ...ergonomics.angles import ANKLES, HANDS
 from ...ergonomics.change import WhatIf
@@ -69,11 +70,14 @@ def before_and_after(recorded: Result, changed: Result) -> Iterator[tuple[Text, 
         visit = visits[at]
         # The recorded work is drawn on the supports that a change of nothing would give it.
         layout = layout_of([*visits], WhatIf(), shown, scene, scene, shown, 1.0)
-        own = [each for each in layout.scene if each in scene or is_under(each, visit.centre_m)]
-        loads = [] if (load := layout.visits[at].load) is None else [load_thing(load, visit.load_kg)]
-        was = (*own, *filter(None, [layout.passing.get(at)]), *loads)
+        load = layout.visits[at].load
+        made = [each for each in (*layout.scene, layout.passing.get(at)) if each and each not in scene]
+        was = [each for each in made if is_under(each, visit.centre_m) and each.sides_m[1] < visit.centre_m[1]]
+        # Hands that hung at the sides held no box that could be drawn.
+        if load is not None and np.linalg.norm((load[CENTRE] - visit.centre_m)[::2]) < load[HALF][::2].max():
+            was.append(load_thing(load, visit.load_kg))
         now = (*changed.fixtures, *props_at(changed, visit.frame))
-        before, after = _pair(visit, (recorded, was), (changed, now))
+        before, after = _pair(visit, (recorded, (*scene, *was)), (changed, now))
         yield _TITLES[visit.role], before, after
 
 

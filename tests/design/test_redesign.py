@@ -112,7 +112,7 @@ def test_improve_writes_different_options_whose_scores_are_the_stated_ones(recor
     )
     for line, option in zip(lines, options, strict=False):
         index = value_text(option.findings.by_method["niosh"])
-        assert option.findings.verdict == "low" and line.endswith(f"to {index}")
+        assert option.findings.verdict == "low" and line.endswith(f"to {index})")
         for finding in option.findings.deciding.typical.by_method.values():
             assert f">{value_text(finding)}<" in (tmp_path / "better/options.html").read_text(encoding="utf-8")
     assert options[0].what_if.load_kg is None and options[0].what_if != options[1].what_if
