@@ -17,48 +17,22 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.design.mimed import SAME_LEVEL_M, as_tracked, box_at, mimed, stands_under
 from benchmarks.forces.filmed_lifts import BOX_M, VIEWS, from_markers, performance_of, shot_of
 from benchmarks.scores.action_takes import action_shot
-from ergodepth import Thing, TrackSettings, handling, track
+from ergodepth import TrackSettings, track
 from ergodepth.design.rehearsal import Rehearsal
-from ergodepth.ergonomics.angles import HANDS, facing
+from ergodepth.ergonomics.angles import HANDS
 from ergodepth.simulate.actions import action_sequence
 from ergodepth.simulate.filming import film
 from ergodepth.simulate.props import CENTRE
 from ergodepth.simulate.sensor import SENSORS
 
-WITHIN_S, SAME_LEVEL_M = 1.0, 0.05
-
-
-def box_at(centre_m, size_m, hands_m) -> Thing:
-    ahead = facing(*hands_m)
-    place_m = tuple((centre_m - (0, size_m[1] / 2, 0)).tolist())
-    return Thing("box", place_m, np.degrees(np.arctan2(ahead[0], ahead[2])), tuple(size_m), "Box", mass_kg=10)
-
-
-def stands_under(*boxes: Thing) -> list[Thing]:
-    """Each is 10 cm wider and deeper than its box."""
-    return [
-        Thing("stand", (x, 0, z), box.turn_deg, (box.sides_m[0] + 0.1, y, box.sides_m[2] + 0.1))
-        for box in boxes
-        for x, y, z in [box.place_m]
-        if y > SAME_LEVEL_M
-    ]
-
-
-def as_tracked(things, truth, motion) -> tuple[Thing, ...]:
-    """Move things into the tracker's world, which it lays out from the camera."""
-    moved = motion.placements[-1].world_from_camera @ np.linalg.inv(truth.placements[0].world_from_camera)
-    turn_deg = np.degrees(np.arctan2(moved[0, 2], moved[2, 2]))
-    places_m = ((moved @ (*each.place_m, 1))[:3] for each in things)
-    return tuple(
-        replace(each, place_m=(x, each.place_m[1], z), turn_deg=each.turn_deg + turn_deg)
-        for each, (x, _y, z) in zip(things, places_m, strict=True)
-    )
+WITHIN_S = 1.0
 
 
 def rehearsed(things, truth, motion) -> Rehearsal:
-    rehearsal = Rehearsal(as_tracked(things, truth, motion))
+    rehearsal = Rehearsal(as_tracked(things, truth))
     rehearsal.follow(motion)
     return rehearsal
 
@@ -79,7 +53,7 @@ def taken_in_passing(frames, size_m, truth, motion) -> list[bool]:
     """Return for a box between the hands in each of some frames whether it is ever moved."""
     found = []
     for hands_m in truth.joints_m[frames][:, HANDS]:
-        things = as_tracked([box_at(hands_m.mean(0), size_m, hands_m)], truth, motion)
+        things = as_tracked([box_at(hands_m.mean(0), size_m, hands_m)], truth)
         rehearsal, moved = Rehearsal(things), False
         for stop in range(5, len(motion.time_s), 5):
             rehearsal.follow(motion.at(np.arange(stop - 5, stop)))
@@ -111,18 +85,10 @@ def real_lifts(path: Path, seed: int, sensor: str):
 def simulated_lifts(first_seed: int, sensor: str):
     for seed in count(first_seed):
         shot = replace(action_shot(sensor, seed), direction_deg=np.random.default_rng(seed).uniform(-100, 100))
-        loaded = handling(seed, shot)
-        truth, (lift,) = loaded.truth, loaded.lifts
-        held = np.flatnonzero(np.isfinite(truth.load_m[:, 0, 0]))[[0, -1]]
-        if np.ptp(np.linalg.norm(truth.joints_m[held[0], HANDS] - truth.load_m[held[0], 0], axis=1)) > 0.05:
-            continue
-        ends = [box_at(*truth.load_m[frame], truth.joints_m[frame, HANDS]) for frame in held]
-        motion = track(handling(seed, shot, loaded=False).recording, TrackSettings(causal=True))
-        move = lift.origin.time_s, lift.destination.time_s, ends[1].place_m[1]
-        done = right([move], rehearsed([ends[0], *stands_under(*ends)], truth, motion))
-        if not done[0]:
-            print("missed:", sensor, "seed", seed)
-        yield done, []
+        if found := mimed(seed, shot):
+            filmed, things, move = found
+            motion = track(filmed.recording, TrackSettings(causal=True))
+            yield right([move], rehearsed(things, filmed.truth, motion)), []
 
 
 def walks(first_seed: int, sensor: str):

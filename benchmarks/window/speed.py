@@ -15,10 +15,14 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
+from benchmarks.design.mimed import as_tracked, mimed
+from ergodepth import ArrayRecording, Shot
 from ergodepth.analysis.saving import save_result
 from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.source import Playback
 from ergodepth.core.things import Surface, Thing
+from ergodepth.ergonomics.settings import DEFAULT_SETTINGS
+from ergodepth.ergonomics.task.rows import NO_TASK
 from ergodepth.gui.entry import require_display
 from ergodepth.gui.options import WindowOptions
 from ergodepth.gui.replay.opener import ResultOpener
@@ -80,17 +84,16 @@ def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
     )
 
 
-def live(name: str, folder: Path, seconds: float, options: WindowOptions) -> None:
+def live(name: str, recording, task, seconds: float | None, options: WindowOptions) -> None:
     """The window draws as fast as it can beside capture, analysis and scoring, where it would wait for a new pose."""
     from ergodepth.gui.live.scores import LiveScores
     from ergodepth.gui.live.window import LiveWindow
     from ergodepth.gui.toolkit.display import Display
 
-    result = load_result(folder)
     warm_up(TrackSettings())
-    source = Playback(open_recording(result.recording))
+    source = Playback(recording)
     session = LiveSession(source, Tracker(source.intrinsics, TrackSettings()), seconds=seconds)
-    with Display(1) as display, session, LiveScores(session, result.task, result.scoring) as scores:
+    with Display(1) as display, session, LiveScores(session, task, DEFAULT_SETTINGS) as scores:
         window, start_s = LiveWindow(display, session, scores, options), None
         while not session.wait(0):
             if start_s is None and scores.latest:
@@ -102,7 +105,19 @@ def live(name: str, folder: Path, seconds: float, options: WindowOptions) -> Non
     print(
         f"{name}: {frames / wall_s:.1f} frames/s drawn, {session.analysed} of {session.captured} analysed, "
         f"95% of poses within {1000 * session.latency_s():.0f} ms; {cpu_s / wall_s:.2f} cores"
+        + f"; {len(scores.rehearsal.lifts)} lifts rehearsed"
+        * scores.rehearsal.active
     )
+
+
+def rehearsal() -> tuple:
+    """A mimed lift and the same backwards, twice over."""
+    filmed, things, _move = mimed(1, Shot(direction_deg=40))
+    recording = filmed.recording
+    images = np.array([frame.image for frame in recording.frames()])
+    images = np.concatenate([images, images[::-1]] * 2)
+    played = ArrayRecording(images, recording.frame(0).depth_unit_m, recording.intrinsics, np.arange(len(images)) / 30)
+    return played, NO_TASK, None, WindowOptions(scene=as_tracked(things, filmed.truth))
 
 
 def rack() -> tuple[Thing]:
@@ -129,7 +144,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("result", type=Path)
     parser.add_argument("--frames", type=int, default=300)
-    parser.add_argument("--only", nargs="+", default=["first", "replay", "live", "design", "hour"])
+    parser.add_argument("--only", nargs="+", default=["first", "replay", "live", "rehearsal", "design", "hour"])
     options, rng = parser.parse_args(), np.random.default_rng(0)
     require_display()
     if "first" in options.only:
@@ -138,11 +153,20 @@ def main() -> None:
         frame_times("playing", options.result, np.arange(options.frames))
         frames = rng.integers(len(load_result(options.result).motion.time_s), size=options.frames // 3)
         frame_times("scrubbing, with depth", options.result, frames)
+    stored = load_result(options.result)
+    if "rehearsal" in options.only:
+        live("rehearsal", *rehearsal())
     if "live" in options.only:
-        live("live", options.result, options.frames / 10, WindowOptions())
+        live("live", open_recording(stored.recording), stored.task, options.frames / 10, WindowOptions())
     if "design" in options.only:
         design = WindowOptions(scene=rack(), other_bodies=True)
-        live("live, with three bodies and 51,200 triangles", options.result, options.frames / 10, design)
+        live(
+            "live, with three bodies and 51,200 triangles",
+            open_recording(stored.recording),
+            stored.task,
+            options.frames / 10,
+            design,
+        )
     if "hour" in options.only:
         with tempfile.TemporaryDirectory() as scratch:
             hour = an_hour_of(options.result, Path(scratch))

@@ -12,7 +12,10 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
-from ergodepth import LiveSession, Playback, Thing, Tracker, open_recording
+from ergodepth import LiveSession, Playback, Shot, Thing, Tracker, open_recording, save_result, simulate_plan
+from ergodepth.benchmarks.design.mimed import as_tracked, mimed
+from ergodepth.ergonomics.settings import DEFAULT_SETTINGS
+from ergodepth.ergonomics.task.rows import NO_TASK
 from ergodepth.gui.entry import require_display
 from ergodepth.gui.options import WindowOptions
 from ergodepth.gui.replay.demo import demo_result
@@ -22,8 +25,8 @@ from ergodepth.results.store.files import load_result
 
 HERE = Path(__file__).parent
 MOST_BYTES = 1_500_000
-LIFTING_S, BEHIND_BENCH_S = 5.0, 37.5
-ANIMATION_S, SPEED, FPS = (3.0, 19.5), 3, 10
+LIFTING_S, BEHIND_BENCH_S, MIMED_SEED = 5.8, 41.5, 1
+ANIMATION_S, SPEED, FPS = (3.5, 21.5), 3, 10
 
 
 def picture(window: ReplayWindow, time_s: float, width: int, *, cut: bool = False) -> Image.Image:
@@ -53,24 +56,47 @@ def make(result: Path | None, scratch: Path) -> None:
         window.ui.lang, window.review.view3d.before_repair = "ko", True
         window.review.next_tab = "Action"
         picture(window, BEHIND_BENCH_S, 1280, cut=True).save(HERE / "repair.webp", quality=78)
+        window.ui.lang = "en"
+        plan_picture(window, scratch).save(HERE / "plan.webp", quality=78)
+    scene = Thing("shelf", (-1.1, 0, -4.6)), Thing("pallet", (0.05, 0, -3.05), size_m=(0.8, 0.1, 0.6))
     with Display(2) as display:
-        live_picture(display, demo).save(HERE / "design.webp", quality=82)
+        options = WindowOptions(scene=scene, other_bodies=True)
+        live_picture(display, open_recording(demo.recording), demo.task, options, LIFTING_S).save(
+            HERE / "design.webp", quality=82
+        )
+    filmed, things, (_grasp_s, release_s, _level_m) = mimed(MIMED_SEED, Shot(direction_deg=40, empty_s=1))
+    with Display(2) as display:
+        options = WindowOptions(scene=as_tracked(things, filmed.truth))
+        live_picture(display, filmed.recording, NO_TASK, options, release_s + 1).save(
+            HERE / "rehearsal.webp", quality=70
+        )
 
 
-def live_picture(display, demo) -> Image.Image:
-    """The demo's lift, live, with a planned pallet and shelf and the other bodies."""
+def plan_picture(window: ReplayWindow, scratch: Path) -> Image.Image:
+    """The manual's own plan, as its first lift begins."""
+    page = (HERE.parent / "plan.md").read_text(encoding="utf-8")
+    (table := scratch / "packing.csv").write_text(page.split("```csv\n")[1].split("```")[0], encoding="utf-8")
+    planned = save_result(simulate_plan(table), scratch / "packing", report=False)
+    window.open(lambda _job: planned, raise_errors=True)
+    while window.review.result.plan is None:
+        window.ui.display.draw(window)
+    return picture(window, planned.assessment.lifts[0].origin.time_s + 0.3, 1280, cut=True)
+
+
+def live_picture(display, recording, task, options: WindowOptions, at_s: float) -> Image.Image:
     from ergodepth.gui.live.scores import LiveScores
     from ergodepth.gui.live.window import LiveWindow
 
-    source = Playback(open_recording(demo.recording))
-    session = LiveSession(source, Tracker(source.intrinsics))
-    scene = Thing("shelf", (-1.1, 0, -4.6)), Thing("pallet", (0.05, 0, -3.05), size_m=(0.8, 0.1, 0.6))
-    with session, LiveScores(session, demo.task, demo.scoring) as scores:
-        window = LiveWindow(display, session, scores, WindowOptions(scene=scene, other_bodies=True))
-        while not ((view := session.latest()) and view.frame.time_s > LIFTING_S):
+    session = LiveSession(Playback(recording), Tracker(recording.intrinsics))
+    with session, LiveScores(session, task, DEFAULT_SETTINGS) as scores:
+        window = LiveWindow(display, session, scores, options)
+        while not ((view := session.latest()) and view.frame.time_s > at_s):
             display.draw(window)
             time.sleep(0.1)
-        display.draw(window)
+        if scores.rehearsed.last:
+            scores.rehearsed.last[1].result()
+        for _ in range(3):
+            display.draw(window)
         return Image.fromarray(display.screenshot()).resize((1600, 900), Image.Resampling.LANCZOS)
 
 
