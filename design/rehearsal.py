@@ -114,7 +114,8 @@ class Rehearsal:
         self._recent: deque[Floats] = deque()
         """The point between the hands, with its time."""
         self._time_s, self._gone_m, self._firm_s, self._touched_s = -math.inf, 0.0, 0.0, -math.inf
-        self._grasped_m = np.zeros(3)
+        self._grasped_m, self._lowest_m = np.zeros(3), math.inf
+        """Where the hands last rested on the box that they hold, and how low they have been since they took it."""
         self._lock = threading.Lock()
         self.set_scene(scene)
 
@@ -170,6 +171,7 @@ class Rehearsal:
             if still and box == last.box and outwards and np.linalg.norm(further_m) > rules.stirs_m / 2:
                 self._set_down(last, self.lifts[:-1], time_s, joints_m, seen=seen)
         elif box is not None and still and ahead_m > rules.held_out_m:
+            self._lowest_m = math.inf
             self._grasp(box, time_s, joints_m)
 
     def _is_still(self, time_s: float, middle_m: Floats) -> bool:
@@ -196,10 +198,12 @@ class Rehearsal:
     def _carry(self, holding: Handled, time_s: float, joints_m: Floats, *, still: bool, seen: bool) -> None:
         rules = REHEARSAL
         gone_m = float(np.linalg.norm(joints_m[HANDS].mean(0) - self._grasped_m))
-        stays = still and gone_m < rules.stirs_m and _is_between(holding.origin, joints_m[HANDS])
+        height_m = float(joints_m[HANDS, 1].mean())
+        self._lowest_m = min(self._lowest_m, height_m)
+        stays = still and gone_m < rules.stirs_m and height_m < self._lowest_m + rules.stirs_m / 3
         if time_s - self._firm_s > rules.lets_go_s:
             self._holding = None
-        elif stays and self._gone_m < rules.lifted_m:
+        elif stays and self._gone_m < rules.lifted_m and _is_between(holding.origin, joints_m[HANDS]):
             self._grasp(holding.box, time_s, joints_m)
         elif gone_m > rules.stirs_m or self._gone_m:
             self._gone_m = max(self._gone_m, gone_m)

@@ -147,12 +147,12 @@ class Search:
     def options(self) -> list[Changes]:
         """Return sets of changes that are enough, the best first.
 
-        If the layout alone will do, they are its smallest change, and then its best. Otherwise the best layout comes
+        If the layout alone will do, they are its best, and then its smallest change. Otherwise the best layout comes
         with the highest rate that will do; or with the heaviest load, at the present rate and at the slowest.
         """
         layout = self.best_layout
         if layout and self.enough(layout):
-            found = [self._trimmed(self._fewest(layout)), layout]
+            found = [layout, self._trimmed(self._fewest(layout))]
         else:
             slowest = {RATE: self.levers[RATE].values[-1]} if RATE in self.levers else {}
             slower, lighter = self._least(layout, RATE), self._least(layout, LOAD)

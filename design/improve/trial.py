@@ -81,7 +81,7 @@ class Trial:
         self.excerpt = replace(result, motion=result.motion.at(np.flatnonzero(kept)), task=task)
         self._frames = frames[kept]
         visits = visits_of(self.excerpt.motion, self.excerpt.assessment)
-        self.visits = [each for each in visits if each.role or (not self.lifts and self._frames[each.frame])]
+        self.visits = [each for each in visits if each.role or (not self.lifts and self._frames[each.action].any())]
         self._tried: dict[tuple[object, ...], Scores] = {}
 
     def _task(self, result: Result) -> Task:

@@ -85,6 +85,7 @@ def read_plan(path: Path | str, scene: Things = ()) -> Plan:
             problem = _("{path} has a column {column!r}. Name it note, or one of: {known}.")
             raise InputError(problem(path=path, column=column, known=", ".join(SPELLINGS)))
     rows = [(_kind(row), row) for row in table.rows if row.text("") or any(map(row.text, table.columns))]
+    _require_whole_positions([row for kind, row in rows if kind in (*FURNITURE, "floor")])
     plan = Plan(scene, name=Path(path).stem)
     # Supports come first, then what lies on them, so the rows may be in any order.
     for group in ((*FURNITURE, "task"), ("board",), ("floor", "place"), ("lock",), STEPS):
@@ -99,6 +100,14 @@ def read_plan(path: Path | str, scene: Things = ()) -> Plan:
     if not plan.steps:
         raise InputError(_("{path} has no action. Add a row whose kind is lift, reach, work or hold.", path=path))
     return plan
+
+
+def _require_whole_positions(rows: list[Row]) -> None:
+    """A column that no row fills is zero, as for supports in a line. A single gap in it may be a slip."""
+    for column, other in (_WHERE, _WHERE[::-1]):
+        gaps = [row for row in rows if row.is_blank(column) and not row.is_blank(other)]
+        if gaps and not all(row.is_blank(column) for row in rows):
+            raise gaps[0].error(_("{column} is empty. Give 0 if that is meant.", column=column))
 
 
 def _kind(row: Row) -> str:

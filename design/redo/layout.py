@@ -34,7 +34,7 @@ _MOST_STANDS = 12
 _RIM_M, _OVERHANG, _WORKTOP_M, _WORKTOPS_M = 0.02, 0.25, np.array([0.3, 0, 0.2]), (0.25, 1.3)
 """A stand is wider than its loads by a rim. They overhang its front by a share of their half depth. Hand work gets a
 worktop of at least twice the third, within a range of heights."""
-_STANDING_M, _HEAD_M = np.array([0.42, 1.5, 0.22]), 0.11
+_STANDING_M, _HEAD_M, _ARM_M = np.array([0.42, 1.5, 0.22]), 0.11, 0.2
 _BULK = [J.LEFT_KNEE, J.RIGHT_KNEE, J.PELVIS, J.LEFT_SHOULDER, J.RIGHT_SHOULDER, J.HEAD]
 _TOUCH_M, _ASIDE_M = 0.01, np.array([(x, 0, z) for x in np.arange(-12, 13) / 10 for z in (-0.4, -0.2, 0, 0.2, 0.4)])
 
@@ -195,9 +195,14 @@ def _stand(visits: Sequence[Visit], solids: Floats, name: str = "") -> Thing:
 
 
 def _room(visit: Visit, was: Visit) -> Floats:
-    """Return the solids of the room that a visit takes: the load, the standing body, and its way down to the work."""
+    """Return the solids of the room that a visit takes: the load, the arms, the body, and its way down to the work."""
     room = [solids_at(visit.spot_m + UP * _STANDING_M / 2, _STANDING_M, visit.heading)] * (visit.base != SEAT)
     room.append(solids_at(visit.centre_m, np.full(3, 0.15), 0.0) if visit.load is None else visit.load)
+    if visit.load is not None:
+        lowest_m, far_m = visit.bottom_m + _TOUCH_M, visit.reach_m + visit.load[5]
+        sides_m = np.array([2 * (visit.load[3] + _ARM_M), max(_STANDING_M[1] - lowest_m, 2 * visit.load[4]), far_m])
+        centre_m = visit.spot_m + spun(np.array([0, lowest_m + sides_m[1] / 2, far_m / 2]), visit.bearing)
+        room.append(solids_at(centre_m, sides_m, visit.bearing))
     if likeness_of(was, visit, 1.0) > 0.3:
         body_m = spun(was.joints_m[_BULK] - was.spot_m, -was.heading)
         body_m = np.vstack([body_m, (body_m[-3:] + UP * _STANDING_M) / 2])

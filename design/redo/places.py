@@ -27,8 +27,8 @@ LOW_M, _KNEES_TAKE_M = 0.55, 0.15
 """Work below the first is held this much further off by the knees. When it is raised, the feet may come nearer."""
 _UNLIKE_M, _M_PER_RADIAN = 0.3, 0.6
 """Work that has moved by this much, for the body's size, keeps a third of the manner. A turn counts as a move."""
-_KNEELS_BELOW_M, _GETS_UP_M = 0.65, 0.2
-"""Someone who knelt gets up for work that rises by the second, to above the first."""
+_KNEELS_BELOW_M, _GETS_UP_M = (0.65, 0.25), 0.15
+"""Someone who knelt gets up for work that rises by the last, to above the first; or for a load, above the second."""
 _BOARD_CLEAR_M = 0.12, 0.1
 """Beneath a shelf's board that is moved, and above its load."""
 
@@ -209,7 +209,7 @@ def with_stance(was: Visit, now: Visit, ratio: float) -> Visit:
     knees let them, because whatever else kept them off may not be in the scene.
     """
     rise_m = now.centre_m[1] / ratio - was.centre_m[1]
-    gets_up = was.base == KNEES and rise_m > _GETS_UP_M and now.centre_m[1] > _KNEELS_BELOW_M * ratio
+    gets_up = was.base == KNEES and rise_m > _GETS_UP_M and now.centre_m[1] > _KNEELS_BELOW_M[bool(now.role)] * ratio
     if was.base != FEET and not gets_up:
         back_m = max(was.knees_m + nearest_m(now) - BELLY_M / 2 - now.reach_m, 0) * (
             was.base == KNEES and now.load is not None

@@ -93,7 +93,7 @@ SYNONYMS = {
 _SWITCHES = ("shock", "control", "confirmed", "strokes")
 _OWN_STEMS = ("task", "to", "작업", "method", "confirmed")
 """A column of the user's own may begin with one of these."""
-NOTES = ("note", "notes", "comment", "비고")
+NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "비고")
 _ITEMS = {name_key(item): item for item in (*RANGES, *WORDS, *ABOUT)}
 
 

@@ -35,7 +35,7 @@ class RehearsedLifts:
         if not self.last:
             return
         (lift, scores), box = self.last, boxes()["view3d"]
-        imgui.set_next_window_pos((box.left + box.width / 2, box.top + 92), pivot=(0.5, 0))
+        imgui.set_next_window_pos((box.left + box.width - 10, box.top + 92), pivot=(1, 0))
         imgui.begin("rehearsed lift", flags=FLOATING | imgui.WindowFlags_.no_inputs)
         ui.title(_("Last lift: {name}, {kg:g} kg", name=lift.origin.label, kg=lift.origin.mass_kg))
         if not scores.done():

@@ -32,7 +32,7 @@ _GRIP_SHARES = (0.5, 1.2), (0.7, 0.35)
 """Hands hold a box whose bottom is so high at this share of its height."""
 _HIGHEST_GRIP_M, _WIDE_M, _FINGERS_M = 0.35, 0.4, 0.03
 """On a box that is wider than the second, the hands move towards its near corners."""
-_AT_HAND_M = (1.05, 1.25, 1.5, 1.8), (0.36, 0.48, 0.48, 0.36)
+_AT_HAND_M = (0.5, 0.85, 1.25, 1.5, 1.8), (0.36, 0.44, 0.48, 0.48, 0.36)
 """Nobody stands nearer than the second to work at the height of the first, unless it is a load."""
 _LOW_M, _STRADDLE_M, _TOES_OUT = 0.5, 0.05, 0.15
 """For work below this the feet go further apart, and turn out."""

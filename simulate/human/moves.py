@@ -30,14 +30,14 @@ follow MTM-1, whose reach of 60 cm takes 0.76 s, and whose bend and arising take
 _SLOWER_PER_KG, _SLOWEST = 1 / 60, 1.5
 _TRIES = ((0.0, 0.7), (0.0, 1.0), (0.15, 1.0), (0.3, 0.8), (0.5, 1.0), (0.75, 1.0))
 """How far the walker backs away from the work before turning, and how much of the rise comes before the first step."""
-_LIFT_M, _OPEN_M, _HAND_M = 0.04, 0.05, np.array([0.07, 0.06, 0.14])
+_LIFT_M, _OPEN_M, _HAND_M = 0.04, 0.08, np.array([0.07, 0.06, 0.14])
 """A load is raised by the first, and hands open by the second. The last is the room that a hand takes."""
 _CARRY_M, _HANGING_M = 0.95, np.array([0.27, 0.73, 0.06])
 """Where hands carry a load and where they hang, for a size of 1."""
 _BOW = 0.55
 """People bow by this on their way to a seat and from it, which keeps their weight over their feet."""
 _STEPS, _PASSES, _GIVES, _GIVES_WAY_S = 12, 2, 0.01, 0.1
-_GRASP_M = 0.015
+_GRASP_M = 0.004
 """A hand that takes a load or lets it go may press it by this much."""
 _JOLT_M_PER_S2 = 45.0
 """A move in which the trunk or an arm is jolted by much more is tried in another way."""

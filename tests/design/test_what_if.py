@@ -55,6 +55,16 @@ def test_lifting_from_a_stand_straightens_the_back(recorded):
     assert inside_m(raised, range(0, len(raised.motion.time_s), 2)).max() < 0.02
 
 
+def test_the_higher_the_start_the_less_the_bend_though_the_lift_ends_right_above_it(short_cycle):
+    origin = int(np.searchsorted(short_cycle.truth.time_s, short_cycle.lifts[0].origin.time_s))
+    up = short_cycle.truth.at(np.arange(origin + 16))
+    lift = TaskRow(up.time_s[origin], up.time_s[-2], "lift", load_kg=15)
+    straight_up = Result(up, short_cycle.body, task=Task((lift,)))
+    changed = [what_if(straight_up, work_height_m=height_m).assessment for height_m in (0.45, 0.6, 0.75, 0.9)]
+    bends_deg = np.array([each.angles.trunk_flexion_deg[[origin, -2]] for each in changed])
+    assert (np.diff(bends_deg[:, 0]) < 0).all() and bends_deg[-1, 0] < 15 and np.ptp(bends_deg[:, 1]) < 5
+
+
 def test_raising_bent_work_bends_the_elbows_and_never_tips_the_trunk_back():
     cycle = work_cycle(steps=("bend",), shot=Shot(SMALL, fps=5))
     bent = Result(cycle.truth, cycle.body)

@@ -4,6 +4,7 @@ from contextlib import contextmanager, nullcontext
 import pytest
 from imgui_bundle import imgui
 
+from ergodepth.benchmarks.design.mimed import as_tracked, mimed
 from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.source import Playback
 from ergodepth.core.language import languages, translated
@@ -18,6 +19,7 @@ from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.render.colours import RISK
 from ergodepth.results.readout import readout_at
+from ergodepth.simulate.shot import SMALL, Shot
 
 
 class HandFed(Playback):
@@ -109,3 +111,23 @@ def test_other_bodies_and_the_workers_view(working, short_cycle):
         user.press("u")
         user.until(lambda: user.display.window.fullscreen and scores.latest.advice.action in user.texts)
         assert user.picture()[5, -5] == pytest.approx(255 * RISK[scores.latest.advice.risk], abs=12)
+
+
+def test_a_rehearsed_lift_is_scored_for_three_bodies_as_it_ends(working):
+    filmed, things, _move = mimed(1, Shot(SMALL, fps=15, direction_deg=40))
+    source = HandFed(filmed.recording)
+    session = LiveSession(source, Tracker(source.intrinsics))
+    scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
+
+    @contextmanager
+    def live(display):
+        with session, scores:
+            yield LiveWindow(display, session, scores, WindowOptions(scene=as_tracked(things, filmed.truth)))
+
+    with working(live) as user:
+        for count, frame in enumerate(filmed.recording.frames(), 1):
+            source.frames.put(frame)
+            while session.analysed < count:
+                assert not session.wait(0.002)
+        user.until(lambda: any(text.startswith("Man, P95: ") for text in user.texts))
+        assert "Last lift: Box, 10 kg" in user.texts and len(scores.rehearsal.lifts) == 1
