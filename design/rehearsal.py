@@ -48,7 +48,7 @@ class RehearsalParameters:
     """The same while a hand is hidden. Hidden hands are guessed too low, and they never let go."""
     slips_m: float = 0.25
     """Hands whose distance changes by more have let go."""
-    ahead_m: float = 0.1
+    ahead_m: float = 0.15
     """So have hands that are less than this ahead of the hips."""
     lets_go_s: float = 0.4
     """After so long like that, the box goes back to where it was."""

@@ -51,7 +51,7 @@ def changed_result(
 ) -> Result:
     """Return a ``changeable`` result after a change. With its ``visits``, only the key postures are worked out."""
     work, motion, task = result.assessment, result.motion, task_for(result.assessment, change)
-    changed = replace(result, task=task, what_if=change, folder=None, others=(), plan=None, cycle_s=None)
+    changed = replace(result, task=task, what_if=change, folder=None, others=())
     if not change.moves:
         return replace(
             changed,

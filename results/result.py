@@ -55,7 +55,7 @@ class Result:
     props: tuple[Prop, ...] = ()
     """Of a simulation: its loads, and stands that serve only a part of it."""
     plan: Plan | None = None
-    """What was simulated, if nothing was recorded."""
+    """What was simulated, if nothing was recorded. A what-if of that keeps it."""
     cycle_s: float | None = None
     """The time that one cycle of the plan takes, without any wait for the next."""
 

@@ -70,6 +70,8 @@ class Step:
     hand_height_m: float | None = None
     """Over the floor, for a reach, work or a hold. None is just above the place."""
     name: str = ""
+    stance: str = ""
+    """The place on the floor where the feet stay during a lift. Without one, the worker steps to each end."""
 
     def __post_init__(self) -> None:
         for column, known in (("kind", (*STEPS,)), ("hands", HANDS), ("manner", MANNERS)):
@@ -132,4 +134,5 @@ class Plan:
         if place.on and not things:
             known = ", ".join(difflib.get_close_matches(place.on, self.names, 6, 0)) or "–"
             raise InputError(_("No place or thing is named {name!r}. There are: {known}.", name=place.on, known=known))
-        return place, next(iter(things), None)
+        own = Place(things[0].name, things[0].name) if things and place not in self.places else place
+        return own, next(iter(things), None)

@@ -33,7 +33,7 @@ CHANGES = (
 
 
 def lengths_m(recorded: Result, change: dict) -> tuple[float, float, float] | None:
-    changed = what_if(recorded, **change | {"body": "body" in change and percentile_body(*change["body"]) or None})
+    changed = what_if(recorded, **change | {"body": percentile_body(*change["body"]) if "body" in change else None})
     if changed.infeasible:
         return None
     made = np.abs(changed.motion.joints_m - recorded.motion.joints_m).max((1, 2)) > 1e-4

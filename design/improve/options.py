@@ -7,6 +7,7 @@ from typing import Any
 
 from ...core.arrays import Bools
 from ...core.language import Text, _, in_context, joined
+from ...ergonomics.actions.kinds import LEAST_LOAD_KG
 from ...ergonomics.change import WhatIf
 from ...ergonomics.lifts.rating import OVER_LIMIT
 from ...ergonomics.methods.reba import REBA_POSTURE
@@ -102,7 +103,8 @@ def improvement_of(
         options, notes = [each for each in tried if each.scores.enough], []
         if not options:
             options = [option(search.best_layout, for_all=False)] if search.best_layout else []
-            notes = _what_remains(options[0].scores if options else before, search, partial=bool(options))
+            heaviest_kg = max((lift.conditions.load_kg or 0 for lift in trial.lifts), default=0)
+            notes = _what_remains(options[0].scores if options else before, search, heaviest_kg, partial=bool(options))
     first = options[0].result if options else excerpt
     notes += _other_work(first, frames)
     if excerpt is not result:
@@ -124,8 +126,11 @@ def _by_the_load(scores: Scores) -> bool:
     return scores.feasible and all(each.within for key, each in scores.by_key.items() if key == REBA_POSTURE.key)
 
 
-def _what_remains(left: Scores, search: Search, *, partial: bool) -> list[Text]:
-    notes = [_OTHER_WAYS[left.of_lifts], *[_("The option given helps most, but is not enough.")] * partial]
+def _what_remains(left: Scores, search: Search, heaviest_kg: float, *, partial: bool) -> list[Text]:
+    notes = [
+        _OTHER_WAYS[heaviest_kg >= LEAST_LOAD_KG],
+        *[_("The option given helps most, but is not enough.")] * partial,
+    ]
     for name, scores in {_("the worker"): left, **search.for_others(search.best_layout)}.items():
         over = [joined(" ", (each.label, each.text)) for each in scores.by_key.values() if not each.within]
         if over or not scores.feasible:
@@ -159,7 +164,10 @@ def _sentence(changes: Mapping[str, float], levers: Mapping[str, Lever], before:
     said = joined("; ", steps)
     outcome = _("{changes} ({score} from {before} to {after})")
     pairs = [
-        (each, after.by_key[key]) for key, each in before.by_key.items() if key in before.values.keys() & after.values
+        (each, after.by_key[key])
+        for key, each in before.by_key.items()
+        if key in before.limits.keys() & before.values.keys() & after.values.keys()
+        and after.by_key[key].share < each.share
     ]
     if not pairs:
         was, now_is = (risk_label(each.risk, in_sentence=True) for each in (before, after))

@@ -26,13 +26,10 @@ _PLOT_NOTE = _(
     "Up: the worst score, as a share of its limit. A line has a gap where that body cannot reach."
 )
 _PICTURE_NOTE = _(
-    "On the left as recorded, and on the right after the change. Lengths are in cm. V is the hands' height, and H "
+    "On the left as it is, and on the right after the change. Lengths are in cm. V is the hands' height, and H "
     "their distance from the ankles. Where the camera saw no box or support, one is drawn to fit the hands."
 )
-_CAUTION = _(
-    "These are simulations from one recording. People may move otherwise in a new workplace, so record it "
-    "once it is built."
-)
+_CAUTION = _("These are simulations. People may move otherwise in a new workplace, so record it once it is built.")
 
 
 def improvement_document(improvement: Improvement) -> Document:
@@ -64,7 +61,7 @@ def _option(recorded: Result, option: Option, number: int) -> list[Block]:
         Section(
             [
                 Heading(title, 3),
-                Pictures([(jpeg_of(before), _("As recorded")), (jpeg_of(after), _("After the change"))], 62),
+                Pictures([(jpeg_of(before), _("As it is")), (jpeg_of(after), _("After the change"))], 62),
             ]
         )
         for title, before, after in before_and_after(recorded, option.result)
@@ -90,10 +87,11 @@ def _score_cell(score: Score | None) -> Cell | str:
 def _scores_table(improvement: Improvement) -> Table:
     columns = [improvement.scores, *(option.scores for option in improvement.options)]
     labels = {key: score.label for each in columns for key, score in each.by_key.items()}
-    rows: Rows = [[_("Risk"), *(level(each.risk) if each.feasible else _("Infeasible") for each in columns)]]
+    risk = _("Risk of the lifts") if improvement.scores.of_lifts else _("Risk of the hand work")
+    rows: Rows = [[risk, *(level(each.risk) if each.feasible else _("Infeasible") for each in columns)]]
     rows += [[label, *(_score_cell(each.by_key.get(key)) for each in columns)] for key, label in labels.items()]
     rows += population_rows([improvement.population, *(option.population for option in improvement.options)])
-    header = [_("Item"), _("As recorded"), *(_("Option {number}", number=at) for at in range(1, len(columns)))]
+    header = [_("Item"), _("As it is"), *(_("Option {number}", number=at) for at in range(1, len(columns)))]
     of = _("The scores are of the lifts.") if improvement.scores.of_lifts else _("The scores are of the hand work.")
     return Table(
         _("Scores, and who can do it"),

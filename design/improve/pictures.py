@@ -7,9 +7,9 @@ import numpy as np
 from ...body.contact import UP
 from ...body.kinematics import heading
 from ...core.arrays import Bytes, Floats
-from ...core.language import Text, _
+from ...core.language import Text, _, joined
 from ...core.solids import CENTRE, HALF
-from ...core.things import FURNITURE, Things
+from ...core.things import FURNITURE, Thing, Things
 from ...ergonomics.angles import ANKLES, HANDS
 from ...ergonomics.change import WhatIf
 from ...render.viewpoint import Viewpoint
@@ -33,16 +33,22 @@ def equipment_of(recorded: Result, changed: Result) -> list[Text]:
     new = dict.fromkeys(
         each for each in (*(changed.scene or ()), *props) if each not in before and not (each.mass_kg or each.mesh)
     )
-    said = _("{kind} {name}: top at {top:.0f} cm, {width:.0f} cm wide and {depth:.0f} cm deep.")
-    boards = _("{kind} {name}: boards at {tops} cm.")
-    return [
-        (boards if each.kind == "shelf" else said)(
-            kind=FURNITURE[each.kind][0], name=each.name, top=100 * (each.place_m[1] + each.sides_m[1]),
-            tops=", ".join(f"{100 * (each.place_m[1] + top_m):.0f}" for top_m in each.tops_m),
-            width=100 * each.sides_m[0], depth=100 * each.sides_m[2],
-        )
-        for each in new
-    ]  # fmt: skip
+    return [_line(each, next((old for old in before if old.name == each.name != ""), None)) for each in new]
+
+
+def _line(thing: Thing, was: Thing | None) -> Text:
+    kind = FURNITURE[thing.kind][0]
+    name = kind if thing.name.casefold() in ("", thing.kind) else joined(" ", (kind, thing.name))
+    tops, were = (
+        ", ".join(f"{100 * (each.place_m[1] + top_m):.0f}" for top_m in sorted(each.tops_m))
+        for each in (thing, was or thing)
+    )
+    if was and thing.kind == "shelf":
+        return _("{name}: boards at {tops} cm, in place of {were}.", name=name, tops=tops, were=were)
+    if was:
+        return _("{name}: top at {top} cm, in place of {was}.", name=name, top=tops, was=were)
+    said = _("{name}, new: top at {top} cm, at least {width:.0f} cm wide and {depth:.0f} cm deep.")
+    return said(name=name, top=tops, width=100 * thing.sides_m[0], depth=100 * thing.sides_m[2])
 
 
 def before_and_after(recorded: Result, changed: Result) -> Iterator[tuple[Text, Bytes, Bytes]]:

@@ -12,7 +12,7 @@ from ...results.result import Result
 from ..bodies import percentile_body
 from ..what_if import changeable
 from .excerpt import excerpt_of
-from .scores import Score, Scores, work_frames
+from .scores import COMPOSITE, Score, Scores, work_frames
 from .trial import Trial
 
 _PERCENTILES = range(5, 100, 10)
@@ -55,6 +55,8 @@ def population_in(trial: Trial, changes: Mapping[str, Any]) -> Population:
     able = [scores for scores in tried if scores.feasible]
     limited = {key: each for scores in tried for key, each in scores.by_key.items() if each.limit is not None}
     over = Counter(key for scores in able for key, each in scores.by_key.items() if not each.within)
+    # A lift with no weight limit at all has no composite index.
+    over[COMPOSITE] += sum(COMPOSITE not in each.by_key and not each.enough for each in able)
     under = {key: (len(able) - over[key]) / len(tried) for key in limited}
     return Population(len(able) / len(tried), under, limited, sum(scores.enough for scores in tried) / len(tried))
 

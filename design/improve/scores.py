@@ -154,7 +154,7 @@ def scores_of(result: Result, part: WhatIf, frames: Bools) -> Scores:
 def with_points_added(scores: Scores, points: Mapping[str, float]) -> Scores:
     """Return scores with more points for some methods that score frames."""
     by_key = dict(scores.by_key)
-    for key in points.keys() & scores.values.keys():
+    for key in (points.keys() & scores.values.keys()) - {COMPOSITE}:
         method, score = method_of(key), by_key[key]
         if isinstance(method, FrameMethod) and not method.unit:
             value = scores.values[key] + points[key]

@@ -32,6 +32,8 @@ _STEP_M, _STEP_DEG, _SCAN_M = 0.05, 5.0, 0.15
 _CANDIDATES, _POSTURE_COUNTS = 3, 4
 """So many heights are tried on the worker too. A posture over its limit counts so many times,
 because no lighter load mends it."""
+_EASIEST_M, _STRAIN_PER_M = (1.0, 0.8), 0.3
+"""Points change in steps, so heights often tie. Hand work is then drawn to the elbows, and a lift to the knuckles."""
 _HELPS = 0.02
 """A change is left out if the scores come this near without it, in shares of their limits."""
 _MARGIN = 0.98
@@ -103,8 +105,13 @@ class Search:
         visits, (lowest_m, highest_m) = self._trial.visits, self._limits.height_m
         allowed_m = np.clip(self.heights_m, lowest_m, highest_m).tolist()
         rows = dict(zip(self.heights_m, zip(*self.by_height, strict=True), strict=True))
-        likeliest = sorted(rows, key=lambda each: _strain(rows[each]))[:_CANDIDATES]
-        best_m = min(likeliest, key=lambda each: _strain([*rows[each], self._scores(self._at(each) | near, None)]))
+        easiest_m = _EASIEST_M[bool(self._trial.lifts)]
+
+        def strain(height_m: float, *more: Scores) -> float:
+            return _strain([*rows[height_m], *more]) + _STRAIN_PER_M * abs(height_m - easiest_m)
+
+        likeliest = sorted(rows, key=strain)[:_CANDIDATES]
+        best_m = min(likeliest, key=lambda each: strain(each, self._scores(self._at(each) | near, None)))
         best_m = allowed_m[self.heights_m.index(best_m)]
 
         def height(own: list[Visit]) -> Lever:

@@ -1,31 +1,39 @@
 """One cycle of a plan, acted."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.language import _
+from ...core.language import Text, _, joined
 from ...core.solids import NO_SOLIDS
-from ...core.things import Prop
+from ...core.things import Prop, Thing
 from ...ergonomics.actions.parameters import CUTTING
 from ...ergonomics.lifts.handling import CARRIED_M
 from ...ergonomics.task.rows import TaskRow
+from ...ergonomics.timing import stretches
+from ...results.rescoring import is_light
 from ...simulate.human import posture as p
 from ...simulate.human.footsteps import smoothstep
-from ...simulate.human.keys import TOLERANCE_M, Key, at_ease, eased
+from ...simulate.human.keys import TOLERANCE_M, Key, at_ease, eased, kept
 from ...simulate.human.moves import RATE_HZ, Acted, move, stay
-from ...simulate.human.reading import spun
-from ...simulate.plan import Plan, Step
+from ...simulate.human.reading import spot_of, spun
+from ...simulate.human.solver import FIXED
+from ...simulate.plan import LONGEST_CYCLE_S, Place, Plan, Step
 from ..boxes import held_prop, load_thing
-from .stations import Station, Stations, cannot, lies_in
+from .stacks import Stacks
+from .stations import PlanError, Station, Stations, cannot, lies_in
 
 _STAYS_S = {"lift": 0.3, "reach": 0.4}
 """The time to take hold or to let go, unless the plan gives one."""
 _STROKES_PER_S, _STROKE_M, _WORK_STARTS_S = 0.8, np.array([0.025, 0.01, 0.06]), 0.5
 _GIVEN = {"work": "hand_work", "hold": "hold", "reach": "reach"}
-_EMPTY_S = 1.0
+_EMPTY_S, _LATE_S = 1.0, 0.05
+_HASTES, _TWISTS_M = (1.0, 1.1, 1.25), 0.9
+"""Paces to try for a rate; and how far apart two stances may be, for one between them to serve. Chosen."""
 
 
 @dataclass(eq=False)
@@ -34,6 +42,7 @@ class _Lying:
 
     solid: Floats
     step: Step
+    place: Place
     first: int
     last: int
 
@@ -46,28 +55,63 @@ class Cycle:
     props: list[Prop] = field(default_factory=list)
     rows: list[TaskRow] = field(default_factory=list)
     """For its lifts, holds and hand work. Their times are in frames."""
-    arrivals: list[tuple[Station, int]] = field(default_factory=list)
+    notes: list[Text] = field(default_factory=list)
 
     def __len__(self) -> int:
         return sum(len(part.rotvecs) for part in self.parts)
 
 
-def cycle_of(plan: Plan, human: p.Human) -> Cycle:
-    """Act a plan once, or raise an error that names the first step that cannot be done."""
-    chosen, cycle = Stations(plan, human), Cycle()
+def cycle_in_time(plan: Plan, human: p.Human) -> Cycle:
+    """Act a plan once, in the easiest way that keeps its rate."""
+    takt_s, least_s = plan.takt_s or LONGEST_CYCLE_S, np.inf
+    for cycle in _ever_quicker(plan, human):
+        if (least_s := min(least_s, len(cycle) / RATE_HZ)) <= takt_s + _LATE_S:
+            return cycle
+    problem = _("Even in a hurry a cycle takes {cycle:.1f} s, and the plan allows {takt:.1f} s.")
+    raise PlanError(joined(" ", (problem(cycle=least_s, takt=takt_s), _("Slow the rate or shorten the ways."))))
+
+
+def _ever_quicker(plan: Plan, human: p.Human) -> Iterator[Cycle]:
+    """The worker first hurries, and then stops stepping between places that are near."""
+    stepping = Stations(plan, human)
+    yield from (_cycle_of(plan, human, stepping, haste) for haste in _HASTES)
+    if planted := _spots_between(stepping.found):
+        with suppress(PlanError):  # Both ends cannot be reached from there.
+            twisting = Stations(plan, human, planted)
+            for haste in _HASTES:
+                cycle = _cycle_of(plan, human, twisting, haste)
+                cycle.notes.append(_("To keep the rate, the worker twists during a lift, and does not step."))
+                yield cycle
+
+
+def _spots_between(stations: list[Station]) -> dict[int, Floats]:
+    """Return the spot between the stances at the two ends of each lift for which they are near, by its number."""
+    lifts = ((one, other) for one, other in pairwise(stations) if other.carries and not other.key.off_feet)
+    spots_m = {other.number: [spot_of(each.key.posture) for each in (one, other)] for one, other in lifts}
+    return {number: (a + b) / 2 for number, (a, b) in spots_m.items() if np.linalg.norm(a - b) < _TWISTS_M}
+
+
+def _cycle_of(plan: Plan, human: p.Human, chosen: Stations, haste: float = 1.0) -> Cycle:
+    """Raise an error that names the first step that cannot be done."""
+    hurry = _("To keep the rate, the worker moves {percent:.0f}% faster than people usually do.")
+    cycle = Cycle(notes=[hurry(percent=100 * (haste - 1))] * (haste > 1))
     placed = [each for each in chosen.found if np.isfinite(each.key.posture).all()]
     first = placed[0].key if placed else at_ease(human, np.zeros(3), 0.0)
-    start = first if first.off_feet else eased(first)
+    # Hands that hang keep clear of what the worker stands close to.
+    near = np.vstack([chosen.solids(0), first.demand["load"]])
+    start = first if first.off_feet else kept(eased(first), near, FIXED, eased(first).posture).key
     stations = [each if each in placed else replace(each, key=start) for each in chosen.found]
     lying, key, spans = _lying(plan, stations), start, list[tuple[int, int, int]]()
     ends: list[int] = []
-    cycle.parts.append(stay(start, 1 if stations else round(_EMPTY_S * RATE_HZ), chosen.solids))
+    cycle.parts.append(stay(start, 1 if stations else round(_EMPTY_S * RATE_HZ), NO_SOLIDS))
     for at, station in enumerate([*stations, *(Station(each.number, start) for each in stations[-1:])]):
         step, set_off = plan.steps[station.number], len(cycle)
         over = begins = set_off
-        solids = np.vstack([chosen.solids, *(each.solid for each in lying if each.first < at <= each.last)])
+        there = (each for each in lying if each.first < at <= each.last)
+        loads = (each.solid for each in there if chosen.stacks.is_open(each.place, station.visit))
+        solids = np.vstack([chosen.solids(station.visit), *loads])
         if not _is_same(key, station.key):
-            moved = move(key, station.key, solids, carries=station.carries)
+            moved = move(key, station.key, solids, carries=station.carries, haste=haste)
             if moved.trouble:
                 again = _("on the way back to the start, {reason}", reason=moved.trouble)
                 raise cannot(station.number, step, moved.trouble if at < len(stations) else again)
@@ -77,10 +121,10 @@ def cycle_of(plan: Plan, human: p.Human) -> Cycle:
         ends.append(over)
         key, arrives = station.key, len(cycle) - 1
         if at < len(stations):
-            cycle.arrivals.append((station, arrives))
             cycle.parts += _stay(station, step, solids)
             spans.append((begins, arrives, len(cycle) - 1))
-    _name_work(plan, cycle, stations, [(*each, end) for each, end in zip(spans, ends[1:], strict=True)], lying)
+    _name_work(plan, cycle, stations, [(*each, end) for each, end in zip(spans, ends[1:], strict=True)])
+    _add_props(cycle, chosen.stacks, stations, spans, lying)
     return cycle
 
 
@@ -95,14 +139,15 @@ def _lying(plan: Plan, stations: list[Station]) -> list[_Lying]:
         if not station.key.demand["grips"].any():
             continue
         solid, step = station.key.demand["load"], plan.steps[station.number]
+        place = plan.place(station.place)[0]
         there = [each for each in found if lies_in(solid, each.solid)]
         waiting = [each for each in there if each.last > at]
         for each in waiting:
             each.last = at - station.carries
         if station.carries:
-            found.append(_Lying(solid, step, at, len(stations)))
+            found.append(_Lying(solid, step, place, at, len(stations)))
         elif not any(np.allclose(each.solid[:6], solid[:6]) for each in waiting):
-            found.append(_Lying(solid, step, max((each.last + 1 for each in there), default=-1), at))
+            found.append(_Lying(solid, step, place, max((each.last + 1 for each in there), default=-1), at))
     return found
 
 
@@ -125,10 +170,8 @@ def _stay(station: Station, step: Step, solids: Floats) -> list[Acted]:
     return [acted]
 
 
-def _name_work(
-    plan: Plan, cycle: Cycle, stations: list[Station], spans: list[tuple[int, int, int, int]], lying: list[_Lying]
-) -> None:
-    """Add the rows and the props.
+def _name_work(plan: Plan, cycle: Cycle, stations: list[Station], spans: list[tuple[int, int, int, int]]) -> None:
+    """Add the rows, and the loads that are in the hands.
 
     ``spans`` has the frames at which each station's work begins, and the hands arrive, leave and are back.
     """
@@ -142,7 +185,10 @@ def _name_work(
             cycle.props.append(
                 held_prop(load_thing(loads[takes], step.load_kg, step.name), loads[takes : arrives + 1], takes)
             )
-            cycle.rows.append(TaskRow(takes, arrives, "lift", load_kg=step.load_kg, hands=hands))
+            light = is_light(row := TaskRow(takes, arrives, "lift", load_kg=step.load_kg, hands=hands))
+            cycle.rows.append(replace(row, confirmed=False) if light else row)
+            if light:  # Its ends are reaches, as they are in a recording.
+                continue
             if np.linalg.norm(origin.posture[:2] - station.key.posture[:2]) > CARRIED_M:
                 kinds, edges = ["lift", "carry", "lower"], [sets_off, has_risen, begins, ends]
             else:
@@ -158,8 +204,27 @@ def _name_work(
             cycle.rows += [TaskRow(arrives, leaves, load_kg=step.load_kg, held="always", hands=hands)] * bool(
                 step.load_kg
             )
+        elif step.kind in ("wait", "sit") and leaves > arrives + 1:
+            cycle.rows.append(TaskRow(arrives, leaves, "action", action="rest"))
+    cycle.parts = [replace(Acted.joined(cycle.parts), loads=loads)]
+
+
+def _add_props(
+    cycle: Cycle, stacks: Stacks, stations: list[Station], spans: list[tuple[int, int, int]], lying: list[_Lying]
+) -> None:
+    """Add the stacks, and the loads that are not in the hands."""
+    leaves = [0, *(each[2] for each in spans), len(cycle)]
+    visits, frames = [*(each.visit for each in stations), 0], np.arange(len(cycle))
+
+    def shown(thing: Thing, during: list[bool], start: int = 0, stop: int = len(cycle)) -> list[Prop]:
+        there = np.repeat(during, np.diff(leaves)) & (frames >= start) & (frames < stop)
+        return [Prop(thing, *each) for each in stretches(there).tolist()]
+
+    standing = [stacks.during(visit) for visit in visits]
+    for stack in dict.fromkeys(each for some in standing for each in some):
+        cycle.props += shown(stack, [stack in each for each in standing])
     for each in lying:
         start = 0 if each.first < 0 else spans[each.first][1] + stations[each.first].carries
-        stop = spans[each.last][2] if each.last < len(spans) else len(loads)
-        cycle.props.append(Prop(load_thing(each.solid, each.step.load_kg, each.step.name), start, stop))
-    cycle.parts = [replace(Acted.joined(cycle.parts), loads=loads)]
+        stop = spans[each.last][2] if each.last < len(spans) else len(cycle)
+        load = load_thing(each.solid, each.step.load_kg, each.step.name)
+        cycle.props += shown(load, [stacks.is_open(each.place, visit) for visit in visits], start, stop)

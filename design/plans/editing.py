@@ -60,7 +60,7 @@ def with_place(plan: Plan, thing: Thing | None, point_m: Floats, label: str) -> 
 def without_step(plan: Plan, number: int) -> Plan:
     """Return a plan without one step, and without the places that only it used."""
     gone, steps = plan.steps[number], (*plan.steps[:number], *plan.steps[number + 1 :])
-    unused = {gone.origin, gone.place} - {name for step in steps for name in (step.origin, step.place)}
+    unused = {gone.origin, gone.place} - {name for step in steps for name in (step.origin, step.place, step.stance)}
     return replace(plan, steps=steps, places=tuple(each for each in plan.places if each.name not in unused))
 
 

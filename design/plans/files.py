@@ -1,6 +1,8 @@
 """A plan as a table: a CSV file or a workbook with a row for each support, place and action."""
 
+import math
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from ...ergonomics.change import LIMBS, Lock
 from ...ergonomics.task.files import NOTES, SYNONYMS, chosen_word
 from ...ergonomics.worksheet import GRIPS
 from ...simulate.plan import HANDS, MANNERS, MOST_STEPS, STEPS, USUAL_LOAD_M, Place, Plan, Step
+from .stations import point_of
 
 FORMAT_VERSION = 1
 SPELLINGS = {
@@ -49,7 +52,7 @@ _TAKES = {
     "place": ("at", *_WHERE, "height_cm"),
     "board": ("at", "height_cm"),
     "lock": ("at", *_WHERE, "height_cm"),
-    "lift": ("from", "to", *_SIDES, "load_kg", "seconds", "hands", "posture"),
+    "lift": (*_AT, *_SIDES, "load_kg", "seconds", "hands", "posture"),
     **dict.fromkeys(("reach", "work", "hold"), _BY_HAND),
     **dict.fromkeys(("walk", "sit"), (*_AT, "seconds")),
     **dict.fromkeys(("wait", "get_up"), ("seconds",)),
@@ -99,7 +102,26 @@ def read_plan(path: Path | str, scene: Things = ()) -> Plan:
         raise InputError(_("{path} has more than one row whose kind is task.", path=path))
     if not plan.steps:
         raise InputError(_("{path} has no action. Add a row whose kind is lift, reach, work or hold.", path=path))
-    return plan
+    used = {name for step in plan.steps for name in (step.origin, step.place)}
+    if idle := [place.name for place in plan.places if place.locks and place.name not in used]:
+        problem = _("{name} has a lock, but no work is done there. To keep the feet on it in a lift, name it under at.")
+        raise InputError(problem(name=idle[0]))
+    unturned = [row.text("name") or row.text("kind") for kind, row in rows if row.is_blank("turn_deg")]
+    return replace(
+        plan, things=tuple(_facing_work(plan, each) if each.name in unturned else each for each in plan.things)
+    )
+
+
+def _facing_work(plan: Plan, thing: Thing) -> Thing:
+    """Return a chair turned squarely to the first work that is done from it. Anything else stays as it is."""
+    for step, following in pairwise(each for each in plan.steps if each.place):
+        if thing.kind == "chair" and step.kind == "sit" and plan.place(step.place)[1] is thing:
+            name = following.origin or following.place
+            (x, _y, z), support = point_of(plan, name) - thing.place_m, plan.place(name)[1]
+            square_deg = support.turn_deg if support else 0.0
+            quarters = round((math.degrees(math.atan2(x, z)) - square_deg) / 90)
+            return replace(thing, turn_deg=(square_deg + 90 * quarters) % 360)
+    return thing
 
 
 def _require_whole_positions(rows: list[Row]) -> None:
@@ -228,6 +250,7 @@ def _step(plan: Plan, kind: str, row: Row) -> Step:
         _word(row, "posture", MANNERS),
         None if lifts else _metres(row, "height_cm"),
         _text(row, "name"),
+        names[2] * lifts,
     )
 
 
@@ -256,7 +279,7 @@ def write_plan(path: Path, plan: Plan, *, overwrite: bool = False) -> None:
             x, y, z = lock.at_m
             rows.append({"kind": "lock", "name": lock.limb, "at": place.name} | cm((*_WHERE, "height_cm"), x, -z, y))
     for step in plan.steps:
-        where = {"from": step.origin, "to": step.place} if step.origin else {"at": step.place}
+        where = {"from": step.origin, "to": step.place, "at": step.stance} if step.origin else {"at": step.place}
         lengths = cm(_SIDES, *step.size_m or (None, step.hand_height_m))
         how = {"load_kg": step.load_kg, "seconds": step.seconds, "hands": step.hands, "posture": step.manner}
         rows.append({"kind": step.kind, "name": step.name, **where, **lengths, **how})

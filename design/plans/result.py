@@ -12,11 +12,12 @@ from ...core.joints import Source
 from ...core.language import _
 from ...core.motion import Motion
 from ...core.result_folder import is_result
-from ...core.things import Prop, Things, with_things
+from ...core.things import Things, with_things
 from ...ergonomics.task.rows import LARGEST, Task, TaskRow
 from ...pipeline.mocap.importing import viewer_of
 from ...pipeline.mocap.postures import postures_of
 from ...posture.model import load_model
+from ...results.rescoring import is_light
 from ...results.result import Result
 from ...results.store.files import load_result
 from ...simulate.human.moves import RATE_HZ, Acted
@@ -24,13 +25,11 @@ from ...simulate.human.posture import human_of
 from ...simulate.plan import LONGEST_CYCLE_S, Plan
 from ..bodies import percentile_body
 from ..boxes import as_seen
-from .cycle import Cycle, cycle_of
+from .cycle import Cycle, cycle_in_time
 from .files import read_plan
-from .stations import PlanError, stacks_of
 
 _LOOKS_BACK_S, _MOST_CYCLES = 60.0, 100
 """The methods judge repetition over a minute, so by default there are cycles for that long."""
-_LATE_S = 0.05
 
 
 def simulate_plan(
@@ -46,22 +45,19 @@ def simulate_plan(
     """
     plan = replace(plan, things=with_things(scene, plan.things)) if isinstance(plan, Plan) else read_plan(plan, scene)
     body = body or percentile_body("male", 50)
-    cycle = cycle_of(plan, human_of(body))
-    cycle_s = len(cycle) / RATE_HZ
-    if cycle_s > (takt_s := plan.takt_s or LONGEST_CYCLE_S) + _LATE_S:
-        problem = _(
-            "One cycle takes {cycle:.1f} s, and the plan allows {takt:.1f} s. Slow the rate or shorten the ways."
-        )
-        raise PlanError(problem(cycle=cycle_s, takt=takt_s))
+    cycle = cycle_in_time(plan, human_of(body))
     period = max(round((plan.takt_s or 0) * RATE_HZ), len(cycle))
     cycles = math.ceil(_LOOKS_BACK_S * RATE_HZ / period) ** bool(plan.steps) if cycles is None else cycles
     if not 1 <= cycles <= (most := max(min(_MOST_CYCLES, int(LONGEST_CYCLE_S * RATE_HZ / period)), 1)):
         raise InputError(_("The number of cycles must be from 1 to {most}.", most=most))
-    props = [Prop(stack, 0, cycles * period) for stack in stacks_of(plan)]
+    # What stands throughout a cycle is one prop for them all.
+    props = [replace(each, stop=cycles * period) for each in cycle.props if each.stop - each.start == len(cycle)]
     for start in range(0, cycles * period, period):
         ends = {len(cycle): period}
         props += [
-            replace(each, start=start + each.start, stop=start + ends.get(each.stop, each.stop)) for each in cycle.props
+            replace(each, start=start + each.start, stop=start + ends.get(each.stop, each.stop))
+            for each in cycle.props
+            if each.stop - each.start < len(cycle)
         ]
     return Result(
         _motion(Acted.joined(cycle.parts), np.tile(np.arange(period).clip(max=len(cycle) - 1), cycles), body),
@@ -70,13 +66,14 @@ def simulate_plan(
         scene=plan.things,
         props=tuple(props),
         plan=plan,
-        cycle_s=cycle_s if plan.steps else None,
+        notes=tuple(cycle.notes),
+        cycle_s=len(cycle) / RATE_HZ if plan.steps else None,
     )
 
 
 def stored_plan(folder: Path) -> Plan | None:
-    """Return the plan that a result was made from, in the result's scene as it is now."""
-    return load_result(folder).plan
+    """Return the plan that a result was made from, in the result's scene as it is now. A what-if has none."""
+    return None if (stored := load_result(folder)).what_if else stored.plan
 
 
 def require_no_recording(folder: Path) -> None:
@@ -109,7 +106,10 @@ def _motion(acted: Acted, frames: np.typing.NDArray[np.int_], body: ShapedBody) 
 
 
 def _task(plan: Plan, cycle: Cycle, period: int, cycles: int) -> Task:
-    per_min = min(sum(row.kind == "lift" for row in cycle.rows) * 60 * RATE_HZ / period, LARGEST["lifts_per_min"])
+    per_min = min(
+        sum(row.kind == "lift" and not is_light(row) for row in cycle.rows) * 60 * RATE_HZ / period,
+        LARGEST["lifts_per_min"],
+    )
     whole = TaskRow(
         name=plan.name,
         load_kg=0,
@@ -117,9 +117,10 @@ def _task(plan: Plan, cycle: Cycle, period: int, cycles: int) -> Task:
         grip=plan.grip,
         lifts_per_min=round(per_min, 3) or None,
     )
+    waiting = [TaskRow(len(cycle), period, "action", action="rest")] if period > len(cycle) else []
     rows = [
         replace(row, start_s=round((start + row.start_s) / RATE_HZ, 6), end_s=round((start + row.end_s) / RATE_HZ, 6))
         for start in range(0, cycles * period, period)
-        for row in cycle.rows
+        for row in (*cycle.rows, *waiting)
     ]
     return Task((whole, *rows))

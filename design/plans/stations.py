@@ -1,11 +1,12 @@
 """Where each action of a plan is done from: the side of its support, the stance and the key posture."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...body.aiming import unit
 from ...body.contact import UP
 from ...core.arrays import Bools, Floats
 from ...core.errors import InputError
@@ -14,6 +15,7 @@ from ...core.solids import CENTRE, HALF, NO_SOLIDS, overlaps_m, solids_of, top_u
 from ...core.things import Thing, Triple
 from ...simulate.human import posture as p
 from ...simulate.human.keys import (
+    HIGH_M,
     Choice,
     Key,
     at_ease,
@@ -29,18 +31,19 @@ from ...simulate.human.reading import spot_of, spun, yaw_of
 from ...simulate.human.route import walk_length_m
 from ...simulate.human.solver import FIXED
 from ...simulate.plan import USUAL_LOAD_M, Place, Plan, Step
-from ..boxes import box_on, triple, yaw_of_solid
+from ..boxes import box_on, yaw_of_solid
+from .stacks import LEAST_STACK_M, Stacks
 
 _HANDS = {"both": (True, True), "left": (True, False), "right": (False, True)}
 _SQUATS = {"squat": 1, "stoop": -1, None: 0}
 _EDGE_M, _WORK_IN_M, _WORK_ABOVE_M, _APART_M = 0.02, 0.15, 0.09, 0.14
 """A load stands this far in from an edge, and hand work the second. Hands work this far above it, and to each side."""
-_BEST_BOARD_M, _HIGHEST_TOP_M, _STACK_M = 0.85, 1.6, 0.03
+_BEST_BOARD_M, _HIGHEST_TOP_M = 0.85, 1.6
 _COST_PER_M, _STEP_COST = 0.3, 0.35
 """What a metre's walk is worth in effort, and what it is worth not to step at all. Chosen."""
 _SEAT_M, _DESK_M = 0.1, 0.42
 """From a seat up to the hip joints, for a size of 1; and from them to where idle hands lie on a desk."""
-_WAITS_M, _STEP_M = 0.45, 0.7
+_WAITS_M, _STEP_M, _BEHIND_M = 0.45, 0.7, 0.15
 
 
 class PlanError(InputError):
@@ -62,28 +65,13 @@ class Station:
     number: int
     """Of its step."""
     key: Key
+    visit: int = 0
+    """As ``Stacks`` counts them."""
     place: str = ""
     point_m: Floats | None = None
     """(3,) where on its support it is done."""
     carries: bool = False
     """Whether the load comes along from the station before."""
-
-
-def stacks_of(plan: Plan) -> list[Thing]:
-    """Return a stack of boxes under each place that lies above its support."""
-    found = []
-    for name in dict.fromkeys(each.name for each in plan.places):
-        place, thing = plan.place(name)
-        top_m = thing.sides_m[1] if thing else 0.0
-        if (place.height_m or 0) > top_m + _STACK_M and not (thing and (thing.mesh or thing.kind == "shelf")):
-            lifts = [step.size_m or USUAL_LOAD_M for step in plan.steps if name in (step.origin, step.place)]
-            width_m, _height_m, depth_m = np.max(lifts or [USUAL_LOAD_M], axis=0).tolist()
-            whole = thing and place.right_m is None and place.away_m is None
-            size_m = (*(thing.sides_m[::2] if thing and whole else (max(width_m, depth_m),) * 2),)
-            base_m = triple(_world_m(thing, np.array([place.right_m or 0, top_m, -(place.away_m or 0)])))
-            sides_m = size_m[0], (place.height_m or 0) - top_m, size_m[1]
-            found.append(Thing("box", base_m, thing.turn_deg if thing else 0, sides_m, _("Stack")))
-    return found
 
 
 def _world_m(thing: Thing | None, local_m: Floats) -> Floats:
@@ -107,9 +95,9 @@ def _board_m(place: Place, shelf: Thing) -> float:
 class Stations:
     """Chooses them in the plan's order, since each depends on where the worker comes from."""
 
-    def __init__(self, plan: Plan, human: p.Human) -> None:
-        self._plan, self._human = plan, human
-        self.solids = solids_of([*plan.things, *stacks_of(plan)])
+    def __init__(self, plan: Plan, human: p.Human, planted: Mapping[int, Floats] | None = None) -> None:
+        """``planted`` has for some lifts, by their numbers, a (3,) spot from which both ends are to be done."""
+        self._plan, self._human, self._planted = plan, human, dict(planted or {})
         self.found: list[Station] = []
         self._seat: Key | None = None
         self._lying: dict[Place, Floats] = {}
@@ -117,9 +105,11 @@ class Stations:
         self._route_m = []
         for number, step in enumerate(plan.steps):
             try:
+                self._planted |= {number: point_of(plan, step.stance) * (1, 0, 1)} if step.stance else {}
                 self._route_m += [point_of(plan, name) * (1, 0, 1) for name in (step.origin, step.place) if name]
             except InputError as error:
                 raise cannot(number, step, error) from None
+        self.stacks = Stacks(plan)
         # The first round knows only where the supports are. The second knows where the worker stands at each.
         for knows_stances in (False, True)[: 1 + (len(self._route_m) > 1)]:
             self._knows_stances = knows_stances
@@ -127,6 +117,10 @@ class Stations:
             for number, step in enumerate(plan.steps):
                 self._add(number, step)
             self._route_m = [spot_of(each.key.posture) for each in self.found if each.place]
+
+    def solids(self, visit: int) -> Floats:
+        """Return what stands in the way during a visit, without the loads."""
+        return solids_of([*self._plan.things, *self.stacks.during(visit)])
 
     def _add(self, number: int, step: Step) -> None:
         if step.kind in ("walk", "get_up", "sit"):
@@ -139,7 +133,9 @@ class Stations:
         elif self.found:
             last = self.found[-1].key
             standing = at_ease(self._human, spot_of(last.posture), last.posture[p.HEADING])
-            self.found.append(Station(number, self._seat or (standing if last.off_feet else eased(last))))
+            self.found.append(
+                Station(number, self._seat or (standing if last.off_feet else eased(last)), self._visited - 1)
+            )
         else:
             self.found.append(Station(number, at_ease(self._human, np.full(3, np.nan), 0.0)))
 
@@ -156,18 +152,20 @@ class Stations:
             eased(asked),
             hips_m + spun(np.array([(_APART_M, 0, _DESK_M), (-_APART_M, 0, _DESK_M)]), asked.posture[p.HEADING]),
         )
-        if (top_m := top_under(self.solids, desk_m.mean(0), 0.3, hips_m[1] + _DESK_M)) > hips_m[1]:
+        if (top_m := top_under(self.solids(self._visited), desk_m.mean(0), 0.3, hips_m[1] + _DESK_M)) > hips_m[1]:
             asked = asked.asking(hands_m=desk_m * (1, 0, 1) + UP * (top_m + _WORK_ABOVE_M))
-        choice = chosen(asked, self.solids)
+        choice = chosen(asked, self.solids(self._visited))
         if choice.trouble:
             raise cannot(number, step, choice.trouble)
         self._seat, self._visited = choice.key, self._visited + 1
-        self.found.append(Station(number, choice.key, place.name, hips_m))
+        self.found.append(Station(number, choice.key, self._visited - 1, place.name, hips_m))
 
     def _work(self, number: int, step: Step, name: str, *, carries: bool) -> None:
         place, thing = self._plan.place(name)
         lying = self._lying.pop(place, None) if step.kind == "lift" else self._lying.get(place)
-        solids, route_m = np.vstack([self.solids, *self._lying.values()]), self._route_m
+        self._lying = {at: load for at, load in self._lying.items() if self.stacks.is_open(at, self._visited)}
+        fixed, route_m, stance = self.solids(self._visited), self._route_m, self._stance(number, step)
+        solids = np.vstack([fixed, *self._lying.values()])
         last = self.found[-1].key if self.found and np.isfinite(self.found[-1].key.posture).all() else None
         before_m = spot_of(last.posture) if last else route_m[self._visited - 1]
         after_m, self._visited = route_m[(self._visited + 1) % len(route_m)], self._visited + 1
@@ -179,13 +177,13 @@ class Stations:
             raise cannot(number, step, error) from None
         for point_m, heading, load in sides:
             asked = [locked(each, place.locks, point_m) for each in self._asked(step, point_m, heading, load)]
-            for choice, saved in self._choices(asked, last, solids):
+            for choice, saved in self._choices(asked, last, solids, stance):
                 spot_m, known = (
                     spot_of(choice.key.posture),
                     (last is not None or self._knows_stances, self._knows_stances),
                 )
                 walk_m = sum(
-                    walk_length_m(spot_m, other_m, self.solids if sure and not choice.trouble else NO_SOLIDS)
+                    walk_length_m(spot_m, other_m, fixed if sure and not choice.trouble else NO_SOLIDS)
                     for other_m, sure in zip((before_m, after_m), known, strict=True)
                 )
                 tried.append((bool(choice.trouble), choice.cost + _COST_PER_M * walk_m - saved, choice, point_m))
@@ -194,12 +192,23 @@ class Stations:
             raise cannot(number, step, _("at {name}, {reason}", name=place.name, reason=choice.trouble))
         if carries:
             self._lying[place] = choice.key.demand["load"]
-        self.found.append(Station(number, choice.key, place.name, point_m, carries))
+        self.found.append(Station(number, choice.key, self._visited - 1, place.name, point_m, carries))
 
-    def _choices(self, holds: list[Key], last: Key | None, solids: Floats) -> Iterator[tuple[Choice, float]]:
+    def _stance(self, number: int, step: Step) -> Key | None:
+        """Return the seat; or for a lift from one spot, someone who stands there and faces between its ends."""
+        if self._seat or (spot_m := self._planted.get(number)) is None:
+            return self._seat
+        ways = (unit((point_of(self._plan, name) - spot_m) * (1, 0, 1)) for name in (step.origin, step.place))
+        return at_ease(self._human, spot_m, float(yaw_of(np.add(*ways))))
+
+    def _choices(
+        self, holds: list[Key], last: Key | None, solids: Floats, stance: Key | None
+    ) -> Iterator[tuple[Choice, float]]:
         """Yield each way to do some work with one of some holds, and what that way saves."""
-        if seat := self._seat:
-            yield first_that_works(chosen(_from_seat(each, seat), solids) for each in holds), 0.0
+        if stance:
+            choice = first_that_works(chosen(_from(stance, each), solids, FIXED) for each in holds)
+            behind = _is_behind(stance, holds[0].demand["gaze_m"])
+            yield replace(choice, trouble=_("it is behind the worker")) if behind else choice, 0.0
             return
         yield (best := first_that_works(chosen(each, solids) for each in holds)), 0.0
         near = last and np.linalg.norm(spot_of(last.posture) - spot_of(best.key.posture)) < _STEP_M
@@ -219,7 +228,8 @@ class Stations:
                 )
             ]
         elif load is not None:
-            keys = [work_at(human, each, hands, heading, load, step.load_kg or 0) for each in grips_m(load, hands)]
+            holds_m = grips_m(load, hands, near_m=np.inf if point_m[1] > HIGH_M else None)
+            keys = [work_at(human, each, hands, heading, load, step.load_kg or 0) for each in holds_m]
         else:
             hands_m = point_m + spun(np.outer((1, -1), (_APART_M * hands.all(), 0, 0)), heading)
             hands_m[:, 1] = step.hand_height_m or point_m[1] + _WORK_ABOVE_M
@@ -270,19 +280,26 @@ class Stations:
         if thing.mesh:
             if place.right_m is None or place.away_m is None:
                 raise InputError(_("Say where on {thing} it is, with a row whose kind is place.", thing=thing.label))
-            below_m = base_m + (_HIGHEST_TOP_M if place.height_m is None else place.height_m + _STACK_M)
+            below_m = base_m + (_HIGHEST_TOP_M if place.height_m is None else place.height_m + LEAST_STACK_M)
             return top_under(solids_of([thing]), point_m, 0.05, below_m)
         if thing.kind == "shelf":
             return base_m + _board_m(place, thing)
-        stacked = (place.height_m or 0) > thing.sides_m[1] + _STACK_M
+        stacked = (place.height_m or 0) > thing.sides_m[1] + LEAST_STACK_M
         return base_m + (place.height_m or 0 if stacked else thing.sides_m[1])
 
 
-def _from_seat(key: Key, seat: Key) -> Key:
-    """Return a demand for someone who stays seated. An idle hand stays where it lies."""
-    sitting = {name: seat.demand[name] for name in ("feet", "seat", "balanced", "nearest")}
-    hands_m = np.where(key.demand["firm"][:, None] > 0, key.demand["hands_m"], seat.demand["hands_m"])
-    return replace(key, posture=seat.posture).asking(**sitting, hands_m=hands_m, guided=1)
+def _from(stance: Key, key: Key) -> Key:
+    """Return a demand for someone who stays on their seat or their spot. An idle hand stays where it is."""
+    kept = {name: stance.demand[name] for name in ("feet", "seat", "nearest")}
+    hands_m = np.where(key.demand["firm"][:, None] > 0, key.demand["hands_m"], stance.demand["hands_m"])
+    guided = np.maximum(key.demand["guided"], stance.demand["guided"])
+    moved = replace(key, posture=stance.posture)
+    return moved.asking(**kept, hands_m=hands_m, guided=guided, balanced=not stance.off_feet)
+
+
+def _is_behind(stance: Key, point_m: Floats) -> bool:
+    hips_m = stance.posed.joints_m[0, 0]
+    return bool(spun(point_m - hips_m, -stance.posture[p.HEADING])[2] < -_BEHIND_M)
 
 
 def lies_in(box: Floats, others: Floats) -> bool:

@@ -13,6 +13,7 @@ from ...core.joints import Joint as J
 from ...core.solids import NO_SOLIDS, overlaps_m, solids_at, solids_of, top_under
 from ...core.things import MOST_THINGS, Thing, Things
 from ...ergonomics.change import WhatIf
+from ...simulate.human.keys import HIGH_M
 from ...simulate.human.reading import spun
 from ..boxes import triple, yaw_of_solid
 from .places import (
@@ -91,6 +92,9 @@ def layout_of(
     for support in supports:
         for at in (at for at in support.visits if layout.redone[at]):
             moved[at] = with_stance(visits[at], on_top(moved[at], support.top_m), ratio)
+    for at in np.flatnonzero(layout.redone).tolist():  # The grip stays the same through a lift, as H assumes.
+        if moved[at].role and max(moved[at].bottom_m, moved[layout.partner(at)].bottom_m) > HIGH_M:
+            moved[at] = replace(moved[at], near_m=math.inf)
     own = [each for each in things if each]
     raised = [each for each, before in zip(things, was, strict=True) if each and each.place_m[1] > before.place_m[1]]
     bare = [

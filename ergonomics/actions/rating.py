@@ -234,7 +234,9 @@ class _Rater:
         joints_m, arms_deg = self._work.joints_m[frame], self._work.angles.upper_arm_deg[:, frame]
         left_m, right_m = joints_m[HANDS]
         together = abs(left_m[1] - right_m[1]) < PROPOSALS.uneven_m and np.ptp(arms_deg) < PROPOSALS.uneven_deg
-        return "both" if together else "left" if arms_deg[0] > arms_deg[1] else "right"
+        # Where the upper arms are alike, the higher hand is the one at work.
+        left = arms_deg[0] > arms_deg[1] if np.ptp(arms_deg) >= PROPOSALS.uneven_deg else left_m[1] > right_m[1]
+        return "both" if together else "left" if left else "right"
 
     def _places(self, segment: Segment, key_frame: int, hands: str | None) -> tuple[Place, ...]:
         work, sides = self._work, {"left": [0], "right": [1]}.get(hands or "", [0, 1])

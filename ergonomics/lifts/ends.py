@@ -20,6 +20,8 @@ _MEASURED_OVER_S = 0.1
 _PLANTED_S, _SWAY_M = 2.0, 0.35
 """The feet are taken to stay in place for this long, while the hips keep this near."""
 _PLANTED_M = 0.08
+_OVER_FEET_M = 0.1
+"""A load that is nearer than this to the ankles, as from a seat, lies to no side."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ def lift_end(motion: Motion, during: slice, hands: str, errors: Angles, row: Tas
     to_hands_m = (hands_m - feet_m) * (1, 0, 1)
     line_m = to_hands_m + _to_load_m(motion, frame, during, sides)
     a_deg = np.degrees(np.arctan2(abs(np.cross(ahead, line_m)[1]), ahead @ line_m))
+    a_deg *= np.linalg.norm(line_m) > _OVER_FEET_M
     h_cm, v_cm, stated_deg = (getattr(row, f"{end}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
     guessed = h_cm is None and bool(
         (motion.sources[frame, [*np.array(HANDS)[sides], *ANKLES]] >= Source.TEMPLATE).any()
@@ -81,11 +84,13 @@ def _to_load_m(motion: Motion, frame: int, during: slice, sides: list[int]) -> F
     """Return the level step from the hands to the load's centre.
 
     The grip does not change during a lift, and at its ends the load is often taken for a part of what it stands on.
-    So the step is the median of the whole lift, as the hips face.
+    So the step is the median of the whole lift, as the hips face. Only a plan's motion, which has no error, is exact.
     """
     if motion.load_m is None:
         return np.zeros(3)
     joints_m = np.array(motion.joints_m[during], np.float64)
+    if motion.error_m is not None and not motion.error_m[frame].any() and np.isfinite(motion.load_m[frame]).all():
+        return np.asarray((motion.load_m[frame, 0] - joints_m[frame - during.start, HANDS][sides].mean(0)) * (1, 0, 1))
     ahead = facing(joints_m[:, Joint.LEFT_HIP], joints_m[:, Joint.RIGHT_HIP])
     axes = np.array([ahead, np.cross(UP, ahead)])
     steps_m = dot(axes, motion.load_m[during, 0] - joints_m[:, HANDS][:, sides].mean(1))

@@ -85,7 +85,7 @@ class Review:
         self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
         self._action_tab, self._verdict_tab = ActionTab(context), VerdictTab(context)
-        self.plan_tab = PlanTab(context, self.view3d.scene) if result.plan else None
+        self.plan_tab = PlanTab(context, self.view3d.scene) if result.plan and not result.what_if else None
         self._tool: Tool | None = None
         self.next_tab: str | None = None
         """The English name of a tab to open when the tabs are next drawn."""

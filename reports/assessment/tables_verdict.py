@@ -59,9 +59,9 @@ _SEXES = {
 
 def title(result: Result) -> Text:
     """Return what kind of document it is."""
-    if result.plan:
-        return _("Simulation of planned work")
-    return _("What-if simulation") if result.what_if else _("Ergonomic assessment")
+    if result.what_if:
+        return _("What-if simulation")
+    return _("Simulation of planned work") if result.plan else _("Ergonomic assessment")
 
 
 def about_fields(result: Result) -> dict[str, tuple[str, str]]:
@@ -103,7 +103,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
 
 def simulation_notes(result: Result) -> list[Text]:
     """Return what was planned, or what a what-if changed and whether it can be reached; otherwise nothing."""
-    if result.plan:
+    if result.plan and not result.what_if:
         steps = joined("; ", (step.label for step in result.plan.steps[:_STEPS_SHOWN]))
         more = joined("", (steps, "; …" * (len(result.plan.steps) > _STEPS_SHOWN)))
         return [_("This is a simulation, not an observation. Planned: {steps}.", steps=more)] * bool(result.plan.steps)

@@ -32,12 +32,16 @@ _GRIP_SHARES = (0.5, 1.2), (0.7, 0.35)
 """Hands hold a box whose bottom is so high at this share of its height."""
 _HIGHEST_GRIP_M, _WIDE_M, _FINGERS_M = 0.35, 0.4, 0.03
 """On a box that is wider than the second, the hands move towards its near corners."""
+HIGH_M = 1.15
+"""A box on a higher support is held at its near edges, so that the forearms clear the support."""
 _AT_HAND_M = (0.5, 0.85, 1.25, 1.5, 1.8), (0.36, 0.44, 0.48, 0.48, 0.36)
 """Nobody stands nearer than the second to work at the height of the first, unless it is a load."""
 _LOW_M, _STRADDLE_M, _TOES_OUT = 0.5, 0.05, 0.15
 """For work below this the feet go further apart, and turn out."""
 _BACK_M, _FURTHER_M = np.arange(0, 1.3, 0.02), (0.0, 0.07, 0.14, 0.21, 0.28)
-_ABOVE_HANDS_M = 0.45
+_ABOVE_HANDS_M, _ARMS_GO_IN_M = 0.25, 0.04
+_DODGES_M = 0.065
+"""A rising head or chest can dodge what is in its way by this much."""
 _FREE_STANCE = np.array([0.05, 0.05, 3.0])
 _ELBOWS_OUT, HANDLE_M = 1.3, 0.085
 _GLANCE = 0.4
@@ -110,6 +114,7 @@ def grips_m(load: Floats, hands: Bools, above_m: float | None = None, near_m: fl
     """Yield (2, 3) hands on a solid, the likeliest hold first: two at its sides, or one on its top.
 
     ``above_m`` is their height over its bottom, and ``near_m`` how far they are before its middle, if those are known.
+    An infinite ``near_m`` is its near edges.
     """
     half_m, yaw = load[HALF], np.arctan2(load[7], load[6])
     if not hands.all():
@@ -118,6 +123,7 @@ def grips_m(load: Floats, hands: Bools, above_m: float | None = None, near_m: fl
     usual_m = min(2 * half_m[1] * np.interp(load[1] - half_m[1], *_GRIP_SHARES), _HIGHEST_GRIP_M)
     corner_m = max(half_m[2] - _FINGERS_M, 0)
     nearer_m = np.clip(max(2 * half_m[0] - _WIDE_M, half_m[2] - _WIDE_M / 2) if near_m is None else near_m, 0, corner_m)
+    nearer_m = half_m[2] if near_m == np.inf else nearer_m
     holds_m = (usual_m, nearer_m), (usual_m, corner_m), (max(usual_m, half_m[1]), corner_m)
     for up_m, back_m in dict.fromkeys(
         (max(up_m, _FINGERS_M + PALM_M) if above_m is None else above_m, back_m) for up_m, back_m in holds_m
@@ -127,13 +133,13 @@ def grips_m(load: Floats, hands: Bools, above_m: float | None = None, near_m: fl
 
 
 def first_that_works(choices: Iterable["Choice"]) -> "Choice":
-    """Return the first choice that has no trouble, or else the one that comes nearest."""
+    """Return the first choice that has no trouble and is not cramped, or else the one that comes nearest."""
     failed = []
     for choice in choices:
-        if not choice.trouble:
+        if not (choice.trouble or choice.cramped):
             return choice
         failed.append(choice)
-    return min(failed, key=lambda each: each.cost)
+    return min(failed, key=lambda each: (bool(each.trouble), each.cost))
 
 
 def work_at(
@@ -202,21 +208,21 @@ def chosen(key: Key, solids: Floats = NO_SOLIDS, stance: Floats | float = _FREE_
     first = _least_effort(key := with_room_to_stand(key, solids), solids, stance)
     if first.trouble or can_rise(first.key, solids):
         return first
-    now_m, closed = float(np.linalg.norm(first.key.posture[:2] - key.demand["nearest"][:2])), _closed_up(key, solids)
+    now_m, closed = float(key.demand["nearest"][2]), _closed_up(key, solids)
     for back_m, squats in product(_FURTHER_M, dict.fromkeys((float(key.demand["squats"]), 1.0))):
         further = key.asking(nearest=(*key.demand["nearest"][:2], now_m + back_m), squats=squats)
         if not (choice := _least_effort(further, closed, stance)).trouble and can_rise(choice.key, solids):
             return choice
-    return first
+    return replace(first, cramped=True)
 
 
 def _closed_up(key: Key, solids: Floats) -> Floats:
-    """Return solids of which those well above the hands reach down to near them, so no head goes between boards."""
+    """Return solids with the space beneath those above the hands filled in, so that no head goes between boards."""
     level_m = key.demand["hands_m"][key.demand["firm"] > 0, 1].max(initial=0) + _ABOVE_HANDS_M
-    closed, down_m = solids.copy(), np.maximum(solids[:, 1] - solids[:, 4] - level_m, 0)
-    closed[:, 1] -= down_m / 2
-    closed[:, 4] += down_m / 2
-    return closed
+    filled = solids[(solids[:, 1] - solids[:, 4] > level_m) & (solids[:, [3, 5]].min(1) > _ARMS_GO_IN_M)]
+    filled[:, 1], filled[:, 4] = (filled[:, 1] + level_m) / 2, (filled[:, 1] - level_m) / 2
+    filled[:, [3, 5]] -= _ARMS_GO_IN_M
+    return np.vstack([solids, filled])
 
 
 def with_room_to_stand(key: Key, solids: Floats) -> Key:
@@ -247,7 +253,7 @@ def can_rise(key: Key, solids: Floats) -> bool:
     upright, human = eased(key), key.human
     postures = np.linspace(key.posture * (np.arange(p.SIZE) < p.FOOT_SHIFT), upright.posture, 8)
     terms = solve(human, np.tile(upright.demand, len(postures)), postures, 0, solids, steps=0).terms[:, TERMS + 2 :]
-    return bool(terms[:, np.isin(human.ball_bones, (J.SPINE3, J.HEAD))].max() < FIRMLY * 1.5 * TOLERANCE_M)
+    return bool(terms[:, np.isin(human.ball_bones, (J.SPINE3, J.HEAD))].max() < FIRMLY * _DODGES_M)
 
 
 def _least_effort(key: Key, solids: Floats, stance: Floats | float) -> "Choice":
@@ -277,6 +283,8 @@ class Choice:
     cost: float
     trouble: Text | None
     """Why it does not meet its demand."""
+    cramped: bool = False
+    """Whether something is over the head, so that there is no straight way up."""
 
     @staticmethod
     def of(asked: Key, solved: Solved) -> "Choice":
@@ -287,7 +295,9 @@ class Choice:
         if misses_m[TERMS] > TOLERANCE_M:
             trouble = _("the load does not fit there")
         elif max(short_m, 4 * misses_m[TOPPLES : TOPPLES + 2].max(), locked) > TOLERANCE_M:
-            trouble = _("it is out of reach")
+            heavy = asked.demand["load_kg"].sum() > asked.human.masses[:, 3].sum() / 2
+            topples = heavy and misses_m[TOPPLES : TOPPLES + 2].any()
+            trouble = _("the load is too heavy to balance") if topples else _("it is out of reach")
         elif inside_m > TOLERANCE_M:
             trouble = _("there is no room for the body")
         return Choice(replace(asked, posture=solved.postures[0]), float(solved.costs[0]), trouble)

@@ -154,7 +154,7 @@ def _fill_arm(rest_m: Floats, posture: Floats, demand: Any, stance: Axes, side: 
     lower_m = minus(row(rest_m, HAND + side), row(rest_m, ELBOW + side))
     arm_m = length(upper_m) + length(lower_m)
     shoulder_m = point(pose, CHEST, minus(row(rest_m, SHOULDER + side), row(rest_m, CHEST)))
-    hangs = direction(along(stance, (0.14 * out, -1.0, 0.11 + demand.swing_m[side] / arm_m)))
+    hangs = direction(along(stance, (0.14 * out, -1.0, 0.07 + demand.swing_m[side] / arm_m)))
     target_m = plus(shoulder_m, hangs, _HANGS * arm_m)
     target_m = plus(target_m, minus(row(demand.hands_m, side), target_m), demand.guided[side])
     target_m = plus(target_m, hand_shift_m(posture, demand, side), 1.0)

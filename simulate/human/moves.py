@@ -91,7 +91,7 @@ def stay(key: Key, count: int, solids: Floats, hands_m: Floats | None = None, sw
 
 def move(
     first: Key, second: Key, solids: Floats = NO_SOLIDS, *, carries: bool = False, time_s: Floats | None = None,
-    via_m: Floats | None = None, backwards: bool = False,
+    via_m: Floats | None = None, backwards: bool = False, haste: float = 1.0,
 ) -> Move:  # fmt: skip
     """Return the motion between two keys. It backs further away from the work until everything is clear.
 
@@ -103,6 +103,7 @@ def move(
         time_s: (frames,) since the first key, if the move has to fit these. Otherwise it takes as long as people do.
         via_m: (n, 3) points on the floor to walk through, in place of the shortest way.
         backwards: Whether to walk backwards.
+        haste: Without times, it is so many times as fast as people usually are.
     """
     if not carries:
         for load in (key.demand["load"] for key in (first, second) if key.demand["grips"].any()):
@@ -110,7 +111,7 @@ def move(
             solids = np.vstack([others, load - _GRASP_M * np.array([0, 0.5, 0, 1, 0.5, 0.7, 0, 0])])
     best: tuple[float, Move] | None = None
     for tries, (steps, rising) in enumerate(_walks(first, second, solids, carries, via_m, backwards)):
-        pace, shares = _timing(first, second, steps, rising, carries, time_s)
+        pace, shares = _timing(first, second, steps, rising, carries, time_s, haste)
         acted = _acted(first, second, pace, steps, shares, solids, carries)
         stepping = slice(*np.searchsorted(shares, (1e-9, 1))) if steps.sides else slice(0, 0)
         miss_m, frame_s = float(acted.misses_m.max()), pace.time_s[-1] / len(shares)
@@ -168,7 +169,7 @@ def _lasts_s(one: Key, other: Key, carries: bool) -> float:
 
 
 def _timing(
-    first: Key, second: Key, steps: Footsteps, rising: float, carries: bool, time_s: Floats | None
+    first: Key, second: Key, steps: Footsteps, rising: float, carries: bool, time_s: Floats | None, haste: float = 1.0
 ) -> tuple[Pace, Floats]:
     """Return the pace, and the (frames,) share of the steps that is done."""
     spans_s = np.array([_lasts_s(key, eased(key), carries) for key in (first, second)])
@@ -181,7 +182,7 @@ def _timing(
         spans_s += 9 * (first.off_feet or second.off_feet)
         natural = max(natural, _lasts_s(first, second, carries))
     if time_s is None:
-        time_s = np.arange(1, round(natural * RATE_HZ) + 1) / RATE_HZ
+        time_s = np.arange(1, round(natural / haste * RATE_HZ) + 1) / RATE_HZ
     whole_s = float(time_s[-1])
     scale = min(whole_s / natural, _SLOWEST)
     # In a hurry the steps are taken while the body is still on its way up, or already on its way down.

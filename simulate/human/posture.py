@@ -33,7 +33,7 @@ STANCE, TRUNK, ARMS = slice(0, 3), slice(3, ELBOW_OUT), slice(ELBOW_OUT, HAND_SH
 HAND_SHIFTS, FOOT_SHIFTS = slice(HAND_SHIFT, FOOT_SHIFT), slice(FOOT_SHIFT, SIZE)
 
 _RANGES_DEG = {
-    KNEE: (4, 155), TILT: (-35, 100), PELVIS_TURN: (-45, 45), ROLL: (-25, 25), BEND: (-25, 75), TWIST: (-55, 55),
+    KNEE: (4, 142), TILT: (-35, 100), PELVIS_TURN: (-45, 45), ROLL: (-25, 25), BEND: (-25, 75), TWIST: (-55, 55),
     SIDE_BEND: (-40, 40), HEEL: (0, 50), SPLAY: (-10, 45), ELBOW_OUT: (-35, 90), ELBOW_OUT + 1: (-35, 90),
 }  # fmt: skip
 LEAST, MOST = np.transpose([np.radians(_RANGES_DEG.get(at, (-np.inf, np.inf))) for at in range(SIZE)]).copy()

@@ -62,7 +62,7 @@ def planned():
 def test_a_load_stands_at_the_near_edge_and_is_lifted_between_its_supports(planned):
     (lift,) = planned.assessment.lifts
     assert 0.15 < lift.origin.v_m < 0.15 + 0.3 and 0.9 < lift.destination.v_m < 0.9 + 0.3
-    assert 0.33 < min(lift.origin.h_m, lift.destination.h_m) and max(lift.origin.h_m, lift.destination.h_m) < 0.45
+    assert min(lift.origin.h_m, lift.destination.h_m) > 0.33 and max(lift.origin.h_m, lift.destination.h_m) < 0.45
     assert lift.conditions.load_kg == 12 and not lift.proposed and 6 < planned.cycle_s < 16
     assert planned.motion.joints_m[-1] == pytest.approx(planned.motion.joints_m[0], abs=0.005)
     assert_is_sound(planned)
@@ -133,7 +133,7 @@ def test_what_cannot_be_done_names_the_action_and_the_reason(things, place, reas
 
 
 def test_a_rate_that_cannot_be_kept_is_refused():
-    with pytest.raises(InputError, match="allows 3.0 s"):
+    with pytest.raises(InputError, match=r"allows 3\.0 s"):
         simulate_plan(Plan((PALLET, BENCH), (), (LIFT,), takt_s=3))
 
 

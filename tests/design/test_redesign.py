@@ -105,7 +105,7 @@ def test_improve_writes_different_options_whose_scores_are_the_stated_ones(recor
     command = ["improve", str(folder), "--out", str(tmp_path / "better"), "--no-report"]
     assert main(command) == 0
     printed = capsys.readouterr().out
-    assert "Stand S1: top at" in printed
+    assert "Stand S1, new: top at" in printed
     lines, options = (
         [each for each in printed.splitlines() if each[0] != " "],
         [load_result(tmp_path / "better" / at) for at in "12"],

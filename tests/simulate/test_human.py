@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from ergodepth.body.contact import UP
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.core.solids import gaps_m, overlaps_m, solids_at
 from ergodepth.design.bodies import percentile_body
@@ -37,7 +38,7 @@ def test_the_hands_reach_the_work_in_balance_and_the_same_from_any_side(seed):
     rng, human = np.random.default_rng(seed), p.human_of(body_of(seed))
     height_m, heights_m = rng.uniform(0.15, 1.6), []
     for heading in (0.0, rng.uniform(-3, 3)):
-        hands_m = np.outer((1, -1), 0.15 * np.array([np.cos(heading), 0, -np.sin(heading)])) + (0, height_m, 0)
+        hands_m = np.outer((1, -1), 0.15 * np.array([np.cos(heading), 0, -np.sin(heading)])) + height_m * UP
         choice = chosen(work_at(human, hands_m, BOTH, heading))
         joints_m = choice.key.posed.joints_m[0]
         assert not choice.trouble and joints_m[HANDS] == pytest.approx(hands_m, abs=0.015)
@@ -62,7 +63,7 @@ def test_a_way_keeps_clear_of_things(seed):
     rng = np.random.default_rng(seed)
     solids = solids_at(rng.uniform((-1, 0.5, -1), (1, 0.5, 1), (3, 3)), np.array([0.9, 1, 0.5]), rng.uniform(0, 3, 3))
     corners_m = way_between(np.array([-2.5, 0, 0]), np.array([2.5, 0, 0]), solids, 1.8, 0.3)
-    way_m = np.linspace(corners_m[:-1], corners_m[1:], 30).reshape(-1, 3) + (0, 0.5, 0)
+    way_m = np.linspace(corners_m[:-1], corners_m[1:], 30).reshape(-1, 3) + UP / 2
     assert gaps_m(solids, way_m, 0.0, 9) > 0.2
 
 
