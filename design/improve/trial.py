@@ -9,6 +9,7 @@ import numpy as np
 
 from ...body.model import ShapedBody
 from ...core.arrays import Bools
+from ...core.things import Prop
 from ...ergonomics.actions.elements import Element
 from ...ergonomics.actions.kinds import IDLE
 from ...ergonomics.assessment import Assessment
@@ -19,7 +20,7 @@ from ...ergonomics.timing import first_of_each, frames_in, smoothed
 from ...results.result import Result
 from ..redo.task import task_for, with_actions
 from ..redo.visits import visits_of
-from ..what_if import changed_result
+from ..what_if import changed_result, fixed_props
 from .scores import (
     Scores,
     elements_in,
@@ -78,7 +79,9 @@ class Trial:
         keys = [finding.frame for each in actions for finding in each.by_method.values() if finding.frame is not None]
         kept[keys] |= frames[keys]
         task = with_actions(self._task(result), work, actions)
-        self.excerpt = replace(result, motion=result.motion.at(np.flatnonzero(kept)), task=task)
+        stay = (*fixed_props(result), *{*(result.scene or ())} - {*result.fixtures})
+        props = tuple(Prop(each, 0, int(kept.sum())) for each in stay)
+        self.excerpt = replace(result, motion=result.motion.at(np.flatnonzero(kept)), task=task, props=props)
         self._frames = frames[kept]
         visits = visits_of(self.excerpt.motion, self.excerpt.assessment)
         self.visits = [each for each in visits if each.role or (not self.lifts and self._frames[each.action].any())]

@@ -18,6 +18,7 @@ from ...simulate.human.reading import spun
 from ..boxes import triple, yaw_of_solid
 from .places import (
     LOW_M,
+    LOWEST_GRIP_M,
     changed_places,
     following,
     grouped,
@@ -130,8 +131,10 @@ def _with_stands(layout: Layout, added: list[Thing], names: list[str]) -> Layout
     solids, bare = solids_of(scene), []
     for at in np.flatnonzero(layout.redone).tolist():
         visit = visits[at]
-        top_m = top_under(solids, visit.centre_m, 0.1, visit.bottom_m + 0.1)
-        if visit.load is not None and top_m > visit.bottom_m - 0.05:
+        top_m = top_under(solids, visit.centre_m, 0.1, max(visit.bottom_m + 0.1, visit.centre_m[1] - LOWEST_GRIP_M))
+        # Two hands can hold a load higher up or lower down, so it may rest on what is there already.
+        held = top_m > 0 and visit.hands.all() and on_top(visit, top_m).centre_m[1] > visit.centre_m[1] - _TOUCH_M
+        if visit.load is not None and (top_m > visit.bottom_m - 0.05 or held):
             visits[at] = on_top(visit, top_m)
         elif visit.load is not None or _needs_worktop(visit, layout.recorded[at], top_m):
             bare.append(at)

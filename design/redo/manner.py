@@ -20,7 +20,7 @@ from ...simulate.human.solver import FIXED
 from .places import LOW_M, LOWEST_GRIP_M, likeness_of, with_stance
 from .visits import FEET, KNEES, SEAT, Visit
 
-_KNEE_DOWN_M, _KEPT_WITH_LOCK = 0.16, 0.7
+_KNEE_DOWN_M, _SQUATS_BELOW_M, _KEPT_WITH_LOCK = 0.16, 0.65, 0.7
 _STANCE = np.array([25.0, 25.0, 12.0])
 """The feet stay where they were, unless reach or clearance moves them: what kept the worker there may not be drawn."""
 _WIDEST_M, _MOST_CHANGE = 0.28, 1.2
@@ -51,7 +51,8 @@ def done_again(was: Visit, now: Visit, human: p.Human, solids: Floats, locks: Se
     """Return a body's key for a visit that has changed."""
     worker = _workers_key(was)
     likeness, base = likeness_of(was, now, human.size / worker.human.size) * _KEPT_WITH_LOCK ** len(locks), now.base
-    squats = float(manner_of(worker.posture[p.KNEE])) * (was.centre_m[1] < LOW_M and was.base == FEET)
+    low = was.centre_m[1] < LOW_M and now.centre_m[1] < _SQUATS_BELOW_M and was.base == FEET
+    squats = float(manner_of(worker.posture[p.KNEE])) * low
     holds = _asked(human, now, was, worker=worker, base=base, likeness=likeness, squats=squats)
     choice = _chosen([locked(each, locks) for each in holds], solids, knuckles=not locks)
     if likeness > 0.02 and not choice.trouble:

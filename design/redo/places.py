@@ -94,6 +94,7 @@ def changed_places(
         list(scene),
         any(each.role for each, its in zip(visits, chosen, strict=True) if its),
     )
+    tops_m: dict[int, float] = {}
     for support in supports:
         own = [visits[at] for at in support.visits]
         applies = chosen[support.visits[0]] and bool(own[0].role) == lifts
@@ -102,6 +103,10 @@ def changed_places(
         rise_m = rise_m if height_m is None else height_m - float(np.median([each.centre_m[1] for each in own]))
         was_m, top_m = support.top_m, support.top_m + rise_m
         support.top_m = top_m * (top_m > _LOWEST_STAND_M)
+        if (
+            support.thing is not None and height_m is not None
+        ):  # All that a height moves on one thing comes to one level.
+            support.top_m = tops_m.setdefault(support.thing, support.top_m)
         for at, visit in zip(support.visits, own, strict=True):
             wanted_m = max(visit.centre_m[1] + rise_m if height_m is None else height_m, LOWEST_GRIP_M)
             visit = visit.shifted(UP * (wanted_m - visit.centre_m[1]) * (abs(rise_m) > NOTHING_M))
@@ -111,7 +116,10 @@ def changed_places(
             )
         if support.thing is not None and abs(support.top_m - was_m) > NOTHING_M:
             room_m = max(0.3 if each.load is None else 2 * each.load[4] for each in own)
-            things[support.thing] = _with_top(things[support.thing], was_m, support.top_m, room_m)
+            of_boards = scene[support.thing].kind == "shelf"
+            things[support.thing] = _with_top(
+                (things if of_boards else scene)[support.thing], was_m, support.top_m, room_m
+            )
     return moved, tuple(things)
 
 

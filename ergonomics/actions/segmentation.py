@@ -60,7 +60,7 @@ def segmentation_of(
 
     # A load that is close, and at the height of the waist, is taken up without a reach.
     held_out = tracked & (seen.geometry.wrist_ahead_m.max(0) > PROPOSALS.held_out_m) & ~seen.support.seated
-    reaching = frames_of_kinds(segments, len(time_s), "reach", "hand_work") | held_out
+    reaching = frames_of_kinds(segments, len(time_s), "reach", "hand_work", "hold") | held_out
     working = tracked & ~frames_of_kinds(segments, len(time_s), *IDLE, *WHEELED)
     working |= held_out & frames_of_kinds(segments, len(time_s), "rest")
     handling = handling_of(motion, task, conditions, tracked, seen.support, reaching, working)

@@ -122,7 +122,7 @@ def _stands_in(work: ObservedWork, segment: Segment) -> bool:
 def _walked_m(work: ObservedWork, frames: slice) -> float:
     """In steps of a second, so that swaying adds nothing."""
     time_s = work.time_s[frames]
-    taken = np.append(np.searchsorted(time_s, np.arange(time_s[0], time_s[-1], 1.0)), len(time_s) - 1)
+    taken = np.searchsorted(time_s, np.arange(time_s[0], time_s[-1] + 1, 1.0).clip(max=time_s[-1]))
     return float(np.nansum(np.hypot(*np.diff(work.geometry.ground_m[:, frames][:, taken]))))
 
 

@@ -32,7 +32,7 @@ from .posture import Human
 from .vectors import WORLD, Vector, dot, length, minus, plus, put, row, turned, unit, within
 from .weights import Weights
 
-EFFORTS, SHORT, TOPPLES, OFF_SEAT, OFF_LOCK, OTHER, TERMS = 0, 20, 22, 24, 27, 31, 40
+EFFORTS, SHORT, TOPPLES, OFF_SEAT, OFF_LOCK, OTHER, TERMS = 0, 20, 22, 24, 27, 31, 41
 """Where each group of terms begins. After the last come two for the load, and one for each ball of the body."""
 FIRMLY = 200.0
 """The weight of each metre by which a demand is missed."""
@@ -42,6 +42,8 @@ _SOLE_M = 0.04
 """The centre of mass may lie this far beyond the ankles and the balls of the feet."""
 _SPINE_PER_TILT, _ANKLE_BENDS, _HIP_BENDS, _HAMSTRING = 0.55, 0.62, 2.2, 0.7
 """In radians: the spine's share of a bow; the limits of an ankle and a hip; and where the hamstrings tighten."""
+_UPRIGHT_KNEE, _LEAN_PER_KNEE = 0.5, 0.35
+"""Nobody squats bolt upright. Beyond the first flexion of the knees, the trunk leans by this share of the rest."""
 _KNEE_M, _FOLDED, _PRESSED_M = 0.055, 0.3, 0.015
 """A knee joint's height on the floor; the shortest that an arm folds to; and how far an arm presses into the body."""
 _SQUAT_KNEE_M = 0.15
@@ -151,6 +153,7 @@ def fill_terms(
         terms[OFF_SEAT + axis] = FIRMLY / (1 + 9 * (axis == 1)) * demand.seat[3] * (hips_m - demand.seat[axis])
     apart_m = math.hypot(posture[p.SPOT_X] - demand.nearest[0], posture[p.SPOT_Z] - demand.nearest[1])
     terms[OTHER + 8] = FIRMLY * max(demand.nearest[2] - apart_m, 0.0)
+    terms[OTHER + 9] = 20 * standing * max(_LEAN_PER_KNEE * (posture[p.KNEE] - _UPRIGHT_KNEE) - max(lean, 0.0), 0.0)
 
 
 @lean_kernel

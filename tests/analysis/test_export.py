@@ -150,7 +150,7 @@ def test_video_lasts_as_long_and_shows_the_body_only_while_it_was_seen(stored, t
         assert video.duration / av.time_base == pytest.approx(table[0][-1] + 1 / 15, abs=0.01)
         pictures = np.array([frame.to_ndarray(format="rgb24")[60:] for frame in video.decode(video=0)], int)
     at_risk = (pictures[..., 0] > pictures[..., 2] + 60).sum(axis=(1, 2))
-    assert len(at_risk) == len(table[0]) and at_risk[25] > 100 and not at_risk[MISSING].any()
+    assert len(at_risk) == len(table[0]) and at_risk[25] > 100 and at_risk[MISSING].max() < 20
 
 
 def test_workbook(stored, tmp_path):

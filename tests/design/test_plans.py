@@ -207,3 +207,65 @@ def test_the_command_makes_an_ordinary_result_that_keeps_its_plan(tmp_path, caps
 
     recorded = save_result(replace(stored, motion=short_cycle.truth, plan=None, props=()), tmp_path / "r", report=False)
     assert main([*command[:-1], str(recorded.folder), "--overwrite"]) == 1 and "recorded" in capsys.readouterr().err
+
+
+def test_the_layers_of_one_column_are_stacked_and_unstacked():
+    places = tuple(
+        Place(name, "Pallet", 0.35, 0, top_m) for name, top_m in (("Low", None), ("Mid", 0.75), ("Top", 1.2))
+    )
+    down = tuple(replace(LIFT, origin=each.name) for each in places[::-1])
+    up = tuple(replace(LIFT, origin="Bench", place=each.name) for each in places)
+    for steps, tops_m in ((down, (1.2, 0.75, 0.15)), (up, (0.15, 0.75, 1.2))):
+        result = once(PALLET, BENCH, places=places, steps=steps)
+        ends = [lift.origin if steps is down else lift.destination for lift in result.assessment.lifts]
+        assert all(0 < end.v_m - top_m < 0.3 for end, top_m in zip(ends, tops_m, strict=True))
+        assert_is_sound(result)
+
+
+def test_a_rack_is_loaded_from_close_by_with_the_head_outside_it_and_improved_as_a_whole():
+    rack = Thing("shelf", (1, 0, 0), 90, (1, 2, 0.5), "Rack", boards_m=(0.2, 0.9, 1.4))
+    places = Place("Low", "Rack", height_m=0.2), Place("High", "Rack", height_m=1.4)
+    steps = tuple(replace(LIFT, place=each.name, load_kg=10) for each in places)
+    result = simulate_plan(
+        Plan((PALLET, rack), places, steps, takt_s=60, hours_per_day=2), percentile_body("female", 50)
+    )
+    low, high = (lift.destination for lift in result.assessment.lifts[:2])
+    assert result.motion.joints_m[low.frame, 15, 0] < 0.75 and high.h_m < 0.5
+    found = improve(result)
+    assert found.enough and found.options[0].result.what_if.load_kg is None
+
+
+def test_a_rate_is_kept_by_hurrying_and_then_by_twisting():
+    belt, pallet = Thing("conveyor", (0, 0, -0.6), name="Pallet"), Thing("pallet", (1.1, 0, 0.45), name="Bench")
+    easy, hurried, twisted = (
+        simulate_plan(Plan((belt, pallet), (), (LIFT,), takt_s=s), cycles=1) for s in (9, 7.3, 5.5)
+    )
+    assert not easy.notes and "faster" in hurried.notes[0] and "twists" in twisted.notes[-1]
+    assert hurried.assessment.lifts[0].origin.a_deg < 10 and twisted.assessment.lifts[0].origin.a_deg > 40
+
+
+def test_a_lift_from_one_spot_is_twisted():
+    things = Thing("conveyor", (0, 0, -0.5), name="Pallet"), Thing("stand", (0.55, 0, 0.15), 90, name="Bench")
+    result = once(*things, places=(Place("Spot", "", 0, 0),), steps=(replace(LIFT, stance="Spot"),))
+    (lift,) = result.assessment.lifts
+    assert min(lift.origin.a_deg, lift.destination.a_deg) > 40
+    assert np.ptp(result.motion.joints_m[lift.origin.frame : lift.destination.frame, ANKLES], axis=0).max() < 0.03
+
+
+def test_a_chair_faces_its_work_and_a_light_part_is_no_lift(tmp_path):
+    text = "kind,name,from,to,at,right_cm,away_cm,height_cm,width_cm,turn_deg,load_kg,hands\n"
+    text += "bench,Bench,,,,0,55,72\nchair,Chair,,,,0,0\nplace,A,,,Bench,0,-18\nplace,B,,,Bench,30,-10\n"
+    text += "sit,,,,Chair\nlift,,A,B,,,,8,10,,1,right\n"
+    result = simulate_plan(table_of(tmp_path, text))
+    assert result.scene[1].turn_deg == 180 and result.findings.risk <= 1
+    assert not {"lift", "lower"} & {each.kind for each in result.assessment.actions}
+    with pytest.raises(InputError, match="behind the worker"):
+        simulate_plan(table_of(tmp_path, text.replace("Chair,,,,0,0", "Chair,,,,0,0,,,0")))
+
+
+def test_a_name_may_be_typed_in_another_case_and_a_what_if_keeps_the_worker(planned):
+    back = Step("lift", "Pallet", "Bench", 12)
+    typed, clean = (once(PALLET, BENCH, steps=(replace(LIFT, place=name), back)) for name in ("bench", "Bench"))
+    assert typed.cycle_s == clean.cycle_s
+    changed = what_if(planned, lifts_per_min=2)
+    assert changed.assessment.body_mass_kg == planned.assessment.body_mass_kg and changed.cycle_s == planned.cycle_s

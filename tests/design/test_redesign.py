@@ -148,7 +148,7 @@ def test_a_new_work_height_moves_the_place_that_is_reached_for():
 
 
 def test_a_high_shelf_is_in_reach_of_only_some(recorded):
-    assert 0.1 < population(recorded, destination_height_m=1.85).can_reach < 0.9
+    assert 0.1 < population(recorded, destination_height_m=1.95).can_reach < 0.9
 
 
 def test_distances_from_a_turned_box():
@@ -227,8 +227,7 @@ def test_a_stand_in_has_scores_of_its_own(recorded):
 
 
 def test_a_load_counts_up_to_the_newest_frame(recorded):
-    (lift,) = recorded.assessment.lifts
-    for last in range(lift.origin.frame + 12, lift.destination.frame, 3):
+    for last in np.flatnonzero(np.isfinite(recorded.motion.load_m[:, 0, 0]))[8::3]:
         assert assess(recorded.motion.at(np.arange(last)), recorded.body, recorded.task, live=True).holding[-1]
 
 

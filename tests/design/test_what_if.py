@@ -110,7 +110,7 @@ def test_a_what_if_needs_a_change_and_a_recorded_person(recorded):
 
 @pytest.fixture(scope="module")
 def varied():
-    return action_sequence(3, Shot(SMALL, fps=10))
+    return action_sequence(7, Shot(SMALL, fps=10))
 
 
 def under(take, *rows, seen=True):

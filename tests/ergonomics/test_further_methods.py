@@ -1,5 +1,7 @@
 """The Strain Index, hand activity, Liberty Mutual's equations and LiFFT: worked examples, ranges, and motion."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -18,6 +20,7 @@ from ergodepth.ergonomics import (
     lifft_percent,
     strain_index,
 )
+from ergodepth.ergonomics.methods.liberty import _walked_m
 
 
 @pytest.mark.parametrize(
@@ -155,3 +158,9 @@ def test_a_push_takes_its_forces_from_the_task_and_out_of_range_is_rated_as_the_
     assert inside.value == pytest.approx(75, abs=0.1)
     assert outside.value < 75 and outside.risk == 2 and "nearest task" in outside.meaning
     assert "a distance of 80.0 m" in outside.meaning
+
+
+def test_a_way_that_lasts_a_whole_number_of_seconds_is_measured_to_its_end():
+    time_s = np.arange(400) / 10
+    work = SimpleNamespace(time_s=time_s, geometry=SimpleNamespace(ground_m=np.array([time_s, 0 * time_s])))
+    assert [_walked_m(work, slice(start, start + 51)) for start in range(300)] == pytest.approx([5] * 300)
