@@ -9,6 +9,7 @@ import numpy as np
 from ..body.model import ShapedBody
 from ..core.errors import InputError
 from ..core.language import _
+from ..core.solids import solids_of, top_under
 from ..core.things import Things
 from ..ergonomics.change import WhatIf
 from ..results.result import Result
@@ -60,6 +61,8 @@ def changed_result(
         )
     was, stacks = result.fixtures, fixed_props(result)
     layout = changed_layout(result, change, visits_of(motion, work) if visits is None else visits, scene)
+    if visits is None:
+        layout = _clear_of_crawling(layout, result, (*was, *stacks, *(scene or ())))
     redoing = Redoing(motion, work, body or result.body, layout, change)
     new = tuple(each for each in layout.scene if change.in_scene or body or each not in (*was, *stacks))
     redone = redoing.whole(new, progress) if visits is None else redoing.keys_only()
@@ -82,6 +85,21 @@ def changed_result(
         props=(*kept, *redone.props),
         notes=(*result.notes, *redone.troubles[:_MOST_TROUBLES]),
     )
+
+
+def _clear_of_crawling(layout: Layout, result: Result, given: Things) -> Layout:
+    """The digital human cannot crawl round a new stand, so one in the way of that is there only while it is used."""
+    crawling = result.motion.at(np.flatnonzero(result.assessment.observation.support.trunk_rests))
+    new = (each for each in layout.scene if each not in given and each.kind == "stand" and len(crawling.time_s))
+    gone = [each for each in new if blocked_frames(crawling, result.body, (each,)).any()]
+    used = {
+        at: stand
+        for stand in gone
+        for at, visit in enumerate(layout.visits)
+        if layout.redone[at] and abs(top_under(solids_of([stand]), visit.centre_m, 0.1, 3) - visit.bottom_m) < 0.05
+    }
+    scene = tuple(each for each in layout.scene if each not in used.values())
+    return replace(layout, scene=scene, passing=layout.passing | used)
 
 
 def fixed_props(result: Result) -> Things:

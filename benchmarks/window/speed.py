@@ -114,7 +114,7 @@ def rehearsal() -> tuple:
     """A mimed lift and the same backwards, twice over."""
     filmed, things, _move = mimed(1, Shot(direction_deg=40))
     recording = filmed.recording
-    images = np.array([frame.image for frame in recording.frames()])
+    images = np.array([frame.depth for frame in recording.frames()])
     images = np.concatenate([images, images[::-1]] * 2)
     played = ArrayRecording(images, recording.frame(0).depth_unit_m, recording.intrinsics, np.arange(len(images)) / 30)
     return played, NO_TASK, None, WindowOptions(scene=as_tracked(things, filmed.truth))

@@ -129,6 +129,11 @@ def _with_stands(layout: Layout, added: list[Thing], names: list[str]) -> Layout
     visits, new = layout.visits, {each.name: each for each in added if each.name in names}
     scene = (*layout.scene, *(each for each in added if each.name not in new))
     solids, bare = solids_of(scene), []
+    loads_m = np.array([each.centre_m for each in visits if each.role]).reshape(-1, 3)
+
+    def on_a_load(visit: Visit) -> bool:
+        return bool((np.linalg.norm(loads_m - visit.centre_m, axis=1) < _WORKTOP_M[0]).any())
+
     for at in np.flatnonzero(layout.redone).tolist():
         visit = visits[at]
         top_m = top_under(solids, visit.centre_m, 0.1, max(visit.bottom_m + 0.1, visit.centre_m[1] - LOWEST_GRIP_M))
@@ -136,7 +141,7 @@ def _with_stands(layout: Layout, added: list[Thing], names: list[str]) -> Layout
         held = top_m > 0 and visit.hands.all() and on_top(visit, top_m).centre_m[1] > visit.centre_m[1] - _TOUCH_M
         if visit.load is not None and (top_m > visit.bottom_m - 0.05 or held):
             visits[at] = on_top(visit, top_m)
-        elif visit.load is not None or _needs_worktop(visit, layout.recorded[at], top_m):
+        elif visit.load is not None or (_needs_worktop(visit, layout.recorded[at], top_m) and not on_a_load(visit)):
             bare.append(at)
     groups = [each for group in grouped(visits, bare, (0.45, 0.03)) for each in _sharing(layout, group, solids)]
     _make_room(layout, groups, solids)

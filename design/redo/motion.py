@@ -330,6 +330,8 @@ class Redoing:
                     max(ends[1].action.stop, ends[1].leaves + shown),
                     visits[ats[index + 2]].arrives if ats[index + 2 :] else len(redo),
                 )
+                comes = max(comes, visit.arrives - shown) if at in layout.passing else comes
+                goes = min(goes, ends[1].leaves + shown) if at + 1 in layout.passing else goes
                 props += [
                     Prop(first, comes, during.start),
                     held_prop(first, np.nan_to_num(self._loads[during]), during.start),
