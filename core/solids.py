@@ -10,10 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .jit import kernel, lean_kernel
 from .things import FLOOR_M, MOST_THINGS, Surface, Thing
 
+Corner = tuple[float, float, float]
 CENTRE, HALF, TURN = slice(0, 3), slice(3, 6), slice(6, 8)
 NO_SOLIDS = np.empty((0, 8))
 _SAMPLE_M, _MOST_SAMPLES = 0.012, 400_000
@@ -22,7 +23,7 @@ _OVERHEAD_M = 3.0
 _FLAT_M, _SMALL_M = 0.008, 0.04
 """A mesh is divided until each part is this flat and has no hole, or is this small."""
 _HOLE_M2, _HOLE_SHARE = 0.03, 0.3
-_CULL_M = 0.3
+_CULL_M, _FEW_BALLS = 0.3, 8
 
 
 def solids_at(centres_m: Floats, sides_m: Floats, yaws: Floats | float) -> Floats:
@@ -69,6 +70,29 @@ def distance_m(solids: Floats, at: int, x: float, y: float, z: float) -> float:
     if a < 0 and b < 0 and c < 0:
         return float(max(a, b, c))
     return math.sqrt(max(a, 0.0) ** 2 + max(b, 0.0) ** 2 + max(c, 0.0) ** 2)
+
+
+@lean_kernel
+def bounds_m(balls_m: Floats, radii_m: Floats, margin_m: float) -> tuple[Corner, Corner]:
+    """Return the lowest and the highest corner of a box round (n, 3) balls, with a margin."""
+    x = y = z = math.inf
+    a = b = c = -math.inf
+    for ball in range(len(balls_m)):
+        out_m = radii_m[ball] + margin_m
+        x, y, z = min(x, balls_m[ball, 0] - out_m), min(y, balls_m[ball, 1] - out_m), min(z, balls_m[ball, 2] - out_m)
+        a, b, c = max(a, balls_m[ball, 0] + out_m), max(b, balls_m[ball, 1] + out_m), max(c, balls_m[ball, 2] + out_m)
+    return (x, y, z), (a, b, c)
+
+
+@lean_kernel
+def may_touch(solids: Floats, at: int, low_m: Corner, high_m: Corner) -> bool:
+    """Return False if one of some solids is surely outside the box with these corners."""
+    across_m = solids[at, 3] + solids[at, 5]
+    return bool(
+        low_m[0] - across_m <= solids[at, 0] <= high_m[0] + across_m
+        and low_m[2] - across_m <= solids[at, 2] <= high_m[2] + across_m
+        and low_m[1] - solids[at, 4] <= solids[at, 1] <= high_m[1] + solids[at, 4]
+    )
 
 
 @lean_kernel
@@ -151,11 +175,20 @@ def _fill_gaps(solids: Floats, groups_m: Floats, radii_m: Floats, within_m: floa
             for at in range(len(solids)):
                 if distance_m(solids, at, x, y, z) < reach_m + within_m:
                     close[count], count = at, count + 1
-        for index in range(count):
-            for ball in range(len(balls_m)):
-                gap_m = distance_m(solids, close[index], balls_m[ball, 0], balls_m[ball, 1], balls_m[ball, 2])
-                if gap_m - radii_m[ball] <= min(within_m, found_m[group]):
-                    found_m[group] = gap_m - radii_m[ball]
+        _fill_gap(solids, close[:count], balls_m, radii_m, within_m, found_m[group:])
+
+
+@lean_kernel
+def _fill_gap(solids: Floats, close: Ints, balls_m: Floats, radii_m: Floats, within_m: float, found_m: Floats) -> None:
+    """The balls are taken a few at a time, since most solids of a mesh are far from the box round those few."""
+    for first in range(0, len(balls_m), _FEW_BALLS):
+        few_m, few_radii_m = balls_m[first : first + _FEW_BALLS], radii_m[first : first + _FEW_BALLS]
+        low_m, high_m = bounds_m(few_m, few_radii_m, max(min(within_m, found_m[0]), 0.0))
+        for at in close:
+            for ball in range(len(few_m) * may_touch(solids, at, low_m, high_m)):
+                gap_m = distance_m(solids, at, few_m[ball, 0], few_m[ball, 1], few_m[ball, 2]) - few_radii_m[ball]
+                if gap_m <= min(within_m, found_m[0]):
+                    found_m[0] = gap_m
 
 
 @kernel

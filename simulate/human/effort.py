@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.arrays import Floats, Ints
 from ...core.jit import lean_kernel
-from ...core.solids import distance_m, overlap_m
+from ...core.solids import bounds_m, distance_m, may_touch, overlap_m
 from ...core.units import GRAVITY_M_S2
 from . import posture as p
 from .limbs import (
@@ -50,6 +50,8 @@ _SQUAT_KNEE_M = 0.15
 """In the deepest squat a knee is this far above its ankle."""
 _SIGHT_M, _SIGHT_POINTS = 0.05, 6
 _CLOSE_M = 0.002
+_LOAD, _SIGHT = -1, -2
+"""These stand for a ball in a list of pairs."""
 
 
 @lean_kernel
@@ -185,27 +187,59 @@ def fill_collisions(
     for at in range(8):
         solids[0, at] = demand.load[at]
     put(solids, 0, plus(row(solids, 0), hand_shift_m(posture, demand, side), demand.grips[side]))
-    deepest_m, hidden_m, eyes_m = solids[0, 4] - solids[0, 1], 0.0, point(pose, HEAD, (0.0, 0.05, 0.1))
-    way_m = minus((demand.gaze_m[0], demand.gaze_m[1] + _SIGHT_M, demand.gaze_m[2]), eyes_m)
-    for other in range(1, len(solids)):
-        deepest_m = max(deepest_m, overlap_m(solids, 0, solids, other))
-        for at in range(_SIGHT_POINTS * (demand.effort * demand.looks > 0)):
-            x, y, z = plus(eyes_m, way_m, (at + 1) / (_SIGHT_POINTS + 2))
-            hidden_m += max(_SIGHT_M - distance_m(solids, other, x, y, z), 0.0)
-    terms[TERMS] = FIRMLY * max(deepest_m, 0.0) * (solids[0, 3] > 0)
-    terms[TERMS + 1] = weights.sight * demand.effort * demand.looks * hidden_m
     balls = len(human.ball_bones)
     for ball in range(balls):
         put(balls_m, ball, point(pose, human.ball_bones[ball], row(human.balls_m, ball)))
         on_floor = KNEE <= human.ball_bones[ball] <= FOOT + 1 and human.ball_bones[ball] % 3
         terms[TERMS + 2 + ball] = 0.0 if on_floor else FIRMLY * max(human.balls_m[ball, 3] - balls_m[ball, 1], 0.0)
+    eyes_m = point(pose, HEAD, (0.0, 0.05, 0.1))
     if count < 0:
-        count = 0
-        for ball in range(balls):
-            for other in range(-balls * (human.ball_bones[ball] >= ELBOW), len(solids)):
-                if count < len(pairs) and _depth_m(human, balls_m, solids, ball, other) > -_CLOSE_M:
-                    pairs[count, 0], pairs[count, 1], count = ball, other, count + 1
+        count = _fill_pairs(human, demand, eyes_m, solids, balls_m, pairs)
+    deepest_m, hidden_m = solids[0, 4] - solids[0, 1], 0.0
     for at in range(count):
-        depth_m = _depth_m(human, balls_m, solids, pairs[at, 0], pairs[at, 1])
-        terms[TERMS + 2 + pairs[at, 0]] = max(terms[TERMS + 2 + pairs[at, 0]], FIRMLY * depth_m)
+        ball, other = pairs[at, 0], pairs[at, 1]
+        if ball == _LOAD:
+            deepest_m = max(deepest_m, overlap_m(solids, 0, solids, other))
+        elif ball == _SIGHT:
+            hidden_m += _hidden_m(demand, eyes_m, solids, other, _SIGHT_M)
+        else:
+            depth_m = _depth_m(human, balls_m, solids, ball, other)
+            terms[TERMS + 2 + ball] = max(terms[TERMS + 2 + ball], FIRMLY * depth_m)
+    terms[TERMS] = FIRMLY * max(deepest_m, 0.0) * (solids[0, 3] > 0)
+    terms[TERMS + 1] = weights.sight * demand.effort * demand.looks * hidden_m
+    return count
+
+
+@lean_kernel
+def _hidden_m(demand: Any, eyes_m: Vector, solids: Floats, other: int, width_m: float) -> float:
+    """Return how far points along the line of sight come within a width of a solid, in sum."""
+    way_m, hidden_m = minus((demand.gaze_m[0], demand.gaze_m[1] + _SIGHT_M, demand.gaze_m[2]), eyes_m), 0.0
+    for at in range(_SIGHT_POINTS * (demand.effort * demand.looks > 0)):
+        x, y, z = plus(eyes_m, way_m, (at + 1) / (_SIGHT_POINTS + 2))
+        hidden_m += max(width_m - distance_m(solids, other, x, y, z), 0.0)
+    return hidden_m
+
+
+@lean_kernel
+def _fill_pairs(human: Human, demand: Any, eyes_m: Vector, solids: Floats, balls_m: Floats, pairs: Ints) -> int:
+    """Pair each ball, the load and the line of sight with all that it nearly touches, and count the pairs."""
+    count, balls = 0, len(human.ball_bones)
+    low_m, high_m = bounds_m(balls_m, human.balls_m[:, 3], MARGIN_M + _CLOSE_M)
+    for ball in range(balls):
+        for other in range(-balls * (human.ball_bones[ball] >= ELBOW), 1):
+            count = _listed(pairs, count, ball, other, _depth_m(human, balls_m, solids, ball, other) > -_CLOSE_M)
+    for other in range(1, len(solids)):
+        if solids[0, 3] > 0:
+            count = _listed(pairs, count, _LOAD, other, overlap_m(solids, 0, solids, other) > -_CLOSE_M)
+        count = _listed(pairs, count, _SIGHT, other, _hidden_m(demand, eyes_m, solids, other, _SIGHT_M + _CLOSE_M) > 0)
+        for ball in range(balls * may_touch(solids, other, low_m, high_m)):
+            count = _listed(pairs, count, ball, other, _depth_m(human, balls_m, solids, ball, other) > -_CLOSE_M)
+    return count
+
+
+@lean_kernel
+def _listed(pairs: Ints, count: int, one: int, other: int, touches: bool) -> int:
+    if touches and count < len(pairs):
+        pairs[count, 0], pairs[count, 1] = one, other
+        return count + 1
     return count
