@@ -16,7 +16,8 @@ from ..ergonomics.task.rows import Task
 from ..pipeline.online.session import LiveSession
 from ..pipeline.settings import TrackSettings
 from ..results.result import Result
-from ..results.store.entered import STILL_GROWING, Scoring
+from ..results.store.about import STILL_GROWING
+from ..results.store.entered import Scoring
 from ..results.wording import clock
 from .recording import in_place_of, result_of
 from .saving import save_result

@@ -20,7 +20,8 @@ from ..ergonomics.task.files import as_task
 from ..ergonomics.task.rows import NO_TASK, Task
 from ..pipeline.settings import TrackSettings, tracked_body
 from ..results.result import Result
-from ..results.store.entered import Scoring, is_of_another, mark_of, scoring_over, with_entered
+from ..results.store.about import is_of_another, mark_of
+from ..results.store.entered import Scoring, scoring_over, with_entered
 from .saving import save_result
 from .who_is_who import CHOSEN, as_ruled
 

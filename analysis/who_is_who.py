@@ -18,7 +18,8 @@ from ..ergonomics.blocks import blocks
 from ..ergonomics.task.rows import NO_TASK
 from ..ergonomics.timing import frame_durations
 from ..results.result import Result
-from ..results.store.entered import Entered, stored_about
+from ..results.store.about import stored_about
+from ..results.store.entered import Entered
 from ..results.store.files import load_result
 from ..results.store.folder import discard
 from ..results.store.people import DISMISSED, MAIN, everyone_in, free_folder, main_folder, set_aside

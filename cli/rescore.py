@@ -34,7 +34,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..ergonomics.task.files import write_task
     from ..ergonomics.task.rows import NO_TASK
     from ..results.rescoring import editable_task, rescore
-    from ..results.store.entered import Entered, edited_task, stored_about
+    from ..results.store.about import stored_about
+    from ..results.store.entered import Entered, edited_task
     from ..results.store.files import load_result
 
     if options.task and options.no_task:

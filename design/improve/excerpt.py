@@ -12,7 +12,8 @@ from ...ergonomics.actions.kinds import HANDLING
 from ...ergonomics.change import WhatIf
 from ...ergonomics.task.rows import Task, TaskRow
 from ...results.result import Result
-from ...results.store.entered import Entered, stored_about
+from ...results.store.about import stored_about
+from ...results.store.entered import Entered
 from ...results.summary import summary_of
 
 LONG_S = 90.0

@@ -26,7 +26,8 @@ from ...ergonomics.blocks import blocks
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ..result import Result
 from ..summary import summary_of
-from .entered import TASK_FILE, Entered, recording_of, retire_task_file, stored_about, task_of, with_entered
+from .about import recording_of, stored_about
+from .entered import TASK_FILE, Entered, retire_task_file, task_of, with_entered
 from .folder import discard, read_whole, written_folder
 from .frames_table import write_frames
 from .notes import restored_notes, stored_phrases
