@@ -27,6 +27,7 @@ from ..boxes import held_prop, load_thing
 from .stacks import Stacks
 from .stations import PlanError, Station, Stations, cannot, lies_in
 
+_BACK_M = (0.0, 0.15, 0.3, 0.45)
 _STAYS_S = {"lift": 0.3, "reach": 0.4}
 """The time to take hold or to let go, unless the plan gives one."""
 _STROKES_PER_S, _STROKE_M, _WORK_STARTS_S = 0.8, np.array([0.025, 0.01, 0.06]), 0.5
@@ -91,15 +92,25 @@ def _spots_between(stations: list[Station]) -> dict[int, Floats]:
     return {number: (a + b) / 2 for number, (a, b) in spots_m.items() if np.linalg.norm(a - b) < _TWISTS_M}
 
 
+def _waiting(first: Key, chosen: Stations, lying: list[_Lying]) -> Key:
+    """Return the worker at ease before the first work, clear of it and of the loads that the cycle leaves behind."""
+    left = (each.solid for each in lying if each.last >= len(chosen.found))
+    near, ease = np.vstack([chosen.solids(0), first.demand["load"], *left]), eased(first)
+    for back_m in _BACK_M:
+        spot_m = spot_of(ease.posture) - spun(np.array([0, 0, back_m]), ease.posture[p.HEADING])
+        further = ease.standing_at(spot_m, ease.posture[p.HEADING])
+        if not (choice := kept(further, near, FIXED, further.posture)).trouble:
+            return choice.key
+    return kept(ease, near, FIXED, ease.posture).key
+
+
 def _cycle_of(plan: Plan, human: p.Human, chosen: Stations, haste: float = 1.0) -> Cycle:
     """Raise an error that names the first step that cannot be done."""
     hurry = _("To keep the rate, the worker moves {percent:.0f}% faster than people usually do.")
     cycle = Cycle(notes=[hurry(percent=100 * (haste - 1))] * (haste > 1))
     placed = [each for each in chosen.found if np.isfinite(each.key.posture).all()]
     first = placed[0].key if placed else at_ease(human, np.zeros(3), 0.0)
-    # Hands that hang keep clear of what the worker stands close to.
-    near = np.vstack([chosen.solids(0), first.demand["load"]])
-    start = first if first.off_feet else kept(eased(first), near, FIXED, eased(first).posture).key
+    start = first if first.off_feet else _waiting(first, chosen, _lying(plan, chosen.found))
     stations = [each if each in placed else replace(each, key=start) for each in chosen.found]
     lying, key, spans = _lying(plan, stations), start, list[tuple[int, int, int]]()
     ends: list[int] = []
