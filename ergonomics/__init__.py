@@ -9,6 +9,8 @@ from .change import WhatIf
 from .findings import Findings, findings_of
 from .forces.back import l5s1_compression_n
 from .forces.strength import acceptable_effort
+from .hand_day import cumulative_strain_index
+from .lifts.day import variable_lifting_index
 from .lifts.equation import LiftingTask, composite_index, lifting_duration, niosh
 from .lifts.rating import Lift
 from .limiting_joint import JointStrengths
@@ -46,6 +48,7 @@ __all__ = [
     "assess",
     "burden_status",
     "composite_index",
+    "cumulative_strain_index",
     "findings_of",
     "hand_activity_by_speed",
     "hand_activity_level",
@@ -66,5 +69,6 @@ __all__ = [
     "rula",
     "rula_from_scores",
     "strain_index",
+    "variable_lifting_index",
     "write_task",
 ]  # fmt: skip

@@ -61,22 +61,40 @@ ANGLE_LABELS = {
     "hand_reach_m": _("Hand reach"),
 }
 BURDEN_CRITERIA = {
-    1: _("4 h of intensive keyboard or mouse work"),
-    2: _("2 h of one movement repeated with neck, shoulder, elbow, wrist or hand"),
-    3: _("2 h with a hand over the head, or an elbow raised, away from or behind the trunk"),
-    4: _("2 h with neck or back bent or twisted, unsupported"),
-    5: _("2 h squatting or with knees bent"),
-    6: _("2 h pinching 1 kg, or with 2 kg of force, in one hand"),
-    7: _("2 h holding 4.5 kg, or gripping as hard, in one hand"),
-    8: _("10 lifts of 25 kg"),
-    9: _("25 lifts of 10 kg below the knee, above the shoulder or at arm's length"),
-    10: _("2 h lifting 4.5 kg twice a minute"),
-    11: _("2 h striking with hand or knee, 10 times an hour"),
+    1: _("Intensive use of a keyboard or a mouse, for data entry or the like, for 4 hours or more a day"),
+    2: _("Repeating the same movement with the neck, shoulder, elbow, wrist or hand for 2 hours or more a day in all"),
+    3: _(
+        "Work for 2 hours or more a day in all with a hand above the head, an elbow above the shoulder, an elbow "
+        "lifted away from the trunk, or an elbow behind the trunk"
+    ),
+    4: _(
+        "Work for 2 hours or more a day in all with the neck or the back bent or twisted, either unsupported or "
+        "where the posture cannot be changed at will"
+    ),
+    5: _("Work for 2 hours or more a day in all while squatting or with the knees bent"),
+    6: _(
+        "For 2 hours or more a day in all, unsupported, picking up and moving 1 kg or more with the fingers of one "
+        "hand, or gripping with the fingers of one hand with a force of 2 kg or more"
+    ),
+    7: _(
+        "For 2 hours or more a day in all, unsupported, lifting 4.5 kg or more with one hand, or gripping with the "
+        "same force"
+    ),
+    8: _("Lifting 25 kg or more, 10 times or more a day"),
+    9: _(
+        "Lifting 10 kg or more from below the knees, above the shoulders or with the arms stretched out, 25 times or "
+        "more a day"
+    ),
+    10: _("Lifting 4.5 kg or more, twice or more a minute, for 2 hours or more a day in all"),
+    11: _("Striking repeatedly with a hand or a knee, 10 times or more an hour, for 2 hours or more a day in all"),
 }
+"""Article 3 of Notice 2020-12. The Korean is the notice's own text, and the English is our translation."""
+BURDEN_PROVISO = _("Short-term work and intermittent work are excepted.")
 BURDEN_LABELS = {
     "applies": _("Applies"),
     "does_not_apply": _("Does not apply"),
     "needs_input": _("Needs input"),
+    "proposed": _("Proposed"),
 }
 NEEDS = {
     "load_kg": _("load"),
@@ -105,6 +123,7 @@ NEEDS = {
     "handling": _("whether the stated force is a push or a pull, since none was found"),
     "mass_kg": _("the worker's body mass"),
     "lift": _("where a lift starts and ends"),
+    "ruling": _("your ruling in a study"),
     "longer_recording": _("a minute or more of recording"),
 }
 KIND_LABELS = {

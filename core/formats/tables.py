@@ -121,7 +121,8 @@ def read_table(
 def read_tables(path: Path, kinds: Mapping[str, Mapping[str, Iterable[str]]]) -> list[tuple[str, Table | None]]:
     """Read every sheet, or a CSV file, as the kind of table whose columns its header fits best.
 
-    Return each with its kind; or, if it fits none, None with its title.
+    Return each with its kind; or, if it fits none, None with its title. These tables begin with names, and a name may
+    begin with #. So a comment is only a line of a CSV file that has no other cell.
     """
     known = {kind: _known(spellings) for kind, spellings in kinds.items()}
     separator, lines = _table_lines(path, {key: name for each in known.values() for key, name in each.items()})
@@ -131,7 +132,9 @@ def read_tables(path: Path, kinds: Mapping[str, Mapping[str, Iterable[str]]]) ->
         kind, place = max(fits, key=fits.__getitem__), path.with_name(f"{path.name} [{title}]") if title else path
         if sheet:
             found.append(
-                (kind, _table(place, separator, sheet, kinds[kind], ())) if fits[kind][0] > 1 else (title, None)
+                (kind, _table(place, separator, sheet, kinds[kind], (), of_names=True))
+                if fits[kind][0] > 1
+                else (title, None)
             )
     return found
 
@@ -141,7 +144,13 @@ def _known(spellings: Mapping[str, Iterable[str]]) -> dict[str, str]:
 
 
 def _table(
-    path: Path, separator: str, lines: Lines, spellings: Mapping[str, Iterable[str]], required: Collection[str]
+    path: Path,
+    separator: str,
+    lines: Lines,
+    spellings: Mapping[str, Iterable[str]],
+    required: Collection[str],
+    *,
+    of_names: bool = False,
 ) -> Table:
     known = _known(spellings)
     start = _header_index(lines, known)[1]
@@ -165,12 +174,16 @@ def _table(
                 header=", ".join(header),
             )
         )
+
+    def is_comment(cells: Sequence[str]) -> bool:
+        return _is_comment(cells) and (not of_names or (bool(separator) and not any(cells[1:])))
+
     for line, cells in lines[start + 1 :]:
         # Under a column of numbers it is a row that was switched off. Under a name, it may be the name.
-        if _is_comment(cells) and any(map(_is_number, cells[1:])) and not re.search(r"_[a-z]{1,3}$", names[0]):
+        if is_comment(cells) and any(map(_is_number, cells[1:])) and not re.search(r"_[a-z]{1,3}$", names[0]):
             problem = _("{text!r} starts with # like a comment, and has values like a row. Remove the # or the row.")
             raise Row(path, line, {}).error(problem(text=cells[0]))
-    body = [(line, cells) for line, cells in lines[start + 1 :] if cells != header and not _is_comment(cells)]
+    body = [(line, cells) for line, cells in lines[start + 1 :] if cells != header and not is_comment(cells)]
     mark = _decimal_mark(body, separator) if separator else "."
     rows = tuple(Row(path, line, dict(zip(names, cells, strict=False)), mark) for line, cells in body)
     for row, (_line, cells) in zip(rows, body, strict=True):

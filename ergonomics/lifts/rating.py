@@ -147,7 +147,12 @@ def limit_risk(limit: WeightLimit) -> int | None:
     """
     if limit.index is None:
         return None if limit.rwl else 3
-    return 3 if limit.index > 3 else OVER_LIMIT if limit.index > 1 else 1
+    return index_risk(limit.index)
+
+
+def index_risk(index: float) -> int:
+    """Return the risk of a lifting index."""
+    return 3 if index > 3 + 1e-9 else OVER_LIMIT if index > 1 + 1e-9 else 1
 
 
 def rated_lifts(
@@ -162,15 +167,15 @@ def rated_lifts(
     """``exposure_s`` is each frame's share of the observed time."""
     rows = [conditions.at((move.first + move.last) // 2) for move in moves]
     rates = _rates_per_min(motion.time_s, moves, rows, conditions, exposure_s)
-    # Tasks that lift follow one another, unless they say how long a spell lasts.
-    day_hours = sum({row.name: row.hours_per_day or 0 for row in rows if row.lifting_hours is None}.values())
+    # Tasks that lift follow one another, unless they state their spells and the rest between them.
+    day_hours = sum({row.name: row.hours_per_day or 0 for row in rows if _spell_hours(row) is None}.values())
     off_feet, lifts = support.seated | support.kneeling, []
     for move, row, (count, seen_per_min) in releasing(zip(moves, rows, rates, strict=True)):
         frames, hands = [move.first, move.last], row.hands or move.hands
         origin, destination = (
             lift_end(motion, slice(move.first, move.last + 1), hands, errors, row, end) for end in ENDS
         )
-        hours = row.lifting_hours if row.lifting_hours is not None else row.hours_per_day and day_hours
+        hours = spell if (spell := _spell_hours(row)) is not None else row.hours_per_day and day_hours
         duration = _duration(hours or 0, row, settings)
         carried_at_m = move.carry and float(np.median(motion.joints_m[slice(*move.carry), HANDS, 1].min(1)))
         rise_m, lasts_s = abs(destination.v_m - origin.v_m), destination.time_s - origin.time_s
@@ -209,11 +214,16 @@ def typed_limit(row: TaskRow, settings: ScoreSettings) -> tuple[WeightLimit, tup
         h_cm, v_cm, a_deg = (getattr(row, f"{name}_{size}") for size in ("h_cm", "v_cm", "a_deg"))
         return LiftEnd(0, 0.0, (h_cm or row.origin_h_cm or 0) / 100, (v_cm or 0) / 100, a_deg or 0)
 
-    duration = _duration((row.hours_per_day or 0) if row.lifting_hours is None else row.lifting_hours, row, settings)
+    duration = _duration(_spell_hours(row) or row.hours_per_day or 0, row, settings)
     ends = end("origin"), end("destination")
     limits = _limits(ends, row, settings, row.lifts_per_min or 0, duration or "long", row.grip or "good")
     reasons = {"one_hand": row.hands in ("left", "right"), "over_8_hours": duration is None}
     return limits[_worse_end(row, limits)], tuple(name for name in reasons if reasons[name])
+
+
+def _spell_hours(row: TaskRow) -> float | None:
+    """Spells with no stated rest between them run together, for all of the task's hours."""
+    return row.lifting_hours if row.recovery_hours is not None or row.hours_per_day is None else None
 
 
 def _duration(hours: float, row: TaskRow, settings: ScoreSettings) -> str | None:

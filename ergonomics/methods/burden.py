@@ -2,7 +2,8 @@
 
 Each is counted twice: the least that the recording and the task file make certain, and the most that they leave
 possible. It applies if the least reaches the threshold, and does not if the most stays below it. Only what the
-assessor states, or a minute's view of a task whose hours are stated, makes anything impossible.
+assessor states, or a minute's view of a task whose hours are stated, makes anything certain or impossible. From a
+shorter view the camera only proposes.
 """
 
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ _ASKED = {
     **dict.fromkeys((8, 9, 10), ("load_kg", "lifts_per_min")),
 }
 _HAND_WORK = {1: "keyboard", 6: "pinch", 11: "striking"}
+_WORDS = _HAND_WORK | {2: "repetitive", 7: "forceful"}
 _UNSEEN = (*_HAND_WORK, 7)
 """No length of recording settles these."""
 _FREQUENT_PER_MIN = 2
@@ -64,7 +66,14 @@ class Burden:
     marked_share: float
     """Of the possible, how much rests on template joints."""
     needs: tuple[str, ...]
-    """What would settle it: columns of the task file, a ``lift`` row, or a ``longer_recording``."""
+    """What would settle it: columns of the task file, a ``lift`` row, a ``longer_recording``, or a ``ruling``."""
+    likely: float = 0.0
+    """Hours or lifts a day, if the rest of each task is like its recording."""
+
+    @property
+    def proposed(self) -> bool:
+        """Whether a short recording suggests it, so that it waits for the assessor's ruling."""
+        return self.status == "needs_input" and burden_status(self.number, self.likely) == "applies"
 
     @property
     def status(self) -> str:
@@ -90,14 +99,17 @@ def burden_tasks(work: ObservedWork) -> tuple[Burden, ...]:
         stated, allowed, unwatched = _as_stated(work, number, possible)
         low, ceiling = np.maximum(low, day.mean(stated)), np.maximum(high, day.mean(allowed))
         short = 3600 * day.seen_h < _SAMPLE_S - 1e-3
+        likely, low = low, np.where(short & ~day.open_ended, day.mean(np.maximum(stated, _said(work, number))), low)
         high = np.where(short & ~day.open_ended, ceiling, np.maximum(high, day.mean(allowed * unwatched)))
         unknown = day.spare_h * ceiling[day.open_ended].max(initial=0) + day.unseen_h * (_ANY_RATE if counted else 1)
-        least, most = float(day.hours @ low), float(day.hours @ np.maximum(low, high) + unknown)
+        least, most = float(day.hours @ low), float(day.hours @ np.maximum(likely, high) + unknown)
         seen, perhaps, hidden = (float(np.sum(amount * flags)) for flags in (certain, possible, possible & marked))
         needs = _needs(work, number, (allowed > 0) & work.scored) * bool(ceiling.sum() > low.sum())
         needs += ("hours_per_day",) * bool(unknown > 0)
         needs += ("longer_recording",) * bool((short & (ceiling > low)).any() and number not in _UNSEEN)
-        burdens.append(Burden(number, least, most, seen, perhaps, hidden / max(perhaps, 1e-9), needs))
+        needs += ("ruling",) * bool((likely > low).any() or (number == 4 and perhaps > seen))
+        marked_share = hidden / max(perhaps, 1e-9)
+        burdens.append(Burden(number, least, most, seen, perhaps, marked_share, needs, float(day.hours @ likely)))
     return tuple(burdens)
 
 
@@ -166,22 +178,26 @@ def _evidence(work: ObservedWork) -> dict[int, tuple[Bools, Bools, Bools]]:
     """By task, the frames that certainly count, that may, and that are marked. A lift counts on its first frame."""
     each, (neck, trunk, left, right, legs) = work.conditions.each, work.marked
     unmarked, unsaid = np.zeros_like(legs), each(lambda row: row.hand_work is None)
-
-    def said(word: str) -> Bools:
-        return each(lambda row: word in (row.hand_work or ()))
-
-    repeated = _repeated(work) | said("repetitive")
+    repeated, one_hand = _repeated(work) | _said(work, 2), _said(work, 7)
     raised, bent, bowed, low = _postures(work)
-    one_hand = said("forceful") | each(lambda row: row.hands in ("left", "right") and (row.load_kg or 0) >= LOADS_KG[7])
-    evidence = {number: (said(word), said(word) | unsaid, unmarked) for number, word in _HAND_WORK.items()}
+    evidence = {number: (_said(work, number), _said(work, number) | unsaid, unmarked) for number in _HAND_WORK}
     evidence[2] = (repeated, repeated | unsaid, repeated & (left | right))
     evidence[3] = (raised, raised, left | right)
-    unsupported = each(lambda row: row.support in ("none", "arms"))
-    perhaps = unsupported | each(lambda row: row.support is None)
-    evidence[4] = (bowed | bent & unsupported, bowed | bent & perhaps, neck | trunk)  # Nothing supports the neck.
+    # Nothing supports the neck. A back that is supported still counts if the worker cannot change the posture.
+    evidence[4] = (bowed | bent & each(lambda row: row.support in ("none", "arms")), bowed | bent, neck | trunk)
     evidence[5] = (low, low, legs)
     evidence[7] = (one_hand, one_hand | each(lambda row: row.hands != "both" and _may_weigh(row, 7)), unmarked)
     return evidence | {number: _lifted(work, number) for number in (8, 9, 10)}
+
+
+def _said(work: ObservedWork, number: int) -> Bools:
+    """Return the frames whose task itself says that their hand work is this burden task."""
+    return work.conditions.each(lambda row: _says(row, number))
+
+
+def _says(row: TaskRow, number: int) -> bool:
+    one_hand = number == 7 and row.hands in ("left", "right") and (row.load_kg or 0) >= LOADS_KG[7]
+    return one_hand or _WORDS.get(number) in (row.hand_work or ())
 
 
 def _may_weigh(row: TaskRow, number: int) -> bool:
@@ -266,9 +282,6 @@ def _per_hour(row: TaskRow) -> float:
 def typed_rates(row: TaskRow) -> dict[int, tuple[float, float]]:
     """Return the least and the most that an hour of work with no recording adds to each task."""
 
-    def by_word(word: str, certain: bool = False) -> tuple[float, float]:
-        return (1, 1) if certain or word in (row.hand_work or ()) else (0, row.hand_work is None)
-
     def lifted(number: int, per_hour: float, *, certain: bool = True) -> tuple[float, float]:
         most = per_hour * _may_weigh(row, number)
         return most * (certain and None not in (row.load_kg, row.lifts_per_min)), most
@@ -277,10 +290,11 @@ def typed_rates(row: TaskRow) -> dict[int, tuple[float, float]]:
         _per_hour(row),
         (row.origin_v_cm, row.destination_v_cm),
     )
-    one_hand = row.hands in ("left", "right") and (row.load_kg or 0) >= LOADS_KG[7]
     awkward = any(each is not None and not _KNEE_CM <= each <= _SHOULDER_CM for each in heights_cm)
-    rates = {number: by_word(word) for number, word in _HAND_WORK.items()} | dict.fromkeys((3, 4, 5), (0.0, 1.0))
-    rates |= {2: by_word("repetitive"), 7: by_word("forceful", one_hand), 8: lifted(8, per_hour)}
+    rates = {
+        number: (float(_says(row, number)), float(_says(row, number) or row.hand_work is None)) for number in _WORDS
+    }
+    rates |= dict.fromkeys((3, 4, 5), (0.0, 1.0)) | {8: lifted(8, per_hour)}
     rates |= {9: lifted(9, per_hour, certain=awkward), 10: lifted(10, per_hour >= 60 * _FREQUENT_PER_MIN)}
     return dict(sorted(rates.items()))
 
@@ -296,7 +310,11 @@ def _rate(work: ObservedWork, _segments: Sequence[Segment]) -> Finding:
     return Finding(
         risk=None,
         meaning=_("Applies: {applies}. Needs input: {open}.", applies=listed("applies"), open=listed("needs_input")),
-        summary={"burden_tasks": [asdict(burden) | {"status": burden.status} for burden in burdens]},
+        summary={
+            "burden_tasks": [
+                asdict(burden) | {"status": burden.status, "proposed": burden.proposed} for burden in burdens
+            ]
+        },
         details=burdens,
     )
 

@@ -9,7 +9,8 @@ from ..settings import ScoreSettings
 from .entry import require_within
 from .hands import HandRating, hand_method
 
-_LEAST_HOURS = 4
+LEAST_HOURS = 4
+TOO_SHORT = _("It is for a task of 4 hours a day or more")
 
 
 def hand_activity_level(*, per_min: float, duty_percent: float) -> float:
@@ -33,11 +34,19 @@ def hand_force_limits(level: float) -> tuple[float, float]:
     return max(3.6 - 0.56 * level, 0), max(5.6 - 0.56 * level, 0)
 
 
+def level_of(hand: HandWork) -> float:
+    """Return the level of a hand whose pace and duty are known."""
+    return hand_activity_level(per_min=hand.per_min or 0, duty_percent=max(hand.duty_percent or 0, 1))
+
+
 def _rate(hand: HandWork, settings: ScoreSettings) -> HandRating:
-    effort = hand.conditions.effort or 0
-    if (hand.conditions.hours_per_day or 0) < _LEAST_HOURS:
-        return HandRating(_("It is for a task of 4 hours a day or more"))
-    level = hand_activity_level(per_min=hand.per_min or 0, duty_percent=max(hand.duty_percent or 0, 1))
+    if (hand.conditions.hours_per_day or 0) < LEAST_HOURS:
+        return HandRating(TOO_SHORT)
+    return activity_rating(level_of(hand), hand.conditions.effort or 0)
+
+
+def activity_rating(level: float, effort: float) -> HandRating:
+    """Return what an effort means at a level of activity."""
     action, threshold = hand_force_limits(level)
     risk = 3 if effort > threshold else 2 if effort > action else 0
     meaning = {
@@ -45,7 +54,7 @@ def _rate(hand: HandWork, settings: ScoreSettings) -> HandRating:
         2: _("An effort of {effort:g} is over the action limit of {action:.1f}: watch it, and improve the task"),
         3: _("An effort of {effort:g} is over the threshold limit of {threshold:.1f}: redesign the task"),
     }[risk]
-    return HandRating(meaning(effort=effort, action=action, threshold=threshold), risk, level)
+    return HandRating(meaning(effort=round(effort, 1), action=action, threshold=threshold), risk, level)
 
 
 HAND_ACTIVITY = hand_method("hand_activity", _("ACGIH hand activity"), 1, _rate, in_plan=False)

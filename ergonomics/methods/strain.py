@@ -1,12 +1,14 @@
 """The Revised Strain Index of one hand (Garg, Moore and Kapellusch, 2017)."""
 
 import math
+from dataclasses import replace
 
 from ...core.errors import InputError
 from ...core.language import _
 from ..hand_work import HandWork
 from ..settings import ScoreSettings
 from ..task.conditions import WRIST_DEG
+from ..task.rows import TaskRow
 from .entry import require_within
 from .hands import HandRating, hand_method
 
@@ -29,26 +31,52 @@ def strain_index(
     rate = 0.1 + 0.25 * per_min if per_min <= 90 else 0.00334 * per_min**1.96
     length = 0.45 + 0.31 * seconds if seconds <= 60 else 19.17 * math.log(seconds) - 59.44
     posture = max(1.2 * math.exp(0.009 * flexion_deg) - 0.2, 1 + 0.00028 * max(extension_deg - 30, 0) ** 2)
-    day = 0.2 if hours <= 0.05 else 0.042 * hours + 0.09 * math.log(hours) + 0.477
-    return float(intensity * rate * length * posture * day)
+    return float(intensity * rate * length * posture * hours_multiplier(hours))
 
 
-def _rate(hand: HandWork, settings: ScoreSettings) -> HandRating:
+def hours_multiplier(hours: float) -> float:
+    """Return the factor for a task's hours a day. It is 1 at 8 hours."""
+    return 0.2 if hours <= 0.05 else 0.042 * hours + 0.09 * math.log(hours) + 0.477
+
+
+def strain_per_day(hand: HandWork) -> float | None:
+    """Return a hand's index without the factor for its hours; None if it makes no exertion."""
     row = hand.conditions
     if not (row.effort and hand.per_min and hand.duty_percent):
-        return HandRating(_("The hands make no exertion"))
-    typed = row.wrist_flexion_deg is not None or row.wrist_extension_deg is not None
+        return None
     index = strain_index(
         effort=row.effort,
         per_min=hand.per_min,
         seconds=0.6 * hand.duty_percent / hand.per_min,
-        hours=row.hours_per_day or 0,
-        flexion_deg=(row.wrist_flexion_deg or 0) if typed else max(WRIST_DEG.get(w, 0) for w in row.wrist or ("",)),
+        hours=8,
+        flexion_deg=(row.wrist_flexion_deg or 0) if _has_angle(row) else _flexion_in_words_deg(row),
         extension_deg=row.wrist_extension_deg or 0,
     )
-    if index > settings.strain_index_limit:
+    return index / hours_multiplier(8)
+
+
+def strain_rating(index: float, limit: float) -> HandRating:
+    """Return what an index means."""
+    if index > limit:
         return HandRating(_("Hazardous to hand and wrist: lower the force or the pace"), 3, index)
-    return HandRating(_("Safe") if typed or row.wrist else _("Safe with a straight wrist"), 0, index)
+    return HandRating(_("Safe"), 0, index)
+
+
+def _has_angle(row: TaskRow) -> bool:
+    return row.wrist_flexion_deg is not None or row.wrist_extension_deg is not None
+
+
+def _flexion_in_words_deg(row: TaskRow) -> float:
+    return max(WRIST_DEG.get(word, 0) for word in row.wrist or ("",))
+
+
+def _rate(hand: HandWork, settings: ScoreSettings) -> HandRating:
+    row = hand.conditions
+    if (strain := strain_per_day(hand)) is None:
+        return HandRating(_("The hands make no exertion"))
+    rating = strain_rating(strain * hours_multiplier(row.hours_per_day or 0), settings.strain_index_limit)
+    assumed = not (rating.risk or _has_angle(row) or row.wrist)
+    return replace(rating, meaning=_("Safe with a straight wrist")) if assumed else rating
 
 
 STRAIN = hand_method("strain_index", _("Revised Strain Index"), 1, _rate)

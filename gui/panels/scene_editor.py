@@ -14,7 +14,7 @@ from imgui_bundle import imgui
 from ...body.kinematics import heading
 from ...core.arrays import Floats
 from ...core.errors import InputError
-from ...core.language import _, joined
+from ...core.language import _, in_context, joined
 from ...core.things import FURNITURE, Thing, Things, in_a_free_place, with_things
 from ...core.units import LENGTHS_M, require_centimetres
 from ...ergonomics.angles import ANKLES, HANDS
@@ -157,7 +157,9 @@ class SceneEditor:
 
     def _form(self, at: int) -> None:
         ui, thing = self._ui, self.things[at]
-        ui.field(_("Name"), thing.name, lambda text: self._change(at, name=text.strip()), thing.label, 110)
+        ui.field(
+            in_context("thing", "Name"), thing.name, lambda text: self._change(at, name=text.strip()), thing.label, 110
+        )
         for phrase, (name, axis, factor) in _FIELDS.items():
             if name == "place_m" or not thing.mesh:
                 value = (thing.place_m if name == "place_m" else thing.sides_m)[axis]

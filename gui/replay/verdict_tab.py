@@ -158,7 +158,10 @@ class VerdictTab:
         ui = self._ui
         for burden in self._context.result.findings.burdens:
             open_ = burden.status == "needs_input"
-            said = joined(": ", (BURDEN_LABELS[burden.status], *[needs_text(burden.needs)] * open_))
+            said = joined(
+                ": ",
+                (BURDEN_LABELS["proposed" if burden.proposed else burden.status], *[needs_text(burden.needs)] * open_),
+            )
             colour = theme.DANGER if burden.status == "applies" else theme.TEXT if open_ else theme.FAINT
             ui.write(joined(".  ", (burden.number, said)), colour, wrapped=True)
             ui.tip(BURDEN_CRITERIA[burden.number])

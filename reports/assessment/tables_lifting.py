@@ -110,7 +110,7 @@ def burden_table(result: Result) -> Table:
     ]
     notes = [
         _(
-            "After Ministry of Employment and Labor Notice 2020-12, from secondary sources. The day's figure "
+            "The criteria are those of Ministry of Employment and Labor Notice 2020-12. The day's figure "
             "runs from what is certain to what is possible; a task applies if the first reaches its criterion, "
             "and does not if the second stays below, which takes stated hours and values. "
             "Work that ends within two months, or is done on at most 60 "
@@ -134,6 +134,6 @@ def _burden_row(burden: Burden) -> list[Cell | str]:
     amounts = dict.fromkeys(f"{amount:,.{0 if counted else 1}f}" for amount in (burden.least, burden.most))
     day = (_("{amount} lifts") if counted else _("{amount} h"))(amount="–".join(amounts))
     needs = needs_text(burden.needs) if burden.status == "needs_input" else ""
-    status = Cell(BURDEN_LABELS[burden.status], bold=burden.status == "applies")
+    status = Cell(BURDEN_LABELS["proposed" if burden.proposed else burden.status], bold=burden.status == "applies")
     criterion = BURDEN_CRITERIA[burden.number]
     return [number(burden.number), criterion, marked(seen, burden.marked_share > 0.5), day, status, needs]

@@ -29,7 +29,7 @@ def test_an_error_is_korean_down_to_its_parts(korean, clip, capsys):
     assert main(["convert", "a.npz", "b.mcap"]) == 1
     assert capsys.readouterr().err.startswith(
         "ergodepth: a.npz에 깊이 단위, 프레임 시각 정보가 없습니다. "
-        "다음 옵션을 주십시오: --depth-unit-m (밀리미터는 0.001), --fps."
+        "다음 옵션을 지정하십시오: --depth-unit-m (밀리미터는 0.001), --fps."
     )
 
 

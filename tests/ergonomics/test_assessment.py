@@ -115,7 +115,7 @@ def test_burden_tasks_are_extrapolated_to_the_day(acted, body):
     ]
     assert [statuses(hours_per_day=hours)[5] for hours in (4.9, 5)] == ["does_not_apply", "applies"]
     assert [statuses(hours_per_day=8, support=word)[4] for word in (None, "none", "trunk")] == [
-        "needs_input", "applies", "does_not_apply",
+        "needs_input", "applies", "needs_input",
     ]  # fmt: skip
     assert [statuses(hours_per_day=4, hand_work=word)[1] for word in ("keyboard", "none")] == [
         "applies",

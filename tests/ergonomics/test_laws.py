@@ -125,13 +125,13 @@ def test_seconds_clear_nothing_and_typed_lifts_count_unseen(acted, body):
     assert statuses(hours_per_day=8, load_kg=4)[6:10] == [0] * 4
 
 
-def test_trunk_support_does_not_clear_a_bent_neck(acted, body):
+def test_trunk_support_clears_neither_a_bent_neck_nor_a_back_that_may_be_fixed(acted, body):
     task = Task((TaskRow(hours_per_day=8, support="trunk"),))
     found = [
         findings_of(assess(acted((each, 60), fps=1), body, task)).burdens[3].status
         for each in (Stance(30), Stance(neck=(30, 0, 0)))
     ]
-    assert found == ["does_not_apply", "applies"]
+    assert found == ["needs_input", "applies"]
 
 
 def test_a_lift_needs_a_load_that_is_seen_or_stated(short_cycle):

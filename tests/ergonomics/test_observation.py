@@ -209,8 +209,16 @@ def test_two_hours_of_a_posture_settle_every_burden_task(acted, body, stance, ro
 def test_an_open_burden_task_names_what_would_settle_it(acted, body):
     findings = findings_of(assess(acted((BENT, 60), fps=1), body, Task((TaskRow(hours_per_day=5, lifts_per_min=0),))))
     needs = {each.number: each.needs for each in findings.burdens if each.status == "needs_input"}
-    assert needs == dict.fromkeys((1, 2, 6, 11), ("hand_work",)) | {4: ("support",), 7: ("load_kg", "hands")}
+    assert needs == dict.fromkeys((1, 2, 6, 11), ("hand_work",)) | {4: ("support", "ruling"), 7: ("load_kg", "hands")}
     assert findings.by_method["burden"].meaning == "Applies: none. Needs input: no. 1, 2, 4, 6, 7, 11."
+
+
+def test_a_short_recording_only_proposes_and_what_is_stated_still_applies(acted, body):
+    task = Task((TaskRow(hours_per_day=8, support="none", hand_work=("keyboard",)),))
+    short, long = (findings_of(assess(acted((BENT, seconds), fps=1), body, task)).burdens for seconds in (6, 60))
+    assert (short[3].status, short[3].proposed, short[3].least) == ("needs_input", True, 0)
+    assert (long[3].status, long[3].proposed) == ("applies", False)
+    assert short[0].status == "applies" and not short[4].proposed
 
 
 def test_a_days_hours_come_from_the_task_and_what_was_not_filmed_stays_possible(acted, body):

@@ -32,7 +32,7 @@ def test_in_korean_no_panel_and_no_error_is_left_in_english(reviewing, folder):
             written |= set(user.texts)
         user.click("It is a lift")
         user.enter("Load, kg", "heavy")
-        assert user.window.ui.notice == ("'heavy'은(는) 숫자가 아닙니다.", True)
+        assert user.window.ui.notice == ("'heavy' 값은 숫자가 아닙니다.", True)
         user.press("F1")
         written |= set(user.texts)
     assert {"높이 이동, cm", "시점 H, cm", "실행 취소"} <= written
