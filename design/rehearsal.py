@@ -36,16 +36,24 @@ class RehearsalParameters:
     """A hidden hand that is guessed this near to the other's mirror image is taken to be there."""
     still_s: float = 0.3
     still_m_per_s: float = 0.16
-    """Hands are at rest if the point between them gets on no faster than this, over ``still_s``."""
+    """Hands are at rest if the point between them gets on no faster than this, over ``still_s``.
+
+    Hidden hands are also at rest while both shoulders are.
+    """
+    walks_m_per_s: float = 0.4
+    """Nobody takes a box while a shoulder moves faster."""
     stirs_m: float = 0.06
     """A box stays where it is until the hands have gone this far."""
     lifted_m: float = 0.15
     """A box that has not gone this far was only touched."""
+    put_back_m: float = 0.3
+    """Nor is it put back where it was until it has gone this far."""
     over_m: float = 0.08
     under_m: float = 0.15
     """A box is on a support if its bottom is no further over or under the top than these."""
+    hidden_over_m: float = 0.25
     hidden_under_m: float = 0.35
-    """The same while a hand is hidden. Hidden hands are guessed too low, and they never let go."""
+    """The same while a hand is hidden. Hidden hands are guessed badly, and they never let go."""
     slips_m: float = 0.25
     """Hands whose distance changes by more have let go."""
     ahead_m: float = 0.15
@@ -112,7 +120,7 @@ class Rehearsal:
         self._things: list[Thing] = []
         self._holding: Handled | None = None
         self._recent: deque[Floats] = deque()
-        """The point between the hands, with its time."""
+        """The point between the hands, both shoulders, and their time."""
         self._time_s, self._gone_m, self._firm_s, self._touched_s = -math.inf, 0.0, 0.0, -math.inf
         self._grasped_m, self._lowest_m = np.zeros(3), math.inf
         """Where the hands last rested on the box that they hold, and how low they have been since they took it."""
@@ -154,13 +162,15 @@ class Rehearsal:
 
     def _step(self, time_s: float, joints_m: Floats, *, seen: bool) -> None:
         rules, hands_m = REHEARSAL, joints_m[HANDS]
-        still = self._is_still(time_s, hands_m.mean(0))
+        hands_m_per_s, body_m_per_s = self._speeds(time_s, joints_m)
+        still = hands_m_per_s < rules.still_m_per_s and body_m_per_s < rules.walks_m_per_s
         ahead_m = (hands_m.mean(0) - joints_m[HIPS].mean(0)) @ facing(*joints_m[HIPS])
         if holding := self._holding:
             slips = abs(np.linalg.norm(hands_m[0] - hands_m[1]) - holding.apart_m) > rules.slips_m
             if not seen or (ahead_m > rules.ahead_m and not slips):
                 self._firm_s = time_s
-            self._carry(holding, time_s, joints_m, still=still, seen=seen)
+            pauses = not seen and body_m_per_s < rules.still_m_per_s
+            self._carry(holding, time_s, joints_m, still=still or pauses, seen=seen)
             return
         box = next((at for at, each in enumerate(self._things) if each.mass_kg and _is_between(each, hands_m)), None)
         # Hands that have set a box down must leave it before they can take it again. Until then they may adjust it.
@@ -174,15 +184,16 @@ class Rehearsal:
             self._lowest_m = math.inf
             self._grasp(box, time_s, joints_m)
 
-    def _is_still(self, time_s: float, middle_m: Floats) -> bool:
-        """Compare the two halves of the last moments, so that the tracker's jitter cancels."""
-        self._recent.append(np.append(middle_m, time_s))
-        while len(self._recent) > 2 and time_s - self._recent[1][3] >= REHEARSAL.still_s:
+    def _speeds(self, time_s: float, joints_m: Floats) -> tuple[float, float]:
+        """Return the hands' and the shoulders'. Compare two halves of the last moments, so that jitter cancels."""
+        self._recent.append(np.r_[joints_m[HANDS].mean(0), joints_m[SHOULDERS].ravel(), time_s])
+        while len(self._recent) > 2 and time_s - self._recent[1][-1] >= REHEARSAL.still_s:
             self._recent.popleft()
-        if not REHEARSAL.still_s <= time_s - self._recent[0][3] + 1e-6 < 3 * REHEARSAL.still_s:
-            return False
+        if not REHEARSAL.still_s <= time_s - self._recent[0][-1] + 1e-6 < 3 * REHEARSAL.still_s:
+            return math.inf, math.inf
         before, after = (each.mean(0) for each in np.array_split(np.array(self._recent), 2))
-        return bool(np.linalg.norm((after - before)[:3]) < REHEARSAL.still_m_per_s * (after - before)[3])
+        hands, *shoulders = np.linalg.norm((after - before)[:-1].reshape(3, 3), axis=1) / (after - before)[-1]
+        return hands, max(shoulders)
 
     def _grasp(self, box: int, time_s: float, joints_m: Floats) -> None:
         """A box that is held by an edge slips towards the middle of the hands."""
@@ -218,7 +229,8 @@ class Rehearsal:
         (x, y, z), under_m = box.place_m, rules.under_m if seen else rules.hidden_under_m
         others = solids_of(each for at, each in enumerate(self._things) if at != move.box)
         top_m = top_under(others, np.array(box.place_m), min(box.sides_m[::2]), y + under_m)
-        if y - top_m < rules.over_m:
+        touched = math.dist((x, top_m, z), move.origin.place_m) < rules.put_back_m and self._gone_m < rules.put_back_m
+        if y - top_m < (rules.over_m if seen else rules.hidden_over_m) and not touched:
             self._things[move.box] = box = replace(box, place_m=(x, top_m, z))
             done = replace(move, destination=box, release_s=time_s - rules.still_s / 2)
             self.lifts, self._holding, self._touched_s = (*earlier, done), None, time_s
