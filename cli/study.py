@@ -21,10 +21,11 @@ _ACTIONS = {
     "read": "take in a workbook or a CSV file",
     "set": "add or change a row",
     "remove": "take out a row",
-    "symptoms": "take in the answers to the symptom questionnaire",
+    "hand-out": "write coded symptom questionnaires, their key and the table for their answers, outside the study",
+    "symptoms": "take in the questionnaire's answers, and list beside them the codes of those who need care",
     "update": "analyse new recordings, and print the ranking and what is still to give",
 }
-_TABLES = ("site", "jobs", "tasks", "workers", "plan")
+_TABLES = ("site", "jobs", "tasks", "burdens", "workers", "plan")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         actions[name].add_argument(
             "--overwrite", action="store_true", help="also if that replaces what is in the study"
         )
+    actions["hand-out"].add_argument("folder", type=Path, metavar="FOLDER", help="the health manager's")
+    actions["hand-out"].add_argument("--count", type=int, metavar="N", help="(default: one for each worker)")
     for name in ("set", "remove"):
         actions[name].add_argument("table", type=str.lower, choices=_TABLES)
         actions[name].add_argument("cells", nargs="+", metavar="COLUMN=VALUE")
@@ -77,20 +80,25 @@ def _start(options: argparse.Namespace, terminal: Terminal) -> None:
 
     if options.recordings and not options.recordings.is_dir():
         raise InputError(_("{folder} holds no recording and no result.", folder=options.recordings))
-    study = follow_up(Study(options.follow), options.study) if options.follow else Study.create(options.study)
+    study = (
+        follow_up(Study(options.follow), options.study) if options.follow else Study.create(options.study, options.lang)
+    )
     if options.recordings:
         terminal.outcome(_("Recordings added: {count}.", count=add_recordings(study, options.recordings)))
     terminal.outcome(study.folder)
 
 
 def _change(study: "Study", options: argparse.Namespace, terminal: Terminal) -> None:
+    from ..study.symptoms.codes import answers_read, handed_out
+
     if options.action == "read":
         for note in study.read(options.file, overwrite=options.overwrite):
             terminal.note(note)
     elif options.action == "symptoms":
-        terminal.outcome(
-            _("Answers read: {count}.", count=study.read_symptoms(options.file, overwrite=options.overwrite))
-        )
+        count = study.read_symptoms(options.file, overwrite=options.overwrite)
+        terminal.outcome(answers_read(count, study.list_follow_ups(options.file)))
+    elif options.action == "hand-out":
+        terminal.outcome(handed_out(study.hand_out(options.folder, options.count), options.folder))
     elif bare := [cell for cell in options.cells if "=" not in cell]:
         raise InputError(_("{text!r} is not COLUMN=VALUE.", text=bare[0]))
     else:
@@ -99,7 +107,7 @@ def _change(study: "Study", options: argparse.Namespace, terminal: Terminal) -> 
 
 
 def _print_outcome(study: "Study", terminal: Terminal) -> None:
-    from ..study.hazard_survey import follow_up_table, ranking_table, workers_table
+    from ..study.survey.ranking import follow_up_table, ranking_table, workers_table
 
     outcome = study.outcome(terminal.progress)
     terminal.clear_progress()

@@ -11,10 +11,13 @@ from ..design.what_if import what_if
 from ..results.store.files import load_result
 from ..simulate.cycle import work_cycle
 from ..simulate.shot import SMALL, Shot
-from ..study import symptoms
 from ..study.columns import JOBS, PLAN, SITE, TASKS, WORKERS
-from ..study.outcome import RESULTS, Progress
+from ..study.entries import processes_of
+from ..study.files import RESULTS
+from ..study.outcome import Progress
 from ..study.study import FORMS, Study
+from ..study.symptoms.groups import groups_of, store_groups
+from ..study.symptoms.questions import BODY_PARTS
 
 DOCUMENTS = "documents"
 _RECEIVING, _ASSEMBLY, _PACKING = _("Goods in"), _("Assembly"), _("Dispatch")
@@ -51,7 +54,7 @@ _AIMS_M = {"lift": (0.3, 0.8, 0.0), "kneel": (-0.9, 0.6, 0.4), "bend": (-0.8, 0.
 
 def example_study(folder: Path | str, lang: str = ENGLISH, progress: Progress | None = None) -> Study:
     """Film, analyse and survey the site, with its names in a language. Its documents go in ``DOCUMENTS``."""
-    study, tasks = Study.create(folder), []
+    study, tasks = Study.create(folder, lang), []
     for job, task, steps, said in _TASKS:
         row = {"job": job, "task": task, **_NOTHING_ELSE, **said}
         if steps:
@@ -87,7 +90,7 @@ def example_study(folder: Path | str, lang: str = ENGLISH, progress: Progress | 
     _add_plan(study, lang)
     _add_answers(study, lang)
     for form in FORMS:
-        for suffix in (".pdf", ".docx", ".xlsx")[: 2 + (form != "symptoms")]:
+        for suffix in (".pdf", ".docx", ".xlsx")[: 2 + (form == "survey")]:
             study.export(study.folder / DOCUMENTS / f"{form}{suffix}", form=form, lang=lang)
     return study
 
@@ -111,6 +114,6 @@ def _add_plan(study: Study, lang: str) -> None:
 
 def _add_answers(study: Study, lang: str) -> None:
     rng, people = np.random.default_rng(0), [_FITTER] * 9 + [_PACKER] * 8 + [_STOREKEEPER] * 3
-    classes = rng.choice(4, (len(people), len(symptoms.BODY_PARTS)), p=(0.78, 0.14, 0.06, 0.02)).tolist()
-    answers = [symptoms.Answer(translated(job, lang), tuple(each)) for job, each in zip(people, classes, strict=True)]
-    symptoms.store_answers(study.folder, answers, overwrite=False)
+    classes = rng.choice(4, (len(people), len(BODY_PARTS)), p=(0.78, 0.14, 0.06, 0.02)).tolist()
+    answers = [(translated(job, lang), each) for job, each in zip(people, classes, strict=True)]
+    store_groups(study.folder, groups_of(answers, processes_of(study.entries)), overwrite=False)

@@ -26,21 +26,25 @@ TYPED_POSTURES = ("stand", "sit", "kneel")
 
 
 def typed_findings(
-    row: TaskRow, angles: Mapping[str, float], posture: str, settings: ScoreSettings
+    row: TaskRow, angles: Mapping[str, float], posture: str, settings: ScoreSettings, chosen: str = ""
 ) -> dict[str, Finding]:
     """Return each method's finding by its key. With no ``angles``, those for postures are left out.
 
-    As in a recording, only the methods that were made for the work have a risk. The others are for reference.
+    As in a recording, only the methods that were made for the work have a risk; or the one that was ``chosen``, if it
+    can be applied. The others are for reference.
     """
-    findings = _of_posture(row, _worksheet(row, angles, posture), settings) if angles else {}
+    findings, deciding = _of_posture(row, _worksheet(row, angles, posture), settings) if angles else ({}, [])
     findings |= {method.key: method.typed(row, settings) for method in task_methods() if method.typed}
+    deciding += [method.key for method in task_methods()]
     if row.kind == "lift" and not (row.handling or typed_limit(row, settings)[1]):
-        findings[LIBERTY.key] = _for_reference(findings[LIBERTY.key])
-    return findings
+        deciding.remove(LIBERTY.key)
+    if chosen in findings and findings[chosen].risk is not None:
+        deciding = [chosen]
+    return {key: each if key in deciding else _for_reference(each) for key, each in findings.items()}
 
 
-def _of_posture(row: TaskRow, sheet: Worksheet, settings: ScoreSettings) -> dict[str, Finding]:
-    """RULA decides hand work, and REBA any other posture. For a load that is handled, it leaves out the load."""
+def _of_posture(row: TaskRow, sheet: Worksheet, settings: ScoreSettings) -> tuple[dict[str, Finding], list[str]]:
+    """Also return which decide: RULA hand work, and REBA any other posture, less a load that is handled."""
 
     def finding(method: FrameMethod, value: Score) -> Finding:
         meaning = _("{meaning}, for the typed posture", meaning=method.meaning(int(value)))
@@ -53,7 +57,7 @@ def _of_posture(row: TaskRow, sheet: Worksheet, settings: ScoreSettings) -> dict
         unloaded = finding(REBA_POSTURE, reba(replace(sheet, load_kg=0.0), settings).final)
         deciding.append(REBA.key if unloaded.value == found[REBA.key].value else REBA_POSTURE.key)
         found[deciding[-1]] = unloaded
-    return {key: each if key in (deciding or [REBA.key]) else _for_reference(each) for key, each in found.items()}
+    return found, deciding or [REBA.key]
 
 
 def _for_reference(finding: Finding) -> Finding:

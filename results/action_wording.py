@@ -1,5 +1,7 @@
 """Actions and work elements in words. The report, the window and the headline all take them from here."""
 
+from collections.abc import Sequence
+
 from ..core.language import Text, _, in_context, joined
 from ..ergonomics.actions.elements import Element
 from ..ergonomics.actions.kinds import HANDLING, LIFTS
@@ -37,16 +39,21 @@ _RHYTHM_S, _RHYTHM_REPEATS = 30.0, 3
 
 def action_title(action: Action) -> Text:
     """Say what is done, as in ``Lift 15 kg from 20 to 95 cm``."""
-    label = ACTION_LABELS[action.kind]
-    first, last = (_HEIGHT_STEP_CM * round(100 * action.places[end].height_m / _HEIGHT_STEP_CM) for end in (0, -1))
-    if action.load_kg and action.kind in HANDLING:
-        label = _("{action} {load:g} kg", action=label, load=action.load_kg)
-    elif action.load_kg:
-        label = _("{action} with {load:g} kg", action=label, load=action.load_kg)
-    if action.kind in LIFTS and len(action.places) > 1:
-        return _("{action} from {first} to {last} cm", action=label, first=first, last=last)
-    if action.kind in ("reach", "hand_work"):
-        return _("{action}, hands at {height} cm", action=label, height=first)
+    steps = (round(100 * place.height_m / _HEIGHT_STEP_CM) for place in action.places)
+    return work_title(action.kind, action.load_kg, [_HEIGHT_STEP_CM * each for each in steps])
+
+
+def work_title(kind: str, load_kg: float | None, heights_cm: Sequence[int]) -> Text:
+    """The same for a kind of action, with the heights of the hands where it begins and ends, if they are known."""
+    label = ACTION_LABELS[kind]
+    if load_kg and kind in HANDLING:
+        label = _("{action} {load:g} kg", action=label, load=load_kg)
+    elif load_kg:
+        label = _("{action} with {load:g} kg", action=label, load=load_kg)
+    if kind in LIFTS and len(heights_cm) > 1:
+        return _("{action} from {first} to {last} cm", action=label, first=heights_cm[0], last=heights_cm[-1])
+    if kind in ("reach", "hand_work") and heights_cm:
+        return _("{action}, hands at {height} cm", action=label, height=heights_cm[0])
     return label
 
 

@@ -1,5 +1,6 @@
 """Why an action has its risk, and what usually helps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,6 +10,7 @@ from ..core.language import _, joined
 from ..ergonomics.actions.kinds import LEAST_LOAD_KG, LIFTS, WHEELED
 from ..ergonomics.actions.rating import Action
 from ..ergonomics.assessment import Assessment
+from ..ergonomics.lifts.equation import WeightLimit
 from ..ergonomics.lifts.rating import OVER_LIMIT, Lift
 from ..ergonomics.methods.entry import both_sides
 from ..ergonomics.work import PARTS
@@ -165,13 +167,27 @@ def _of_the_layout(lift: Lift, key_frame: int) -> list[Cause]:
     ends = (lift.origin, lift.destination)
     shown, *other = sorted(lift.counted, key=lambda end: abs(ends[end].frame - key_frame))
 
-    def by_height(end: int) -> list[str]:
-        return ["low"] * (ends[end].v_m < _LOW_M) + ["high"] * (ends[end].v_m > _HIGH_M)
-
-    factors = vars(lift.limits["usual"][shown])
-    by_factor = sorted((name for name, edge in _NAMED_BELOW.items() if factors[name] < edge), key=factors.__getitem__)
-    names = [*by_height(shown), *by_factor, *(name for end in other for name in by_height(end))]
+    names = [*_by_height(ends[shown].v_m), *_by_factor(lift.limits["usual"][shown])]
+    names += [name for end in other for name in _by_height(ends[end].v_m)]
     return [Cause("force", _BACK, *_OF_LIFTS[name]) for name in names]
+
+
+def causes_of_taped_lift(limit: WeightLimit, heights_m: Sequence[float]) -> list[Cause]:
+    """Return the causes of a lift that is over its limit and has no recording. There is at least one."""
+    names = [name for height_m in sorted(heights_m) for name in _by_height(height_m)]
+    names += [*_by_factor(limit), *["fm"] * (limit.fm < _FREQUENT_BELOW)]
+    found = [Cause("force", _BACK, *_OF_LIFTS[name]) for name in dict.fromkeys(names)]
+    load_kg = limit.load or 0
+    return [_HEAVY, *found] if load_kg > _LOAD_CONSTANT_KG else found + [_HEAVY] * (load_kg >= _HEAVY_KG or not found)
+
+
+def _by_height(height_m: float) -> list[str]:
+    return ["low"] * (height_m < _LOW_M) + ["high"] * (height_m > _HIGH_M)
+
+
+def _by_factor(limit: WeightLimit) -> list[str]:
+    factors = vars(limit)
+    return sorted((name for name, edge in _NAMED_BELOW.items() if factors[name] < edge), key=factors.__getitem__)
 
 
 def _conditions(assessment: Assessment, action: Action) -> list[Cause]:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..core.language import _, in_context, languages, translated
+from ..core.language import _, in_context, joined, languages, translated
+from ..ergonomics.methods.registry import method_of
 from ..ergonomics.task.files import SPELLINGS
 from ..ergonomics.task.rows import CHOICES, HAND_FORCES, LIFT_GEOMETRY, WORD_SETS
 from ..ergonomics.typed import TYPED_ANGLES, TYPED_POSTURES
-from ..results.wording import ANGLE_LABELS, COLUMN_LABELS, COLUMN_WORDS, POSTURE_LABELS
+from ..results.wording import ANGLE_LABELS, BURDEN_CRITERIA, COLUMN_LABELS, COLUMN_WORDS, POSTURE_LABELS
 
-SITE, JOBS, TASKS, WORKERS, PLAN = "site", "jobs", "tasks", "workers", "plan"
+SITE, JOBS, TASKS, BURDENS, WORKERS, PLAN = "site", "jobs", "tasks", "burdens", "workers", "plan"
 WORKLOADS = dict(zip("12345", (_("very easy"), _("easy"), _("somewhat hard"), _("hard"), _("very hard")), strict=True))
 FREQUENCIES = {
     "1": _("every 3 months (2 or 3 times a year)"),
@@ -30,6 +31,9 @@ MEASURE_KINDS = {
     "administrative": _("administrative"),
     "behavioural": _("behavioural"),
 }
+
+RULINGS = {"confirm": _("confirmed"), "reject": _("rejected")}
+_OTHER_HEADERS = {"workload": ["작업부하", "작업강도"], "frequency": ["작업빈도", "빈도"], "photos": ["photo"]}
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,13 @@ class StudyTable:
     @property
     def spellings(self) -> dict[str, list[str]]:
         """What each column may be headed: its label in any language, and what a task file takes."""
-        return {
-            name: [*SPELLINGS.get(name, "").split() * (name in CONDITIONS), *in_any_language(column.label)]
+        own = {
+            name: [name, *_OTHER_HEADERS.get(name, ()), *in_any_language(column.label)]
             for name, column in self.columns.items()
         }
+        taken = {each for spellings in own.values() for each in spellings}
+        borrowed = {name: {*SPELLINGS[name].split()} - taken for name in (*CONDITIONS, "method")}
+        return {name: [*spellings, *sorted(borrowed.get(name, ()))] for name, spellings in own.items()}
 
 
 def in_any_language(text: str) -> list[str]:
@@ -72,7 +79,7 @@ def in_any_language(text: str) -> list[str]:
 def _condition(name: str, group: str = "") -> Column:
     """A column of the task file. Its own reader checks it."""
     words = {word: COLUMN_WORDS[word] for word in CHOICES.get(name, ())}
-    several = ", ".join(WORD_SETS.get(name, ()))
+    several = joined(", ", (COLUMN_WORDS[word] for word in WORD_SETS.get(name, ())))
     return Column(COLUMN_LABELS[name], _("Any of: {words}", words=several) if several else "", words, group=group)
 
 
@@ -81,7 +88,7 @@ _GROUPS = {
     "effort": _("Hand work"),
     "handling": _("Pushing, pulling, carrying"),
     "left_forward_kg": _("Force of each hand"),
-    "origin_h_cm": _("With no recording: the lift"),
+    "origin_h_cm": _("The lift, as taped"),
 }
 CONDITIONS = (
     "hours_per_day", "load_kg", "held", "hands", "grip", "wrist", "support", "shock", "hand_work", "lifts_per_min",
@@ -89,6 +96,8 @@ CONDITIONS = (
     "wrist_flexion_deg", "wrist_extension_deg", "handling", "initial_force_kg", "sustained_force_kg", "moves_per_min",
     "distance_m", "hand_height_cm", *HAND_FORCES, "leans", *LIFT_GEOMETRY,
 )  # fmt: skip
+_METHODS = {key: method_of(key).name for key in CHOICES["method"]}
+_BURDEN_TASKS = {str(number): criterion for number, criterion in BURDEN_CRITERIA.items()}
 _POSTURES = {name: POSTURE_LABELS[name] for name in TYPED_POSTURES}
 _JOB, _TASK = Column(in_context("study", "Job")), Column(_("Unit task"))
 _CHANGE = _("Ask the workers: no change, or what changed and since when")
@@ -129,9 +138,19 @@ TABLES = {
         "other_hazard": Column(_("Other hazard")),
         "burden": Column(_("Burden tasks seen"), _("The numbers of those that fill this task's time, or none")),
         "remarks": Column(in_context("study", "Remarks")),
+        "photos": Column(_("Photographs"), _("JPEG or PNG files, with ; between two"), paths=True),
+        "method": Column(COLUMN_LABELS["method"], _("Empty for the method that was made for the work"), _METHODS),
         **{name: _condition(name, _GROUPS.get(name, "")) for name in CONDITIONS[1:]},
         "posture": Column(_("Posture"), words=_POSTURES, group=_("With no recording: the worst posture")),
         **{name: Column(_("{angle}, °", angle=ANGLE_LABELS[name]), range=(-180, 180)) for name in TYPED_ANGLES},
+    }),
+    BURDENS: StudyTable(_("Burden rulings"), ("job", "task", "number"), ("job", "task", "number", "ruling", "reason"), {
+        "job": _JOB,
+        "task": _TASK,
+        "number": Column(_("Burden task no."), words=_BURDEN_TASKS),
+        "ruling": Column(_("Ruling"), words=RULINGS),
+        "reason": Column(_("Reason")),
+        "amount": Column(_("Amount a day"), _("Hours, or lifts for tasks 8 and 9. It may be empty."), range=(0, 1e5)),
     }),
     WORKERS: StudyTable(_("Workers"), ("worker", "job", "task"), ("worker", "job"), {
         "worker": Column(in_context("study", "Worker"), _TEAM),

@@ -1,186 +1,300 @@
 """What a study needs to know of one recording, or of typed values, as one unit task.
 
 A recording's digest is kept under a name made from all that it rests on, so it is never read once that has changed.
-Methods come from the registry. Only the burden tasks and LiFFT are named, because each has its own sum over a day.
 """
 
 import base64
 import hashlib
 import json
-import math
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..core.files import file_state, program_state, written_whole
-from ..core.formats.tables import name_key
-from ..core.language import Text, _, joined
-from ..ergonomics.lifts.rating import OVER_LIMIT
-from ..ergonomics.methods.burden import typed_rates
-from ..ergonomics.methods.entry import Finding, FrameMethod, Method, TaskMethod
+from ..core.arrays import Floats
+from ..core.files import program_state, written_whole
+from ..core.language import Text, _
+from ..core.result_folder import ABOUT
+from ..ergonomics.actions.kinds import LIFTS
+from ..ergonomics.actions.rating import Action
+from ..ergonomics.hand_day import HandLoad
+from ..ergonomics.lifts.day import Lifting, LiftKind
+from ..ergonomics.lifts.rating import typed_limit
+from ..ergonomics.methods.burden import BURDEN, typed_rates
+from ..ergonomics.methods.entry import Finding, TaskMethod
+from ..ergonomics.methods.liberty import LIBERTY
 from ..ergonomics.methods.lifft import LIFFT
+from ..ergonomics.methods.niosh import NIOSH
+from ..ergonomics.methods.reba import REBA
 from ..ergonomics.methods.registry import method_of
 from ..ergonomics.settings import DEFAULT_SETTINGS
-from ..ergonomics.task.conditions import conditions_of
-from ..ergonomics.task.rows import Task, TaskRow, hours_by_name
-from ..ergonomics.timing import stretches
 from ..ergonomics.typed import TYPED_ANGLES, typed_findings
 from ..reports.assessment.moment_pictures import body_jpeg, depth_jpeg
-from ..reports.document.cells import shares_of
-from ..results.action_wording import action_score, action_title, value_text
-from ..results.causes import causes_of
+from ..reports.assessment.tables_elements import decided_elements, element_standing
+from ..reports.verdict import meaning_of
+from ..results.action_wording import action_score, action_title, how_often, value_text
 from ..results.result import Result
 from ..results.scenery import recording_of
-from ..results.store.entered import TASK_FILE, edited_task
+from ..results.store.entered import TASK_FILE
 from ..results.store.files import load_result
 from ..results.store.notes import restored_text, stored_text
-from ..results.wording import COLUMN_LABELS
+from . import hazards, loads
 from .entries import Entry
+from .files import content_mark
+from .hazards import Hazard
+from .recorded_task import RecordedTask, recorded_task
 
-_CAUSES_SHOWN = 5
-_CAUSES_OF_EACH = 2
-"""Of one element."""
+_LIFTED = slice(7, 10)
+"""Among the burden tasks, those that are lifts."""
+_NOT_APPLIED = _("{method} could not be applied, so the usual methods decide.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Digest:
     """Lists and plain values alone, so that JSON holds it."""
 
     risk: int | None
-    """None if nothing could be assessed, or too little was seen."""
+    """Of the task on its own. None if nothing could be assessed, or too little was seen."""
     hours: float | None
-    scored_s: float
-    """Zero for typed values."""
-    risk_shares: list[float]
-    """Of the task's time at each risk. A risk that comes from the task as a whole, as NIOSH's does, is in all of it."""
-    methods: list[list[Any]]
-    """The key, the value in print, the risk and the meaning of each that was applied. One for reference has no risk."""
+    steady_risk: int | None
+    """By the methods that do not depend on the hours."""
+    steady_shares: list[float]
+    """Of the task's time at each such risk."""
+    lifting: Lifting | None
+    long_day_risk: int | None
+    """Of its lifts by Liberty Mutual, which decides where a day's lifting is too long for NIOSH."""
+    hands: list[HandLoad]
+    recovery_ratio: float = DEFAULT_SETTINGS.niosh_recovery_ratio
+    strain_limit: float = DEFAULT_SETTINGS.strain_index_limit
     burden_rates: list[list[float]]
-    """For each burden task, the least and the most that an hour adds."""
+    """For each burden task, the least, the likely and the most that an hour adds."""
     damage_per_hour: float | None
     """LiFFT's; zero with no lifts, and None if it is not known."""
-    causes: list[list[str]]
-    """Each a hazard, its cause, and what usually helps."""
+    methods: list[list[Any]]
+    """The key, the value in print, the risk and the meaning of each that was applied. One for reference has no risk."""
+    unapplied: list[list[str]]
+    """The key of each other method, and why."""
+    causes: list[Hazard]
+    exposures: list[Hazard]
+    judged: list[str]
+    """The kinds of hazard that were looked for."""
     needs: list[str]
     """The task's columns that could change the risk."""
     notes: list[str]
-    pictures: list[str]
+    name: str = ""
+    """Of the result. This and the rest are empty for typed values."""
+    scored_s: float = 0.0
+    simulated: bool = False
+    elements: list[list[Any]] = field(default_factory=list)
+    """The title, count, daily amount, score, risk and standing of each work element that a method decides."""
+    pictures: list[str] = field(default_factory=list)
     """JPEG files in base 64, of the key posture that set the risk."""
+
+
+def highest(risks: Iterable[int | None]) -> int | None:
+    """Return the highest risk that is known."""
+    return max((risk for risk in risks if risk is not None), default=None)
 
 
 def typed_digest(task: Entry) -> Digest:
     """Assess a unit task that has no recording."""
     row, angles = task.conditions, {name: value for name in TYPED_ANGLES if (value := task.number(name)) is not None}
-    findings = typed_findings(row, angles, task["posture"], DEFAULT_SETTINGS)
-    risk = max((each.risk for each in findings.values() if each.risk is not None), default=None)
-    needs = [column for each in findings.values() for column in each.needs if column != "effort"]
+    findings = typed_findings(row, angles, task["posture"], DEFAULT_SETTINGS, task["method"])
+    applied = task["method"] in findings and findings[task["method"]].assessed
+    chosen = task["method"] if applied or task["method"] in loads.OF_THE_DAY else ""
+    lifting, hands = loads.typed_lifting(row, chosen), loads.typed_hands(row, chosen)
+    if chosen and not (applied or lifting or any(hand.strain or hand.level for hand in hands)):
+        chosen, lifting, hands = "", loads.typed_lifting(row, ""), loads.typed_hands(row, "")
+    too_long = bool(lifting and loads.within_scope(typed_limit(row, DEFAULT_SETTINGS)[1]) and not row.handling)
+    steady = _steady(findings, without_liberty=too_long) if chosen not in loads.OF_THE_DAY else {}
+    steady_risk, lift_causes = highest(each.risk for each in steady.values()), hazards.taped_lift_hazards(row, findings)
+    unposed = [[REBA.key, _("No posture was typed or recorded")]] * (not angles)
     return Digest(
-        risk, row.hours_per_day, 0.0, [float(risk == level) for level in range(5)], _methods(findings),
-        [[*rates] for rates in typed_rates(row).values()], _damage(findings, row.hours_per_day, row.kind == "lift"),
-        [*_method_causes(findings), *_posture_causes(findings)], [*dict.fromkeys(needs)], [], [],
-    )  # fmt: skip
+        risk=highest(each.risk for each in findings.values()),
+        hours=row.hours_per_day,
+        steady_risk=steady_risk,
+        steady_shares=[float(level == (steady_risk or 0)) for level in range(5)],
+        lifting=lifting,
+        long_day_risk=typed_findings(row, {}, "", DEFAULT_SETTINGS, LIBERTY.key)[LIBERTY.key].risk,
+        hands=hands,
+        burden_rates=[[least, least, most] for least, most in typed_rates(row).values()],
+        damage_per_hour=_damage(findings, row.hours_per_day, row.kind == "lift"),
+        methods=_methods(findings),
+        unapplied=unposed + _unapplied(findings),
+        causes=lift_causes + hazards.method_hazards(_without(findings, NIOSH.key), of_postures=True),
+        exposures=hazards.exposures(row, [row.load_kg or 0], row.lifts_per_min, angles),
+        judged=hazards.judged_kinds(findings, row, recorded=False),
+        needs=[*dict.fromkeys(column for each in findings.values() for column in each.needs if column != "effort")],
+        notes=[_NOT_APPLIED(method=method_of(task["method"]).name)] if task["method"] != chosen else [],
+    )
 
 
 def recorded_digest(task: Entry, folder: Path, kept_in: Path) -> tuple[Digest, Path]:
     """Assess a result as a unit task. Also return the file in which that is kept."""
-    state = [file_state(folder / name) for name in ("motion", TASK_FILE)]
-    basis = (task["task"], task.conditions, str(folder.resolve()), state, program_state())
+    texts = [path.read_bytes() for name in (ABOUT, TASK_FILE) if (path := folder / name).exists()]
+    basis = task["task"], task["method"], task.conditions, folder.name, content_mark(folder), texts, program_state()
     path = kept_in / f"{hashlib.sha256(repr(basis).encode()).hexdigest()[:32]}.json"
-    with suppress(OSError, ValueError, TypeError):
-        return Digest(*_each(restored_text, json.loads(path.read_bytes()))), path
-    digest = _digest_of(*_as_unit_task(load_result(folder), task))
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        return _restored(json.loads(path.read_bytes())), path
+    digest = _digest_of(recorded_task(load_result(folder), task), task)
     with suppress(OSError), written_whole(path, overwrite=True) as scratch:  # The study may be read-only.
-        scratch.write_text(json.dumps(_each(_stored, [getattr(digest, each.name) for each in fields(digest)])))
+        scratch.write_text(
+            json.dumps({each.name: _each(_stored, getattr(digest, each.name)) for each in fields(digest)})
+        )
     return digest, path
 
 
 def _stored(value: object) -> Any:
-    return stored_text(value) if isinstance(value, Text) else value
+    return stored_text(value) if isinstance(value, Text) else value.item() if isinstance(value, np.generic) else value
 
 
 def _each(change: Any, values: Any) -> Any:
-    return [_each(change, each) for each in values] if isinstance(values, list) else change(values)
+    return [_each(change, each) for each in values] if isinstance(values, list | tuple) else change(values)
 
 
-def _as_unit_task(result: Result, task: Entry) -> tuple[Result, float | None, list[str]]:
-    """Return the result as one task, its hours, and where it overrules the study.
-
-    If its task file has a task of the unit task's name, only that part counts.
-    """
-    own = edited_task(result.folder, result.stem, result.task) if result.folder else result.task
-    time_s, stated_hours = result.motion.time_s, hours_by_name(list(own.rows))
-    part = next((row.name for row in own.of_kind("task") if name_key(row.name) == name_key(task["task"])), None)
-    said = replace(task.conditions, kind="task", end_s=math.inf, name=task["task"])
-    hours = said.hours_per_day or (stated_hours.get(part) if part else sum(stated_hours.values())) or None
-    rows, notes = [], []
-    for row in own.rows:
-        row = replace(row, recording="", **({"name": "", "hours_per_day": None} if row.kind == "task" else {}))  # type: ignore[arg-type]
-        if row.kind != "task" or (row.start_s, row.end_s) != (0, math.inf):
-            rows.append(row)
-        else:
-            differing = [name for name, value in row.stated().items() if said.stated().get(name, value) != value]
-            problem = _("{column} differs between the study and {name}, whose own value is used.")
-            notes += [problem(column=COLUMN_LABELS[name], name=result.name) for name in differing]
-            said = replace(said, **row.stated())  # type: ignore[arg-type]
-    ends_s = np.append(time_s, math.inf)
-    for start, stop in stretches(~conditions_of(own, time_s).named(part)) if part else ():
-        rows.append(TaskRow(max(float(ends_s[start]), 0), float(ends_s[stop]), "exclude"))
-    return replace(result, task=Task((replace(said, hours_per_day=hours), *rows))), hours, [*notes]
+def _restored(stored: Mapping[str, Any]) -> Digest:
+    values = {name: _each(restored_text, each) for name, each in stored.items()}
+    if lifting := values["lifting"]:
+        values["lifting"] = Lifting([LiftKind(*kind) for kind in lifting[0]], *lifting[1:])
+    for name, kind in (("hands", HandLoad), ("causes", Hazard), ("exposures", Hazard)):
+        values[name] = [kind(*each) for each in values[name]]
+    return Digest(**values)
 
 
-def _digest_of(result: Result, hours: float | None, notes: list[str]) -> Digest:
-    findings, pictures = result.findings, []
-    by_method = findings.by_method if findings.risk is not None else {}
-    lasting = max((finding.risk or 0 for _method, finding in _hazards(by_method)), default=0)
-    shares = np.bincount(np.clip(range(5), lasting, max(findings.risk or 0, lasting)), shares_of(findings.risk_s), 5)
-    for frame in findings.moments[:1]:
-        with recording_of(result) as recording:
-            pictures = [body_jpeg(result, frame), *filter(None, [depth_jpeg(result, recording, frame)])]
-    causes = [*_element_causes(result), *_method_causes(by_method)] if by_method else []
-    # A method that judges the whole recording by its shares of time has no element to name.
-    causes += _posture_causes({key: each for key, each in by_method.items() if each.frame is None})
-    return Digest(
-        findings.risk, hours, float(findings.risk_s.sum()), (shares * (findings.risk is not None)).tolist(),
-        _methods(by_method), [[each.least / (hours or 1), each.most / (hours or 1)] for each in findings.burdens],
-        _damage(findings.by_method, hours, bool(result.assessment.lifts)), causes,
-        [*findings.needs], [*notes, *_open_points(result), *result.notes],
-        [base64.b64encode(each).decode() for each in pictures],
-    )  # fmt: skip
+def _digest_of(recorded: RecordedTask, task: Entry) -> Digest:
+    result, hours = recorded.result, recorded.hours
+    findings, work, row = result.findings, result.assessment, result.task.rows[0]
+    by_method, elements = (findings.by_method, findings.elements) if findings.risk is not None else ({}, ())
+    lifts = [each.typical.segment for each in elements if each.counts and each.kind in LIFTS]
+    steady_risk, steady_shares = _steady_risk(result) if elements else (None, [0.0] * 5)
+    causes = hazards.element_hazards(result, hours) if elements else []
+    named = {key for each in elements if each.counts for key in (NIOSH.key, each.typical.method)}
+    loads_kg = [lift.conditions.load_kg or 0 for lift in work.lifts] or [row.load_kg or 0]
+    digest = Digest(
+        risk=findings.risk,
+        hours=hours,
+        steady_risk=steady_risk,
+        steady_shares=steady_shares,
+        lifting=loads.recorded_lifting(work, elements),
+        long_day_risk=LIBERTY.rate(work, lifts).risk if lifts else None,
+        hands=loads.recorded_hands(work, elements),
+        recovery_ratio=result.scoring.niosh_recovery_ratio,
+        strain_limit=result.scoring.strain_index_limit,
+        burden_rates=[[each / (hours or 1) for each in (one.least, one.likely, one.most)] for one in findings.burdens],
+        damage_per_hour=_damage(findings.by_method, hours, bool(work.lifts)),
+        methods=_methods(by_method),
+        unapplied=_unapplied(by_method),
+        causes=causes + hazards.method_hazards(_without(by_method, *named), of_postures=False),
+        exposures=hazards.exposures(row, loads_kg, hazards.lifts_a_minute(result, row), {}),
+        judged=hazards.judged_kinds(by_method, row, recorded=True),
+        needs=[*findings.needs],
+        notes=[*recorded.notes, *_open_points(result, task["method"]), *result.notes],
+        name=result.name,
+        scored_s=float(findings.risk_s.sum()),
+        simulated=result.simulated,
+        elements=_elements(result, hours),
+        pictures=_pictures(result),
+    )
+    typed = typed_digest(task) if task["origin_v_cm"] and not work.lifts else None
+    return _with_taped_lift(digest, typed) if typed and typed.lifting else digest
 
 
-def _open_points(result: Result) -> list[str]:
-    findings, name = result.findings, result.name
+def _with_taped_lift(seen: Digest, typed: Digest) -> Digest:
+    """Return a recording in which no lift was found, with the lift that was taped."""
+    methods = [each for each in typed.methods if each[0] in (NIOSH.key, LIBERTY.key, LIFFT.key)]
+    rates, applied = [*seen.burden_rates], {each[0] for each in methods}
+    rates[_LIFTED] = typed.burden_rates[_LIFTED]
+    return replace(
+        seen,
+        risk=highest((seen.risk, typed.risk)),
+        steady_risk=highest((seen.steady_risk, typed.steady_risk)),
+        steady_shares=floored(
+            np.array(seen.steady_shares if seen.risk is not None else typed.steady_shares), typed.steady_risk
+        ).tolist(),
+        lifting=typed.lifting,
+        long_day_risk=typed.long_day_risk,
+        burden_rates=rates,
+        damage_per_hour=typed.damage_per_hour,
+        methods=methods + [each for each in seen.methods if each[0] not in applied],
+        unapplied=[each for each in seen.unapplied if each[0] not in applied],
+        causes=[*dict.fromkeys((*typed.causes, *seen.causes))],
+        judged=[*dict.fromkeys((*seen.judged, *typed.judged))],
+        notes=[*seen.notes, _("No lift was found in {name}, so the taped lift is scored.", name=seen.name)],
+    )
+
+
+def floored(shares: Floats, risk: int | None) -> Floats:
+    """Return (5,) shares by risk, with those below a risk moved up to it."""
+    return np.bincount(np.maximum(range(5), risk or 0), shares, 5).astype(np.float64)
+
+
+def _without(findings: Mapping[str, Finding], *keys: str | None) -> dict[str, Finding]:
+    return {key: each for key, each in findings.items() if key not in keys}
+
+
+def _steady(findings: Mapping[str, Finding], *, without_liberty: bool) -> dict[str, Finding]:
+    return _without(findings, *loads.OF_THE_DAY, LIBERTY.key if without_liberty else None)
+
+
+def _steady_risk(result: Result) -> tuple[int, list[float]]:
+    """Return the verdict without the methods of the day, and the shares of time at each risk up to it."""
+
+    def of_action(action: Action) -> dict[str, int]:
+        lifts = action.segment.lifts if action.kind in LIFTS and action.segment.method != LIBERTY.key else ()
+        only_too_long = bool(lifts) and all(each.out_of_scope == ("over_8_hours",) for each in lifts)
+        found = _steady(action.by_method, without_liberty=only_too_long)
+        return {key: each.risk or 0 for key, each in found.items() if action.counts and not each.guessed}
+
+    findings, actions = result.findings, result.assessment.actions
+    rated = [found for each in findings.elements for found in of_action(each.typical).items()]
+    of_elements = [finding for each in findings.elements for finding in each.typical.by_method.values()]
+    rated += [(key, risk) for key, risk in findings.risks.items() if findings.by_method[key] not in of_elements]
+    risk = max((risk for _key, risk in rated), default=0)
+    # A method that names a hazard judges the task as a whole, so its risk holds for all of the time.
+    lasting = highest(risk for key, risk in rated if isinstance(method := method_of(key), TaskMethod) and method.hazard)
+    risks = [min(max(of_action(each).values(), default=0), risk) for each in actions]
+    seconds = np.bincount(risks, [each.end_s - each.start_s for each in actions], 5)
+    return risk, floored(seconds / seconds.sum(), lasting).tolist()
+
+
+def _elements(result: Result, hours: float | None) -> list[list[Any]]:
+    return [
+        [
+            action_title(each.typical), how_often(each), hazards.daily_amount(result, each, hours),
+            action_score(each.typical), each.risk if each.counts else None, element_standing(each) or "",
+        ]
+        for each in decided_elements(result.findings) * (result.findings.risk is not None)
+    ]  # fmt: skip
+
+
+def _pictures(result: Result) -> list[str]:
+    with recording_of(result) as recording:
+        pictures = [
+            picture
+            for frame in result.findings.moments[:1]
+            for picture in (body_jpeg(result, frame), depth_jpeg(result, recording, frame))
+        ]
+    return [base64.b64encode(each).decode() for each in pictures if each]
+
+
+def _open_points(result: Result, method: str) -> list[str]:
+    findings, name, actions = result.findings, result.name, result.assessment.actions
     points: list[str] = [_("{name} has no verdict. Open it to see why.", name=name)] * (findings.risk is None)
     if count := len(findings.for_review):
         hidden = _("{name}: actions whose deciding joints were not seen: {count}. Pin or dismiss them.")
         points.append(hidden(name=name, count=count))
-    actions = (action for action in result.assessment.actions if action.proposed)
-    if count := len({lift.origin.frame for action in actions for lift in action.segment.lifts}):
+    if count := len({lift.origin.frame for action in actions if action.proposed for lift in action.segment.lifts}):
         unseen = _("{name}: lifts proposed without clear sight of the load: {count}. Confirm them.")
         points.append(unseen(name=name, count=count))
+    if method and findings.risk and not any(action.method == method for action in actions):
+        points.append(_NOT_APPLIED(method=method_of(method).name))
     return points
 
 
-def _element_causes(result: Result) -> list[list[str]]:
-    """Return those of the elements of medium risk or more, the worst first. A remedy is given once for each part."""
-    said = _("{part}: {cause} ({action}; {score}; {share:.0%} of the time)")
-    found: dict[tuple[str, str], list[str]] = {}
-    for element in (each for each in result.findings.elements if each.counts and each.risk >= OVER_LIMIT):
-        about = {
-            "action": action_title(element.typical),
-            "score": action_score(element.typical),
-            "share": element.share,
-        }
-        for each in causes_of(result.assessment, element.typical)[:_CAUSES_OF_EACH]:
-            cause = said(part=each.part, cause=each.cause, **about)
-            found.setdefault((each.part, each.remedy), [each.hazard, cause, each.remedy])
-    return [*found.values()][:_CAUSES_SHOWN]
-
-
-def _methods(findings: dict[str, Finding]) -> list[list[Any]]:
+def _methods(findings: Mapping[str, Finding]) -> list[list[Any]]:
     return [
         [key, value_text(each), each.risk, each.meaning]
         for key, each in findings.items()
@@ -188,32 +302,14 @@ def _methods(findings: dict[str, Finding]) -> list[list[Any]]:
     ]
 
 
-def _over_limit(findings: dict[str, Finding]) -> list[tuple[FrameMethod | TaskMethod, Finding]]:
-    return [(method_of(key), each) for key, each in findings.items() if (each.risk or 0) >= OVER_LIMIT]
-
-
-def _hazards(findings: dict[str, Finding]) -> list[tuple[TaskMethod, Finding]]:
-    """Return the methods that name a hazard and find it, each with its finding."""
+def _unapplied(findings: Mapping[str, Finding]) -> list[list[str]]:
     return [
-        (method, each) for method, each in _over_limit(findings) if isinstance(method, TaskMethod) and method.hazard
+        [key, meaning_of(each)]
+        for key, each in findings.items()
+        if each.value is None and not each.risk and key != BURDEN.key and meaning_of(each)
     ]
 
 
-def _method_causes(findings: dict[str, Finding]) -> list[list[str]]:
-    return [_cause(str(method.hazard), method, finding) for method, finding in _hazards(findings)]
-
-
-def _posture_causes(findings: dict[str, Finding]) -> list[list[str]]:
-    """Return a cause for each method for postures that finds medium risk or more."""
-    return [
-        _cause("posture", method, each) for method, each in _over_limit(findings) if isinstance(method, FrameMethod)
-    ]
-
-
-def _cause(hazard: str, method: Method, finding: Finding) -> list[str]:
-    return [hazard, joined(": ", (method.name, finding.meaning)), ""]
-
-
-def _damage(findings: dict[str, Finding], hours: float | None, lifts: bool) -> float | None:
+def _damage(findings: Mapping[str, Finding], hours: float | None, lifts: bool) -> float | None:
     damage = findings[LIFFT.key].details
     return 0.0 if not lifts else damage / hours if damage is not None and hours else None

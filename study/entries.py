@@ -13,13 +13,18 @@ from typing import TypeAlias
 from ..core.errors import InputError
 from ..core.formats.tables import Row, Table, name_key
 from ..core.language import _, joined
-from ..ergonomics.task.files import COLUMNS, row_cells, task_row
-from ..ergonomics.task.rows import LIFT_GEOMETRY, UNKNOWN_WORD, TaskRow
+from ..ergonomics.methods.burden import COUNTED
+from ..ergonomics.task.files import COLUMNS, SYNONYMS, row_cells, task_row
+from ..ergonomics.task.rows import LIFT_GEOMETRY, UNKNOWN_WORD, WORD_SETS, TaskRow
 from ..ergonomics.typed import TYPED_ANGLES
-from .columns import CONDITIONS, JOBS, PLAN, SITE, TABLES, TASKS, WORKERS, Column, in_any_language
+from ..results.wording import COLUMN_WORDS
+from .columns import BURDENS, CONDITIONS, JOBS, PLAN, SITE, TABLES, TASKS, WORKERS, Column, in_any_language
 
 MOST_ROWS, LONGEST_TEXT = 5000, 2000
 _NONE = ("none", "no", "x", "0", "없음", "해당없음", "아니오", "아니요", "무")
+_SYNONYMS = SYNONYMS | {"confirm": "yes o 예 확인 확정", "reject": "no x 아니오 아니요 기각"}
+_NO_LETTERS = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+"""A workbook cannot hold these, so they would not come back from one."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +41,18 @@ class Entry:
     def number(self, column: str) -> float | None:
         return float(self[column]) if self[column] else None
 
+    @property
+    def filled(self) -> dict[str, str]:
+        """The cells that are not empty."""
+        return {name: text for name, text in self.cells.items() if text}
+
+    def names(self, column: str) -> list[str]:
+        """Return the files that a cell names, as it names them."""
+        return [name for name in self[column].split("; ") if name]
+
     def paths(self, column: str, folder: Path) -> list[Path]:
         """Return the files that a cell names, from the study's folder."""
-        return [Path(os.path.normpath(folder / name)) for name in self[column].split("; ") if name]
+        return [Path(os.path.normpath(folder / name)) for name in self.names(column)]
 
     @property
     def conditions(self) -> TaskRow:
@@ -86,10 +100,11 @@ def require_no_slip(table: Table, spellings: Mapping[str, Sequence[str]], likene
 def read_entry(table: str, row: Row, typed_in: Path, folder: Path) -> Entry:
     """Paths in the row go from the study's folder, or else from that which it was ``typed_in``."""
     columns, cells = TABLES[table].columns, {}
+    row = replace(row, cells={name: _NO_LETTERS.sub("", text).strip() for name, text in row.cells.items()})
     for name in columns.keys() & row.cells.keys() - set(CONDITIONS):
         cells[name] = _cell(row, name, columns[name], typed_in, folder)
     if table == TASKS:
-        labels = {name: _word(row.text(name), columns[name].words) or row.text(name) for name in CONDITIONS}
+        labels = {name: _condition(row, name, columns[name]) for name in CONDITIONS}
         said = dict(zip(COLUMNS, row_cells(_conditions(replace(row, cells=labels))), strict=True))
         cells |= {name: _text(said[name]) for name in CONDITIONS if name in row.cells}
     return Entry({name: cells[name] for name in columns if name in cells}, row.place)
@@ -109,9 +124,35 @@ def _loose(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def _word(text: str, words: Mapping[str, str]) -> str | None:
-    meant = {name_key(each): word for word, label in words.items() for each in (word, *in_any_language(label))}
-    return meant.get(name_key(text))
+def _condition(row: Row, name: str, column: Column) -> str:
+    """Return a cell as a task file would have it."""
+    if row.is_blank(name) or not (column.words or name in WORD_SETS):
+        return row.text(name)
+    if column.words:
+        return _word(row, name, row.text(name), column.words)
+    words = {word: COLUMN_WORDS[word] for word in WORD_SETS[name]}
+    # A label may have a space in it, and a space may also part two words.
+    parts = [each for part in re.split(r"[,;+&/]", row.text(name)) for each in _phrases(part, words)]
+    return " ".join(_word(row, name, part, words) for part in parts if part.lower() != "and")
+
+
+def _phrases(text: str, words: Mapping[str, str]) -> list[str]:
+    return [text] if name_key(text) in _meanings(words) else text.split()
+
+
+def _meanings(words: Mapping[str, str]) -> dict[str, str]:
+    synonyms = {name_key(each): word for word in words for each in _SYNONYMS.get(word, "").split()}
+    return synonyms | {name_key(each): word for word, said in words.items() for each in (word, *in_any_language(said))}
+
+
+def _word(row: Row, column: str, text: str, words: Mapping[str, str]) -> str:
+    """Return the stored word that a text means. The start of a label will do, if only one label starts so."""
+    key, meanings = name_key(text.removesuffix(".0").removesuffix("호")), _meanings(words)
+    begun = {word for label, word in meanings.items() if label.startswith(key) and len(key.encode()) > 3}
+    if found := meanings.get(name_key(text)) or meanings.get(key) or (len(begun) == 1 and begun.pop()):
+        return found
+    known = joined(", ", (word if word.isdecimal() else label for word, label in words.items()))
+    raise row.error(UNKNOWN_WORD(column=column, word=text, known=known))
 
 
 def _cell(row: Row, name: str, column: Column, typed_in: Path, folder: Path) -> str:
@@ -121,9 +162,7 @@ def _cell(row: Row, name: str, column: Column, typed_in: Path, folder: Path) -> 
     if row.is_blank(name) and (column.words or column.range or column.paths or name == "burden"):
         return ""
     if column.words:
-        if word := _word(text.removesuffix(".0"), column.words):
-            return word
-        raise row.error(UNKNOWN_WORD(column=name, word=text, known=", ".join(column.words)))
+        return _word(row, name, text, column.words)
     if column.range:
         (least, most), value = column.range, replace(row, cells={name: text.removesuffix("°")}).number(name)
         if value is None or not least <= value <= most:
@@ -138,7 +177,12 @@ def _cell(row: Row, name: str, column: Column, typed_in: Path, folder: Path) -> 
 def _from_folder(name: str, typed_in: Path, folder: Path) -> str:
     places = [(start / name).absolute() for start in (folder, typed_in)]
     path = next((place for place in places if place.exists()), places[0])
-    same_drive = path.anchor == folder.absolute().anchor
+    return relative_name(path, folder)
+
+
+def relative_name(path: Path, folder: Path) -> str:
+    """Return how a cell names a file: from the study's folder, unless it is on another drive."""
+    same_drive = path.absolute().anchor == folder.absolute().anchor
     return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
 
 
@@ -154,23 +198,35 @@ def _burden_numbers(row: Row, text: str) -> str:
 def checked(entries: Entries) -> Entries:
     """Return the rows with each job and task spelt as in its own table, or refuse the first that is wrong."""
     for table, rows in entries.items():
-        _require_distinct(table, rows)
+        require_distinct(table, rows)
     jobs = {_loose(job["job"]): job["job"] for job in entries[JOBS]}
     tasks = [_respelt(task, "job", jobs) for task in entries[TASKS]]
     by_job: dict[str, dict[str, str]] = defaultdict(dict)
     for task in tasks:
         by_job[task["job"]][_loose(task["task"])] = task["task"]
-        if task["recordings"] and (typed := [name for name in (*LIFT_GEOMETRY, *TYPED_ANGLES) if task[name]]):
+        if task["recordings"] and (typed := [name for name in TYPED_ANGLES if task[name]]):
             raise task.error(_("{column} is for a task with no recording. Correct it in the result.", column=typed[0]))
     done = entries | {TASKS: tasks}
-    for table in (WORKERS, PLAN):
+    for ruling in entries[BURDENS]:
+        _require_amount(ruling)
+    for table in (BURDENS, WORKERS, PLAN):
         rows = [_respelt(row, "job", jobs) for row in entries[table]]
         done[table] = [_respelt(row, "task", by_job[row["job"]]) for row in rows]
     require_days(done, {(task["job"], task["task"]): task.number("hours_per_day") for task in tasks})
     return done
 
 
-def _require_distinct(table: str, rows: Sequence[Entry]) -> None:
+def _require_amount(ruling: Entry) -> None:
+    if (amount := ruling.number("amount")) is None:
+        return
+    if ruling["ruling"] == "reject" and amount:
+        raise ruling.error(_("a burden task that is rejected has no amount."))
+    if int(ruling["number"]) not in COUNTED and amount > 24:
+        raise ruling.error(_("{item} must be a number from {least} to {most}.", item="amount", least=0, most=24))
+
+
+def require_distinct(table: str, rows: Sequence[Entry]) -> None:
+    """Refuse too many rows, a row that lacks a name, and one that repeats another."""
     if len(rows) > MOST_ROWS:
         raise rows[MOST_ROWS].error(_("a table of a study may have {most:,} rows.", most=MOST_ROWS))
     first: dict[tuple[str, ...], Entry] = {}
@@ -241,3 +297,8 @@ def _require_day(rows: Iterable[tuple[str, Entry, float | None]]) -> None:
             raise row.error(
                 _("this takes the day of {name!r} to {hours:g} hours.", name=name, hours=totals[_loose(name)])
             )
+
+
+def processes_of(entries: Entries) -> dict[str, str]:
+    """Return each job's process."""
+    return {job["job"]: job["process"] for job in entries[JOBS]}

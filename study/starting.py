@@ -8,13 +8,13 @@ from ..capture.files.split_bag import parts_from
 from ..core.errors import InputError
 from ..core.language import _
 from ..core.result_folder import is_result, is_study
-from .columns import ASKED_HAZARDS, JOBS, PLAN, SITE, SITUATION, TASKS
+from .columns import ASKED_HAZARDS, BURDENS, JOBS, PLAN, SITE, SITUATION, TASKS
 from .study import Study
 
 _ASKED_AGAIN = {
     SITE: ("date", "summary", "occasion"),
     JOBS: SITUATION,
-    TASKS: ("recordings", "workload", "frequency", "burden", *ASKED_HAZARDS),
+    TASKS: ("recordings", "workload", "frequency", "burden", "photos", *ASKED_HAZARDS),
     PLAN: ("after",),
 }
 
@@ -53,12 +53,13 @@ def _recordings(folder: Path) -> Iterator[Path]:
 
 def follow_up(baseline: Study, folder: Path | str) -> Study:
     """Return a new study with the baseline's tables, less all that is to be seen or asked again."""
-    entries, study = baseline.entries, Study.create(folder)
+    entries, study = baseline.entries, Study.create(folder, baseline.lang)
     tables = {
         table: [
             {name: text for name, text in row.cells.items() if name not in _ASKED_AGAIN.get(table, ())} for row in rows
         ]
         for table, rows in entries.items()
+        if table != BURDENS
     }
     site = next(iter(tables[SITE]), {}) | {"baseline": str(baseline.folder.absolute())}
     study.put_all(tables | {SITE: [site]})

@@ -1,10 +1,9 @@
 """A study's folder. study.json has all that was entered, and each change is checked and stored at once."""
 
 import difflib
-import json
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,20 +11,26 @@ from ..core.errors import InputError
 from ..core.files import written_whole
 from ..core.formats.tables import Row, Table, read_tables
 from ..core.language import ENGLISH, _, require_language
-from ..core.result_folder import STUDY, is_result, is_study
-from ..core.versions import require_version
+from ..core.result_folder import is_result, is_study
 from ..reports.document.writing import DOCUMENT_SUFFIXES, write_document
 from ..results.store.folder import locked
-from . import symptoms
-from .columns import JOBS, PLAN, SITE, TABLES, TASKS, WORKERS
-from .entries import Entries, Entry, checked, key_of, named, read_entry, require_no_slip
-from .hazard_survey import hazard_survey_of
-from .outcome import Progress, StudyOutcome, outcome_of, result_folders
-from .questionnaire import questionnaire, symptom_report
+from .columns import BURDENS, JOBS, PLAN, SITE, TABLES, TASKS, WORKERS
+from .entries import Entries, Entry, checked, key_of, named, processes_of, read_entry, require_no_slip
+from .files import SCORED_COLUMNS, result_folders
+from .merging import keep_base, with_workbook
+from .outcome import Progress, StudyOutcome, outcome_of
+from .photos import with_own_photos
+from .stored import StoredStudy, read_study, write_study
+from .survey.document import hazard_survey_of
+from .symptoms import codes, groups
+from .symptoms.answers import Answer, read_answers
+from .symptoms.questionnaire import questionnaire
+from .symptoms.report import symptom_report
 from .workbook import revision_of, write_answer_book, write_study_book
 
-FORMAT_VERSION = 1
 FORMS = ("survey", "questionnaire", "symptoms")
+_REFERRING = {JOBS: (TASKS, BURDENS, WORKERS, PLAN), TASKS: (BURDENS, WORKERS, PLAN)}
+"""The tables whose rows name a job, or a unit task."""
 
 
 class Study:
@@ -37,17 +42,23 @@ class Study:
             raise InputError(_("{folder} is not a study. Make one with: ergodepth study new", folder=folder))
 
     @classmethod
-    def create(cls, folder: Path | str) -> "Study":
-        """Make an empty study in a folder, which may hold other files."""
+    def create(cls, folder: Path | str, lang: str = ENGLISH) -> "Study":
+        """Make an empty study in a folder, which may hold other files. Its documents are in ``lang`` by default."""
+        require_language(lang)
         if is_study(folder := Path(folder)) or is_result(folder) or folder.is_file():
             raise InputError(_("{folder} is taken. Choose another folder for the study.", folder=folder))
-        _write(folder, {table: [] for table in TABLES}, secrets.token_hex(8))
+        write_study(folder, StoredStudy({table: [] for table in TABLES}, secrets.token_hex(8), lang))
         return cls(folder)
 
     @property
     def entries(self) -> Entries:
         """Each table's rows, as they are now."""
-        return self._read()[0]
+        return read_study(self.folder).entries
+
+    @property
+    def lang(self) -> str:
+        """The language of its documents, unless another is asked for."""
+        return read_study(self.folder).lang
 
     def put(self, table: str, /, **cells: object) -> None:
         """Add a row, or change the columns given of the row with the same names. None empties a cell."""
@@ -66,7 +77,7 @@ class Study:
             new = entries[table][at] = replace(
                 typed, cells={**entries[table][at].cells, **{name: typed[name] for name in cells}}
             )
-            for other in {JOBS: (TASKS, WORKERS, PLAN), TASKS: (WORKERS, PLAN)}.get(table, ()):
+            for other in _REFERRING.get(table, ()):
                 renamed = {column: new[column] for column in TABLES[table].key}
                 entries[other] = [
                     replace(each, cells={**each.cells, **renamed})
@@ -74,9 +85,8 @@ class Study:
                     else each
                     for each in entries[other]
                 ]
-        if table == JOBS and new["job"] != row["job"] and (answers := symptoms.stored_answers(self.folder)):
-            moved = [replace(each, job=new["job"]) if each.job == row["job"] else each for each in answers]
-            symptoms.store_answers(self.folder, moved, overwrite=True)
+        if table == JOBS and new["job"] != row["job"]:
+            groups.rename_job(self.folder, row["job"], new["job"])
 
     def remove(self, table: str, /, **names: object) -> None:
         """Take out a row, unless others refer to it. No recording or result is touched."""
@@ -86,7 +96,8 @@ class Study:
     def read(self, path: Path | str, *, overwrite: bool = False) -> tuple[str, ...]:
         """Take in a workbook or a CSV file, whole or not at all, and return what was passed over.
 
-        The study's own workbook replaces its tables. Any other file adds rows, or changes the columns that it has.
+        From the study's own workbook it takes what was changed there; with ``overwrite``, all of its tables. Any other
+        file adds rows, or changes the columns that it has.
         """
         found, notes = (
             read_tables(path := Path(path), {name: table.spellings for name, table in TABLES.items()}),
@@ -96,30 +107,61 @@ class Study:
             raise InputError(
                 _("{path} has no table of a study. Export the study as .xlsx to see their columns.", path=path)
             )
-        with self._changing(revision := revision_of(path), overwrite=overwrite) as entries:
+        read: list[tuple[str, list[Entry]]] = []
+        for kind, table in found:
+            if table is None:
+                notes.append(_("The sheet {title!r} was not used.", title=kind))
+                continue
+            notes += _unused_columns(kind, table)
+            rows = [row for row in table.rows if any(map(row.text, table.columns))]
+            read.append((kind, [read_entry(kind, row, path.parent, self.folder) for row in rows]))
+        revision, book = revision_of(path), None
+        with self._changing() as entries:
             if revision:
-                entries |= {kind: [] for kind, table in found if table}
-            for kind, table in found:
-                if table is None:
-                    notes.append(_("The sheet {title!r} was not used.", title=kind))
-                    continue
-                notes += _unused_columns(kind, table)
-                rows = [row for row in table.rows if any(map(row.text, table.columns))]
-                read = [read_entry(kind, row, path.parent, self.folder) for row in rows]
-                _merge(entries, kind, *read)
+                sheets = {kind: [row for each, rows in read if each == kind for row in rows] for kind, _rows in read}
+                merged, book = with_workbook(self.folder, path, revision, sheets, overwrite=overwrite)
+                entries |= merged
+            for kind, entered in read * (not revision):
+                _merge(entries, kind, *entered)
+        if revision and book:
+            keep_base(self.folder, revision, book, path)
         return tuple(notes)
 
+    def hand_out(self, folder: Path | str, count: int | None = None, *, lang: str | None = None) -> int:
+        """Write coded questionnaires, the key to their codes and the table for their answers, outside the study.
+
+        With no ``count``, there is one for each worker. Return how many there are.
+        """
+        codes.require_outside(folder := Path(folder), self.folder)
+        require_language(lang := lang or self.lang)
+        entries, heads = self.entries, dict[tuple[str, ...], float]()
+        for row in entries[WORKERS]:
+            name = key_of(WORKERS, row)[:1]
+            heads[name] = max(heads.get(name, 1), row.number("count") or 1)
+        if count is None and not heads:
+            raise InputError(
+                _("The study lists no workers. Add them, or give the number of questionnaires with --count.")
+            )
+        count = int(sum(heads.values())) if count is None else count
+        codes.hand_out(_site_name(entries), [*processes_of(entries)], count, folder, lang)
+        return count
+
     def read_symptoms(self, path: Path | str, *, overwrite: bool = False) -> int:
-        """Take in the questionnaire's answers, without anyone's name, and return how many there are."""
-        answers = symptoms.read_answers(Path(path), [job["job"] for job in self.entries[JOBS]])
-        symptoms.store_answers(self.folder, answers, overwrite=overwrite)
-        return len(answers)
+        """Take in the questionnaire's answers as counts for groups of jobs, and return how many there are."""
+        answered = [(each.job, each.classes) for each in self._answers(Path(path))]
+        groups.store_groups(self.folder, groups.groups_of(answered, processes_of(self.entries)), overwrite=overwrite)
+        return len(answered)
+
+    def list_follow_ups(self, answers: Path | str, *, lang: str | None = None) -> Path | None:
+        """Write beside a file of answers the codes of those who need care. Return that file, or None if nobody does."""
+        require_language(lang := lang or self.lang)
+        return codes.write_follow_ups(self._answers(Path(answers)), Path(answers), lang)
 
     def outcome(self, progress: Progress | None = None) -> StudyOutcome:
         """Return what the study comes to now. Recordings that have no result are analysed first."""
-        outcome = outcome_of(self.folder, self.entries, progress)
+        outcome = outcome_of(self.folder, read_study(self.folder), progress)
         for folder in outcome.site.paths("baseline", self.folder)[:1]:
-            return replace(outcome, baseline=outcome_of(folder, Study(folder).entries, progress))
+            return replace(outcome, baseline=outcome_of(folder, read_study(Study(folder).folder), progress))
         return outcome
 
     def export(
@@ -127,14 +169,14 @@ class Study:
         path: Path | str,
         *,
         form: str = "survey",
-        lang: str = ENGLISH,
+        lang: str | None = None,
         overwrite: bool = False,
         progress: Progress | None = None,
     ) -> None:
         """Write one of ``FORMS`` as .pdf, .docx or .html. As .xlsx, the first is the study's tables, and the second
         the table for its answers."""
-        require_language(lang)
-        (entries, revision), suffix = self._read(), (path := Path(path)).suffix.lower()
+        study, suffix = read_study(self.folder), (path := Path(path)).suffix.lower()
+        require_language(lang := lang or study.lang)
         suffixes = DOCUMENT_SUFFIXES + (".xlsx",) * (form != "symptoms")
         if form not in FORMS:
             raise InputError(_("No form named {name!r}. Choose from: {known}.", name=form, known=", ".join(FORMS)))
@@ -142,28 +184,29 @@ class Study:
             raise InputError(
                 _("Cannot write {path}: an export's name must end in {known}.", path=path, known=", ".join(suffixes))
             )
-        site, process_of = (
-            "".join(row["site"] for row in entries[SITE]),
-            {job["job"]: job["process"] for job in entries[JOBS]},
-        )
+        site, process_of = _site_name(study.entries), processes_of(study.entries)
         with written_whole(path, overwrite=overwrite) as scratch:
             if suffix == ".xlsx" and form == "survey":
-                write_study_book(entries, revision, scratch, lang)
+                write_study_book(study.entries, study.revision, scratch, lang)
+                with suppress(OSError):  # The study may be read-only.
+                    keep_base(self.folder, study.revision, study.entries)
             elif suffix == ".xlsx":
                 write_answer_book([*process_of], scratch, lang)
             elif form == "symptoms":
-                write_document(symptom_report(site, self._answers(), process_of), scratch, lang)
+                write_document(symptom_report(site, self._groups(process_of)), scratch, lang)
             else:
-                write_document(
-                    hazard_survey_of(self.outcome(progress)) if form == "survey" else questionnaire(site), scratch, lang
-                )
+                document = hazard_survey_of(self.outcome(progress), lang) if form == "survey" else questionnaire(site)
+                write_document(document, scratch, lang)
 
-    def _answers(self) -> list[symptoms.Answer]:
-        if not (answers := symptoms.stored_answers(self.folder)):
-            raise InputError(
-                _("{folder} has no symptom answers. Read them in with: ergodepth study symptoms", folder=self.folder)
-            )
-        return answers
+    def _answers(self, path: Path) -> list[Answer]:
+        codes.require_outside(path, self.folder)
+        return read_answers(path, [*processes_of(self.entries)])
+
+    def _groups(self, process_of: Mapping[str, str]) -> list[groups.Group]:
+        if not (found := groups.stored_groups(self.folder, process_of)):
+            problem = _("{folder} has no symptom answers. Read them in with: ergodepth study symptoms")
+            raise InputError(problem(folder=self.folder))
+        return found
 
     def _entry(self, table: str, cells: Mapping[str, object]) -> Entry:
         columns = TABLES[_table(table)].columns
@@ -180,43 +223,34 @@ class Study:
         texts = {name: _typed(value) for name, value in cells.items()}
         return read_entry(table, Row(Path(), 0, texts, where=named(table, texts).place), Path(), self.folder)
 
-    def _read(self) -> tuple[Entries, str]:
-        path = self.folder / STUDY
-        try:
-            content = json.loads(path.read_bytes())
-            require_version(path, int(content["format_version"]), FORMAT_VERSION)
-            return {table: [named(table, dict(cells)) for cells in content[table]] for table in TABLES}, content[
-                "revision"
-            ]
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(_("{path} is damaged ({error}).", path=path, error=error)) from error
-
     @contextmanager
-    def _changing(self, written_from: str | None = None, *, overwrite: bool = False) -> Iterator[Entries]:
-        """A workbook can be read again and again, until the study is changed in any other way."""
+    def _changing(self) -> Iterator[Entries]:
         with locked(self.folder):
-            before, revision = self._read()
-            if written_from not in (None, revision) and any(before.values()) and not overwrite:
-                raise InputError(
-                    _(
-                        "The study has changed since this workbook was written, and reading it would undo that. "
-                        "Export it again, or pass --overwrite."
-                    )
-                )
-            entries = {table: [*rows] for table, rows in before.items()}
+            before = read_study(self.folder)
+            # Answers that an earlier release stored are brought up to date while the jobs are still as they were.
+            with suppress(InputError):
+                groups.stored_groups(self.folder, processes_of(before.entries))
+            entries = {table: [*rows] for table, rows in before.entries.items()}
             yield entries
             entries = checked(entries)
-            for table, column in ((TASKS, "recordings"), (PLAN, "after")):
-                known = {row[column] for row in before[table]}
-                result_folders(self.folder, [(row, column) for row in entries[table] if row[column] not in known])
-            for site in (
-                row for row in entries[SITE] if row["baseline"] not in {each["baseline"] for each in before[SITE]}
-            ):
-                if not all(map(is_study, site.paths("baseline", self.folder))):
-                    raise site.error(
-                        _("{folder} is not a study. Make one with: ergodepth study new", folder=site["baseline"])
-                    )
-            _write(self.folder, entries, written_from or secrets.token_hex(8))
+            _require_files(self.folder, entries, before)
+            entries[TASKS] = [with_own_photos(task, self.folder) for task in entries[TASKS]]
+            write_study(self.folder, replace(before, entries=entries, revision=secrets.token_hex(8)))
+
+
+def _require_files(folder: Path, entries: Entries, before: StoredStudy) -> None:
+    """Refuse a new cell that names a recording, a result or a baseline which is not there."""
+    for table, column in SCORED_COLUMNS.items():
+        known = {row[column] for row in before.entries[table]}
+        result_folders(folder, [(row, column) for row in entries[table] if row[column] not in known], before.files)
+    known = {site["baseline"] for site in before.entries[SITE]}
+    for site in entries[SITE]:
+        if site["baseline"] not in known and not all(map(is_study, site.paths("baseline", folder))):
+            raise site.error(_("{folder} is not a study. Make one with: ergodepth study new", folder=site["baseline"]))
+
+
+def _site_name(entries: Entries) -> str:
+    return "".join(row["site"] for row in entries[SITE])
 
 
 def _table(name: str) -> str:
@@ -257,13 +291,3 @@ def _unused_columns(kind: str, table: Table) -> list[str]:
         columns=", ".join(table.other_columns),
     )
     return [note] if table.other_columns else []
-
-
-def _write(folder: Path, entries: Entries, revision: str) -> None:
-    tables = {
-        table: [{name: text for name, text in row.cells.items() if text} for row in rows]
-        for table, rows in entries.items()
-    }
-    with written_whole(folder / STUDY, overwrite=True) as scratch:
-        content = {"format_version": FORMAT_VERSION, "revision": revision, **tables}
-        scratch.write_text(json.dumps(content, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")

@@ -1,4 +1,4 @@
-"""A study's tables as a workbook to fill in, and an empty one for the symptom answers."""
+"""A study's tables as a workbook to fill in, and the workbooks of the symptom survey."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -14,19 +14,33 @@ from ..reports.document.cells import Cell
 from ..reports.document.sheets import Sheet
 from .columns import CONDITIONS, TABLES, Column
 from .entries import MOST_ROWS, Entries
-from .symptoms import ANSWER_COLUMNS, QUESTIONS
+from .symptoms.questions import PART_COLUMNS, PERSON_COLUMNS, QUESTIONS
 
-_WIDE = ("recordings", "summary", "description", "problem", "measure", "remarks", "after", "baseline", "task", "site")
+_WIDE = (
+    "recordings",
+    "summary",
+    "description",
+    "problem",
+    "measure",
+    "remarks",
+    "after",
+    "baseline",
+    "task",
+    "site",
+    "reason",
+)
+_REVISION = "ergodepth "
+"""Begins the name of a hidden sheet. Some spreadsheet programs drop a workbook's properties, and none drops a sheet."""
 
 
 def write_study_book(entries: Entries, revision: str, path: Path, lang: str) -> None:
-    """It carries the study's ``revision``, which tells whether reading it back would undo later edits."""
+    """It carries the study's ``revision``, which tells what was changed in it when it is read back."""
     book = _book()
     for name, table in TABLES.items():
         sheet = _headed(book, table.title, table.columns, lang)
         for entry in entries[name]:
             sheet.line(_cell(key, column, entry[key]) for key, column in table.columns.items())
-    book.properties.identifier = revision
+    book.create_sheet(_REVISION + revision).sheet_state = "hidden"
     book.save(path)
 
 
@@ -35,17 +49,30 @@ def revision_of(path: Path) -> str | None:
     if path.suffix.lower() != ".xlsx":
         return None
     with path.open("rb") as file:
-        return load_workbook(file, read_only=True).properties.identifier or None
+        book = load_workbook(file, read_only=True)
+        named = (title.removeprefix(_REVISION) for title in book.sheetnames if title.startswith(_REVISION))
+        return next(named, book.properties.identifier or None)  # Release 0.2.0 wrote the second.
 
 
-def write_answer_book(jobs: Sequence[str], path: Path, lang: str) -> None:
-    """Write the header of a table with a row for each person."""
-    columns = {"job": Column(ANSWER_COLUMNS["job"], joined(", ", jobs))}
-    columns["symptoms"] = Column(ANSWER_COLUMNS["symptoms"], words={"no": _("no"), "yes": _("yes")})
-    for name, label in list(ANSWER_COLUMNS.items())[2:]:
+def write_answer_book(jobs: Sequence[str], path: Path, lang: str, codes: Sequence[str] = ()) -> None:
+    """Write a table with a row for each questionnaire. Its numbers are those of the questionnaire's boxes."""
+    columns = {name: Column(label) for name, label in PERSON_COLUMNS.items()}
+    columns["job"] = Column(PERSON_COLUMNS["job"], joined(", ", jobs))
+    columns["symptoms"] = Column(PERSON_COLUMNS["symptoms"], words={"0": _("no"), "1": _("yes")})
+    for name, label in PART_COLUMNS.items():
         answers = QUESTIONS[name.partition("_")[2]][1]
         columns[name] = Column(label, words={str(number): answer for number, answer in enumerate(answers, 1)})
-    _headed(book := _book(), _("Symptom answers"), columns, lang)
+    # Without codes the job comes first, where a program that fills the table in expects it.
+    if not codes:
+        columns["code"] = columns.pop("code")
+    write_list(_("Symptom answers"), columns, [[code] for code in codes], path, lang)
+
+
+def write_list(title: str, columns: Mapping[str, Column], rows: Iterable[Sequence[str]], path: Path, lang: str) -> None:
+    """Write a workbook of one table."""
+    sheet = _headed(book := _book(), title, columns, lang)
+    for row in rows:
+        sheet.line(row)
     book.save(path)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..settings import DEFAULT_SETTINGS, ScoreSettings
-from .equation import LiftingTask, composite_index, frequency_multiplier, lifting_duration
+from .equation import UNITS, LiftingTask, WeightLimit, composite_index, frequency_multiplier, lifting_duration
 from .rating import index_risk
 
 _CLASSES = 6
@@ -29,6 +29,12 @@ class LiftKind(NamedTuple):
     """Of those lifts."""
 
 
+def lift_kind(limit: WeightLimit, origin_v_cm: float, per_min: float, share: float = 1.0) -> LiftKind:
+    """Return the kind of a lift whose load is known."""
+    index = (limit.load or 0) / limit.frequency_free_rwl if limit.frequency_free_rwl else math.inf
+    return LiftKind(index, origin_v_cm < UNITS["metric"].best_height, per_min, share)
+
+
 class Lifting(NamedTuple):
     """The lifts of one task, apart from its hours."""
 
@@ -37,6 +43,8 @@ class Lifting(NamedTuple):
     """With None, all of the task's hours are one spell."""
     recovery_hours: float | None = None
     """Of light work after each spell. With None there is no rest, and the next lifting follows at once."""
+    in_scope: bool = True
+    """False if the equation is for none of them. They can then be over its limit, but never within it."""
 
     @property
     def hardest(self) -> float:

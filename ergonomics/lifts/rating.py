@@ -290,4 +290,8 @@ def _limits(
 
 def _worse_end(row: TaskRow, limits: Sequence[WeightLimit], ends: tuple[int, ...] = (0, 1)) -> int:
     """The end with the lower limit; or the first, if the task says that the load is not placed with control."""
-    return ends[0] if row.control is False else min(ends, key=lambda end: limits[end].rwl)
+    return (
+        ends[0]
+        if row.control is False
+        else min(ends, key=lambda end: (limits[end].rwl, limits[end].frequency_free_rwl))
+    )

@@ -25,6 +25,8 @@ from .entry import Finding, TaskMethod
 
 THRESHOLDS = {1: 4.0, 2: 2.0, 3: 2.0, 4: 2.0, 5: 2.0, 6: 2.0, 7: 2.0, 8: 10.0, 9: 25.0, 10: 2.0, 11: 2.0}
 """Hours a day; lifts a day for those in ``COUNTED``."""
+HAZARDS_OF = {"repetition": (1, 2, 10), "posture": (3, 4, 5, 9), "force": (6, 7, 8, 9, 10), "contact_stress": (11,)}
+"""The burden tasks that are each kind of hazard in Korea's survey."""
 COUNTED = (8, 9)
 LOADS_KG = {7: 4.5, 8: 25.0, 9: 10.0, 10: 4.5}
 _ASKED = {
@@ -39,7 +41,7 @@ _WORDS = _HAND_WORK | {2: "repetitive", 7: "forceful"}
 _UNSEEN = (*_HAND_WORK, 7)
 """No length of recording settles these."""
 _FREQUENT_PER_MIN = 2
-_SAMPLE_S = 60.0
+SAMPLE_S = 60.0
 """A task that was seen for less may hold anything that was not stated otherwise."""
 _ANY_RATE = 900.0
 """Lifts an hour: the fastest in NIOSH's table."""
@@ -98,7 +100,7 @@ def burden_tasks(work: ObservedWork) -> tuple[Burden, ...]:
         low, high = (day.per_hour(weight * flags) for weight, flags in zip(weights, (certain, possible), strict=True))
         stated, allowed, unwatched = _as_stated(work, number, possible)
         low, ceiling = np.maximum(low, day.mean(stated)), np.maximum(high, day.mean(allowed))
-        short = 3600 * day.seen_h < _SAMPLE_S - 1e-3
+        short = 3600 * day.seen_h < SAMPLE_S - 1e-3
         likely, low = low, np.where(short & ~day.open_ended, day.mean(np.maximum(stated, _said(work, number))), low)
         high = np.where(short & ~day.open_ended, ceiling, np.maximum(high, day.mean(allowed * unwatched)))
         unknown = day.spare_h * ceiling[day.open_ended].max(initial=0) + day.unseen_h * (_ANY_RATE if counted else 1)

@@ -39,11 +39,15 @@ class TableTab:
         self._form(entries, rows[self._at] if self._draft is None else Entry(self._draft))
         imgui.end_child()
 
-    def take_recording(self, entries: Entries, path: Path) -> None:
-        """Add a recording or a result to the chosen unit task."""
+    def begin(self, cells: dict[str, str]) -> None:
+        """Start a new row with some of its cells."""
+        self._draft = cells
+
+    def take_file(self, entries: Entries, column: str, path: Path) -> None:
+        """Add a file to a column of the chosen unit task."""
         if self._draft is None and (rows := entries[TASKS]):
             row = rows[self._at]
-            self._study.change(TASKS, row, recordings=[*row.paths("recordings", self._study.folder), path])
+            self._study.change(TASKS, row, **{column: [*row.names(column), path]})
 
     def _list(self, rows: list[Entry]) -> None:
         ui, width, key = self._ui, equal_width(2), TABLES[self._table].key

@@ -13,10 +13,13 @@ from ...core.language import _, joined
 from ...core.result_folder import STUDY
 from ...render.colours import RISK
 from ...reports.document.cells import Cell, Table
-from ...study.columns import TABLES, TASKS
-from ...study.hazard_survey import follow_up_table, ranking_table, workers_table
+from ...results.wording import BURDEN_CRITERIA
+from ...study.columns import BURDENS, TABLES, TASKS
 from ...study.outcome import StudyOutcome
 from ...study.study import Study
+from ...study.survey.document import conclusions
+from ...study.survey.ranking import follow_up_table, ranking_table, workers_table
+from ...study.symptoms.codes import answers_read, handed_out
 from ..options import WindowOptions
 from ..panels.chrome import overlays, top_bar
 from ..toolkit import theme
@@ -33,12 +36,12 @@ _EXPORTS = {
     _("Survey"): ("survey", (".pdf", ".docx", ".html")),
     _("The study's tables"): ("survey", (".xlsx",)),
     _("Blank questionnaire"): ("questionnaire", (".pdf", ".docx")),
-    _("Table for its answers"): ("questionnaire", (".xlsx",)),
     _("Symptom results (health data)"): ("symptoms", (".pdf", ".docx")),
 }
 _LOOK_AGAIN_S = 4.0
 """Results can be rescored by other programs at any time."""
 _POINTS_SHOWN = 200
+_PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".heic")
 
 
 class StudyWindow:
@@ -53,6 +56,8 @@ class StudyWindow:
         self._updating: Job | None = None
         self._exporting: Job | None = None
         self._due_s = 0.0
+        self._opening: str | None = None
+        """The table whose tab is to come to the front."""
         display.window.set_caption(f"{study.folder.resolve().name} – ergodepth")
 
     @property
@@ -79,8 +84,10 @@ class StudyWindow:
             overlays(ui)
 
     def _tab(self, title: str, table: str | None) -> None:
-        if not imgui.begin_tab_item(f"{self.ui.translate(title)}###tab {title}")[0]:
+        flags = imgui.TabItemFlags_.set_selected if table and table == self._opening else 0
+        if not imgui.begin_tab_item(f"{self.ui.translate(title)}###tab {title}", None, flags)[0]:
             return
+        self._opening = None if table == self._opening else self._opening
         imgui.begin_child(title)
         if table:
             self._tabs[table].draw(self._entries)
@@ -97,9 +104,11 @@ class StudyWindow:
         if path.suffix.lower() in (".xlsx", ".csv"):
             self.ui.notify(joined(" ", (_("Read {path}.", path=path), *self._study.read(path))))
         elif table == TASKS:
-            self._tabs[TASKS].take_recording(self._entries, path)
+            self._tabs[TASKS].take_file(
+                self._entries, "photos" if path.suffix.lower() in _PHOTOS else "recordings", path
+            )
         else:
-            self.ui.notify(_("Drop a recording while its unit task is open."))
+            self.ui.notify(_("Drop a recording or a photograph while its unit task is open."))
 
     def _catch_up(self) -> None:
         if (state := file_state(self._study.folder / STUDY)) != self._state:
@@ -151,23 +160,57 @@ class StudyWindow:
         if not self.busy and time.monotonic() > self._due_s:
             self._due_s = time.monotonic() + _LOOK_AGAIN_S
             self._updating = Job(_("Scoring"), self._update, partial(setattr, self, "outcome"))
+        outside = _("A folder outside the study, for coded questionnaires and their key")
+        ui.field(_("Hand out questionnaires"), "", self._hand_out, outside, 190)
         ui.field(
-            _("Symptom answers"), "", self._read_answers, _("The path of the filled-in table. No name is stored."), 150
+            _("Symptom answers"), "", self._read_answers, _("The path of the filled-in table. No name is stored."), 190
         )
         if isinstance(outcome, StudyOutcome):
+            ui.write(joined(" ", conclusions(outcome)), wrapped=True)
             tables = [ranking_table(outcome), workers_table(outcome)]
             for table in tables + ([follow_up_table(outcome, outcome.baseline)] if outcome.baseline else []):
                 self._table(table)
+            self._proposals(outcome)
             ui.heading(_("Open points and remarks"))
             for point in outcome.open_points[:_POINTS_SHOWN]:
                 ui.write(point, wrapped=True)
         elif outcome:
             ui.write(outcome, theme.DANGER, wrapped=True)
-        ui.remark(_("Drop a workbook here to read it, or a recording on its unit task."))
+        ui.remark(_("Drop a workbook here to read it, or a recording or a photograph on its unit task."))
+
+    def _proposals(self, outcome: StudyOutcome) -> None:
+        """Each button opens a new ruling, which still needs its reason."""
+        ui, proposals = self.ui, outcome.proposals[:_POINTS_SHOWN]
+        if proposals:
+            ui.heading(_("Burden tasks that the camera proposes"))
+        for at, (task, number) in enumerate(proposals):
+            imgui.push_id(at)
+            for ruling, label in (("confirm", _("Confirm")), ("reject", _("Reject"))):
+                if ui.button(label, width=90):
+                    self._tabs[BURDENS].begin(
+                        {"job": task.entry["job"], "task": task.name, "number": str(number), "ruling": ruling}
+                    )
+                    self._opening = BURDENS
+                imgui.same_line()
+            imgui.pop_id()
+            ui.write(
+                joined(" · ", (task.entry["job"], task.name, joined(". ", (number, BURDEN_CRITERIA[number])))),
+                wrapped=True,
+            )
+
+    def _hand_out(self, typed: str) -> None:
+        if name := typed.strip().strip('"'):
+            folder, lang = Path(name).expanduser(), self.ui.lang
+            self._exporting = Job(
+                _("Exporting"),
+                lambda job: self._study.hand_out(folder, lang=lang),
+                lambda count: self.ui.notify(handed_out(count, folder.resolve())),
+            )
 
     def _read_answers(self, typed: str) -> None:
         if path := typed.strip().strip('"'):
-            self.ui.notify(_("Answers read: {count}.", count=self._study.read_symptoms(path)))
+            count, self._due_s = self._study.read_symptoms(path), 0.0
+            self.ui.notify(answers_read(count, self._study.list_follow_ups(path, lang=self.ui.lang)))
 
     def _table(self, table: Table) -> None:
         ui, shown = self.ui, [at for at, name in enumerate(table.header) if name]

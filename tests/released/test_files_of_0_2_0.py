@@ -219,14 +219,15 @@ def test_a_studys_workbook_is_read_back():
 
 
 def test_symptom_answers_are_counted_as_they_were_given():
+    stored = text_of("plant/health/symptoms.json")
     run("export plant symptoms.html --form symptoms")
     rows = [re.findall(r"<t[dh].*?>([^<(]+)", row) for row in text_of("symptoms.html").split("<tr")]
-    counts = {row[0]: [cell.strip() for cell in row[1:5]] for row in rows if row}
-    # Answers; normal; to be managed; pain complainants.
-    assert counts["Packing"] == ["6", "3", "1", "2"]
-    assert counts["조립"] == ["5", "4", "1", "0"]
-    assert counts["Low back"] == ["11", "9", "0", "2"]
-    assert counts["Shoulder"] == counts["Hand, wrist, finger"] == ["11", "10", "1", "0"]
+    counts = {row[0]: [cell.strip() for cell in row[1:5]] for row in rows[::-1] if row}
+    # Answers; normal; to be managed or worse; pain complainants. A count that would tell of one person is a range.
+    assert counts["Packing"] == ["6", "3", "3", "0–2"]
+    assert counts["조립"] == ["5", "3–5", "0–2", "0–2"]
+    assert counts["Low back"] == ["11", "0–2", "0–2"]
+    assert text_of("plant/health/symptoms.json") == stored and ergodepth.Study("plant").outcome().job("Packing").raised
     run("study symptoms plant answers.csv --overwrite")
     run("export plant again.html --form symptoms")
     assert text_of("again.html") == text_of("symptoms.html")

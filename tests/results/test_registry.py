@@ -117,10 +117,12 @@ def test_a_method_is_in_a_study_and_its_survey(stored_with, tmp_path, recorded, 
         assert task.risk == 0 and [method.key, value, None] in [row[:3] for row in task.worst.methods]
         return
     assert task.risk == 4 and [method.key, value, 4] in [row[:3] for row in task.worst.methods]
-    hazards = [hazard for hazard, cause, _remedy in task.worst.causes if cause.startswith(f"{method.name}: {meaning}")]
+    hazards = [
+        hazard for hazard, cause, _remedy in task.worst.causes if cause.startswith(f"{method.name} {value}: {meaning}")
+    ]
     # A recording's awkward postures are listed by body part, and not by method.
     assert hazards == (["repetition"] if method is PACE else [])
-    assert task.risk_shares[4] > (0.999 if method is PACE else 0.5)
+    assert task.steady_shares[4] > (0.999 if method is PACE else 0.5)
     study.export(tmp_path / "survey.html")
     sheets, plan = (tmp_path / "survey.html").read_text(encoding="utf-8").rsplit("Improvement plan", 1)
     assert method.name in sheets and meaning in sheets and f"{method.name}\xa0{value}" in plan

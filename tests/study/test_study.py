@@ -4,56 +4,17 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import openpyxl
 import pytest
 
-from ergodepth import InputError, Result, Study, follow_up, load_result, save_result, write_recording
+from ergodepth import InputError, Result, follow_up, load_result, save_result, write_recording
 from ergodepth.cli.main import main
 from ergodepth.ergonomics import Task, TaskRow, lifft_damage, lifft_percent, niosh, strain_index
 from ergodepth.results.action_wording import action_title, value_text
 from ergodepth.study import digest
-from ergodepth.study.symptoms import Answer, may_be_shown, shown_groups, symptom_class
+from ergodepth.study.day import Day
 
-LIFT = {
-    "load_kg": 12,
-    "lifts_per_min": 2,
-    "origin_h_cm": 45,
-    "origin_v_cm": 20,
-    "destination_v_cm": 100,
-    "lever_cm": 50,
-}
-ODD = "=A1 <i>{x}</i>; 상자"
-
-
-@pytest.fixture
-def study(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    study = Study.create("site")
-    study.put_all(
-        {
-            "jobs": [{"process": "Store", "job": "Loading"}, {"process": "Line", "job": "Sorting"}],
-            "tasks": [
-                {"job": "Loading", "task": "Boxes", "hours_per_day": "1:30", "burden": "none", **LIFT},
-                {"job": "sorting", "task": "Trays", "hours_per_day": 1, "burden": "5", **LIFT | {"load_kg": 5}},
-            ],
-        }
-    )
-    return study
-
-
-@pytest.fixture
-def stored(short_cycle, tmp_path):
-    return save_result(Result(short_cycle.truth, short_cycle.body), tmp_path / "lift", report=False).folder
-
-
-def values(task):
-    return {key: value for key, value, *_ in task.worst.methods}
-
-
-def html(study, **options):
-    study.export("a.html", overwrite=True, **options)
-    return Path("a.html").read_text(encoding="utf-8")
+from .typed import LIFT, ODD, html, values
 
 
 def test_typed_values_are_scored_by_each_method(study):
@@ -91,7 +52,9 @@ def test_a_recorded_task_has_its_reports_scores_and_its_elements_causes(study, s
     task, findings = study.outcome().tasks["Loading", "Seen"], result.findings
     for key, value, risk, _meaning in task.worst.methods:
         assert (value, risk) == (value_text(findings.by_method[key]), findings.risks.get(key))
-    assert task.risk == findings.risk and task.risk_shares[2:].sum() == pytest.approx(1)
+    assert task.risk == findings.risk == Day("", [(task, 1)]).risk and Day("", [(task, 1)]).risk_hours[
+        2:
+    ].sum() == pytest.approx(1)
     assert action_title(findings.deciding.typical) in task.worst.causes[0][1] and task.worst.causes[0][2]
     assert any("lifts proposed" in note for note in task.worst.notes)
 
@@ -175,8 +138,7 @@ def test_the_workbook_comes_back_as_it_went_and_undoes_no_later_edit(study, stor
     for _ in range(2):
         assert study.read("book.xlsx") == () and study.entries == before
     study.put("site", surveyor="B")
-    with pytest.raises(InputError, match="has changed since"):
-        study.read("book.xlsx")
+    assert study.read("book.xlsx") == () and study.entries["site"][0]["surveyor"] == "B"
     assert "&lt;i&gt;{x}" in html(study, lang=lang)
 
 
@@ -225,37 +187,3 @@ def test_a_follow_up_is_set_beside_its_baseline_and_gives_the_plan_its_after(stu
     assert before.worst.causes and not after.worst.causes
     page = html(later).partition("A lift table")[2]
     assert page.index(values(before)["niosh"]) < page.index(values(after)["niosh"])
-
-
-def test_symptoms_are_classed_by_the_guides_rule():
-    given = [(3, 3, 3), (5, 2, 5), (3, 4, 2), (2, 2, 3), (2, 4, 2), (5, 1, 5)]
-    assert [symptom_class(*each) for each in given] == [3, 2, 2, 2, 1, 1]
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_no_group_is_small_or_all_unwell_and_none_is_left_over(seed):
-    rng = np.random.default_rng(seed)
-    answers = [Answer(str(rng.integers(6)), (int(rng.integers(4)),)) for _ in range(rng.integers(1, 40))]
-    groups = shown_groups(answers, {})
-    assert all(len(each) >= 5 and min(answer.classes for answer in each) <= (1,) for each in groups.values())
-    assert sum(map(len, groups.values())) == len(answers) * may_be_shown(answers)
-
-
-def test_answers_are_tabulated_without_names_and_stay_out_of_all_else(study):
-    survey = html(study)
-    study.export("answers.xlsx", form="questionnaire", lang="ko")
-    sheet = (book := openpyxl.load_workbook("answers.xlsx")).active
-    sheet["U1"] = "성명"
-    for row in [["Loading", "아니오"]] * 4 + [["sorting", "예", "③", "심한 통증", 5, *[None] * 15, "Secret Name"]]:
-        sheet.append(row)
-    book.save("answers.xlsx")
-    assert study.read_symptoms("answers.xlsx") == 5
-    assert not any(b"Secret" in path.read_bytes() for path in study.folder.rglob("*.json"))
-    assert html(study) == survey
-    page = html(study, form="symptoms")
-    assert "Loading, Sorting" in page and "1 (20%)" in page and "<td>Sorting" not in page
-    with pytest.raises(InputError, match="already exists"):
-        study.read_symptoms("answers.xlsx")
-    Path("t.csv").write_text("job,neck_duration,neck_severity,neck_frequency\nLoading,3,,3\n")
-    with pytest.raises(InputError, match="line 2: neck_severity is empty"):
-        study.read_symptoms("t.csv")

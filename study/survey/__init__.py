@@ -1,0 +1,1 @@
+"""A study as one document: Korea's survey of musculoskeletal hazards."""

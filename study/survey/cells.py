@@ -1,0 +1,61 @@
+"""Values that several parts of the survey print."""
+
+from collections.abc import Sequence
+
+from ...core.language import _, joined
+from ...ergonomics.methods.burden import COUNTED
+from ...reports.document.blocks import Facts
+from ...reports.document.cells import Cell, level
+from ...results.wording import NOT_ASSESSED_LABEL
+from ..day import Day
+from ..entries import Entry
+from ..outcome import StudyOutcome
+from ..unit_task import UnitTask
+
+GUIDE = _("After appendix {number} of KOSHA GUIDE E-G-1-2025, from secondary sources; it is no statutory form.")
+
+
+def risk_cell(risk: int | None) -> Cell:
+    """Name a risk, or that there is none."""
+    return Cell(NOT_ASSESSED_LABEL) if risk is None else level(risk)
+
+
+def exposure_cell(day: Day) -> Cell:
+    """Show a day's exposure, which is a lower bound if the day is not complete."""
+    return Cell("≥\xa0" * (not day.complete) + f"{day.exposure:.1f}", day.exposure, bold=True)
+
+
+def is_exempt(day: Day) -> bool:
+    """Return whether all of a day's tasks are done too seldom to be burden tasks."""
+    return bool(day.spells) and all(task.exempt for task, _hours in day.spells)
+
+
+def day_burdens(day: Day) -> str:
+    """Return the numbers of the burden tasks that apply to a day, and of those that are still open."""
+    return _("exempt") if is_exempt(day) else _numbers(day.burden_numbers(), day.burden_numbers("needs_input"))
+
+
+def task_burdens(outcome: StudyOutcome, task: UnitTask) -> str:
+    """The same for those that a unit task adds to, in its job's day or in a worker's."""
+    return _("exempt") if task.exempt else _numbers(outcome.burdens_of(task), outcome.burdens_of(task, "needs_input"))
+
+
+def _numbers(applies: Sequence[int], unsettled: Sequence[int]) -> str:
+    parts = [", ".join(map(str, applies))] * bool(applies)
+    parts += [_("open: {numbers}", numbers=", ".join(map(str, unsettled)))] * bool(unsettled)
+    return joined("; ", parts) if parts else _("none")
+
+
+def burden_amount(number: int, amount: float) -> str:
+    """Return a burden task's hours, or its lifts."""
+    return _("{amount:,.0f} lifts", amount=amount) if number in COUNTED else _("{amount} h", amount=round(amount, 1))
+
+
+def signatures(site: Entry) -> Facts:
+    """Return the lines to sign on."""
+    signers = (
+        (_("Surveyor"), site["surveyor"]),
+        (_("Employer"), ""),
+        (_("Workers' representative"), site["representative"]),
+    )
+    return Facts(fields=signers)

@@ -1,0 +1,163 @@
+"""The survey says what was found."""
+
+import io
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from ergodepth import InputError, Result, load_result, save_result, what_if
+from ergodepth.core.language import languages, translated
+from ergodepth.ergonomics.task.rows import WORD_SETS
+from ergodepth.results.wording import BURDEN_CRITERIA, COLUMN_WORDS
+from ergodepth.study.columns import TABLES
+
+from .typed import HAND, LIFT, html, rows, values
+
+TAPED = {"origin_h_cm": 55, "origin_v_cm": 15, "destination_h_cm": 30, "destination_v_cm": 90}
+
+
+def hazards(study, job):
+    """Return the first task's finding and text for each hazard, in the sheet of the job that was added last."""
+    found = rows(study)
+    start = max(at for at, row in enumerate(found) if row[:1] == ["Hazard"])
+    return {row[0]: row[1:] for row in found[start + 1 : start + 6]}
+
+
+@pytest.fixture
+def short(short_cycle, tmp_path):
+    """A few seconds of a deep bend, with empty hands."""
+    deepest = short_cycle.truth.joints_m[:, 15, 1].argmin()
+    still = short_cycle.truth.at([deepest] * 40)
+    motion = replace(still, time_s=short_cycle.truth.time_s[:40], load_m=None)
+    return save_result(Result(motion, short_cycle.body), tmp_path / "bent", report=False).folder
+
+
+def test_a_recorded_lift_has_each_hazard_with_its_figures(study, stored):
+    study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=4, load_kg=15, lifts_per_min=2.5)
+    found = hazards(study, "Sorting")
+    assert [found[name][0] for name in ("Repetition", "Awkward posture", "Excessive force")] == ["Found"] * 3
+    assert (
+        "Load: 15 kg, 600 times a day" in found["Excessive force"][1]
+        and "Lift 15 kg from" in found["Excessive force"][1]
+    )
+    assert "2.5 lifts a minute" in found["Repetition"][1] and "Trunk bent" in found["Awkward posture"][1]
+    assert "Not applied: Revised Strain Index, ACGIH hand activity (Needs" in html(study)
+
+
+def test_a_light_load_is_named_and_is_no_hazard_and_what_was_not_looked_at_says_so(study):
+    study.put("tasks", job="Sorting", task="Trays", load_kg=3, burden="none")
+    found = hazards(study, "Sorting")
+    assert found["Excessive force"] == ["Not found", "Load: 3 kg, 120 times a day"]
+    assert found["Awkward posture"][0] == "Not assessed" and "No posture was typed or recorded" in html(study)
+
+
+def test_a_burden_task_of_low_risk_enters_the_plan(study):
+    study.put(
+        "tasks", job="Sorting", task="Typing", hours_per_day=4, hand_work="keyboard", trunk_flexion_deg=0, posture="sit"
+    )
+    outcome = study.outcome()
+    assert outcome.risk_of(outcome.tasks["Sorting", "Typing"]) <= 1
+    assert any("Typing" in row[1] and "Burden task no.: 1" in row[2] for row in rows(study) if len(row) == 8)
+
+
+def test_a_short_recording_proposes_and_only_a_ruling_with_its_reason_settles(study, short):
+    study.put("tasks", job="Sorting", task="Bent", recordings=short, hours_per_day=6, support="none", burden="none")
+    names = {"job": "Sorting", "task": "Bent", "number": 4}
+
+    def status():
+        outcome = study.outcome()
+        return outcome.job("Sorting").burden_status(4), any(
+            "proposes burden task 4" in each for each in outcome.open_points
+        )
+
+    assert status() == ("proposed", True)
+    with pytest.raises(InputError, match="reason is empty"):
+        study.put("burdens", **names, ruling="reject")
+    study.put("burdens", **names, ruling="reject", reason="Only at the start of a shift")
+    assert status() == ("does_not_apply", False) and "Only at the start of a shift" in html(study)
+    study.put("burdens", **names, ruling="confirm", amount=2.5)
+    assert status() == ("applies", False) and study.outcome().job("Sorting").burdens[4] == (2.5, 2.5)
+
+
+def test_taped_values_go_before_the_cameras_and_stand_in_for_a_lift_that_was_not_found(study, stored, short):
+    said = {"hours_per_day": 2, "load_kg": 12, "lifts_per_min": 2, "grip": "good", **TAPED}
+    for name, recordings in (("Typed", None), ("Seen", stored), ("Unseen", short)):
+        study.put("tasks", job="Sorting", task=name, recordings=recordings, origin_a_deg=0, destination_a_deg=0, **said)
+    tasks = study.outcome().tasks
+    assert len({values(tasks["Sorting", name])["niosh"] for name in ("Typed", "Seen", "Unseen")}) == 1
+    assert tasks["Sorting", "Unseen"].lifting.hardest == tasks["Sorting", "Typed"].lifting.hardest
+    assert not load_result(stored).task.rows
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_the_assessor_chooses_the_method(study, stored, recorded):
+    said = {"recordings": stored, "load_kg": 12} if recorded else LIFT | {"trunk_flexion_deg": 10}
+    study.put("tasks", job="Sorting", task="Chosen", hours_per_day=2, method="OWAS", **said)
+    task = study.outcome().tasks["Sorting", "Chosen"]
+    assert [key for key, _value, risk, _meaning in task.worst.methods if risk is not None] == [
+        "owas"
+    ] and not task.lifting
+    study.put("tasks", job="Sorting", task="Chosen", method="strain_index")
+    task = study.outcome().tasks["Sorting", "Chosen"]
+    assert task.lifting and any("could not be applied" in note for note in task.worst.notes)
+
+
+def test_eight_hours_are_frequency_five(study):
+    found = []
+    for hours in (3.9, 4, 7.9, 8):
+        study.put("tasks", job="Sorting", task="Trays", hours_per_day=hours, **HAND)
+        found.append(study.outcome().tasks["Sorting", "Trays"].frequency)
+    assert found == ["", "4", "4", "5"]
+
+
+def test_both_languages_print_the_notices_own_words(study):
+    pages = [html(study, lang=lang) for lang in ("en", "ko")]
+    assert all(translated(each, "ko") in page for each in BURDEN_CRITERIA.values() for page in pages)
+    assert "임의로 자세를 바꿀 수 없는 조건에서" in pages[1]
+
+
+def test_a_simulated_after_is_marked_and_does_not_take_what_was_taped_before(study, stored):
+    raised = save_result(what_if(load_result(stored), work_height_m=0.75), "raised", report=False)
+    study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=2, load_kg=12, **TAPED)
+    study.put("plan", job="Sorting", task="Seen", measure="A stand", after=raised.folder, cost=3500000)
+    outcome = study.outcome()
+    assert float(values(outcome.afters[0])["niosh"]) < float(values(outcome.tasks["Sorting", "Seen"])["niosh"])
+    (row,) = [row for row in rows(study) if len(row) == 8 and "A stand" in row[3]]
+    assert "simulated" in row[7] and "simulated" not in row[6] and "3,500,000원" in html(study, lang="ko")
+
+
+def test_a_photograph_is_kept_upright_and_without_its_place(study, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112], exif[0x010F] = 6, "SecretPhone"
+    exif.get_ifd(0x8825).update({1: "N", 2: (37.0, 33.0, 59.0)})
+    Image.new("RGB", (4000, 3000), "red").save("IMG 1.jpg", exif=exif, comment="SecretPlace", xmp=b"SecretXmp")
+    study.put("tasks", job="Loading", task="Boxes", photos="IMG 1.jpg")
+    (path,) = study.entries["tasks"][0].paths("photos", study.folder)
+    (tmp_path / "IMG 1.jpg").unlink()
+    with Image.open(io.BytesIO(content := path.read_bytes())) as kept:
+        assert kept.size == (1200, 1600) and not kept.getexif() and b"Secret" not in content
+    assert path.parent == study.folder / "photos" and "Photograph of the work" in html(study)
+    (tmp_path / "note.jpg").write_text("no picture")
+    with pytest.raises(InputError, match="cannot be read as a photograph"):
+        study.put("tasks", job="Loading", task="Boxes", photos="note.jpg")
+
+
+@pytest.mark.parametrize("lang", languages())
+def test_every_choice_can_be_typed_as_it_is_offered(study, lang):
+    for table, spec in TABLES.items():
+        for name, column in spec.columns.items():
+            for word, label in (column.words or {each: COLUMN_WORDS[each] for each in WORD_SETS.get(name, ())}).items():
+                assert study._entry(table, {name: translated(label, lang)})[name] == word
+
+
+def test_the_start_of_a_choice_will_do_and_a_wrong_one_lists_the_choices_in_the_users_language(study):
+    study.put("site", occasion="정기")
+    assert study.entries["site"][0]["occasion"] == "regular"
+    for table, cells, offered in (
+        ("site", {"occasion": "수시"}, "정기"),
+        ("tasks", {"job": "a", "grip": "글쎄"}, "보통"),
+    ):
+        with pytest.raises(InputError) as refusal:
+            study.put(table, **cells)
+        assert offered in translated(refusal.value, "ko")
