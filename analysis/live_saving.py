@@ -12,13 +12,15 @@ from ..core.errors import ErgodepthError
 from ..core.language import _
 from ..core.things import Things
 from ..ergonomics.settings import DEFAULT_SETTINGS
-from ..ergonomics.task.rows import Task
+from ..ergonomics.task.ownership import personal, without
+from ..ergonomics.task.rows import Task, TaskRow
 from ..pipeline.online.session import LiveSession
 from ..pipeline.settings import TrackSettings
 from ..results.result import Result
 from ..results.store.about import STILL_GROWING
 from ..results.store.entered import Scoring
 from ..results.wording import clock
+from .belongings import StoredPerson, known_folders, personal_rows
 from .recording import in_place_of, result_of
 from .saving import save_result
 
@@ -43,6 +45,10 @@ class LiveSaver:
     finish: Callable[[Result], Result] = lambda result: result
     """What is done to each result before it is saved."""
     _stopping: threading.Event = field(default_factory=threading.Event, init=False)
+    _bound: set[TaskRow] | None = field(default=None, init=False)
+    """The rows that the folder had about its people before the session added any."""
+    _unbound: set[TaskRow] = field(default_factory=set, init=False)
+    """The session's own rows about the main worker. Who that is may change until the session ends."""
 
     def __enter__(self) -> "LiveSaver":
         self._thread = threading.Thread(target=self._run, name="saving", daemon=True)
@@ -64,7 +70,14 @@ class LiveSaver:
             result = replace(result, others=[*result.others], scene=self.scene)
         if recording and recording == session.recording_path:
             result = replace(result, recording_mark=result.recording_mark + STILL_GROWING)
-        return self.finish(in_place_of(result, self.folder, self.scoring))
+        placed = in_place_of(result, self.folder, self.scoring, self._unbound)
+        finished = self.finish(placed)
+        if added := personal((*result.task.rows, *without(finished.task.rows, placed.task.rows))):
+            if self._bound is None:
+                stored = (StoredPerson(path, self.folder, result.stem) for path in known_folders(self.folder))
+                self._bound = set(personal_rows(stored))
+            self._unbound.update(without(added, self._bound))
+        return finished
 
     def _run(self) -> None:
         wait_s = EVERY_S

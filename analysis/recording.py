@@ -1,6 +1,6 @@
 """From a recording to a stored result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import count
@@ -15,15 +15,17 @@ from ..capture.recording import Recording
 from ..core.language import ENGLISH, require_language
 from ..core.lazy import LazySequence
 from ..core.motion import Motion
+from ..core.result_folder import is_result
 from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.files import as_task
-from ..ergonomics.task.rows import NO_TASK, Task
+from ..ergonomics.task.rows import NO_TASK, Task, TaskRow
 from ..pipeline.settings import TrackSettings, tracked_body
 from ..results.result import Result
 from ..results.store.about import is_of_another, mark_of
 from ..results.store.entered import Scoring, scoring_over, with_entered
+from ..results.store.people import CHOSEN
 from .saving import save_result
-from .who_is_who import CHOSEN, as_ruled
+from .succession import as_successor
 
 if TYPE_CHECKING:
     from ..pipeline.people import People
@@ -47,6 +49,7 @@ def analyze(
 
     The path of a motion file (.trc, .c3d or .bvh) will also do: the body is then fitted to its points.
     A result of the same recording that is there keeps its task, settings and language, unless others are given.
+    What was entered about a person stays with that person, whoever is the main worker now.
     ``scoring`` may also be a mapping of changes to them. So many ``jobs`` share a long recording, given by its path.
     """
     require_language(lang or ENGLISH)
@@ -120,10 +123,14 @@ def result_of(
     return replace(of_one(people.main), task=task, others=LazySequence(others, of_one), ruled=ruled)
 
 
-def in_place_of(result: Result, folder: Path, scoring: Scoring) -> Result:
-    """Return a new analysis with all that the assessor entered and ruled for the result that it is to replace."""
-    same = result.recording is None or not is_of_another(folder, result.recording)
-    return with_entered(as_ruled(result, folder) if same else result, folder, scoring)
+def in_place_of(result: Result, folder: Path, scoring: Scoring, unbound: Collection[TaskRow] = ()) -> Result:
+    """Return a new analysis with all that the assessor entered and ruled for the result that it is to replace.
+
+    Saving it in ``folder`` moves each person's files with them. Stored rows that are ``unbound`` belong to nobody.
+    """
+    if is_result(folder) and not (result.recording and is_of_another(folder, result.recording)):
+        return as_successor(result, folder, scoring, unbound)
+    return with_entered(result, folder, scoring)
 
 
 def folder_names(recordings: Sequence[Path], out: Path) -> list[str]:

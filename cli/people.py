@@ -18,10 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
-    from ..analysis.who_is_who import choose_worker, dismiss_person, join_people, presence_of
+    from ..analysis.motions import presence_of
+    from ..analysis.who_is_who import choose_worker, dismiss_person, join_people
     from ..reports.headline import headline
     from ..results.store.files import load_result
-    from ..results.store.people import everyone_in
+    from ..results.store.past import stored_past
+    from ..results.store.people import ABSENT_NOTE, absent_in, everyone_in, main_folder
 
     if options.main is not None:
         result = choose_worker(options.result, options.main, lang=options.report_lang)
@@ -42,4 +44,9 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
             last_s=seen.last_s,
         )
         terminal.outcome(about if seen.seen_s else number, headline(person))
+        if waiting := stored_past(folder).waiting:
+            said = _("Rows that were entered for this person, and that the task contradicts or repeats: {count}.")
+            terminal.note(number, said(count=len(waiting)))
+    if absent := absent_in(main_folder(result.folder or options.result)):
+        terminal.note(ABSENT_NOTE(count=len(absent)))
     return 0

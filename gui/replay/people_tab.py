@@ -5,11 +5,12 @@ from functools import partial
 
 from imgui_bundle import imgui
 
-from ...analysis.who_is_who import choose_worker, dismiss_person, join_people, presence_of
+from ...analysis.motions import presence_of
+from ...analysis.who_is_who import choose_worker, dismiss_person, join_people
 from ...core.language import _
 from ...results.result import Result
 from ...results.store.files import load_result
-from ...results.store.people import MAIN, everyone_in
+from ...results.store.people import ABSENT_NOTE, MAIN, absent_in, everyone_in
 from ...results.wording import clock, duration_text
 from ..panels.shown_frame import Bystander
 from ..toolkit import theme
@@ -26,6 +27,7 @@ class PeopleTab:
         self._number = next(number for number, folder in self._folders.items() if folder.resolve() == own)
         self._people = {number: load_result(folder) for number, folder in self._folders.items()}
         self._presences = {number: presence_of(each.motion) for number, each in self._people.items()}
+        self._absent = len(absent_in(self._folders[MAIN]))
         self._to_join = 0
 
     def others_at(self, frame: int) -> tuple[Bystander, ...]:
@@ -63,6 +65,8 @@ class PeopleTab:
             if len(self._people) > 1
             else _("Nobody else was seen.")
         )
+        if self._absent:
+            ui.remark(ABSENT_NOTE(count=self._absent))
 
     def _changes(self) -> None:
         ui, own, width = self._ui, self._number, equal_width(2)

@@ -36,13 +36,16 @@ def edited_task(folder: Path, stem: str, stored: Task) -> Task:
 
 def retire_task_file(folder: Path, stem: str, stored: Task, new: Task) -> None:
     """Rename a result's task file once another task has been stored in its place."""
-    if set(new.rows) != set(stored.rows) and (path := folder / TASK_FILE).exists():
-        try:
-            stale = set(edited_task(folder, stem, stored).rows) != set(new.rows)
-        except InputError:
-            stale = True
-        if stale:
-            path.rename(spare_name(path, "edited"))
+    if set(new.rows) != set(stored.rows) and is_stale_task_file(folder, stem, new):
+        (folder / TASK_FILE).rename(spare_name(folder / TASK_FILE, "edited"))
+
+
+def is_stale_task_file(folder: Path, stem: str, task: Task) -> bool:
+    """Return whether a result's task file would change a task that is stored there."""
+    try:
+        return set(edited_task(folder, stem, task).rows) != set(task.rows)
+    except InputError:
+        return True
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -30,14 +31,17 @@ from .about import recording_of, stored_about
 from .entered import TASK_FILE, Entered, retire_task_file, task_of, with_entered
 from .folder import discard, read_whole, written_folder
 from .frames_table import write_frames
+from .handover import Successor
 from .notes import restored_notes, stored_phrases
+from .past import Past, row_values, store_past, stored_past
 from .people import MAIN, free_folder, others_in, set_aside
-from .places import share_within
+from .person_labels import LABELS_FILE
+from .places import enough_frames, same_people, whereabouts_of
 from .scene import store_scene, stored_scene
 from .simulation import plan_of, props_of, stored_simulation, what_if_of
 
 FORMAT_VERSION = 4
-"""Up to version 3 the task has no actions, and there are no plans, props or locks.
+"""Up to version 3 the task has no actions, and there are no plans, props, locks or people's pasts.
  Up to version 2 there are no errors, loads, judgements or other people.
 Version 1 has no camera faults and no phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
@@ -61,16 +65,34 @@ def write_result(
     ``report_html`` gives the text of report.html, for this person and for each of the others. With None there is no
     report. The other arguments are those of the public ``save_result``.
     """
-    earlier = Entered.stored(stored_about(folder))
-    lang = lang or earlier.lang
+    lang = lang or Entered.stored(stored_about(folder)).lang
     require_language(lang)
     if folder.exists() and not folder.is_dir():
         raise InputError(_("{folder} is a file, and a result is a folder. Choose another name.", folder=folder))
+    write = partial(_write_person, report_html=report_html, lang=lang)
+    write_main = partial(write, stamp=stamp, editing=editing)
+    if isinstance(result, Successor) and result.handover and result.handover.is_due(folder):
+        return result.handover.carry_out(result, write_main, write)
+    past = stored_past(result.folder) if result.folder else Past()
+    if not (result.folder and result.folder.resolve() == folder.resolve()):
+        _write_others(result.others, folder, report_html, lang)
+    return write_main(result, folder, past)
+
+
+def _write_person(
+    result: Result,
+    folder: Path,
+    past: Past,
+    *,
+    report_html: ReportHtml | None,
+    lang: str,
+    stamp: str = "",
+    editing: bool = False,
+) -> Result:
+    earlier = Entered.stored(stored_about(folder))
     # Scores come from the numbers as they are stored, so that a result opened later scores exactly the same.
     present = {name: values for name in PER_FRAME if (values := getattr(result.motion, name)) is not None}
     arrays: dict[str, Any] = {name: np.asanyarray(values, PER_FRAME[name][0]) for name, values in present.items()}
-    if not (result.folder and result.folder.resolve() == folder.resolve()):
-        _write_others(result.others, folder, report_html, lang)
     result = replace(result, motion=replace(result.motion, **arrays), folder=folder, others=_stored_others(folder))
     scene, result = result.scene, replace(result, scene=stored_scene(folder) if result.scene is None else result.scene)
     files = {f"motion/{name}.npy": array for name, array in arrays.items()}
@@ -89,7 +111,7 @@ def write_result(
         about = _about(result, folder)
         private: dict[str, Any] = {"betas": result.body.betas.tolist(), "stamp": stamp, "lang": lang}
         private |= {"recording_mark": result.recording_mark, "ruled": result.ruled}
-        private |= stored_simulation(result)
+        private |= stored_simulation(result) | store_past(past, scratch)
         private["phrases"] = stored_phrases((*result.notes, *result.task.notes))
         _write_json(scratch / ABOUT, about | private, None)
         _write_json(scratch / "summary.json", about | _rounded(summary_of(result)), 1)
@@ -118,15 +140,18 @@ def _former_place(other: Result, places: list[Path]) -> Path | None:
     """Take from a list the stored result of someone who was mostly where a new one is."""
     for place in places:
         with suppress(ErgodepthError):
-            if share_within(load_result(place).motion, other.motion) > 0.5:
+            was, now = whereabouts_of(load_result(place).motion), whereabouts_of(other.motion)
+            if same_people([was], [now], enough_frames(other.motion.time_s)):
                 places.remove(place)
                 return place
     return None
 
 
 def _make_room(home: Path, place: Path) -> None:
-    """Someone for whom a task was entered is kept among the dismissed."""
-    if Entered.stored(stored_about(place)).task.rows or (place / TASK_FILE).exists():
+    """Someone for whom a task or labels were entered is kept among the dismissed."""
+    if Entered.stored(stored_about(place)).task.rows or any(
+        (place / name).exists() for name in (TASK_FILE, LABELS_FILE)
+    ):
         set_aside(home, place)
     else:
         discard(place)
@@ -204,10 +229,6 @@ def _about(result: Result, folder: Path) -> dict[str, Any]:
     ]
     recording = result.recording and result.recording.resolve()
     same_drive = recording and recording.anchor == folder.resolve().anchor
-    rows = [
-        {name: value for name, value in vars(row).items() if value not in (None, "", math.inf)}
-        for row in result.task.rows
-    ]
     return {
         "format_version": FORMAT_VERSION,
         "recording": recording and str(recording),
@@ -219,7 +240,7 @@ def _about(result: Result, folder: Path) -> dict[str, Any]:
         "causal": result.causal,
         "notes": result.notes,
         "camera_hints": asdict(result.hints),
-        "task": rows,
+        "task": row_values(result.task.rows),
         "task_notes": result.task.notes,
         "settings": asdict(result.scoring),
         "what_if": result.what_if and asdict(result.what_if),

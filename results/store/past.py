@@ -1,0 +1,59 @@
+"""What a result remembers of its person beyond the motion and the task that it scores."""
+
+import math
+import zipfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
+from ...ergonomics.task.ownership import Rows
+from ...ergonomics.task.rows import TaskRow
+from .about import stored_about
+from .places import Whereabouts
+
+_UNSEEN = "motion/unseen.npz"
+
+
+@dataclass(frozen=True, eq=False)
+class Past:
+    """It goes with the person from folder to folder, and from one analysis to the next."""
+
+    unseen: Whereabouts = field(default_factory=Whereabouts)
+    """Where earlier analyses saw the person, in frames in which this one does not."""
+    brought: Rows = ()
+    """Of a main worker: the task's rows about the work that came with this person, and that leave with them."""
+    waiting: Rows = ()
+    """Rows that were entered for this person, and are not applied because the task repeats or contradicts them."""
+    scoring: ScoreSettings | None = None
+    """Of a main worker: the settings that they had as one of the others."""
+
+
+def stored_past(folder: Path) -> Past:
+    """Return as much as can be read. Results up to version 3 have none."""
+    unseen = Whereabouts()
+    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(folder / _UNSEEN) as arrays:
+        unseen = Whereabouts(arrays["frames"], arrays["pelvis_m"])
+    try:
+        past = stored_about(folder)["past"]
+        brought, waiting = (tuple(TaskRow(**row) for row in past[name]) for name in ("brought", "waiting"))
+        return Past(unseen, brought, waiting, past["settings"] and DEFAULT_SETTINGS.changed(past["settings"]))
+    except (ValueError, KeyError, TypeError):
+        return Past(unseen)
+
+
+def store_past(past: Past, folder: Path) -> dict[str, Any]:
+    """Write the arrays in a result's folder, and return the rest for its about.json."""
+    if past.unseen:
+        np.savez(folder / _UNSEEN, frames=past.unseen.frames, pelvis_m=past.unseen.pelvis_m)
+    rows = {"brought": row_values(past.brought), "waiting": row_values(past.waiting)}
+    return {"past": rows | {"settings": past.scoring and asdict(past.scoring)}}
+
+
+def row_values(rows: Iterable[TaskRow]) -> list[dict[str, Any]]:
+    """Return rows for JSON, without the values that they do not give."""
+    return [{name: value for name, value in vars(row).items() if value not in (None, "", math.inf)} for row in rows]
