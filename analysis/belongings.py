@@ -14,7 +14,7 @@ from ..ergonomics.task.rows import NO_TASK, Task, TaskRow
 from ..results.store.about import stored_about
 from ..results.store.entered import Entered, edited_task
 from ..results.store.files import load_result
-from ..results.store.past import Past, stored_past
+from ..results.store.past import Origin, Past, stored_past
 from ..results.store.people import (
     BY_ASSESSOR,
     CHOSEN,
@@ -39,18 +39,19 @@ class Belongings:
     """Rows that their present task repeats or contradicts."""
     scoring: ScoreSettings | None = None
     """The settings that they have as one of the others."""
+    origins: tuple[Origin, ...] = ()
 
     def __or__(self, other: "Belongings") -> "Belongings":
         """Return those of two who are one person. Where they differ, these hold."""
         added = fitting(self.rows, other.rows)
         rows = (*added, *self.rows)  # Of two statures, the last counts.
         waiting = without(dict.fromkeys((*self.waiting, *other.waiting, *other.rows)), rows)
-        return Belongings(rows, waiting, self.scoring or other.scoring)
+        return Belongings(rows, waiting, self.scoring or other.scoring, (*self.origins, *other.origins))
 
     def as_other(self) -> tuple[Task, Past]:
         """Return the person's task as one of the others."""
-        added = fitting(self.rows, self.waiting)
-        return Task((*added, *self.rows)), Past(waiting=without(self.waiting, (*added, *self.rows)))
+        rows = (*fitting(self.rows, self.waiting), *self.rows)
+        return Task(rows), Past(waiting=without(self.waiting, rows), origins=self.origins)
 
     def as_main(self, main: "StoredPerson", *, stays: bool, given: Task = NO_TASK) -> tuple[Task, Past]:
         """Return the person's task as the main worker.
@@ -70,7 +71,8 @@ class Belongings:
         applied = (*among(kept, task.rows), *added)
         replaced = personal(kept)
         waiting = without(dict.fromkeys((*self.rows, *self.waiting)), (*applied, *replaced, *personal(task.rows)))
-        return task, Past(brought=without(applied, personal(applied)), waiting=waiting, scoring=self.scoring)
+        brought = without(applied, personal(applied))
+        return task, Past(brought=brought, waiting=waiting, scoring=self.scoring, origins=self.origins)
 
 
 class StoredPerson:
@@ -102,10 +104,17 @@ class StoredPerson:
     @cached_property
     def own(self) -> Belongings:
         """All of another person's task is their own. Of the main worker's, the rows about the work are not."""
-        rows = self.task.rows
+        rows, past = self.task.rows, self.past
         if not self.is_main:
-            return Belongings(rows, self.past.waiting, self.entered.scoring)
-        return Belongings(among(rows, (*personal(rows), *self.past.brought)), self.past.waiting, self.past.scoring)
+            return Belongings(rows, past.waiting, self.entered.scoring, past.origins)
+        return Belongings(among(rows, (*personal(rows), *past.brought)), past.waiting, past.scoring, past.origins)
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        """The people whom an analysis took for this one, or else this one alone."""
+        if self.past.origins or not (frames := self.whereabouts.frames).size:
+            return self.past.origins
+        return (Origin(int(frames[len(frames) // 2]), (*self.own.rows, *self.own.waiting), self.is_chosen),)
 
     def labels(self, recording: Path | None) -> Labels:
         """Return the labels of their postures in a recording."""
@@ -119,7 +128,7 @@ class StoredPerson:
             return bool(self.own.rows or self.labels(recording) or (self.folder / MAINS_FILES).exists())
         return has_users_files(self.folder) or bool(self.own.rows)
 
-    @property
+    @cached_property
     def whereabouts(self) -> Whereabouts:
         """Where any analysis has seen them. That is nowhere if the result is damaged."""
         return self._seen[0] | self.past.unseen

@@ -59,7 +59,7 @@ def recognise(result: Result, stored: Sequence[StoredPerson]) -> Recognition:
 
     seen = [person for person in dict.fromkeys(person_of.values()) if person.whereabouts]
     choice = next((former for former in stored if former.is_chosen and not former.is_dismissed), None)
-    chosen = person_of[0] if pointed_at else next(iter(heirs[choice]), None) if choice else None
+    chosen = person_of[0] if pointed_at else choice and _chosen_among(heirs[choice], choice)
     worker = chosen or person_of.get(0) or max(seen, key=lambda each: len(each.whereabouts), default=Found([]))
     if not stored[0].whereabouts and not heirs[stored[0]]:
         # Nobody is in that result, or it is damaged. What was entered there is for whoever is the main worker.
@@ -69,6 +69,16 @@ def recognise(result: Result, stored: Sequence[StoredPerson]) -> Recognition:
     return Recognition(
         [worker, *(each for each in seen if each is not worker)], heirs, is_choice, is_choice and pointed_at
     )
+
+
+def seen_nearest(people: Sequence[Found], frame: int) -> Found:
+    """Return whoever is in view nearest to a frame, of people who are never in view together."""
+    return min(people, key=lambda person: int(np.abs(person.whereabouts.frames - frame).min()))
+
+
+def _chosen_among(heirs: Sequence[Found], choice: StoredPerson) -> Found | None:
+    origin = next((each for each in choice.past.origins if each.chosen), None)
+    return seen_nearest(heirs, origin.frame) if origin and len(heirs) > 1 else next(iter(heirs), None)
 
 
 def _pairs(result: Result, stored: Sequence[StoredPerson], tracks: Sequence[Whereabouts]) -> list[tuple[int, int]]:

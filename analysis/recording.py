@@ -49,8 +49,8 @@ def analyze(
 
     The path of a motion file (.trc, .c3d or .bvh) will also do: the body is then fitted to its points.
     A result of the same recording that is there keeps its task, settings and language, unless others are given.
-    What was entered about a person stays with that person, whoever is the main worker now.
     ``scoring`` may also be a mapping of changes to them. So many ``jobs`` share a long recording, given by its path.
+    What was entered about a person stays with that person, whoever is the main worker now.
     """
     require_language(lang or ENGLISH)
     settings, hints, task = settings or TrackSettings(), hints or CameraHints(), as_task(task)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.language import _
 from ..core.lazy import LazySequence
-from ..ergonomics.task.ownership import among, personal, without
+from ..ergonomics.task.ownership import Rows, among, personal, without
 from ..ergonomics.task.rows import Task, TaskRow
 from ..posture.labels import Label
 from ..results.result import Result
@@ -24,7 +24,7 @@ from ..results.store.person_labels import apart
 from ..results.store.places import Whereabouts
 from .belongings import Belongings, StoredPerson, known_folders, personal_rows
 from .motions import of_nobody, one_person
-from .recognition import Found, recognise
+from .recognition import Found, recognise, seen_nearest
 from .who_is_who import stepped_down
 
 _Ranged = TypeVar("_Ranged", TaskRow, Label)
@@ -90,6 +90,7 @@ class _Succession:
     def _main_task(self) -> tuple[Task, Past, tuple[str, ...]]:
         """A task file that is given again still has the rows that were entered for the main worker of that time."""
         own, given, stays = self._belongings(self._worker), self._result.task, self._main in self._worker.formers
+        stays &= not (self._main.past.origins and len(self._known.heirs[self._main]) > 1)
         if new := without(personal(given.rows), (*own.rows, *own.waiting)):
             strangers = (each for each in self._stored if each not in self._worker.formers)
             if theirs := among(new, personal_rows(strangers)):
@@ -106,15 +107,24 @@ class _Succession:
         return replace(whole, others=(), scene=None, ruled=(JOINED,) * joined)
 
     def _belongings(self, person: Found) -> Belongings:
-        shares = [
-            replace(
-                former.own,
-                rows=self._share(former.own.rows, former, person),
-                waiting=self._share(former.own.waiting, former, person),
-            )
-            for former in person.formers
-        ]
-        return reduce(or_, shares) if shares else Belongings()
+        if not person.formers:
+            return Belongings()
+        own = reduce(or_, (self._inherited(former, person) for former in person.formers))
+        return own if len(own.origins) > 1 else replace(own, origins=())
+
+    def _inherited(self, former: StoredPerson, person: Found) -> Belongings:
+        """People who were taken for one, and whom this analysis tells apart, get back the rows that they came with."""
+        heirs, own = self._known.heirs[former], former.own
+        if len(heirs) == 1:
+            return replace(own, origins=former.origins)
+        origins = tuple(each for each in own.origins if seen_nearest(heirs, each.frame) is person)
+        came_with = [row for each in origins for row in each.rows]
+        of_anyone = [row for each in own.origins for row in each.rows]
+
+        def shared(rows: Rows) -> Rows:
+            return among(rows, (*came_with, *self._share(without(rows, of_anyone), former, person)))
+
+        return Belongings(shared(own.rows), shared(own.waiting), own.scoring, origins)
 
     def _share(self, ranges: Sequence[_Ranged], former: StoredPerson, person: Found) -> tuple[_Ranged, ...]:
         """Where one person has become several, each row or label goes to the one who is most in view in its time."""

@@ -110,7 +110,7 @@ class Handover:
                 path
                 for path in paths
                 if (is_free(path) or (path in self.dropped and path not in targets.values()))
-                and not (self.home / ABSENT / path.name).exists()
+                and not any((self.home / place / path.name).exists() for place in (ABSENT, DISMISSED))
             )
         return [targets[at] for at in range(len(self.seats))]
 

@@ -19,6 +19,16 @@ from .places import Whereabouts
 _UNSEEN = "motion/unseen.npz"
 
 
+@dataclass(frozen=True)
+class Origin:
+    """One of several people whom an analysis took for one. A later analysis may tell them apart again."""
+
+    frame: int
+    """One in which they were in view."""
+    rows: Rows
+    chosen: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Past:
     """It goes with the person from folder to folder, and from one analysis to the next."""
@@ -31,6 +41,7 @@ class Past:
     """Rows that were entered for this person, and are not applied because the task repeats or contradicts them."""
     scoring: ScoreSettings | None = None
     """Of a main worker: the settings that they had as one of the others."""
+    origins: tuple[Origin, ...] = ()
 
 
 def stored_past(folder: Path) -> Past:
@@ -40,8 +51,9 @@ def stored_past(folder: Path) -> Past:
         unseen = Whereabouts(arrays["frames"], arrays["pelvis_m"])
     try:
         past = stored_about(folder)["past"]
-        brought, waiting = (tuple(TaskRow(**row) for row in past[name]) for name in ("brought", "waiting"))
-        return Past(unseen, brought, waiting, past["settings"] and DEFAULT_SETTINGS.changed(past["settings"]))
+        scoring = past["settings"] and DEFAULT_SETTINGS.changed(past["settings"])
+        origins = tuple(Origin(each["frame"], _rows(each["rows"]), each["chosen"]) for each in past["origins"])
+        return Past(unseen, _rows(past["brought"]), _rows(past["waiting"]), scoring, origins)
     except (ValueError, KeyError, TypeError):
         return Past(unseen)
 
@@ -51,9 +63,14 @@ def store_past(past: Past, folder: Path) -> dict[str, Any]:
     if past.unseen:
         np.savez(folder / _UNSEEN, frames=past.unseen.frames, pelvis_m=past.unseen.pelvis_m)
     rows = {"brought": row_values(past.brought), "waiting": row_values(past.waiting)}
-    return {"past": rows | {"settings": past.scoring and asdict(past.scoring)}}
+    origins = [vars(each) | {"rows": row_values(each.rows)} for each in past.origins]
+    return {"past": rows | {"settings": past.scoring and asdict(past.scoring), "origins": origins}}
 
 
 def row_values(rows: Iterable[TaskRow]) -> list[dict[str, Any]]:
     """Return rows for JSON, without the values that they do not give."""
     return [{name: value for name, value in vars(row).items() if value not in (None, "", math.inf)} for row in rows]
+
+
+def _rows(values: Iterable[dict[str, Any]]) -> Rows:
+    return tuple(TaskRow(**row) for row in values)

@@ -10,6 +10,7 @@ import pytest
 
 from ergodepth import InputError, Result, Source, choose_worker, dismiss_person, join_people, load_result, save_result
 from ergodepth.analysis.live_saving import LiveSaver
+from ergodepth.analysis.motions import one_person
 from ergodepth.analysis.recording import in_place_of
 from ergodepth.capture.hints import CameraHints
 from ergodepth.cli.main import main
@@ -20,6 +21,7 @@ from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.posture.labels import Label, read_labels, write_labels
 from ergodepth.results.store import files
 from ergodepth.results.store.entered import edited_task
+from ergodepth.results.store.person_labels import apart
 
 SIGNED = {"reason": "Seen on site", "assessor": "A1"}
 WORK = {TaskRow(load_kg=12.0), TaskRow(0, 0.2, "exclude"), TaskRow(kind="about", item="site", value="Plant 1")}
@@ -127,7 +129,7 @@ def test_rows_about_the_work_that_someone_brings_apply_where_they_fit_and_leave_
     save_result(own, own.folder, report=False)
     before = state(home)
     assert main(["people", str(home), "--main", "2"]) == 0
-    assert state(home)[1] == ("bob", WORK | fits | ROWS["bob"]) and "repeats: 1" in capsys.readouterr().err
+    assert state(home)[1] == ("bob", WORK | fits | ROWS["bob"]) and "contradicts them: 1" in capsys.readouterr().err
     save_result(load_result(home), home, report=False)
     assert choose_worker(home, 2).others[0].scoring.day_hours == 6 and state(home) == before
 
@@ -246,6 +248,34 @@ def test_a_track_that_falls_in_two_shares_its_rows_and_gets_them_all_again(analy
     assert sorted(len(rows) for name, rows in state(home).values() if name == "bob") == [1, 1]
     analyse(analysis("ann bob cy dee"), home)
     assert dict(state(home).values()) == dict(as_entered("ann", "bob", "cy", "dee").values())
+
+
+@pytest.mark.parametrize("worker", [1, 2, 3])
+def test_two_whom_a_part_takes_for_one_get_back_their_own_rows_and_place(analysis, home, worker):
+    choose_worker(home, worker)
+    before = state(home)
+    for _ in range(2):
+        analyse(replace(one_person(analysis("ann"), analysis("cy")), ruled=()), home)
+        assert state(home) == {1: ("ann+cy", WORK | ROWS["ann"] | ROWS["cy"])}
+    analyse(analysis("ann bob cy dee"), home)
+    assert state(home)[1] == before[1] and dict(state(home).values()) == dict(before.values())
+
+
+def test_a_joined_persons_labels_give_way_only_where_they_overlap():
+    bend, sit = Label(Path("shift.npz"), 2, 3, "bend"), Label(Path("shift.npz"), 1, 5, "sit")
+    assert apart([bend, sit, bend]) == (bend, replace(sit, end_s=2), replace(sit, start_s=3))
+
+
+def test_rulings_and_rows_outlast_moving_the_result_while_people_are_absent(analysis, home, tmp_path):
+    write_labels([Label(home.with_suffix(".npz"), 4, 5, "sit")], home / "people/3/labels.csv")
+    choose_worker(home, 3)
+    dismiss_person(home, 4)
+    analyse(analysis(*PARTS["early"]), home)
+    (tmp_path / "archive").mkdir()
+    moved = home.rename(tmp_path / "archive/monday")
+    analyse(analysis("ann bob cy dee"), moved)
+    assert dict(state(moved).values()) == dict(as_entered("cy", "bob", "ann").values())
+    assert [label.posture for label in read_labels(moved / "labels.csv")] == ["sit"]
 
 
 def test_a_corrected_camera_moves_the_worker_but_not_their_rows(analysis, tmp_path):
