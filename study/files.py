@@ -4,6 +4,7 @@ A file is looked for by its path from the study, then where it last was, and the
 """
 
 import os
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -34,8 +35,11 @@ class KnownFile(NamedTuple):
 
 
 def content_mark(path: Path) -> str:
-    """Return what tells a recording or a result from others. That of a result is of its motion, not of its scores."""
-    return mark_of(path / _MOTION if is_result(path) else path)
+    """Return what tells a recording or a result from others. Two results of one motion differ by their tasks."""
+    if not is_result(path):
+        return mark_of(path)
+    about = stored_about(path)
+    return f"{mark_of(path / _MOTION)}:{zlib.crc32(repr((about.get('task'), about.get('settings'))).encode()):08x}"
 
 
 def _place(folder: Path, name: str) -> Path:
@@ -60,11 +64,12 @@ def relocated(entries: Entries, files: Mapping[str, KnownFile], folder: Path) ->
     for name, (last, mark) in files.items():
         if (path := _place(folder, name)).exists():
             continue
-        places = (path.parent, False), (folder.absolute(), True), (Path(last).parent, False)
-        near = (each for place in places for each in listed(*place).get(mark.partition(":")[0], ()))
-        same = (each for each in chain([Path(last)], near) if tells_apart(mark) and content_mark(each) == mark)
-        # A result that was analysed again has another motion. A file with other content is another recording.
-        if found := next(same, Path(last) if Path(last).is_dir() else None):
+        size, was = mark.partition(":")[0], Path(last)
+        beside = listed(path.parent, False).get(size, [])
+        further = (each for place in ((was.parent, False), (folder.absolute(), True)) for each in listed(*place).get(size, ()))
+        same = (each for each in chain(beside, [was], further) if tells_apart(mark) and content_mark(each) == mark)
+        # A result that was scored again has another mark, and is still the same. A file with another mark is not.
+        if found := was if was.is_dir() else next(same, None):
             moved[name] = relative_name(found, folder)
 
     def renamed(row: Entry, column: str) -> Entry:
@@ -105,7 +110,7 @@ def result_folders(
     names = dict(zip(recordings, folder_names(recordings, folder / RESULTS), strict=True))
     found = {path: folder / RESULTS / names[path] if path in names else path for path in named}
     waiting = [path for path in recordings if not is_result(found[path])]
-    spare = _spare_results(folder, {*found.values()}) if waiting else {}
+    spare = _spare_results(folder, {found[path] for path in recordings}) if waiting else {}
     for path in waiting:
         row, name = named[path]
         mark = mark_of(path) or (files[name].mark if name in files else "")

@@ -107,15 +107,15 @@ class Study:
             raise InputError(
                 _("{path} has no table of a study. Export the study as .xlsx to see their columns.", path=path)
             )
-        read: list[tuple[str, list[Entry]]] = []
+        revision, book, read = revision_of(path), None, list[tuple[str, list[Entry]]]()
         for kind, table in found:
             if table is None:
                 notes.append(_("The sheet {title!r} was not used.", title=kind))
                 continue
             notes += _unused_columns(kind, table)
             rows = [row for row in table.rows if any(map(row.text, table.columns))]
+            rows = [replace(row, cells={**dict.fromkeys(table.columns * bool(revision), ""), **row.cells}) for row in rows]
             read.append((kind, [read_entry(kind, row, path.parent, self.folder) for row in rows]))
-        revision, book = revision_of(path), None
         with self._changing() as entries:
             if revision:
                 sheets = {kind: [row for each, rows in read if each == kind for row in rows] for kind, _rows in read}

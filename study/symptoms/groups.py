@@ -52,7 +52,7 @@ class Group(NamedTuple):
 def count_range(count: int, size: int) -> Range:
     """Return a count out of a size as it may be shown."""
     if count <= _VEILED:
-        return 0, min(_VEILED, size)
+        return 0, _VEILED
     return (size - _VEILED, size) if count >= size - _VEILED else (count, count)
 
 
@@ -116,7 +116,8 @@ def _with_total(counts: Sequence[int], sizes: Sequence[int]) -> list[Range]:
     """The total is a range too, wherever subtracting the groups from it would give away one of their counts."""
     ranges = [*map(count_range, counts, sizes)]
     least, most = (sum(ends) for ends in zip(*ranges, strict=True))
-    low, high = count_range(sum(counts) - least, most - least)
+    # With only one or two ranges among the groups, any narrower total would narrow one of them.
+    low, high = count_range(sum(counts) - least, most - least) if most - least > 2 * _VEILED else (0, most - least)
     return [*ranges, (least + low, least + high)]
 
 

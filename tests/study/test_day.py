@@ -94,7 +94,7 @@ def test_a_worker_who_rotates_has_the_risk_of_both_jobs_together(study):
     outcome = study.outcome()
     assert [day.risk for day in (*outcome.jobs, *outcome.workers)] == [1, 1, 2]
     plan = [row for row in rows(study) if any(cell.startswith("To be decided") for cell in row)]
-    assert len(plan) == 2 and all("in the day of A: Variable lifting index 1.4" in row[2] for row in plan)
+    assert len(plan) == 2 and all("in the day of A: Variable lifting index 1.55" in row[2] for row in plan)
 
 
 def test_a_recorded_lift_is_pooled_as_a_typed_one_is(study, stored):

@@ -48,6 +48,9 @@ def test_one_workbook_is_edited_and_read_again_and_again(study):
     study.read(edited("book.xlsx", "book.xlsx", "Jobs", add=["P", "New"], change={"C2": "North"}))
     study.read(edited("book.xlsx", "book.xlsx", "Jobs", change={"C2": "South"}, delete=4))
     assert jobs(study) == {"Loading": "South", "Sorting": ""}
+    study.read(edited("book.xlsx", "book.xlsx", "Jobs", change={"C3": "East"}))
+    study.read(edited("book.xlsx", "book.xlsx", "Jobs", change={"C2": None}))
+    assert jobs(study) == {"Loading": "", "Sorting": "East"}
 
 
 def test_edits_that_disagree_are_refused_and_so_is_another_copy_under_the_same_name(study):
@@ -153,7 +156,7 @@ class Handling:
     def analyse_again(self):
         row, path = self.recording()
         if row["task"] == "In" and path.name == "a.npz" and path.exists():
-            analyze(path, self.study.folder / "results", overwrite=True, report=False)
+            analyze(path, self.study.folder / "results", report=False)
 
 
 @pytest.mark.parametrize("seed", range(6))

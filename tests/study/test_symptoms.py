@@ -110,7 +110,7 @@ def test_symptoms_raise_a_job_and_put_it_in_the_plan_also_under_a_new_name(study
 
 
 def test_every_sheet_and_other_names_of_the_columns_are_read(study):
-    wrist = ["Job", "Wrist duration", "wrist_intensity", "손목 빈도", "Name", "break_duration"]
+    wrist = ["Job", "Wrist duration", "wrist_intensity", "손목 빈도", "Name", "breaks_minutes"]
     first = [HEADER, *[["Loading", *WELL]] * 3]
     assert (
         study.read_symptoms(
