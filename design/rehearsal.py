@@ -42,6 +42,8 @@ class RehearsalParameters:
     """
     walks_m_per_s: float = 0.4
     """Nobody takes a box while a shoulder moves faster."""
+    seen_m_per_s: float = 0.25
+    """A hidden hand is at rest only if the other is slower than this, or is hidden too."""
     stirs_m: float = 0.06
     """A box stays where it is until the hands have gone this far."""
     lifted_m: float = 0.15
@@ -120,7 +122,7 @@ class Rehearsal:
         self._things: list[Thing] = []
         self._holding: Handled | None = None
         self._recent: deque[Floats] = deque()
-        """The point between the hands, both shoulders, and their time."""
+        """Both hands, both shoulders, and their time."""
         self._time_s, self._gone_m, self._firm_s, self._touched_s = -math.inf, 0.0, 0.0, -math.inf
         self._grasped_m, self._lowest_m = np.zeros(3), math.inf
         """Where the hands last rested on the box that they hold, and how low they have been since they took it."""
@@ -157,19 +159,22 @@ class Rehearsal:
                     and not motion.lost[frame]
                 ):
                     seen = motion.sources[frame, WRISTS] == Source.MEASURED
-                    self._step(float(motion.time_s[frame]), _with_both_hands(joints_m, seen), seen=bool(seen.all()))
+                    self._step(float(motion.time_s[frame]), _with_both_hands(joints_m, seen), seen)
             self._time_s = max(self._time_s, float(motion.time_s[-1]))
 
-    def _step(self, time_s: float, joints_m: Floats, *, seen: bool) -> None:
-        rules, hands_m = REHEARSAL, joints_m[HANDS]
-        hands_m_per_s, body_m_per_s = self._speeds(time_s, joints_m)
-        still = hands_m_per_s < rules.still_m_per_s and body_m_per_s < rules.walks_m_per_s
+    def _step(self, time_s: float, joints_m: Floats, hands_seen: Bools) -> None:
+        rules, hands_m, seen = REHEARSAL, joints_m[HANDS], bool(hands_seen.all())
+        velocities = self._velocities(time_s, joints_m)
+        hands_m_per_s, shoulders_m_per_s = np.linalg.norm(velocities, axis=1).reshape(2, 2)
+        slow = np.linalg.norm(velocities[:2].mean(0)) < rules.still_m_per_s
+        still = bool(slow and shoulders_m_per_s.max() < rules.walks_m_per_s)
         ahead_m = (hands_m.mean(0) - joints_m[HIPS].mean(0)) @ facing(*joints_m[HIPS])
         if holding := self._holding:
             slips = abs(np.linalg.norm(hands_m[0] - hands_m[1]) - holding.apart_m) > rules.slips_m
             if not seen or (ahead_m > rules.ahead_m and not slips):
                 self._firm_s = time_s
-            pauses = not seen and body_m_per_s < rules.still_m_per_s
+            pauses = not seen and shoulders_m_per_s.max() < rules.still_m_per_s
+            pauses = pauses and bool((hands_m_per_s[hands_seen] < rules.seen_m_per_s).all())
             self._carry(holding, time_s, joints_m, still=still or pauses, seen=seen)
             return
         box = next((at for at, each in enumerate(self._things) if each.mass_kg and _is_between(each, hands_m)), None)
@@ -184,16 +189,15 @@ class Rehearsal:
             self._lowest_m = math.inf
             self._grasp(box, time_s, joints_m)
 
-    def _speeds(self, time_s: float, joints_m: Floats) -> tuple[float, float]:
-        """Return the hands' and the shoulders'. Compare two halves of the last moments, so that jitter cancels."""
-        self._recent.append(np.r_[joints_m[HANDS].mean(0), joints_m[SHOULDERS].ravel(), time_s])
+    def _velocities(self, time_s: float, joints_m: Floats) -> Floats:
+        """Return (4, 3) of the hands and the shoulders, from two halves of the last moments, so that jitter cancels."""
+        self._recent.append(np.append(joints_m[[*HANDS, *SHOULDERS]], time_s))
         while len(self._recent) > 2 and time_s - self._recent[1][-1] >= REHEARSAL.still_s:
             self._recent.popleft()
         if not REHEARSAL.still_s <= time_s - self._recent[0][-1] + 1e-6 < 3 * REHEARSAL.still_s:
-            return math.inf, math.inf
+            return np.full((4, 3), math.inf)
         before, after = (each.mean(0) for each in np.array_split(np.array(self._recent), 2))
-        hands, *shoulders = np.linalg.norm((after - before)[:-1].reshape(3, 3), axis=1) / (after - before)[-1]
-        return hands, max(shoulders)
+        return np.asarray((after - before)[:-1].reshape(4, 3) / (after - before)[-1])
 
     def _grasp(self, box: int, time_s: float, joints_m: Floats) -> None:
         """A box that is held by an edge slips towards the middle of the hands."""

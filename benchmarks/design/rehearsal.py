@@ -1,6 +1,6 @@
 """Rehearsal, driven by played recordings with known grasps: how many are picked up and set down.
 
-python -m benchmarks.design.rehearsal LIFTING [--sensor NAME] [--takes 40] [--first-seed 20000]
+python -m benchmarks.design.rehearsal LIFTING [--sensor NAME] [--takes 80] [--first-seed 30000]
 
 The depth is synthetic and shows no box. It is tracked as it is live. Two kinds of motion are filmed: the real lifts of
 the box-lifting data set in LIFTING, from three views, and simulated two-handed lifts from random views. A move is right
@@ -106,8 +106,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lifting", type=Path)
     parser.add_argument("--sensor", choices=SENSORS, action="append")
-    parser.add_argument("--takes", type=int, default=40)
-    parser.add_argument("--first-seed", type=int, default=20000)
+    parser.add_argument("--takes", type=int, default=80)
+    parser.add_argument("--first-seed", type=int, default=30000)
     args, table = parser.parse_args(), defaultdict(lambda: ([], []))
     for sensor in args.sensor or ("kinect", "realsense"):
         real = (real_lifts(path, seed, sensor) for seed, path in enumerate(sorted(args.lifting.glob("*.npz")), 1))
