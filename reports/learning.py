@@ -18,7 +18,7 @@ from ..posture.classifier import ranks_within
 from ..posture.decision_map import decision_map
 from ..render.colours import posture_colour
 from ..render.pictures import depth_picture, draw_skeleton
-from .document.templates import templates
+from .document.templates import filled_page
 
 _TITLE = _("Posture model")
 _MISTAKES, _DOTS_OF_A_CLASS, _MAP_PIXELS, _PICTURE_COLUMNS = 12, 150, 400, 400
@@ -38,16 +38,14 @@ def write_report(
     require_report_path(Path(path), overwrite=overwrite)
     require_language(lang)
     colours = {name: _colour(name) for name in (*evaluation.model.classes, *evaluation.names)}
-    page = (
-        templates(lang)
-        .get_template("learning.html")
-        .render(
-            title=title,
-            evaluation=evaluation,
-            colours={name: "#" + bytes((255 * colour).astype(np.uint8)).hex() for name, colour in colours.items()},
-            map=_map(evaluation, np.array([colours[name] for name in evaluation.model.classes])),
-            mistakes=[_mistake(evaluation, frame) for frame in evaluation.worst_mistakes(_MISTAKES)],
-        )
+    page = filled_page(
+        "learning.html",
+        lang,
+        title=title,
+        evaluation=evaluation,
+        colours={name: "#" + bytes((255 * colour).astype(np.uint8)).hex() for name, colour in colours.items()},
+        map=_map(evaluation, np.array([colours[name] for name in evaluation.model.classes])),
+        mistakes=[_mistake(evaluation, frame) for frame in evaluation.worst_mistakes(_MISTAKES)],
     )
     with written_whole(Path(path), overwrite=overwrite) as scratch:
         scratch.write_text(page, encoding="utf-8")

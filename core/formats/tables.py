@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..files import require_file
 from ..language import _, joined
 from .table_files import FORMULA_STARTS, Lines, csv_lines, decoded, require_small, sheets_of
+from .text import storable
 
 _HEADER_WITHIN_ROWS = 50
 BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"}
@@ -257,7 +258,8 @@ def _decimal_mark(lines: Lines, separator: str) -> str | None:
 
 
 def spreadsheet_text(text: str) -> str:
-    """Return text so that a spreadsheet which opens it from CSV does not run it as a formula."""
+    """Return text that CSV can hold, and that a spreadsheet which opens it does not run as a formula."""
+    text = storable(text)
     return f"'{text}" if text.startswith(FORMULA_STARTS) else text
 
 
@@ -265,7 +267,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
     """Write CSV that Excel opens in any language. None and NaN become empty cells. Pair it with ``written_whole``."""
 
     def cell(value: object) -> object:
-        return spreadsheet_text(value) if isinstance(value, str) else None if value != value else value
+        return spreadsheet_text(str(value)) if isinstance(value, str | Path) else None if value != value else value
 
     with path.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.writer(file)

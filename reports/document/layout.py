@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from ...core.formats.text import storable
 from ...core.language import translated
 from ...render.lettering import HANGUL_FONT
 from .blocks import FAINT, INK, NAVY, Grid, Section, TimelineChart
@@ -41,8 +42,8 @@ def placed_cells(grid: Grid, lang: str) -> Iterator[list[tuple[int, Cell]]]:
 
 
 def printable(text: object, lang: str) -> str:
-    """Return text in a language, without the control characters that neither format can hold."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", translated(text, lang)).replace("\t", " ")
+    """Return text in a language, with no control character but the line feed."""
+    return storable(translated(text, lang)).replace("\r", "").replace("\t", " ")
 
 
 def column_widths_mm(grid: Grid, lang: str, whole_mm: float, ems: Callable[[str], float]) -> list[float]:

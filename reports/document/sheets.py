@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.drawing.image import Image
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 
+from ...core.formats.text import storable
 from ...core.language import translated
 from ...ergonomics.task.edited_cells import Editable
 from .cells import RISK_CODES, RISK_INKS, Cell, Table
@@ -48,9 +48,8 @@ class Sheet:
         cell, target = Cell(content) if isinstance(content, str) else content, self.cells.cell(row, column)
         if cell.value is not None:
             target.value, target.number_format, target.alignment = cell.value, cell.pattern, _TOP
-        elif cell.text and cell.text != "–":
-            text = translated(cell.text, self._lang)
-            target.value, target.data_type, target.alignment = ILLEGAL_CHARACTERS_RE.sub("", text), "s", _WRAPPED
+        elif cell.text != "–" and (text := storable(translated(cell.text, self._lang))):
+            target.value, target.data_type, target.alignment = text, "s", _WRAPPED
             self._make_room(row, column, Cell(text, span=cell.span))
         if cell.span > 1:
             self.cells.merge_cells(None, row, column, row, column + cell.span - 1)

@@ -6,11 +6,17 @@ from pathlib import Path
 
 import jinja2
 
+from ...core.formats.text import storable
 from ...core.language import Text, _, in_context, translated
 
 
+def filled_page(name: str, lang: str, /, **values: object) -> str:
+    """Return one of the pages as HTML, with the values that it asks for."""
+    return storable(_templates(lang).get_template(name).render(values))
+
+
 @cache
-def templates(lang: str) -> jinja2.Environment:
+def _templates(lang: str) -> jinja2.Environment:
     """Return pages that escape all that they print, and print each ``Text`` in ``lang``."""
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parents[1] / "data"),

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...core.language import require_language
 from .blocks import Document
 from .cells import RISK_CODES, RISK_INKS
-from .templates import templates
+from .templates import filled_page
 
 DOCUMENT_SUFFIXES = (".pdf", ".docx", ".html")
 
@@ -15,7 +15,7 @@ def document_html(document: Document, lang: str) -> str:
     """Return one page that needs nothing else. A box on it chooses whether the appendix is printed."""
     require_language(lang)
     risks = list(zip(RISK_CODES, RISK_INKS, strict=True))
-    return templates(lang).get_template("document.html").render(document=document, risks=risks)
+    return filled_page("document.html", lang, document=document, risks=risks)
 
 
 def write_document(document: Document, path: Path, lang: str, *, appendix: bool = False) -> None:
