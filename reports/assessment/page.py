@@ -53,9 +53,7 @@ _ELEMENTS_FIRST, _CHANGES_FIRST = 7, 3
 """So many fit on the first page. Changes take the place of some elements."""
 _PICTURE_MM = (88, 70)
 """The height of the first page's picture: over a short table, and over a long one."""
-_HINT = _(
-    "You can type in the blank fields before you print. To keep what you type, enter it in the window or the task file."
-)
+_HINT = _("Fill in the blank fields on paper, or enter their text in the window or the task file.")
 
 
 def report_html(result: Result, lang: str = "en", recording: Recording | None = None) -> str:

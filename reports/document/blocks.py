@@ -33,7 +33,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Facts:
-    """Labelled values, three to a line. Those that are ``fields`` are ruled, to be filled in."""
+    """Labelled values, three to a line. Those that are ``fields`` are ruled, to be filled in on paper."""
 
     given: Sequence[tuple[str, str]] = ()
     fields: Sequence[tuple[str, str]] = ()
