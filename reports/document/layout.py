@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -16,6 +17,8 @@ from .cells import Cell
 
 POINTS = {"plain": 8.6, "strong": 8.6, "bullet": 8.6, "notice": 8.6, "box": 8.6, "action": 11.0, "note": 7.6}
 HEADING_POINTS = {1: 17.0, 2: 10.5, 3: 12.0}
+LEADING = 1.28
+"""The height of a line over the size of its letters."""
 PAD_MM, GAP_MM = 1.0, 6.0
 """Beside a cell's text, and between two columns of blocks."""
 _BAR_MM, _BLANK_MM, _LONGEST_WORD_MM = 40.0, 9.0, 32.0
@@ -37,7 +40,7 @@ def placed_cells(grid: Grid, lang: str) -> Iterator[list[tuple[int, Cell]]]:
     """Yield the header and then each row, as translated cells with the column that each starts in."""
     for row in (grid.table.header, *grid.table.rows):
         cells = [Cell(each) if isinstance(each, str) else each for each in row]
-        starts = np.cumsum([0, *(cell.span for cell in cells)]).tolist()
+        starts = accumulate((cell.span for cell in cells), initial=0)
         yield [(at, replace(cell, text=printable(cell.text, lang))) for at, cell in zip(starts, cells, strict=False)]
 
 

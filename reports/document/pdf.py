@@ -112,7 +112,9 @@ class _Writer:
         return "".join(f'<font face="{font}">{escape(run)}</font>' for font, run in runs).replace("\n", "<br/>")
 
     def _text(self, text: object, points: float, colour: str = b.INK, *, bold: bool = False, **style: Any) -> Any:
-        look = ParagraphStyle("", fontName=_MAIN, fontSize=points, leading=1.28 * points, textColor=colour, **style)
+        look = ParagraphStyle(
+            "", fontName=_MAIN, fontSize=points, leading=layout.LEADING * points, textColor=colour, **style
+        )
         return (_Bold if bold else platypus.Paragraph)(self._marked_up(text), look)
 
     def _side_by_side(self, cells: list[Any], widths_mm: Sequence[float], *style: Any, **options: Any) -> Any:
