@@ -19,7 +19,7 @@ from ...render.lettering import HANGUL_FONT
 from . import blocks as b
 from . import layout
 from .word_blocks import HEADING_STYLES, Album, BlockWriter
-from .word_markup import Paragraph
+from .word_markup import Flow, Paragraph
 
 _FONTS = {"ascii": "Arial", "hAnsi": "Arial", "cs": "Arial", "eastAsia": "NanumGothic"}
 """The last travels in a file that needs it. For the others every program has a stand-in."""
@@ -37,14 +37,21 @@ def write_word(document: b.Document, path: Path, lang: str) -> None:
     _set_styles(file.styles, lang)
     sheet.footer.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
     _child(_child(sheet.footer.paragraphs[0]._p, "fldSimple", instr="PAGE"), "r")
-    writer, end = BlockWriter(Album(file), lang), file.element.body.sectPr
+    writer, flow = BlockWriter(Album(file), lang), Flow()
     for number, part in enumerate(document.parts):
-        new_sheet = [Paragraph(line_points=1, starts_sheet=True)] if number and not part.follows else []
-        for each in (*new_sheet, *writer.flow(part.blocks)):
-            end.addprevious(parse_xml(f"<w:body {nsdecls('w')}>{each}</w:body>")[0])
-    if any(east_asian_width(letter) == "W" for text in file.element.iter(qn("w:t")) for letter in text.text):
+        flow += [Paragraph(line_points=1, starts_sheet=True)] * bool(number and not part.follows)
+        flow += writer.flow(part.blocks)
+    _set_body(file, body := "".join(map(str, flow)))
+    if any(east_asian_width(letter) == "W" for letter in set(body)):
         _embed_hangul(file)
     file.save(str(path))
+
+
+def _set_body(file: Any, body: str) -> None:
+    """The whole part is replaced: lxml moves a long table into another tree in time that grows as its square."""
+    whole = parse_xml(f"<w:document {nsdecls('w', 'r')}><w:body>{body}</w:body></w:document>")
+    whole[0].append(file.element.body.sectPr)
+    file.part._element = whole
 
 
 def _embed_hangul(file: Any) -> None:
