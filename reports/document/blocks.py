@@ -1,8 +1,8 @@
 """What a document is made of. Its words stay ``Text`` until it is written in a language."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, is_dataclass
 from typing import TypeAlias
 
 from ...core.language import joined
@@ -155,6 +155,17 @@ def section(table: Table, kind: str = "") -> list[Block]:
     """Return a table under its title and over its notes, or nothing if it has neither rows nor notes."""
     grid: list[Block] = [Grid(table, kind)] if table.rows else []
     return [Section([Heading(table.title), *grid, *notes(table.notes)])] if table.rows or table.notes else []
+
+
+def texts_in(content: object) -> Iterator[str]:
+    """Yield every string of some parts, blocks or cells, however deep it lies."""
+    if isinstance(content, str):
+        yield content
+    elif is_dataclass(content):
+        yield from texts_in([*vars(content).values()])
+    elif isinstance(content, Iterable) and not isinstance(content, bytes):
+        for each in content:
+            yield from texts_in(each)
 
 
 def writer_name(block: Block) -> str:

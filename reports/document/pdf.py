@@ -2,8 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from functools import cache
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
@@ -12,15 +10,13 @@ from reportlab import platypus
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
-from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
+from reportlab.pdfbase import pdfmetrics
 
-from ...render.lettering import HANGUL_FONT
 from . import blocks as b
 from . import layout
 from .cells import RISK_CODES, RISK_INKS, Cell
+from .pdf_fonts import MAIN, Lettering
 
-_MAIN, _LATIN, _ASIAN = "NanumGothic", "Vera", "HYGothic-Medium"
-"""The second comes with ReportLab. The third, for Hanja and kana, is one that PDF viewers bring themselves."""
 _ALIGNMENTS = {"left": 0, "center": 1, "right": 2}
 _FLUSH = [(side + "PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
 _HEIGHT, _SMALLEST = A4[1] - 25 * mm, 0.8
@@ -28,20 +24,21 @@ _HEIGHT, _SMALLEST = A4[1] - 25 * mm, 0.8
 
 
 def write_pdf(document: b.Document, path: Path, lang: str) -> None:
-    """Write every part of a document."""
-    writer, story = _Writer(lang), list[Any]()
+    """Write every part of a document, or nothing if no font has one of its letters."""
+    lettering = Lettering(layout.printable(text, lang) for text in b.texts_in(document.parts))
+    writer, story = _Writer(lang, lettering), list[Any]()
     for part in document.parts:
         flow = writer.flow(part.blocks, b.WIDTH_MM)
         story += [platypus.PageBreak()] * bool(story and not part.follows) + (_fitted(flow) if part.one_sheet else flow)
 
     def number_the_sheet(canvas: Any, _template: Any) -> None:
-        canvas.setFont(_MAIN, 8)
+        canvas.setFont(MAIN, 8)
         canvas.drawRightString(A4[0] - b.MARGIN_MM * mm, 7 * mm, str(canvas.getPageNumber()))
 
     frame = platypus.Frame(b.MARGIN_MM * mm, 13 * mm, b.WIDTH_MM * mm, _HEIGHT, 0, 0, 0, 0)
     sheet = platypus.PageTemplate(frames=[frame], onPage=number_the_sheet)
     about = {"title": layout.printable(document.title, lang), "author": "", "creator": "ergodepth", "lang": lang}
-    platypus.BaseDocTemplate(str(path), pagesize=A4, pageTemplates=[sheet], initialFontName=_MAIN, **about).build(story)
+    platypus.BaseDocTemplate(str(path), pagesize=A4, pageTemplates=[sheet], initialFontName=MAIN, **about).build(story)
 
 
 def _fitted(flow: list[Any]) -> list[Any]:
@@ -55,28 +52,6 @@ def _height(flow: list[Any]) -> float:
     return float(
         sum(each.wrap(b.WIDTH_MM * mm, 1e6)[1] + each.getSpaceBefore() + each.getSpaceAfter() for each in flow)
     )
-
-
-@cache
-def _letters() -> dict[str, set[int]]:
-    fonts = ttfonts.TTFont(_MAIN, str(HANGUL_FONT)), ttfonts.TTFont(_LATIN, "Vera.ttf")
-    for font in (*fonts, cidfonts.UnicodeCIDFont(_ASIAN)):
-        pdfmetrics.registerFont(font)
-    return {font.fontName: set(font.face.charToGlyph) for font in fonts}
-
-
-def _runs(text: str) -> list[tuple[str, str]]:
-    """Divide text by the font that has each letter."""
-
-    def font_of(letter: str) -> str:
-        return next((name for name, has in _letters().items() if ord(letter) in has or letter.isspace()), _ASIAN)
-
-    letters = ("?" if ord(letter) > 0xFFFF else letter for letter in text)
-    return [(font, "".join(run)) for font, run in groupby(letters, font_of)]
-
-
-def _ems(text: str) -> float:
-    return float(sum(pdfmetrics.stringWidth(run, font, 1) for font, run in _runs(text)))
 
 
 class _Bold(platypus.Paragraph):  # type: ignore[misc]
@@ -99,35 +74,39 @@ class _Together(platypus.KeepTogether):  # type: ignore[misc]
 
 
 class _Writer:
-    def __init__(self, lang: str) -> None:
-        self._lang = lang
-        _letters()
+    def __init__(self, lang: str, lettering: Lettering) -> None:
+        self._lang, self._lettering = lang, lettering
 
     def flow(self, blocks: Sequence[b.Block], width_mm: float) -> list[Any]:
         """Return ReportLab's flowables. Each kind of block has a method of its name."""
         return [each for block in blocks for each in getattr(self, b.writer_name(block))(block, width_mm)]
 
+    def _ems(self, text: str) -> float:
+        return float(sum(pdfmetrics.stringWidth(run, font, 1) for font, run in self._lettering.runs(text)))
+
     def _marked_up(self, text: object) -> str:
-        runs = _runs(layout.printable(text, self._lang))
-        return "".join(f'<font face="{font}">{escape(run)}</font>' for font, run in runs).replace("\n", "<br/>")
+        runs = self._lettering.runs(layout.printable(text, self._lang))
+        marked = (escape(run) if font == MAIN else f'<font face="{font}">{escape(run)}</font>' for font, run in runs)
+        return "".join(marked).replace("\n", "<br/>")
 
     def _text(self, text: object, points: float, colour: str = b.INK, *, bold: bool = False, **style: Any) -> Any:
         look = ParagraphStyle(
-            "", fontName=_MAIN, fontSize=points, leading=layout.LEADING * points, textColor=colour, **style
+            "", fontName=MAIN, fontSize=points, leading=layout.LEADING * points, textColor=colour, **style
         )
         return (_Bold if bold else platypus.Paragraph)(self._marked_up(text), look)
 
     def _side_by_side(self, cells: list[Any], widths_mm: Sequence[float], *style: Any, **options: Any) -> Any:
-        look = [*_FLUSH, ("VALIGN", (0, 0), (-1, -1), "TOP"), ("FONTNAME", (0, 0), (-1, -1), _MAIN), *style]
+        look = [*_FLUSH, ("VALIGN", (0, 0), (-1, -1), "TOP"), ("FONTNAME", (0, 0), (-1, -1), MAIN), *style]
         return platypus.Table([cells], [each * mm for each in widths_mm], style=look, hAlign="LEFT", **options)
 
     def heading(self, block: b.Heading, width_mm: float) -> list[Any]:
         points = layout.HEADING_POINTS[block.level]
         own_mm = min(
-            _ems(layout.printable(block.text, self._lang)) * points / mm + 3, width_mm * (0.7 if block.aside else 1)
+            self._ems(layout.printable(block.text, self._lang)) * points / mm + 3,
+            width_mm * (0.7 if block.aside else 1),
         )
         chip = block.chip.text if block.chip and block.chip.risk is not None else ""
-        chip_mm = max(_ems(layout.printable(chip, self._lang)) * 8 / mm + 5, 18) * bool(chip)
+        chip_mm = max(self._ems(layout.printable(chip, self._lang)) * 8 / mm + 5, 18) * bool(chip)
         aside = self._text(block.aside, 10 if block.level == 1 else 7.6, b.FAINT, alignment=2 * (block.level == 1))
         cells = [self._text(block.text, points, b.NAVY, bold=True), aside if block.aside else ""]
         style: list[Any] = [("VALIGN", (0, 0), (-1, -1), "BOTTOM"), ("BOTTOMPADDING", (0, 0), (-1, -1), 1.5)]
@@ -143,7 +122,7 @@ class _Writer:
     def paragraph(self, block: b.Paragraph, width_mm: float) -> list[Any]:
         points, style = layout.POINTS[block.style], block.style
         more: dict[str, Any] = (
-            {"leftIndent": 4 * mm, "bulletText": "•", "bulletFontName": _MAIN} if style == "bullet" else {}
+            {"leftIndent": 4 * mm, "bulletText": "•", "bulletFontName": MAIN} if style == "bullet" else {}
         )
         text = self._text(
             block.text,
@@ -167,7 +146,7 @@ class _Writer:
     def facts(self, block: b.Facts, width_mm: float) -> list[Any]:
         cells = []
         for number, (label, value) in enumerate((*block.given, *block.fields)):
-            label_mm = min(_ems(layout.printable(label, self._lang)) * 8.6 / mm + 2, 30)
+            label_mm = min(self._ems(layout.printable(label, self._lang)) * 8.6 / mm + 2, 30)
             rule = [("LINEBELOW", (1, 0), (1, 0), 0.5, b.FAINT)] * (number >= len(block.given))
             pair = [self._text(label, 8.6, b.FAINT), self._text(value, 8.6)]
             cells.append(self._side_by_side(pair, [label_mm, width_mm / 3 - label_mm - 4], *rule))
@@ -176,14 +155,14 @@ class _Writer:
         return [self._side_by_side(row, [width_mm / 3] * len(row), spaceBefore=gap, spaceAfter=mm) for row in rows]
 
     def grid(self, block: b.Grid, width_mm: float) -> list[Any]:
-        widths_mm = layout.column_widths_mm(block, self._lang, width_mm, _ems)
+        widths_mm = layout.column_widths_mm(block, self._lang, width_mm, self._ems)
         points, alignments, form = layout.grid_points(block), layout.alignments(block), "form" in block.kind
         everywhere, above = ((0, 0), (-1, -1)), 2.2 if form else 0.5 if "dense" in block.kind else 1.2
         style: list[Any] = [
             ("GRID", *everywhere, 0.4, "#8a949d") if form else ("LINEBELOW", *everywhere, 0.4, b.RULE),
             ("BACKGROUND", (0, 0), (-1, 0), "#eef1f4" if form else "white"),
             ("VALIGN", *everywhere, "MIDDLE"),
-            ("FONT", *everywhere, _MAIN, points),
+            ("FONT", *everywhere, MAIN, points),
             *((f"{side}PADDING", *everywhere, layout.PAD_MM * mm) for side in ("LEFT", "RIGHT")),
             *((f"{side}PADDING", *everywhere, above) for side in ("TOP", "BOTTOM")),
         ]
@@ -231,7 +210,7 @@ class _Writer:
 
     def key(self, block: b.Key, width_mm: float) -> list[Any]:
         entries = (f'<font color="{colour}">■</font>\xa0{self._marked_up(text)}' for text, colour in block.entries)
-        look = ParagraphStyle("", fontName=_MAIN, fontSize=7.8, leading=10.5, textColor=b.INK, spaceBefore=2)
+        look = ParagraphStyle("", fontName=MAIN, fontSize=7.8, leading=10.5, textColor=b.INK, spaceBefore=2)
         bar = [_image(layout.bar_png(block.bar.bar), width_mm, 3.5)] if block.bar else []
         return [*bar, platypus.Paragraph("\xa0\xa0 ".join(entries), look)]
 
