@@ -18,6 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..reports.comparison import compare
 
-    outcome = compare(options.before, options.after, options.out, lang=options.lang, overwrite=options.overwrite)
+    outcome = compare(options.before, options.after, options.out, lang=options.report_lang, overwrite=options.overwrite)
     terminal.outcome(options.out, outcome)
     return 0

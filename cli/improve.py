@@ -49,7 +49,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
         options.out,
         Limits(**{name: value for name, value in given.items() if value is not None}),
         **part_of(options),
-        lang=options.lang,
+        lang=options.report_lang,
         report=options.report,
         overwrite=options.overwrite,
         progress=partial(terminal.progress, options.out.name),

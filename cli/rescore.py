@@ -34,8 +34,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..ergonomics.task.files import write_task
     from ..ergonomics.task.rows import NO_TASK
     from ..results.rescoring import editable_task, rescore
-    from ..results.store.about import stored_about
-    from ..results.store.entered import Entered, edited_task
+    from ..results.store.entered import edited_task
     from ..results.store.files import load_result
 
     if options.task and options.no_task:
@@ -43,7 +42,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     stored = in_scene(load_result(options.result), options)
     if stored.folder and not options.no_task:
         stored = replace(stored, task=edited_task(stored.folder, stored.stem, stored.task))
-    options.report_lang = options.report_lang or Entered.stored(stored_about(stored.folder or options.result)).lang
+    options.report_lang = options.report_lang or stored.lang
     result = rescore(stored, NO_TASK if options.no_task else options.task, score_settings(options, stored.scoring))
     if options.write_task:
         write_task(options.write_task, editable_task(result), overwrite=options.overwrite)

@@ -60,6 +60,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     from ..results.store.files import load_result
 
     recorded = load_result(options.result)
+    options.report_lang = options.report_lang or recorded.lang
     if recorded.folder and options.out.resolve() == recorded.folder.resolve():
         raise InputError(_("{path} is the recorded result. Write the simulation to another folder.", path=options.out))
     require_no_result(options.out, overwrite=options.overwrite)

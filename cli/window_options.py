@@ -33,4 +33,4 @@ def avatar_character(options: argparse.Namespace) -> "Character | None":
 def window_options(options: argparse.Namespace) -> WindowOptions:
     """Return what the flags of ``add_window_arguments`` say."""
     live = (getattr(options, name, False) for name in ("other_bodies", "worker_view", "sound"))
-    return WindowOptions(options.lang, options.scale, avatar_character(options), scene_things(options), *live)
+    return WindowOptions(options.report_lang, options.scale, avatar_character(options), scene_things(options), *live)

@@ -52,7 +52,7 @@ def changed_result(
 ) -> Result:
     """Return a ``changeable`` result after a change. With its ``visits``, only the key postures are worked out."""
     work, motion, task = result.assessment, result.motion, task_for(result.assessment, change)
-    changed = replace(result, task=task, what_if=change, folder=None, others=())
+    changed = replace(result, task=task, what_if=change, folder=None, others=(), source_lang=result.lang)
     if not change.moves:
         return replace(
             changed,

@@ -75,7 +75,12 @@ def replay(
 
 
 def _result_of(
-    lang: str, out: Path | None, settings: "TrackSettings | None", hints: "CameraHints | None", path: Path, job: Job
+    lang: str | None,
+    out: Path | None,
+    settings: "TrackSettings | None",
+    hints: "CameraHints | None",
+    path: Path,
+    job: Job,
 ) -> "Result":
     from ..capture.hints import CameraHints
     from ..pipeline.settings import TrackSettings

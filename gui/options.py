@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
-from ..core.language import _, require_language
+from ..core.language import ENGLISH, _, require_language
 
 if TYPE_CHECKING:
     from ..avatar.character import Character
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 class WindowOptions:
     """How a window starts."""
 
-    lang: str = "en"
-    """Of the window, and of the reports that it writes."""
+    lang: str | None = None
+    """Of the window, and of the reports that it writes. With None, that of each result that is opened, or English."""
     scale: float | None = None
     """Pixels in a point; None takes the screen's."""
     avatar: "Character | None" = None
@@ -31,6 +31,6 @@ class WindowOptions:
     """Live, whether it beeps when the risk rises."""
 
     def __post_init__(self) -> None:
-        require_language(self.lang)
+        require_language(self.lang or ENGLISH)
         if self.scale is not None and not 0.5 <= self.scale <= 4:
             raise InputError(_("--scale must be from 0.5 to 4, not {scale:g}.", scale=self.scale))

@@ -48,15 +48,18 @@ def compare(
     after: Result | Path | str,
     out: Path | str,
     *,
-    lang: str = "en",
+    lang: str | None = None,
     overwrite: bool = False,
 ) -> str:
-    """Write the comparison as HTML, PDF or Word, and return its outcome in a sentence."""
-    require_language(lang)
+    """Write the comparison as HTML, PDF or Word, and return its outcome in a sentence.
+
+    With no ``lang`` it has the language of ``before``.
+    """
     out = Path(out)
     if out.suffix.lower() not in (*DOCUMENT_SUFFIXES, ".htm"):
         raise InputError(_("Cannot write {path}: a comparison's name must end in .html, .pdf or .docx.", path=out))
     results = [each if isinstance(each, Result) else load_result(each) for each in (before, after)]
+    require_language(lang := lang or results[0].lang)
     with written_whole(out, overwrite=overwrite) as scratch:
         write_document(_document(results), scratch, lang)
     return translated(_outcome(results), lang)

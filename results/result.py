@@ -9,7 +9,7 @@ from ..body.model import ShapedBody
 from ..capture.files.formats import is_motion_file
 from ..capture.hints import CameraHints
 from ..core.arrays import Bools
-from ..core.language import _
+from ..core.language import ENGLISH, _, languages
 from ..core.motion import Motion
 from ..core.result_folder import is_other_person
 from ..core.things import Prop, Things
@@ -22,6 +22,7 @@ from ..ergonomics.settings import DEFAULT_SETTINGS, ScoreSettings
 from ..ergonomics.task.rows import NO_TASK, Task
 from ..ergonomics.timing import frames_in, sustained
 from ..simulate.plan import Plan
+from .store.about import stored_about
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,14 @@ class Result:
     """What was simulated, if nothing was recorded. A what-if of that keeps it."""
     cycle_s: float | None = None
     """The time that one cycle of the plan takes, without any wait for the next."""
+    source_lang: str = ENGLISH
+    """Of a what-if: the language of the result that it was made from."""
+
+    @property
+    def lang(self) -> str:
+        """The language that it is stored in, which its documents have unless another is asked for."""
+        stored = stored_about(self.folder).get("lang") if self.folder else None
+        return str(stored) if stored in languages() else self.source_lang
 
     @property
     def simulated(self) -> bool:

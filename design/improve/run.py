@@ -8,7 +8,7 @@ from pathlib import Path
 from ...analysis.saving import save_result
 from ...core.errors import InputError
 from ...core.files import written_whole
-from ...core.language import ENGLISH, _, require_language
+from ...core.language import _, require_language
 from ...core.result_folder import is_result
 from ...ergonomics.change import WhatIf
 from ...reports.document.writing import write_document
@@ -30,17 +30,18 @@ def improve(
     *,
     between_s: tuple[float, float] | None = None,
     task: str | None = None,
-    lang: str = ENGLISH,
+    lang: str | None = None,
     report: bool = True,
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Improvement:
     """Find the smallest changes that bring a part's lifts, or with none its hand work, within the methods' limits.
 
-    With ``out``, write their what-if results as 1/, 2/ and so on, and options.html.
+    With ``out``, write their what-if results as 1/, 2/ and so on, and options.html. With no ``lang`` they have the
+    result's language.
     """
-    require_language(lang)
     result = result if isinstance(result, Result) else load_result(result)
+    require_language(lang := lang or result.lang)
     folders = [Path(out) / str(number) for number in range(1, MOST_OPTIONS + 1)] if out else []
     for folder in filter(is_result, folders):
         if not overwrite:

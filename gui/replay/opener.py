@@ -51,7 +51,8 @@ class ResultOpener:
     """Where results go; None for ``RESULTS`` beside the recording."""
     settings: TrackSettings = field(default_factory=TrackSettings)
     hints: CameraHints = field(default_factory=CameraHints)
-    lang: str = "en"
+    lang: str | None = None
+    """Of the report. With None, a result that is there keeps its own."""
 
     def result_of(self, path: Path, job: Job) -> Result:
         """Return the result in a folder, or of a recording.

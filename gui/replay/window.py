@@ -34,6 +34,8 @@ class ReplayWindow:
 
     def __init__(self, display: "Display", options: WindowOptions, result_of: Callable[[Path, Job], "Result"]) -> None:
         self.ui = Ui(display, options.lang)
+        self._taken_lang = None if options.lang else self.ui.lang
+        """The language that the window took by itself. It takes each result's, until the user chooses another."""
         self.review: Review | None = None
         self._options, self._result_of = options, result_of
         self._open_dialog = OpenDialog(self.ui)
@@ -64,6 +66,10 @@ class ReplayWindow:
             if review.editor.folder == self.review.editor.folder:
                 review.view3d.eye, review.view3d.scene.open = self.review.view3d.eye, self.review.view3d.scene.open
         self.review = review
+        if self.ui.lang == self._taken_lang:
+            self.ui.lang = self._taken_lang = review.result.lang
+        else:
+            self._taken_lang = None
         self.ui.display.window.set_caption(f"{review.result.name} – ergodepth")
 
     @property

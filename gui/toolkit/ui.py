@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from imgui_bundle import imgui
 
 from ...core.errors import ErgodepthError, InputError
-from ...core.language import Text, _, translated
+from ...core.language import ENGLISH, Text, _, translated
 from . import theme
 from .jobs import Job
 from .keys import KEYS, shortcut_pressed
@@ -73,8 +73,8 @@ class Ui:
     A widget's identity is its English phrase, so it survives a change of ``lang``.
     """
 
-    def __init__(self, display: "Display", lang: str) -> None:
-        self.display, self.lang = display, lang
+    def __init__(self, display: "Display", lang: str | None) -> None:
+        self.display, self.lang = display, lang or ENGLISH
         self.commands: set[str] = set()
         """Those whose keys were asked about in this frame, for the overlay to list."""
         self.notice: Notice | None = None

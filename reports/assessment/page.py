@@ -56,9 +56,9 @@ _PICTURE_MM = (88, 70)
 _HINT = _("Fill in the blank fields on paper, or enter their text in the window or the task file.")
 
 
-def report_html(result: Result, lang: str = "en", recording: Recording | None = None) -> str:
+def report_html(result: Result, lang: str | None = None, recording: Recording | None = None) -> str:
     """Return report.html."""
-    return document_html(report_of(result, recording), lang)
+    return document_html(report_of(result, recording), lang or result.lang)
 
 
 def report_of(result: Result, recording: Recording | None = None) -> Document:

@@ -55,9 +55,9 @@ _EXPOSURE = (
 )  # fmt: skip
 
 
-def write_workbook(result: Result, path: Path, lang: str = "en") -> None:
+def write_workbook(result: Result, path: Path, lang: str | None = None) -> None:
     """Write an .xlsx file. Its task sheet makes it a task file too."""
-    require_language(lang)
+    require_language(lang := lang or result.lang)
     book, scored = Workbook(), bool(result.findings.elements)
     book.remove(book.active)
     editables, sheets = list[Editable](), list[Sheet]()

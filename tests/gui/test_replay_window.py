@@ -247,6 +247,19 @@ def test_views_repair_and_what_if_change_the_picture(reviewing, folder):
         assert tried.any(1).argmax() < recorded.any(1).argmax() - 40  # The head is that many pixels higher.
 
 
+def test_the_window_takes_a_results_language_until_the_user_chooses_one(reviewing, folder):
+    save_result(load_result(folder), folder, report=False, lang="ko")
+    with reviewing(folder, lang="en") as user:
+        assert user.window.ui.lang == "en"
+    with reviewing(folder) as user:
+        assert user.window.ui.lang == "ko"
+        user.press("ctrl+l")
+        user.display.window.dispatch_event("on_file_drop", 0, 0, [str(folder)])
+        user.look()
+        user.rest()
+        assert user.window.ui.lang == "en"
+
+
 def test_report_export_and_training(reviewing, folder, monkeypatch):
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)

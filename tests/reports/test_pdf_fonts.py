@@ -85,7 +85,7 @@ def test_our_own_wording_needs_no_font_of_the_system(tmp_path):
     folders = ("core/language", "design", "ergonomics", "reports/assessment", "results", "study")
     files = (path for folder in folders for path in (root / folder).rglob("*.p[yo]"))
     letters = {letter for path in files for letter in path.read_text(encoding="utf-8")}
-    assert "−" in printed(tmp_path, Paragraph(" ".join(sorted(letters))))[0]
+    assert "†" in printed(tmp_path, Paragraph(" ".join(sorted(letters))))[0]
 
 
 @pytest.mark.parametrize("postscript", [False, True])

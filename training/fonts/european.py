@@ -20,7 +20,7 @@ BLOCKS = {
     "The replacement character": "FFFD",
 }
 ALIKE = {"−": "‒", "∕": "/", "∙": "·"}
-"""Operators that the font lacks, each with the letter whose glyph serves. The reports use the minus sign."""
+"""Operators that the font lacks, each with the letter whose glyph serves."""
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
