@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import InputError
 from ..core.files import is_same_file, written_whole
 from ..core.formats.tables import write_table
-from ..core.language import _, require_language
+from ..core.language import ENGLISH, _, require_language
 from ..render.following import SCENE_VIEWS, SceneView
 from ..reports.document.writing import DOCUMENT_SUFFIXES, write_document
 from ..results.export.timing import SPAN_COLUMNS, even_clip, held_clip, unmeasured_spans
@@ -26,8 +26,8 @@ _VIDEO_PIXELS = range(120, 4097, 2)
 class ExportSettings:
     """The choices that only some formats have. The others pass them over."""
 
-    lang: str = "en"
-    """Of the report, the workbook and the video's caption."""
+    lang: str | None = None
+    """Of the report, the workbook and the video's caption. With None, the result's own."""
     view: SceneView = "free"
     size: tuple[int, int] = (1280, 720)
     """The video's columns and rows."""
@@ -39,7 +39,7 @@ class ExportSettings:
     """Whether a report in PDF or Word has it."""
 
     def __post_init__(self) -> None:
-        require_language(self.lang)
+        require_language(self.lang or ENGLISH)
         if self.view not in SCENE_VIEWS:
             raise InputError(
                 _("No view named {name!r}. Choose from: {known}.", name=self.view, known=", ".join(SCENE_VIEWS))
@@ -69,6 +69,7 @@ def export(
     if avatar is not None and suffix not in (".glb", ".mp4"):
         raise InputError(_("An avatar needs a .glb or an .mp4: {suffix} holds no mesh.", suffix=suffix))
     result = result if isinstance(result, Result) else load_result(result)
+    lang = settings.lang or result.lang
     if any(
         isinstance(source, Path | str) and is_same_file(path, Path(source)) for source in (result.recording, avatar)
     ):
@@ -77,7 +78,7 @@ def export(
         if suffix in DOCUMENT_SUFFIXES:
             from ..reports.assessment.page import report_of
 
-            write_document(report_of(result), scratch, settings.lang, appendix=settings.appendix)
+            write_document(report_of(result), scratch, lang, appendix=settings.appendix)
         elif suffix == ".bvh":
             _write_bvh(result, scratch, path.with_suffix(".sources.csv"), settings, overwrite=overwrite)
         elif suffix == ".trc":
@@ -101,12 +102,12 @@ def export(
 
             write_video(
                 even_clip(result.motion), result, scratch, character=_character(avatar),
-                view=settings.view, size=settings.size, lang=settings.lang, progress=progress,
+                view=settings.view, size=settings.size, lang=lang, progress=progress,
             )  # fmt: skip
         else:
             from ..reports.assessment.workbook import write_workbook
 
-            write_workbook(result, scratch, settings.lang)
+            write_workbook(result, scratch, lang)
 
 
 def _character(avatar: "Character | Path | str | None") -> "Character | None":

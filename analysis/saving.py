@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from ..capture.recording import Recording
+from ..core.result_folder import is_result
 from ..results.result import Result
 from ..results.store.files import ReportHtml, write_result
 
@@ -24,7 +25,8 @@ def save_result(
         result: Its ``others`` go in people/, unless it is written in place.
         folder: Where it goes.
         report: Whether to write report.html.
-        lang: The report's language. With None, the folder keeps its own.
+        lang: The report's language. With None, a folder that holds a result keeps its own, and a new one
+            takes the result's.
         recording: If it is given, the report's depth pictures come from it.
         stamp: What the result was made from, so that a batch can tell whether to make it again.
         editing: Whether the caller is editing the folder's task.csv. If not, a task.csv that the result's task
@@ -33,6 +35,7 @@ def save_result(
     Returns:
         The result as it is stored.
     """
+    lang = lang or (None if is_result(Path(folder)) else result.lang)
     html: ReportHtml | None = None
     if report:
         from ..reports.assessment.page import report_html  # Slow to import, and a live session does without it.

@@ -7,7 +7,6 @@ from pathlib import Path
 from ..analysis.export import SUFFIXES, ExportSettings, export
 from ..core.result_folder import is_study
 from ..render.following import SCENE_VIEWS
-from ..results.store.files import load_result
 from .scoring_options import add_language_argument
 from .terminal import Terminal
 from .window_options import add_avatar_argument
@@ -38,7 +37,11 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
 
         study = Study(options.result)
         study.export(
-            options.out, form=options.form, lang=options.lang, overwrite=options.overwrite, progress=terminal.progress
+            options.out,
+            form=options.form,
+            lang=options.report_lang,
+            overwrite=options.overwrite,
+            progress=terminal.progress,
         )
     else:
         _export_result(options, terminal)
@@ -48,10 +51,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
 
 
 def _export_result(options: argparse.Namespace, terminal: Terminal) -> None:
-    result = load_result(options.result)
-    lang = options.report_lang or result.lang
     settings = ExportSettings(
-        lang, options.view, tuple(options.size), options.centimetres, options.smpl_x, options.appendix
+        options.report_lang, options.view, tuple(options.size), options.centimetres, options.smpl_x, options.appendix
     )
     progress = partial(terminal.progress, options.out.name)
-    export(result, options.out, settings, avatar=options.avatar, overwrite=options.overwrite, progress=progress)
+    export(options.result, options.out, settings, avatar=options.avatar, overwrite=options.overwrite, progress=progress)

@@ -96,9 +96,11 @@ def _change(study: "Study", options: argparse.Namespace, terminal: Terminal) -> 
             terminal.note(note)
     elif options.action == "symptoms":
         count = study.read_symptoms(options.file, overwrite=options.overwrite)
-        terminal.outcome(answers_read(count, study.list_follow_ups(options.file)))
+        terminal.outcome(answers_read(count, study.list_follow_ups(options.file, lang=options.report_lang)))
     elif options.action == "hand-out":
-        terminal.outcome(handed_out(study.hand_out(options.folder, options.count), options.folder))
+        terminal.outcome(
+            handed_out(study.hand_out(options.folder, options.count, lang=options.report_lang), options.folder)
+        )
     elif bare := [cell for cell in options.cells if "=" not in cell]:
         raise InputError(_("{text!r} is not COLUMN=VALUE.", text=bare[0]))
     else:

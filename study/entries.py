@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from ..core.errors import InputError
 from ..core.formats.tables import Row, Table, name_key
+from ..core.formats.text import storable
 from ..core.language import _, joined
 from ..ergonomics.methods.burden import COUNTED
 from ..ergonomics.task.files import COLUMNS, SYNONYMS, row_cells, task_row
@@ -23,8 +24,6 @@ from .columns import BURDENS, CONDITIONS, JOBS, PLAN, SITE, TABLES, TASKS, WORKE
 MOST_ROWS, LONGEST_TEXT = 5000, 2000
 _NONE = ("none", "no", "x", "0", "없음", "해당없음", "아니오", "아니요", "무")
 _SYNONYMS = SYNONYMS | {"confirm": "yes o 예 확인 확정", "reject": "no x 아니오 아니요 기각"}
-_NO_LETTERS = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-"""A workbook cannot hold these, so they would not come back from one."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ def require_no_slip(table: Table, spellings: Mapping[str, Sequence[str]], likene
 def read_entry(table: str, row: Row, typed_in: Path, folder: Path) -> Entry:
     """Paths in the row go from the study's folder, or else from that which it was ``typed_in``."""
     columns, cells = TABLES[table].columns, {}
-    row = replace(row, cells={name: _NO_LETTERS.sub("", text).strip() for name, text in row.cells.items()})
+    row = replace(row, cells={name: storable(text).strip() for name, text in row.cells.items()})
     for name in columns.keys() & row.cells.keys() - set(CONDITIONS):
         cells[name] = _cell(row, name, columns[name], typed_in, folder)
     if table == TASKS:

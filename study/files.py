@@ -66,7 +66,9 @@ def relocated(entries: Entries, files: Mapping[str, KnownFile], folder: Path) ->
             continue
         size, was = mark.partition(":")[0], Path(last)
         beside = listed(path.parent, False).get(size, [])
-        further = (each for place in ((was.parent, False), (folder.absolute(), True)) for each in listed(*place).get(size, ()))
+        further = (
+            each for place in ((was.parent, False), (folder.absolute(), True)) for each in listed(*place).get(size, ())
+        )
         same = (each for each in chain(beside, [was], further) if tells_apart(mark) and content_mark(each) == mark)
         # A result that was scored again has another mark, and is still the same. A file with another mark is not.
         if found := was if was.is_dir() else next(same, None):

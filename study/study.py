@@ -114,7 +114,9 @@ class Study:
                 continue
             notes += _unused_columns(kind, table)
             rows = [row for row in table.rows if any(map(row.text, table.columns))]
-            rows = [replace(row, cells={**dict.fromkeys(table.columns * bool(revision), ""), **row.cells}) for row in rows]
+            rows = [
+                replace(row, cells={**dict.fromkeys(table.columns * bool(revision), ""), **row.cells}) for row in rows
+            ]
             read.append((kind, [read_entry(kind, row, path.parent, self.folder) for row in rows]))
         with self._changing() as entries:
             if revision:

@@ -9,6 +9,7 @@ from openpyxl.comments import Comment
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from ..core.formats.text import storable
 from ..core.language import _, joined, translated
 from ..reports.document.cells import Cell
 from ..reports.document.sheets import Sheet
@@ -90,7 +91,7 @@ def _headed(book: Any, title: str, columns: Mapping[str, Column], lang: str) -> 
         numbered = all(word.isdecimal() for word in column.words)
         meanings: Iterable[str] = [joined(" ", each) for each in column.words.items()] * numbered
         if hint := translated(joined("\n", filter(None, (column.hint, *meanings))), lang):
-            sheet.cells.cell(1, at).comment = Comment(hint[:2000], "ergodepth", 130, 280)
+            sheet.cells.cell(1, at).comment = Comment(storable(hint)[:2000], "ergodepth", 130, 280)
         if column.words:
             letter, offered = (
                 get_column_letter(at),

@@ -16,10 +16,11 @@ from ...ergonomics.task.rows import Task, TaskRow
 from ...posture.labels import read_labels, write_labels
 from ...results.result import Result
 from ...results.store.entered import TASK_FILE
+from ...results.store.person_labels import LABELS_FILE
 from ...results.store.scene import store_scene
 from ..edits import Edits
 
-LABELS_FILE, REPORT_FILE = "labels.csv", "report.html"
+REPORT_FILE = "report.html"
 _FILES = {"labels": LABELS_FILE, "task": TASK_FILE}
 
 

@@ -16,13 +16,13 @@ from ...demo.work_cycle import SIMULATED
 from ...pipeline.settings import TrackSettings
 from ...posture.labels import Label, posture_name
 from ...render.colours import posture_colour
+from ...results.store.person_labels import LABELS_FILE
 from ...results.wording import duration_text, posture_label
 from ..edits import labelled
 from ..toolkit import theme
 from ..toolkit.jobs import Job
 from ..toolkit.widgets import coloured, enabled, equal_width
 from .context import HOW_TO_SELECT, TabContext
-from .editor import LABELS_FILE
 from .opener import ResultOpener
 
 MODEL_FILE = "posture-model.npz"

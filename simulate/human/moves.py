@@ -28,7 +28,7 @@ _REACH_S, _REACH_S_PER_M, _BEND_S, _BEND_M = 0.3, 0.75, 1.15, 0.6
 """A hand's move takes a time and more for each metre. Bending until the neck is so much lower takes the third. These
 follow MTM-1, whose reach of 60 cm takes 0.76 s, and whose bend and arising take 1.04 and 1.15 s."""
 _SLOWER_PER_KG, _SLOWEST = 1 / 60, 1.5
-_TRIES = ((0.0, 0.7), (0.0, 1.0), (0.15, 1.0), (0.3, 0.8), (0.5, 1.0), (0.75, 1.0))
+_TRIES = ((0.0, 0.7), (0.0, 1.0), (0.15, 1.0), (0.3, 0.8), (0.5, 1.0), (0.75, 1.0), (0.3, 0.3), (0.5, 0.1))
 """How far the walker backs away from the work before turning, and how much of the rise comes before the first step."""
 _LIFT_M, _OPEN_M, _HAND_M = 0.04, 0.08, np.array([0.07, 0.06, 0.14])
 """A load is raised by the first, and hands open by the second. The last is the room that a hand takes."""
@@ -39,8 +39,8 @@ _BOW = 0.55
 _STEPS, _PASSES, _GIVES, _GIVES_WAY_S = 12, 2, 0.01, 0.1
 _GRASP_M = 0.004
 """A hand that takes a load or lets it go may press it by this much."""
-_JOLT_M_PER_S2 = 45.0
-"""A move in which the trunk or an arm is jolted by much more is tried in another way."""
+_JOLT_M_PER_S2, _GRAZES_M = 45.0, 0.008
+"""A move is tried in another way if the trunk or an arm is jolted by much more, or anything is touched more deeply."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ def move(
             else _("there is no room to get there")
         )
         found = (
-            1000 * miss_m * (miss_m > TOLERANCE_M) + jolt,
+            1000 * miss_m * (miss_m > TOLERANCE_M) + jolt + 1.5 * (miss_m > _GRAZES_M),
             Move(acted, stepping, problem if miss_m > TOLERANCE_M else None),
         )
         best = min(best or found, found, key=lambda each: each[0])

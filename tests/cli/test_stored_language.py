@@ -7,7 +7,7 @@ import shutil
 import openpyxl
 import pytest
 
-from ergodepth import Result, compare, improve, load_result, rescore, save_result, what_if
+from ergodepth import Result, compare, export, improve, load_result, rescore, save_result, what_if
 from ergodepth.cli.main import main
 from ergodepth.core.result_folder import ABOUT
 from ergodepth.ergonomics import Task, TaskRow
@@ -50,6 +50,8 @@ def test_the_api_keeps_the_language(korean, tmp_path):
     lighter = what_if(result, load_kg=2)
     assert (lighter.lang, rescore(result, Task()).lang) == ("ko", "ko")
     assert not compare(korean, lighter, tmp_path / "both.html").isascii()
+    export(lighter, tmp_path / "a.html")
+    assert language_of(tmp_path / "a.html") == save_result(result, tmp_path / "copy", report=False).lang == "ko"
     improve(korean, tmp_path / "better", report=False)
     assert language_of(tmp_path / "both.html") == language_of(tmp_path / "better/options.html") == "ko"
 

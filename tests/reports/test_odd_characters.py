@@ -4,10 +4,11 @@ import re
 import zipfile
 from xml.etree import ElementTree
 
+import openpyxl
 import pypdf
 import pytest
 
-from ergodepth import Result, export, load_result, save_result
+from ergodepth import Result, Study, export, load_result, save_result
 from ergodepth.core.formats.tables import write_table
 from ergodepth.core.formats.text import storable
 from ergodepth.ergonomics import Task, TaskRow
@@ -51,6 +52,16 @@ def test_a_result_and_its_task_are_saved(result, tmp_path):
     write_task(tmp_path / "task.csv", load_result(tmp_path / "a").task)
     for name in ("a/frames.csv", "a/report.html", "task.csv"):
         assert "Carton" in (tmp_path / name).read_text(encoding="utf-8")
+
+
+def test_a_study_is_kept_and_exported(tmp_path):
+    study = Study.create(tmp_path / "site")
+    study.put_all({"jobs": [{"process": NAME, "job": NAME}], "tasks": [{"job": NAME, "task": NAME}]})
+    for form in ("survey", "questionnaire"):
+        for suffix in (".xlsx", ".docx", ".pdf", ".html"):
+            study.export(tmp_path / f"{form}{suffix}", form=form)
+    assert openpyxl.load_workbook(tmp_path / "survey.xlsx")["Jobs"]["B2"].value == "Carton"
+    assert openpyxl.load_workbook(tmp_path / "questionnaire.xlsx").active["A1"].comment.text == "Carton"
 
 
 def test_a_formula_cannot_hide_behind_a_character_that_is_taken_out(tmp_path):
