@@ -32,7 +32,7 @@ MEASURE_KINDS = {
     "behavioural": _("behavioural"),
 }
 
-RULINGS = {"confirm": _("confirmed"), "reject": _("rejected")}
+RULINGS = {"confirm": in_context("ruling", "confirmed"), "reject": in_context("ruling", "rejected")}
 _OTHER_HEADERS = {"workload": ["작업부하", "작업강도"], "frequency": ["작업빈도", "빈도"], "photos": ["photo"]}
 
 

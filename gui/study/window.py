@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from ...core.errors import ErgodepthError
 from ...core.files import file_state, unused_path
-from ...core.language import _, joined
+from ...core.language import _, in_context, joined
 from ...core.result_folder import STUDY
 from ...render.colours import RISK
 from ...reports.document.cells import Cell, Table
@@ -48,7 +48,7 @@ class StudyWindow:
     """A ``WindowContent``, and a context manager that ends its work on leaving."""
 
     def __init__(self, display: "Display", study: Study, options: WindowOptions) -> None:
-        self.ui, self._study = Ui(display, options.lang), study
+        self.ui, self._study = Ui(display, options.lang or study.lang), study
         self._tabs = {name: TableTab(self.ui, study, name) for name in TABLES}
         self._entries, self._state = study.entries, file_state(study.folder / STUDY)
         self.outcome: StudyOutcome | str | None = None
@@ -185,7 +185,7 @@ class StudyWindow:
             ui.heading(_("Burden tasks that the camera proposes"))
         for at, (task, number) in enumerate(proposals):
             imgui.push_id(at)
-            for ruling, label in (("confirm", _("Confirm")), ("reject", _("Reject"))):
+            for ruling, label in (("confirm", in_context("ruling", "Confirm")), ("reject", in_context("ruling", "Reject"))):
                 if ui.button(label, width=90):
                     self._tabs[BURDENS].begin(
                         {"job": task.entry["job"], "task": task.name, "number": str(number), "ruling": ruling}
