@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..analysis.export import SUFFIXES, ExportSettings, export
 from ..core.result_folder import is_study
+from ..core.workers import usable_cores
 from ..render.following import SCENE_VIEWS
 from .scoring_options import add_language_argument
 from .terminal import Terminal
@@ -35,7 +36,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
     if is_study(options.result):
         from ..study.study import Study
 
-        study = Study(options.result)
+        study = Study(options.result, jobs=usable_cores())
         study.export(
             options.out,
             form=options.form,

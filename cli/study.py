@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from ..core.language import _, joined
+from ..core.workers import usable_cores
 from .scoring_options import add_language_argument
 from .terminal import Terminal
 from .window_options import add_window_arguments, window_options
@@ -68,7 +69,7 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
 
         edit_study(options.study, window_options(options))
     elif options.action == "update":
-        _print_outcome(Study(options.study), terminal)
+        _print_outcome(Study(options.study, jobs=usable_cores()), terminal)
     else:
         _change(Study(options.study), options, terminal)
     return 0

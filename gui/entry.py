@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import InputError, UnavailableError
 from ..core.language import _
 from ..core.result_folder import is_study
+from ..core.workers import usable_cores
 from ..render.opengl import OPENGL_HELP
 from .options import WindowOptions
 from .toolkit.jobs import Job
@@ -113,7 +114,7 @@ def edit_study(folder: Path | str, options: WindowOptions | None = None) -> None
     """Edit a study until the window is closed. Call from the main thread."""
     from ..study.study import Study
 
-    study, options = Study(folder), options or WindowOptions()
+    study, options = Study(folder, jobs=usable_cores()), options or WindowOptions()
     require_display()
     from .study.window import StudyWindow
     from .toolkit.display import Display

@@ -140,7 +140,7 @@ def judged_kinds(findings: Mapping[str, Finding], row: TaskRow, *, recorded: boo
     """Return the kinds of hazard that were looked for, so that finding none means something."""
     methods = [method_of(key) for key, each in findings.items() if each.assessed]
     kinds: set[str | None] = {each.hazard if isinstance(each, TaskMethod) else "posture" for each in methods}
-    if row.load_kg == 0 and not row.handling:
+    if (row.load_kg == 0 and not row.handling) or (row.effort and not row.load_kg and "repetition" in kinds):
         kinds.add("force")
     if row.hand_work == ("none",) and (recorded or row.lifts_per_min is not None):
         kinds.add("repetition")

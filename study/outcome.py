@@ -10,7 +10,6 @@ from pathlib import Path
 from ..analysis.batch import analyze_all
 from ..core.language import _, joined
 from ..core.result_folder import is_result
-from ..core.workers import usable_cores
 from ..ergonomics.task.rows import LIFT_GEOMETRY
 from ..reports.verdict import needs_text
 from .columns import ASKED_HAZARDS, BURDENS, JOBS, PLAN, SITE, SITUATION, TABLES, TASKS
@@ -108,10 +107,10 @@ class StudyOutcome:
         return [*points, *dict.fromkeys((*self.notes, *remarks))]
 
 
-def outcome_of(folder: Path, study: StoredStudy, progress: Progress | None = None) -> StudyOutcome:
+def outcome_of(folder: Path, study: StoredStudy, progress: Progress | None, processes: int) -> StudyOutcome:
     """Analyse the recordings that have no result yet, and assess every result that has changed."""
     entries = study.entries
-    tasks, afters = _assessed(folder, study, progress)
+    tasks, afters = _assessed(folder, entries, _analysed(folder, study, progress, processes), progress)
     require_days(entries, hours_of := {key: task.hours for key, task in tasks.items()})
     workers = [
         Day(
@@ -144,9 +143,9 @@ def outcome_of(folder: Path, study: StoredStudy, progress: Progress | None = Non
 
 
 def _assessed(
-    folder: Path, study: StoredStudy, progress: Progress | None
+    folder: Path, entries: Entries, results: dict[Path, Path], progress: Progress | None
 ) -> tuple[dict[tuple[str, str], UnitTask], list[UnitTask | None]]:
-    entries, results, kept = study.entries, _analysed(folder, study, progress), set[Path]()
+    kept = set[Path]()
     rulings: dict[tuple[str, str], dict[int, Entry]] = defaultdict(dict)
     for row in entries[BURDENS]:
         rulings[row["job"], row["task"]][int(row["number"])] = row
@@ -175,12 +174,12 @@ def _assessed(
     return tasks, afters
 
 
-def _analysed(folder: Path, study: StoredStudy, progress: Progress | None) -> dict[Path, Path]:
+def _analysed(folder: Path, study: StoredStudy, progress: Progress | None, processes: int) -> dict[Path, Path]:
     cells = [(row, column) for table, column in SCORED_COLUMNS.items() for row in study.entries[table]]
     results = result_folders(folder, cells, study.files)
     if not (waiting := [path for path, result in results.items() if not is_result(result)]):
         return results
-    for outcome in analyze_all(waiting, folder / RESULTS, jobs=usable_cores(), progress=progress, ranking=False):
+    for outcome in analyze_all(waiting, folder / RESULTS, jobs=processes, progress=progress, ranking=False):
         if outcome.folder is None:
             row = next(row for row, column in cells if outcome.recording in row.paths(column, folder))
             raise row.error(outcome.message)

@@ -34,10 +34,13 @@ _REFERRING = {JOBS: (TASKS, BURDENS, WORKERS, PLAN), TASKS: (BURDENS, WORKERS, P
 
 
 class Study:
-    """It holds nothing but the folder's name, so it never lags behind another program's changes."""
+    """It holds nothing of the folder but its name, so it never lags behind another program's changes.
 
-    def __init__(self, folder: Path | str) -> None:
-        self.folder = Path(folder)
+    New recordings are analysed in ``jobs`` processes.
+    """
+
+    def __init__(self, folder: Path | str, *, jobs: int = 1) -> None:
+        self.folder, self._jobs = Path(folder), jobs
         if not is_study(self.folder):
             raise InputError(_("{folder} is not a study. Make one with: ergodepth study new", folder=folder))
 
@@ -161,9 +164,9 @@ class Study:
 
     def outcome(self, progress: Progress | None = None) -> StudyOutcome:
         """Return what the study comes to now. Recordings that have no result are analysed first."""
-        outcome = outcome_of(self.folder, read_study(self.folder), progress)
+        outcome = outcome_of(self.folder, read_study(self.folder), progress, self._jobs)
         for folder in outcome.site.paths("baseline", self.folder)[:1]:
-            return replace(outcome, baseline=outcome_of(folder, read_study(Study(folder).folder), progress))
+            return replace(outcome, baseline=outcome_of(folder, read_study(Study(folder).folder), progress, self._jobs))
         return outcome
 
     def export(

@@ -18,7 +18,7 @@ from pathlib import Path
 from ergodepth import Result, Study, save_result
 from ergodepth.reports.document.writing import write_document
 from ergodepth.simulate.cycle import work_cycle
-from ergodepth.study.hazard_survey import hazard_survey_of
+from ergodepth.study.survey.document import hazard_survey_of
 
 LIFT = {"grip": "good", "lifts_per_min": 2, "origin_h_cm": 40, "origin_v_cm": 30, "destination_v_cm": 100}
 
@@ -59,7 +59,7 @@ if __name__ == "__main__":
         root, cycle = Path(scratch), work_cycle(steps=("lift",))
         save_result(Result(cycle.truth, cycle.body), root / "lift", report=False)
         studies = [study_of(count, root / str(count), root / "lift") for count in (options.jobs, 10 * options.jobs)]
-        documents = [hazard_survey_of(study.outcome()) for study in studies]
+        documents = [hazard_survey_of(study.outcome(), options.lang) for study in studies]
         print(f"| form | step | {options.jobs} jobs | {10 * options.jobs} jobs | growth |\n|---|---|---|---|---|")
         for path in (root / f"survey{suffix}" for suffix in (".docx", ".pdf", ".html")):
             steps = {

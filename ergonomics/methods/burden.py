@@ -321,4 +321,4 @@ def _rate(work: ObservedWork, _segments: Sequence[Segment]) -> Finding:
     )
 
 
-BURDEN = TaskMethod(key="burden", name=_("Korean burden tasks"), rate=_rate, of_recording=True, in_plan=False)
+BURDEN = TaskMethod(key="burden", name=_("Korean burden tasks"), rate=_rate, of_recording=True)

@@ -156,8 +156,6 @@ class Method:
     whole: bool = True
     """Whether it judges a whole action. If only methods for one side of it can be applied, REBA is added."""
     limit: ScoreLimit = ScoreLimit()
-    in_plan: bool = True
-    """Whether a study's improvement plan quotes its score before and after a measure."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

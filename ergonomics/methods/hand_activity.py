@@ -57,4 +57,4 @@ def activity_rating(level: float, effort: float) -> HandRating:
     return HandRating(meaning(effort=round(effort, 1), action=action, threshold=threshold), risk, level)
 
 
-HAND_ACTIVITY = hand_method("hand_activity", _("ACGIH hand activity"), 1, _rate, in_plan=False)
+HAND_ACTIVITY = hand_method("hand_activity", _("ACGIH hand activity"), 1, _rate)

@@ -37,9 +37,7 @@ def _with_hand_work(work: ObservedWork) -> set[Hashable]:
     return {hand_task(work.conditions.at(each.middle)) for each in work.segments if each.is_like("hand_work")}
 
 
-def hand_method(
-    key: str, name: str, digits: int, rate: Callable[[HandWork, ScoreSettings], HandRating], *, in_plan: bool = True
-) -> TaskMethod:
+def hand_method(key: str, name: str, digits: int, rate: Callable[[HandWork, ScoreSettings], HandRating]) -> TaskMethod:
     """Return the registry's entry. ``rate`` is given only hands of which all is known."""
 
     def finding(hands: Sequence[HandWork], settings: ScoreSettings) -> Finding:
@@ -86,5 +84,4 @@ def hand_method(
         rate=of_actions,
         typed=lambda row, settings: finding(typed_hand_work(row), settings),
         hazard="repetition",
-        in_plan=in_plan,
     )

@@ -211,5 +211,4 @@ ISO = TaskMethod(
     decides=lambda work, segment: segment.is_like(*STAYS),
     rate=_rate,
     columns=_columns,
-    in_plan=False,
 )

@@ -77,4 +77,4 @@ def _typed(row: TaskRow, settings: ScoreSettings) -> Finding:
     return replace(_finding([(row, lever_m, row.lifts_per_min)] * (row.kind == "lift")), needs=())
 
 
-LIFFT = TaskMethod(key="lifft", name="LiFFT", rate=_rate, of_recording=True, typed=_typed, in_plan=False)
+LIFFT = TaskMethod(key="lifft", name="LiFFT", rate=_rate, of_recording=True, typed=_typed)

@@ -193,6 +193,5 @@ OWAS = FrameMethod(
     meaning=lambda category: _ACTIONS[category],
     columns=_columns,
     breaks_ties=False,  # Four categories are too coarse.
-    in_plan=False,
     summary=lambda work, scores: {"owas_shares": owas_shares(work, scores.steps)},
 )

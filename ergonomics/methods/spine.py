@@ -122,7 +122,6 @@ L5S1 = FrameMethod(
     columns=_columns,
     ranked={"l5s1_n": "value"},
     limit=ScoreLimit(lifts=float(ACTION_LIMIT_N), label=_("L5/S1 (N)")),
-    in_plan=False,
     guides=(ACTION_LIMIT_N,),
     top=5000,
 )

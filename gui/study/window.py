@@ -185,7 +185,10 @@ class StudyWindow:
             ui.heading(_("Burden tasks that the camera proposes"))
         for at, (task, number) in enumerate(proposals):
             imgui.push_id(at)
-            for ruling, label in (("confirm", in_context("ruling", "Confirm")), ("reject", in_context("ruling", "Reject"))):
+            for ruling, label in (
+                ("confirm", in_context("ruling", "Confirm")),
+                ("reject", in_context("ruling", "Reject")),
+            ):
                 if ui.button(label, width=90):
                     self._tabs[BURDENS].begin(
                         {"job": task.entry["job"], "task": task.name, "number": str(number), "ruling": ruling}

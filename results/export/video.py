@@ -61,8 +61,8 @@ def write_video(
         av.open(str(path), "w", "mp4", {"movflags": "faststart"}) as container,
     ):
         stream = container.add_stream("libx264", rate, {"crf": "25", "preset": "superfast"})
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv420p"
+        stream.codec_context.width, stream.codec_context.height = size
+        stream.codec_context.pix_fmt = "yuv420p"
         stream.codec_context.colorspace = _BT601
         stream.codec_context.thread_type = "FRAME"
         for done, picture in enumerate(pictures):

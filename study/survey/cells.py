@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from ...core.language import _, joined
 from ...ergonomics.methods.burden import COUNTED
 from ...reports.document.blocks import Facts
-from ...reports.document.cells import Cell, level
-from ...results.wording import NOT_ASSESSED_LABEL
+from ...reports.document.cells import MARK_NOTE, Cell, Rows, level
+from ...results.wording import MARK, NOT_ASSESSED_LABEL
 from ..day import Day
 from ..entries import Entry
 from ..outcome import StudyOutcome
@@ -49,6 +49,11 @@ def _numbers(applies: Sequence[int], unsettled: Sequence[int]) -> str:
 def burden_amount(number: int, amount: float) -> str:
     """Return a burden task's hours, or its lifts."""
     return _("{amount:,.0f} lifts", amount=amount) if number in COUNTED else _("{amount} h", amount=round(amount, 1))
+
+
+def mark_note(rows: Rows) -> list[str]:
+    """Explain the sign of a guessed joint, if any cell has it."""
+    return [MARK_NOTE] * any(MARK in (cell if isinstance(cell, str) else cell.text) for row in rows for cell in row)
 
 
 def signatures(site: Entry) -> Facts:

@@ -62,18 +62,16 @@ def _findings(outcome: StudyOutcome, title: str) -> Part:
         (in_context("a count", "Jobs"), str(len(outcome.jobs))),
         (_("Unit tasks"), str(len(outcome.tasks))),
     ]
-    summary: list[Block] = [
-        Heading(_("Summary of findings")),
-        *notes(conclusions(outcome), "plain"),
-        Paragraph(site["summary"], "box"),
-    ]
     blocks: list[Block] = [
         Heading(title, 1, OCCASIONS.get(site["occasion"], "")),
         Facts(counts, fields),
+        *notes(conclusions(outcome), "strong"),
         *section(ranking_table(outcome), "form ranking"),
         *section(workers_table(outcome), "form ranking"),
         *(section(follow_up_table(outcome, outcome.baseline), "form") if outcome.baseline else ()),
         *[Section([Heading(_("Open points and remarks")), *bullets])] * bool(points),
-        Section([*summary, signatures(site), *notes([made])]),
+        Section(
+            [Heading(_("Summary of findings")), Paragraph(site["summary"], "box"), signatures(site), *notes([made])]
+        ),
     ]
     return Part(blocks)

@@ -1,10 +1,27 @@
 """유해요인조사표, the hazard survey sheet of one job, with the results of the tools."""
 
 import base64
+import io
 from collections.abc import Sequence
+from operator import truediv
+from pathlib import Path
+
+from PIL import Image
 
 from ...core.language import _, in_context, joined
-from ...reports.document.blocks import Block, Facts, Grid, Heading, Paragraph, Part, Pictures, Section, notes, section
+from ...reports.document.blocks import (
+    WIDTH_MM,
+    Block,
+    Facts,
+    Grid,
+    Heading,
+    Paragraph,
+    Part,
+    Pictures,
+    Section,
+    notes,
+    section,
+)
 from ...reports.document.cells import Cell, Rows, Table, level, number
 from ...reports.verdict import method_name, needs_text
 from ...results.wording import duration_text, risk_label
@@ -15,11 +32,11 @@ from ..entries import Entry, says_none
 from ..outcome import StudyOutcome
 from ..photos import pixels_only
 from ..unit_task import UnitTask
-from .cells import day_burdens, risk_cell, task_burdens
+from .cells import day_burdens, mark_note, risk_cell, task_burdens
 from .task_hazards import TO_ASK, hazards_table
 
 _ELEMENTS_SHOWN = 8
-_PHOTOS_IN_A_ROW, _PHOTO_PIXELS, _PHOTO_MM = 3, 800, 42
+_PHOTOS_IN_A_ROW, _PHOTO_PIXELS, _PHOTO_MM, _PHOTO_GAPS_MM = 3, 800, 45, 10
 _EDITION = _(
     "After form 1 of Ministry of Employment and Labor Notice 2020-12, and for step 3-1 KOSHA GUIDE E-G-1-2025, from "
     "secondary sources. Check it against the official form where that is compulsory, as after a case of illness."
@@ -94,7 +111,11 @@ def _day_table(job: Day, workers: Sequence[Day]) -> Table:
     rows: Rows = []
     for day in (job, *(each for each in workers if each.spells != job.spells)):
         name = Cell(_("{job}: the whole day", job=day.name), bold=True)
-        burdens = joined(": ", (_("Burden task no."), day_burdens(day)))
+        worst = ", ".join(
+            dict.fromkeys(task.name for task, hours in day.spells if hours != 0 and day.risk_of(task) == day.risk)
+        )
+        said = [_("Its risk is that of: {tasks}", tasks=worst)] * bool(day.risk)
+        burdens = joined("\n", (*said, joined(": ", (_("Burden task no."), day_burdens(day)))))
         rows.append([name, _("{amount} h", amount=round(day.hours, 1)), risk_cell(day.risk), burdens])
         rows += [
             [joined(", ", filter(None, (each.name, each.side))), each.value, _level(each.risk), each.meaning]
@@ -118,15 +139,24 @@ def _task_blocks(outcome: StudyOutcome, task: UnitTask) -> list[Block]:
     beside += notes([waiting] * bool(worst.needs), "strong")
     beside += notes([*worst.notes, *filter(None, [task.entry["remarks"]])])
     pictures = [(base64.b64decode(each), _("Key posture")) for each in worst.pictures]
-    paths = [path for path in task.entry.paths("photos", outcome.folder) if path.exists()]
-    photos = [(pixels_only(path, _PHOTO_PIXELS), _("Photograph of the work")) for path in paths]
     aside = joined(": ", (_("Burden task no."), task_burdens(outcome, task)))
     return [
         Heading(task.name, 2, aside, None if risk is None else level(risk)),
         *([Pictures(pictures, 32, beside)] if pictures else beside),
-        *(Pictures(photos[at : at + _PHOTOS_IN_A_ROW], _PHOTO_MM) for at in range(0, len(photos), _PHOTOS_IN_A_ROW)),
+        *_photo_rows([path for path in task.entry.paths("photos", outcome.folder) if path.exists()]),
         Grid(hazards_table(outcome, task), "form dense"),
     ]
+
+
+def _photo_rows(paths: Sequence[Path]) -> list[Block]:
+    """A row is made lower if its photographs would be wider than the page."""
+    rows: list[Block] = []
+    for at in range(0, len(paths), _PHOTOS_IN_A_ROW):
+        photos = [pixels_only(path, _PHOTO_PIXELS) for path in paths[at : at + _PHOTOS_IN_A_ROW]]
+        heights_wide = sum(truediv(*Image.open(io.BytesIO(each)).size) for each in photos)
+        height_mm = min(_PHOTO_MM, (WIDTH_MM - _PHOTO_GAPS_MM) / heights_wide)
+        rows.append(Pictures([(each, _("Photograph of the work")) for each in photos], height_mm))
+    return rows
 
 
 def _basis(task: UnitTask) -> str:
@@ -161,9 +191,11 @@ def _tool_blocks(digest: Digest) -> list[Block]:
     by_reason: dict[str, list[str]] = {}
     for key, why in digest.unapplied:
         by_reason.setdefault(why, []).append(method_name(key))
-    said = [
-        _("Not applied: {methods} ({why}).", methods=joined(", ", names), why=why) for why, names in by_reason.items()
-    ]
+    reasons = [joined("", (joined(", ", names), " (", why, ")")) for why, names in by_reason.items()]
+    said = [_("Not applied: {methods}.", methods=joined("; ", reasons))] * bool(reasons)
     if (more := len(digest.elements) - _ELEMENTS_SHOWN) > 0:
         said.insert(0, _("The recording's own report lists {count} more work elements.", count=more))
-    return [*(Section([Grid(table, "form dense")]) for table in tables if table.rows), *notes(said)]
+    return [
+        *(Section([Grid(table, "form dense")]) for table in tables if table.rows),
+        *notes([*said, *mark_note(elements)]),
+    ]

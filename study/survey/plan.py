@@ -4,7 +4,6 @@ import re
 
 from ...core.language import _, in_context, joined
 from ...ergonomics.lifts.rating import OVER_LIMIT
-from ...ergonomics.methods.registry import method_of
 from ...reports.document.blocks import Heading, Part, section
 from ...reports.document.cells import Cell, Rows, Table, number
 from ...reports.verdict import method_name
@@ -13,7 +12,7 @@ from ..day import alone
 from ..entries import Entry
 from ..outcome import StudyOutcome
 from ..unit_task import UnitTask
-from .cells import GUIDE, risk_cell, signatures
+from .cells import GUIDE, mark_note, risk_cell, signatures
 from .task_hazards import causes_in_its_days
 
 _NOTE = _(
@@ -54,7 +53,7 @@ def improvement_plan(outcome: StudyOutcome) -> Part:
         _("Before"), _("After"),
     ]  # fmt: skip
     simulated = any(task.worst.simulated for task in (*filter(None, outcome.afters), *outcome.tasks.values()))
-    table = Table(_("Measures"), header, rows, [_NOTE, *[_SIMULATED] * simulated, GUIDE(number=6)])
+    table = Table(_("Measures"), header, rows, [_NOTE, *[_SIMULATED] * simulated, *mark_note(rows), GUIDE(number=6)])
     title = Heading(_("Improvement plan"), 1, outcome.site["site"])
     return Part([title, *section(table, "form dense plan"), signatures(outcome.site)])
 
@@ -108,9 +107,7 @@ def _worst_task(outcome: StudyOutcome, entry: Entry) -> UnitTask | None:
 
 def _scores(task: UnitTask, risk: int | None) -> Cell:
     scores = [
-        joined("\xa0", (method_name(key), value))
-        for key, value, own, _meaning in task.worst.methods
-        if own is not None and method_of(key).in_plan
+        joined("\xa0", (method_name(key), value)) for key, value, own, _meaning in task.worst.methods if own is not None
     ]
     label = risk_cell(risk).text
     label = _("{risk} (simulated)", risk=label) if task.worst.simulated else label

@@ -1,6 +1,6 @@
 """A study is made and edited in the window."""
 
-from ergodepth import Study, WindowOptions
+from ergodepth import Result, Study, WindowOptions, save_result
 
 
 def test_a_job_and_its_task_are_entered_and_ranked(working, folder, tmp_path):
@@ -29,3 +29,22 @@ def test_a_job_and_its_task_are_entered_and_ranked(working, folder, tmp_path):
         user.rest()
     (task,) = study.entries["tasks"]
     assert task.paths("recordings", study.folder) == [folder] and (study.folder / "documents/survey.docx").exists()
+
+
+def test_a_proposed_burden_task_is_ruled_on_and_questionnaires_are_handed_out(working, short_cycle, tmp_path):
+    from ergodepth.gui.study.window import StudyWindow
+
+    study = Study.create(tmp_path / "site")
+    lift = save_result(Result(short_cycle.truth, short_cycle.body), tmp_path / "lift", report=False).folder
+    task = {"job": "J", "task": "T", "recordings": lift, "hours_per_day": 8, "support": "none", "load_kg": 4}
+    study.put_all({"jobs": [{"process": "P", "job": "J"}], "tasks": [task], "workers": [{"worker": "A", "job": "J"}]})
+    number = study.outcome().proposals[0][1]
+    with working(lambda display: StudyWindow(display, study, WindowOptions())) as user:
+        user.enter("Hand out questionnaires", str(tmp_path / "nurse"))
+        user.until(lambda: "Burden tasks that the camera proposes" in user.texts)
+        user.click("Reject")
+        user.enter("Reason", "Only when the pallet is empty")
+        user.click("Add")
+        user.rest()
+    assert [(int(row["number"]), row["ruling"]) for row in study.entries["burdens"]] == [(number, "reject")]
+    assert (tmp_path / "nurse/key.xlsx").exists()

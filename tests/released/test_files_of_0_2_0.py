@@ -226,7 +226,7 @@ def test_symptom_answers_are_counted_as_they_were_given():
     # Answers; normal; to be managed or worse; pain complainants. A count that would tell of one person is a range.
     assert counts["Packing"] == ["6", "3", "3", "0–2"]
     assert counts["조립"] == ["5", "3–5", "0–2", "0–2"]
-    assert counts["Low back"] == ["11", "0–2", "0–2"]
+    assert counts["Low back"] == ["11", "0–4", "0–4"]
     assert text_of("plant/health/symptoms.json") == stored and ergodepth.Study("plant").outcome().job("Packing").raised
     run("study symptoms plant answers.csv --overwrite")
     run("export plant again.html --form symptoms")

@@ -128,15 +128,6 @@ def test_a_method_is_in_a_study_and_its_survey(stored_with, tmp_path, recorded, 
     assert method.name in sheets and meaning in sheets and f"{method.name}\xa0{value}" in plan
 
 
-def test_a_method_can_stay_out_of_the_improvement_plan(register, tmp_path):
-    register(replace(PACE, in_plan=False))
-    study = Study.create(tmp_path / "site")
-    study.put_all({"jobs": [{"process": "Store", "job": "Loading"}], "tasks": [{"job": "Loading", "task": "Boxes"}]})
-    study.export(tmp_path / "survey.html")
-    page = (tmp_path / "survey.html").read_text(encoding="utf-8")
-    assert "Pace rating" in page and "Pace rating\xa09.5" not in page
-
-
 def test_improve_holds_lifts_to_a_methods_limit(short_cycle, register, tmp_path):
     def light_lift():
         return Result(short_cycle.truth, short_cycle.body, task=Task((TaskRow(load_kg=3),)))

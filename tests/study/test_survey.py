@@ -42,7 +42,7 @@ def test_a_recorded_lift_has_each_hazard_with_its_figures(study, stored):
         and "Lift 15 kg from" in found["Excessive force"][1]
     )
     assert "2.5 lifts a minute" in found["Repetition"][1] and "Trunk bent" in found["Awkward posture"][1]
-    assert "Not applied: Revised Strain Index, ACGIH hand activity (Needs" in html(study)
+    assert "; Revised Strain Index, ACGIH hand activity (Needs" in html(study)
 
 
 def test_a_light_load_is_named_and_is_no_hazard_and_what_was_not_looked_at_says_so(study):
