@@ -32,6 +32,8 @@ class Recording(ABC):
     """(rows, columns) the scene without the person, +inf where nothing is there; None if the file has none."""
     gravity: Floats | None = None
     """(3,) unit vector pointing down, in the camera frame, where an accelerometer was recorded."""
+    poses: Floats | None = None
+    """(frames, 4, 4) each frame's ``DepthFrame.pose``, where the device tracked its own motion."""
     clock_ns: int = 0
     """What the recorder's clock read at ``time_s`` = 0."""
 
@@ -68,8 +70,9 @@ class Recording(ABC):
     def frame(self, index: int) -> DepthFrame:
         """Return one frame, counted from 0 or from the end if negative. A damaged one has no readings."""
         index = range(len(self))[index]
+        pose = None if self.poses is None else self.poses[index]
         with self._reading:
-            return DepthFrame(self._depth(index), self.depth_unit_m, float(self.time_s[index]))
+            return DepthFrame(self._depth(index), self.depth_unit_m, float(self.time_s[index]), pose)
 
     def frames(self, start: int = 0) -> Iterator[DepthFrame]:
         """Yield the frames from the index ``start`` on."""

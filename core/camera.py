@@ -50,6 +50,8 @@ class DepthFrame:
     depth_unit_m: float
     time_s: float
     """Since the first frame of the session."""
+    pose: Floats | None = None
+    """(4, 4) ``world_from_camera`` as the device tracked it, in a world of its own whose +Y is up; or None."""
 
     @cached_property
     def depth_m(self) -> NDArray[np.float32]:
