@@ -90,7 +90,7 @@ def _start(options: argparse.Namespace, terminal: Terminal) -> None:
 
 
 def _change(study: "Study", options: argparse.Namespace, terminal: Terminal) -> None:
-    from ..study.symptoms.codes import answers_read, handed_out
+    from ..study.symptoms.health_files import answers_read, handed_out
 
     if options.action == "read":
         for note in study.read(options.file, overwrite=options.overwrite):

@@ -1,7 +1,8 @@
 """A whole day of work: a job's or a worker's. Its risk is the same however it is divided into unit tasks.
 
 Lifts are pooled by the variable lifting index, and the hands' work by the cumulative Strain Index and time-weighted
-hand activity. A task has the risk that it comes to together with all of the day's work that is no harder.
+hand activity. A task has the risk that it comes to together with all of the day's work that is no harder; or, if that
+is higher, the risk that it would have if it filled the hours of all such work, up to the day's.
 """
 
 import math
@@ -55,8 +56,12 @@ class Day:
     name: str
     spells: Sequence[tuple[UnitTask, float | None]]
     people: int = 0
-    raised: bool = False
-    """Whether its workers' symptoms raise its priority."""
+    raised_with: Sequence[str] = ()
+    """If symptoms raise its priority, the jobs whose answers were counted together. It is one of them."""
+
+    @property
+    def raised(self) -> bool:
+        return bool(self.raised_with)
 
     @property
     def hours(self) -> float:
@@ -111,9 +116,12 @@ class Day:
         for hardness, rate, side in _methods(timed):
             if not hardness:
                 continue
-            whole = rate([each for each in timed if each[0] in hardness])
+            whole = rate(rated := [each for each in timed if each[0] in hardness])
+            all_hours = sum(hours for _task, hours in rated)
             scores.setdefault(whole, []).append(side)
-            for task, risk in _graded(timed, hardness, rate).items():
+            for task, graded in _graded(timed, hardness, rate).items():
+                filled = rate([(task, all_hours)]).risk
+                risk = highest((graded, filled and min(filled, whole.risk or 0)))
                 if whole.hazard == "force":
                     risk = _of_lifts(task, risk, too_long=whole.lower_bound)
                 risks[task][whole.hazard] = highest((risk, risks[task].get(whole.hazard)))

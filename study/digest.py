@@ -6,7 +6,7 @@ A recording's digest is kept under a name made from all that it rests on, so it 
 import base64
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -34,10 +34,12 @@ from ..ergonomics.settings import DEFAULT_SETTINGS
 from ..ergonomics.typed import TYPED_ANGLES, typed_findings
 from ..reports.assessment.moment_pictures import body_jpeg, depth_jpeg
 from ..reports.assessment.tables_elements import decided_elements, element_standing
+from ..reports.assessment.tables_verdict import simulation_notes
 from ..reports.verdict import meaning_of
 from ..results.action_wording import action_score, action_title, how_often, value_text
 from ..results.result import Result
 from ..results.scenery import recording_of
+from ..results.store.about import stored_about
 from ..results.store.entered import TASK_FILE
 from ..results.store.files import load_result
 from ..results.store.notes import restored_text, stored_text
@@ -45,7 +47,7 @@ from . import hazards, loads
 from .entries import Entry
 from .files import content_mark
 from .hazards import Hazard
-from .recorded_task import RecordedTask, recorded_task
+from .recorded_task import Corrections, RecordedTask, hidden_risk, recorded_task
 
 _LIFTED = slice(7, 10)
 """Among the burden tasks, those that are lifts."""
@@ -87,7 +89,10 @@ class Digest:
     name: str = ""
     """Of the result. This and the rest are empty for typed values."""
     scored_s: float = 0.0
-    simulated: bool = False
+    simulation: str = ""
+    """What was simulated, if its poses were not filmed."""
+    recording_mark: str = ""
+    corrections: Corrections = ()
     elements: list[list[Any]] = field(default_factory=list)
     """The title, count, daily amount, score, risk and standing of each work element that a method decides."""
     pictures: list[str] = field(default_factory=list)
@@ -112,8 +117,10 @@ def typed_digest(task: Entry) -> Digest:
     steady = _steady(findings, without_liberty=too_long) if chosen not in loads.OF_THE_DAY else {}
     steady_risk, lift_causes = highest(each.risk for each in steady.values()), hazards.taped_lift_hazards(row, findings)
     unposed = [[REBA.key, _("No posture was typed or recorded")]] * (not angles)
+    usual = typed_findings(row, angles, task["posture"], DEFAULT_SETTINGS) if chosen else {}
+    risk = highest(each.risk for each in findings.values())
     return Digest(
-        risk=highest(each.risk for each in findings.values()),
+        risk=risk,
         hours=row.hours_per_day,
         steady_risk=steady_risk,
         steady_shares=[float(level == (steady_risk or 0)) for level in range(5)],
@@ -124,22 +131,32 @@ def typed_digest(task: Entry) -> Digest:
         damage_per_hour=_damage(findings, row.hours_per_day, row.kind == "lift"),
         methods=_methods(findings),
         unapplied=unposed + _unapplied(findings),
-        causes=lift_causes + hazards.method_hazards(_without(findings, NIOSH.key), of_postures=True),
-        exposures=hazards.exposures(row, [row.load_kg or 0], row.lifts_per_min, angles),
+        causes=lift_causes
+        + hazards.method_hazards(_without(findings, NIOSH.key), of_postures=True)
+        + hazards.typed_postures(angles, task["posture"]),
+        exposures=hazards.exposures(row, [row.load_kg or 0], row.lifts_per_min, angles) + hazards.taped_lift(row),
         judged=hazards.judged_kinds(findings, row, recorded=False),
         needs=[*dict.fromkeys(column for each in findings.values() for column in each.needs if column != "effort")],
-        notes=[_NOT_APPLIED(method=method_of(task["method"]).name)] if task["method"] != chosen else [],
+        notes=[_NOT_APPLIED(method=method_of(task["method"]).name)]
+        if task["method"] != chosen
+        else hidden_risk(task["task"], usual, risk),
     )
 
 
-def recorded_digest(task: Entry, folder: Path, kept_in: Path) -> tuple[Digest, Path]:
-    """Assess a result as a unit task. Also return the file in which that is kept."""
+def recorded_digest(task: Entry, folder: Path, kept_in: Path, before: Sequence[Digest] = ()) -> tuple[Digest, Path]:
+    """Assess a result as a unit task. Also return the file in which that is kept.
+
+    If it is a what-if of a recording in the digests ``before``, what was taped there moves with the change.
+    """
+    about = stored_about(folder) if before else {}
+    made_from = (each for each in before if about.get("what_if") and each.recording_mark == about["recording_mark"])
+    corrections = next((each.corrections for each in made_from), [])
     texts = [path.read_bytes() for name in (ABOUT, TASK_FILE) if (path := folder / name).exists()]
     basis = task["task"], task["method"], task.conditions, folder.name, content_mark(folder), texts, program_state()
-    path = kept_in / f"{hashlib.sha256(repr(basis).encode()).hexdigest()[:32]}.json"
+    path = kept_in / f"{hashlib.sha256(repr((basis, corrections)).encode()).hexdigest()[:32]}.json"
     with suppress(OSError, ValueError, TypeError, KeyError):
         return _restored(json.loads(path.read_bytes())), path
-    digest = _digest_of(recorded_task(load_result(folder), task), task)
+    digest = _digest_of(recorded_task(load_result(folder), task, corrections), task)
     with suppress(OSError), written_whole(path, overwrite=True) as scratch:  # The study may be read-only.
         scratch.write_text(
             json.dumps({each.name: _each(_stored, getattr(digest, each.name)) for each in fields(digest)})
@@ -188,13 +205,18 @@ def _digest_of(recorded: RecordedTask, task: Entry) -> Digest:
         methods=_methods(by_method),
         unapplied=_unapplied(by_method),
         causes=causes + hazards.method_hazards(_without(by_method, *named), of_postures=False),
-        exposures=hazards.exposures(row, loads_kg, hazards.lifts_a_minute(result, row), {}),
+        exposures=hazards.exposures(row, loads_kg, hazards.lifts_a_minute(result, row), {})
+        + hazards.hardest_lift(result),
         judged=hazards.judged_kinds(by_method, row, recorded=True),
         needs=[*findings.needs],
         notes=[*recorded.notes, *_open_points(result, task["method"]), *result.notes],
         name=result.name,
         scored_s=float(findings.risk_s.sum()),
-        simulated=result.simulated,
+        simulation=next(
+            iter(simulation_notes(result)), _("This work was simulated, and not filmed.") if result.simulated else ""
+        ),
+        recording_mark=result.recording_mark,
+        corrections=recorded.corrections,
         elements=_elements(result, hours),
         pictures=_pictures(result),
     )
@@ -221,6 +243,7 @@ def _with_taped_lift(seen: Digest, typed: Digest) -> Digest:
         methods=methods + [each for each in seen.methods if each[0] not in applied],
         unapplied=[each for each in seen.unapplied if each[0] not in applied],
         causes=[*dict.fromkeys((*typed.causes, *seen.causes))],
+        exposures=[*dict.fromkeys((*seen.exposures, *typed.exposures))],
         judged=[*dict.fromkeys((*seen.judged, *typed.judged))],
         notes=[*seen.notes, _("No lift was found in {name}, so the taped lift is scored.", name=seen.name)],
     )

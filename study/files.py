@@ -3,9 +3,11 @@
 A file is looked for by its path from the study, then where it last was, and then by its content.
 """
 
+import json
 import os
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -14,7 +16,7 @@ from typing import NamedTuple
 
 from ..analysis.recording import folder_names
 from ..core.language import _
-from ..core.result_folder import is_result
+from ..core.result_folder import STUDY, is_result, is_study
 from ..results.store.about import STILL_GROWING, mark_of, stored_about, tells_apart
 from .columns import PLAN, SITE, TASKS
 from .entries import Entries, Entry, relative_name
@@ -35,7 +37,10 @@ class KnownFile(NamedTuple):
 
 
 def content_mark(path: Path) -> str:
-    """Return what tells a recording or a result from others. Two results of one motion differ by their tasks."""
+    """Return what tells a recording, a result or a study from others. Results of one motion differ by their tasks."""
+    if is_study(path):
+        content = json.loads((path / STUDY).read_bytes())
+        return f"study:{content.get('identity', content['revision'])}"
     if not is_result(path):
         return mark_of(path)
     about = stored_about(path)
@@ -52,7 +57,7 @@ def known_files(entries: Entries, earlier: Mapping[str, KnownFile], folder: Path
     for table, column in _PATH_COLUMNS.items():
         for name in (name for row in entries[table] for name in row.names(column)):
             if (path := _place(folder, name)).exists():
-                files[name] = KnownFile(str(path), "" if table == SITE else content_mark(path))
+                files[name] = KnownFile(str(path), content_mark(path))
             elif name in earlier:
                 files[name] = earlier[name]
     return files
@@ -69,7 +74,11 @@ def relocated(entries: Entries, files: Mapping[str, KnownFile], folder: Path) ->
         further = (
             each for place in ((was.parent, False), (folder.absolute(), True)) for each in listed(*place).get(size, ())
         )
-        same = (each for each in chain(beside, [was], further) if tells_apart(mark) and content_mark(each) == mark)
+        same = (
+            each
+            for each in chain(beside, [was], _in_renamed(path), _in_renamed(was), further)
+            if tells_apart(mark) and content_mark(each) == mark
+        )
         # A result that was scored again has another mark, and is still the same. A file with another mark is not.
         if found := was if was.is_dir() else next(same, None):
             moved[name] = relative_name(found, folder)
@@ -80,6 +89,19 @@ def relocated(entries: Entries, files: Mapping[str, KnownFile], folder: Path) ->
 
     tables = {table: [renamed(row, column) for row in entries[table]] for table, column in _PATH_COLUMNS.items()}
     return entries | tables, {moved.get(name, name): each for name, each in files.items()}
+
+
+def _in_renamed(path: Path) -> Iterator[Path]:
+    """Yield where a missing path would be if the first missing folder on the way to it had another name."""
+    gone = next((each for each in (*path.parents[::-1], path) if not each.exists()), path)
+    for other in sorted(gone.parent.glob("[!.]*")):
+        with suppress(OSError):
+            if (
+                other.is_dir()
+                and (place := other / path.relative_to(gone)).exists()
+                and (gone != path or is_study(place))
+            ):
+                yield place
 
 
 def _listed(folder: Path, deep: bool) -> dict[str, list[Path]]:

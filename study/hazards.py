@@ -1,28 +1,35 @@
 """A unit task's hazards of force, repetition and posture in words, each with its figures."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..core.language import _, joined
 from ..ergonomics.actions.elements import Element
 from ..ergonomics.actions.kinds import LIFTS
+from ..ergonomics.lifts.equation import WeightLimit
 from ..ergonomics.lifts.rating import OVER_LIMIT, typed_limit
 from ..ergonomics.methods.burden import SAMPLE_S
 from ..ergonomics.methods.entry import Finding, TaskMethod
 from ..ergonomics.methods.niosh import NIOSH
 from ..ergonomics.methods.registry import method_of
 from ..ergonomics.settings import DEFAULT_SETTINGS
-from ..ergonomics.task.rows import HAND_FORCES, TaskRow
+from ..ergonomics.task.rows import HAND_FORCES, LIFT_GEOMETRY, TaskRow
 from ..results.action_wording import ACTION_LABELS, action_score, action_title, score_text, work_title
 from ..results.causes import Cause, causes_of, causes_of_taped_lift
 from ..results.result import Result
-from ..results.wording import ANGLE_LABELS, COLUMN_LABELS
+from ..results.wording import ANGLE_LABELS, COLUMN_LABELS, POSTURE_LABELS
 
 KINDS = ("repetition", "posture", "force")
 _ELEMENTS_NAMED, _CAUSES_OF_EACH = 3, 3
 """For one kind of hazard; and of one element."""
 _TIMES_A_DAY = _("{count:,.0f} times a day")
 _CAUSED = _("{work}: {causes} ({score})")
+_AWKWARD_DEG: dict[str, float] = {
+    "trunk_flexion_deg": 20, "trunk_side_bend_deg": 20, "trunk_twist_deg": 20, "neck_flexion_deg": 20,
+    "upper_arm_deg": 45, "knee_flexion_deg": 60,
+}  # fmt: skip
+"""The same as for a recording's key posture."""
 _STATED = {
     "force": ("initial_force_kg", "sustained_force_kg", "effort", *HAND_FORCES),
     "repetition": ("exertions_per_min", "duty_percent", "moves_per_min"),
@@ -62,12 +69,17 @@ def daily_amount(result: Result, element: Element, hours: float | None) -> str:
 
 
 def element_hazards(result: Result, hours: float | None) -> list[Hazard]:
-    """Return the causes of the elements of medium risk or more, the worst first."""
+    """Return the causes of elements of medium risk or more, the worst first; and the awkward postures of the rest."""
     found: list[Hazard] = []
-    for element in (each for each in result.findings.elements if each.counts and each.risk >= OVER_LIMIT):
+    for element in (each for each in result.findings.elements if each.counts):
         action = element.typical
         work = joined(", ", filter(None, (action_title(action), daily_amount(result, element, hours))))
-        found += _by_kind(causes_of(result.assessment, action), work, action_score(action) or "")
+        causes = [
+            each
+            for each in causes_of(result.assessment, action)
+            if action.risk >= OVER_LIMIT or each.hazard == "posture"
+        ]
+        found += _by_kind(causes, work, action_score(action) or "")
     kinds = [each.kind for each in found]
     return [each for at, each in enumerate(found) if kinds[:at].count(each.kind) < _ELEMENTS_NAMED]
 
@@ -95,6 +107,42 @@ def taped_lift_hazards(row: TaskRow, findings: Mapping[str, Finding]) -> list[Ha
     work = joined(", ", (title, _TIMES_A_DAY(count=60 * (row.hours_per_day or 0) * (row.lifts_per_min or 0))))
     causes = causes_of_taped_lift(typed_limit(row, DEFAULT_SETTINGS)[0], [each / 100 for each in heights_cm])
     return _by_kind(causes, work, score_text(NIOSH.key, findings[NIOSH.key]))
+
+
+def typed_postures(angles: Mapping[str, float], posture: str) -> list[Hazard]:
+    """Return a line for the typed angles that are awkward."""
+    least_deg = _AWKWARD_DEG | ({"knee_flexion_deg": math.inf} if posture == "sit" else {})
+    awkward = [name for name, value in angles.items() if abs(value) > least_deg.get(name, math.inf)]
+    said = [_("{angle} over {least:g}°", angle=ANGLE_LABELS[name], least=least_deg[name]) for name in awkward]
+    said += [POSTURE_LABELS["kneel"]] * (posture == "kneel")
+    return [Hazard("posture", joined("; ", said))] * bool(said)
+
+
+def taped_lift(row: TaskRow) -> list[Hazard]:
+    """Return the measures of a typed lift, from which its index can be checked."""
+    if row.origin_h_cm is None or row.origin_v_cm is None or row.destination_v_cm is None:
+        return []
+    origin = row.origin_h_cm, row.origin_v_cm, row.origin_a_deg or 0
+    destination = row.destination_h_cm or row.origin_h_cm, row.destination_v_cm, row.destination_a_deg or 0
+    return [_lift_line(origin, destination, typed_limit(row, DEFAULT_SETTINGS)[0], _("taped"))]
+
+
+def hardest_lift(result: Result) -> list[Hazard]:
+    """The same for the hardest of a recording's typical lifts."""
+    lifts = [lift for each in result.findings.elements if each.counts and (lift := each.typical.lift)]
+    if not (lift := max(lifts, key=lambda each: each.comparable_index, default=None)):
+        return []
+    taped = [getattr(lift.conditions, name) is not None for name in LIFT_GEOMETRY]
+    source = _("taped") if all(taped) else _("partly taped") if any(taped) else _("by the camera")
+    origin, destination = ((100 * end.h_m, 100 * end.v_m, end.a_deg) for end in (lift.origin, lift.destination))
+    return [_lift_line(origin, destination, lift.as_if, source)]
+
+
+def _lift_line(origin: Sequence[float], destination: Sequence[float], limit: WeightLimit, source: str) -> Hazard:
+    first, last = ("H {:.0f} cm, V {:.0f} cm, A {:.0f}°".format(*end) for end in (origin, destination))
+    factors = ", ".join(f"{name.upper()} {getattr(limit, name):.2f}" for name in ("hm", "vm", "dm", "am", "fm", "cm"))
+    said = _("From {first} to {last} ({source}). {factors}", first=first, last=last, source=source, factors=factors)
+    return Hazard("force", said)
 
 
 def method_hazards(findings: Mapping[str, Finding], *, of_postures: bool) -> list[Hazard]:
@@ -126,7 +174,13 @@ def exposures(
             Hazard("repetition", joined(", ", (rate, *[_("{hours:.1f} h a day", hours=hours or 0)] * bool(hours))))
         )
     stated = {kind: {COLUMN_LABELS[name]: getattr(row, name) for name in names} for kind, names in _STATED.items()}
-    stated["posture"] |= {_("{angle}, °", angle=ANGLE_LABELS[name]): value for name, value in angles.items()}
+    if angles:
+        found.append(
+            Hazard(
+                "posture",
+                joined(" · ", (joined(" ", (ANGLE_LABELS[name], f"{value:g}°")) for name, value in angles.items())),
+            )
+        )
     if row.handling:
         stated["force"][COLUMN_LABELS["distance_m"]] = row.distance_m
     for kind, values in stated.items():
@@ -142,6 +196,6 @@ def judged_kinds(findings: Mapping[str, Finding], row: TaskRow, *, recorded: boo
     kinds: set[str | None] = {each.hazard if isinstance(each, TaskMethod) else "posture" for each in methods}
     if (row.load_kg == 0 and not row.handling) or (row.effort and not row.load_kg and "repetition" in kinds):
         kinds.add("force")
-    if row.hand_work == ("none",) and (recorded or row.lifts_per_min is not None):
+    if row.lifts_per_min or row.moves_per_min or (recorded and row.hand_work == ("none",)):
         kinds.add("repetition")
     return [kind for kind in KINDS if kind in kinds]

@@ -14,7 +14,7 @@ from ..ergonomics.task.rows import LIFT_GEOMETRY
 from ..reports.verdict import needs_text
 from .columns import ASKED_HAZARDS, BURDENS, JOBS, PLAN, SITE, SITUATION, TABLES, TASKS
 from .day import Day
-from .digest import highest, recorded_digest, typed_digest
+from .digest import Digest, highest, recorded_digest, typed_digest
 from .entries import Entries, Entry, days_of, processes_of, require_days
 from .files import RESULTS, SCORED_COLUMNS, result_folders
 from .stored import StoredStudy
@@ -23,6 +23,7 @@ from .unit_task import UnitTask
 
 _KEPT = ".digests"
 """Within a study: what was worked out from its results."""
+_LONGEST_USUAL_HOURS = 12
 Progress = Callable[[str, int, int], None]
 
 
@@ -121,7 +122,7 @@ def outcome_of(folder: Path, study: StoredStudy, progress: Progress | None, proc
         for name, day in days_of(entries, hours_of).items()
     ]
     groups, by_task = stored_groups(folder, processes_of(entries)), _days_by_task(workers)
-    raised = {job for group in groups if group.raises_priority for job in group.jobs}
+    raised = {job: tuple(group.jobs) for group in groups if group.raises_priority for job in group.jobs}
     of_jobs: dict[str, list[UnitTask]] = {job["job"]: [] for job in entries[JOBS]}
     for (job, _name), task in tasks.items():
         of_jobs[job].append(task)
@@ -130,13 +131,15 @@ def outcome_of(folder: Path, study: StoredStudy, progress: Progress | None, proc
             job,
             [(task, task.hours) for task in own],
             sum(day.people for day in {day for task in own for day in by_task.get(task, ())}),
-            job in raised,
+            raised.get(job, ()),
         )
         for job, own in of_jobs.items()
     ]
     strays = [job for group in groups for job in group.jobs if job not in of_jobs]
     stray = _("The symptom answers name a job that the study no longer has. Read them in again.")
     notes: list[str] = [stray] * bool(strays)
+    long_day = _("The day of {name} has {hours:g} hours. If the jobs share a day, give each row its own hours.")
+    notes += [long_day(name=day.name, hours=day.hours) for day in workers if day.hours > _LONGEST_USUAL_HOURS]
     photos = (path for task in entries[TASKS] for path in task.paths("photos", folder))
     notes += [_("{path} does not exist.", path=path) for path in photos if not path.exists()]
     return StudyOutcome(entries, tasks, _ranked(jobs), _ranked(workers), afters, None, folder, notes)
@@ -150,8 +153,8 @@ def _assessed(
     for row in entries[BURDENS]:
         rulings[row["job"], row["task"]][int(row["number"])] = row
 
-    def assessed(task: Entry, paths: list[Path]) -> UnitTask:
-        found = [recorded_digest(task, results[path], folder / _KEPT) for path in paths]
+    def assessed(task: Entry, paths: list[Path], before: Sequence[Digest] = ()) -> UnitTask:
+        found = [recorded_digest(task, results[path], folder / _KEPT, before) for path in paths]
         kept.update(path for _digest, path in found)
         if progress:
             progress(folder.name, len(kept), max(len(results), len(kept)))
@@ -164,10 +167,12 @@ def _assessed(
     }
     afters: list[UnitTask | None] = []
     for row in entries[PLAN]:
-        changed = tasks[row["job"], row["task"]].entry if row["task"] else row
-        # What was taped and seen is of the work before the change.
-        changed = replace(changed, cells={**changed.cells, **dict.fromkeys((*LIFT_GEOMETRY, "burden"), "")})
-        afters.append(assessed(changed, row.paths("after", folder)) if row["after"] else None)
+        was = tasks.get((row["job"], row["task"]))
+        # What was taped is of the work before the change.
+        changed = replace(was.entry, cells={**was.entry.cells, **dict.fromkeys(LIFT_GEOMETRY, "")}) if was else row
+        afters.append(
+            assessed(changed, row.paths("after", folder), was.digests if was else ()) if row["after"] else None
+        )
     for stale in {*(folder / _KEPT).glob("*.json")} - kept:
         with suppress(OSError):
             stale.unlink()

@@ -8,6 +8,7 @@ from ..capture.files.split_bag import parts_from
 from ..core.errors import InputError
 from ..core.language import _
 from ..core.result_folder import is_result, is_study
+from ..ergonomics.task.rows import LIFT_GEOMETRY
 from .columns import ASKED_HAZARDS, BURDENS, JOBS, PLAN, SITE, SITUATION, TASKS
 from .study import Study
 
@@ -61,6 +62,9 @@ def follow_up(baseline: Study, folder: Path | str) -> Study:
         for table, rows in entries.items()
         if table != BURDENS
     }
+    # A task that is recorded again is also taped again.
+    for task, row in zip(tables[TASKS], entries[TASKS], strict=True):
+        task.update(dict.fromkeys(LIFT_GEOMETRY * bool(row["recordings"]), ""))
     site = next(iter(tables[SITE]), {}) | {"baseline": str(baseline.folder.absolute())}
     study.put_all(tables | {SITE: [site]})
     return study

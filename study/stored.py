@@ -14,7 +14,7 @@ from .entries import Entries, named
 from .files import KnownFile, known_files, relocated
 
 FORMAT_VERSION = 2
-"""Version 1 has no language, no files and no burden rulings."""
+"""Version 1 has no identity, no language, no files and no burden rulings."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class StoredStudy:
     entries: Entries
     revision: str
     """New at each change."""
+    identity: str
+    """It stays through every change, so that a follow-up can find its baseline under another name."""
     lang: str = ENGLISH
     """Of its documents, unless another is asked for."""
     files: dict[str, KnownFile] = field(default_factory=dict)
@@ -36,7 +38,13 @@ def read_study(folder: Path) -> StoredStudy:
         require_version(path, int(content["format_version"]), FORMAT_VERSION)
         files = {name: KnownFile(*each) for name, each in content.get("files", {}).items()}
         entries, files = relocated(entries_from({BURDENS: []} | content), files, folder)
-        return StoredStudy(entries, content["revision"], content.get("lang", ENGLISH), files)
+        return StoredStudy(
+            entries,
+            content["revision"],
+            content.get("identity", content["revision"]),
+            content.get("lang", ENGLISH),
+            files,
+        )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(_("{path} is damaged ({error}).", path=path, error=error)) from error
 
@@ -44,7 +52,12 @@ def read_study(folder: Path) -> StoredStudy:
 def write_study(folder: Path, study: StoredStudy) -> None:
     """It notes where each file is, and its content's mark."""
     study = replace(study, files=known_files(study.entries, study.files, folder))
-    content = {"format_version": FORMAT_VERSION, "revision": study.revision, "lang": study.lang}
+    content = {
+        "format_version": FORMAT_VERSION,
+        "revision": study.revision,
+        "identity": study.identity,
+        "lang": study.lang,
+    }
     with written_whole(folder / STUDY, overwrite=True) as scratch:
         text = json.dumps(content | plain_tables(study.entries) | {"files": study.files}, ensure_ascii=False, indent=1)
         scratch.write_text(text + "\n", encoding="utf-8")

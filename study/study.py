@@ -22,7 +22,7 @@ from .outcome import Progress, StudyOutcome, outcome_of
 from .photos import with_own_photos
 from .stored import StoredStudy, read_study, write_study
 from .survey.document import hazard_survey_of
-from .symptoms import codes, groups
+from .symptoms import groups, health_files
 from .symptoms.answers import Answer, read_answers
 from .symptoms.questionnaire import questionnaire
 from .symptoms.report import symptom_report
@@ -50,7 +50,9 @@ class Study:
         require_language(lang)
         if is_study(folder := Path(folder)) or is_result(folder) or folder.is_file():
             raise InputError(_("{folder} is taken. Choose another folder for the study.", folder=folder))
-        write_study(folder, StoredStudy({table: [] for table in TABLES}, secrets.token_hex(8), lang))
+        write_study(
+            folder, StoredStudy({table: [] for table in TABLES}, secrets.token_hex(8), secrets.token_hex(8), lang)
+        )
         return cls(folder)
 
     @property
@@ -137,7 +139,7 @@ class Study:
 
         With no ``count``, there is one for each worker. Return how many there are.
         """
-        codes.require_outside(folder := Path(folder), self.folder)
+        health_files.require_outside(folder := Path(folder), self.folder)
         require_language(lang := lang or self.lang)
         entries, heads = self.entries, dict[tuple[str, ...], float]()
         for row in entries[WORKERS]:
@@ -148,7 +150,7 @@ class Study:
                 _("The study lists no workers. Add them, or give the number of questionnaires with --count.")
             )
         count = int(sum(heads.values())) if count is None else count
-        codes.hand_out(_site_name(entries), [*processes_of(entries)], count, folder, lang)
+        health_files.hand_out(_site_name(entries), [*processes_of(entries)], count, folder, lang)
         return count
 
     def read_symptoms(self, path: Path | str, *, overwrite: bool = False) -> int:
@@ -160,13 +162,17 @@ class Study:
     def list_follow_ups(self, answers: Path | str, *, lang: str | None = None) -> Path | None:
         """Write beside a file of answers the codes of those who need care. Return that file, or None if nobody does."""
         require_language(lang := lang or self.lang)
-        return codes.write_follow_ups(self._answers(Path(answers)), Path(answers), lang)
+        return health_files.write_follow_ups(self._answers(Path(answers)), Path(answers), lang)
 
     def outcome(self, progress: Progress | None = None) -> StudyOutcome:
         """Return what the study comes to now. Recordings that have no result are analysed first."""
         outcome = outcome_of(self.folder, read_study(self.folder), progress, self._jobs)
         for folder in outcome.site.paths("baseline", self.folder)[:1]:
-            return replace(outcome, baseline=outcome_of(folder, read_study(Study(folder).folder), progress, self._jobs))
+            if not is_study(folder):
+                raise outcome.site.error(
+                    _("the baseline {folder} is gone. Give its new place, or empty the cell.", folder=folder)
+                )
+            return replace(outcome, baseline=outcome_of(folder, read_study(folder), progress, self._jobs))
         return outcome
 
     def export(
@@ -204,7 +210,7 @@ class Study:
                 write_document(document, scratch, lang)
 
     def _answers(self, path: Path) -> list[Answer]:
-        codes.require_outside(path, self.folder)
+        health_files.require_outside(path, self.folder)
         return read_answers(path, [*processes_of(self.entries)])
 
     def _groups(self, process_of: Mapping[str, str]) -> list[groups.Group]:

@@ -19,7 +19,7 @@ from ...study.outcome import StudyOutcome
 from ...study.study import Study
 from ...study.survey.document import conclusions
 from ...study.survey.ranking import follow_up_table, ranking_table, workers_table
-from ...study.symptoms.codes import answers_read, handed_out
+from ...study.symptoms.health_files import answers_read, handed_out
 from ..options import WindowOptions
 from ..panels.chrome import overlays, top_bar
 from ..toolkit import theme

@@ -41,7 +41,7 @@ def task_burdens(outcome: StudyOutcome, task: UnitTask) -> str:
 
 
 def _numbers(applies: Sequence[int], unsettled: Sequence[int]) -> str:
-    parts = [", ".join(map(str, applies))] * bool(applies)
+    parts = [", ".join(map(str, applies)) if applies else _("none yet")] * bool(applies or unsettled)
     parts += [_("open: {numbers}", numbers=", ".join(map(str, unsettled)))] * bool(unsettled)
     return joined("; ", parts) if parts else _("none")
 

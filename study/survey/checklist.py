@@ -72,6 +72,9 @@ def _rulings(outcome: StudyOutcome) -> Table:
         ruling = joined(
             ", ", (RULINGS[row["ruling"]], *([burden_amount(int(row["number"]), amount)] if amount else []))
         )
+        applies = int(row["number"]) in outcome.burdens_of(outcome.tasks[row["job"], row["task"]])
+        if row["ruling"] == "confirm" and not applies:
+            ruling = _("{ruling}; the day stays under the criterion", ruling=ruling)
         rows.append([f"{row['job']} · {row['task']}", number(int(row["number"])), ruling, row["reason"]])
     header = [_("Job and unit task"), *(columns[name].label for name in ("number", "ruling", "reason"))]
     return Table(_("The assessor's rulings"), header, rows)
@@ -84,7 +87,7 @@ def _criteria(outcome: StudyOutcome, lang: str) -> Table:
     rows: Rows = [[number(each), worded(BURDEN_CRITERIA[each]), _highest(outcome, each)] for each in THRESHOLDS]
     source = _("The criteria are those of article 3 of Ministry of Employment and Labor Notice 2020-12.")
     header = [_("No."), _("Criterion"), _("Most in any day")]
-    return Table(_("The criteria"), header, rows, [source, BURDEN_PROVISO, GUIDE(number=3)])
+    return Table(_("The criteria"), header, rows, [source, joined("", ("“", BURDEN_PROVISO, "”")), GUIDE(number=3)])
 
 
 def _highest(outcome: StudyOutcome, burden: int) -> str:

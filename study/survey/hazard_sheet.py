@@ -166,7 +166,7 @@ def _basis(task: UnitTask) -> str:
     if not task.entry["recordings"]:
         said = [_("Not recorded: scored from typed values.")]
     said += [_("The details are those of the worst, {name}.", name=task.worst.name)] * (count > 1)
-    said += [_("This work was simulated, and not filmed.")] * any(each.simulated for each in task.digests)
+    said += dict.fromkeys(each.simulation for each in task.digests if each.simulation)
     if task.entry["method"]:
         said.append(_("The assessor chose {method} to decide it.", method=method_name(task.entry["method"])))
     return joined(" ", said)

@@ -52,7 +52,7 @@ def improvement_plan(outcome: StudyOutcome) -> Part:
         _("Priority"), _("Job and unit task"), _("Problem"), in_context("plan", "Measure"), _("Owner"), _("Due date"),
         _("Before"), _("After"),
     ]  # fmt: skip
-    simulated = any(task.worst.simulated for task in (*filter(None, outcome.afters), *outcome.tasks.values()))
+    simulated = any(task.worst.simulation for task in (*filter(None, outcome.afters), *outcome.tasks.values()))
     table = Table(_("Measures"), header, rows, [_NOTE, *[_SIMULATED] * simulated, *mark_note(rows), GUIDE(number=6)])
     title = Heading(_("Improvement plan"), 1, outcome.site["site"])
     return Part([title, *section(table, "form dense plan"), signatures(outcome.site)])
@@ -71,7 +71,10 @@ def _measure_cells(outcome: StudyOutcome, entry: Entry, after: UnitTask | None) 
     problem, remedy = _problem(study, entry, before)
     undecided = _("To be decided. What usually helps: {remedy}", remedy=remedy) if remedy else _("To be decided")
     said = {"cost": _with_commas(entry["cost"]), "opinion": entry["opinion"]}
-    asides = [joined(": ", (TABLES[PLAN].columns[name].label, text)) for name, text in said.items() if text]
+    asides: list[str] = [joined(": ", (TABLES[PLAN].columns[name].label, text)) for name, text in said.items() if text]
+    asides += [after.worst.simulation] if after else []
+    if after and before and before.entry["origin_v_cm"] and not after.worst.corrections:
+        asides.append(_("The lift was taped before the change, and measured by the camera after it."))
     return [
         "\n".join(filter(None, (entry["job"], entry["task"]))),
         entry["problem"] or problem,
@@ -88,7 +91,10 @@ def _problem(outcome: StudyOutcome, entry: Entry, task: UnitTask | None) -> tupl
     causes, numbers = (causes_in_its_days(outcome, task), outcome.burdens_of(task)) if task else ([], [])
     lines = [each.text for each in causes[:1]]
     lines += [joined(": ", (_("Burden task no."), ", ".join(map(str, numbers))))] * bool(numbers)
-    lines += [_("Many of its workers have symptoms")] * bool((job := outcome.job(entry["job"])) and job.raised)
+    if (job := outcome.job(entry["job"])) and len(job.raised_with) > 1:
+        lines.append(_("Many symptoms among these jobs, counted together: {jobs}", jobs=", ".join(job.raised_with)))
+    elif job and job.raised:
+        lines.append(_("Many of its workers have symptoms"))
     return joined("\n", lines), next((each.remedy for each in causes if each.remedy), "")
 
 
@@ -110,6 +116,6 @@ def _scores(task: UnitTask, risk: int | None) -> Cell:
         joined("\xa0", (method_name(key), value)) for key, value, own, _meaning in task.worst.methods if own is not None
     ]
     label = risk_cell(risk).text
-    label = _("{risk} (simulated)", risk=label) if task.worst.simulated else label
+    label = _("{risk} (simulated)", risk=label) if task.worst.simulation else label
     together = [_("with the day's other work")] * ((risk or 0) > (task.risk or 0))
     return Cell(joined("\n", (label, *together, *scores)))

@@ -26,7 +26,11 @@ def ranking_table(outcome: StudyOutcome) -> Table:
         "{top:g} times. It orders jobs, and is no standard. ≥ marks a day with a task that has no hours or no verdict.",
         low=RISK_WEIGHTS[1], high=RISK_WEIGHTS[3], top=RISK_WEIGHTS[4],
     )  # fmt: skip
-    raised = _("{mark} marks a job that symptoms raise: it is ranked as if its risk were a level higher.", mark=_RAISED)
+    raised = _(
+        "{mark} marks a job that symptoms raise: it is ranked as if its risk were a level higher. "
+        "Small jobs are counted together with others, so it tells nothing of one worker.",
+        mark=_RAISED,
+    )
     notes = [note, *[raised, RAISING_RULE] * any(job.raised for job in outcome.jobs)]
     header = ["#", _("Process"), in_context("study", "Job"), *_DAY_HEADER]
     return Table(_("Jobs by risk and exposure"), header, rows, notes)
@@ -82,7 +86,7 @@ def follow_up_table(outcome: StudyOutcome, baseline: StudyOutcome) -> Table:
     header = [
         joined(": ", (name, when))
         for name in (_("Risk"), _("Exposure"), _("Burden task no."))
-        for when in (_("Before"), _("After"))
+        for when in (in_context("follow-up", "baseline"), in_context("follow-up", "now"))
     ]
     title = joined(" · ", filter(None, (_("Beside the baseline"), baseline.site["date"])))
     return Table(title, [in_context("study", "Job"), *header], [row for rows in by_job.values() for row in rows])

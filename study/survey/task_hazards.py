@@ -1,5 +1,8 @@
 """The table of a unit task's hazards: each kind, whether it was found, and its causes and figures."""
 
+import re
+
+from ...core.formats.tables import name_key
 from ...core.language import _, in_context, joined
 from ...ergonomics.lifts.rating import OVER_LIMIT
 from ...ergonomics.methods.burden import HAZARDS_OF
@@ -20,6 +23,11 @@ _LABELS = {
     **{name: TABLES[TASKS].columns[name].label for name in (*ASKED_HAZARDS, "other_hazard")},
 }
 _FOUND, _NOT_FOUND = Cell(in_context("hazard", "Found"), bold=True), Cell(in_context("hazard", "Not found"))
+_DENIAL = r"없[음다습]\w*|미사용|(?:사용\s*)?안\s*함|비해당|\b(?:none|not?|nothing|without|n/a)\b"
+_DENIES = re.compile(_DENIAL, re.IGNORECASE)
+_SUBJECT = r"(?:진동|접촉\s*스트레스|특이\s*사항|해당\s*(?:사항)?|vibration|contact stress|found|seen|\s)*"
+_ONLY_DENIES = re.compile(rf"{_SUBJECT}(?:{_DENIAL}){_SUBJECT}(?:\(.*\))?\.?", re.IGNORECASE)
+_UNKNOWN = re.compile("미확인|확인필요|모름|미조사|unknown|tbd|tobeasked|notasked|notknown")
 _SHARE_THE_WORK = _("Spread this work over more people, or put light work between its spells.")
 
 
@@ -56,10 +64,19 @@ def hazards_table(outcome: StudyOutcome, task: UnitTask) -> Table:
             unfound = _NOT_FOUND if any(kind in each.judged for each in task.digests) else Cell(NOT_ASSESSED_LABEL)
             rows.append([label, _FOUND if found else unfound, joined("\n", (*figures, *found))])
             continue
-        found += [text] if (text := task.entry[kind]) and not says_none(text) else []
-        if found or kind in ASKED_HAZARDS:
-            rows.append([label, _FOUND if found else _NOT_FOUND if text else TO_ASK, joined("\n", found)])
+        finding = _FOUND if found else _finding_in(task.entry[kind])
+        if (text := task.entry[kind]) or found or kind in ASKED_HAZARDS:
+            rows.append([label, finding, joined("\n", (*found, *[text] * bool(text and not says_none(text))))])
     return Table("", [_("Hazard"), in_context("hazard", "Finding"), _("Figures and causes")], rows)
+
+
+def _finding_in(text: str) -> Cell | str:
+    """The answer is free text. One that has a denial in it, and more, is left for the reader to judge."""
+    if not name_key(text) or _UNKNOWN.fullmatch(name_key(text)):
+        return TO_ASK
+    if says_none(text) or _ONLY_DENIES.fullmatch(text):
+        return _NOT_FOUND
+    return in_context("hazard", "See note") if _DENIES.search(text) else _FOUND
 
 
 def _burden_line(task: UnitTask, number: int) -> str:

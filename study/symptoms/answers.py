@@ -14,6 +14,7 @@ from ...core.language import _, joined
 from ...ergonomics.task.rows import UNKNOWN_WORD
 from ..columns import in_any_language
 from ..entries import require_no_slip, says_none, spelt_as_in
+from .codes import is_mistyped
 from .questions import BODY_PARTS, PART_COLUMNS, PERSON_COLUMNS, QUESTIONS, symptom_class
 
 MOST_ANSWERS = 50_000
@@ -53,6 +54,8 @@ def read_answers(path: Path, jobs: Sequence[str]) -> list[Answer]:
         raise InputError(_("{path} must have 1 to {most:,} rows of answers.", path=path, most=MOST_ANSWERS))
     first: dict[str, Row] = {}
     for row in (row for row in rows if not row.is_blank("code")):
+        if is_mistyped(row.text("code")):
+            raise row.error(_("the code {code} has a slip in it. Check it against the form.", code=row.text("code")))
         if (earlier := first.setdefault(name_key(row.text("code")), row)) is not row:
             raise row.error(_("its code repeats that of {place}.", place=earlier.place))
     first_of_jobs = {row.text("job"): row for row in reversed(rows)}

@@ -1,98 +1,29 @@
-"""The health manager's files, which stay outside the study: coded questionnaires, their key, and whom to follow up."""
+"""The random code on a questionnaire. Its last letter is a check on the others, so a slip in typing it shows."""
 
+import re
 import secrets
-from collections.abc import Sequence
-from pathlib import Path
 
-from ...core.errors import InputError
-from ...core.files import unused_path, written_whole
-from ...core.language import _, in_context, joined
-from ...reports.document.writing import write_document
-from ..columns import Column
-from ..workbook import write_answer_book, write_list
-from .answers import Answer
-from .questionnaire import questionnaire
-from .questions import BODY_PARTS, CLASSES, MANAGED, PERSON_COLUMNS
-
-MOST_HANDED_OUT = 2000
-"""At one time."""
 _LETTERS, _DIGITS = "ACDFHJKMNPRTWXY", "234679"
 """None of them is mistaken for another in handwriting, and no code reads as a number or a date."""
+_PLACES, _WEIGHTS = (_LETTERS, _DIGITS, _LETTERS, _LETTERS, _DIGITS, _LETTERS), (1, 2, 4, 8, 7, 11)
+"""No weight shares a factor with the number of letters, so any one wrong character changes the check."""
 
 
-def require_outside(path: Path, study: Path) -> None:
-    """Refuse a place for one person's health data that is inside the study's folder."""
-    if path.resolve().is_relative_to(study.resolve()):
-        problem = _("{path} is inside the study, where others could read who answered what. Keep it outside {study}.")
-        raise InputError(problem(path=path, study=study))
+def new_codes(count: int) -> list[str]:
+    """Return distinct codes in order. They are long enough that two batches hardly ever share one."""
+    starts: set[str] = set()
+    while len(starts) < count:
+        starts.add("".join(map(secrets.choice, _PLACES)))
+    return [start + _check(start) for start in sorted(starts)]
 
 
-def hand_out(site: str, jobs: Sequence[str], count: int, folder: Path, lang: str) -> None:
-    """Write questionnaires with random codes, the key in which to note who got which, and the table for the answers."""
-    if not 1 <= count <= MOST_HANDED_OUT:
-        raise InputError(
-            _("{item} must be a whole number from {least} to {most}.", item="count", least=1, most=MOST_HANDED_OUT)
-        )
-    if taken := [name for name in ("key.xlsx", "answers.xlsx", "questionnaires.pdf") if (folder / name).exists()]:
-        raise InputError(_("{path} already exists. Choose another folder.", path=folder / taken[0]))
-    codes = sorted(_new_codes(count))
-    key = {"code": Column(PERSON_COLUMNS["code"]), "name": Column(_("Full name")), "job": Column(PERSON_COLUMNS["job"])}
-    with (
-        written_whole(folder / "key.xlsx", overwrite=False) as key_file,
-        written_whole(folder / "answers.xlsx", overwrite=False) as answers_file,
-        written_whole(folder / "questionnaires.pdf", overwrite=False) as blanks_file,
-    ):
-        key_file.touch(0o600)
-        write_list(_("Key to the codes"), key, [[code] for code in codes], key_file, lang)
-        answers_file.touch(0o600)
-        write_answer_book(jobs, answers_file, lang, codes)
-        write_document(questionnaire(site, codes), blanks_file, lang)
+def is_mistyped(code: str) -> bool:
+    """Return whether a code has the form of ours and cannot be one. A site may also use codes of its own."""
+    if not re.fullmatch(r"[A-Z]\d[A-Z]{2}\d[A-Z]{2}", code := code.upper()):
+        return False
+    return any(each not in place for each, place in zip(code, _PLACES, strict=False)) or code[-1] != _check(code[:-1])
 
 
-def _new_codes(count: int) -> set[str]:
-    """They are long enough that two batches hardly ever share one."""
-    codes: set[str] = set()
-    while len(codes) < count:
-        codes.add("".join(map(secrets.choice, (_LETTERS, _DIGITS, _LETTERS, _LETTERS, _DIGITS, _LETTERS, _LETTERS))))
-    return codes
-
-
-def write_follow_ups(answers: Sequence[Answer], beside: Path, lang: str) -> Path | None:
-    """List who is to be managed or worse, the worst first, in a new file beside another. Return None if nobody is."""
-    if not (
-        unwell := sorted(
-            (each for each in answers if max(each.classes) >= MANAGED), key=lambda each: -max(each.classes)
-        )
-    ):
-        return None
-    labels = (
-        PERSON_COLUMNS["code"],
-        PERSON_COLUMNS["job"],
-        in_context("symptoms", "Class"),
-        _("Body part"),
-        _("Found in"),
-        _("What was done"),
-    )
-    rows = [[each.code, each.job, CLASSES[max(each.classes)], _hurting(each), each.place] for each in unwell]
-    path = unused_path(beside.parent, f"{beside.stem}-follow-up", ".xlsx")
-    with written_whole(path, overwrite=False) as scratch:
-        scratch.touch(0o600)
-        write_list(_("To follow up"), {str(at): Column(label) for at, label in enumerate(labels)}, rows, scratch, lang)
-    return path
-
-
-def _hurting(answer: Answer) -> str:
-    parts = zip(BODY_PARTS.values(), answer.classes, strict=True)
-    return joined("; ", (label for label, own in parts if own >= MANAGED))
-
-
-def handed_out(count: int, folder: Path) -> str:
-    """Say what to do with new questionnaires."""
-    said = _("Questionnaires: {count}, in {folder}. Note in key.xlsx who gets which code, and keep that to yourself.")
-    return said(count=count, folder=folder)
-
-
-def answers_read(count: int, follow_ups: Path | None) -> str:
-    """Say how many answers were read, and where those who need care are listed."""
-    listed = _("Those who need care are listed in {path}.", path=follow_ups) if follow_ups else _("Nobody needs care.")
-    return joined(" ", (_("Answers read: {count}.", count=count), listed))
+def _check(start: str) -> str:
+    total = sum(weight * place.index(each) for each, place, weight in zip(start, _PLACES, _WEIGHTS, strict=True))
+    return _LETTERS[total % len(_LETTERS)]

@@ -32,7 +32,8 @@ def symptom_report(site: str, groups: Sequence[Group]) -> Document:
     """The last of ``groups`` is the whole site."""
     title, whole = _("Symptom survey: results"), groups[-1]
     warning = _("Health data. Give it only to those who run the prevention programme.")
-    blocks: list[Block] = [Heading(title, 1, site), *notes([warning], "notice")]
+    replaces = _("Withdraw any earlier copy: the difference between two can show a late answer.")
+    blocks: list[Block] = [Heading(title, 1, site), *notes([warning, replaces], "notice")]
     if not whole.managed:
         withheld = _("Answers: {count}. No table is shown, since it could tell who gave which.", count=whole.size)
         return Document(title, [Part([*blocks, Paragraph(withheld), *notes([_CLASS_RULE])])])

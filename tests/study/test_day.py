@@ -105,3 +105,8 @@ def test_a_recorded_lift_is_pooled_as_a_typed_one_is(study, stored):
     whole, split = map(study.outcome().job, ("Whole", "Split"))
     assert whole.scores == split.scores and whole.risk_hours == pytest.approx(split.risk_hours)
     assert [each[1] for each in whole.spells[0][0].worst.methods if each[0] == "niosh"] == [whole.scores[0].value]
+
+
+def test_slightly_harder_parts_never_rank_below_the_whole():
+    parts = [(BORDERLINE | {"load_kg": 9.5 + more}, 1) for more in (0, 0.1, 0.2, 0.3)]
+    assert day_of(*parts).exposure == day_of((parts[0][0], 4)).exposure == 4

@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from ergodepth import InputError, Study, analyze, load_result, rescore, save_result, write_recording
+from ergodepth import InputError, Study, analyze, follow_up, load_result, rescore, save_result, write_recording
 from ergodepth.ergonomics import Task, TaskRow
 from ergodepth.study import outcome as outcomes
 
@@ -182,3 +182,13 @@ def test_random_handling_loses_nothing(filmed, tmp_path, monkeypatch, seed):
         assert outcome.job("J").exposure == pytest.approx(exposure), step
         assert all("Load: 24 kg" in task.worst.exposures[0].text for task in outcome.tasks.values()), step
     assert all(OVERRIDE in load_result(each).task.rows for each in (user.study.folder / "results").glob("[!.]*"))
+
+
+def test_a_renamed_study_is_found_by_its_follow_up_and_by_whoever_uses_its_results(study, stored):
+    inside = shutil.move(stored, study.folder / "lift")
+    later = follow_up(study, "later")
+    later.put("tasks", job="Loading", task="Seen", recordings=inside)
+    study.put("site", site="Changed since")
+    study.folder.rename("2026")
+    outcome = later.outcome()
+    assert outcome.baseline.site["site"] == "Changed since" and outcome.tasks["Loading", "Seen"].worst.name == "lift"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from ergodepth import InputError, Result, load_result, save_result, what_if
+from ergodepth import InputError, Result, follow_up, load_result, save_result, what_if
 from ergodepth.core.language import languages, translated
 from ergodepth.ergonomics.task.rows import WORD_SETS
 from ergodepth.results.wording import BURDEN_CRITERIA, COLUMN_WORDS
@@ -48,7 +48,10 @@ def test_a_recorded_lift_has_each_hazard_with_its_figures(study, stored):
 def test_a_light_load_is_named_and_is_no_hazard_and_what_was_not_looked_at_says_so(study):
     study.put("tasks", job="Sorting", task="Trays", load_kg=3, burden="none")
     found = hazards(study, "Sorting")
-    assert found["Excessive force"] == ["Not found", "Load: 3 kg, 120 times a day"]
+    measures = "From H 45 cm, V 20 cm, A 0° to H 45 cm, V 100 cm, A 0° (taped). "
+    measures += "HM 0.56, VM 0.83, DM 0.88, AM 1.00, FM 0.91, CM 1.00"
+    assert found["Repetition"][0] == "Not found"
+    assert found["Excessive force"] == ["Not found", "Load: 3 kg, 120 times a day\n" + measures]
     assert found["Awkward posture"][0] == "Not assessed" and "No posture was typed or recorded" in html(study)
 
 
@@ -117,13 +120,14 @@ def test_both_languages_print_the_notices_own_words(study):
     assert "임의로 자세를 바꿀 수 없는 조건에서" in pages[1]
 
 
-def test_a_simulated_after_is_marked_and_does_not_take_what_was_taped_before(study, stored):
+def test_a_simulated_after_is_marked_with_what_was_changed(study, stored):
     raised = save_result(what_if(load_result(stored), work_height_m=0.75), "raised", report=False)
     study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=2, load_kg=12, **TAPED)
     study.put("plan", job="Sorting", task="Seen", measure="A stand", after=raised.folder, cost=3500000)
     outcome = study.outcome()
     assert float(values(outcome.afters[0])["niosh"]) < float(values(outcome.tasks["Sorting", "Seen"])["niosh"])
     (row,) = [row for row in rows(study) if len(row) == 8 and "A stand" in row[3]]
+    assert "the work at 75 cm" in row[3]
     assert "simulated" in row[7] and "simulated" not in row[6] and "3,500,000원" in html(study, lang="ko")
 
 
@@ -161,3 +165,38 @@ def test_the_start_of_a_choice_will_do_and_a_wrong_one_lists_the_choices_in_the_
         with pytest.raises(InputError) as refusal:
             study.put(table, **cells)
         assert offered in translated(refusal.value, "ko")
+
+
+def test_a_change_of_nothing_changes_no_taped_score_and_a_follow_up_tapes_again(study, stored):
+    same = save_result(what_if(load_result(stored), load_kg=12), "same", report=False)
+    study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=2, load_kg=12, **TAPED)
+    study.put("plan", job="Sorting", task="Seen", measure="Nothing", after=same.folder)
+    outcome = study.outcome()
+    assert values(outcome.afters[0]) == values(outcome.tasks["Sorting", "Seen"])
+    assert [task["origin_v_cm"] for task in follow_up(study, "later").entries["tasks"]] == ["20", "20", ""]
+
+
+@pytest.mark.parametrize(
+    ("finding", "answers"),
+    [
+        (
+            "Not found",
+            ["none", "진동 없음", "특이사항 없음", "없음(장갑 착용)", "없다", "미사용", "N/A", "No vibration."],
+        ),
+        ("to be asked", ["", "미확인", "?", "Unknown"]),
+        ("Found", ["임팩트 렌치", "Air screwdriver", "Nozzle"]),
+        ("See note", ["장갑 없음, 그라인더 사용", "Grinder, with no gloves"]),
+    ],
+)
+def test_an_answer_that_denies_a_hazard_is_no_finding(study, finding, answers):
+    for answer in answers:
+        study.put("tasks", job="Sorting", task="Trays", vibration=answer)
+        assert hazards(study, "Sorting")["Vibration"][0] == finding, answer
+
+
+def test_an_awkward_posture_of_low_risk_is_found_and_a_chosen_method_hides_nothing(study):
+    study.put("tasks", job="Sorting", task="Trays", load_kg=30, trunk_flexion_deg=25, method="reba", burden="none")
+    assert hazards(study, "Sorting")["Awkward posture"][0] == "Found"
+    assert any(
+        "by the usual methods its risk would be high (Lifting index" in each for each in study.outcome().open_points
+    )

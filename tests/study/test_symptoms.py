@@ -12,6 +12,7 @@ import pytest
 
 from ergodepth import InputError
 from ergodepth.cli.main import main
+from ergodepth.study.symptoms.codes import is_mistyped, new_codes
 from ergodepth.study.symptoms.groups import FILE, groups_of, joined_jobs
 from ergodepth.study.symptoms.questions import symptom_class
 
@@ -132,6 +133,7 @@ def test_every_sheet_and_other_names_of_the_columns_are_read(study):
         ([HEADER[1:], UNWELL], "has no column job"),
         ([HEADER, ["Loading", "yes", 3, None, 3]], "line 2: neck_severity is empty"),
         ([["code", *HEADER], *[["A1", "Loading", *WELL]] * 2], "line 3: its code repeats"),
+        ([["code", *HEADER], ["A3DA6MQ", "Loading", *WELL]], "has a slip in it"),
     ],
 )
 def test_answers_that_would_be_lost_are_refused(study, sheet, problem):
@@ -146,3 +148,20 @@ def test_answers_of_format_1_all_stay_and_lose_their_tie_to_a_small_job(study):
     page = html(study, form="symptoms")
     assert json.loads(path.read_text())["answers"] == [[["Loading", "Sorting"], classes] for _job, classes in answers]
     assert html(study, form="symptoms") == page and "Loading, Sorting" in page
+
+
+def test_any_one_wrong_character_in_a_code_shows():
+    for code in new_codes(20):
+        slips = (
+            code[:at] + new + code[at + 1 :]
+            for at, old in enumerate(code)
+            for new in ("0123456789" if old.isdigit() else "ABCDFHQXY")
+            if new != old
+        )
+        assert not is_mistyped(code.lower()) and all(map(is_mistyped, slips))
+
+
+def test_the_plan_never_says_that_the_only_worker_of_a_job_has_symptoms(study):
+    study.read_symptoms(book_of([HEADER, *[["Loading", *UNWELL]] * 5, ["Sorting", *WELL]]))
+    page = html(study)
+    assert "counted together: Loading, Sorting" in page and "Many of its workers" not in page
