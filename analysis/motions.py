@@ -63,7 +63,7 @@ def of_nobody(motion: Motion) -> Motion:
     arrays: dict[str, Any] = {
         name: long_rows(values.shape, np.array(NOBODY).dtype if name == "posture" else dtype, blanks.get(name, np.nan))
         for name, (dtype, _shape) in PER_FRAME.items()
-        if name not in ("time_s", "lost") and (values := getattr(motion, name)) is not None
+        if name not in ("time_s", "lost", "camera_sway") and (values := getattr(motion, name)) is not None
     }
     return replace(motion, **arrays)
 
@@ -73,6 +73,9 @@ def _joined(result: Result, added: Motion) -> Motion:
     motion, frames = result.motion, in_view(added) & ~in_view(result.motion)
     for name in PER_FRAME:
         ours, theirs = getattr(motion, name), getattr(added, name)
+        if ours is None and theirs is None:
+            continue
+        ours, theirs = (np.zeros_like(other) if one is None else one for one, other in ((ours, theirs), (theirs, ours)))
         motion = replace(motion, **{name: np.where(frames.reshape(-1, *[1] * (ours.ndim - 1)), theirs, ours)})
     was_m = added.joints_m[frames]
     joints_m = forward_kinematics(added.rotvecs[frames], result.body.joints_m, was_m[:, 0])[1]

@@ -24,6 +24,8 @@ PER_FRAME: dict[str, tuple[type[np.generic], tuple[int, ...]]] = {
     "lost": (np.bool_, ()),
     "error_m": (np.float32, (JOINT_COUNT,)),
     "load_m": (np.float32, (2, 3)),
+    "ground_m": (np.float32, ()),
+    "camera_sway": (np.float32, (2, 3)),
 }
 """The fields of a ``Motion`` that have a row for each frame, with their stored type and the shape of a row."""
 
@@ -66,7 +68,7 @@ class Motion:
     betas: Floats
     """(shape parameters,) of the body that was tracked."""
     placements: tuple[Placement, ...]
-    """One for each stretch that the camera stood still; the first starts at frame 0."""
+    """One for each stretch that the camera stayed in one place; the first starts at frame 0."""
     faults: tuple[CameraFault, ...] = ()
     """Signs that the camera's unit, focal length or gravity was stated wrongly."""
     error_m: Floats | None = None
@@ -74,6 +76,21 @@ class Motion:
     load_m: Floats | None = None
     """(frames, 2, 3) the world centre of what is held, and its width, height and depth as the person faces it. NaN
     while nothing is seen to be held, and None where loads were not looked for."""
+    ground_m: Floats | None = None
+    """(frames,) the height of what the person stands on, such as a platform or a ramp. None if that is the floor."""
+    camera_sway: Floats | None = None
+    """(frames, 2, 3) the rotvec and the position of a hand-held camera, in the camera frame of its placement. None for
+    a camera that stood."""
+
+    def levelled(self) -> "Motion":
+        """Return it with every height counted from what the person stands on."""
+        if self.ground_m is None:
+            return self
+        joints_m, load_m = np.array(self.joints_m), None if self.load_m is None else np.array(self.load_m)
+        joints_m[..., 1] -= self.ground_m[:, None]
+        if load_m is not None:
+            load_m[:, 0, 1] -= self.ground_m
+        return replace(self, joints_m=joints_m, load_m=load_m, ground_m=None)
 
     def at(self, frames: Ints) -> "Motion":
         """Return some of its frames, in order."""

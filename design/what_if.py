@@ -136,6 +136,8 @@ def changed_layout(result: Result, change: WhatIf, visits: list[Visit], scene: T
 
 def changeable(result: Result, change: WhatIf) -> Result:
     """Return the work to change, with the lifts that an added load proposes. Refuse a change that finds no work."""
+    if result.motion.ground_m is not None:  # The digital human works on a level floor.
+        result = replace(result, motion=result.motion.levelled())
     assessment = result.assessment
     if result.what_if:
         raise InputError(

@@ -228,7 +228,7 @@ def _with_errors(work: ObservedWork, scores: dict[FrameMethod, FrameScores]) -> 
 
 
 def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: ScoreSettings, build: Build) -> ObservedWork:
-    time_s = np.asarray(motion.time_s)
+    time_s, in_the_world, motion = np.asarray(motion.time_s), motion, motion.levelled()
     angles, geometry = measure(motion.rotvecs, motion.joints_m, body.joints_m)
     errors, conditions, postures = (
         angle_errors(motion, angles),
@@ -263,7 +263,7 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
     on_feet = ~(support.seated | support.kneeling | stepping)
     weight_kg = np.asarray(sheet.load_kg) - hands.stated_kg
     demands = Demands(mass.kg, weight_kg, hands, on_feet, scored & ~rests, trunk_changes_deg)
-    forces = forces_of(motion, body, angles, demands, settings)
+    forces = forces_of(in_the_world, body, angles, demands, settings)
     posture = np.select([*postures.values()], [*postures], motion.posture) if postures else motion.posture
     return ObservedWork(
         time_s, duration_s, scored, marked & scored, posture, motion.joints_m, angles, errors, geometry, seen,

@@ -69,6 +69,8 @@ class Estimate:
     """The share of the keypoints that lie beyond a side of the picture."""
     noise_m: float
     """Of the depth, at the person's distance."""
+    ground_m: float = 0.0
+    """The height over the floor of what the person stands on."""
 
 
 def features_of(name: str, descriptors: Descriptors, pixels: PersonPixels) -> Floats | Bytes:
@@ -93,6 +95,7 @@ def estimate_of(
         last: The tracklet's estimate in the last frame. If the detection was reused, its posture is too.
     """
     segmented, detection, fit = match.segmented, match.detection, match.fit
+    floor = floor.raised(match.ground_m)
     pixels = PersonPixels(segmented, floor, detection)
     if last and detection.reused:
         descriptors, probabilities = last.descriptors, last.probabilities
@@ -114,5 +117,6 @@ def estimate_of(
         activity=detection.activity(earlier) if earlier else 1.0,
         outside_share=np.count_nonzero(outside) / len(columns),
         noise_m=detection.noise_m,
+        ground_m=match.ground_m,
     )
     return estimate, pixels

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ..core.language import _
 from ..posture.model import load_model
 from ..tracking.checks.camera_setup import CameraSetup, Reference
 from ..tracking.scene.floor import Floor
-from ..tracking.scene.frame import SegmentedFrame, working_depth_m
+from ..tracking.scene.frame import SegmentedFrame
 from ..tracking.tracks.association import TrackManager
 from ..tracking.tracks.backtracking import Backtracker
 from ..tracking.tracks.matching import Match
@@ -113,7 +113,7 @@ class FrontEnd:
     def skip(self, time_s: float, *, lost: bool) -> None:
         """Count the frame at ``time_s`` without examining it. It is ``lost`` unless the settings leave it out."""
         self._advance(time_s, lost)
-        self.frames.append(time_s, lost=lost, placement=self.setup.moves, floor=self.setup.floor)
+        self.frames.append(time_s, lost=lost, setup=self.setup)
 
     def step(self, frame: DepthFrame) -> dict[Tracklet, tuple[Estimate, PersonPixels]]:
         """Return the estimate and the pixels of each tracklet in a ``frame``. Some may yet turn out to be furniture."""
@@ -122,8 +122,8 @@ class FrontEnd:
             self.skip(frame.time_s, lost=wanted)
             return {}
         self._advance(frame.time_s, lost=False)
-        matches = [*filter(self._in_area, self._matches(DepthFrame(frame.depth, frame.depth_unit_m, self.time_s)))]
-        self.frames.append(frame.time_s, lost=False, placement=setup.moves, floor=setup.floor)
+        matches = [*filter(self._in_area, self._matches(replace(frame, time_s=self.time_s)))]
+        self.frames.append(frame.time_s, lost=False, setup=setup)
         earlier = self._backtracker.oldest_frame(self.time_s, FRONT_END.activity_s) if self._backtracker else None
         found = {
             each.tracklet: estimate_of(each, setup.floor, self.model, earlier, self._estimates.get(each.tracklet))
@@ -148,12 +148,13 @@ class FrontEnd:
 
     def _matches(self, frame: DepthFrame) -> list[Match]:
         setup, tracks, time_s = self.setup, self._tracks, frame.time_s
-        before, room = setup.room, setup.room_at(frame)
+        before, people_m = setup.room, tracks.predicted_centres_m(time_s)
+        room, depth_m = setup.room_at(frame, people_m)
         if room is not before:
             tracks.enter_new_room(time_s)
             if self._backtracker:
                 self._backtracker.forget_frames()
-        segmented = room.segment(working_depth_m(frame, setup.stride_px), time_s, tracks.predicted_centres_m(time_s))
+        segmented = room.segment(depth_m, time_s, people_m)
         tracks.step(segmented, room.floor, time_s)
         self._answer_click(segmented, room.floor)
         matches = tracks.matches

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..body.kinematics import to_rotmats
 from ..capture.files.open import open_recording
 from ..capture.recording import Recording
 from ..core.arrays import Floats
@@ -40,7 +41,12 @@ def recording_of(result: Result) -> Iterator[Recording | None]:
 
 def world_from_camera_at(motion: Motion, frame: int) -> Floats:
     """Return the (4, 4) place of the camera at a frame."""
-    return next(each for each in reversed(motion.placements) if each.first_frame <= frame).world_from_camera
+    placed = next(each for each in reversed(motion.placements) if each.first_frame <= frame).world_from_camera
+    if motion.camera_sway is None:
+        return placed
+    (rotvec, place_m), swayed = np.array(motion.camera_sway[frame], np.float64), np.eye(4)
+    swayed[:3, :3], swayed[:3, 3] = to_rotmats(rotvec), place_m
+    return placed @ swayed
 
 
 def props_at(result: Result, frame: int) -> Things:

@@ -12,6 +12,7 @@ from ...tracking.scene.background import EmptyRoom
 from ...tracking.scene.frame import working_depth_m, working_step
 from ...tracking.scene.noise import noise_between
 from ...tracking.scene.room import sampled_room
+from ...tracking.scene.steadying import FromOnePlace
 
 
 @dataclass(frozen=True)
@@ -42,20 +43,28 @@ def preview_of(recording: Recording, origin_s: float, ahead_s: float = PREVIEW.a
     """
     step, previewed_s = working_step(recording.intrinsics), -np.inf
 
-    def depth_m(index: int) -> Floats:
-        return working_depth_m(recording.frame(int(index)), step)
-
     def preview(frame: DepthFrame) -> EmptyRoom:
         nonlocal previewed_s
         count, previewed_s = PREVIEW.samples if frame.time_s - previewed_s > PREVIEW.carried_s else 1, frame.time_s
         span_s = np.add([-_ROUNDING_S, ahead_s + _ROUNDING_S], origin_s + frame.time_s)
         first, stop = np.searchsorted(recording.time_s, span_s)
+        lens = recording.intrinsics.every(step)
+        seen = FromOnePlace(frame, working_depth_m(frame, step), lens)
+
+        def depth_m(index: int) -> Floats:
+            later = recording.frame(int(index))
+            return seen.depth_m(later, working_depth_m(later, step))
+
         indices = np.unique(np.linspace(first, stop - 1, count).astype(int))
         noises = [
             noise_between(depth_m(index), depth_m(min(index + PREVIEW.pair_frames, stop - 1))) or 0.0
             for index in indices[:: -(-len(indices) // PREVIEW.noise_pairs)]
         ]
-        lens = recording.intrinsics.every(step)
-        return sampled_room(map(depth_m, indices), lens, recording.gravity, float(np.median(noises)))
+        return sampled_room(
+            map(depth_m, indices),
+            lens,
+            recording.gravity if frame.pose is None else -frame.pose[1, :3],
+            float(np.median(noises)),
+        )
 
     return preview

@@ -15,6 +15,7 @@ from ...posture.label_filter import smoothed_labels
 from ...posture.model import PostureModel
 from ...posture.repair import TemplateRepair
 from ...tracking.scene.floor import Floor
+from ...tracking.scene.ground import GROUND
 from ...tracking.temporal.facing import facing_log_odds
 from ...tracking.temporal.holding import held_loads
 from ...tracking.temporal.hypotheses import Hypotheses
@@ -100,7 +101,9 @@ def _solve_run(time_s: Floats, estimates: Sequence[Estimate], model: PostureMode
     features = error_features(error_m, residual_m, sources == Source.MEASURED, facing_doubt, noise_m)
     fitted = {index: each.fit.rotvecs for index, each in zip(found.tolist(), estimates, strict=True)}
     loads_m = in_every_frame(loads_m.reshape(len(found), -1)).reshape(-1, 2, 3)
-    rows = zip(keypoints_m, error_m, sources, features, probabilities, loads_m, strict=True)
+    (ground_m,) = in_every_frame(np.array([[each.ground_m] for each in estimates])).T
+    ground_m = gaussian_filter1d(ground_m, GROUND.step_s * len(time_s) / (np.ptp(time_s) + GROUND.step_s))
+    rows = zip(keypoints_m, error_m, sources, features, probabilities, loads_m, ground_m.tolist(), strict=True)
     return [FinalPose(fitted.get(index), *row) for index, row in enumerate(rows)]
 
 
@@ -126,8 +129,9 @@ def _repaired_m(
 ) -> Floats:
     """Pull unseen keypoints towards the posture's templates, and put hidden hands on what they hold."""
     repair = TemplateRepair(model.templates)
-    frames = zip(hypotheses.keypoints_m, hypotheses.error_m, seen, postures, strict=True)
-    repaired_m = hypotheses.keypoints_m + np.array([repair.shifts_m(*frame, floor) for frame in frames])
+    floors = (floor.raised(each.ground_m) for each in estimates)
+    frames = zip(hypotheses.keypoints_m, hypotheses.error_m, seen, postures, floors, strict=True)
+    repaired_m = hypotheses.keypoints_m + np.array([repair.shifts_m(*frame) for frame in frames])
     for index in np.flatnonzero(np.isfinite(loads_m[:, 0, 0])).tolist():
         repaired_m[index] = hands_on(loads_m[index], estimates[index].load.axes, repaired_m[index], seen[index])
     return np.asarray(repaired_m)

@@ -31,6 +31,7 @@ class Observation:
     _floor: Floor
     _seen: tuple[Estimate, PersonPixels] | None
     _intrinsics: Intrinsics
+    _sway: Floats | None = None
     others: tuple["Observation", ...] = ()
     """Everyone else in the picture."""
 
@@ -57,7 +58,7 @@ class Observation:
 
     @cached_property
     def _in_world(self) -> tuple[Floats, Floats]:
-        return in_world(self._record["poses"], self._record["pelvis_m"], self._floor)
+        return in_world(self._record["poses"], self._record["pelvis_m"], self._floor.world_from_camera)
 
     @property
     def rotvecs(self) -> Floats:
@@ -73,7 +74,7 @@ class Observation:
 
     @property
     def world_from_camera(self) -> Floats:
-        return self._floor.world_from_camera
+        return self._floor.world_from_camera if self._sway is None else self._floor.world_from_camera @ self._sway
 
     @property
     def floor_seen(self) -> bool:

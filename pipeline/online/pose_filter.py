@@ -92,7 +92,9 @@ class PoseFilter:
         keypoints_m = self._kalman.step(hypothesis.keypoints_m[0], error_m, time_s)
         probabilities = self._labels.step(estimate.probabilities, time_s)
         load_m, posture = self._holding.step(estimate.load, keypoints_m, time_s), self._answers[probabilities.argmax()]
-        keypoints_m = self._repair.repaired_m(keypoints_m, error_m, trusted, str(posture), floor, time_s)
+        keypoints_m = self._repair.repaired_m(
+            keypoints_m, error_m, trusted, str(posture), floor.raised(estimate.ground_m), time_s
+        )
         return FinalPose(
             estimate.fit.rotvecs,
             keypoints_m if load_m is None else hands_on(load_m, estimate.load.axes, keypoints_m, trusted),
@@ -101,6 +103,7 @@ class PoseFilter:
             self._error_features(error_m, trusted),
             probabilities,
             np.full((2, 3), np.nan) if load_m is None else load_m,
+            estimate.ground_m,
         )
 
     def _error_features(self, error_m: Floats, trusted: Bools) -> Floats:

@@ -157,4 +157,6 @@ class Tracker:
         self, time_s: float, record: np.void, body: ShapedBody, found: tuple[Estimate, PersonPixels] | None
     ) -> Observation:
         posture, setup = str(self._front_end.frames.postures[record["posture"]]), self._setup
-        return Observation(time_s, posture, body, setup.faults, record, setup.floor, found, self._intrinsics)
+        return Observation(
+            time_s, posture, body, setup.faults, record, setup.floor, found, self._intrinsics, setup.sway
+        )

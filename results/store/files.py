@@ -45,7 +45,7 @@ FORMAT_VERSION = 4
  Up to version 2 there are no errors, loads, judgements or other people.
 Version 1 has no camera faults and no phrases for its notes, and its recordings were never mirrored."""
 _BODY, _REACH = "motion/body.npz", "motion/out_of_reach.npy"
-_OPTIONAL = ("error_m", "load_m")
+_OPTIONAL = ("error_m", "load_m", "ground_m", "camera_sway")
 
 ReportHtml: TypeAlias = Callable[[Result, str], str]
 """From a result and a language to its report."""

@@ -1,8 +1,10 @@
 """How the camera is set up: its room, which way is up, its floor, and whether it is as its recording describes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+import numpy as np
 
 from ...core.arrays import Floats
 from ...core.camera import DepthFrame, Intrinsics
@@ -14,6 +16,7 @@ from ..scene.background import EmptyRoom
 from ..scene.floor import UPRIGHT, Floor
 from ..scene.frame import SegmentedFrame, working_depth_m, working_step
 from ..scene.room import Room
+from ..scene.steadying import Steadier
 from .floor_check import FloorCheck
 from .mounting_check import MountingCheck
 from .scale_check import ScaleCheck
@@ -74,6 +77,9 @@ class CameraSetup:
         """The best that is known. It sets the world frame."""
         self.moves = 0
         """How often the camera has been moved."""
+        self.last_from_this: Floats | None = None
+        """(4, 4) from the camera's frame at its present place to that at its last, if it was followed from there."""
+        self._steadier: Steadier | None = None
         self._gravity_wrong = self._anyone_seen = False
 
     @property
@@ -85,17 +91,42 @@ class CameraSetup:
         """Forget the background, and learn it again from the next frame on."""
         self.room = self._background_m = None
 
-    def room_at(self, frame: DepthFrame) -> Room:
-        """Return the room of a ``frame``. It is a new one at first, after a bump, and when one was asked for."""
-        if self.room and not self.room.camera_moved:
-            return self.room
-        bumped, before = self.room is not None, self.floor
-        if bumped:  # Both were measured where the camera first stood.
-            self._background_m = self._gravity = None
+    @property
+    def sway(self) -> Floats | None:
+        """(4, 4) from the last frame's camera to the room's; None while the camera stands there."""
+        return None if not self._steadier or self._steadier.pose is None else np.linalg.inv(self._steadier.pose)
+
+    def room_at(self, frame: DepthFrame, people_m: Sequence[Floats] = ()) -> tuple[Room, Floats]:
+        """Return the room of a ``frame``, and the frame at the working resolution as the room's camera would see it.
+
+        The room is a new one at first, when the camera has taken a new place, and when one was asked for. The (3,)
+        centres ``people_m`` are of people, who are no part of the room.
+        """
+        depth_m, steadier = working_depth_m(frame, self.stride_px), self._steadier
+        followed = self.room is not None and not self.room.camera_moved
+        if (
+            self.room
+            and followed
+            and steadier
+            and (seen_m := steadier.steadied_m(frame, depth_m, people_m)) is not None
+        ):
+            return self.room, seen_m
+        self.last_from_this = self.sway if followed or self.room is None else None
+        if self.room is not None or self.last_from_this is not None:  # Both were measured where the camera first stood.
+            self._background_m, down = None, self._gravity
+            self._gravity = None if down is None or self.last_from_this is None else down @ self.last_from_this[:3, :3]
+        if frame.pose is not None:
+            self._gravity = -frame.pose[1, :3]
+        lens, held = self.intrinsics.every(self.stride_px), bool(steadier and steadier.held)
+        self._steadier = Steadier(frame, depth_m, lens, held=held)
+        return self._new_room(frame, depth_m, bumped=self.room is not None or self.last_from_this is not None), depth_m
+
+    def _new_room(self, frame: DepthFrame, depth_m: Floats, *, bumped: bool) -> Room:
+        before = self.floor
         if self._background_m is not None:
             empty = EmptyRoom(self._background_m)
         else:
-            empty = self._preview(frame) if self._preview else EmptyRoom(working_depth_m(frame, self.stride_px))
+            empty = self._preview(frame) if self._preview else EmptyRoom(depth_m)
         self.room = room = Room(empty, self.intrinsics.every(self.stride_px), self._gravity, frame.time_s)
         self._floor_check = FloorCheck(room, self.network)
         self._mounting_check = MountingCheck(self.network, frame.time_s)

@@ -10,9 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...body.aiming import unit
-from ...body.contact import RADII_M
 from ...core.arrays import Floats
-from ...core.joints import JOINT_COUNT
 from ...core.joints import Joint as J
 from ..fitting.pose_fit import PoseFit
 from ..keypoints import PARTS
@@ -20,6 +18,7 @@ from ..network.detection import Detection
 from ..network.joint_network import JointNetwork
 from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
+from ..scene.ground import sole_m
 from ..scene.room import Room
 
 
@@ -78,12 +77,6 @@ class FloorCheckParameters:
 FLOOR_CHECK = FloorCheckParameters()
 _ANKLES = [J.LEFT_ANKLE, J.RIGHT_ANKLE]
 _SHANKS = PARTS[[J.LEFT_KNEE, J.RIGHT_KNEE]]
-
-
-def sole_m(keypoints_m: Floats, up: Floats) -> Floats:
-    """Return the (3,) lowest point of the skin about (26, 3) ``keypoints_m``, given the (3,) direction ``up``."""
-    lowest = (keypoints_m[:JOINT_COUNT] @ up - RADII_M).argmin()
-    return np.asarray(keypoints_m[lowest] - up * RADII_M[lowest])
 
 
 class _Stance:

@@ -10,7 +10,7 @@ from ..network.joint_network import JointNetwork
 from ..scene.candidates import candidates_m
 from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
-from .floor_check import sole_m
+from ..scene.ground import sole_m
 
 
 @dataclass(frozen=True)

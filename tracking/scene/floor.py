@@ -51,6 +51,10 @@ class Floor:
         """Return a floor with the same direction, whose height the network is not given."""
         return replace(self, seen=False, guides_network=False)
 
+    def raised(self, height_m: float) -> "Floor":
+        """Return the level that lies so much higher."""
+        return replace(self, camera_height_m=self.camera_height_m - height_m) if height_m else self
+
     def is_like(self, other: "Floor") -> bool:
         """Return whether this and ``other`` could be estimates of one floor."""
         return bool(

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.arrays import Bools, Floats, Ints
 from ...core.camera import DepthFrame, Intrinsics
 from ...core.jit import kernel
+from .ground import Terrain
 
 
 class FrameParameters(NamedTuple):
@@ -31,6 +32,8 @@ class SegmentedFrame:
     intrinsics: Intrinsics
     noise: float = 0.0
     """Standard deviation of inverse depth, in 1 / metres."""
+    terrain: Terrain | None = None
+    """What there is to stand on in the room; None while no floor is seen."""
 
     def points_m(self, pixels: Ints) -> Floats:
         """Return the (n, 3) camera-frame points of ``pixels``, which are (n,) flat indices."""

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.arrays import Bools, Floats
 from ...core.camera import Intrinsics
 from .floor import UPRIGHT, Floor
+from .ground import Terrain
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,13 @@ class PlaneParameters:
     most_roll_deg: float = 45.0
     """The camera is rolled from its mounting by at most this. Derived: the mountings are 90 degrees apart."""
     gravity_deg: float = 8.0
-    """A floor's normal agrees with gravity to within this. Chosen."""
+    """Two estimates of a floor's normal agree to within this. Chosen."""
+    level_deg: float = 2.5
+    """A plane within this of gravity is level, and tells up better than an accelerometer does. Chosen."""
+    steepest_ramp_deg: float = 14.0
+    """A plane that slopes by more is no floor. Chosen."""
+    terrain_points: int = 20_000
+    """The picture is thinned to about this many points, to find what people stand on. Chosen."""
     assumed_up_deg: float = 16.0
     """A floor's normal agrees with a direction that is only assumed to within this. Chosen."""
     point_gravity_deg: float = 24.0
@@ -77,7 +84,7 @@ class Planes:
     """
 
     def __init__(self, depth_m: Floats, intrinsics: Intrinsics, noise: float) -> None:
-        self._points_m, self._normals, pixels = _oriented_points(depth_m, intrinsics, noise)
+        self._points_m, self._normals, pixels = _oriented_points(depth_m, intrinsics, noise, PLANES.points)
         self._most_askew_rad = np.radians(PLANES.gravity_deg) + PLANES.normal_noise_m * noise
         self._least_points = max(PLANES.least_share * pixels, 3)
         per_depth = PLANES.tolerance_per_depth + PLANES.usual_height_m * noise
@@ -127,9 +134,17 @@ class Planes:
     def _floor_against(self, gravity: Floats) -> Floor:
         candidates = self._normals @ -gravity > np.cos(np.radians(PLANES.point_gravity_deg))
         floor = self._widest(candidates, PLANES.beneath_cost)
-        if floor and floor.up @ -gravity > np.cos(np.radians(PLANES.gravity_deg)):
-            return floor
+        if floor and floor.up @ -gravity > np.cos(np.radians(PLANES.steepest_ramp_deg)):
+            return self.levelled(floor, -gravity)
         return Floor.unseen(-gravity, up_known=True)
+
+    def levelled(self, floor: Floor, up: Floats, at_m: Floats | None = None) -> Floor:
+        """Return a ramp as the level that it has at a (3,) point, or else at its middle. Any other plane stays."""
+        if not PLANES.level_deg < np.degrees(np.arccos(min(float(floor.up @ up), 1.0))) < PLANES.steepest_ramp_deg:
+            return floor
+        if at_m is None:
+            at_m = np.median(self._points_m[np.abs(floor.height_m(self._points_m)) < 2 * self._tolerances_m], 0)
+        return replace(floor, up=up, camera_height_m=float(-up @ (at_m - floor.up * floor.height_m(at_m))))
 
     def _widest(self, is_candidate: Bools, beneath_cost: float) -> Floor | None:
         """Run RANSAC over the candidate points."""
@@ -160,9 +175,15 @@ class Planes:
         return floor if normal @ floor.up > np.cos(self._most_askew_rad) * np.linalg.norm(normal) else None
 
 
-def _oriented_points(depth_m: Floats, intrinsics: Intrinsics, noise: float) -> tuple[Floats, Floats, int]:
+def terrain_of(depth_m: Floats, intrinsics: Intrinsics, noise: float, up: Floats) -> Terrain:
+    """Return the surfaces of a background that are level enough to stand on."""
+    points_m, normals, _pixels = _oriented_points(depth_m, intrinsics, noise, PLANES.terrain_points)
+    return Terrain(points_m[normals @ up > np.cos(np.radians(PLANES.point_gravity_deg))].astype(np.float32), noise)
+
+
+def _oriented_points(depth_m: Floats, intrinsics: Intrinsics, noise: float, count: int) -> tuple[Floats, Floats, int]:
     """Return (n, 3) points, their (n, 3) normals (NaN at holes and creases), and how many pixels were sampled."""
-    step = max(round((depth_m.size / PLANES.points) ** 0.5), 1)
+    step = max(round((depth_m.size / count) ** 0.5), 1)
     grid_m = intrinsics.every(step).unproject(np.where(np.isfinite(depth_m), depth_m, np.nan)[::step, ::step])
     padded_m = np.pad(grid_m, ((1, 1), (2, 2), (0, 0)), constant_values=np.nan).astype(np.float64)
     normals = np.cross(padded_m[2:, 2:-2] - padded_m[:-2, 2:-2], padded_m[1:-1, 4:] - padded_m[1:-1, :-4])

@@ -1,7 +1,7 @@
 """What the camera knows of the room that it stands in, kept up to date from frame to frame."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from .background import Background, EmptyRoom, lasting_room
 from .bumps import BumpDetector
 from .floor import Floor
 from .frame import SegmentedFrame
-from .planes import Planes
+from .ground import Terrain
+from .planes import Planes, terrain_of
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class RoomParameters:
     """A background that was averaged from many frames has its floor first looked for again after this. Chosen."""
     floor_review_growth: float = 4
     """Each later review comes when the room is this many times as old. Chosen."""
+    terrain_s: float = 10.0
+    """What there is to stand on is found again this often, and at each review of the floor. Chosen."""
     same_mounting_cosine: float = 0.7
     """Two floors are of one mounting if their normals agree this well. Derived: it is about 45 degrees."""
     same_floor_m: float = 0.08
@@ -56,6 +59,8 @@ class Room:
         self.feet_m: Floats | None = None
         """(3,) camera-frame point at which feet have met the floor."""
         self._start_s = self._time_s = self._steady_s = self._checked_s = time_s
+        self._terrain: Terrain | None = None
+        self._terrain_due_s = -np.inf
         self._renew_bump_detector()
         self._review_age_s = ROOM.first_floor_review_s if empty.noise is None else ROOM.sampled_floor_review_s
 
@@ -83,13 +88,16 @@ class Room:
                 self._review()
             self._checked_s = time_s
             self.camera_moved = time_s - self._steady_s > ROOM.shifted_s
-        return segmented
+        if self.floor.seen and people_m and time_s >= self._terrain_due_s:
+            self._terrain_due_s, background = time_s + ROOM.terrain_s, self._background
+            self._terrain = terrain_of(background.depth_m(), self._intrinsics, background.noise, self.floor.up)
+        return replace(segmented, terrain=self._terrain) if self.floor.seen else segmented
 
     def keep_mounting(self, up: Floats) -> None:
         """Keep only the floor whose normal is about the (3,) direction ``up``. If there is none, keep all."""
         best = max(self.floors, key=lambda floor: float(floor.up @ up))
         if len(self.floors) > 1 and best.up @ up > ROOM.same_mounting_cosine:
-            self.floors = [best]
+            self.floors, self._terrain_due_s = [best], -np.inf
             self._renew_bump_detector()
 
     def set_floor(self, floor: Floor, feet_m: Floats | None) -> None:
@@ -104,7 +112,8 @@ class Room:
 
     def floor_near(self, guess: Floor, within_m: float, at_m: Floats) -> Floor | None:
         """Return a plane of the background whose height is ``within_m`` of a ``guess`` at the (3,) point ``at_m``."""
-        return self._planes().floor_near(guess, within_m, at_m)
+        floor = (planes := self._planes()).floor_near(guess, within_m, at_m)
+        return planes.levelled(floor, -self._gravity, at_m) if floor and self._gravity is not None else floor
 
     def _planes(self) -> Planes:
         return Planes(self._background.depth_m(), self._intrinsics, self._background.noise)
@@ -116,7 +125,7 @@ class Room:
     def _review(self) -> None:
         """Use the background again when that is due. It has less noise and fewer people in it as time goes on."""
         if (age_s := self._time_s - self._start_s) > self._review_age_s:
-            self._review_age_s = ROOM.floor_review_growth * age_s
+            self._review_age_s, self._terrain_due_s = ROOM.floor_review_growth * age_s, -np.inf
             if self.feet_m is None:
                 found = self._planes().possible_floors(self._gravity)
                 self.floors = [_updated(floor, found) for floor in self.floors]

@@ -72,7 +72,12 @@ class Backtracker:
             return
         # A spare track runs on negated times, which rise as the frames go back.
         track = Track(measurement_of(first.detection, tracklet.track.recent_log_odds, first.fit), -first.time_s)
-        matcher = Matcher(self._network, tracklet.backwards(track, first.detection.centre_m, -first.time_s), live=False)
+        matcher = Matcher(
+            self._network,
+            tracklet.backwards(track, first.detection.centre_m, -first.time_s),
+            live=False,
+            ground_m=first.ground_m,
+        )
         for past in [
             each for each in reversed(self._frames) if 0 < first.time_s - each.time_s < BACKTRACKING.longest_s
         ]:

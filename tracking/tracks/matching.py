@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from ...core.joints import Joint
 from ..fitting.pose_fit import PoseFit, fit_pose
 from ..network.detection import Detection
 from ..network.joint_network import JointNetwork, view_stature_m
 from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
+from ..scene.ground import GROUND, Footing, Terrain, sole_m
 from .person_score import person_log_odds
 from .track import TRACK, Measurement, Track
 from .tracklet import Tracklet
@@ -39,6 +43,8 @@ class Match:
     """That it is a person, from this frame alone."""
     had_moved: bool
     """Whether the track had moved by this frame."""
+    ground_m: float = 0.0
+    """The height over the floor of what the person stands on."""
 
     @property
     def track(self) -> Track:
@@ -59,10 +65,11 @@ class Matcher:
         tracklet: The first of the track.
         live: Live, the network is left out in every other frame of someone who moves slowly. Offline, lying people
             are shown to it mirrored in every other frame, so that the smoother averages its two guesses.
+        ground_m: The height over the floor of what the person stands on at first.
     """
 
-    def __init__(self, network: JointNetwork, tracklet: Tracklet, *, live: bool) -> None:
-        self._network, self._live = network, live
+    def __init__(self, network: JointNetwork, tracklet: Tracklet, *, live: bool, ground_m: float = 0.0) -> None:
+        self._network, self._live, self._footing = network, live, Footing(ground_m)
         self.track, self.tracklet = tracklet.track, tracklet
         self._last: Detection | None = None
         """Of the last frame, if the track accepted it."""
@@ -88,7 +95,12 @@ class Matcher:
         self._ran_s, stature_m = time_s, view_stature_m(self.tracklet.shape.body.stature_m, segmented.noise)
         self._mirrored = bool(last and not (self._live or self._mirrored) and last.probability_of("lie") > 0.5)
         detection = self._network.detect_centred(
-            segmented, floor, centre_m, MATCHING.most_runs, stature_m=stature_m, mirrored=self._mirrored
+            segmented,
+            self._footing.under(floor),
+            centre_m,
+            MATCHING.most_runs,
+            stature_m=stature_m,
+            mirrored=self._mirrored,
         )
         if detection.plausible and track.can_reach(detection.centre_m, time_s):
             return detection
@@ -106,10 +118,26 @@ class Matcher:
         """
         tracklet = self.tracklet.continued_by(detection, time_s)
         tracklet.shape.learn(detection)
-        fit = fit_pose(tracklet.shape.body, segmented, floor, detection)
+        fit = fit_pose(tracklet.shape.body, segmented, self._footing.under(floor), detection)
         log_odds = person_log_odds(detection, fit.comparison)
         if not self.track.update(measurement_of(detection, log_odds, fit)):
             return None
         tracklet.extend(detection.centre_m, time_s)
         self.tracklet, self._last = tracklet, detection
-        return Match(tracklet, time_s, segmented, detection, fit, log_odds, self.track.has_moved)
+        if segmented.terrain and len(detection.pixels) and self._footing.is_due(time_s):
+            self._find_ground(segmented, segmented.terrain, floor, detection)
+        return Match(
+            tracklet, time_s, segmented, detection, fit, log_odds, self.track.has_moved, self._footing.height_m
+        )
+
+    def _find_ground(self, segmented: SegmentedFrame, terrain: Terrain, floor: Floor, detection: Detection) -> None:
+        """The network puts the feet on any floor that it is given. So readings that lie lower have the last word."""
+        at_m = sole_m(detection.keypoints_m, floor.up)
+        heights_m = floor.height_m(segmented.points_m(detection.pixels))
+        lowest_m = np.partition(heights_m, rank := int(GROUND.lowest_share * len(heights_m)))[rank]
+        at_m = at_m - floor.up * max(floor.height_m(at_m) - lowest_m, 0)
+        steps_up = bool(
+            detection.probability_of("stand", "bend", "squat") > GROUND.on_feet_probability
+            and detection.error_m[[Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]].max() < GROUND.seen_error_m
+        )
+        self._footing.learn(terrain.level_under(at_m, floor, steps_up=steps_up), steps_up=steps_up)

@@ -11,6 +11,7 @@ from ...core.arrays import Bytes, Floats
 from ...core.joints import JOINT_COUNT, Source
 from ...core.spill import Shelf
 from ..scene.floor import Floor
+from ..scene.ground import sole_m
 from ..temporal.foot_lock import FootLockIk
 from ..temporal.joint_errors import expected_error_m
 
@@ -24,6 +25,7 @@ RECORD = np.dtype(
         ("posture_confidence", np.float32),
         ("posture", np.int16),  # An index of the postures, or -1 for nobody.
         ("load_m", np.float32, (2, 3)),  # Its centre, and its size.
+        ("ground_m", np.float32),
     ],
     align=True,
 )
@@ -58,6 +60,8 @@ class FinalPose:
     """Of each of the posture model's answers."""
     load_m: Floats
     """(2, 3) the centre and the size of what is held; NaN for nothing."""
+    ground_m: float = 0.0
+    """The height over the floor of what the person stands on."""
 
 
 class PoseLog:
@@ -93,8 +97,11 @@ class PoseLog:
             self._block, self._filled = empty_records(_BLOCK_FRAMES), 0
         record: np.void = self._block[self._filled]
         self._filled += 1
+        record["ground_m"] = lowest_m = pose.ground_m
+        if pose.ground_m:  # On the way from one level to another, a foot is still on the lower.
+            lowest_m = min(pose.ground_m, max(float(floor.height_m(sole_m(pose.keypoints_m, floor.up))), 0))
         record["poses"][0], record["pelvis_m"] = self._foot_lock.posed(
-            rest_joints_m, pose.keypoints_m, pose.error_m, floor, time_s
+            rest_joints_m, pose.keypoints_m, pose.error_m, floor.raised(lowest_m), time_s
         )
         record["poses"][1] = np.nan if pose.fitted_rotvecs is None else pose.fitted_rotvecs
         record["error_m"] = expected_error_m(pose.error_features, live=live)
