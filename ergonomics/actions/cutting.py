@@ -53,7 +53,17 @@ class Cutter:
                 found += self._between_transfers([each[done : transfer.start] for each in states], done)
             found += [transfer] * (transfer.stop > transfer.start)
             done = transfer.stop
-        return _joined([*map(self._crawled, self._without_slivers(found))], (*IDLE, *WHEELED, "other", "hand_work"))
+        found = _joined([*map(self._crawled, self._without_slivers(found))], (*IDLE, *WHEELED, "other", "hand_work"))
+        return self._with_onsets(found)
+
+    def _with_onsets(self, pieces: list[Piece]) -> list[Piece]:
+        """A walk or a reach gathers speed for a moment before it is fast enough to be noticed."""
+        pieces, steps = [*pieces], self.signals.steps_in(CUTTING.onset_s)
+        for at, (before, piece) in enumerate(pairwise([*pieces])):
+            if before.kind == "rest" and piece.kind in ("walk", "reach") and before.stop - before.start > 2 * steps:
+                start = piece.start - steps
+                pieces[at], pieces[at + 1] = replace(pieces[at], stop=start), replace(piece, start=start)
+        return pieces
 
     def _without_slivers(self, pieces: list[Piece]) -> list[Piece]:
         """A moment's rest between two actions is no action. They share it."""

@@ -44,10 +44,10 @@ def with_carries(motion: Motion, segments: Sequence[Segment], moves: list[Move])
 
 
 def with_moves(
-    segments: Sequence[Segment], moves: list[Move], seen: Observation, conditions: Conditions
+    segments: Sequence[Segment], moves: list[Move], time_s: Floats, seen: Observation, conditions: Conditions
 ) -> list[Segment]:
     """Lay each move over the body's actions. It begins with the reach for its load, and ends with the way back."""
-    spans = [_span(segments, move) for move in moves]
+    spans = [_span(segments, move, time_s) for move in moves]
     for (before, after), (one, other) in zip(pairwise(spans), pairwise(moves), strict=True):
         if before[1] > after[0]:
             before[1] = after[0] = max((one.last + other.first + 1) // 2, one.first + 1)
@@ -84,8 +84,8 @@ def _is_lifted(load_kg: float | None, move: Move) -> bool:
     return load_kg is None or load_kg >= LEAST_LOAD_KG or (move.given and not move.proposed and load_kg > 0)
 
 
-def _span(segments: Sequence[Segment], move: Move) -> list[int]:
-    """A move takes in the reaches at its ends. A long stay round an end, or a walk, keeps its other frames."""
+def _span(segments: Sequence[Segment], move: Move, time_s: Floats) -> list[int]:
+    """A move takes in the reaches at its ends, or a moment of rest. A long stay round an end, or a walk, keeps its other frames."""
 
     def takes_in(segment: Segment) -> bool:
         return segment.kind in ("reach", *STAYS) and not _goes_on(segment, move.last + 1 - move.first)
@@ -93,7 +93,14 @@ def _span(segments: Sequence[Segment], move: Move) -> list[int]:
     inside = overlapping(segments, move.first, move.last + 1)
     start = inside[0].start if inside and takes_in(inside[0]) else move.first
     stop = inside[-1].stop if inside and takes_in(inside[-1]) else move.last + 1
-    return [min(start, move.first), max(stop, move.last + 1)]
+    start, stop = min(start, move.first), max(stop, move.last + 1)
+    way_s = CUTTING.letting_go_s
+    early, late = np.searchsorted(time_s, (time_s[move.first] - way_s, time_s[move.last] + way_s)).tolist()
+    for before in (each for each in overlapping(segments, start - 1, start) if each.kind == "rest"):
+        start = min(start, max(early, before.start))
+    for after in (each for each in overlapping(segments, stop, stop + 1) if each.kind == "rest"):
+        stop = max(stop, min(late, after.stop))
+    return [start, stop]
 
 
 def with_stated_work(

@@ -74,6 +74,10 @@ class CuttingParameters:
     """A change of state costs as much as full evidence for this long."""
     briefest_s: float = 0.5
     """Of any state."""
+    onset_s: float = 0.3
+    """A movement from rest begins this long before it is noticed."""
+    letting_go_s: float = 1.3
+    """Reaching for a load that is close takes this long, and so does taking the hands back."""
     moving_weight: float = 0.7
     """Movement alone is weaker evidence of an action than a posture is."""
     walk_m_per_s: float = 0.22

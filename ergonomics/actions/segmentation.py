@@ -73,7 +73,7 @@ def segmentation_of(
         in_hands[segment.frames] = False
     moves = [move for each in moves if (move := each.within(scored))]
 
-    segments = with_moves(segments, moves, seen, conditions)
+    segments = with_moves(segments, moves, time_s, seen, conditions)
     segments = with_stated_work(segments, time_s, conditions.holding(in_hands), conditions)
     segments = with_given(segments, given, time_s, awkward)
     for segment in segments:
