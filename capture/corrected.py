@@ -16,8 +16,9 @@ class CorrectedRecording(Recording):
         super().__init__(recording.path, lens, recording.depth_unit_m, recording.time_s)
         self._recording, self._columns = recording, slice(None, None, -1 if mirror else 1)
         self.notes, self.clock_ns = recording.notes, recording.clock_ns
-        # A driver that mirrors the picture leaves the accelerometer as it is.
-        self.gravity = None if ignore_gravity else recording.gravity
+        # A driver that mirrors the picture leaves the accelerometer and the poses as they are.
+        if not ignore_gravity:  # The poses' world is set by gravity, so they go with it.
+            self.gravity, self.poses = recording.gravity, recording.poses
         if recording.background_m is not None:
             self.background_m = np.ascontiguousarray(recording.background_m[:, self._columns])
 

@@ -12,6 +12,7 @@ from ..core.errors import InputError
 from ..core.language import _, joined
 from ..core.units import LENGTHS_M
 from .checks import require_frame_count, require_image_size
+from .foreign_lens import require_own_lens
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class CameraHints:
     mirror: bool | None = None
     """Whether the driver mirrored the picture, which is then undone. None goes by the preset's habit."""
     ignore_gravity: bool = False
-    """Leave out a recorded accelerometer."""
+    """Leave out a recorded accelerometer, and the poses that rest on it."""
     unit: str | None = None
     """Of a motion file's lengths: one of ``UNITS_M``, or a number of metres."""
     up: str | None = None
@@ -121,6 +122,8 @@ class FileFacts:
     intrinsics: tuple[float, ...] | None = None
     depth_unit_m: float | None = None
     time_s: Floats | None = None
+    cropped: bool = False
+    """Whether it says that its images are a part of the sensor's."""
 
 
 def resolve_camera(path: Path, stated: FileFacts, hints: CameraHints) -> tuple[Intrinsics, float, Floats]:
@@ -146,7 +149,11 @@ def resolve_camera(path: Path, stated: FileFacts, hints: CameraHints) -> tuple[I
         presets = _("--camera {names} gives typical intrinsics and unit.", names="|".join(PRESETS))
         raise InputError(joined(" ", (problem, presets)) if lens is None or unit_m is None else problem)
     fx, fy, cx, cy = map(float, lens)
-    return Intrinsics(fx, fy, cx, cy, stated.columns, stated.rows), unit_m, time_s
+    intrinsics = Intrinsics(fx, fy, cx, cy, stated.columns, stated.rows)
+    confirmed = hints.intrinsics and stated.intrinsics and np.allclose(lens, stated.intrinsics, rtol=0, atol=1)
+    if not stated.cropped and not confirmed:
+        require_own_lens(path, intrinsics, from_file=hints.intrinsics is None)
+    return intrinsics, unit_m, time_s
 
 
 def _preset_lens(path: Path, preset: str, stated: FileFacts) -> tuple[float, ...]:

@@ -15,6 +15,8 @@ from ..core.camera import DepthFrame, Intrinsics
 from ..core.language import _
 from ..core.reasons import reason_of
 from .checks import require_camera
+from .foreign_lens import describe_lens
+from .poses import checked_poses, gravity_of
 from .timing import checked_times, describe_gaps
 
 Depth: TypeAlias = NDArray[np.uint16] | NDArray[np.float32]
@@ -31,7 +33,7 @@ class Recording(ABC):
     background_m: NDArray[np.float32] | None = None
     """(rows, columns) the scene without the person, +inf where nothing is there; None if the file has none."""
     gravity: Floats | None = None
-    """(3,) unit vector pointing down, in the camera frame, where an accelerometer was recorded."""
+    """(3,) unit vector pointing down, in the first frame's camera frame, where the device measured it."""
     poses: Floats | None = None
     """(frames, 4, 4) each frame's ``DepthFrame.pose``, where the device tracked its own motion."""
     clock_ns: int = 0
@@ -44,7 +46,7 @@ class Recording(ABC):
         self.depth_unit_m = float(depth_unit_m)
         self.time_s, repairs = checked_times(path, time_s)
         """(frames,) strictly increasing."""
-        self.notes: tuple[str, ...] = (*repairs, *describe_gaps(self.time_s))
+        self.notes: tuple[str, ...] = (*repairs, *describe_gaps(self.time_s), *describe_lens(intrinsics))
         """What the user should know: a cut file, missing frames. Damage is added as reading meets it."""
         self._damaged: dict[int, str] = {}
         self._reading = threading.Lock()
@@ -52,6 +54,13 @@ class Recording(ABC):
     @abstractmethod
     def _depth(self, index: int) -> Depth:
         """Return the (rows, columns) image in ``depth_unit_m``, with 0 for no reading."""
+
+    def _take_poses(self, poses: Floats) -> None:
+        """Keep (frames, 4, 4) poses, which are NaN where unknown. The first gives gravity, if nothing else has."""
+        self.poses, notes = checked_poses(poses)
+        self.notes += notes
+        if self.gravity is None and self.poses is not None:
+            self.gravity = gravity_of(self.poses[0])
 
     def _lost(self, index: int, reason: object, like: np.dtype[Any]) -> Depth:
         """Return an image with no readings in place of a damaged one, and say so."""

@@ -13,6 +13,7 @@ from ...core.arrays import Floats, Ints
 from ...core.language import _
 from ...core.versions import require_version
 from ..hints import scaled_lens
+from ..poses import poses_of
 from ..recording import Depth, shortest_decimal, unit_vector
 from ..timing import clock_jumped
 from .bag import CAMERA_INFO, IMAGE, STRING, Bag
@@ -24,6 +25,7 @@ from .ros_messages import (
     read_camera_info,
     read_depth,
     read_orbbec_profile,
+    read_pose,
     trailing_unit_m,
 )
 
@@ -32,6 +34,7 @@ METADATA_NAME = "ergodepth"
 DEPTH_TOPIC = "/camera/depth/image_rect_raw"
 INFO_TOPIC = "/camera/depth/camera_info"
 BACKGROUND_TOPIC = "/ergodepth/background"
+POSE_TOPIC = "/camera/depth/pose"
 
 MOST_STAMPED_FRAMES = 10_000
 """The camera's own time is inside each image, so finding it means reading them all. Longer bags use log times."""
@@ -57,6 +60,9 @@ class BagFacts:
     notes: tuple[str, ...] = ()
     frame_unit_m: Callable[[int], float] | None = None
     """The unit of a frame, where that can change on the way."""
+    poses: Floats | None = None
+    """(frames, 4, 4); NaN where a frame has none."""
+    cropped: bool = False
 
 
 def read_bag_facts(path: Path, bag: Bag, topic: str, shape: tuple[int, ...]) -> BagFacts:
@@ -80,6 +86,7 @@ def _our_facts(path: Path, bag: Bag, shape: tuple[int, ...]) -> BagFacts:
         _lens_for_size(read_camera_info(message_fields(bag, INFO_TOPIC)), shape),
         float(stated["depth_unit_m"]),
         None if gravity is None else unit_vector(np.reshape(gravity, 3)),
+        poses=_our_poses(bag) if POSE_TOPIC in bag.topics else None,
     )
     if BACKGROUND_TOPIC not in bag.topics:
         return facts
@@ -87,6 +94,16 @@ def _our_facts(path: Path, bag: Bag, shape: tuple[int, ...]) -> BagFacts:
         return replace(facts, background=read_depth(bag, BACKGROUND_TOPIC).reshape(shape))
     except Exception:  # Each decoder has errors of its own. The frames are still good.
         return replace(facts, notes=(_("The stored background is damaged, so it is found from the frames."),))
+
+
+def _our_poses(bag: Bag) -> Floats:
+    """A pose has the time of its frame."""
+    frames_ns, poses_ns = bag.log_times_ns(DEPTH_TOPIC), bag.log_times_ns(POSE_TOPIC)
+    values = np.full((len(frames_ns), 7), np.nan)
+    for frame, index in zip(*np.intersect1d(frames_ns, poses_ns, return_indices=True)[1:], strict=True):
+        with suppress(Exception):  # Each decoder has errors of its own. The other poses are still good.
+            values[frame] = read_pose(message_fields(bag, POSE_TOPIC, index))
+    return poses_of(values[:, :3], values[:, 3:])
 
 
 def _realsense_facts(
@@ -153,6 +170,7 @@ def _ros_facts(bag: Bag, topic: str, shape: tuple[int, ...]) -> BagFacts:
     facts = BagFacts(times_ns, int(times_ns[0]), None, unit_m, camera_gravity(bag, topic), notes=notes)
     if (info := _camera_info_for(bag, topic)) is None:
         return facts
+    facts = replace(facts, cropped=info.cropped)
     if not re.search(r"(?<![a-z])rect", topic):
         return _with_raw_lens(facts, info, shape)
     rectified = _lens_for_size(replace(info, lens=info.rectified_lens), shape)

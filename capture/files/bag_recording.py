@@ -35,10 +35,12 @@ class BagRecording(Recording):
         rows, columns = self._first.shape
         facts = read_bag_facts(path, bag, self._topic, self._first.shape)
         time_s = (facts.times_ns - facts.clock_ns) / 1e9
-        stated = FileFacts(len(time_s), rows, columns, facts.lens, facts.depth_unit_m, time_s)
+        stated = FileFacts(len(time_s), rows, columns, facts.lens, facts.depth_unit_m, time_s, facts.cropped)
         super().__init__(path, *resolve_camera(path, stated, hints))
         self.clock_ns, self.gravity = facts.clock_ns, facts.gravity
         self.notes += (*facts.notes, *([cut_note(self.time_s)] if bag.cut else []))
+        if facts.poses is not None:
+            self._take_poses(facts.poses)
         if facts.background is not None:
             self.background_m = background_in_metres(facts.background, self.depth_unit_m)
         self._facts, self._undistort = facts, None

@@ -18,7 +18,7 @@ def write_recording(
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> None:
-    """Write the format that the suffix names, keeping depth values, unit, intrinsics, times, background and gravity.
+    """Write the format that the suffix names, keeping depth, unit, intrinsics, times, background, gravity and poses.
 
     ``progress`` is called with the number of frames written and the number in all.
     """

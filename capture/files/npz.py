@@ -3,7 +3,7 @@
 import math
 import zipfile
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -87,7 +87,7 @@ class NpzRecording(Recording):
             frames,
             rows,
             columns,
-            self._lens() if hints.intrinsics is None else None,
+            self._lens(needed=hints.intrinsics is None),
             None if unit_m is None else float(unit_m),
             self._times(frames) if hints.fps is None else None,
         )
@@ -99,9 +99,14 @@ class NpzRecording(Recording):
             self.background_m = background_in_metres(background, self.depth_unit_m)
         if (gravity := self._array("gravity", _("three numbers"), (3,))) is not None:
             self.gravity = unit_vector(gravity)
+        wanted = _("a 4 x 4 matrix for each of the {frames} frames", frames=frames)
+        if (poses := self._array("poses", wanted, (frames, 4, 4))) is not None:
+            self._take_poses(poses.astype(np.float64, copy=False))
 
-    def _lens(self) -> tuple[float, ...] | None:
-        lens = self._array("intrinsics", _("(fx, fy, cx, cy) or a 3 x 3 camera matrix"), (4,), (3, 3))
+    def _lens(self, *, needed: bool) -> tuple[float, ...] | None:
+        lens = None
+        with nullcontext() if needed else suppress(Exception):
+            lens = self._array("intrinsics", _("(fx, fy, cx, cy) or a 3 x 3 camera matrix"), (4,), (3, 3))
         if lens is not None and lens.ndim == 2:
             matrix = lens.T if lens[2, :2].any() else lens  # MATLAB's is transposed.
             lens = matrix[[0, 1, 0, 1], [0, 1, 2, 2]]
@@ -190,6 +195,7 @@ def write_npz(recording: Recording, path: Path, frame_written: Callable[[], None
         "time_s": recording.time_s,
         "background": stored_background(recording.background_m, first),
         "gravity": recording.gravity,
+        "poses": recording.poses,
     }
     dtype = first.depth.dtype
     header = {"descr": dtype.str, "fortran_order": False, "shape": (len(recording), lens.rows, lens.columns)}

@@ -77,6 +77,8 @@ class CameraInfo:
     """fx, fy, cx, cy of the raw image."""
     rectified_lens: tuple[float, ...]
     """Both are of the image as it is published: within the region of interest, and binned."""
+    cropped: bool = False
+    """Whether the region of interest is less than the whole image."""
 
 
 def message_fields(bag: Bag, topic: str, index: int | None = None) -> FieldReader:
@@ -142,7 +144,14 @@ def read_camera_info(fields: FieldReader) -> CameraInfo:
     with np.errstate(all="ignore"):
         lenses = (np.array([raw[[0, 4, 2, 5]], rectified[[0, 5, 2, 6]]]) - (0, 0, left, top)) / ((across, down) * 2)
     size = (height or rows) // down, (width or columns) // across
-    return CameraInfo(frame_id, *size, model, distortion, *map(tuple, lenses.tolist()))
+    lens, rectified_lens = map(tuple, lenses.tolist())
+    return CameraInfo(frame_id, *size, model, distortion, lens, rectified_lens, 0 < height * width < rows * columns)
+
+
+def read_pose(fields: FieldReader) -> Floats:
+    """Return the (7,) position and xyzw quaternion of a PoseStamped message."""
+    fields.header()
+    return fields.floats(7)
 
 
 def read_turns(fields: FieldReader) -> list[tuple[str, str, Floats]]:
