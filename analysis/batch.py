@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from ..capture.files.finding import recordings_in
 from ..capture.files.split_bag import parts_from
 from ..capture.hints import CameraHints
 from ..core.errors import ErgodepthError, InputError
@@ -83,10 +84,12 @@ def analyze_all(
 
     ``jobs`` processes share the work, or else the workers of a Dask ``scheduler`` that see the same files. Several
     recordings also give ``ranking.csv``, and with ``resume`` a result is kept if nothing that made it has changed.
+    A folder of recordings stands for all that are under it. ``ranking=False`` takes each path as one recording.
     """
     require_language(lang or ENGLISH)
     scoring_over(DEFAULT_SETTINGS, scoring)  # A mistyped setting is refused before any work.
-    out, paths = Path(out), list({Path(each).resolve(): Path(each) for each in recordings}.values())
+    found = (path for each in map(Path, recordings) for path in (recordings_in(each) if ranking else [each]))
+    out, paths = Path(out), list({path.resolve(): path for path in found}.values())
     later_parts = {part.resolve() for path in paths for part in parts_from(path)[1:]}
     paths = [path for path in paths if path.resolve() not in later_parts]
     if jobs < 1:

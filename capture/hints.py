@@ -171,6 +171,11 @@ def _preset_lens(path: Path, preset: str, stated: FileFacts) -> tuple[float, ...
     )
 
 
+def lens_of_matrix(matrix: Floats) -> tuple[float, ...]:
+    """Return fx, fy, cx, cy of a (3, 3) camera matrix. MATLAB's and Apple's are transposed."""
+    return tuple((matrix.T if matrix[2, :2].any() else matrix)[[0, 1, 0, 1], [0, 1, 2, 2]].tolist())
+
+
 def scaled_lens(lens: tuple[float, ...], scale: float) -> tuple[float, ...]:
     """Return fx, fy, cx, cy for the same view resized by ``scale``."""
     fx, fy, cx, cy = lens

@@ -1,13 +1,11 @@
 """Starting a study from what is already there: a folder of recordings, or the study that it follows up."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from ..capture.files.formats import ANALYSED_SUFFIXES
-from ..capture.files.split_bag import parts_from
+from ..capture.files.finding import found_under
 from ..core.errors import InputError
 from ..core.language import _
-from ..core.result_folder import is_result, is_study
+from ..core.result_folder import is_result
 from ..ergonomics.task.rows import LIFT_GEOMETRY
 from .columns import ASKED_HAZARDS, BURDENS, JOBS, PLAN, SITE, SITUATION, TASKS
 from .study import Study
@@ -26,7 +24,9 @@ def add_recordings(study: Study, root: Path | str) -> int:
     With fewer than three, the recording's name is the unit task, and the job or the process that of its folder.
     """
     root, tasks, jobs = Path(root).absolute(), dict[tuple[str, str], list[Path]](), dict[str, str]()
-    for path in _recordings(root):
+    for path in found_under(root):
+        if path.is_file() and is_result(path.with_suffix("")):
+            continue
         folders = path.relative_to(root).parts[:-1] or (root.name,)
         process, job, task = folders[:3] if len(folders) > 2 else (folders[0], folders[-1], path.stem)
         job = job if jobs.setdefault(job, process) == process else f"{job} ({process})"
@@ -37,19 +37,6 @@ def add_recordings(study: Study, root: Path | str) -> int:
     rows = [{"job": job, "task": task, "recordings": paths} for (job, task), paths in tasks.items()]
     study.put_all({JOBS: [{"job": job, "process": process} for job, process in jobs.items()], TASKS: rows})
     return sum(map(len, tasks.values()))
-
-
-def _recordings(folder: Path) -> Iterator[Path]:
-    paths = sorted(folder.glob("[!.]*"))
-    later_parts = {part for path in paths for part in parts_from(path)[1:]}
-    files = [path for path in paths if path.suffix.lower() in ANALYSED_SUFFIXES and path not in later_parts]
-    results = {path.name for path in paths if is_result(path)}
-    yield from (path for path in files if path.stem not in results)
-    for path in (path for path in paths if path.is_dir() and not is_study(path)):
-        if is_result(path) or (path / "metadata.yaml").exists():
-            yield path
-        elif not (path.name == "results" and (files or is_study(folder))):
-            yield from _recordings(path)
 
 
 def follow_up(baseline: Study, folder: Path | str) -> Study:

@@ -25,13 +25,16 @@ class RecordingFormat:
     """``module:name`` in this package, of a ``Recording`` that is made from a path and ``CameraHints``."""
     writer: str | None = None
     """``module:name`` of a function of a recording, a path, and a function to call after each frame."""
-    kind: Literal["file", "bag", "folder"] = "file"
+    kind: Literal["file", "bag", "folder", "phone"] = "file"
     """A bag holds ROS messages: its reader is a ``Bag``, made from the path alone. The suffix of a folder's format
-    is that of a list of its frames, so it marks no file as a recording."""
+    is that of a list of its frames, so it marks no file as a recording. A phone's recording is a folder or a zip of
+    one: its reader is made from a ``FileTree`` and the hints."""
 
 
 _ROS_BAGS = _("RealSense and ROS .bag and .db3")
-PNG_FOLDER = RecordingFormat(_("folders of 16-bit PNGs"), (".txt",), b"", "png_folder:PngRecording", kind="folder")
+PNG_FOLDER = RecordingFormat(_("folders of depth frames"), (".txt",), b"", "frame_folder:FrameFolder", kind="folder")
+STRAY_SCANNER = RecordingFormat("Stray Scanner", (".zip",), b"", "stray_scanner:StrayRecording", kind="phone")
+RECORD3D = RecordingFormat("Record3D", (".r3d",), b"", "record3d:Record3dRecording", kind="phone")
 FORMATS = (
     RecordingFormat(".npz", (".npz",), b"PK", "npz:NpzRecording", "npz:write_npz"),
     RecordingFormat(".mcap", (".mcap",), b"\x89MCAP0\r\n", "mcap_bag:McapBag", "mcap_writer:write_mcap", kind="bag"),
@@ -39,6 +42,8 @@ FORMATS = (
     RecordingFormat(_ROS_BAGS, (".db3",), b"SQLite format 3\0", "sqlite_bag:SqliteBag", kind="bag"),
     RecordingFormat("Azure Kinect .mkv", (".mkv",), b"\x1a\x45\xdf\xa3", "azure_kinect:AzureKinectRecording"),
     RecordingFormat("RealSense Viewer .raw", (".raw",), b"", "viewer_snapshot:ViewerSnapshot"),
+    STRAY_SCANNER,
+    RECORD3D,
     PNG_FOLDER,
 )
 
@@ -50,6 +55,10 @@ ANALYSED_SUFFIXES = (*RECORDING_SUFFIXES, *MOTION_SUFFIXES)
 """Of all the files that a result can be made from."""
 WRITERS = dict(sorted((suffix, each.writer) for each in FORMATS if each.writer for suffix in each.suffixes))
 """For each suffix that can be written, its ``RecordingFormat.writer``."""
+ZIP_SUFFIXES = tuple(suffix for each in FORMATS if each.kind == "phone" for suffix in each.suffixes)
+"""Of the files that may hold a phone's folder."""
+LIST_NAME = "depth.txt"
+"""Of the list that gives the frames of a folder their times."""
 RECORDER_SUFFIX = ".mcap"
 """Of the format that a camera is recorded in, which outlives a crash."""
 

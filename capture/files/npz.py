@@ -17,7 +17,7 @@ from ...core.errors import InputError
 from ...core.language import _
 from ...core.versions import require_version
 from ..checks import parsing
-from ..hints import CameraHints, FileFacts, resolve_camera
+from ..hints import CameraHints, FileFacts, lens_of_matrix, resolve_camera
 from ..recording import (
     Depth,
     Recording,
@@ -108,8 +108,7 @@ class NpzRecording(Recording):
         with nullcontext() if needed else suppress(Exception):
             lens = self._array("intrinsics", _("(fx, fy, cx, cy) or a 3 x 3 camera matrix"), (4,), (3, 3))
         if lens is not None and lens.ndim == 2:
-            matrix = lens.T if lens[2, :2].any() else lens  # MATLAB's is transposed.
-            lens = matrix[[0, 1, 0, 1], [0, 1, 2, 2]]
+            return lens_of_matrix(lens)
         return None if lens is None else tuple(lens)
 
     def _times(self, frames: int) -> Floats | None:

@@ -1,7 +1,8 @@
 """Opening a recording of any kind. Files are told apart by content, as RealSense has put bags under .db3 names."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
+from zipfile import is_zipfile
 
 from ...core.errors import InputError
 from ...core.language import Text, _, joined
@@ -9,15 +10,17 @@ from ..checks import parsing
 from ..corrected import CorrectedRecording
 from ..hints import CameraHints
 from ..recording import Recording
+from .file_tree import FileTree, FolderTree, ZipTree
+from .finding import is_named_zip, phone_format, ros2_parts, sole_recording
 from .formats import FORMATS, PNG_FOLDER, RecordingFormat, imported, is_motion_file
 from .split_bag import parts_from
 
 __all__ = ["CameraHints", "open_recording"]
 
-_ROS2_SUFFIXES = {".db3", ".mcap"}
-"""Of the parts that ``ros2 bag record`` leaves in a folder."""
 _NEAR_MISSES = {
-    b"\x89PNG": _("{path} is one picture. Give the folder that holds the frames."),
+    **dict.fromkeys(
+        (b"\x89PNG", b"II*\0", b"MM\0*", b"v/1\x01"), _("{path} is one picture. Give the folder that holds the frames.")
+    ),
     b"\x93NUMPY": _(
         "{path} is one array. Save it with numpy.savez as 'depth', beside depth_unit_m, intrinsics and time_s."
     ),
@@ -42,6 +45,8 @@ def _open(path: Path, hints: CameraHints) -> Recording:
     with parsing(path):
         if path.is_dir() or path.name == "metadata.yaml":
             return _open_folder(path if path.is_dir() else path.parent, hints)
+        if is_named_zip(path) and (phone := _open_zip(path, hints)):
+            return phone
         if found := _format_of(path):
             return _read(path, found, hints)
     raise InputError(_why_not(path))
@@ -65,7 +70,7 @@ def _format_of(path: Path) -> RecordingFormat | None:
     start = _first_bytes(path)
     by_content = [each for each in FORMATS if each.magic and start.startswith(each.magic)]
     by_name = [each for each in FORMATS if not each.magic and path.suffix.lower() in each.suffixes]
-    return next(iter(by_content + by_name), None)
+    return next((each for each in by_content + by_name if each.kind != "phone"), None)
 
 
 def _why_not(path: Path) -> Text:
@@ -83,26 +88,33 @@ def _why_not(path: Path) -> Text:
 
 
 def _open_folder(folder: Path, hints: CameraHints) -> Recording:
-    from .png_folder import in_natural_order
-
-    files = [file for file in folder.iterdir() if _ROS2_SUFFIXES & set(file.suffixes) and file.name[0] != "."]
-    # ROS 2 names the parts after their folder, and writes metadata.yaml only on a clean stop.
-    if not (folder / "metadata.yaml").exists():
-        files = [file for file in files if file.stem.rpartition("_")[0] == folder.resolve().name]
-    formats = {file: _format_of(file) for file in in_natural_order(files)}
+    if phone := _open_phone(FolderTree(folder), hints):
+        return phone
+    formats = {file: _format_of(file) for file in ros2_parts(folder)}
     if parts := {file: found for file, found in formats.items() if found and found.kind == "bag"}:
         return _open_bags(folder, parts, hints)
-    if sole := files[:1] or _sole_recording(folder):
+    if sole := [*formats][:1] or sole_recording(folder):
         return _open(sole[0], hints)
     return _read(folder, PNG_FOLDER, hints)
 
 
-def _sole_recording(folder: Path) -> list[Path]:
-    """The start of a split ROS 1 bag, or a Viewer's depth snapshot, if the folder has no other."""
-    if len(snapshots := [*folder.glob("*Depth*.raw")]) == 1:
-        return snapshots
-    bags = {*folder.glob("*.bag"), *folder.glob("*.bag.active")}
-    return [first for first in bags if len(bags) > 1 and set(parts_from(first)) == bags]
+def _open_zip(path: Path, hints: CameraHints) -> Recording | None:
+    """Return None for an .npz under another name."""
+    if not is_zipfile(path):
+        raise InputError(_("{path} is cut short: a zip keeps its index at the end. Copy or share it again.", path=path))
+    with ExitStack() as opened:
+        tree = opened.enter_context(closing(ZipTree(path)))
+        if phone := _open_phone(tree, hints):
+            opened.pop_all()
+        elif not tree.has("depth.npy"):
+            problem = _("{path} is not one recording of Stray Scanner or Record3D. Unpack it, and open what it holds.")
+            raise InputError(problem(path=path))
+    return phone
+
+
+def _open_phone(tree: FileTree, hints: CameraHints) -> Recording | None:
+    found = phone_format(tree)
+    return imported(found.reader)(tree, hints) if found else None
 
 
 def _open_bags(path: Path, parts: dict[Path, RecordingFormat], hints: CameraHints) -> Recording:

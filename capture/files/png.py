@@ -22,8 +22,22 @@ def decode_png(data: bytes) -> NDArray[np.uint16]:
     """Return the (rows, columns) values of a 16-bit grey PNG. Any other raises ``ValueError``."""
     if not data.startswith(PNG_MAGIC) or not is_depth_png(data):
         raise ValueError(_("not a 16-bit grey PNG"))
-    if max(PNG_HEADER.unpack_from(data)[:2]) > LARGEST_SIDE:
+    return _pixels(data)
+
+
+def decode_png_levels(data: bytes) -> NDArray[np.uint16]:
+    """Return the (rows, columns) values of a PNG of any bit depth, such as a mask. Of colour, that is the red."""
+    return np.atleast_3d(_pixels(data))[..., 0]
+
+
+def require_sides(*sides: int) -> None:
+    """Raise ``ValueError`` for an image that is too large to decode."""
+    if max(sides) > LARGEST_SIDE:
         raise ValueError(_("an image of over {largest_side} pixels a side", largest_side=LARGEST_SIDE))
+
+
+def _pixels(data: bytes) -> NDArray[np.uint16]:
+    require_sides(*PNG_HEADER.unpack_from(data)[:2])
     from PIL import Image  # Most bags hold no PNG, and need not wait for it to load.
 
     with Image.open(io.BytesIO(data), formats=["PNG"]) as image:

@@ -8,7 +8,7 @@ import unicodedata
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import IO, TYPE_CHECKING, TextIO
 
 from ..errors import InputError
 from ..language import _
@@ -48,8 +48,14 @@ def decoded(path: Path) -> str:
 def opened_text(path: Path) -> TextIO:
     """Open a text file that may be too large to hold. Its encoding is found from its start."""
     with path.open("rb") as file:
-        encoding = _best_reading(path, file.read(_SAMPLE_BYTES)).encoding
-    return path.open(encoding="utf_8_sig" if encoding == "utf_8" else encoding, errors="replace")
+        return path.open(encoding=encoding_of(path, file), errors="replace")
+
+
+def encoding_of(path: Path, file: IO[bytes]) -> str:
+    """Return the encoding of an open file, and leave it at its start. ``path`` is for the message."""
+    encoding = _best_reading(path, file.read(_SAMPLE_BYTES)).encoding
+    file.seek(0)
+    return "utf_8_sig" if encoding == "utf_8" else encoding
 
 
 def _best_reading(path: Path, content: bytes) -> "CharsetMatch":

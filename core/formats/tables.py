@@ -18,6 +18,7 @@ from .text import storable
 
 _HEADER_WITHIN_ROWS = 50
 BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"}
+NOT_A_NUMBER = _("{column} is {text!r}, which is not a number.")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _SURE_DECIMAL = re.compile(r"[+-]?(?:\d[\d.,]*)?([.,])(?:\d{1,2}|\d{4,})|[+-]?(?:0|\d{4,})([.,])\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -78,7 +79,7 @@ class Row:
             value = float(text.replace(",", "."))
             if math.isfinite(value):
                 return value
-        raise self.error(_("{column} is {text!r}, which is not a number.", column=column, text=self.text(column)))
+        raise self.error(NOT_A_NUMBER(column=column, text=self.text(column)))
 
     def seconds(self, column: str) -> float | None:
         """Return a time written as seconds, m:ss or h:mm:ss, or None if the cell is blank."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from ...capture.files.finding import is_frame_folder
 from ...capture.files.formats import ANALYSED_SUFFIXES
 from ...core.language import _
 from ...core.result_folder import is_result
@@ -58,12 +59,12 @@ class OpenDialog:
         imgui.end_child()
         if entered:
             with ui.showing_errors():
-                if typed.is_dir() and not is_result(typed):
+                if typed.is_dir() and not is_result(typed) and not is_frame_folder(typed):
                     self._enter(typed.resolve())
                 else:
                     chosen = typed
         with enabled(self._typed.strip()):
-            if ui.button(_("Open this path"), on=True, hint=_("A folder of PNG frames is a recording too")):
+            if ui.button(_("Open this path"), on=True, hint=_("A folder of depth frames is a recording too")):
                 chosen = typed
         imgui.same_line()
         if ui.button(_("Cancel")) or chosen:

@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+from ...capture.files.finding import frames_in
 from ...core.result_folder import ABOUT
 from .folder import finish_writing
 
@@ -45,14 +46,23 @@ def mark_of(recording: Path | None, size: int | None = None) -> str:
     if recording is None or not recording.exists():
         return ""
     if recording.is_dir():
-        sizes = sorted((path.name, path.stat().st_size) for path in recording.rglob("*.png"))
-        return f"{len(sizes)}:{zlib.crc32(repr(sizes).encode()):08x}"
+        return _mark_of_folder(recording)
     with recording.open("rb") as file:
         size, crc = file.seek(0, os.SEEK_END) if size is None else size, 0
         for sample in range(_SAMPLES + 1):
             file.seek(max(size - _SAMPLE_BYTES, 0) * sample // _SAMPLES)
             crc = zlib.crc32(file.read(min(size, _SAMPLE_BYTES)), crc)
     return f"{size}:{crc:08x}"
+
+
+def _mark_of_folder(folder: Path) -> str:
+    """The sizes of PNGs tell them apart. Other frames may all have one size, so some are read."""
+    place, names = frames_in(folder)
+    if not names or names[0].lower().endswith(".png"):
+        sizes = sorted((path.name, path.stat().st_size) for path in folder.rglob("*.png"))
+        return f"{len(sizes)}:{zlib.crc32(repr(sizes).encode()):08x}"
+    samples = [mark_of(place / name) for name in (*names[:: len(names) // _SAMPLES + 1], names[-1])]
+    return f"{len(names)}:{zlib.crc32(repr((names, samples)).encode()):08x}"
 
 
 def has_mark(recording: Path, mark: str) -> bool:

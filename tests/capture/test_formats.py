@@ -70,7 +70,7 @@ def test_a_new_format_opens_converts_and_is_listed(clip, assert_is_clip, tmp_pat
     said = json.loads(run.stdout)
     for command, words in expected.items():
         assert words.lower() in said[command].lower()
-    assert ".toy, .npz, .mcap, .bag, .db3, .mkv, .raw or a folder" in said["convert --help"]
+    assert ".toy, .npz, .mcap, .bag, .db3, .mkv, .raw, .zip, .r3d or a folder" in said["convert --help"]
     assert said["suffixes"] == [".toy", *formats.RECORDING_SUFFIXES] and not said["loaded for help"]
     assert_is_clip(open_recording(tmp_path / "b.npz"))
 
@@ -90,5 +90,5 @@ def test_what_does_not_open_is_told_what_does(tmp_path):
         open_recording(path)
     assert str(refusal.value).endswith(
         "These open: .npz, .mcap, RealSense and ROS .bag and .db3, Azure Kinect .mkv, RealSense Viewer .raw, "
-        "and folders of 16-bit PNGs."
+        "Stray Scanner, Record3D, and folders of depth frames."
     )
