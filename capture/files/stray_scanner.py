@@ -85,7 +85,7 @@ def _rows_of(numbers: Ints, table: dict[str, Floats], *, timed: bool) -> Ints:
     """Return each frame's row, or -1. If ``timed``, a row without a time is none."""
     rows = np.full(len(numbers), -1)
     if table:
-        listed = np.where(np.isnan(table["timestamp"]), -1, table["frame"]) if timed else table["frame"]
+        listed = np.where(np.isfinite(table["timestamp"]), table["frame"], -1) if timed else table["frame"]
         frames, found = np.intersect1d(numbers, listed, return_indices=True)[1:]
         rows[frames] = found
     return rows

@@ -154,7 +154,7 @@ def test_names_hold_times_in_any_unit(clip, tmp_path, name, is_inferred):
         (lambda at: f"{at * 10 + 30 * (at > 5)}", "rise by 10, so they may count frames"),
         (lambda at: f"{at * 333333}", "may count frames"),
         (lambda at: f"take1.{at}", "may count frames"),
-        (lambda at: f"20260105_{120000 + at // 10}_{at % 10 * 100 + at % 3:03}", "may count frames"),
+        (lambda at: f"20260105_{120000 + at // 10}_{at % 10 * 100 + at % 3:03}", "does not state"),
         (lambda at: f"{20260105120059500 + round(at * 100 / 3) + 40000 * (at > 14)}", "may count frames"),
     ],
 )
