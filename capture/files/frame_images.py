@@ -46,12 +46,13 @@ def _tiff(data: bytes) -> NDArray[Any]:
     """Pillow reads no 64-bit floats, which is what NumPy's users save."""
     import cv2
 
-    level = cv2.utils.logging.getLogLevel()
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # It warns of each unknown tag in each frame.
+    log: Any = getattr(cv2.utils, "logging", cv2)  # Older versions have these functions at the top.
+    level = log.getLogLevel()
+    log.setLogLevel(0)  # It would warn of each unknown tag in each frame.
     try:
         pages = cv2.imdecodemulti(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED, range=(0, 2))[1] if data else ()
     finally:
-        cv2.utils.logging.setLogLevel(level)
+        log.setLogLevel(level)
     if not pages:
         raise ValueError(_("not a whole TIFF"))
     return np.stack([page for page in pages if page.shape == pages[0].shape])  # A smaller page is a thumbnail.
