@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..capture.files.finding import found_under
 from ..capture.files.formats import RECORDING_SUFFIXES
 from ..core.errors import InputError
 from ..core.language import _
+from ..core.result_folder import is_result
 from .labels import Label, posture_name
-
-_PARTS_OF_ONE = {"metadata.yaml", "depth.txt", "depth"}
 
 
 def folder_labels(folder: Path) -> list[Label]:
@@ -18,7 +18,7 @@ def folder_labels(folder: Path) -> list[Label]:
     for posture in filter(Path.is_dir, _children(folder)):
         found = [
             Label(path.resolve(), 0.0, math.inf, posture_name(posture.name), person, str(path))
-            for path, person in _recordings(posture, "", 4)
+            for path, person in _recordings(posture)
         ]
         if not found:
             raise InputError(
@@ -39,16 +39,12 @@ def folder_labels(folder: Path) -> list[Label]:
     return labels
 
 
-def _recordings(folder: Path, person: str, levels: int) -> Iterator[tuple[Path, str]]:
-    children = _children(folder)
-    files = [child for child in children if child.suffix.lower() in RECORDING_SUFFIXES and child.is_file()]
-    # A picture beside recordings is somebody's screenshot, and not a frame.
-    if any(child.name.lower() in _PARTS_OF_ONE or (child.suffix.lower() == ".png" and not files) for child in children):
-        yield folder, person
-        return
-    yield from ((file, person) for file in files)
-    for child in filter(Path.is_dir, children if levels else ()):
-        yield from _recordings(child, person or child.name, levels - 1)
+def _recordings(folder: Path) -> Iterator[tuple[Path, str]]:
+    """Yield each recording with its person, who is named by the first folder on the way to it."""
+    for path in [folder] if (folder / "metadata.yaml").exists() else found_under(folder):
+        if not is_result(path) and (path.is_dir() or path.suffix.lower() in RECORDING_SUFFIXES):
+            parts = path.relative_to(folder).parts
+            yield path, parts[0] if len(parts) > path.is_file() else ""
 
 
 def _children(folder: Path) -> list[Path]:

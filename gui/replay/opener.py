@@ -31,7 +31,7 @@ class PreviewedRecording(Recording):
     def __init__(self, recording: Recording, job: Job) -> None:
         super().__init__(recording.path, recording.intrinsics, recording.depth_unit_m, recording.time_s)
         self.background_m, self.gravity, self.notes = recording.background_m, recording.gravity, recording.notes
-        self._recording, self._job = recording, job
+        self._recording, self._job, self.poses = recording, job, recording.poses
         self._index, self._shown_s = -1, 0.0
 
     def _depth(self, index: int) -> Depth:
