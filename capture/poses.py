@@ -40,7 +40,7 @@ def checked_poses(poses: Floats) -> tuple[Floats | None, tuple[str, ...]]:
     if known.all():
         return poses, ()
     if not known.any():
-        return None, (_("The recording has no usable camera poses, so the camera counts as fixed."),)
+        return None, (_("The recording has no usable camera poses, so the camera is followed from the depth."),)
     latest = np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))
     note = _("Frames that have no camera pose and take a neighbour's: {count}.", count=int((~known).sum()))
     return poses[latest], (note,)

@@ -37,7 +37,7 @@ class _Placed(NamedTuple):
 
 
 def in_world(rotvecs: Floats, pelvis_m: Floats, world_from_camera: Floats) -> tuple[Floats, Floats]:
-    """Return camera-frame (..., 24, 3) ``rotvecs`` and (..., 3) ``pelvis_m`` in the world."""
+    """Return camera-frame (..., 24, 3) ``rotvecs`` and (..., 3) ``pelvis_m`` in the world, by ``world_from_camera``."""
     turned = rotvecs.copy()
     turned[..., 0, :] = to_rotvecs(world_from_camera[:3, :3] @ to_rotmats(rotvecs[..., 0, :]))
     turned[np.isnan(rotvecs)] = np.nan

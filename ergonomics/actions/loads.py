@@ -85,7 +85,7 @@ def _is_lifted(load_kg: float | None, move: Move) -> bool:
 
 
 def _span(segments: Sequence[Segment], move: Move, time_s: Floats) -> list[int]:
-    """A move takes in the reaches at its ends, or a moment of rest. A long stay round an end, or a walk, keeps its other frames."""
+    """A move takes in the reaches at its ends, or a moment of rest. A long stay or a walk keeps its other frames."""
 
     def takes_in(segment: Segment) -> bool:
         return segment.kind in ("reach", *STAYS) and not _goes_on(segment, move.last + 1 - move.first)

@@ -104,9 +104,12 @@ def _carries(seen: Observation, first: int, last: int) -> bool:
 def move_in(motion: Motion, frames: slice) -> Move | None:
     """Return the move from where a reach goes furthest to where it ends. None if the hands do not come back."""
     every = np.arange(frames.start, frames.stop)
-    first, last = int(every[placing_m(motion, every, HANDS).argmax()]), frames.stop - 1
-    away_m = np.linalg.norm(motion.joints_m[last, HANDS] - motion.joints_m[first, HANDS], axis=1).max()
-    return Move(first, last, proposed=True) if away_m > PROPOSALS.least_travel_m else None
+    hands_m = motion.joints_m[frames][:, HANDS]
+    away = np.linalg.norm(hands_m - hands_m[-1], axis=2).max(1) > PROPOSALS.least_travel_m
+    # Before the hands have left, they are at rest and not at a place.
+    left = int(away.argmax())
+    first = left + int(placing_m(motion, every, HANDS)[left:].argmax())
+    return Move(int(every[first]), frames.stop - 1, proposed=True) if away[first] else None
 
 
 def _two_handed(joints_m: Floats) -> bool:

@@ -58,7 +58,11 @@ def test_the_timeline_shows_one_brief_action_among_many_frames_and_nothing_in_a_
     result = load_result(folder)
     frames, brief = np.zeros(6000, int), Task((TaskRow(12.34, 12.37, "action", action="other"),))
     frames[1234:1237] = result.findings.moments[0]
-    arrays = {name: getattr(result.motion, name)[frames] for name in PER_FRAME.keys() - {"time_s"}}
+    arrays = {
+        name: each[frames]
+        for name in PER_FRAME.keys() - {"time_s"}
+        if (each := getattr(result.motion, name)) is not None
+    }
     time_s = np.arange(6000) / 100 + 40 * (np.arange(6000) >= 3000)
     long = replace(result, motion=replace(result.motion, time_s=time_s, **arrays), task=brief)
     risk, rows = long.assessment.risk, TimelineRows(long.motion, long.assessment)

@@ -75,7 +75,13 @@ def test_classes_of_ones_own_are_not_taken_for_slips(tmp_path):
 
 def test_folders_name_postures_and_people(tmp_path):
     welding = unicodedata.normalize("NFD", "용접")  # As macOS stores it.
-    for name in ("Squat/a.npz", "Squat/._a.npz", "Squat/notes.txt", f"{welding}/kim/b.mcap", f"{welding}/lee/c/0.png"):
+    for name in (
+        "Squat/a.npz",
+        "Squat/._a.npz",
+        "Squat/notes.txt",
+        f"{welding}/kim/b.mcap",
+        f"{welding}/lee/c/depth.txt",
+    ):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert folder_labels(tmp_path) == [

@@ -40,7 +40,10 @@ def test_blocks_of_arrays_in_files_give_the_same_result_as_arrays_in_memory(
     monkeypatch.setattr(spill, "LONG_FRAMES", len(short_motion.time_s))
     monkeypatch.setattr(blocks, "BLOCK_FRAMES", 16)
     monkeypatch.setattr(work, "_CASE_FRAMES", 40)
-    arrays = spill.spilled({name: np.array(getattr(short_motion, name)) for name in PER_FRAME}, spill.LONG_FRAMES)
+    arrays = spill.spilled(
+        {name: np.array(each) for name in PER_FRAME if (each := getattr(short_motion, name)) is not None},
+        spill.LONG_FRAMES,
+    )
     mapped = save_result(replace(result, motion=replace(short_motion, **arrays)), tmp_path / "mapped", report=False)
     assert not mapped.assessment.angles.trunk_flexion_deg.flags.owndata
     assert files_of(mapped.folder) == files_of(plain.folder)

@@ -76,24 +76,27 @@ class Landmarks:
         self._points, self._lens = np.hstack([grid_m[1:-1, 1:-1][flat], normals]), intrinsics.pinhole
 
     def without(self, people_m: Sequence[Floats]) -> "Landmarks":
-        """Return those that are not near the (3,) centres of people."""
+        """Return those that are not near the (3,) centres ``people_m``."""
         kept = copy(self)
         for centre_m in people_m:
             kept._points = kept._points[np.linalg.norm(kept._points[:, :3] - centre_m, axis=1) > ALIGNMENT.person_m]
         return kept
 
     def loss(self, depth_m: Floats, pose: Floats, scale: float) -> float:
-        """Return how badly an image fits at a pose, from 0 to 1, if the noise has a ``scale``."""
+        """Return how badly the image ``depth_m`` fits at a ``pose``, from 0 to 1, if the noise has a ``scale``."""
         return _loss(self._points, depth_m, self._lens, pose, scale)
 
     def align(self, depth_m: Floats, pose: Floats, widest_scale: float) -> Aligned:
-        """Improve the pose of an image. ``widest_scale`` sets how far off the first guess may be."""
+        """Improve the ``pose`` of the image ``depth_m``. ``widest_scale`` sets how far off the first guess may be."""
         better = pose.copy()
         return Aligned(better, _align(self._points, depth_m, self._lens, better, widest_scale))
 
 
 def redrawn_m(depth_m: Floats, intrinsics: Intrinsics, pose: Floats) -> Floats:
-    """Return a float32 depth image as the reference camera would have seen it. What it could not see is NaN."""
+    """Return the float32 image ``depth_m``, taken with ``intrinsics`` at a ``pose``, as the reference camera saw it.
+
+    What that camera could not see is NaN.
+    """
     drawn_m = np.full(depth_m.shape, np.inf, np.float32)
     _splat(depth_m, intrinsics.pinhole, np.linalg.inv(pose), drawn_m)
     mended_m = drawn_m.copy()
@@ -102,7 +105,7 @@ def redrawn_m(depth_m: Floats, intrinsics: Intrinsics, pose: Floats) -> Floats:
 
 
 def size_of(pose: Floats) -> tuple[float, float]:
-    """Return a pose's turn in degrees, and its shift in metres."""
+    """Return the turn of a ``pose`` in degrees, and its shift in metres."""
     cosine = min((pose[0, 0] + pose[1, 1] + pose[2, 2] - 1) / 2, 1.0)
     return float(np.degrees(np.arccos(max(cosine, -1.0)))), float(np.linalg.norm(pose[:3, 3]))
 

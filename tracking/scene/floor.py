@@ -52,7 +52,7 @@ class Floor:
         return replace(self, seen=False, guides_network=False)
 
     def raised(self, height_m: float) -> "Floor":
-        """Return the level that lies so much higher."""
+        """Return the level that lies ``height_m`` higher."""
         return replace(self, camera_height_m=self.camera_height_m - height_m) if height_m else self
 
     def is_like(self, other: "Floor") -> bool:

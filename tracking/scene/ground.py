@@ -92,20 +92,23 @@ class Footing:
         self._due_s, self._found_m, self._camera_height_m = -np.inf, list[float](), np.nan
 
     def under(self, floor: Floor) -> Floor:
-        """Return the level as a floor. If the room's floor has been replaced, the track starts from that again."""
+        """Return the level as a floor. If the room's ``floor`` has been replaced, the track starts from that again."""
         if abs(floor.camera_height_m - self._camera_height_m) > GROUND.soles_m:
             self.height_m = 0.0
         self._camera_height_m = floor.camera_height_m
         return floor.raised(self.height_m)
 
     def is_due(self, time_s: float) -> bool:
-        """Return whether to look for the ground in the frame at a time."""
+        """Return whether to look for the ground in the frame at ``time_s``."""
         due = time_s >= self._due_s
         self._due_s = time_s + GROUND.check_s if due else self._due_s
         return due
 
     def learn(self, height_m: float | None, *, steps_up: bool) -> None:
-        """Take in a level that was found. Someone who lies on a bed, or sits on a bench, has not stepped onto it."""
+        """Take in the ``height_m`` of a level that was found.
+
+        A higher one counts only if the person ``steps_up``. Someone who lies on a bed has not stepped onto it.
+        """
         if height_m is None or (height_m > max(self.height_m, 0) + GROUND.same_level_m and not steps_up):
             self._found_m = []
             return

@@ -139,7 +139,10 @@ class Planes:
         return Floor.unseen(-gravity, up_known=True)
 
     def levelled(self, floor: Floor, up: Floats, at_m: Floats | None = None) -> Floor:
-        """Return a ramp as the level that it has at a (3,) point, or else at its middle. Any other plane stays."""
+        """Return a ``floor`` that slopes against ``up`` as the level that it has at ``at_m``, or else at its middle.
+
+        A plane that is level, or too steep for a ramp, stays as it is.
+        """
         if not PLANES.level_deg < np.degrees(np.arccos(min(float(floor.up @ up), 1.0))) < PLANES.steepest_ramp_deg:
             return floor
         if at_m is None:
@@ -176,7 +179,14 @@ class Planes:
 
 
 def terrain_of(depth_m: Floats, intrinsics: Intrinsics, noise: float, up: Floats) -> Terrain:
-    """Return the surfaces of a background that are level enough to stand on."""
+    """Return the surfaces that are level enough to stand on.
+
+    Args:
+        depth_m: (rows, columns) the background.
+        intrinsics: Of that image.
+        noise: In 1 / metres.
+        up: (3,) in the camera frame.
+    """
     points_m, normals, _pixels = _oriented_points(depth_m, intrinsics, noise, PLANES.terrain_points)
     return Terrain(points_m[normals @ up > np.cos(np.radians(PLANES.point_gravity_deg))].astype(np.float32), noise)
 

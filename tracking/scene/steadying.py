@@ -17,8 +17,9 @@ from .alignment import Aligned, Landmarks, redrawn_m, size_of
 @dataclass(frozen=True)
 class SteadyingParameters:
     least_deg: float = 0.4
+    """A camera has moved only if it has turned by this, or shifted by ``least_m``. Chosen."""
     least_m: float = 0.025
-    """A camera has moved only if it has turned or shifted by this. Chosen."""
+    """That shift. Chosen."""
     least_gain: float = 0.12
     """And only if that lowers the loss by this. Chosen so that no real clip from a tripod passes."""
     suspect_loss: float = 0.05
@@ -38,8 +39,9 @@ class SteadyingParameters:
     put_down_s: float = 10.0
     """It then has to keep still for this long. Chosen."""
     most_deg: float = 14.0
+    """Beyond this turn too much of the view is lost, and the camera is given a new place. Chosen."""
     most_m: float = 0.4
-    """Beyond these too much of the view is lost, and the camera is given a new place. Chosen."""
+    """The same for a shift. Chosen."""
 
 
 STEADYING = SteadyingParameters()
@@ -47,19 +49,22 @@ _STILL = np.eye(4)
 
 
 def has_moved(pose: Floats) -> bool:
-    """Return whether a pose is more than the noise of a camera that stands."""
+    """Return whether a (4, 4) ``pose`` is more than the noise of a camera that stands."""
     turn_deg, shift_m = size_of(pose)
     return turn_deg > STEADYING.least_deg or shift_m > STEADYING.least_m
 
 
 def is_near(pose: Floats) -> bool:
-    """Return whether a frame at a pose still shows most of the reference's view."""
+    """Return whether a frame at a (4, 4) ``pose`` still shows most of the reference's view."""
     turn_deg, shift_m = size_of(pose)
     return turn_deg < STEADYING.most_deg and shift_m < STEADYING.most_m
 
 
 def pose_of(landmarks: Landmarks, depth_m: Floats, widest_scale: float) -> tuple[Aligned, bool]:
-    """Align an image that may be from the reference's own place. Also return whether it is surely from another."""
+    """Align the image ``depth_m``, which may be from the place of the ``landmarks``, from a ``widest_scale``.
+
+    Also return whether it is surely from another place.
+    """
     found = landmarks.align(depth_m, _STILL, widest_scale)
     if not has_moved(found.pose):
         return found, False
@@ -68,13 +73,19 @@ def pose_of(landmarks: Landmarks, depth_m: Floats, widest_scale: float) -> tuple
 
 
 class FromOnePlace:
-    """Draws frames of any time as seen from the place of one. Its arguments are those of ``Steadier``."""
+    """Draws frames of any time as seen from the place of one.
+
+    Args:
+        first: The frame at that place.
+        depth_m: That frame at the working resolution.
+        intrinsics: At the working resolution.
+    """
 
     def __init__(self, first: DepthFrame, depth_m: Floats, intrinsics: Intrinsics) -> None:
         self._first_pose, self._landmarks, self._intrinsics = first.pose, Landmarks(depth_m, intrinsics), intrinsics
 
     def depth_m(self, frame: DepthFrame, depth_m: Floats) -> Floats:
-        """Return a frame's image at the working resolution. One that cannot be aligned stays as it is."""
+        """Return a ``frame``'s working image ``depth_m`` from that place. One that cannot be aligned stays as it is."""
         if self._first_pose is not None and frame.pose is not None:
             moved = has_moved(pose := np.linalg.inv(frame.pose) @ self._first_pose)
         else:
