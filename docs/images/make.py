@@ -26,7 +26,7 @@ from ergodepth.results.store.files import load_result
 HERE = Path(__file__).parent
 MOST_BYTES = 1_500_000
 LIFTING_S, BEHIND_BENCH_S, MIMED_SEED = 5.8, 41.5, 1
-ANIMATION_S, SPEED, FPS = (3.5, 21.5), 3, 10
+ANIMATION_S, SPEED, FPS = (3.5, 18.5), 3, 10
 
 
 def picture(window: ReplayWindow, time_s: float, width: int, *, cut: bool = False) -> Image.Image:
