@@ -49,6 +49,8 @@ class Sensor:
     """As ``waves_m``, for waves that stay where they are."""
     window: float = 0.0
     """Half the width of the matching window. Nearer things grow by a part of it, and thinner ones vanish."""
+    swelling: float = 0.0
+    """Nearer things grow by this on every side, as when a driver thins the picture and fills its holes."""
     wobble: float = 0.0
     """How far whole stretches of an edge wander."""
     filled: bool = False
@@ -65,8 +67,8 @@ class Sensor:
     @staticmethod
     def sample(rng: Generator) -> "Sensor":
         """Return a camera of any kind, with any settings."""
-        kinds = (_structured_light, _raw_stereo, _filtered_stereo, _time_of_flight)
-        return kinds[rng.choice(len(kinds), p=[0.38, 0.18, 0.33, 0.11])](rng)
+        kinds = (_structured_light, _raw_stereo, _filtered_stereo, _time_of_flight, _coarse_stereo, _phone)
+        return kinds[rng.choice(len(kinds), p=[0.33, 0.14, 0.31, 0.09, 0.07, 0.06])](rng)
 
     @property
     def deviation(self) -> float:
@@ -133,6 +135,9 @@ class Sensor:
         if radius > 0.5:
             grown = np.asarray(cv2.erode(depth_m, _growth(round(0.6 * radius + 0.2))))
             depth_m = np.asarray(cv2.medianBlur(grown, 3 if radius < 1.5 else 5))
+        if reach := round(self.swelling * focal):
+            disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
+            depth_m = np.asarray(cv2.erode(depth_m, disc))
         return depth_m
 
     def _blurred(self, inverse: Floats, focal: float) -> Floats:
@@ -193,6 +198,26 @@ SENSORS = {
     "filtered-realsense": FILTERED_REALSENSE,
     "time-of-flight": TIME_OF_FLIGHT,
 }
+"""Those on which the tracker's errors are calibrated."""
+COARSE_STEREO = replace(REALSENSE, waves_m=0.002, ripples_m=0.001, disparity_step=0.03, baseline_m=0.075, smear=0.0)
+"""Whole pixels of disparity, as an OAK-D gives at 640x400 without its subpixel mode."""
+PHONE = Sensor(
+    ragged=0.001,
+    noise_m=0.0002,
+    waves_m=0.0008,
+    ripples_m=0.0015,
+    wave_grain=0.02,
+    disparity_step=1e-5,
+    baseline_m=0.0,
+    edge_holes=0.0,
+    speckle=6.0,
+    smear=1.0,
+    window=0.004,
+    wobble=0.003,
+    blur=0.005,
+)
+"""An iPhone's LiDAR, which its camera's picture fills in: no holes, little noise, and soft edges."""
+OTHER_SENSORS = {"coarse-stereo": COARSE_STEREO, "phone": PHONE}
 
 
 def _structured_light(rng: Generator) -> Sensor:
@@ -238,12 +263,32 @@ def _filtered_stereo(rng: Generator) -> Sensor:
         ripples_m=0.008 * harsh * u(0, 1.1),
         wave_grain=u(0.012, 0.035),
         window=0.026 * harsh * u(0, 1),
+        swelling=0.022 * harsh * u(0.3, 1.1) * (rng.random() < 0.6),
         wobble=0.009 * harsh * u(0, 1),
         filled=rng.random() < 0.8,
         speckle=u(2, 4),
         blur=0.024 * harsh * u(0.55, 1.1),
         blur_limit=u(0.01, 0.05) if rng.random() < 0.25 else np.inf,
         lag_s=u(0, 0.08),
+    )
+
+
+def _coarse_stereo(rng: Generator) -> Sensor:
+    u = rng.uniform
+    return replace(_raw_stereo(rng), waves_m=u(0.0005, 0.004), disparity_step=u(0.013, 0.036), smear=0.0)
+
+
+def _phone(rng: Generator) -> Sensor:
+    u = rng.uniform
+    return replace(
+        PHONE,
+        waves_m=u(0.0002, 0.002),
+        ripples_m=u(0, 0.004),
+        edge_holes=u(0, 1) * (rng.random() < 0.4),  # Readings of low confidence are dropped.
+        smear=u(0.3, 2.0),
+        window=u(0, 0.01),
+        wobble=u(0.001, 0.006),
+        blur=u(0.003, 0.009),
     )
 
 

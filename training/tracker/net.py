@@ -61,6 +61,32 @@ class Residual(nn.Module):
         return F.relu(self.widen(x))
 
 
+def _filtered(x: Tensor, window: Tensor) -> Tensor:
+    kernel = window.permute(2, 0, 1)[:, None].to(x.dtype)
+    return F.conv2d(x.permute(0, 3, 1, 2), kernel, padding=len(window) // 2, groups=len(kernel)).permute(0, 2, 3, 1)
+
+
+class _FilteredOnCpu(torch.autograd.Function):
+    """On a CPU, torch's own gradient of this filter takes as long as all the rest of a step."""
+
+    @staticmethod
+    def forward(context, x: Tensor, window: Tensor) -> Tensor:
+        context.save_for_backward(x, window)
+        return _filtered(x, window)
+
+    @staticmethod
+    def backward(context, slope: Tensor) -> tuple[Tensor, Tensor]:
+        x, window = context.saved_tensors
+        size, cells = len(window), x.shape[1]
+        padded = F.pad(x, (0, 0, *[size // 2] * 4))
+        shifted = (
+            padded[:, row : row + cells, column : column + cells] for row in range(size) for column in range(size)
+        )
+        return _filtered(slope, window.flip(0, 1)), torch.stack([(s * slope).sum((0, 1, 2)) for s in shifted]).view_as(
+            window
+        )
+
+
 class Separable(Residual):
     """Each channel is filtered by itself, and then they are mixed cell by cell."""
 
@@ -70,9 +96,7 @@ class Separable(Residual):
         self.window.data[size // 2, size // 2] = 1
 
     def inner(self, x: Tensor) -> Tensor:
-        kernel = self.window.permute(2, 0, 1)[:, None].to(x.dtype)
-        filtered = F.conv2d(x.permute(0, 3, 1, 2), kernel, padding=len(self.window) // 2, groups=len(kernel))
-        return super().inner(filtered.permute(0, 2, 3, 1))
+        return super().inner((_filtered if x.is_cuda else _FilteredOnCpu.apply)(x, self.window))
 
 
 class Attention(Residual):

@@ -11,6 +11,7 @@ from ergodepth.simulate.sensor import Sensor, blotches
 from ergodepth.tracking.network.view import VIEW, blanked_m
 from ergodepth.tracking.scene.floor import Floor
 from ergodepth.tracking.scene.frame import SegmentedFrame
+from ergodepth.tracking.scene.quality import QUALITY, evened_m
 from training.tracker.pictures import ANY_PART, LOAD, OTHER_PERSON, UNRECORDED_BIT, WINDOW, WINDOW_M, Picture
 
 LEAST_SEEN_M2 = 0.06
@@ -63,17 +64,22 @@ def _read(picture: Picture, labels: np.ndarray, sensor: Sensor, rng) -> tuple[np
     if sensor.lag_s and rng.random() < 0.3:
         before = np.minimum(np.roll(np.where(labels > 0, true_m, np.inf), rng.integers(-5, 6), 1), empty_m), 0.05
     reading_m = sensor.measure(true_m, lens, rng, dark=dark[labels], ripples=ripples, before=before)
+    if coarse := sensor.disparity_step > QUALITY.coarse_per_m:
+        reading_m = evened_m(reading_m, lens, sensor.disparity_step)
     room = sensor.expected(empty_m, lens.fx) + sensor.ripples_m * ripples
     room = cv2.dilate(room, None) if rng.random() < 0.6 else room
-    margin = max(rng.uniform(0.003, 0.009), rng.uniform(2.2, 5) * sensor.deviation)
+    margin = max(rng.uniform(0.003, 0.009), rng.uniform(2.2, 5) * sensor.deviation, coarse * sensor.disparity_step / 2)
     return reading_m, 1 / reading_m > room + margin + rng.uniform(0.03, 0.06) / reading_m**2
 
 
 def _shown(labels: np.ndarray, true_m: np.ndarray, reading_m: np.ndarray, sensor: Sensor) -> np.ndarray:
     """Labels of the readings: where an edge has wandered they follow it, and a ramp belongs to neither side."""
-    spread = np.ones((5, 5) if sensor.window else (3, 3), np.uint8)
+    spread = np.ones((7, 7) if sensor.swelling > 0.008 else (5, 5) if sensor.window else (3, 3), np.uint8)
     nearest_m = cv2.erode(np.where(labels > 0, true_m, np.float32(99)), spread)
-    slack_m = 0.12 + 2 * np.hypot(sensor.deviation, sensor.ripples_m) * true_m.clip(0, 7) ** 2
+    slack_m = (
+        0.12
+        + 2 * np.linalg.norm([sensor.deviation, sensor.ripples_m, sensor.disparity_step / 4]) * true_m.clip(0, 7) ** 2
+    )
     as_true = ~(np.abs(reading_m - true_m) > slack_m)
     grown = ~as_true & (np.abs(reading_m - nearest_m) < 0.15)
     return np.where(grown & (labels == 0), cv2.dilate(labels, spread), labels * (as_true | grown))

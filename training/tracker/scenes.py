@@ -19,7 +19,7 @@ from ergodepth.core.postures import POSTURES
 from ergodepth.simulate import furniture, stage, workplace
 from ergodepth.simulate.clothing import Person, dress, sample_body
 from ergodepth.simulate.movement import joints_of
-from ergodepth.simulate.poses import posture_of, sample_arms, sample_pose, settled
+from ergodepth.simulate.poses import FEET, posture_of, sample_arms, sample_pose, settled
 from ergodepth.simulate.props import box, placed, touches
 from ergodepth.simulate.workplace import Work
 from ergodepth.tracking.keypoints import keypoints_of
@@ -30,9 +30,11 @@ from training.tracker.rooms import Still, read_stills
 
 KINDS = {"worker": 0.785, "real_person": 0.035, "real_bystander": 0.003, "real_room": 0.112, "room": 0.065}
 SHARES = {"stand": 0.24, "bend": 0.11, "squat": 0.075, "kneel": 0.065, "crawl": 0.07, "sit": 0.12, "lie": 0.14}
-SHARES |= {"captured": 0.12, "between": 0.06}
+SHARES |= {"captured": 0.1, "between": 0.05, "stool": 0.03}
 BETWEEN = ["stand squat", "bend squat", "stand sit", "kneel crawl", "crawl lie", "sit lie", "stand bend", "squat kneel"]
 PICTURES_PER_PERSON = 10
+STEEP_SHARE, STEEP_DEG = 0.22, (38, 84)
+"""In simulated rooms, the camera so often looks down by an angle in this range."""
 _UNTURNED = np.eye(3)
 
 
@@ -142,6 +144,8 @@ class SceneGenerator:
             # Nobody holds a pose just as it was meant, and some hold poses that nobody thought of.
             rotvecs = within_limits(pose.rotvecs + rng.normal(0, 0.07, (24, 3)) * np.where(_IS_ARM, 5, 1))
             return Work(settled(rotvecs, (), rest_m), kind)
+        if kind == "stool":
+            return self._on_stool(rest_m)
         if kind == "captured":
             rotvecs = self._pick(self._material.captured).copy()
             free = Stance(neck=(rng.normal(5, 13), rng.normal(0, 14), 0), arms=sample_arms(rng)).rotvecs()
@@ -152,6 +156,16 @@ class SceneGenerator:
             rotvecs = slerp(start, end, rng.uniform(0.2, 0.8))
         pose = settled(rotvecs, (), rest_m)
         return Work(pose, posture_of(joints_of(pose, rest_m)))
+
+    def _on_stool(self, rest_m: np.ndarray) -> Work:
+        """Perched with the feet on the floor, or sitting high with the feet off it."""
+        rng = self._rng
+        while not workplace.seat_height_m(work := Work(sample_pose("sit", rest_m, rng), "sit"), rest_m):
+            pass
+        if rng.random() < 0.55:
+            return workplace.raised(work, rng.uniform(0.1, 0.38))
+        rotvecs = slerp(work.pose.rotvecs, sample_pose("stand", rest_m, rng).rotvecs, rng.uniform(0.2, 0.5))
+        return Work(settled(rotvecs, FEET, rest_m), "sit")
 
     def _with_things(self, work: Work, rest_m: np.ndarray) -> Work:
         rng, probability = self._rng, self._rng.random()
@@ -211,11 +225,17 @@ class SceneGenerator:
             eye_m[1:] = rng.uniform(work.worktop_m + 0.1, 2.5), max(0.75 * eye_m[2], 1.2)
         elif work.posture in ("lie", "crawl") and rng.random() < 0.4:  # From near and low, where they show worst.
             eye_m[1:] = keypoints_m[:, 1].max() + rng.uniform(0, 0.9), keypoints_m[:, 2].max() + rng.uniform(0.8, 2.2)
+        if rng.random() < STEEP_SHARE:
+            eye_m = self._steep_eye_m(_middle_m(keypoints_m), keypoints_m[:, 1].max() + 0.6)
         fixtures = work.fixtures[~touches(work.fixtures, eye_m[None], 0.1)]
         return work, keypoints_m, self._furnished(eye_m, _middle_m(keypoints_m), keypoints_m, fixtures)
 
     def _eye_m(self, least_m: float) -> np.ndarray:
         return np.array([0, self._rng.triangular(0.45, 1.1, 2.7), max(self._rng.triangular(1.0, 2.5, 6.2), least_m)])
+
+    def _steep_eye_m(self, centre_m: np.ndarray, least_height_m: float) -> np.ndarray:
+        rise_m = max(self._rng.triangular(2.2, 2.9, 4.8), least_height_m) - centre_m[1]
+        return centre_m + np.array([0, rise_m, rise_m / np.tan(np.radians(self._rng.uniform(*STEEP_DEG)))])
 
     def _furnished(self, eye_m, centre_m, keep_clear_m, fixtures, loose=(), floorless=0.05) -> Window:
         """A window on walls and furniture about the origin, from the +Z side.
@@ -259,8 +279,9 @@ class SceneGenerator:
         )
         piece = placed(piece, turn(Y, u(0, 360)), (u(-0.3, 0.3), 0, u(-0.3, 0.3)))
         centre_m, moved = UP * u(0.2, 1.0), rng.random() < 0.65
+        eye_m = self._steep_eye_m(centre_m, 2.4) if rng.random() < STEEP_SHARE else self._eye_m(1.2)
         window = self._furnished(
-            self._eye_m(1.2), centre_m, centre_m[None] - (0, 0, 0.4), piece[: 0 if moved else None], [piece] * moved
+            eye_m, centre_m, centre_m[None] - (0, 0, 0.4), piece[: 0 if moved else None], [piece] * moved
         )
         return window.picture()
 
