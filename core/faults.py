@@ -1,4 +1,4 @@
-"""Signs that a recording describes its camera wrongly. With one, there is no verdict."""
+"""Signs that a camera is described wrongly, or cannot see the work. With one, there is no verdict."""
 
 from dataclasses import dataclass
 
@@ -21,6 +21,10 @@ _TEXTS = {
         "The person does not stand against the recorded gravity, so there is no verdict. The accelerometer's sign or "
         "axes are probably wrong: leave it out with --ignore-gravity."
     ),
+    "steep": _(
+        "The camera looks down on the person too steeply to see their posture, so there is no verdict. Mount it lower "
+        "or further away, so that it looks down by 45° or less."
+    ),
 }
 
 
@@ -29,7 +33,7 @@ class CameraFault:
     """One thing about the camera that the people in its pictures contradict."""
 
     cause: str
-    """The likeliest: ``unit``, ``focal`` or ``gravity``."""
+    """The likeliest: ``unit``, ``focal``, ``gravity`` or ``steep``."""
     stature_m: float = USUAL_STATURE_M
     """How tall the person comes out."""
 

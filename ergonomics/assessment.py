@@ -242,7 +242,9 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
         tracked[frames] &= sources[:, J.PELVIS] != Source.MISSING
         marked[:, frames] = [sources[:, joints].max(1) >= Source.TEMPLATE for joints in PARTS.values()]
     scored, duration_s = tracked & ~conditions.excluded, frame_durations(time_s)
-    support = spilled(support_of(time_s, geometry, angles.hand_height_m, postures), len(time_s))
+    support = spilled(
+        support_of(time_s, geometry, angles.hand_height_m, motion.posture == "sit", postures), len(time_s)
+    )
     seen = observation_of(time_s, angles, geometry, support, conditions.each(rests_arms), settings)
     measured = assembled(len(time_s), ((frames, seen.values(frames)) for frames, _ in blocks(time_s)))
     measured |= spilled(muscle_use(time_s, seen, conditions.excluded), len(time_s))

@@ -1,8 +1,13 @@
-"""What carries the body: feet, knees, a seat or the floor. It goes by geometry alone, never by a class's name."""
+"""What carries the body: feet, knees, a seat or the floor.
+
+It goes by geometry, so that a class which the user has taught changes nothing. Only a high stool needs more: someone
+who perches on one is posed much as if standing, and it takes the seat in the depth to tell.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import binary_opening
 
 from ..core.arrays import Bools, Floats
 from .angles import Geometry
@@ -19,6 +24,8 @@ _UPRIGHT_DEG, _SEAT_M = 15.0, (0.2, 0.33)
 _KNEE_DOWN_M, _KNEE_OVER_ANKLE_M = 0.16, 0.12
 """The knee's centre is 6 cm up when kneeling, and over 20 cm in the deepest squat."""
 _HAND_DOWN_M = 0.16
+_STOOL_M, _STOOL_S = 0.62, 1.0
+"""Hips on a stool are at least this high. Someone who sits down on a chair passes that height in less than this."""
 _SETTLED_S, _STAYS_M = 0.5, 0.1
 _M_PER_DEG = 0.008
 _PLAIN_M = 1.0
@@ -49,8 +56,10 @@ class Support:
         return self.lying | self.on_all_fours
 
 
-def support_of(time_s: Floats, geometry: Geometry, hand_height_m: Floats, stated: dict[str, Bools]) -> Support:
-    """``stated`` has the frames that the assessor gives to each posture."""
+def support_of(
+    time_s: Floats, geometry: Geometry, hand_height_m: Floats, sits: Bools, stated: dict[str, Bools]
+) -> Support:
+    """The tracker finds that someone ``sits``. ``stated`` has the frames that the assessor gives to each posture."""
     hips_m, lean_deg = geometry.hips_height_m, geometry.lean_deg
     knee_m, ankle_m = geometry.knee_height_m.min(0), geometry.ankle_height_m.min(0)
     thighs_level_m = _THIGH_DROP_M - (hips_m - knee_m)
@@ -60,6 +69,7 @@ def support_of(time_s: Floats, geometry: Geometry, hand_height_m: Floats, stated
     sitting_m = np.maximum(np.maximum(geometry.feet_ahead_m - _FEET_AHEAD_M, perched_m), _SEAT_M[0] - hips_m)
     seated_m = np.nan_to_num(np.maximum(np.minimum(sitting_m, thighs_level_m), lying_m), nan=-_PLAIN_M)
     stays = _stays_seated(time_s, seated_m > 0, np.vstack([geometry.ground_m, hips_m]))
+    stays |= binary_opening(sits & (hips_m > _STOOL_M), np.ones(frames_in(time_s, _STOOL_S), np.bool_))
     seated_m = np.where(stays, np.maximum(seated_m, _STAYS_M), seated_m)
     kneeling_m = np.nan_to_num(np.maximum(_KNEE_DOWN_M - knee_m, _KNEE_OVER_ANKLE_M - knee_m + ankle_m), nan=-_PLAIN_M)
     lying = lying_m > 0

@@ -68,7 +68,7 @@ class Estimate:
     outside_share: float
     """The share of the keypoints that lie beyond a side of the picture."""
     noise_m: float
-    """Of the depth, at the person's distance."""
+    """Of the depth, at the person's distance. Smoothing or coarse steps count in its place if they err more."""
     ground_m: float = 0.0
     """The height over the floor of what the person stands on."""
 
@@ -116,7 +116,7 @@ def estimate_of(
         had_moved=match.had_moved,
         activity=detection.activity(earlier) if earlier else 1.0,
         outside_share=np.count_nonzero(outside) / len(columns),
-        noise_m=detection.noise_m,
+        noise_m=segmented.error_m(detection.view.distance_m),
         ground_m=match.ground_m,
     )
     return estimate, pixels

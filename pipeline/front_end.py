@@ -92,7 +92,14 @@ class FrontEnd:
         """Return everyone so far."""
         overflowed, forgot_someone = self._tracks.overflowed, self.identities.forgot_someone
         return People(
-            self.settings, self._bodies, self.frames, self.identities, self.setup.faults, overflowed, forgot_someone
+            self.settings,
+            self._bodies,
+            self.frames,
+            self.identities,
+            self.setup.faults,
+            overflowed,
+            forgot_someone,
+            self.setup.meter.quality,
         )
 
     def choose_person(self, column: int, row: int, patience_s: float = FRONT_END.click_s) -> None:
@@ -154,7 +161,7 @@ class FrontEnd:
             tracks.enter_new_room(time_s)
             if self._backtracker:
                 self._backtracker.forget_frames()
-        segmented = room.segment(depth_m, time_s, people_m)
+        segmented = replace(room.segment(depth_m, time_s, people_m), **vars(setup.meter.quality))
         tracks.step(segmented, room.floor, time_s)
         self._answer_click(segmented, room.floor)
         matches = tracks.matches

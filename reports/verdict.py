@@ -29,6 +29,7 @@ _FAULTS = {
         "The person does not stand against the recorded gravity. The accelerometer's sign or axes are "
         "probably wrong (--ignore-gravity)."
     ),
+    "steep": _("The camera looks down on the person too steeply to see their posture."),
 }
 
 
@@ -59,6 +60,8 @@ def verdict_of(result: Result, *, with_load: bool = True) -> Verdict:
     if faults := result.motion.faults:
         causes = tuple(_FAULTS[each.cause](stature=f"{each.stature_m:.1f}") for each in faults)
         action = _("The camera seems wrongly described. Correct that, and analyse the recording again.")
+        if all(each.cause == "steep" for each in faults):
+            action = _("Record the work again, from a camera that looks down by 45° or less.")
         return Verdict(None, UNDETERMINED_LABEL, action, causes)
     if findings.infeasible:
         action = _("This body cannot do this work from where it stands. The scores are those of the nearest pose.")

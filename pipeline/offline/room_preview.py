@@ -1,6 +1,6 @@
 """Looking ahead in a recording, to see its room without the people."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from ...core.arrays import Floats
 from ...core.camera import DepthFrame
 from ...tracking.checks.camera_setup import RoomPreview
 from ...tracking.scene.background import EmptyRoom
-from ...tracking.scene.frame import working_depth_m, working_step
+from ...tracking.scene.frame import working_step
 from ...tracking.scene.noise import noise_between
+from ...tracking.scene.quality import QualityMeter
 from ...tracking.scene.room import sampled_room
 from ...tracking.scene.steadying import FromOnePlace
 
@@ -48,12 +49,12 @@ def preview_of(recording: Recording, origin_s: float, ahead_s: float = PREVIEW.a
         count, previewed_s = PREVIEW.samples if frame.time_s - previewed_s > PREVIEW.carried_s else 1, frame.time_s
         span_s = np.add([-_ROUNDING_S, ahead_s + _ROUNDING_S], origin_s + frame.time_s)
         first, stop = np.searchsorted(recording.time_s, span_s)
-        lens = recording.intrinsics.every(step)
-        seen = FromOnePlace(frame, working_depth_m(frame, step), lens)
+        lens, meter = recording.intrinsics.every(step), QualityMeter(recording.intrinsics)
+        seen = FromOnePlace(frame, meter.working_m(frame), lens)
 
         def depth_m(index: int) -> Floats:
             later = recording.frame(int(index))
-            return seen.depth_m(later, working_depth_m(later, step))
+            return seen.depth_m(later, meter.working_m(replace(later, time_s=frame.time_s)))
 
         indices = np.unique(np.linspace(first, stop - 1, count).astype(int))
         noises = [

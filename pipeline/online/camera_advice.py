@@ -1,4 +1,4 @@
-"""Whether the camera is well placed: the floor found, the whole body in view, and a fair distance."""
+"""Whether the camera is well placed: the floor found, the whole body in view, a fair distance and good depth."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,6 +44,7 @@ _BAD = {
     ),
     "wrong_focal": _("People come out {metres:.1f} m tall. Check the focal length (--intrinsics), and the depth unit."),
     "wrong_gravity": _("The person does not stand against the accelerometer's gravity. Pass --ignore-gravity."),
+    "wrong_steep": _("The camera looks down too steeply. Mount it lower or further away, at 45° or less."),
     "nobody": _("Nobody is in view. Have someone go through the work in front of the camera."),
     "head_cut": _("The head is out of the picture. Tilt the camera up, or move it back."),
     "feet_cut": _("The feet are out of the picture. Tilt the camera down, or move it back."),
@@ -62,6 +63,8 @@ class PlacementCheck:
     """What was found, such as ``floor_found`` or ``head_cut``."""
     metres: float = 0.0
     """The camera's height, or the person's distance or stature, where the check is about one."""
+    remark: Text | None = None
+    """What the depth's own measure says, for ``smoothed`` and ``coarse``."""
 
     @property
     def ok(self) -> bool:
@@ -71,11 +74,12 @@ class PlacementCheck:
     @property
     def text(self) -> Text:
         """The finding and what to do about it, as the commands and the window say it."""
-        return (_GOOD | _BAD)[self.key](metres=self.metres, nearest_m=ADVICE.nearest_m, farthest_m=ADVICE.farthest_m)
+        limits_m = {"nearest_m": ADVICE.nearest_m, "farthest_m": ADVICE.farthest_m}
+        return self.remark or (_GOOD | _BAD)[self.key](metres=self.metres, **limits_m)
 
 
 def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsics) -> tuple[PlacementCheck, ...]:
-    """Return findings on the floor, the body and the distance.
+    """Return findings on the floor, the body, the distance and the depth itself.
 
     Args:
         observations: Of a stretch of frames, the oldest first.
@@ -91,9 +95,10 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
         if last.floor_seen
         else PlacementCheck("no_floor")
     )
+    depth = [PlacementCheck(key, remark=remark) for key, remark in last.quality.remarks.items()]
     present = [each for each in observations if (each.sources == Source.MEASURED).any()]
     if len(present) < ADVICE.often_share * len(observations):
-        return floor, PlacementCheck("nobody")
+        return floor, PlacementCheck("nobody"), *depth
     transforms = np.stack([each.world_from_camera for each in present])
     joints_m = (np.stack([each.joints_m for each in present]) - transforms[:, None, :3, 3]) @ transforms[:, :3, :3]
     hidden = np.stack([each.sources != Source.MEASURED for each in present])
@@ -105,6 +110,7 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
         floor,
         *map(PlacementCheck, _body_faults(joints_m, hidden, intrinsics) or ["whole_body"]),
         PlacementCheck(distance, distance_m),
+        *depth,
     )
 
 

@@ -14,6 +14,7 @@ from ...core.faults import CameraFault
 from ...posture.model import FEATURE_SIZES
 from ...posture.silhouette import SILHOUETTE_SHAPE
 from ...tracking.scene.floor import Floor
+from ...tracking.scene.quality import DepthQuality
 from ...tracking.temporal.joint_errors import confidence
 from ..estimate import Estimate, PersonPixels, features_of
 from ..frame_log import in_world
@@ -32,6 +33,7 @@ class Observation:
     _seen: tuple[Estimate, PersonPixels] | None
     _intrinsics: Intrinsics
     _sway: Floats | None = None
+    quality: DepthQuality = DepthQuality()  # noqa: RUF009
     others: tuple["Observation", ...] = ()
     """Everyone else in the picture."""
 

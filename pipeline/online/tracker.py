@@ -158,5 +158,14 @@ class Tracker:
     ) -> Observation:
         posture, setup = str(self._front_end.frames.postures[record["posture"]]), self._setup
         return Observation(
-            time_s, posture, body, setup.faults, record, setup.floor, found, self._intrinsics, setup.sway
+            time_s,
+            posture,
+            body,
+            setup.faults,
+            record,
+            setup.floor,
+            found,
+            self._intrinsics,
+            setup.sway,
+            setup.meter.quality,
         )

@@ -8,6 +8,8 @@ import numpy as np
 from ...body.files.models import default_body
 from ...body.raster import rasterize
 from ...core.camera import DepthFrame, Intrinsics
+from ...tracking.scene.alignment import redrawn_m
+from ...tracking.scene.quality import QUALITY, evened_m
 from ..settings import TrackSettings
 from .observation import Observation
 from .tracker import Tracker
@@ -37,5 +39,6 @@ def warm_up(settings: TrackSettings) -> Observation:
         for index, image_m in enumerate(images_m)
     ]
     tracker.motion()
+    redrawn_m(evened_m(person_m, _LENS, QUALITY.coarse_per_m), _LENS, np.eye(4))  # For a poor or a moving camera.
     gc.collect()  # Compiling leaves much garbage, and collecting it later would cost a frame.
     return observations[5]

@@ -14,12 +14,14 @@ from ..network.detection import Detection
 from ..network.joint_network import JointNetwork
 from ..scene.background import EmptyRoom
 from ..scene.floor import UPRIGHT, Floor
-from ..scene.frame import SegmentedFrame, working_depth_m, working_step
+from ..scene.frame import SegmentedFrame, working_step
+from ..scene.quality import QualityMeter
 from ..scene.room import Room
 from ..scene.steadying import Steadier
 from .floor_check import FloorCheck
 from .mounting_check import MountingCheck
 from .scale_check import ScaleCheck
+from .steepness_check import SteepnessCheck
 
 RoomPreview = Callable[[DepthFrame], EmptyRoom]
 """Looks ahead from a frame, and gives the background at the working resolution."""
@@ -71,6 +73,7 @@ class CameraSetup:
         self._background_m = None if background_m is None else background_m[:: self.stride_px, :: self.stride_px]
         self.network = JointNetwork()
         self._scale_check = ScaleCheck(self.network, intrinsics, self._background_m)
+        self._steepness_check, self.meter = SteepnessCheck(), QualityMeter(intrinsics)
         self.room: Room | None = None
         """Lasts until the camera is moved, or its background is to be learned again."""
         self.floor = Floor.unseen(UPRIGHT, up_known=False)
@@ -85,6 +88,8 @@ class CameraSetup:
     @property
     def faults(self) -> tuple[CameraFault, ...]:
         """What seems wrong, so far, in the description of the camera."""
+        if steep := self._steepness_check.fault:  # From above, sizes and mountings cannot be judged either.
+            return (steep,)
         return tuple(filter(None, (self._scale_check.fault, CameraFault("gravity") if self._gravity_wrong else None)))
 
     def relearn_background(self) -> None:
@@ -102,7 +107,7 @@ class CameraSetup:
         The room is a new one at first, when the camera has taken a new place, and when one was asked for. The (3,)
         centres ``people_m`` are of people, who are no part of the room.
         """
-        depth_m, steadier = working_depth_m(frame, self.stride_px), self._steadier
+        depth_m, steadier = self.meter.working_m(frame), self._steadier
         followed = self.room is not None and not self.room.camera_moved
         if (
             self.room
@@ -132,6 +137,7 @@ class CameraSetup:
         self._mounting_check = MountingCheck(self.network, frame.time_s)
         if earlier := self._earlier:
             self._mount(room, earlier.floor)
+            room.gravity = earlier.gravity
             room.set_floor(replace(earlier.floor, guides_network=False), earlier.feet_m)
             self._earlier = None
         elif self._anyone_seen:  # A bump seldom turns a camera over.
@@ -161,6 +167,8 @@ class CameraSetup:
             )
         self.floor = self._floor_check.best_floor()
         self._scale_check.step(frame, segmented, room.floor, None if overruled else person)
+        if person and reference and not overruled:
+            self._steepness_check.step(room, reference.segmented, person, time_s)
         return overruled
 
     def _mount(self, room: Room, floor: Floor) -> bool:

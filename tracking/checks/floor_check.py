@@ -2,6 +2,7 @@
 
 The widest level plane may be a bench, a bed, or a glossy floor that reads too far. The network believes any floor that
 it is given, so the check runs the network with the floor withheld. With no floor in view, it is where the feet are.
+A floor that slopes against both the walls and people who stand straight is a ramp.
 """
 
 from collections import deque
@@ -19,6 +20,7 @@ from ..network.joint_network import JointNetwork
 from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
 from ..scene.ground import sole_m
+from ..scene.planes import PLANES
 from ..scene.room import Room
 
 
@@ -66,6 +68,8 @@ class FloorCheckParameters:
     """An inferred floor guides the network only if the feet err by more than this, and so are hidden. Chosen."""
     update_frames: int = 8
     """A floor that depends on the stance is updated once in this many frames. Chosen."""
+    plumb_weight: float = 4.0
+    """The walls are compared with the floor once this many clear frames of standing straight were seen. Chosen."""
     unsure_tilt_noise_per_m: float = 0.0038
     """At this noise a plane's tilt is as unsure as a standing person's. Chosen: a real RealSense's was 7° off."""
     least_tilt_noise_per_m: float = 0.0019
@@ -128,7 +132,7 @@ class FloorCheck:
         self._room, self._network = room, network
         self._checks: deque[tuple[Floats, float, float]] = deque(maxlen=FLOOR_CHECK.kept_checks)
         """Where the sole was, its error, and the probability of standing."""
-        self._accepted, self._attempts, self._due_s = False, 0, -np.inf
+        self._accepted, self._plumbed, self._attempts, self._due_s = False, False, 0, -np.inf
         self._stance, self._noise = _Stance(), 0.0
         self._tilted, self._tilted_from, self._tilted_at_frame = room.floor, room.floor, -FLOOR_CHECK.update_frames
 
@@ -151,7 +155,10 @@ class FloorCheck:
         if floor.plane is None:
             if confirmed and (stance.frames <= p.guiding_frames or stance.frames % p.update_frames == 0):
                 self._infer()
+                return self._find_beneath()
             return False
+        if self._accepted and not self._plumbed and np.linalg.norm(stance.up_sum) > p.plumb_weight:
+            return self._plumb()
         if self._accepted or time_s < self._due_s:
             return False
         unguided = self._network.detect_centred(
@@ -207,6 +214,26 @@ class FloorCheck:
             self._stance = _Stance()
             return True
         return False
+
+    def _plumb(self) -> bool:
+        """Take up from the walls, if people stand more as they do than square to the floor. Return whether it was."""
+        self._plumbed, room, stance = True, self._room, self._stance
+        if (up := room.plumb()) is None or stance.up_sum @ up < stance.up_sum @ room.floor.up:
+            return False
+        room.set_up(up, stance.sole_m)
+        return True
+
+    def _find_beneath(self) -> bool:
+        """Under a ceiling camera the floor passes for a wall, until someone stands on it. Return whether one has."""
+        room, stance = self._room, self._stance
+        if room.floor.up_known or np.linalg.norm(stance.up_sum) < 1 or not (facing := room.facing_plane):
+            return False
+        agrees = facing.up @ room.floor.up > np.cos(np.radians(PLANES.assumed_up_deg))
+        if not agrees or abs(facing.height_m(stance.sole_m)) > FLOOR_CHECK.worktop_m:
+            return False
+        room.set_floor(facing, stance.sole_m)
+        room.keep_mounting(facing.up)
+        return True
 
     def _infer(self) -> None:
         """Set the floor from the stance: people stand upright, and on the floor."""

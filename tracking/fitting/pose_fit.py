@@ -109,7 +109,7 @@ def fit_pose(body: ShapedBody, segmented: SegmentedFrame, floor: Floor, detectio
     points_m = segmented.points_m(detection.pixels[::step]).astype(np.float32)
     parts = np.ascontiguousarray(detection.parts[::step])
     weight = FIT.reading_weight_per_m2 * detection.seen_m2 / max(len(points_m), 1)
-    weight /= 1 + (detection.noise_m / FIT.half_weight_noise_m) ** FIT.noise_power
+    weight /= 1 + (segmented.error_m(detection.view.distance_m) / FIT.half_weight_noise_m) ** FIT.noise_power
     for _ in range(FIT.depth_steps):
         pulls = samples.pulling_rows(*forward_kinematics(rotvecs, rest_m, pelvis_m), points_m, parts, weight)
         rotvecs, pelvis_m = solve_rows(

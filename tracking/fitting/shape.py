@@ -1,5 +1,6 @@
 """The person's build. It is estimated over their first seconds in view, then held so that bones keep their length."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,6 +10,7 @@ import numpy as np
 
 from ...body.model import COMPONENTS, BodyModel, ShapedBody
 from ...core.arrays import Floats, Ints
+from ...core.faults import USUAL_STATURE_M
 from ...core.joints import Joint as J
 from ..network.detection import Detection
 
@@ -45,6 +47,14 @@ class ShapeParameters:
     """The log odds of a man rise by this with stature. Derived: women are 1.62 m and men 1.75 m, each +-0.07."""
     even_stature_m: float = 1.685
     """At this stature a man is as likely as a woman. Derived from the same statures."""
+    stature_spread_m: float = 0.095
+    """The deviation of adults' statures. Derived from the same statures."""
+    usual_log_bmi: float = 3.18
+    """Adults' mean logarithm of the body mass index. Chosen: the index is 24."""
+    log_bmi_spread: float = 0.15
+    """Its deviation. Chosen."""
+    girth_m: float = 0.25
+    """An error in a body's thickness changes that logarithm by the error over this. Chosen."""
 
 
 SHAPE = ShapeParameters()
@@ -105,6 +115,16 @@ def body_of_stature(model: BodyModel, stature_m: float) -> ShapedBody:
     return model.shaped(slopes[_STATURE] * (stature_m - mean[_STATURE]) / (slopes[_STATURE] @ slopes[_STATURE]))
 
 
+def _towards_the_usual(measures: Floats, doubt_m: float) -> Floats:
+    """Smoothing errs the same way in every frame, so no average removes it. Weigh it against the population."""
+    p, drawn = SHAPE, measures.copy()
+    kept = p.stature_spread_m**2 / (p.stature_spread_m**2 + doubt_m**2)
+    drawn[: _STATURE + 1] *= 1 + (1 - kept) * (USUAL_STATURE_M / measures[_STATURE] - 1)
+    kept = p.log_bmi_spread**2 / (p.log_bmi_spread**2 + (doubt_m / p.girth_m) ** 2)
+    drawn[-1] += (1 - kept) * (p.usual_log_bmi - measures[-1])
+    return drawn
+
+
 class ShapeEstimator:
     """Fits a body to the weighted mean of the detections' bone lengths, statures and body mass indices.
 
@@ -121,6 +141,7 @@ class ShapeEstimator:
         self._weights = np.full(len(_SIGMAS), 1e-9)
         self._sums = self._weights * linearised(models["female"], _TRACKED)[0]
         self._male_sum, self._detections, self._refit_weight = 0.0, 0, 0.0
+        self._doubt_sum_m = 0.0
 
     @cached_property
     def body(self) -> ShapedBody:
@@ -151,6 +172,7 @@ class ShapeEstimator:
         measures = _measures(detection.keypoints_m, detection.stature_m, detection.log_bmi)
         self._sums, self._weights = self._sums + weights * measures, self._weights + weights
         self._male_sum += weights[_STATURE] * detection.male_probability
+        self._doubt_sum_m += weights[_STATURE] * (detection.blur_m and math.hypot(detection.blur_m, detection.noise_m))
         self._detections += 1
         if self.held:
             return
@@ -161,7 +183,7 @@ class ShapeEstimator:
             vars(self).pop("body", None)
 
     def _fitted(self) -> tuple[str, Floats]:
-        measures = self._sums / self._weights
+        measures = _towards_the_usual(self._sums / self._weights, self._doubt_sum_m / self.weight)
         # The network sees everyone at one size, so stature is separate evidence of sex.
         male_log_odds = SHAPE.male_build_log_odds * (self._male_sum / self.weight - 0.5)
         male_log_odds += SHAPE.male_log_odds_per_m * (measures[_STATURE] - SHAPE.even_stature_m)

@@ -93,6 +93,8 @@ class Detection:
     """(48, 48) that each cell is on something in the person's hands."""
     cell_pixels: Ints
     """(48, 48) the flat index of each cell's reading; -1 where none is near the person."""
+    blur_m: float = 0.0
+    """The width of edges at the person's distance, if the depth is smoothed."""
     reused: bool = False
     """Whether the network ran on the frame before, and not on this one."""
 
@@ -150,6 +152,12 @@ class Detection:
     def probability_of(self, *postures: str) -> float:
         """Return the probability that the posture is any of the named ``postures``."""
         return float(sum(self.probabilities[POSTURES.index(name)] for name in postures))
+
+    def seated(self) -> "Detection":
+        """Return this detection for someone on a seat, who therefore does not stand, bend or squat."""
+        probabilities = np.where(np.isin(POSTURES, ("stand", "bend", "squat")), 0, self.probabilities)
+        probabilities[POSTURES.index("sit")] += 1 - probabilities.sum()
+        return replace(self, probabilities=probabilities)
 
     def swapped(self) -> "Detection":
         """Return this detection with left and right exchanged."""

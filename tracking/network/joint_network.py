@@ -1,11 +1,12 @@
 """Running the joint network on one view of a frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from ...body.aiming import unit
 from ...core.arrays import Floats
 from ...core.faults import USUAL_STATURE_M
 from ...core.joints import Joint
@@ -37,6 +38,10 @@ class NetworkParameters:
     """The view's stature is at most this much over the usual one. Chosen."""
     facing_camera_log_odds: float = 2.0
     """In wavy depth, the prior that a worker faces the camera. Chosen."""
+    ankle_spread_m: float = 0.12
+    """A standing person's ankle is usually this far ahead of the hip, or behind it. Chosen."""
+    knee_spread_m: float = 0.05
+    """Their knee is usually this far from the line between the two. Chosen: it is a bend of 14 degrees."""
 
 
 NETWORK = NetworkParameters()
@@ -115,7 +120,10 @@ class JointNetwork:
             facing_log_odds=abs(backwards),
             load_log_odds=load_log_odds,
             cell_pixels=cell_pixels,
+            blur_m=segmented.smoothing * view.distance_m,
         )
+        if segmented.step_per_m:
+            detection = _with_likely_legs(detection, floor.up, segmented.error_m(view.distance_m))
         return detection.swapped() if flipped != (backwards > 0) else detection
 
     def detect_mirrored(self, segmented: SegmentedFrame, floor: Floor, detection: Detection) -> Detection:
@@ -153,6 +161,24 @@ class JointNetwork:
                 break
             centre_m = detection.centre_m
         return detection
+
+
+def _with_likely_legs(detection: Detection, up: Floats, doubt_m: float) -> Detection:
+    """Weigh the distances of a standing person's knees and feet against where they usually are.
+
+    In coarse depth, the whole shank can fall one step behind the thigh, in every frame alike.
+    """
+    keypoints_m, standing = detection.keypoints_m.copy(), detection.probability_of("stand")
+    away = unit(detection.view.axes[2] - up * (detection.view.axes[2] @ up))
+    hips_m = keypoints_m[[Joint.LEFT_HIP, Joint.RIGHT_HIP]]
+    knees, ankles, feet = ([joint, joint + 1] for joint in (Joint.LEFT_KNEE, Joint.LEFT_ANKLE, Joint.LEFT_FOOT))
+
+    def back_m(off_m: Floats, usual_m: float) -> Floats:
+        return np.outer(off_m @ away, away) * standing * doubt_m**2 / (doubt_m**2 + usual_m**2)
+
+    keypoints_m[[ankles, feet], :] -= back_m(keypoints_m[ankles] - hips_m, NETWORK.ankle_spread_m)
+    keypoints_m[knees] -= back_m(keypoints_m[knees] - (hips_m + keypoints_m[ankles]) / 2, NETWORK.knee_spread_m)
+    return replace(detection, keypoints_m=keypoints_m)
 
 
 def _backwards_log_odds(keypoints: Floats, network_log_odds: float, noise: float) -> float:

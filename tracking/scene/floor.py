@@ -71,7 +71,8 @@ class Floor:
     def world_from_camera(self) -> Floats:
         """(4, 4). The world's origin is beneath the camera, which looks along -Z."""
         back = self.up * self.up[2] - (0.0, 0.0, 1.0)
-        back /= np.linalg.norm(back)
+        back = back if back.any() else -UPRIGHT  # A camera that looks straight down has its top ahead.
+        back = back / np.linalg.norm(back)
         transform = np.eye(4)
         transform[:3, :3], transform[1, 3] = (np.cross(self.up, back), self.up, back), self.camera_height_m
         return transform

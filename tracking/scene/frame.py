@@ -32,8 +32,16 @@ class SegmentedFrame:
     intrinsics: Intrinsics
     noise: float = 0.0
     """Standard deviation of inverse depth, in 1 / metres."""
+    smoothing: float = 0.0
+    """The width of edges, as an angle, if the depth is smoothed."""
+    step_per_m: float = 0.0
+    """Of inverse depth, if its steps were coarse."""
     terrain: Terrain | None = None
     """What there is to stand on in the room; None while no floor is seen."""
+
+    def error_m(self, distance_m: float) -> float:
+        """Return how far a reading at ``distance_m`` errs, by the worst of noise, steps and smoothing."""
+        return max(max(self.noise, self.step_per_m / 12**0.5) * distance_m**2, self.smoothing * distance_m / 2)
 
     def points_m(self, pixels: Ints) -> Floats:
         """Return the (n, 3) camera-frame points of ``pixels``, which are (n,) flat indices."""

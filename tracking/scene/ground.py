@@ -1,12 +1,13 @@
-"""What a person stands on: the floor, or a platform, a step or a ramp that lies above or below it."""
+"""What a person stands on: the floor, or a platform, a step or a ramp above or below it. And their seat."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from ...body.aiming import unit
 from ...body.contact import RADII_M
 from ...core.arrays import Floats
-from ...core.joints import JOINT_COUNT
+from ...core.joints import JOINT_COUNT, Joint
 from .floor import Floor
 
 
@@ -36,11 +37,24 @@ class GroundParameters:
     """And only if their feet have a smaller error than this. Chosen."""
     lowest_share: float = 0.01
     """The soles are no higher than this quantile of the person's readings. Chosen."""
+    seat_m: float = 0.16
+    """A seat is looked for this far round the pelvis. Chosen."""
+    seat_centre_m: float = 0.08
+    """The middle of what is found must be this near. Chosen, so that a table beside the hips is no seat."""
+    seated_thigh_deg: float = 25.0
+    """On a seat, both thighs are further than this from plumb. Chosen."""
+    least_drop_m: float = 0.04
+    """A seat lies at least this far beneath the pelvis. Chosen: 0.15 is usual."""
+    most_drop_m: float = 0.26
+    """And at most this far. Chosen."""
+    lowest_seat_m: float = 0.28
+    """A seat is at least this high. Chosen."""
     step_s: float = 0.15
     """Offline, the ground's height is smoothed over about this long. Chosen."""
 
 
 GROUND = GroundParameters()
+_HIPS, _KNEES = [Joint.LEFT_HIP, Joint.RIGHT_HIP], [Joint.LEFT_KNEE, Joint.RIGHT_KNEE]
 
 
 def sole_m(keypoints_m: Floats, up: Floats) -> Floats:
@@ -78,6 +92,18 @@ class Terrain:
             return None
         height_m = level_m + float(floor.height_m(sole_m))
         return height_m * (abs(height_m) > p.floor_m + p.floor_noise_m2 * self.noise)
+
+    def has_seat(self, keypoints_m: Floats, ground: Floor) -> bool:
+        """Return whether a body with (26, 3) ``keypoints_m`` rests its hips on a surface above the ``ground``."""
+        p, pelvis_m, thighs_m = GROUND, keypoints_m[Joint.PELVIS], keypoints_m[_HIPS] - keypoints_m[_KNEES]
+        if (unit(thighs_m) @ ground.up).max() > np.cos(np.radians(p.seated_thigh_deg)):
+            return False
+        drops_m = (pelvis_m - self.points_m) @ ground.up
+        most_m = min(p.most_drop_m, float(ground.height_m(pelvis_m)) - p.lowest_seat_m)
+        beneath = (drops_m > p.least_drop_m) & (drops_m < most_m)
+        aside_m = pelvis_m - self.points_m[beneath] - drops_m[beneath, None] * ground.up
+        aside_m = aside_m[np.linalg.norm(aside_m, axis=1) < p.seat_m]
+        return bool(len(aside_m) >= p.least_points and np.linalg.norm(aside_m.mean(0)) < p.seat_centre_m)
 
 
 class Footing:

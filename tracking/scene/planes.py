@@ -53,6 +53,12 @@ class PlaneParameters:
     """A plane within this of gravity is level, and tells up better than an accelerometer does. Chosen."""
     steepest_ramp_deg: float = 14.0
     """A plane that slopes by more is no floor. Chosen."""
+    wall_share: float = 0.06
+    """A wall must cover this share of the picture. Chosen."""
+    wall_m: float = 1.3
+    """And its readings must span this height. Chosen above furniture, whose sides may lean."""
+    wall_askew_deg: float = 3.5
+    """A floor that is further than this from square to the walls may be a ramp. Chosen above a sensor's warp."""
     terrain_points: int = 20_000
     """The picture is thinned to about this many points, to find what people stand on. Chosen."""
     assumed_up_deg: float = 16.0
@@ -120,6 +126,26 @@ class Planes:
             return floor
         return None
 
+    def facing(self) -> Floor | None:
+        """Return the widest plane that faces the camera: a wall, or the floor under a camera on the ceiling."""
+        steep = self._normals[:, 2] < -np.sin(np.radians(PLANES.steepest_deg - PLANES.gravity_deg))
+        return self._widest(steep, PLANES.beneath_cost)
+
+    def plumb(self, floor: Floor) -> Floats | None:
+        """Return the (3,) up nearest to a ``floor``'s that the two widest walls allow; None if it is that one."""
+        steep = np.abs(self._normals @ floor.up) < np.sin(np.radians(PLANES.point_gravity_deg))
+        normals: list[Floats] = []
+        while len(normals) < 2 and (wall := self._widest(steep, beneath_cost=0, farthest_m=np.inf)):
+            on_wall = steep & (np.abs(wall.height_m(self._points_m)) < 2 * self._tolerances_m)
+            if on_wall.mean() < PLANES.wall_share or np.ptp(floor.height_m(self._points_m[on_wall])) < PLANES.wall_m:
+                break
+            normals.append(wall.up)
+            steep &= np.abs(self._normals @ wall.up) < PLANES.sideways_cosine
+        across = np.linalg.qr(np.reshape(normals, (-1, 3)).T)[0]
+        up = floor.up - across @ (floor.up @ across)
+        askew_deg = np.degrees(np.arccos(min(float(np.linalg.norm(up)), 1.0)))
+        return up / np.linalg.norm(up) if PLANES.wall_askew_deg < askew_deg < PLANES.steepest_ramp_deg else None
+
     def _floor(self, mounting: Floats) -> Floor:
         normals, steepest = self._normals, np.radians(PLANES.steepest_deg)
         level = normals[:, :2] @ mounting[:2] > np.cos(np.radians(PLANES.most_roll_deg)) * np.hypot(*normals[:, :2].T)
@@ -149,7 +175,9 @@ class Planes:
             at_m = np.median(self._points_m[np.abs(floor.height_m(self._points_m)) < 2 * self._tolerances_m], 0)
         return replace(floor, up=up, camera_height_m=float(-up @ (at_m - floor.up * floor.height_m(at_m))))
 
-    def _widest(self, is_candidate: Bools, beneath_cost: float) -> Floor | None:
+    def _widest(
+        self, is_candidate: Bools, beneath_cost: float, farthest_m: float = PLANES.highest_camera_m
+    ) -> Floor | None:
         """Run RANSAC over the candidate points."""
         candidates, points_m = np.flatnonzero(is_candidate), self._points_m
         if len(candidates) < self._least_points:
@@ -166,7 +194,7 @@ class Planes:
         if beneath_cost:
             beneath = scaled[:: PLANES.beneath_step] @ planes < -PLANES.beneath_tolerances
             scores -= beneath_cost * PLANES.beneath_step * beneath.sum(0, np.float32)
-        scores[(camera_heights_m < PLANES.lowest_camera_m) | (camera_heights_m > PLANES.highest_camera_m)] = 0
+        scores[(camera_heights_m < PLANES.lowest_camera_m) | (camera_heights_m > farthest_m)] = 0
         best = scores.argmax()
         if scores[best] < self._least_points:
             return None

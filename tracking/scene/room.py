@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Room:
     """
 
     def __init__(self, empty: EmptyRoom, intrinsics: Intrinsics, gravity: Floats | None, time_s: float) -> None:
-        self._intrinsics, self._gravity = intrinsics, gravity
+        self._intrinsics, self.gravity = intrinsics, gravity
         self._background = Background(empty, intrinsics)
         self.floors = self._planes().possible_floors(gravity)
         """One for each mounting that is still possible, the likeliest first."""
@@ -68,6 +69,11 @@ class Room:
     def floor(self) -> Floor:
         """The likeliest one."""
         return self.floors[0]
+
+    @cached_property
+    def facing_plane(self) -> Floor | None:
+        """The widest plane of the background that faces the camera."""
+        return self._planes().facing()
 
     def segment(self, depth_m: Floats, time_s: float, people_m: Sequence[Floats] = ()) -> SegmentedFrame:
         """Learn from a frame, and return it with its foreground marked.
@@ -110,10 +116,19 @@ class Room:
         self.floors[0] = floor
         self.feet_m = self.feet_m if feet_m is None else feet_m
 
+    def plumb(self) -> Floats | None:
+        """Return the (3,) up that the walls show, if gravity is not known and the floor slopes against them."""
+        return self._planes().plumb(self.floor) if self.gravity is None and self.floor.seen else None
+
+    def set_up(self, up: Floats, feet_m: Floats) -> None:
+        """Take the (3,) direction ``up`` against gravity. The floor becomes the level that it has at ``feet_m``."""
+        self.gravity, self._terrain_due_s = -up, -np.inf
+        self.set_floor(self._planes().levelled(self.floor, up, feet_m), feet_m)
+
     def floor_near(self, guess: Floor, within_m: float, at_m: Floats) -> Floor | None:
         """Return a plane of the background whose height is ``within_m`` of a ``guess`` at the (3,) point ``at_m``."""
         floor = (planes := self._planes()).floor_near(guess, within_m, at_m)
-        return planes.levelled(floor, -self._gravity, at_m) if floor and self._gravity is not None else floor
+        return planes.levelled(floor, -self.gravity, at_m) if floor and self.gravity is not None else floor
 
     def _planes(self) -> Planes:
         return Planes(self._background.depth_m(), self._intrinsics, self._background.noise)
@@ -127,7 +142,7 @@ class Room:
         if (age_s := self._time_s - self._start_s) > self._review_age_s:
             self._review_age_s, self._terrain_due_s = ROOM.floor_review_growth * age_s, -np.inf
             if self.feet_m is None:
-                found = self._planes().possible_floors(self._gravity)
+                found = self._planes().possible_floors(self.gravity)
                 self.floors = [_updated(floor, found) for floor in self.floors]
             elif self.floor.seen:
                 self.floors[0] = self.floor_near(self.floor, ROOM.same_floor_m, self.feet_m) or self.floor

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.joints import Joint
+from ..fitting.limb_search import with_limbs_found
 from ..fitting.pose_fit import PoseFit, fit_pose
 from ..network.detection import Detection
 from ..network.joint_network import JointNetwork, view_stature_m
@@ -73,7 +74,7 @@ class Matcher:
         self.track, self.tracklet = tracklet.track, tracklet
         self._last: Detection | None = None
         """Of the last frame, if the track accepted it."""
-        self._mirrored, self._ran_s = False, tracklet.first_s
+        self._mirrored, self._seated, self._ran_s = False, False, tracklet.first_s
 
     def detect(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> Detection | None:
         """Advance the track to a frame. Return the detection at its predicted place, or None and mark it missed.
@@ -118,7 +119,10 @@ class Matcher:
         """
         tracklet = self.tracklet.continued_by(detection, time_s)
         tracklet.shape.learn(detection)
-        fit = fit_pose(tracklet.shape.body, segmented, self._footing.under(floor), detection)
+        body, ground = tracklet.shape.body, self._footing.under(floor)
+        fit = fit_pose(body, segmented, ground, detection)
+        if self.track.is_sure:
+            detection, fit = with_limbs_found(body, segmented, ground, detection, fit)
         log_odds = person_log_odds(detection, fit.comparison)
         if not self.track.update(measurement_of(detection, log_odds, fit)):
             return None
@@ -126,6 +130,8 @@ class Matcher:
         self.tracklet, self._last = tracklet, detection
         if segmented.terrain and len(detection.pixels) and self._footing.is_due(time_s):
             self._find_ground(segmented, segmented.terrain, floor, detection)
+            self._seated = segmented.terrain.has_seat(fit.keypoints_m, ground)
+        detection = detection.seated() if self._seated else detection
         return Match(
             tracklet, time_s, segmented, detection, fit, log_odds, self.track.has_moved, self._footing.height_m
         )

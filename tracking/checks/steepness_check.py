@@ -1,0 +1,82 @@
+"""Noticing a camera that looks down too steeply. From above, head and shoulders hide the rest of a person.
+
+With no accelerometer, a floor that faces the camera looks like a wall, and whoever stands on it seems to crawl.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.faults import CameraFault
+from ...core.joints import Joint
+from ..network.detection import Detection
+from ..scene.floor import Floor
+from ..scene.frame import SegmentedFrame
+from ..scene.room import Room
+
+
+@dataclass(frozen=True)
+class SteepnessParameters:
+    steepest_deg: float = 68.0
+    """Someone who is seen from further above is not scored. Chosen from the errors on synthetic depth."""
+    interval_s: float = 0.2
+    """The view is judged this often. Chosen."""
+    least_votes: int = 3
+    """It takes this many votes to report a steep view. Chosen."""
+    kept_votes: int = 300
+    """The decision rests on at most this many of the last votes. Chosen."""
+    majority_share: float = 0.6
+    """A steep view needs this share of them. Chosen."""
+    tall_m: float = 1.0
+    """Someone who stands on a plane reaches at least this far from it. Chosen."""
+    highest_m: float = 2.3
+    """And at most this far. Chosen."""
+    breadth_m: float = 1.15
+    """Their readings spread no further than this along it. Chosen."""
+    outlier_share: float = 0.02
+    """This share of the readings, at each end, does not count. Chosen."""
+
+
+STEEPNESS = SteepnessParameters()
+
+
+class SteepnessCheck:
+    """Votes on the angle from which a confirmed person is seen."""
+
+    def __init__(self) -> None:
+        self._votes: deque[bool] = deque(maxlen=STEEPNESS.kept_votes)
+        self._due_s = -np.inf
+
+    @property
+    def fault(self) -> CameraFault | None:
+        """That the view is too steep, if it mostly was."""
+        steep = sum(self._votes) >= max(STEEPNESS.least_votes, STEEPNESS.majority_share * len(self._votes))
+        return CameraFault("steep") if steep else None
+
+    def step(self, room: Room, segmented: SegmentedFrame, detection: Detection, time_s: float) -> None:
+        """Take in the ``detection`` of a person in the frame ``segmented`` of a ``room``, at ``time_s``."""
+        if time_s < self._due_s or not len(detection.pixels):
+            return
+        self._due_s = time_s + STEEPNESS.interval_s
+        if room.floor.up_known:
+            self._votes.append(_is_steep(room.floor, detection))
+        else:
+            facing = room.facing_plane
+            stands_out = facing is not None and _stands_out_of(facing, segmented, detection)
+            self._votes.append(stands_out or _is_steep(room.floor, detection))
+
+
+def _is_steep(floor: Floor, detection: Detection) -> bool:
+    """Someone who lies is seen best from above."""
+    pelvis_m = detection.keypoints_m[Joint.PELVIS]
+    sine = -(pelvis_m @ floor.up) / np.linalg.norm(pelvis_m)
+    return bool(sine > np.sin(np.radians(STEEPNESS.steepest_deg)) and detection.probability_of("lie") < 0.5)
+
+
+def _stands_out_of(plane: Floor, segmented: SegmentedFrame, detection: Detection) -> bool:
+    """Return whether a person is in no upright posture, and yet sticks out of a plane as if standing on it."""
+    p, points_m = STEEPNESS, segmented.points_m(detection.pixels)
+    low_m, high_m = np.quantile(plane.to_world(points_m), (p.outlier_share, 1 - p.outlier_share), axis=0)
+    fits = p.tall_m < high_m[1] < p.highest_m and (high_m - low_m)[::2].max() < p.breadth_m
+    return bool(fits and detection.probability_of("stand", "sit") < 0.5)
