@@ -30,7 +30,7 @@ class InterpolationParameters:
     """A shorter run is dropped, unless it touches an end of the frames. Chosen."""
     seen_jitter_share: float = 0.35
     """The share of a seen keypoint's error that changes from frame to frame. Chosen."""
-    unseen_jitter_share: float = 1.8
+    unseen_jitter_share: float = 2.6
     """The jitter of a keypoint that is not seen, as a share of its error. Chosen large, so guesses count little."""
     mistaken_gain: float = 7.0
     """The jitter of a keypoint that is off its limb's best path is this many times larger. Chosen."""

@@ -174,6 +174,7 @@ FILTERED_REALSENSE = replace(
     wave_grain=0.025,
     disparity_step=0.003,
     window=0.018,
+    swelling=0.012,
     wobble=0.006,
     filled=True,
     blur=0.017,

@@ -6,6 +6,8 @@ Each sensor films the same simulated work, until it has so many actions. A true 
 that shares most time with it. Its kind is right if that one has the same kind and covers over half of it. Its start and
 its end are each right if that one's is within 0.4 s; the first start and the last end of a take are left out.
 
+Kappa is Cohen's, between REBA's action levels from the tracked and the true joints, in each found action's key posture.
+
 The work is scored twice: with no task, so that a load must be seen; and with a load stated wherever there is one.
 The seeds are other than those that anything was tuned on. `--keep` stores the tracked takes for the next run.
 """
@@ -16,6 +18,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import cohen_kappa_score
 
 from benchmarks.scores.action_takes import action_shot
 from ergodepth import Result, TrackSettings, load_result, save_result, track
@@ -59,20 +62,26 @@ def main() -> None:
     parser.add_argument("--actions", type=int, default=300)
     parser.add_argument("--sensor", choices=SENSORS, action="append")
     parser.add_argument("--keep", type=Path)
-    args, table = parser.parse_args(), defaultdict(list)
+    args, table, levels = parser.parse_args(), defaultdict(list), defaultdict(list)
     for sensor in args.sensor or SENSORS:
         for seed in count(FIRST_SEED):
             filmed = action_sequence(seed, action_shot(sensor, seed))
             result = tracked(filmed.recording, args.keep and args.keep / f"{sensor}-{seed}")
             true = [(each.kind, each.start_s, each.end_s) for each in filmed.actions]
             for name, rows in (("no task", ()), ("load stated", (TaskRow(load_kg=10),) * bool(filmed.lifts))):
-                actions = assess(result.motion, result.body, Task(rows)).actions
+                ours, exact = (
+                    assess(result.motion, result.body, Task(rows)),
+                    assess(filmed.truth, filmed.body, Task(rows)),
+                )
+                actions, keys = ours.actions, [each.key_frame for each in ours.actions]
+                levels[name, sensor].append([each.reba.level[:, keys].max(0) for each in (ours, exact)])
                 table[name, sensor] += compared(true, [(each.kind, each.start_s, each.end_s) for each in actions])
             if len(table["no task", sensor]) >= args.actions:
                 break
-    print("| task | sensor | actions | kinds right | starts and ends right |\n" + "|---" * 5 + "|")
+    print("| task | sensor | actions | kinds right | starts and ends right | REBA's kappa |\n" + "|---" * 6 + "|")
     for (name, sensor), rows in sorted(table.items()):
-        print("|", " | ".join([name, sensor, *figures(rows)]), "|")
+        kappa = cohen_kappa_score(*np.hstack(levels[name, sensor]))
+        print("|", " | ".join([name, sensor, *figures(rows), f"{kappa:.2f}"]), "|")
     for name in dict.fromkeys(name for name, _ in table):
         rows = [row for (task, _), each in table.items() if task == name for row in each]
         wrong = Counter(f"{kind} as {found}" for kind, found, _ in rows if kind != found)

@@ -1,6 +1,7 @@
 """The tracker against exact truth, on synthetic depth of performers and bodies that it was not trained on.
 
 python -m benchmarks.tracking.accuracy MOCAP_FOLDER [--causal] [--takes N] [--sensor NAME] [--clear-only]
+    [--above-deg N]
 
 Prints error by posture and by view, how well confidence foretells it, and our repair beside four simpler ones.
 """
@@ -26,13 +27,14 @@ from ergodepth.pipeline.settings import TrackSettings, tracked_body
 from ergodepth.posture.descriptor import heading
 from ergodepth.posture.model import load_model
 from ergodepth.simulate.cycle import work_cycle
-from ergodepth.simulate.sensor import SENSORS
+from ergodepth.simulate.sensor import OTHER_SENSORS, SENSORS
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.tour import posture_tour
 from training.tracker.mocap import read_clips
 from training.tracker.takes import captured
 
 FIRST_SEED = 9000
+EVERY_SENSOR = SENSORS | OTHER_SENSORS
 BOARD_M, BOARD_EVERY_S = 0.7, 1.5
 """A board that hides the legs comes and goes."""
 LOST = (7, 24)
@@ -54,9 +56,10 @@ class Take:
     rest_joints_m: np.ndarray
     visible: np.ndarray
     """(frames, 24) truly."""
+    stature_m: float
 
 
-def takes(mocap_folder: Path, count: int, sensor: str, *, clear_only: bool) -> Iterator[Take]:
+def takes(mocap_folder: Path, count: int, sensor: str, above_deg: float | None, *, clear_only: bool) -> Iterator[Take]:
     """Motion capture, tours of the seven postures and work cycles in turn, from all round."""
     clips = [clip for clip in read_clips(mocap_folder, held_out=True) if "sit" not in clip.description]
     makers = [
@@ -67,7 +70,12 @@ def takes(mocap_folder: Path, count: int, sensor: str, *, clear_only: bool) -> I
     for index in range(count):
         seed, rng = FIRST_SEED + index, np.random.default_rng(index)
         place = {"height_m": rng.uniform(0.8, 2.3), "distance_m": rng.uniform(2.9, 3.7)}
-        shot = Shot(SMALL, sensor=SENSORS.get(sensor, Shot.sensor), direction_deg=(0, 90, 180, -90)[index % 4], **place)
+        if above_deg:
+            rise_m, run_m = place["distance_m"] * np.sin(np.radians([above_deg, 90 - above_deg]))
+            place = {"height_m": Shot.aim_m[1] + rise_m, "distance_m": run_m}
+        shot = Shot(
+            SMALL, sensor=EVERY_SENSOR.get(sensor, Shot.sensor), direction_deg=(0, 90, 180, -90)[index % 4], **place
+        )
         filmed, boarded = (makers[index % 3](seed, each) for each in (shot, replace(shot, board_m=BOARD_M)))
         time_s, frames = filmed.truth.time_s, np.arange(len(filmed.recording))
         depth = np.array([frame.depth for frame in filmed.recording.frames()])
@@ -84,7 +92,7 @@ def takes(mocap_folder: Path, count: int, sensor: str, *, clear_only: bool) -> I
                 there[-LOST[1] :] = False
                 depth, visible = depth * ~there[:, None, None], visible & ~there[:, None]
             recording = ArrayRecording(depth, filmed.recording.depth_unit_m, SMALL, time_s)
-            yield Take(kind, recording, filmed.truth, filmed.body.joints_m, visible)
+            yield Take(kind, recording, filmed.truth, filmed.body.joints_m, visible, filmed.body.stature_m)
 
 
 def errors_m(joints_m: np.ndarray, motion: Motion, truth: Motion) -> np.ndarray:
@@ -126,7 +134,8 @@ def simpler_repairs(motion: Motion, rest_m: np.ndarray) -> dict[str, np.ndarray]
     return {name: forward_kinematics(rotvecs, rest_m, pelvis_m)[1] for name, (rotvecs, pelvis_m) in poses.items()}
 
 
-def gather(take: Take, settings: TrackSettings, table: dict, repairs: dict, calibration: list) -> None:
+def gather(take: Take, settings: TrackSettings, table: dict, repairs: dict, calibration: list) -> float:
+    """Add a take's errors to the three collections, and return the error of its stature."""
     motion, truth = track(take.recording, settings), take.truth
     rest_m, error_m = tracked_body(motion, settings).joints_m, errors_m(motion.joints_m, motion, truth)
     ours = measure(motion.rotvecs, motion.joints_m, rest_m)[0]
@@ -152,12 +161,13 @@ def gather(take: Take, settings: TrackSettings, table: dict, repairs: dict, cali
     hidden &= motion.lost[:, None] if take.kind == "lost" else True
     for name, joints_m in {"ours": motion.joints_m, **simpler_repairs(motion, rest_m)}.items():
         repairs[name][take.kind].append(errors_m(joints_m, motion, truth)[hidden])
+    return tracked_body(motion, settings).stature_m - take.stature_m
 
 
 def report(all_takes: Iterator[Take], settings: TrackSettings) -> None:
     table, repairs, calibration = defaultdict(lambda: defaultdict(list)), defaultdict(lambda: defaultdict(list)), []
-    for take in all_takes:
-        gather(take, settings, table, repairs, calibration)
+    misses_m = [gather(take, settings, table, repairs, calibration) for take in all_takes]
+    print(f"The stature errs by {100 * np.abs(misses_m).mean():.1f} cm on average.\n")
     print("| | frames | all joints, mm | seen joints, mm |", " | ".join(f"{name}, °" for name in ANGLES), "|")
     print("|---" * (4 + len(ANGLES)) + "|")
     for group, columns in table.items():
@@ -182,10 +192,11 @@ if __name__ == "__main__":
     parser.add_argument("mocap", type=Path, help="the unpacked motion capture")
     parser.add_argument("--causal", action="store_true")
     parser.add_argument("--takes", type=int, default=24)
-    parser.add_argument("--sensor", choices=SENSORS, help="default: the clean sensor of the demo")
+    parser.add_argument("--sensor", choices=EVERY_SENSOR, help="default: the clean sensor of the demo")
     parser.add_argument("--clear-only", action="store_true", help="with no board and no lost frames")
+    parser.add_argument("--above-deg", type=float, help="the camera looks down on the work by this")
     options = parser.parse_args()
     report(
-        takes(options.mocap, options.takes, options.sensor, clear_only=options.clear_only),
+        takes(options.mocap, options.takes, options.sensor, options.above_deg, clear_only=options.clear_only),
         TrackSettings(causal=options.causal),
     )

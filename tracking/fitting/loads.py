@@ -30,7 +30,7 @@ class LoadParameters(NamedTuple):
     reach_m: float = 0.75
     """A load's readings are within this of that line. Chosen."""
     clear_m: float = 0.07
-    """A reading is unexplained only if it is farther than this from the body. Chosen."""
+    """A reading is unexplained only if it is farther than this from the body, plus any blur. Chosen."""
     unexplained_log_odds: float = -2
     """Unexplained foreground is part of the load above these log odds from the network. Chosen."""
     least_log_odds: float = -8.0
@@ -134,7 +134,7 @@ def load_evidence(segmented: SegmentedFrame, floor: Floor, detection: Detection,
         np.zeros(len(LoadFeature)),
         np.zeros(len(pixels), np.bool_),
     )
-    clear = gaps_m(points_m, keypoints_m) > LOAD.clear_m
+    clear = gaps_m(points_m, keypoints_m) > LOAD.clear_m + detection.blur_m
     up = np.ascontiguousarray(floor.up)  # Another layout would compile the kernel again, in the middle of a session.
     _count(points_m, log_odds, segmented.moved.ravel()[pixels], clear, hands_m, up, features, of_load)
     features[_AREAS] = np.log1p(features[_AREAS] * (detection.cell_m2 / LOAD.speck_m2))

@@ -17,6 +17,8 @@ class JointErrorParameters:
     """A joint's confidence is its probability of being within this of the truth. Chosen."""
     least_m: float = 0.01
     """Added to residuals and to noise before their logarithms are taken. Chosen."""
+    real_m: float = 0.02
+    """Real people and sensors add this error to that of simulated ones. Chosen against Kinect's skeleton."""
     largest_m: float = 1.0
     """No expected error is larger than this. Chosen."""
 
@@ -52,7 +54,7 @@ def error_features(error_m: Floats, residual_m: Floats, seen: Bools, facing_doub
 def expected_error_m(features: Floats, *, live: bool) -> Floats:
     """Return the (...) mean errors of joints with (..., features) ``features``, tracked ``live`` or else offline."""
     weights = fitted_weights(WEIGHTS_FILE)["live" if live else "offline"]
-    return np.asarray(np.minimum(np.exp(features @ weights), JOINT_ERROR.largest_m))
+    return np.asarray(np.hypot(np.exp(features @ weights), JOINT_ERROR.real_m).clip(max=JOINT_ERROR.largest_m))
 
 
 def confidence(error_m: Floats) -> Floats:

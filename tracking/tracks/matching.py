@@ -64,8 +64,8 @@ class Matcher:
     Args:
         network: The detector.
         tracklet: The first of the track.
-        live: Live, the network is left out in every other frame of someone who moves slowly. Offline, lying people
-            are shown to it mirrored in every other frame, so that the smoother averages its two guesses.
+        live: Live, the network is left out in every other frame of someone who moves slowly. Offline, the person
+            is shown to it mirrored in every other frame, so that the smoother averages its two guesses.
         ground_m: The height over the floor of what the person stands on at first.
     """
 
@@ -94,7 +94,7 @@ class Matcher:
             track.mark_missed()
             return None
         self._ran_s, stature_m = time_s, view_stature_m(self.tracklet.shape.body.stature_m, segmented.noise)
-        self._mirrored = bool(last and not (self._live or self._mirrored) and last.probability_of("lie") > 0.5)
+        self._mirrored = bool(last and not (self._live or self._mirrored))
         detection = self._network.detect_centred(
             segmented,
             self._footing.under(floor),

@@ -134,7 +134,8 @@ def fit_angle_errors(all_takes: list[Take], poses: dict[str, list[dict[int, Fina
                 log.add(frame, take.time_s[frame], pose, take.body.joints_m, take.floor, live=mode == "live")
             motion = take.frames.motion([log], take.body, ())
             angles = measure(motion.rotvecs, motion.joints_m, take.body.joints_m)[0]
-            fields = motion.error_m, motion.sources
+            # The allowance for real depth is to widen the angles' errors too, so they are fitted without it.
+            fields = np.sqrt(np.maximum(motion.error_m**2 - joint_errors.JOINT_ERROR.real_m**2, 1e-6)), motion.sources
             for name, features in angle_errors.angle_signs(angles, slice(None), *fields):
                 misses = np.abs((getattr(angles, name) - getattr(take.true_angles, name) + 180) % 360 - 180)
                 rows[name].append(np.c_[features.reshape(misses.size, -1), np.log(misses.ravel() + 1e-4)])
