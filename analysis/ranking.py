@@ -9,6 +9,7 @@ from ..ergonomics.assessment import RISK_NAMES
 from ..ergonomics.findings import Findings
 from ..ergonomics.methods.entry import FrameMethod
 from ..ergonomics.methods.registry import frame_methods, frame_methods_by_precedence, task_methods
+from ..reports.headline import headline
 from ..reports.verdict import what_decides
 from ..results.result import Result
 from ..results.store.folder import written_folder
@@ -32,7 +33,7 @@ class Standing:
     scores: Mapping[str, float | None] = field(default_factory=dict)
     """Each method's columns, by name. Each is also an attribute, as in ``standing.rula``."""
     decided_by: str | None = None
-    """The element that set the verdict with its score, in the headline's words."""
+    """The element that set the verdict with its score, or why there is no verdict, in the headline's words."""
     deciding_method: str | None = None
     deciding_score: float | None = None
 
@@ -70,7 +71,7 @@ def standing_of(result: Result) -> Standing:
     scored_s, scores = float(findings.risk_s.sum()), _scores(findings)
     lengths_s = round(length_s(result), 1), round(scored_s, 1)
     if findings.risk is None or findings.highest_risk is None:
-        return Standing(*lengths_s, findings.verdict, scores=dict.fromkeys(scores))
+        return Standing(*lengths_s, findings.verdict, scores=dict.fromkeys(scores), decided_by=headline(result))
     parts_s = findings.risk_s[3:].sum(), findings.risk_s[2], assessment.duration_s[assessment.marked.any(0)].sum()
     high, medium, template = (round(100 * float(part_s) / max(scored_s, 1e-9), 1) for part_s in parts_s)
     risks = RISK_NAMES[findings.risk], RISK_NAMES[findings.highest_risk]

@@ -13,6 +13,7 @@ from ..core.language import _, in_context, joined
 from ..core.reasons import reason_of
 from ..pipeline.online.camera_advice import check_placement
 from ..pipeline.online.session import RECORDINGS
+from .scoring_options import add_language_argument
 from .source_options import above_zero, add_source_arguments, report_session, running, tracking_session
 from .terminal import Terminal
 from .tracking_options import add_tracking_options
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, default=RECORDINGS, metavar="DIR", help=f"where recordings will go (default: {RECORDINGS})"
     )
+    add_language_argument(parser)
     add_tracking_options(parser)
     add_source_arguments(parser)
 

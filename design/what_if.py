@@ -14,6 +14,7 @@ from ..core.things import Things
 from ..ergonomics.change import WhatIf
 from ..results.result import Result
 from .redo.layout import Layout, layout_of
+from .redo.level import lowered, on_the_level
 from .redo.motion import Redoing, blocked_frames, nearest_visit
 from .redo.overrides import for_new_poses
 from .redo.task import task_for, with_added_load, with_moved_tape
@@ -38,6 +39,7 @@ def what_if(
     change = WhatIf(**changes, sex=sex, stature_m=stature_m, in_scene=bool(scene))
     if change == WhatIf(between_s=change.between_s, task=change.task):
         raise InputError(_("Say what to change: the load, the work's height or the body."))
+    scene = scene and lowered(scene, result.motion)
     return changed_result(changeable(result, change), change, body, scene, progress=progress)
 
 
@@ -136,8 +138,7 @@ def changed_layout(result: Result, change: WhatIf, visits: list[Visit], scene: T
 
 def changeable(result: Result, change: WhatIf) -> Result:
     """Return the work to change, with the lifts that an added load proposes. Refuse a change that finds no work."""
-    if result.motion.ground_m is not None:  # The digital human works on a level floor.
-        result = replace(result, motion=result.motion.levelled())
+    result = on_the_level(result)
     assessment = result.assessment
     if result.what_if:
         raise InputError(

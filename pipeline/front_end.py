@@ -99,7 +99,7 @@ class FrontEnd:
             self.setup.faults,
             overflowed,
             forgot_someone,
-            self.setup.meter.quality,
+            tuple(self.setup.remarks.values()),
         )
 
     def choose_person(self, column: int, row: int, patience_s: float = FRONT_END.click_s) -> None:
@@ -158,7 +158,8 @@ class FrontEnd:
         before, people_m = setup.room, tracks.predicted_centres_m(time_s)
         room, depth_m = setup.room_at(frame, people_m)
         if room is not before:
-            tracks.enter_new_room(time_s)
+            tracks.enter_new_room(time_s, setup.last_from_this)
+            people_m = tracks.predicted_centres_m(time_s)
             if self._backtracker:
                 self._backtracker.forget_frames()
         segmented = replace(room.segment(depth_m, time_s, people_m), **vars(setup.meter.quality))

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from ..core.faults import CameraFault
-from ..core.language import _
+from ..core.language import Text, _
 from ..core.lazy import LazySequence
 from ..core.motion import Motion
-from ..tracking.scene.quality import DepthQuality
 from ..tracking.tracks.association import ASSOCIATION
 from ..tracking.tracks.reidentification import REIDENTIFICATION, Identities, Person
 from .frame_log import FrameLog
@@ -26,7 +25,8 @@ class People:
     """Whether someone was left out because too many were in view at once."""
     forgot_someone: bool
     """Whether someone was left out because too many came by in all."""
-    quality: DepthQuality
+    remarks: tuple[Text, ...]
+    """On the depth and the camera's view."""
 
     @property
     def main(self) -> Motion:
@@ -50,7 +50,7 @@ class People:
     @property
     def notes(self) -> tuple[str, ...]:
         """What every person's result should state."""
-        notes = [*self.settings.time_notes, *self.quality.remarks.values()]
+        notes = [*self.settings.time_notes, *self.remarks]
         if area_m := self.settings.area_m:
             edges_m = dict(zip(("left", "right", "near", "far"), area_m, strict=True))
             notes.append(

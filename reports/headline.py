@@ -16,6 +16,8 @@ def headline(result: Result) -> Text:
     seen = _(
         "{scored:.1f} of {length:.1f} s scored", scored=float(assessment.exposure_s.sum()), length=length_s(result)
     )
+    if any(fault.cause == "steep" for fault in result.motion.faults):
+        return _("undetermined: the camera looks down too steeply")
     if result.motion.faults:
         return _("undetermined: the camera seems wrongly described")
     missed_s = 0.0 if result.out_of_reach is None else float(assessment.duration_s[result.out_of_reach].sum())

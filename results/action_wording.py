@@ -51,6 +51,10 @@ def work_title(kind: str, load_kg: float | None, heights_cm: Sequence[int]) -> T
     elif load_kg:
         label = _("{action} with {load:g} kg", action=label, load=load_kg)
     if kind in LIFTS and len(heights_cm) > 1:
+        rise_cm = heights_cm[-1] - heights_cm[0]
+        # The ends of a level carry are a lift and a lowering, though the hands may go a little the other way.
+        if rise_cm < 0 if kind == "lift" else rise_cm > 0:
+            return _("{action}, hands at {height} cm", action=label, height=heights_cm[-(kind == "lower")])
         return _("{action} from {first} to {last} cm", action=label, first=heights_cm[0], last=heights_cm[-1])
     if kind in ("reach", "hand_work") and heights_cm:
         return _("{action}, hands at {height} cm", action=label, height=heights_cm[0])

@@ -78,5 +78,6 @@ if __name__ == "__main__":
             if (known := chosen & np.isfinite(found_m + error_m)).any():
                 stated, found = 1000 * error_m[known].mean(), 1000 * found_m[known].mean()
                 print(
-                    f"| {reference.__name__} | {known.sum()} {name} | {stated:.0f} | {found:.0f} | {found / stated:.2f} |"
+                    f"| {reference.__name__} | {known.sum()} {name} |",
+                    f"{stated:.0f} | {found:.0f} | {found / stated:.2f} |",
                 )

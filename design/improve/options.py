@@ -14,6 +14,7 @@ from ...ergonomics.methods.reba import REBA_POSTURE
 from ...reports.verdict import what_decides
 from ...results.result import Result
 from ...results.wording import clock, risk_label
+from ..redo.level import level_notes, on_the_level
 from ..what_if import what_if
 from .excerpt import excerpt_of
 from .population import Population, population_in, trial_of
@@ -72,7 +73,8 @@ def improvement_of(
     result: Result, part: WhatIf, limits: Limits, progress: Callable[[int, int], None] | None = None
 ) -> Improvement:
     """Search a part of a result."""
-    excerpt = excerpt_of(result, part)
+    chosen = excerpt_of(result, part)
+    excerpt = on_the_level(chosen)
     trial, frames, tries = trial_of(excerpt, part), work_frames(excerpt, part), count()
 
     def tick() -> None:
@@ -106,8 +108,8 @@ def improvement_of(
             heaviest_kg = max((lift.conditions.load_kg or 0 for lift in trial.lifts), default=0)
             notes = _what_remains(options[0].scores if options else before, search, heaviest_kg, partial=bool(options))
     first = options[0].result if options else excerpt
-    notes += _other_work(first, frames)
-    if excerpt is not result:
+    notes += [*_other_work(first, frames), *level_notes(chosen.motion)]
+    if chosen is not result:
         notes.append(
             _("The options show the hardest parts of a long recording. Give whatif the same changes for all of it.")
         )

@@ -76,7 +76,7 @@ def join_parts(parts: Iterator[Part], time_s: Floats) -> People:
         joined.frames.extend(people.frames, part.own_frames)
         at_cut_m = _add_tracklets(part, time_s, at_cut_m, identities, shelf)
         if (clear_s := people.identities.main.clear_s if people.identities.main else 0.0) > best_clear_s:
-            joined, best_clear_s = replace(joined, faults=people.faults, quality=people.quality), clear_s
+            joined, best_clear_s = replace(joined, faults=people.faults, remarks=people.remarks), clear_s
         joined = replace(
             joined,
             overflowed=joined.overflowed or people.overflowed,

@@ -10,6 +10,7 @@ from ...core.arrays import Bools, Floats
 from ...core.camera import Intrinsics
 from ...core.joints import JOINT_COUNT, Joint, Source
 from ...core.language import Text, _
+from ...tracking.checks.steepness_check import STEEPNESS, TOO_FAR
 
 if TYPE_CHECKING:
     from .observation import Observation
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 class AdviceParameters:
     nearest_m: float = 1.5
     """A nearer person is too near. Derived: a standing adult then does not fit in a D400's 58 degrees."""
-    farthest_m: float = 4.5
-    """A farther person is too far. Chosen: the depth's noise here reaches a forearm's thickness."""
     crown_m: float = 0.15
     """From SMPL's head joint to the top of the head. Chosen."""
     often_share: float = 0.4
@@ -51,7 +50,7 @@ _BAD = {
     "side_cut": _("An arm or a side is out of the picture. Aim the camera at the person, or move it back."),
     "partly_hidden": _("Both legs or both arms go unmeasured. If something hides them, move the camera past it."),
     "too_near": _("The person is only {metres:.1f} m away. Move the camera back to {nearest_m:g} m or more."),
-    "too_far": _("The person is {metres:.1f} m away, where depth is noisy. Bring the camera within {farthest_m:g} m."),
+    "too_far": TOO_FAR,
 }
 
 
@@ -64,7 +63,7 @@ class PlacementCheck:
     metres: float = 0.0
     """The camera's height, or the person's distance or stature, where the check is about one."""
     remark: Text | None = None
-    """What the depth's own measure says, for ``smoothed`` and ``coarse``."""
+    """The tracker's own words, for a key of ``Observation.remarks``."""
 
     @property
     def ok(self) -> bool:
@@ -74,7 +73,7 @@ class PlacementCheck:
     @property
     def text(self) -> Text:
         """The finding and what to do about it, as the commands and the window say it."""
-        limits_m = {"nearest_m": ADVICE.nearest_m, "farthest_m": ADVICE.farthest_m}
+        limits_m = {"nearest_m": ADVICE.nearest_m, "farthest_m": STEEPNESS.farthest_m}
         return self.remark or (_GOOD | _BAD)[self.key](metres=self.metres, **limits_m)
 
 
@@ -95,7 +94,7 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
         if last.floor_seen
         else PlacementCheck("no_floor")
     )
-    depth = [PlacementCheck(key, remark=remark) for key, remark in last.quality.remarks.items()]
+    depth = [PlacementCheck(key, remark=remark) for key, remark in last.remarks.items() if key not in _BAD]
     present = [each for each in observations if (each.sources == Source.MEASURED).any()]
     if len(present) < ADVICE.often_share * len(observations):
         return floor, PlacementCheck("nobody"), *depth
@@ -104,7 +103,11 @@ def check_placement(observations: Sequence["Observation"], intrinsics: Intrinsic
     hidden = np.stack([each.sources != Source.MEASURED for each in present])
     distance_m = float(np.median(np.linalg.norm(joints_m[:, Joint.PELVIS], axis=-1)))
     distance = (
-        "too_near" if distance_m < ADVICE.nearest_m else "too_far" if distance_m > ADVICE.farthest_m else "distance_ok"
+        "too_near"
+        if distance_m < ADVICE.nearest_m
+        else "too_far"
+        if distance_m > STEEPNESS.farthest_m
+        else "distance_ok"
     )
     return (
         floor,

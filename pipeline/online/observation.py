@@ -1,6 +1,7 @@
 """An observation: what the live tracker makes of one frame."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -11,10 +12,10 @@ from ...body.model import ShapedBody
 from ...core.arrays import Bools, Bytes, Floats
 from ...core.camera import Intrinsics
 from ...core.faults import CameraFault
+from ...core.language import Text
 from ...posture.model import FEATURE_SIZES
 from ...posture.silhouette import SILHOUETTE_SHAPE
 from ...tracking.scene.floor import Floor
-from ...tracking.scene.quality import DepthQuality
 from ...tracking.temporal.joint_errors import confidence
 from ..estimate import Estimate, PersonPixels, features_of
 from ..frame_log import in_world
@@ -33,7 +34,8 @@ class Observation:
     _seen: tuple[Estimate, PersonPixels] | None
     _intrinsics: Intrinsics
     _sway: Floats | None = None
-    quality: DepthQuality = DepthQuality()  # noqa: RUF009
+    remarks: Mapping[str, Text] = field(default_factory=dict)
+    """What makes the results less sure, with what to change. The keys are those of ``CameraSetup.remarks``."""
     others: tuple["Observation", ...] = ()
     """Everyone else in the picture."""
 

@@ -167,5 +167,5 @@ class Tracker:
             found,
             self._intrinsics,
             setup.sway,
-            setup.meter.quality,
+            setup.remarks,
         )

@@ -53,7 +53,7 @@ _DEFINITIONS = {
     "upper_arm_deg": _("Against the trunk; negative is backwards"),
     "elbow_flexion_deg": _("0° is straight"),
     "knee_flexion_deg": _("0° is straight"),
-    "hand_height_m": _("Above the floor"),
+    "hand_height_m": _("Above what the feet stand on"),
     "hand_reach_m": _("Horizontally from between the ankles"),
 }
 

@@ -41,6 +41,8 @@ def _columns(result: Result) -> Columns:
         columns |= _by_side(name, values, "{side}_{name}")
     for name, values in vars(assessment.angle_errors).items():
         columns |= _by_side("_error_".join(name.rsplit("_", 1)), values, "{side}_{name}")
+    ground_m = result.motion.ground_m
+    columns["ground_height_m"] = np.where(assessment.scored, np.float32(0) if ground_m is None else ground_m, np.nan)
     columns["load_kg"] = np.where(assessment.scored, assessment.worksheet.load_kg, np.float32("nan"))
     columns["holding"] = assessment.holding
     kinds = np.full(len(assessment.time_s), -1, np.int8)

@@ -9,6 +9,7 @@ from ergodepth.body.anthropometry.making import make_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
+from ergodepth.core.things import Thing
 from ergodepth.design.stand_in import StandIn
 from ergodepth.design.what_if import what_if
 from ergodepth.ergonomics import Task, TaskRow, write_task
@@ -199,3 +200,18 @@ def test_a_stand_in_does_the_workers_actions(varied):
         for scores in (stand_in.latest.scores, worker.assessment)
     )
     assert own == theirs
+
+
+def test_work_on_a_platform_is_changed_as_on_the_floor_and_says_so(recorded):
+    motion, up_m = recorded.motion, np.array([0, 0.4, 0], np.float32)
+    load_m = motion.load_m + np.array([up_m, 0 * up_m])
+    ground_m = np.full(len(motion.time_s), 0.4, np.float32)
+    above = replace(recorded, motion=replace(motion, joints_m=motion.joints_m + up_m, load_m=load_m, ground_m=ground_m))
+    table = Thing("stand", (3.0, 0.0, 3.0), name="table")
+    on_floor = what_if(recorded, work_height_m=0.75, scene=(table,))
+    on_platform = what_if(above, work_height_m=0.75, scene=(replace(table, place_m=(3.0, 0.4, 3.0)),))
+    assert np.array([each.place_m for each in on_platform.scene]) == pytest.approx(
+        np.array([each.place_m for each in on_floor.scene]), abs=0.01
+    )
+    assert on_platform.assessment.lifts[0].origin.v_m == pytest.approx(0.75, abs=0.02)
+    assert any("up to 40 cm from the floor" in note for note in on_platform.notes)

@@ -7,9 +7,10 @@ import pytest
 
 from ergodepth.analysis.recording import analyze
 from ergodepth.body.files.models import default_body
-from ergodepth.body.stance import Leg, Stance, X, turn
+from ergodepth.body.stance import Leg, Stance, X, Z, turn
 from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.core.joints import Joint as J
+from ergodepth.core.joints import Source
 from ergodepth.pipeline.online.camera_advice import check_placement
 from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings
@@ -92,9 +93,9 @@ def test_someone_who_stands_against_a_table_is_not_seated():
     assert not result.assessment.observation.support.seated.any()
 
 
-def held(aims_m, *, with_poses):
-    """Someone who stands, from a camera that has another aim in each frame."""
-    performance, shot = standing(seconds=3), replace(SHOT, empty_s=0.5)
+def held(aims_m, *, with_poses, performance=None, fps=10):
+    """Someone who stands, or a performance, from a camera that has another aim in each frame."""
+    performance, shot = performance or standing(seconds=3), replace(SHOT, empty_s=0.5, fps=fps)
     truth = film(performance, shot).truth
     shots = [replace(shot, aim_m=aim_m) for aim_m in aims_m(truth.time_s)]
     depth = np.array([Film(performance, each, truth, 0).frame(index).depth for index, each in enumerate(shots)])
@@ -128,6 +129,43 @@ def test_a_camera_that_pans_far_gets_a_new_place_and_keeps_the_worker_upright(wi
     motion = analyze(recording, None).motion
     assert len(motion.placements) > 1 and np.isfinite(motion.joints_m[10:, 0, 0]).mean() > 0.85
     assert np.nanmax(np.abs(trunk_lean_deg(motion) - trunk_lean_deg(truth))[10:]) < 4
+
+
+@BOTH
+def test_a_camera_that_is_swung_about_keeps_one_worker_and_their_whole_stoop(settings):
+    actor = Actor.standing(WORKER.body, on_floor(0, 0), 60)
+    actor.take(Stance(65), "bend", 1)
+    actor.hold(2)
+    recording, _truth = held(
+        lambda time_s: np.c_[0.6 * np.cos(4 * time_s), 0.95 + 0.3 * np.sin(5 * time_s), 0 * time_s],
+        fps=30,
+        with_poses=False,
+        performance=Performance(WORKER, actor.movement(), None),
+    )
+    result = analyze(recording, None, settings)
+    assert len(result.motion.placements) > 2 and not result.others
+    assert (result.motion.sources[20:, J.PELVIS] == Source.MEASURED).all()
+    assert np.ptp(result.motion.joints_m[50:, J.PELVIS], axis=0).max() < 0.06
+    assert any("use a tripod" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("shot", "key"),
+    [(replace(SHOT, height_m=3.5, distance_m=1.6), "from_above"), (replace(SHOT, distance_m=4.9), "too_far")],
+)
+def test_a_poor_view_is_stated_once_live_and_in_the_result(shot, key):
+    recording = film(standing(), replace(shot, empty_s=0.8)).recording
+    tracker = Tracker(shot.intrinsics)
+    checks = check_placement([*map(tracker.step, recording.frames())][-10:], shot.intrinsics)
+    (finding,) = (check for check in checks if check.key == key)
+    assert not finding.ok and [note.template for note in analyze(recording, None).notes] == [finding.text.template]
+
+
+def test_a_slope_that_no_wall_shows_is_stated():
+    ramp = box((0, 0.3, 0), (3.5, 0.02, 7), turn(Z, 12))
+    shot = replace(SHOT, height_m=2.0, aim_m=(0, 1.2, 0), empty_s=0.8)
+    result = analyze(film(standing(ramp, 0.31, 5), shot).recording, None)
+    assert any("from square to the floor" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("name", SENSORS | OTHER_SENSORS)

@@ -14,7 +14,7 @@ from ergodepth.reports.assessment.page import report_html
 from ergodepth.reports.assessment.timeline_chart import Slices
 from ergodepth.reports.assessment.workbook import write_workbook
 from ergodepth.reports.headline import headline
-from ergodepth.results.action_wording import action_score, action_title
+from ergodepth.results.action_wording import action_score, action_title, work_title
 from ergodepth.results.causes import cause_and_remedy
 from ergodepth.results.rescoring import rescore
 from ergodepth.results.result import Result
@@ -147,3 +147,9 @@ def test_the_workbooks_formulas_give_the_reported_scores_and_it_is_a_task_file(p
     again = rescore(plain, tmp_path / "book.xlsx")
     assert headline(again) == headline(result) and again.findings.peaks == result.findings.peaks
     assert again.task.rows[:2] == TASK.rows
+
+
+def test_the_ends_of_a_level_carry_are_not_named_against_their_heights():
+    assert work_title("lower", 10, [90, 100]) == "Lower 10 kg, hands at 100 cm"
+    assert work_title("lift", 10, [90, 85]) == "Lift 10 kg, hands at 90 cm"
+    assert work_title("lift", 10, [20, 85]) == "Lift 10 kg from 20 to 85 cm"

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.camera import DepthFrame, Intrinsics
 from ...core.faults import CameraFault
+from ...core.language import Text, _
 from ..fitting.pose_fit import PoseFit
 from ..network.detection import Detection
 from ..network.joint_network import JointNetwork
@@ -17,7 +18,7 @@ from ..scene.floor import UPRIGHT, Floor
 from ..scene.frame import SegmentedFrame, working_step
 from ..scene.quality import QualityMeter
 from ..scene.room import Room
-from ..scene.steadying import Steadier
+from ..scene.steadying import Steadier, is_near
 from .floor_check import FloorCheck
 from .mounting_check import MountingCheck
 from .scale_check import ScaleCheck
@@ -33,9 +34,16 @@ class SetupParameters:
     """After the background is learned again, the camera has moved if up agrees less than this. Chosen."""
     same_height_m: float = 0.04
     """After the background is learned again, the camera has moved if its height differs by more than this. Chosen."""
+    least_swings: int = 2
+    """It is remarked on once a camera has turned or shifted too far this often. Chosen: once may be a bump."""
 
 
 SETUP = SetupParameters()
+_SLOPING = _(
+    "The person stands {deg:.0f}° from square to the floor. If the floor slopes, bends err by as much. Use a camera "
+    "with an accelerometer, or have two walls in view."
+)
+_SWUNG = _("The camera was swung so far that the room had to be learned again. Hold it stiller, or use a tripod.")
 
 
 class Reference(NamedTuple):
@@ -84,6 +92,7 @@ class CameraSetup:
         """(4, 4) from the camera's frame at its present place to that at its last, if it was followed from there."""
         self._steadier: Steadier | None = None
         self._gravity_wrong = self._anyone_seen = False
+        self._swings = 0
 
     @property
     def faults(self) -> tuple[CameraFault, ...]:
@@ -91,6 +100,19 @@ class CameraSetup:
         if steep := self._steepness_check.fault:  # From above, sizes and mountings cannot be judged either.
             return (steep,)
         return tuple(filter(None, (self._scale_check.fault, CameraFault("gravity") if self._gravity_wrong else None)))
+
+    @property
+    def remarks(self) -> dict[str, Text]:
+        """What makes the results less sure so far, with what to change.
+
+        The keys are ``smoothed``, ``coarse``, ``from_above``, ``too_far``, ``sloping`` and ``swung``.
+        """
+        remarks = self.meter.quality.remarks | ({} if self.faults else self._steepness_check.remarks)
+        if self.room and (askew_deg := self._floor_check.askew_deg):
+            remarks["sloping"] = _SLOPING(deg=askew_deg)
+        if self._swings >= SETUP.least_swings:
+            remarks["swung"] = _SWUNG
+        return remarks
 
     def relearn_background(self) -> None:
         """Forget the background, and learn it again from the next frame on."""
@@ -123,6 +145,7 @@ class CameraSetup:
         if frame.pose is not None:
             self._gravity = -frame.pose[1, :3]
         lens, held = self.intrinsics.every(self.stride_px), bool(steadier and steadier.held)
+        self._swings += self.last_from_this is not None and not is_near(self.last_from_this)
         self._steadier = Steadier(frame, depth_m, lens, held=held)
         return self._new_room(frame, depth_m, bumped=self.room is not None or self.last_from_this is not None), depth_m
 

@@ -70,6 +70,10 @@ class FloorCheckParameters:
     """A floor that depends on the stance is updated once in this many frames. Chosen."""
     plumb_weight: float = 4.0
     """The walls are compared with the floor once this many clear frames of standing straight were seen. Chosen."""
+    askew_weight: float = 20.0
+    """A slope is remarked on only after this many such frames. Chosen."""
+    askew_deg: float = 8.0
+    """And only if people stand further than this from square to the floor. Chosen."""
     unsure_tilt_noise_per_m: float = 0.0038
     """At this noise a plane's tilt is as unsure as a standing person's. Chosen: a real RealSense's was 7° off."""
     least_tilt_noise_per_m: float = 0.0019
@@ -173,6 +177,19 @@ class FloorCheck:
         stance.learn(unguided.keypoints_m, unguided.error_m, unguided, floor)
         self._infer()
         return False
+
+    @property
+    def askew_deg(self) -> float:
+        """How far people stand from square to a floor that may slope unnoticed; zero if there is no such sign."""
+        up_sum, floor = self._stance.up_sum, self._tilted if self._tilted_from is self._room.floor else self._room.floor
+        if (
+            self._room.gravity is not None
+            or not floor.seen
+            or (weight := np.linalg.norm(up_sum)) < FLOOR_CHECK.askew_weight
+        ):
+            return 0.0
+        askew_deg = float(np.degrees(np.arccos(min(float(up_sum @ floor.up / weight), 1.0))))
+        return askew_deg * (askew_deg > FLOOR_CHECK.askew_deg)
 
     def best_floor(self) -> Floor:
         """Return the room's floor. With a noisy sensor it is tilted, about the feet, towards how people stand on it."""

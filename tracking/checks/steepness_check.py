@@ -5,11 +5,13 @@ With no accelerometer, a floor that faces the camera looks like a wall, and whoe
 
 from collections import deque
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
 from ...core.faults import CameraFault
 from ...core.joints import Joint
+from ...core.language import Text, _
 from ..network.detection import Detection
 from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
@@ -20,6 +22,10 @@ from ..scene.room import Room
 class SteepnessParameters:
     steepest_deg: float = 68.0
     """Someone who is seen from further above is not scored. Chosen from the errors on synthetic depth."""
+    high_deg: float = 50.0
+    """A view from further above is remarked on. Chosen a little beyond what the manual advises."""
+    farthest_m: float = 4.5
+    """So is a person who is farther away. Chosen: the depth's noise here reaches a forearm's thickness."""
     interval_s: float = 0.2
     """The view is judged this often. Chosen."""
     least_votes: int = 3
@@ -39,14 +45,23 @@ class SteepnessParameters:
 
 
 STEEPNESS = SteepnessParameters()
+TOO_FAR = _("The person is {metres:.1f} m away, where depth is noisy. Bring the camera within {farthest_m:g} m.")
+_FROM_ABOVE = _(
+    "The camera looks down on the person by {deg:.0f}°. The trunk hides the legs, so bends and lifts can be missed. "
+    "Mount it lower or further away, at 45° or less."
+)
 
 
 class SteepnessCheck:
-    """Votes on the angle from which a confirmed person is seen."""
+    """Votes on the angle from which a confirmed person is seen, and notes their distance."""
 
     def __init__(self) -> None:
         self._votes: deque[bool] = deque(maxlen=STEEPNESS.kept_votes)
+        self._views: deque[tuple[float, float]] = deque(maxlen=STEEPNESS.kept_votes)
+        """The degrees from above at which the pelvis was seen, and its distance in metres."""
         self._due_s = -np.inf
+        self.remarks: dict[str, Text] = {}
+        """What the usual view costs and what to change, under ``from_above`` and ``too_far``."""
 
     @property
     def fault(self) -> CameraFault | None:
@@ -59,19 +74,23 @@ class SteepnessCheck:
         if time_s < self._due_s or not len(detection.pixels):
             return
         self._due_s = time_s + STEEPNESS.interval_s
-        if room.floor.up_known:
-            self._votes.append(_is_steep(room.floor, detection))
-        else:
-            facing = room.facing_plane
-            stands_out = facing is not None and _stands_out_of(facing, segmented, detection)
-            self._votes.append(stands_out or _is_steep(room.floor, detection))
+        down_deg, distance_m = _view_of(room.floor, detection)
+        facing = None if room.floor.up_known else room.facing_plane
+        stands_out = facing is not None and _stands_out_of(facing, segmented, detection)
+        self._votes.append(stands_out or down_deg > STEEPNESS.steepest_deg)
+        self._views.append((down_deg, distance_m))
+        down_deg, distance_m = map(median, zip(*self._views, strict=True))
+        self.remarks = {"from_above": _FROM_ABOVE(deg=down_deg)} if down_deg > STEEPNESS.high_deg else {}
+        if distance_m > STEEPNESS.farthest_m:
+            self.remarks["too_far"] = TOO_FAR(metres=distance_m, farthest_m=STEEPNESS.farthest_m)
 
 
-def _is_steep(floor: Floor, detection: Detection) -> bool:
-    """Someone who lies is seen best from above."""
+def _view_of(floor: Floor, detection: Detection) -> tuple[float, float]:
+    """Return the degrees from above, and the distance. Someone who lies is seen best from above, so that is zero."""
     pelvis_m = detection.keypoints_m[Joint.PELVIS]
-    sine = -(pelvis_m @ floor.up) / np.linalg.norm(pelvis_m)
-    return bool(sine > np.sin(np.radians(STEEPNESS.steepest_deg)) and detection.probability_of("lie") < 0.5)
+    distance_m = float(np.linalg.norm(pelvis_m))
+    down_deg = float(np.degrees(np.arcsin(np.clip(-(pelvis_m @ floor.up) / distance_m, -1, 1))))
+    return down_deg * (detection.probability_of("lie") < 0.5), distance_m
 
 
 def _stands_out_of(plane: Floor, segmented: SegmentedFrame, detection: Detection) -> bool:

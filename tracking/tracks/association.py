@@ -71,9 +71,15 @@ class TrackManager:
         """Return the (3,) camera-frame centre at which each track is expected at ``time_s``."""
         return [each.track.predicted_m(time_s)[0] for each in self._matchers]
 
-    def enter_new_room(self, time_s: float) -> None:
-        """Note that the background is learned again from ``time_s`` on. Whoever is there may be part of it."""
+    def enter_new_room(self, time_s: float, last_from_this: Floats | None) -> None:
+        """Note that the background is learned again from ``time_s`` on. Whoever is there may be part of it.
+
+        If the camera was followed to a new place, ``last_from_this`` is the (4, 4) way back, and the tracks go along.
+        """
         self._search = Search(self._network, time_s)
+        if last_from_this is not None:
+            for each in self._matchers:
+                each.carry_over(np.linalg.inv(last_from_this))
 
     def step(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> None:
         """Take in the frame ``segmented`` at ``time_s``, over this ``floor``. The outcome is in ``matches``."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.joints import Joint
 from ..fitting.limb_search import with_limbs_found
 from ..fitting.pose_fit import PoseFit, fit_pose
@@ -75,6 +76,12 @@ class Matcher:
         self._last: Detection | None = None
         """Of the last frame, if the track accepted it."""
         self._mirrored, self._seated, self._ran_s = False, False, tracklet.first_s
+
+    def carry_over(self, this_from_last: Floats) -> None:
+        """Follow the camera to a new place. ``this_from_last`` is the (4, 4) change of its frame."""
+        self.track.carry_over(this_from_last)
+        self.tracklet.carry_over(this_from_last)
+        self._last = None
 
     def detect(self, segmented: SegmentedFrame, floor: Floor, time_s: float) -> Detection | None:
         """Advance the track to a frame. Return the detection at its predicted place, or None and mark it missed.

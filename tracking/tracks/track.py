@@ -228,6 +228,12 @@ class Track:
         """Note that the search has found it again, with these ``log_odds`` of a person. Call ``update`` next."""
         self._score.raise_to(log_odds)
 
+    def carry_over(self, this_from_last: Floats) -> None:
+        """Follow the camera to a new place. ``this_from_last`` is the (4, 4) change of its frame."""
+        turn, shift_m = this_from_last[:3, :3], this_from_last[:3, 3]
+        self._centre_m, self._keypoints_m = turn @ self._centre_m + shift_m, self._keypoints_m @ turn.T + shift_m
+        self._velocity.reset()
+
     def confirm_by_user(self) -> None:
         """Take the user's word that it is a person."""
         self._score.add_outside_evidence(TRACK.chosen_log_odds)

@@ -56,12 +56,25 @@ class Tracklet:
         self.clear_s = 0.0
         """Its time in view. Each frame counts by how much was seen, and by how sure it was to be a person."""
         self._last_stature_m: float | None = None
+        self._carried_over = False
 
     def continued_by(self, detection: Detection, time_s: float) -> "Tracklet":
-        """Return the tracklet of a ``detection`` at ``time_s``: this one, or a new one if it may be someone else."""
-        if self.track.missed_s > TRACKLET.break_s or self._note_stature(detection):
-            return Tracklet(self.track, detection.centre_m, time_s, self._bodies, self.poses.shelf)
-        return self
+        """Return the tracklet of a ``detection`` at ``time_s``: this one, or a new one.
+
+        It is new if it may be someone else, or if the camera has taken a new place.
+        """
+        doubtful = self.track.missed_s > TRACKLET.break_s or self._note_stature(detection)
+        if not (doubtful or self._carried_over):
+            return self
+        following = Tracklet(self.track, detection.centre_m, time_s, self._bodies, self.poses.shelf)
+        if not doubtful:
+            following.shape = copy(self.shape)
+        return following
+
+    def carry_over(self, this_from_last: Floats) -> None:
+        """End it where the camera takes a new place, by the (4, 4) ``this_from_last``. Its poses are in one frame."""
+        turn, self._carried_over = this_from_last[:3, :3], True
+        self.last_m, self.last_m_s = turn @ self.last_m + this_from_last[:3, 3], turn @ self.last_m_s
 
     def extend(self, centre_m: Floats, time_s: float) -> None:
         """Note that its track has accepted a detection with the (3,) ``centre_m`` at ``time_s``."""
