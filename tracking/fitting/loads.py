@@ -100,6 +100,8 @@ class LoadEvidence:
     """(2, 3) the least and greatest of the load's readings along ``axes``, from the camera; None if too few show."""
     axes: Floats
     """(3, 3) rows: the person's left, up and forward, in the camera frame."""
+    poor_depth: bool = False
+    """Whether the depth is smoothed or coarse. The body's own edges can then pass for a load."""
 
 
 def level_axes(keypoints_m: Floats, up: Floats) -> Floats:
@@ -141,11 +143,12 @@ def load_evidence(segmented: SegmentedFrame, floor: Floor, detection: Detection,
     features[_APART] = math.dist(*hands_m)
     features[_AHEAD] = math.hypot(*axes[::2] @ (grip_m - keypoints_m[J.PELVIS]))
     features[_HEIGHT] = min(float(floor.height_m(grip_m)), LOAD.high_m)
+    poor_depth = bool(segmented.smoothing or segmented.step_per_m)
     if np.count_nonzero(of_load) * detection.cell_m2 < LOAD.least_m2:
-        return LoadEvidence(features, None, axes)
+        return LoadEvidence(features, None, axes, poor_depth)
     along_m = np.sort(points_m[of_load] @ axes.T, axis=0)
     outliers = len(along_m) // LOAD.outlier_one_in
-    return LoadEvidence(features, along_m[[outliers, -1 - outliers]], axes)
+    return LoadEvidence(features, along_m[[outliers, -1 - outliers]], axes, poor_depth)
 
 
 @kernel

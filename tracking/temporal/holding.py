@@ -49,6 +49,8 @@ class HoldingParameters:
     """The joint network has marked a load if its highest log odds are above this. Chosen."""
     unmarked_log_odds: float = 0.1
     """With no such mark, holding is at least this much less likely than empty hands. Chosen."""
+    clear_log_odds: float = 1.5
+    """In poor depth, a load counts only if it is once marked above this. Chosen: synthetic loads all pass 2."""
     velocity_kept: float = 0.7
     """Live, the velocities keep this share of their last values. Chosen."""
     velocity_gain: float = 0.3
@@ -105,7 +107,8 @@ def held_loads(time_s: Floats, loads: Sequence[LoadEvidence], keypoints_m: Float
     if len(time_s) < 2:
         return boxes_m
     steps_s = np.gradient(time_s)
-    likelihoods = _likelihoods(offline_features(time_s, loads, keypoints_m, up), steps_s[:, None], live=False)
+    features = offline_features(time_s, loads, keypoints_m, up)
+    likelihoods = _likelihoods(features, steps_s[:, None], live=False)
     transitions = _transitions(steps_s[:, None, None])
     posteriors, forward, backward = np.empty_like(likelihoods), _PRIOR, np.ones_like(_PRIOR)
     for frame in range(len(time_s)):
@@ -115,7 +118,8 @@ def held_loads(time_s: Floats, loads: Sequence[LoadEvidence], keypoints_m: Float
         backward = _normalised(transitions[frame] @ (likelihoods[frame] * backward))
     for edges in np.flatnonzero(np.diff(posteriors[:, HELD] > 0.5, prepend=False, append=False)).reshape(-1, 2):
         held = slice(*edges)
-        boxes_m[held] = smoothed_boxes_m(time_s[held], loads[held], grip_of(keypoints_m[held]))
+        if _is_clear(loads[edges[1] - 1], features[held]):
+            boxes_m[held] = smoothed_boxes_m(time_s[held], loads[held], grip_of(keypoints_m[held]))
     return boxes_m
 
 
@@ -127,6 +131,8 @@ class HoldingFilter:
         self._averaged: Floats | float = 0.0
         self._velocity = VelocityFilter(HOLDING.velocity_kept, HOLDING.velocity_gain, HOLDING.velocity_stale_s)
         self._box = LoadBoxFilter()
+        self._was_clear = False
+        """Whether a load was clear since the hands were last empty."""
 
     def step(self, load: LoadEvidence, keypoints_m: Floats, time_s: float) -> Floats | None:
         """Take in a frame. Return the (2, 3) camera-frame centre and the size of what is held; None for nothing.
@@ -137,9 +143,11 @@ class HoldingFilter:
             time_s: Of the frame.
         """
         step_s = time_s - self._time_s
-        likelihoods = _likelihoods(self.step_features(load, keypoints_m, time_s), step_s, live=True)
+        features = self.step_features(load, keypoints_m, time_s)
+        likelihoods = _likelihoods(features, step_s, live=True)
         self._probabilities = _normalised(self._probabilities @ _transitions(step_s) * likelihoods)
-        return self._box.step(load, grip_of(keypoints_m), held=self._probabilities[HELD] >= 0.5)
+        self._was_clear = self._probabilities[EMPTY] < 0.5 and (self._was_clear or _is_clear(load, features))
+        return self._box.step(load, grip_of(keypoints_m), held=self._was_clear and self._probabilities[HELD] >= 0.5)
 
     def step_features(self, load: LoadEvidence, keypoints_m: Floats, time_s: float) -> Floats:
         """Take in a frame, and return its features. ``load``, ``keypoints_m`` and ``time_s`` are as in ``step``."""
@@ -149,6 +157,11 @@ class HoldingFilter:
         self._time_s = time_s
         hands_m_s, pelvis_m_s = self._velocity.m_s + np.zeros((2, 3))
         return _with_velocities(np.asarray(self._averaged), hands_m_s, pelvis_m_s, load.axes[1])
+
+
+def _is_clear(load: LoadEvidence, features: Floats) -> bool:
+    """Return whether the ``features`` of one frame or of many are enough for a load, in depth like this ``load``'s."""
+    return not load.poor_depth or bool(features[..., LoadFeature.SUREST].max() > HOLDING.clear_log_odds)
 
 
 def _frame_features(load: LoadEvidence, keypoints_m: Floats) -> Floats:
