@@ -18,7 +18,12 @@ def observed(shot=USUAL, hidden=(), floor_seen=True, there=True):
     sources[list(hidden)] = Source.TEMPLATE
     joints_m = body.joints_m - (0, body.vertices_m[:, 1].min(), 0) if there else np.full((24, 3), np.nan)
     return SimpleNamespace(
-        joints_m=joints_m, sources=sources, world_from_camera=shot.world_from_camera, floor_seen=floor_seen, faults=()
+        joints_m=joints_m,
+        sources=sources,
+        world_from_camera=shot.world_from_camera,
+        floor_seen=floor_seen,
+        faults=(),
+        remarks={},
     )
 
 
