@@ -21,6 +21,9 @@ _RANGE_M, _BEYOND_M = 12.0, 99.0
 _WAVE_ASPECT = 1.45
 """A RealSense's waves are this much wider than high."""
 
+_EDGE_RATIO = 0.9
+"""Only what is nearer than this times its surroundings swells. A floor's slope is no edge."""
+
 
 @dataclass(frozen=True)
 class Sensor:
@@ -137,7 +140,8 @@ class Sensor:
             depth_m = np.asarray(cv2.medianBlur(grown, 3 if radius < 1.5 else 5))
         if reach := round(self.swelling * focal):
             disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
-            depth_m = np.asarray(cv2.erode(depth_m, disc))
+            swollen_m = np.asarray(cv2.erode(depth_m, disc))
+            depth_m = np.where(swollen_m < _EDGE_RATIO * depth_m, swollen_m, depth_m)
         return depth_m
 
     def _blurred(self, inverse: Floats, focal: float) -> Floats:
@@ -177,7 +181,7 @@ FILTERED_REALSENSE = replace(
     swelling=0.012,
     wobble=0.006,
     filled=True,
-    blur=0.017,
+    blur=0.012,
     lag_s=0.03,
 )
 """A D400 at 424x240 with its holes filled and smoothed, as measured on a recording of a laboratory."""
