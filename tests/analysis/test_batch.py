@@ -8,17 +8,28 @@ import pytest
 
 from ergodepth.analysis.batch import analyze_all
 from ergodepth.analysis.recording import analyze
+from ergodepth.body.files.models import default_body
+from ergodepth.body.stance import Stance
 from ergodepth.cli.main import main
 from ergodepth.core.workers import on_cluster, on_cores, usable_cores
 from ergodepth.results.store.files import load_result
+from ergodepth.simulate import filming
+from ergodepth.simulate.clothing import dress
+from ergodepth.simulate.script import Actor, on_floor
+from ergodepth.simulate.shot import SMALL, Shot
 
 
 @pytest.fixture(scope="module")
-def filmed(short_cycle, tmp_path_factory):
-    """Two short recordings, of standing and of a deep bend."""
-    folder, film = tmp_path_factory.mktemp("recordings"), short_cycle.recording
-    lens, grasp = film.intrinsics, round(15 * short_cycle.lifts[0].origin.time_s)
-    for name, indices in {"stands": [0, 1, 2, 3] * 3, "bends": range(grasp - 11, grasp + 1)}.items():
+def filmed(tmp_path_factory):
+    """Two short recordings, of standing and of a deep bend. The bend is seen from the side, so its hips show."""
+    worker = dress(default_body("male").shaped(), np.random.default_rng(4))
+    actor = Actor.standing(worker.body, on_floor(0, 0), 70)
+    actor.hold(0.3)
+    actor.take(Stance(80), "bend", 0.8)
+    actor.hold(0.8)
+    film = filming.film(filming.Performance(worker, actor.movement()), Shot(SMALL, fps=15)).recording
+    folder, lens = tmp_path_factory.mktemp("recordings"), film.intrinsics
+    for name, indices in {"stands": [0, 1, 2, 3] * 3, "bends": range(len(film) - 12, len(film))}.items():
         np.savez(
             folder / f"{name}.npz", depth=[film.frame(index).depth for index in indices], depth_unit_m=0.001,
             intrinsics=[lens.fx, lens.fy, lens.cx, lens.cy], time_s=np.arange(12) / 15,

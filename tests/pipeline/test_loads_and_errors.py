@@ -8,6 +8,8 @@ from ergodepth.core.joints import MIRRORED
 from ergodepth.ergonomics import assess
 from ergodepth.pipeline.settings import tracked_body
 from ergodepth.simulate.shot import SMALL
+from ergodepth.tracking.fitting.loads import LoadEvidence, LoadFeature
+from ergodepth.tracking.temporal import holding
 
 SHOT = Shot(SMALL, fps=10, distance_m=3.0, direction_deg=40)
 
@@ -37,6 +39,19 @@ def test_live_finds_the_load_too(short_cycle):
 @pytest.mark.parametrize("causal", [False, True])
 def test_the_same_movement_with_empty_hands_holds_nothing(causal):
     assert not held(track(handling(1003, SHOT, loaded=False).recording, TrackSettings(causal=causal))).any()
+
+
+@pytest.mark.parametrize(("poor_depth", "surest", "counts"), [(False, 1, True), (True, 1, False), (True, 5, True)])
+def test_in_poor_depth_a_load_must_be_marked_clearly(poor_depth, surest, counts, monkeypatch):
+    features, time_s = np.zeros(len(LoadFeature)), np.arange(20) / 10
+    features[LoadFeature.SUREST] = surest
+    load = LoadEvidence(features, np.array([[0, 0, 2.0], [0.3, 0.3, 2.3]]), np.eye(3), poor_depth)
+    keypoints_m = np.random.default_rng(0).normal((0, 0, 2), 0.2, (26, 3))
+    monkeypatch.setattr(holding, "_likelihoods", lambda each, *_, **__: np.ones((*each.shape[:-1], 1)) * (1, 1, 99))
+    offline_m = holding.held_loads(time_s, [load] * 20, np.array([keypoints_m] * 20), np.eye(3)[1])
+    live = holding.HoldingFilter()
+    live_m = [live.step(load, keypoints_m, each) for each in time_s][-1]
+    assert np.isfinite(offline_m).all() == (live_m is not None) == counts
 
 
 def test_errors_foretell_the_misses_of_joints_and_angles(short_cycle, short_motion):
