@@ -2,6 +2,8 @@
 
 Writes holding.json and joint_errors.json in tracking/data, and ergonomics/data/angle_errors.json. Run this whenever the
 joint network, the fit or the smoothing changes. benchmarks/tracking/calibration.py judges the outcome on other seeds.
+Keep a new holding.json only if it does as well on real lifts, in benchmarks/forces/filmed_lifts.py. The shipped one was
+fitted on release 0.2.0's synthetic workers. A fit on the digital human missed 2 of 22 real lifts from the front.
 """
 
 import sys
