@@ -62,7 +62,8 @@ class SoftwareCamera:
         self.sensor.add_read_only_option(rs.option.depth_units, 0.00025)
         for uid, (columns, rows, fps) in enumerate(modes):
             lens, stream = rs.intrinsics(), rs.video_stream()
-            lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy = columns, rows, 425.3, 426.1, 31.7, 23.9
+            lens.width, lens.height, lens.fx, lens.fy = columns, rows, 425.3, 426.1
+            lens.ppx, lens.ppy = columns / 2 - 2.25, rows / 2 + 1.5
             stream.type, stream.fmt, stream.bpp, stream.uid = rs.stream.depth, rs.format.z16, 2, uid
             stream.width, stream.height, stream.fps, stream.intrinsics = columns, rows, fps, lens
             self.sensor.add_video_stream(stream)
@@ -127,7 +128,7 @@ def test_the_camera_is_chosen_by_serial_and_describes_itself(bus):
             RealSenseCamera(serial)
     fast, slow = RealSenseCamera("111"), RealSenseCamera("222")
     assert (str(fast.mode), str(slow.mode)) == ("848x480@30", "640x480@30")
-    assert (fast.intrinsics.fx, fast.intrinsics.cy, fast.depth_unit_m, fast.gravity) == (425.3, 23.9, 0.00025, None)
+    assert (fast.intrinsics.fx, fast.intrinsics.cy, fast.depth_unit_m, fast.gravity) == (425.3, 241.5, 0.00025, None)
     assert RealSenseCamera("111", DepthMode.parse("1280x720")).intrinsics.columns == 1280
     with pytest.raises(InputError, match="has no mode 848x480@30"):
         RealSenseCamera("222", DepthMode.parse("848x480@30"))
