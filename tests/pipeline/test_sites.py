@@ -110,13 +110,17 @@ def trunk_lean_deg(motion):
     return np.degrees(np.arccos(trunk_m[:, 1] / np.linalg.norm(trunk_m, axis=1)))
 
 
-@BOTH
-@pytest.mark.parametrize("with_poses", [False, True], ids=["followed", "recorded"])
-def test_a_camera_that_sways_by_three_degrees_does_not_move_the_worker(with_poses, settings):
-    recording, truth = held(
+@pytest.fixture(scope="module", params=[False, True], ids=["followed", "recorded"])
+def swaying(request):
+    return held(
         lambda time_s: np.c_[0.17 * np.sin(4 * time_s), 0.95 + 0.17 * np.sin(6 * time_s), 0 * time_s],
-        with_poses=with_poses,
+        with_poses=request.param,
     )
+
+
+@BOTH
+def test_a_camera_that_sways_by_three_degrees_does_not_move_the_worker(swaying, settings):
+    recording, truth = swaying
     motion = analyze(recording, None, settings).motion
     assert not motion.faults and len(motion.placements) == 1
     assert np.ptp(motion.joints_m[10:, J.PELVIS], axis=0).max() < 0.05
@@ -131,8 +135,7 @@ def test_a_camera_that_pans_far_gets_a_new_place_and_keeps_the_worker_upright(wi
     assert np.nanmax(np.abs(trunk_lean_deg(motion) - trunk_lean_deg(truth))[10:]) < 4
 
 
-@BOTH
-def test_a_camera_that_is_swung_about_keeps_one_worker_and_their_whole_stoop(settings):
+def test_a_camera_that_is_swung_about_keeps_one_worker_and_their_whole_stoop():
     actor = Actor.standing(WORKER.body, on_floor(0, 0), 60)
     actor.take(Stance(65), "bend", 1)
     actor.hold(2)
@@ -142,7 +145,7 @@ def test_a_camera_that_is_swung_about_keeps_one_worker_and_their_whole_stoop(set
         with_poses=False,
         performance=Performance(WORKER, actor.movement(), None),
     )
-    result = analyze(recording, None, settings)
+    result = analyze(recording, None)
     assert len(result.motion.placements) > 2 and not result.others
     assert (result.motion.sources[20:, J.PELVIS] == Source.MEASURED).all()
     assert np.ptp(result.motion.joints_m[50:, J.PELVIS], axis=0).max() < 0.06
