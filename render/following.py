@@ -14,7 +14,7 @@ SCENE_VIEWS: tuple[SceneView, ...] = ("front", "side", "top", "free")
 
 _PITCH_RANGE = (math.radians(-5), math.radians(89))
 _DISTANCE_RANGE_M = (0.5, 25.0)
-_LOOKED_AT_M = 0.85
+_LOOKED_AT_M = 0.92
 _LAG_S = 0.4
 _CUT_S = 0.9
 """After a jump in time this long, the eye jumps too."""
@@ -32,7 +32,7 @@ class FollowCamera:
     def reset(self) -> None:
         """Undo the user's orbit, pan and zoom."""
         self._placed = False
-        self._shift_m, self._yaw, self._pitch, self._distance_m = np.zeros(3), 0.0, math.radians(17), 4.1
+        self._shift_m, self._yaw, self._pitch, self._distance_m = np.zeros(3), 0.0, math.radians(17), 4.3
 
     def follow(self, time_s: float, rotvecs: Floats, pelvis_m: Floats, world_from_camera: Floats) -> None:
         """Move towards a (24, 3) pose whose (3,) pelvis is in the world; ``world_from_camera`` is the sensor's.

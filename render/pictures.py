@@ -8,15 +8,16 @@ from ..body.model import ShapedBody
 from ..body.raster import rasterize
 from ..core.arrays import Bools, Bytes, Floats, Ints
 from ..core.camera import Intrinsics
-from ..core.formats.gltf import vertex_normals
 from ..core.joints import JOINT_COUNT, PARENTS, Source
 from . import colours as palette
+from .figure import PosedFigure, figure_of
 from .forces import ForceMarks, draw_forces
-from .viewpoint import FLOOR_FROM_WORLD, View, lens, named_viewpoint, transformed
+from .viewpoint import View, lens, named_viewpoint, shadow_from_world, transformed
 
 DEPTH_RANGE_M = (0.5, 7.0)
 """Drawn from lightest to darkest."""
-_SUPERSAMPLE = 2
+SUPERSAMPLE = 2
+"""Pictures are drawn this many times as large, and then shrunk, to smooth their edges."""
 _NEAREST_M = 0.1
 PATTERN_M = 0.05
 """The pitch of the stripes and dots on limbs that were not measured."""
@@ -87,9 +88,9 @@ def mesh_picture(vertices_m: Floats, faces: Ints, values: Floats, intrinsics: In
     return face_ids >= 0, _interpolate(values, intrinsics.project(vertices_m), faces, face_ids)
 
 
-def lit(vertices_m: Floats, faces: Ints) -> Floats:
-    """Return the (vertices, 1) brightness of a camera-frame mesh under a lamp above and left of the eye."""
-    return 0.42 + 0.62 * np.maximum(vertex_normals(vertices_m, faces) @ (-0.35, -0.5, -0.79), 0)[:, None]
+def lit(normals: Floats) -> Floats:
+    """Return the (vertices, 1) brightness of camera-frame normals under a lamp above and left of the eye."""
+    return 0.5 + 0.56 * np.maximum(normals @ (-0.35, -0.5, -0.79), 0)[:, None]
 
 
 def part_sources(sources: Bytes) -> Bytes:
@@ -99,6 +100,41 @@ def part_sources(sources: Bytes) -> Bytes:
     limbs = [joint for joint in range(1, JOINT_COUNT) if np.count_nonzero(PARENTS[joint] == PARENTS) == 1]
     parts[PARENTS[limbs]] = np.maximum(sources[PARENTS[limbs]], sources[limbs])
     return parts
+
+
+def dressed(
+    body: ShapedBody, rotvecs: Floats, pelvis_m: Floats, colours: Floats | None = None, sources: Bytes | None = None
+) -> PosedFigure:
+    """Return a body in work clothes in a (24, 3) pose. With no (24,) ``sources``, all of it was measured."""
+    sources = np.zeros(JOINT_COUNT, np.uint8) if sources is None else sources
+    return PosedFigure(figure_of(body), np.asarray(rotvecs), np.asarray(pelvis_m), sources, colours)
+
+
+def shaded_mesh(posed: PosedFigure, camera_from_world: Floats) -> tuple[Floats, Ints, Floats]:
+    """Return a figure's camera-frame vertices, its faces, and the (vertices, 5) values that ``draw_mesh`` takes."""
+    figure, (world_m, normals, colours) = posed.figure, posed.surface
+    unmeasured = figure.blended(1.0 * (part_sources(posed.sources) != Source.MEASURED)[figure.parts])
+    paint = colours * lit(normals @ camera_from_world[:3, :3].T)
+    values = np.column_stack([paint, unmeasured, figure.rest_m.sum(axis=1) / PATTERN_M])
+    return transformed(camera_from_world, world_m), figure.faces, values
+
+
+def draw_mesh(picture: Bytes, intrinsics: Intrinsics, vertices_m: Floats, faces: Ints, values: Floats) -> None:
+    """Draw a ``shaded_mesh`` into a picture, with stripes where it was not measured."""
+    covered, drawn = mesh_picture(vertices_m, faces, values, intrinsics)
+    drawn[(drawn[:, 3] > 0.5) & (drawn[:, 4] % 1 < 0.4), :3] *= 0.6
+    picture[covered] = np.clip(drawn[:, :3] * 255, 0, 255)
+
+
+def shadow_picture(posed: PosedFigure, camera_from_world: Floats, size: tuple[int, int]) -> Bytes:
+    """Return a white picture of ``SUPERSAMPLE`` times a size, with the shadow that a figure stands on."""
+    ground_m = posed.figure.ground_m(posed.figure.transforms(posed.rotvecs, posed.pelvis_m))
+    dropped_m = transformed(camera_from_world @ shadow_from_world(ground_m), posed.surface[0])
+    shadow = _covering_faces(dropped_m, posed.figure.faces, lens(*size)) >= 0
+    floor = cv2.GaussianBlur(np.where(shadow, 216, 255).astype(np.uint8), (0, 0), size[1] / 200)
+    return np.asarray(
+        cv2.cvtColor(cv2.resize(floor, None, fx=SUPERSAMPLE, fy=SUPERSAMPLE), cv2.COLOR_GRAY2RGB), np.uint8
+    )
 
 
 def body_picture(
@@ -112,29 +148,20 @@ def body_picture(
     sources: Bytes | None = None,
     marks: ForceMarks | None = None,
 ) -> Bytes:
-    """Draw a (24, 3) pose on white, with its shadow, filling ``size`` (columns, rows).
+    """Draw a (24, 3) pose in work clothes on white, with its shadow, filling ``size`` (columns, rows).
 
     ``colours`` is (24, 3) RGB from 0 to 1 for the part that each joint turns, such as ``colours.RISK[levels]``.
     With (24,) ``sources``, parts that were not measured are striped. The ``marks`` are drawn on top.
     """
-    world_m, faces, weights = body.posed(rotvecs, pelvis_m), body.model.faces, body.model.weights
+    posed = dressed(body, rotvecs, pelvis_m, colours, sources)
+    world_m = posed.surface[0]
     shown_m = np.concatenate([world_m, marks.tips_m]) if marks else world_m
     camera_from_world = named_viewpoint(view, heading(rotvecs), pelvis_m, 0).framing(shown_m, size).camera_from_world
-    intrinsics = lens(size[0] * _SUPERSAMPLE, size[1] * _SUPERSAMPLE)
-
-    shadow = _covering_faces(transformed(camera_from_world @ FLOOR_FROM_WORLD, world_m), faces, lens(*size)) >= 0
-    floor = cv2.GaussianBlur(np.where(shadow, 222, 255).astype(np.uint8), (0, 0), size[1] / 200)
-    picture = cv2.cvtColor(cv2.resize(floor, (intrinsics.columns, intrinsics.rows)), cv2.COLOR_GRAY2RGB)
-
-    vertices_m = transformed(camera_from_world, world_m)
-    paint = (palette.PLAIN if colours is None else weights @ colours) * lit(vertices_m, faces)
-    unmeasured = np.zeros(JOINT_COUNT) if sources is None else part_sources(sources) != Source.MEASURED
-    stripe = body.vertices_m.sum(axis=1) / PATTERN_M
-    covered, drawn = mesh_picture(vertices_m, faces, np.column_stack([paint, weights @ unmeasured, stripe]), intrinsics)
-    drawn[(drawn[:, 3] > 0.5) & (drawn[:, 4] % 1 < 0.4), :3] *= 0.6
-    picture[covered] = np.clip(drawn[:, :3] * 255, 0, 255)
+    intrinsics = lens(size[0] * SUPERSAMPLE, size[1] * SUPERSAMPLE)
+    picture = shadow_picture(posed, camera_from_world, size)
+    draw_mesh(picture, intrinsics, *shaded_mesh(posed, camera_from_world))
     if marks:
-        draw_forces(np.asarray(picture, np.uint8), intrinsics, camera_from_world, marks)
+        draw_forces(picture, intrinsics, camera_from_world, marks)
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
@@ -154,12 +181,11 @@ def overlay_picture(
     picture = depth_picture(depth_m)
     if not (np.isfinite(rotvecs).all() and np.isfinite(pelvis_m).all()):
         return picture
-    camera_from_world, faces = np.linalg.inv(world_from_camera), body.model.faces
-    vertices_m = transformed(camera_from_world, body.posed(rotvecs, pelvis_m))
-    face_ids = _covering_faces(vertices_m, faces, intrinsics)
-    covered = face_ids >= 0
-    paint = lit(vertices_m, faces)[faces[face_ids[covered]]].mean(axis=1) * palette.PERSON * 255
-    picture[covered] = np.clip(0.35 * picture[covered] + 0.65 * paint, 0, 255)
+    camera_from_world, posed = np.linalg.inv(world_from_camera), dressed(body, rotvecs, pelvis_m)
+    world_m, normals, _colours = posed.surface
+    paint = lit(normals @ camera_from_world[:3, :3].T) * palette.PERSON * 255
+    covered, drawn = mesh_picture(transformed(camera_from_world, world_m), posed.figure.faces, paint, intrinsics)
+    picture[covered] = np.clip(0.35 * picture[covered] + 0.65 * drawn, 0, 255)
     joints_m = forward_kinematics(rotvecs, body.joints_m, pelvis_m)[1]
     draw_skeleton(picture, intrinsics, transformed(camera_from_world, joints_m), sources)
     return picture

@@ -1,4 +1,4 @@
-"""The lit, shadowed body standing in the room's point cloud, for the window and for video."""
+"""The lit, shadowed body standing in the measured room, for the window and for video."""
 
 from collections.abc import Sequence
 from functools import cache, partial
@@ -6,12 +6,12 @@ from functools import cache, partial
 import moderngl
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from .figure import Figure, PosedFigure
 from .opengl import load_program, set_uniforms
-from .room import MOST_POINTS, floor_grid
+from .room import RoomSurface, floor_grid
 from .skinned import SkinnedFigure
-from .viewpoint import FLOOR_FROM_WORLD, FOCAL_LENGTH, Viewpoint
+from .viewpoint import FOCAL_LENGTH, Viewpoint
 
 _NEAR_M, _FAR_M = 0.1, 60.0
 _KEPT_FIGURES = 10
@@ -25,16 +25,26 @@ def clip_from_world(viewpoint: Viewpoint, aspect: float) -> Floats:
     return projection @ viewpoint.camera_from_world
 
 
+def _fill(buffer: moderngl.Buffer, rows: Floats | Ints) -> None:
+    buffer.orphan(max(buffer.size, rows.nbytes))
+    buffer.write(rows)
+
+
 class Scene:
     """Owns the scene's GPU objects, which live as long as the context."""
 
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
         self._plain = load_program(context, "plain")
-        self._grid, self._points = (context.buffer(reserve=MOST_POINTS * 24, dynamic=True) for _ in range(2))
+        self._grid, self._points, self._room, self._room_faces = (
+            context.buffer(reserve=1024, dynamic=True) for _ in range(4)
+        )
         self._grid_array, self._points_array = (
             context.vertex_array(self._plain, [(rows, "3f 3f", "place_m", "colour")])
             for rows in (self._grid, self._points)
+        )
+        self._room_array = context.vertex_array(
+            self._plain, [(self._room, "3f 4f", "place_m", "colour")], self._room_faces
         )
         self._figures: dict[Figure, SkinnedFigure] = {}
         self._program = cache(partial(load_program, context, "figure"))
@@ -47,10 +57,11 @@ class Scene:
         posed_figure: PosedFigure | None,
         points: Floats | None = None,
         others: Sequence[PosedFigure] = (),
+        room: RoomSurface | None = None,
     ) -> None:
         """Draw in a ``viewport`` (left, bottom, columns, rows) of ``target``, which has been cleared to ``BACKDROP``.
 
-        ``points`` are from ``load_points`` and ``room_points``.
+        ``points`` are from ``load_points`` and ``force_points``.
         """
         context = self._context
         target.viewport = target.scissor = viewport
@@ -65,19 +76,25 @@ class Scene:
             if not at or passes[at - 1][0] is not each:
                 skinned.pose(each)
             if shadow:
-                skinned.draw_shadow(clip @ FLOOR_FROM_WORLD)
+                skinned.draw_shadow(clip)
             else:
                 skinned.draw(clip, -viewpoint.camera_from_world[2, :3])
         while len(self._figures) > _KEPT_FIGURES + len(posed):
             self._figures.pop(next(iter(self._figures))).release()
         set_uniforms(self._plain, clip_from_world=clip)
         grid = floor_grid(viewpoint.target_m)
-        self._grid.write(grid)
+        _fill(self._grid, grid)
         context.enable_only(moderngl.DEPTH_TEST)
         self._grid_array.render(moderngl.LINES, len(grid))
         if points is not None and len(points):
-            self._points.write(np.ascontiguousarray(points[:MOST_POINTS], np.float32))
-            self._points_array.render(moderngl.POINTS, min(len(points), MOST_POINTS))
+            _fill(self._points, np.ascontiguousarray(points, np.float32))
+            self._points_array.render(moderngl.POINTS, len(points))
+        if room is not None and len(room.faces):
+            # It comes last and lets the bodies show through. From behind it does not show, so no wall hides them.
+            _fill(self._room, room.vertices)
+            _fill(self._room_faces, room.faces)
+            context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND | moderngl.CULL_FACE)
+            self._room_array.render(moderngl.TRIANGLES, room.faces.size)
 
     def _skinned(self, figure: Figure) -> SkinnedFigure:
         skinned = self._figures.pop(figure, None) or SkinnedFigure(self._context, figure, self._program)

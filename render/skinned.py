@@ -6,15 +6,14 @@ import moderngl
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.formats.gltf import vertex_normals
 from ..core.joints import Source
 from .colours import SHADOW
 from .figure import Figure, PosedFigure, coarse_faces
 from .opengl import set_uniforms
 from .pictures import PATTERN_M, part_sources
-from .viewpoint import LIGHT
+from .viewpoint import LIGHT, shadow_from_world
 
-_OUTLINE_CELL_M = 0.025
+_OUTLINE_CELL_M = 0.06
 """The shadow is faint, so it is cast by a copy of the mesh with one vertex in each cell of this size."""
 
 
@@ -30,25 +29,25 @@ class SkinnedFigure:
         set_uniforms(self._lit, light=LIGHT, pattern_m=PATTERN_M)
         set_uniforms(self._flat, ink=SHADOW)
         self._bones = context.buffer(reserve=len(figure.parts) * 5 * 16, dynamic=True)
-        normals = vertex_normals(figure.rest_m, figure.faces)
-        floats = [figure.rest_m, figure.weights, normals, figure.colours]
+        inks = np.column_stack([figure.colours, np.broadcast_to(figure.takes_risk, len(figure.colours))])
+        floats = [figure.rest_m, figure.weights, figure.rest_normals, inks]
         rest, weights, normal, colour = (context.buffer(np.ascontiguousarray(part, np.float32)) for part in floats)
         bones = context.buffer(np.ascontiguousarray(figure.bones, np.int32))
         coarse = coarse_faces(figure.rest_m, figure.faces, _OUTLINE_CELL_M)
         fine, rough = (context.buffer(f.astype(np.int32).tobytes()) if len(f) else None for f in (figure.faces, coarse))
         skin = [(rest, "3f", "rest_m"), (bones, "4i", "joints"), (weights, "4f", "weights")]
         self._surface = context.vertex_array(
-            self._lit, [*skin, (normal, "3f", "normal"), (colour, "3f", "colour")], fine
+            self._lit, [*skin, (normal, "3f", "normal"), (colour, "4f", "colour")], fine
         )
         self._outline = context.vertex_array(self._flat, skin, rough)
-        self._rest = rest
+        self._rest, self._transforms = rest, np.zeros((len(figure.parts), 3, 4))
         self._owned = [rest, weights, normal, colour, bones, fine, rough]
 
     def pose(self, posed_figure: PosedFigure) -> None:
         """Upload the bones' transforms, colours and sources."""
         figure = self._figure
         rows = np.zeros((len(figure.parts), 5, 4), np.float32)
-        rows[:, :3] = figure.transforms(posed_figure.rotvecs, posed_figure.pelvis_m)
+        rows[:, :3] = self._transforms = figure.transforms(posed_figure.rotvecs, posed_figure.pelvis_m)
         if posed_figure.colours is not None:
             rows[:, 3, :3], rows[:, 3, 3] = posed_figure.colours[figure.parts], 1.0
         sources = part_sources(posed_figure.sources)[figure.parts]
@@ -65,8 +64,9 @@ class SkinnedFigure:
         self._surface.render(self._mode)
 
     def draw_shadow(self, clip_from_world: Floats) -> None:
-        """Draw the flat shadow, through a (4, 4) transform that has dropped it on the floor."""
-        set_uniforms(self._flat, clip_from_world=clip_from_world)
+        """Draw the flat shadow, which it stands on, through a (4, 4) transform."""
+        dropped = shadow_from_world(self._figure.ground_m(self._transforms))
+        set_uniforms(self._flat, clip_from_world=clip_from_world @ dropped)
         self._context.enable_only(self._culling)
         self._outline.render(self._mode)
 

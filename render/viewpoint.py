@@ -18,9 +18,6 @@ FOCAL_LENGTH = 1.6
 
 LIGHT = np.array([0.35, 0.85, 0.4]) / np.linalg.norm([0.35, 0.85, 0.4])
 """(3,) towards the lamp that casts the shadow, in the world."""
-FLOOR_FROM_WORLD = np.eye(4)
-"""(4, 4) drops a point along the light on to the floor."""
-FLOOR_FROM_WORLD[:3, 1] -= LIGHT / LIGHT[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +49,14 @@ class Viewpoint:
         flat_m = transformed(Viewpoint(centre_m, self.yaw, self.pitch, 0).camera_from_world, points_m)
         reach_m = np.abs(flat_m[:, :2]) * (size[1] / size[0], 1) * 2.2 * FOCAL_LENGTH - flat_m[:, 2:]
         return Viewpoint(centre_m, self.yaw, self.pitch, float(reach_m.max()))
+
+
+def shadow_from_world(height_m: float) -> Floats:
+    """Return the (4, 4) transform that drops a point along the light, on to the level plane at a height."""
+    matrix = np.eye(4)
+    matrix[:3, 1] -= LIGHT / LIGHT[1]
+    matrix[:3, 3] = height_m * LIGHT / LIGHT[1]
+    return matrix
 
 
 def lens(columns: int, rows: int) -> Intrinsics:

@@ -10,14 +10,13 @@ from ..body.contact import UP
 from ..body.model import ShapedBody
 from ..core.arrays import Bytes, Floats
 from ..core.things import Thing, Things
-from . import colours as palette
 from .forces import ForceMarks, draw_forces
 from .lettering import text_picture
-from .pictures import lit, mesh_picture
-from .things import thing_colour, thing_figure
+from .pictures import SUPERSAMPLE, draw_mesh, dressed, shaded_mesh, shadow_picture
+from .things import posed_things
 from .viewpoint import Viewpoint, lens, transformed
 
-_INK, _SUPERSAMPLE = (28, 31, 36), 2
+_INK = (28, 31, 36)
 _GRID_M, _GRID_INK = 0.5, (222, 226, 232)
 _PITCH, _ASIDE, _MARGIN_M, _NEAR_M = np.radians(12), np.radians(76), 0.22, 1.5
 _AROUND_M = 2.0
@@ -64,20 +63,16 @@ def workplace_picture(
     marks: ForceMarks | None = None,
 ) -> Bytes:
     """Draw a (24, 3) pose with (24, 3) colours among things, on a floor with a grid of half a metre."""
-    camera_from_world, large = viewpoint.camera_from_world, lens(size[0] * _SUPERSAMPLE, size[1] * _SUPERSAMPLE)
-    skin_m, faces = transformed(camera_from_world, body.posed(rotvecs, pelvis_m)), body.model.faces
-    meshes = [
-        (skin_m, faces, (palette.PLAIN if colours is None else body.model.weights @ colours) * lit(skin_m, faces))
-    ]
-    for thing in things:
-        figure = thing_figure(thing.surface)
-        world_m = figure.rest_m @ thing.rotmat.T + thing.place_m
-        corners_m = world_m[figure.faces]
+    camera_from_world, large = viewpoint.camera_from_world, lens(size[0] * SUPERSAMPLE, size[1] * SUPERSAMPLE)
+    posed = dressed(body, rotvecs, pelvis_m, colours)
+    meshes = [shaded_mesh(posed, camera_from_world)]
+    for thing, posed_thing in zip(things, posed_things(things), strict=True):
+        seen_m, faces, values = shaded_mesh(posed_thing, camera_from_world)
+        corners_m = (posed_thing.figure.rest_m @ thing.rotmat.T + thing.place_m)[faces]
         close = ((corners_m.min(1) < pelvis_m + _AROUND_M) & (corners_m.max(1) > pelvis_m - _AROUND_M)).all(1)
         if close.any():
-            seen_m, own = transformed(camera_from_world, world_m), figure.faces[close | (not thing.mesh)]
-            meshes.append((seen_m, own, thing_colour(thing) * lit(seen_m, figure.faces)))
-    picture = np.full((large.rows, large.columns, 3), 255, np.uint8)
+            meshes.append((seen_m, faces[close | (not thing.mesh)], values))
+    picture = shadow_picture(posed, camera_from_world, size)
 
     def pixels(points_m: Floats) -> list[list[int]]:
         seen_m = np.maximum(transformed(camera_from_world, points_m), (-np.inf, -np.inf, 0.1))
@@ -90,13 +85,10 @@ def workplace_picture(
             np.array([(steps[0], 0, step), (steps[-1], 0, step)]),
         ):
             start, end = pixels(middle_m + line_m)
-            cv2.line(picture, start, end, _GRID_INK, _SUPERSAMPLE)
+            cv2.line(picture, start, end, _GRID_INK, SUPERSAMPLE)
     starts = np.cumsum([0, *(len(vertices_m) for vertices_m, _faces, _paint in meshes)])
     faces = np.concatenate([mesh[1] + start for mesh, start in zip(meshes, starts, strict=False)])
-    covered, paint = mesh_picture(
-        np.concatenate([each[0] for each in meshes]), faces, np.concatenate([each[2] for each in meshes]), large
-    )
-    picture[covered] = np.clip(paint * 255, 0, 255)
+    draw_mesh(picture, large, np.vstack([each[0] for each in meshes]), faces, np.vstack([each[2] for each in meshes]))
     if marks:
         draw_forces(picture, large, camera_from_world, marks)
     for each in dimensions:
@@ -106,9 +98,9 @@ def workplace_picture(
 
 def _draw_dimension(picture: Bytes, ends: Floats, text: str) -> None:
     way = np.diff(ends, axis=0)[0]
-    tick = np.rint(6 * _SUPERSAMPLE * way[::-1] * (1, -1) / max(np.hypot(*way), 1)).astype(int)
+    tick = np.rint(6 * SUPERSAMPLE * way[::-1] * (1, -1) / max(np.hypot(*way), 1)).astype(int)
     for start, end in np.array([ends, *((each - tick, each + tick) for each in ends)]):
-        cv2.line(picture, start.tolist(), end.tolist(), _INK, _SUPERSAMPLE + 1, cv2.LINE_AA)
+        cv2.line(picture, start.tolist(), end.tolist(), _INK, SUPERSAMPLE + 1, cv2.LINE_AA)
     label = text_picture(text, len(picture) // 30)[:, : picture.shape[1]]
     # The text of a level line goes beneath it, so that a short line still shows.
     below = (0, len(label) * 0.7) if abs(way[0]) > abs(way[1]) else (0, 0)

@@ -20,8 +20,10 @@ from ..ergonomics.forces.linkage import LIMB_JOINTS
 from ..ergonomics.forces.strength import STRAINED
 from ..render.colours import RISK
 from ..render.forces import ForceMarks
+from ..render.room import MeasuredRoom, person_mask, shown_depth
 from .result import Result
 
+_GLIMPSES, _FIRST_FRAMES = 4, 450
 _MARKED = dict(zip(STRAINED, (Joint.SPINE1, *LIMB_JOINTS, *HANDS), strict=True))
 
 
@@ -47,6 +49,21 @@ def world_from_camera_at(motion: Motion, frame: int) -> Floats:
     (rotvec, place_m), swayed = np.array(motion.camera_sway[frame], np.float64), np.eye(4)
     swayed[:3, :3], swayed[:3, 3] = to_rotmats(rotvec), place_m
     return placed @ swayed
+
+
+def see_room(room: MeasuredRoom, result: Result, recording: Recording, frame: int) -> None:
+    """Show a room one frame of a result's recording, less the result's person."""
+    seen = (*shown_depth(recording.frame(frame), recording.intrinsics), world_from_camera_at(result.motion, frame))
+    room.see(*seen, person_mask(*seen, result.motion.joints_m[frame]))
+
+
+def room_of(result: Result, recording: Recording | None) -> MeasuredRoom:
+    """Return the room from a few of the first frames, so that the person leaves no hole in it."""
+    room = MeasuredRoom()
+    if recording is not None:
+        for frame in np.linspace(0, min(len(recording) - 1, _FIRST_FRAMES), _GLIMPSES, dtype=int).tolist():
+            see_room(room, result, recording, frame)
+    return room
 
 
 def props_at(result: Result, frame: int) -> Things:

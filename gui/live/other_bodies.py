@@ -1,7 +1,5 @@
 """A small woman and a large man, who do the worker's work at either side of them."""
 
-from functools import lru_cache
-
 import numpy as np
 from imgui_bundle import imgui
 
@@ -9,7 +7,7 @@ from ...body.model import ShapedBody
 from ...core.language import _
 from ...design.bodies import SIZES, percentile_body
 from ...design.stand_in import StandIn
-from ...render.figure import Figure, PosedFigure, coarse_figure, figure_of
+from ...render.figure import Figure, PosedFigure, figure_of
 from ...render.viewpoint import Viewpoint
 from ...results.readout import readout_at
 from ...results.scenery import risk_colours
@@ -21,15 +19,8 @@ from ..toolkit.layout import FLOATING, boxes
 from ..toolkit.ui import Ui
 from .scores import LiveScores
 
-_CELL_M = 0.025
 _APART_M = 1.1
 """They are solved in the worker's own place, and only drawn this far from it."""
-
-
-@lru_cache(1)
-def plain_figure(figure: Figure) -> Figure:
-    """Return a body as it is drawn when there are three, so that software OpenGL keeps up."""
-    return coarse_figure(figure, _CELL_M)
 
 
 class OtherBodies:
@@ -45,7 +36,7 @@ class OtherBodies:
         self._scores.stand_ins = [StandIn(name, percentile_body(*size)) for name, size in sizes]
         self._posed: dict[StandIn, tuple[object, Acted]] = {}
         """Each one's answer to the worker's last pose, which may be drawn more than once."""
-        self._figures = {each: plain_figure(figure_of(each.body)) for each in self._scores.stand_ins}
+        self._figures = {each: figure_of(each.body) for each in self._scores.stand_ins}
 
     def draw_switch(self) -> None:
         """Draw into the top bar."""

@@ -33,7 +33,7 @@ from ..toolkit import theme
 from ..toolkit.layout import FLOATING, UNSCROLLED, boxes, panel
 from ..toolkit.ui import Ui, typed_number
 from ..toolkit.widgets import icon
-from .other_bodies import OtherBodies, plain_figure
+from .other_bodies import OtherBodies
 from .scores import LiveScores, RecentScores
 from .worker_view import WorkerView
 
@@ -104,9 +104,7 @@ class LiveWindow:
             if self._shown and self._view:
                 worker = self._view.observation.body
                 beside = self._others.posed(self._shown, worker, self._view3d.eye.viewpoint)
-                figure = self._figure_of(worker)
-                figure = plain_figure(figure) if beside and self._avatar is None else figure
-                self._view3d.draw(self._shown, figure, beside=beside)
+                self._view3d.draw(self._shown, self._figure_of(worker), beside=beside)
                 self._others.draw_scores()
                 self._scores.rehearsed.draw(ui)
                 self._last_actions()

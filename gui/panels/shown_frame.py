@@ -16,7 +16,7 @@ from ...render.figure import Figure, PosedFigure
 from ...render.forces import force_points
 from ...render.load import load_points
 from ...render.pictures import depth_picture, draw_points, draw_skeleton
-from ...render.room import person_mask, room_points, shown_depth
+from ...render.room import MeasuredRoom, person_mask, shown_depth
 from ...render.viewpoint import transformed
 from ...results.drawn import Pose, drawn_pose
 from ...results.result import Result
@@ -151,14 +151,12 @@ class ShownFrame:
         marks = force_marks(self.scores, self.frame, joints_m) if self.scores and np.isfinite(joints_m).all() else None
         return np.concatenate([self.loads, force_points(marks)])
 
-    @cached_property
-    def room(self) -> Floats:
-        """The readings that are of nobody, likewise."""
-        if (view := self.view) is None:
-            return self.loads[:0]
-        seen = view.depth_m, view.intrinsics, self.world_from_camera
-        people = np.any([view.mask, *(person_mask(*seen, other.joints_m) for other in self.others)], axis=0)
-        return room_points(*seen, np.asarray(people), self.joints_m[0])
+    def show_to(self, room: MeasuredRoom) -> None:
+        """Give a room this frame's readings that are of nobody."""
+        if view := self.view:
+            seen = view.depth_m, view.intrinsics, self.world_from_camera
+            people = np.any([view.mask, *(person_mask(*seen, other.joints_m) for other in self.others)], axis=0)
+            room.see(*seen, np.asarray(people))
 
     @cached_property
     def pictures(self) -> tuple[Bytes, Bytes] | None:

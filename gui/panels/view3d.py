@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from imgui_bundle import imgui
 
-from ...core.arrays import Floats
 from ...core.language import _
 from ...core.things import Things
 from ...render.colours import RISK
 from ...render.figure import Figure, PosedFigure, figure_of
 from ...render.following import SCENE_VIEWS, FollowCamera
+from ...render.room import MeasuredRoom, RoomSurface
 from ...render.things import posed_things
 from ...results.wording import risk_label
 from ..toolkit import theme
@@ -20,13 +19,11 @@ from ..toolkit.ui import Ui
 from ..toolkit.widgets import icon
 from .pointing import Pane, Tool
 from .scene_editor import SceneEditor
-from .shown_frame import Bystander, ShownFrame
+from .shown_frame import Bystander, DepthView, ShownFrame
 
 _RADIANS_PER_POINT = 0.008
 _ZOOM_PER_NOTCH = 1.12
 _LEGEND = 22
-_SPARSE = 5
-"""Behind a scene or other bodies, one in so many of the room's points is drawn."""
 _SAME_STATURE_M = 0.03
 _VIEW_NAMES = dict(zip(SCENE_VIEWS, (_("Front"), _("Side"), _("Top"), _("Free")), strict=True))
 
@@ -47,6 +44,8 @@ class View3D:
         self._ui, self.scene = ui, SceneEditor(ui, things, store)
         self.eye = FollowCamera()
         self.before_repair, self.room, self.by_risk = False, True, by_risk
+        self.measured = MeasuredRoom()
+        self._seen: tuple[DepthView, RoomSurface] | None = None
         self._figures: dict[tuple[str, int], Figure] = {}
 
     def draw(
@@ -80,7 +79,7 @@ class View3D:
             )
             self._switches(box)
             others = [self._posed(other) for other in shown.others] + [*beside]
-            things = editor.posed(last, box)
+            things, room = editor.posed(last, box), self._room_surface(shown)
             for at, (title, posed_figure) in enumerate(panes.items()):
                 recorded = bool(what_if) and not at
                 own = (
@@ -89,9 +88,9 @@ class View3D:
                     else things
                 )
                 viewport = ui.display.viewport(free.left + at * width, box.top, width, box.height - _LEGEND)
-                points = self._points(shown, last if what_if and at else shown, crowded=bool(own or beside))
+                points = (last if what_if and at else shown).marked
                 ui.display.scene.draw(
-                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others + own
+                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others + own, room
                 )
                 if at:
                     ends = (free.left + width, box.top), (free.left + width, box.top + box.height - _LEGEND)
@@ -102,11 +101,13 @@ class View3D:
             self._legend(box)
         editor.draw(last, box)
 
-    def _points(self, recorded: ShownFrame, own: ShownFrame, *, crowded: bool) -> Floats:
-        """Return a pane's loads and forces, and the room as it was recorded."""
-        if not self.room:
-            return own.loads
-        return np.concatenate([own.marked, recorded.room[:: _SPARSE if crowded else 1]])
+    def _room_surface(self, shown: ShownFrame) -> RoomSurface | None:
+        if not (self.room and shown.view):
+            return None
+        if not self._seen or self._seen[0] is not shown.view:
+            shown.show_to(self.measured)
+            self._seen = shown.view, self.measured.surface(shown.joints_m[0])
+        return self._seen[1]
 
     def _posed(self, other: Bystander) -> PosedFigure:
         """Live, a body is refined all the time, so one figure serves all of about a size."""

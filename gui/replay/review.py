@@ -14,7 +14,7 @@ from ...demo.work_cycle import SIMULATED
 from ...ergonomics.blocks import BLOCK_FRAMES
 from ...render.figure import figure_of
 from ...results.result import Result
-from ...results.scenery import recording_of
+from ...results.scenery import recording_of, room_of
 from ...results.summary import length_s
 from ..edits import span_of
 from ..options import WindowOptions
@@ -83,6 +83,7 @@ class Review:
         self._shown, self._rows = self._shown_frame(), self._new_rows()
         self.timeline = TimelineControls(ui, self.playhead)
         self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
+        self.view3d.measured = room_of(result, self._recording)
         self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
         self._action_tab, self._verdict_tab = ActionTab(context), VerdictTab(context)
         self.plan_tab = PlanTab(context, self.view3d.scene) if result.plan and not result.what_if else None

@@ -17,7 +17,7 @@ in vec4 weights;
 uniform vec3 light;
 uniform vec3 to_eye;
 in vec3 normal;
-in vec3 colour;
+in vec4 colour;  // RGB, and how much of the paint it takes.
 out vec3 shade;
 out vec2 marks;
 out vec3 place_m;
@@ -33,7 +33,7 @@ void main() {
     vec3 facing = size > 0.0 ? turned / size : to_eye;
     float brightness = 0.42 + 0.3 * max(dot(facing, light), 0.0) + 0.4 * abs(dot(facing, to_eye));
     vec4 paint = BLEND(paint);
-    shade = mix(colour, paint.rgb, paint.a) * brightness;
+    shade = mix(colour.rgb, paint.rgb, paint.a * colour.a) * brightness;
     marks = BLEND(marks).xy;
     place_m = rest_m;
 #endif

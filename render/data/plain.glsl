@@ -1,10 +1,10 @@
-// Coloured points and lines: the room and the floor's grid.
+// Coloured points, lines and triangles: loads, the floor's grid and the room.
 
 #ifdef VERTEX
 uniform mat4 clip_from_world;
 in vec3 place_m;
-in vec3 colour;
-out vec3 shade;
+in vec4 colour;
+out vec4 shade;
 
 void main() {
     gl_Position = clip_from_world * vec4(place_m, 1.0);
@@ -13,8 +13,8 @@ void main() {
 #endif
 
 #ifdef FRAGMENT
-in vec3 shade;
+in vec4 shade;
 out vec4 fragment;
 
-void main() { fragment = vec4(shade, 1.0); }
+void main() { fragment = shade; }
 #endif

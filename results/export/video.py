@@ -22,13 +22,21 @@ from ...render.forces import force_points
 from ...render.lettering import text_picture
 from ...render.load import load_points
 from ...render.opengl import is_software, offscreen_context, read_picture
-from ...render.room import person_mask, room_points, shown_depth
 from ...render.scene import Scene
 from ...render.things import posed_things
 from ..drawn import drawn_pose
 from ..readout import frame_line, readout_at
 from ..result import Result
-from ..scenery import force_marks, props_at, recording_of, risk_colours, seen_load_m, world_from_camera_at
+from ..scenery import (
+    force_marks,
+    props_at,
+    recording_of,
+    risk_colours,
+    room_of,
+    see_room,
+    seen_load_m,
+    world_from_camera_at,
+)
 from ..wording import (
     clock,
     posture_label,
@@ -81,7 +89,7 @@ def _pictures(
     things = result.fixtures
     with offscreen_context() as context, recording_of(result) as recording:
         scene, samples = Scene(context), min(_SAMPLES, context.max_samples)
-        plain = context.simple_framebuffer(size)
+        room, plain = room_of(result, recording), context.simple_framebuffer(size)
         smooth = (
             plain if is_software(context.info["GL_RENDERER"]) else context.simple_framebuffer(size, samples=samples)
         )
@@ -95,9 +103,7 @@ def _pictures(
                 marks = force_marks(result.assessment, frame, motion.joints_m[frame])
                 points = np.concatenate([points, force_points(marks)])
             if recording is not None:
-                seen = (*shown_depth(recording.frame(frame), recording.intrinsics), world_from_camera)
-                room = room_points(*seen, person_mask(*seen, motion.joints_m[frame]), motion.joints_m[frame, 0])
-                points = np.concatenate([points, room])
+                see_room(room, result, recording, frame)
             smooth.clear(*BACKDROP)
             scene.draw(
                 smooth,
@@ -108,6 +114,7 @@ def _pictures(
                 posed_things(
                     things + props_at(result, frame), colliding(things, result.body, *_pose(clip, result, at))
                 ),
+                None if recording is None else room.surface(motion.joints_m[frame, 0]),
             )
             if smooth is not plain:
                 context.copy_framebuffer(plain, smooth)
