@@ -53,6 +53,7 @@ from .design.plans.result import simulate_plan as simulate_plan
 from .design.rehearsal import rehearse as rehearse
 from .design.what_if import what_if as what_if
 from .ergonomics.change import Lock as Lock
+from .gui.entry import application as application
 from .gui.entry import edit_study as edit_study
 from .gui.entry import replay as replay
 from .gui.options import WindowOptions as WindowOptions

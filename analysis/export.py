@@ -37,6 +37,8 @@ class ExportSettings:
     """Write .npz for SMPL-X's 55 joints, as its Blender add-on wants."""
     appendix: bool = False
     """Whether a report in PDF or Word has it."""
+    signature: bytes | None = None
+    """A JPEG picture, which a report shows over its line to sign on."""
 
     def __post_init__(self) -> None:
         require_language(self.lang or ENGLISH)
@@ -78,7 +80,7 @@ def export(
         if suffix in DOCUMENT_SUFFIXES:
             from ..reports.assessment.page import report_of
 
-            write_document(report_of(result), scratch, lang, appendix=settings.appendix)
+            write_document(report_of(result, signed=settings.signature), scratch, lang, appendix=settings.appendix)
         elif suffix == ".bvh":
             _write_bvh(result, scratch, path.with_suffix(".sources.csv"), settings, overwrite=overwrite)
         elif suffix == ".trc":

@@ -30,6 +30,8 @@ from .succession import as_successor
 if TYPE_CHECKING:
     from ..pipeline.people import People
 
+RESULTS = "results"
+
 
 def analyze(
     recording: Recording | Path | str,
@@ -131,6 +133,12 @@ def in_place_of(result: Result, folder: Path, scoring: Scoring, unbound: Collect
     if is_result(folder) and not (result.recording and is_of_another(folder, result.recording)):
         return as_successor(result, folder, scoring, unbound)
     return with_entered(result, folder, scoring)
+
+
+def folder_beside(recording: Path) -> Path:
+    """Return where the window keeps a recording's result: in ``RESULTS`` beside it."""
+    out = recording.resolve().parent / RESULTS
+    return out / folder_names([recording], out)[0]
 
 
 def folder_names(recordings: Sequence[Path], out: Path) -> list[str]:

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ..capture.files.formats import WRITERS
-from ..core.errors import ErgodepthError
+from ..core.errors import ErgodepthError, UnavailableError
 from ..core.language import ENGLISH, system_language
 from .terminal import Terminal
 
 VERBS = {
+    "app": "open the application; ergodepth alone does the same",
+    "shortcut": "add the application to the Start menu, the Applications folder or the desktop's menu",
     "demo": "watch a body follow a simulated work cycle",
     "analyze": "track recordings and write their results and reports",
     "replay": "review a recording or a result in the window",
@@ -51,11 +53,28 @@ def command_parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def _has_display() -> bool:
+    """If there is none, say why."""
+    from ..gui.entry import require_display
+
+    try:
+        require_display()
+    except UnavailableError as error:
+        Terminal(system_language()).error(error)
+        return False
+    return True
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A Korean name must not end a run whose output is piped as ASCII.
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments and not _has_display():
+        command_parser(None).print_help()
+        return 0
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+        arguments = ["app", *arguments]
     options = command_parser(arguments[0] if arguments else None).parse_args(arguments)
     # What is printed is for whoever sits here. A report is for others too, so it does not follow the system.
     chosen = getattr(options, "lang", None)

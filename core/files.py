@@ -1,6 +1,7 @@
 """Writing files so that none is replaced unasked, and a crash never leaves half of one."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from pathlib import Path
 
 from .errors import InputError
 from .language import _
+
+_LONGEST_STEM = 60
 
 
 def require_free(path: Path, *, overwrite: bool) -> None:
@@ -48,6 +51,14 @@ def unused_path(folder: Path, stem: str, ending: str) -> Path:
     """Return a name in a folder that nothing has yet: the stem's own, or with -2, -3 ... after it."""
     paths = (folder / f"{stem}{f'-{number}' * (number > 1)}{ending}" for number in count(1))
     return next(path for path in paths if not path.exists())
+
+
+def file_stem(name: str) -> str:
+    """Return a name that the user typed as one that every system takes for a file."""
+    stem = re.sub(r'[\\/:*?"<>|;\x00-\x1f]+', "-", name)[:_LONGEST_STEM].strip(" .-")
+    if not stem:
+        raise InputError(_("Give it a name first."))
+    return stem
 
 
 def file_key(name: str) -> str:

@@ -46,7 +46,7 @@ def lean_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, fast_math: set[str], **options: bool) -> Function:
-    folder = _cache_folder(Path(function.__code__.co_filename))
+    folder = cache_folder(Path(function.__code__.co_filename))
     compiler = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", fastmath=fast_math, **options)
     # Numba reads this setting once for each function, here. Other users of Numba get their own value back.
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -57,7 +57,7 @@ def _compiled(function: Function, fast_math: set[str], **options: bool) -> Funct
 
 
 @cache
-def _cache_folder(module: Path) -> Path | None:
+def cache_folder(module: Path) -> Path | None:
     """Return the folder for the machine code of a module's kernels; None if it cannot be written."""
     root = Path(numba.config.CACHE_DIR or user_cache_path("ergodepth", appauthor=False))
     folder = root / "kernels" / source_hash(module)

@@ -17,6 +17,8 @@ from weakref import WeakKeyDictionary, finalize
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from .cancelling import stop_if_cancelled
+
 Value = TypeVar("Value")
 
 LONG_FRAMES = 20_000
@@ -98,9 +100,13 @@ def release_pages() -> None:
 
 
 def releasing(steps: Iterable[Value]) -> Iterator[Value]:
-    """Yield each of ``steps``, and call ``release_pages`` before the first and after each."""
+    """Yield each of ``steps``, and call ``release_pages`` before the first and after each.
+
+    Work that has been cancelled ends here.
+    """
     release_pages()
     for step in steps:
+        stop_if_cancelled()
         yield step
         release_pages()
 

@@ -1,16 +1,17 @@
 """The ways into the window. Importing this module needs no display and no OpenGL."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError, UnavailableError
-from ..core.language import _
-from ..core.result_folder import is_study
-from ..core.workers import usable_cores
+from ..core.language import _, system_language
 from ..render.opengl import OPENGL_HELP
+from .app.preferences import Preferences
+from .app.preparation import Preparation
 from .options import WindowOptions
 from .toolkit.jobs import Job
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..pipeline.online.session import LiveSession
     from ..pipeline.settings import TrackSettings
     from ..results.result import Result
+    from .app.application import Application
 
 _WITHOUT = _("analyze, export and demo --headless need no display.")
 
@@ -54,6 +56,23 @@ def require_display() -> None:
         ) from error
 
 
+def application(
+    path: Path | str | None = None, options: WindowOptions | None = None, *, played: Path | str | None = None
+) -> None:
+    """Run the application until its window is closed. Call from the main thread.
+
+    Args:
+        path: Anything to open at once. With None, the first page shows.
+        options: With no language, it is the one that the user last chose, or else the system's.
+        played: A recording that Record plays in place of a camera.
+    """
+    options = options or WindowOptions()
+    options = replace(options, lang=options.lang or Preferences().lang or system_language())
+    with _window(options, played=None if played is None else Path(played), prepares=True) as window:
+        if path is not None:
+            window.open(Path(path))
+
+
 def replay(
     path: Path | str | None = None,
     options: WindowOptions | None = None,
@@ -62,65 +81,28 @@ def replay(
     settings: "TrackSettings | None" = None,
     hints: "CameraHints | None" = None,
 ) -> None:
-    """Review a recording or a result until the window is closed. Call from the main thread.
+    """Review a recording, a result or a study until the window is closed. Call from the main thread.
 
     A recording is analysed first, into ``out``, or else into results/ beside it.
     """
     if path is not None and not Path(path).exists():
         raise InputError(_("{path} does not exist.", path=path))
-    if path is not None and is_study(Path(path)):
-        return edit_study(path, options)
-    options = options or WindowOptions()
-    result_of = partial(_result_of, options.lang, None if out is None else Path(out), settings, hints)
-    show_result(None if path is None else partial(result_of, Path(path)), options, result_of)
+    with _window(options or WindowOptions(), None if out is None else Path(out), settings, hints) as window:
+        if path is not None:
+            window.open(Path(path), raise_errors=True)
 
 
-def _result_of(
-    lang: str | None,
-    out: Path | None,
-    settings: "TrackSettings | None",
-    hints: "CameraHints | None",
-    path: Path,
-    job: Job,
-) -> "Result":
-    from ..capture.hints import CameraHints
-    from ..pipeline.settings import TrackSettings
-    from .replay.opener import ResultOpener
-
-    return ResultOpener(out, settings or TrackSettings(), hints or CameraHints(), lang).result_of(path, job)
-
-
-def show_result(
-    make_result: "Callable[[Job], Result] | None",
-    options: WindowOptions,
-    result_of: "Callable[[Path, Job], Result] | None" = None,
-) -> None:
-    """Open the window at once, and review what ``make_result`` makes meanwhile. Call from the main thread.
-
-    ``result_of`` makes the result of a path that the user opens later.
-    """
-    require_display()
-    from .replay.window import ReplayWindow
-    from .toolkit.display import Display
-
-    result_of = result_of or partial(_result_of, options.lang, None, None, None)
-    with Display(options.scale) as display, ReplayWindow(display, options, result_of) as window:
-        if make_result:
-            window.open(make_result, raise_errors=True)
-        display.run(window)
+def show_result(make_result: "Callable[[Job], Result]", options: WindowOptions) -> None:
+    """Open the window at once, and review what ``make_result`` makes meanwhile. Call from the main thread."""
+    with _window(options) as window:
+        window.review(make_result, raise_errors=True)
 
 
 def edit_study(folder: Path | str, options: WindowOptions | None = None) -> None:
     """Edit a study until the window is closed. Call from the main thread."""
     from ..study.study import Study
 
-    study, options = Study(folder, jobs=usable_cores()), options or WindowOptions()
-    require_display()
-    from .study.window import StudyWindow
-    from .toolkit.display import Display
-
-    with Display(options.scale) as display, StudyWindow(display, study, options) as window:
-        display.run(window)
+    replay(Study(folder).folder, options)
 
 
 def watch_live(
@@ -138,10 +120,36 @@ def watch_live(
     it on the way, and ``on_scene`` the scene. The ``rehearsal`` keeps the lifts of the scene's boxes.
     """
     require_display()
+    from .live.page import LivePage
     from .live.scores import LiveScores
-    from .live.window import LiveWindow
+
+    with LiveScores(session, task, scoring, on_task, rehearsal) as scores, _window(options) as window:
+        window.show(LivePage(window.ui, session, scores, options, on_scene))
+    return scores.task
+
+
+@contextmanager
+def _window(
+    options: WindowOptions,
+    out: Path | None = None,
+    settings: "TrackSettings | None" = None,
+    hints: "CameraHints | None" = None,
+    *,
+    played: Path | None = None,
+    prepares: bool = False,
+) -> Iterator["Application"]:
+    """Yield the application for choosing its page, and then run it until it is closed."""
+    require_display()
+    from .app.application import Application
+    from .app.opening import Analysis
     from .toolkit.display import Display
 
-    with Display(options.scale) as display, LiveScores(session, task, scoring, on_task, rehearsal) as scores:
-        display.run(LiveWindow(display, session, scores, options, on_scene))
-    return scores.task
+    preparation, analysis = Preparation(), Analysis(out, settings, hints)
+    with (
+        Display(options.scale) as display,
+        Application(display, options, analysis, played=played, preparation=preparation) as window,
+    ):
+        yield window
+        display.show(window)
+        with preparation if prepares else nullcontext():
+            display.run(window)

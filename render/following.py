@@ -48,7 +48,10 @@ class FollowCamera:
             return
         passed_s, self._time_s, self._placed = abs(time_s - self._time_s), time_s, True
         share = 1.0 if passed_s > _CUT_S else 1 - math.exp(-passed_s / _LAG_S)
-        self._person_m[::2] += share * (pelvis_m - self._person_m)[::2]
+        # The eye sinks only half as far as the pelvis, so that a crouch shows as one.
+        self._person_m += share * (
+            np.array([pelvis_m[0], (pelvis_m[1] + _LOOKED_AT_M) / 2, pelvis_m[2]]) - self._person_m
+        )
         self._facing += share * math.remainder(heading(rotvecs) - self._facing, math.tau)
 
     @property

@@ -89,7 +89,8 @@ class MeasuredRoom:
     def __init__(self) -> None:
         self._inverse_per_m = np.zeros((0, 0), np.float32)
         """(rows, columns) of the cells; zero where nothing has been seen."""
-        self._lens, self._world_from_camera = np.zeros(4), np.eye(4)
+        self._lens: Floats = np.zeros(4)
+        self._world_from_camera: Floats = np.eye(4)
 
     def see(self, depth_m: Floats, intrinsics: Intrinsics, world_from_camera: Floats, people: Bools) -> None:
         """Take in (rows, columns) depth, less the pixels of ``people``."""
@@ -110,8 +111,10 @@ class MeasuredRoom:
         """Return it lit, and fading out away from (3,) ``centre_m``, which may be NaN."""
         cells = self._inverse_per_m.size
         vertices, faces = np.zeros((cells, 7), np.float32), np.empty((2 * cells, 3), np.int32)
-        given = (np.array(each, np.float64) for each in (self._lens, self._world_from_camera, centre_m))
-        faces = faces[: _triangulate(self._inverse_per_m, *given, vertices, faces)]
+        lens, matrix, centre_m = (
+            np.array(each, np.float64) for each in (self._lens, self._world_from_camera, centre_m)
+        )
+        faces = faces[: _triangulate(self._inverse_per_m, lens, matrix, centre_m, vertices, faces)]
         # The nearest come first, so that what lies behind them is not drawn as well.
         return RoomSurface(vertices, faces[np.argsort(-self._inverse_per_m.ravel()[faces[:, 0]])])
 

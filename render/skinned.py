@@ -40,7 +40,8 @@ class SkinnedFigure:
             self._lit, [*skin, (normal, "3f", "normal"), (colour, "4f", "colour")], fine
         )
         self._outline = context.vertex_array(self._flat, skin, rough)
-        self._rest, self._transforms = rest, np.zeros((len(figure.parts), 3, 4))
+        self._rest = rest
+        self._transforms: Floats = np.zeros((len(figure.parts), 3, 4))
         self._owned = [rest, weights, normal, colour, bones, fine, rough]
 
     def pose(self, posed_figure: PosedFigure) -> None:

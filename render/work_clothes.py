@@ -27,8 +27,11 @@ _CELL_M, _FINE_CELL_M = 0.042, 0.019
 """The grain of the clothes, and of the face and the gloves. Software OpenGL takes a microsecond for each triangle."""
 _TRUNK = [J.PELVIS, J.SPINE1, J.SPINE2, J.SPINE3, J.LEFT_COLLAR, J.RIGHT_COLLAR]
 _LIMBS = (
-    [J.LEFT_HIP, J.LEFT_KNEE], [J.RIGHT_HIP, J.RIGHT_KNEE], [J.LEFT_SHOULDER, J.LEFT_ELBOW], [J.RIGHT_SHOULDER, J.RIGHT_ELBOW]
-)  # fmt: skip
+    [J.LEFT_HIP, J.LEFT_KNEE],
+    [J.RIGHT_HIP, J.RIGHT_KNEE],
+    [J.LEFT_SHOULDER, J.LEFT_ELBOW],
+    [J.RIGHT_SHOULDER, J.RIGHT_ELBOW],
+)
 _BROW_M = 0.075
 """Below the crown, where the cap ends."""
 

@@ -44,6 +44,7 @@ from ..results.store.entered import TASK_FILE
 from ..results.store.files import load_result
 from ..results.store.notes import restored_text, stored_text
 from . import hazards, loads
+from .body_parts import PartRisk, recorded_parts, typed_parts, worst_of
 from .entries import Entry
 from .files import content_mark
 from .hazards import Hazard
@@ -81,6 +82,8 @@ class Digest:
     """The key of each other method, and why."""
     causes: list[Hazard]
     exposures: list[Hazard]
+    parts: list[PartRisk]
+    """The highest first."""
     judged: list[str]
     """The kinds of hazard that were looked for."""
     needs: list[str]
@@ -135,6 +138,7 @@ def typed_digest(task: Entry) -> Digest:
         + hazards.method_hazards(_without(findings, NIOSH.key), of_postures=True)
         + hazards.typed_postures(angles, task["posture"]),
         exposures=hazards.exposures(row, [row.load_kg or 0], row.lifts_per_min, angles) + hazards.taped_lift(row),
+        parts=typed_parts(findings, angles, task["posture"]),
         judged=hazards.judged_kinds(findings, row, recorded=False),
         needs=[*dict.fromkeys(column for each in findings.values() for column in each.needs if column != "effort")],
         notes=[_NOT_APPLIED(method=method_of(task["method"]).name)]
@@ -176,7 +180,7 @@ def _restored(stored: Mapping[str, Any]) -> Digest:
     values = {name: _each(restored_text, each) for name, each in stored.items()}
     if lifting := values["lifting"]:
         values["lifting"] = Lifting([LiftKind(*kind) for kind in lifting[0]], *lifting[1:])
-    for name, kind in (("hands", HandLoad), ("causes", Hazard), ("exposures", Hazard)):
+    for name, kind in (("hands", HandLoad), ("causes", Hazard), ("exposures", Hazard), ("parts", PartRisk)):
         values[name] = [kind(*each) for each in values[name]]
     return Digest(**values)
 
@@ -207,6 +211,7 @@ def _digest_of(recorded: RecordedTask, task: Entry) -> Digest:
         causes=causes + hazards.method_hazards(_without(by_method, *named), of_postures=False),
         exposures=hazards.exposures(row, loads_kg, hazards.lifts_a_minute(result, row), {})
         + hazards.hardest_lift(result),
+        parts=recorded_parts(result) if elements else [],
         judged=hazards.judged_kinds(by_method, row, recorded=True),
         needs=[*findings.needs],
         notes=[*recorded.notes, *_open_points(result, task["method"]), *result.notes],
@@ -244,6 +249,7 @@ def _with_taped_lift(seen: Digest, typed: Digest) -> Digest:
         unapplied=[each for each in seen.unapplied if each[0] not in applied],
         causes=[*dict.fromkeys((*typed.causes, *seen.causes))],
         exposures=[*dict.fromkeys((*seen.exposures, *typed.exposures))],
+        parts=worst_of((*seen.parts, *typed.parts)),
         judged=[*dict.fromkeys((*seen.judged, *typed.judged))],
         notes=[*seen.notes, _("No lift was found in {name}, so the taped lift is scored.", name=seen.name)],
     )

@@ -109,11 +109,16 @@ def taped_lift_hazards(row: TaskRow, findings: Mapping[str, Finding]) -> list[Ha
     return _by_kind(causes, work, score_text(NIOSH.key, findings[NIOSH.key]))
 
 
+def awkward_angles(angles: Mapping[str, float], posture: str) -> list[str]:
+    """Return the names of the typed angles that are awkward."""
+    least_deg = _AWKWARD_DEG | ({"knee_flexion_deg": math.inf} if posture == "sit" else {})
+    return [name for name, value in angles.items() if abs(value) > least_deg.get(name, math.inf)]
+
+
 def typed_postures(angles: Mapping[str, float], posture: str) -> list[Hazard]:
     """Return a line for the typed angles that are awkward."""
-    least_deg = _AWKWARD_DEG | ({"knee_flexion_deg": math.inf} if posture == "sit" else {})
-    awkward = [name for name, value in angles.items() if abs(value) > least_deg.get(name, math.inf)]
-    said = [_("{angle} over {least:g}°", angle=ANGLE_LABELS[name], least=least_deg[name]) for name in awkward]
+    over = _("{angle} over {least:g}°")
+    said = [over(angle=ANGLE_LABELS[name], least=_AWKWARD_DEG[name]) for name in awkward_angles(angles, posture)]
     said += [POSTURE_LABELS["kneel"]] * (posture == "kneel")
     return [Hazard("posture", joined("; ", said))] * bool(said)
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ..analysis.batch import analyze_all
 from ..core.language import _, joined
@@ -25,6 +26,15 @@ _KEPT = ".digests"
 """Within a study: what was worked out from its results."""
 _LONGEST_USUAL_HOURS = 12
 Progress = Callable[[str, int, int], None]
+
+
+class OpenPoint(NamedTuple):
+    """A sentence, with the row of a table or the result that it is about."""
+
+    text: str
+    table: str = ""
+    entry: Entry | None = None
+    result: Path | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +97,38 @@ class StudyOutcome:
     @cached_property
     def open_points(self) -> list[str]:
         """What is still to be asked or given, and what the results remark."""
+        return [each.text for each in (*self.missing, *self.remarks)]
+
+    @cached_property
+    def remarks(self) -> list[OpenPoint]:
+        """Of the study itself, and of its results."""
+        remarks = {note: OpenPoint(note) for note in self.notes}
+        for task in self.tasks.values():
+            for digest, result in zip(task.digests, task.results, strict=True):
+                remarks |= {
+                    note: OpenPoint(note, TASKS, task.entry, result) for note in digest.notes if note not in remarks
+                }
+        return [*remarks.values()]
+
+    @cached_property
+    def missing(self) -> list[OpenPoint]:
+        """What is still to be asked or given. A proposed burden task has the new row of its ruling."""
         proposed = _("{place}: the camera proposes burden task {number}. Confirm or reject it, with a reason.")
-        points: list[str] = [proposed(place=task.entry.place, number=number) for task, number in self.proposals]
+        points = [
+            OpenPoint(
+                proposed(place=task.entry.place, number=number),
+                BURDENS,
+                Entry({"job": task.entry["job"], "task": task.name, "number": str(number)}),
+            )
+            for task, number in self.proposals
+        ]
 
         def ask(table: str, entry: Entry, columns: Sequence[str], more: Sequence[str] = ()) -> None:
             if wanted := [*(TABLES[table].columns[name].label for name in columns if not entry[name]), *more]:
-                place = entry.place or TABLES[table].title
-                points.append(_("{place}: still to give: {inputs}.", place=place, inputs=joined(", ", wanted)))
+                place, inputs = entry.place or TABLES[table].title, joined(", ", wanted)
+                points.append(
+                    OpenPoint(_("{place}: still to give: {inputs}.", place=place, inputs=inputs), table, entry)
+                )
 
         ask(SITE, self.site, ("site", "surveyor", "date"))
         for job in self.entries[JOBS]:
@@ -104,8 +139,7 @@ class StudyOutcome:
             unsettled = ["burden"] * bool(self.burdens_of(task, "needs_input") and task.hours)
             asked = ("workload", *["frequency"] * (not task.frequency), *ASKED_HAZARDS, *unsettled)
             ask(TASKS, task.entry, asked, [*[needs_text(tuple(dict.fromkeys(needs)))] * bool(needs), *unrated])
-        remarks = (note for task in self.tasks.values() for each in task.digests for note in each.notes)
-        return [*points, *dict.fromkeys((*self.notes, *remarks))]
+        return points
 
 
 def outcome_of(folder: Path, study: StoredStudy, progress: Progress | None, processes: int) -> StudyOutcome:
@@ -158,7 +192,8 @@ def _assessed(
         kept.update(path for _digest, path in found)
         if progress:
             progress(folder.name, len(kept), max(len(results), len(kept)))
-        return UnitTask(task, [digest for digest, _path in found] or [typed_digest(task)])
+        digests = [digest for digest, _path in found] or [typed_digest(task)]
+        return UnitTask(task, digests, results=[results[path] for path in paths] or [None])
 
     tasks = {
         key: replace(assessed(row, row.paths("recordings", folder)), rulings=rulings[key])

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..analysis.recording import folder_beside
 from ..capture.files.finding import found_under
 from ..core.errors import InputError
 from ..core.language import _
@@ -18,6 +19,11 @@ _ASKED_AGAIN = {
 }
 
 
+def reviewed(path: Path) -> Path:
+    """Return the result that the window keeps beside a recording, with what was entered there; or else the path."""
+    return beside if not is_result(path) and is_result(beside := folder_beside(path)) else path
+
+
 def add_recordings(study: Study, root: Path | str) -> int:
     """Add what is under a folder, and return how many. The folders on the way name its process, job and unit task.
 
@@ -31,7 +37,7 @@ def add_recordings(study: Study, root: Path | str) -> int:
         process, job, task = folders[:3] if len(folders) > 2 else (folders[0], folders[-1], path.stem)
         job = job if jobs.setdefault(job, process) == process else f"{job} ({process})"
         jobs[job] = process
-        tasks.setdefault((job, task), []).append(path)
+        tasks.setdefault((job, task), []).append(reviewed(path))
     if not tasks:
         raise InputError(_("{folder} holds no recording and no result.", folder=root))
     rows = [{"job": job, "task": task, "recordings": paths} for (job, task), paths in tasks.items()]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -25,6 +26,8 @@ class UnitTask:
     digests: Sequence[Digest]
     rulings: Mapping[int, Entry] = field(default_factory=dict)
     """By the burden task's number."""
+    results: Sequence[Path | None] = (None,)
+    """The folder of each digest's result. Typed values have none."""
 
     @property
     def name(self) -> str:

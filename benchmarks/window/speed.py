@@ -5,6 +5,7 @@ xvfb-run -s "-screen 0 1280x720x24" python -m benchmarks.window.speed ergodepth-
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -23,10 +24,9 @@ from ergodepth.capture.source import Playback
 from ergodepth.core.things import Surface, Thing
 from ergodepth.ergonomics.settings import DEFAULT_SETTINGS
 from ergodepth.ergonomics.task.rows import NO_TASK
+from ergodepth.gui.app.application import Application
 from ergodepth.gui.entry import require_display
 from ergodepth.gui.options import WindowOptions
-from ergodepth.gui.replay.opener import ResultOpener
-from ergodepth.gui.replay.window import ReplayWindow
 from ergodepth.pipeline.online.session import LiveSession
 from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.online.warm_up import warm_up
@@ -36,45 +36,45 @@ from ergodepth.results.store.files import load_result
 FIRST_PICTURE = """
 import sys, time
 from ergodepth.cli.main import main
-from ergodepth.gui.replay.window import ReplayWindow
-draw, seen = ReplayWindow.draw, []
-def timed(window):
-    draw(window)
-    if not seen or window.review:
-        window.ui.display.context.finish()
-        seen.append((time.time(), time.process_time()))
-    if window.review:
-        print(*seen[0], *seen[-1])
-        window.ui.display.input.closing = True
-ReplayWindow.draw = timed
-main(["replay", sys.argv[1]])
+from ergodepth.gui.entry import require_display
+require_display()
+from ergodepth.gui.toolkit.display import Display
+show, wanted = Display.show, sys.argv[1]
+def timed(display, window):
+    show(display, window)
+    display.context.finish()
+    if type(window.page).__name__ == wanted:
+        print(time.time())
+        display.input.closing = True
+Display.show = timed
+main(sys.argv[2:])
 """
 
 
-def first_picture(name: str, folder: Path) -> None:
-    start_s = time.time()
-    told = subprocess.run([sys.executable, "-c", FIRST_PICTURE, str(folder)], capture_output=True, check=True)
-    window_s, window_cpu_s, body_s, body_cpu_s = map(float, told.stdout.split())
-    print(
-        f"first picture, {name}: window {window_s - start_s:.2f} s ({window_cpu_s:.2f} s of CPU), "
-        f"body {body_s - start_s:.2f} s ({body_cpu_s:.2f} s of CPU)"
-    )
+def first_picture(name: str, page: str, *words: object, cold: bool = False) -> None:
+    """Time from the start of Python until a page has been shown. ``cold`` takes away all that earlier runs kept."""
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = os.environ | {"XDG_CONFIG_HOME": scratch} | ({"XDG_CACHE_HOME": scratch} if cold else {})
+        command, start_s = [sys.executable, "-c", FIRST_PICTURE, page, *map(str, words)], time.time()
+        told = subprocess.run(command, env=environment, capture_output=True, check=True)
+    print(f"{name}: shown after {float(told.stdout.split()[0]) - start_s:.2f} s")
 
 
-def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
+def frame_times(name: str, folder: Path, frames: np.ndarray, step: str = "VERDICT") -> None:
     """Time from a move of the playhead until its picture has been shown, with nothing to pace the frames."""
+    from ergodepth.gui.panels.steps import Step
     from ergodepth.gui.toolkit.display import Display
 
-    with Display(1) as display, ReplayWindow(display, WindowOptions(), ResultOpener().result_of) as window:
-        window.open(lambda _: load_result(folder), raise_errors=True)
-        while window.review is None:
+    with Display(1) as display, Application(display, WindowOptions()) as window:
+        window.open(folder, raise_errors=True)
+        while window.busy:
             time.sleep(0.2)
             display.draw(window)
+        window.page.steps.go(Step[step])
         clocks_s = []
         for frame in frames.tolist():
-            window.review.playhead.go_to(frame)
-            display.draw(window)
-            display.window.flip()
+            window.page.playhead.go_to(frame)
+            display.show(window)
             display.context.finish()
             clocks_s.append((time.perf_counter(), time.process_time()))
     wall_ms, cpu_ms = 1000 * np.diff(clocks_s, axis=0).T
@@ -86,20 +86,20 @@ def frame_times(name: str, folder: Path, frames: np.ndarray) -> None:
 
 def live(name: str, recording, task, seconds: float | None, options: WindowOptions) -> None:
     """The window draws as fast as it can beside capture, analysis and scoring, where it would wait for a new pose."""
+    from ergodepth.gui.live.page import LivePage
     from ergodepth.gui.live.scores import LiveScores
-    from ergodepth.gui.live.window import LiveWindow
     from ergodepth.gui.toolkit.display import Display
 
     warm_up(TrackSettings())
     source = Playback(recording)
     session = LiveSession(source, Tracker(source.intrinsics, TrackSettings()), seconds=seconds)
     with Display(1) as display, session, LiveScores(session, task, DEFAULT_SETTINGS) as scores:
-        window, start_s = LiveWindow(display, session, scores, options), None
+        window, start_s = Application(display, options), None
+        window.show(LivePage(window.ui, session, scores, options))
         while not session.wait(0):
             if start_s is None and scores.latest:
                 start_s, start_cpu_s, frames = time.perf_counter(), time.process_time(), 0
-            display.draw(window)
-            display.window.flip()
+            display.show(window)
             frames = frames + 1 if start_s else 0
         wall_s, cpu_s = time.perf_counter() - start_s, time.process_time() - start_cpu_s
     print(
@@ -147,10 +147,15 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=["first", "replay", "live", "rehearsal", "design", "hour"])
     options, rng = parser.parse_args(), np.random.default_rng(0)
     require_display()
+    os.environ["XDG_CONFIG_HOME"] = tempfile.mkdtemp()  # So that none of this is listed as recent work.
     if "first" in options.only:
-        first_picture("this result", options.result)
+        for lang in ("en", "ko"):
+            first_picture(f"first page, {lang}", "StartPage", "--lang", lang)
+            first_picture(f"first page, {lang}, first run", "StartPage", "--lang", lang, cold=True)
+        first_picture("this result", "Review", "replay", options.result)
     if "replay" in options.only:
-        frame_times("playing", options.result, np.arange(options.frames))
+        frame_times("playing, at the verdict", options.result, np.arange(options.frames))
+        frame_times("playing, with details", options.result, np.arange(options.frames), "ACTIONS")
         frames = rng.integers(len(load_result(options.result).motion.time_s), size=options.frames // 3)
         frame_times("scrubbing, with depth", options.result, frames)
     stored = load_result(options.result)
@@ -170,7 +175,7 @@ def main() -> None:
     if "hour" in options.only:
         with tempfile.TemporaryDirectory() as scratch:
             hour = an_hour_of(options.result, Path(scratch))
-            first_picture("an hour", hour)
+            first_picture("an hour", "Review", "replay", hour)
             frame_times("scrubbing an hour", hour, rng.integers(30 * 3600, size=options.frames // 3))
 
 

@@ -1,6 +1,7 @@
 """Recording on a thread of its own, so that a slow disk never holds up the camera."""
 
 import errno
+import math
 import os
 import queue
 import threading
@@ -45,6 +46,8 @@ class Recorder:
         """Frames that found the backlog full."""
         self._failure: Exception | None = None
         self.from_zero = from_zero
+        self.start_s = math.inf
+        """The session's time of its first frame."""
         self._file = path.open("wb" if overwrite else "xb")
         self._writer = McapWriter(self._file, source)
         self._waiting: queue.SimpleQueue[DepthFrame | None] = queue.SimpleQueue()
@@ -79,6 +82,7 @@ class Recorder:
 
     def put(self, frame: DepthFrame) -> None:
         """Never waits."""
+        self.start_s = min(self.start_s, frame.time_s)
         if self._waiting.qsize() * frame.depth.nbytes >= BACKLOG_BYTES:
             self.dropped += 1
         elif not self.failed:

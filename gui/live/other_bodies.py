@@ -15,7 +15,7 @@ from ...simulate.human.moves import Acted
 from ..panels.readout import write_risk
 from ..panels.shown_frame import ShownFrame
 from ..toolkit import theme
-from ..toolkit.layout import FLOATING, boxes
+from ..toolkit.layout import FLOATING
 from ..toolkit.ui import Ui
 from .scores import LiveScores
 
@@ -45,7 +45,7 @@ class OtherBodies:
 
     def draw_scores(self) -> None:
         """Write each one's in its corner of the 3D view."""
-        ui, box = self._ui, boxes()["view3d"]
+        ui, box = self._ui, self._ui.layout.box("view3d")
         for right, each in enumerate(self._figures):
             imgui.set_next_window_pos((box.left + 10 + right * (box.width - 20), box.top + 92), pivot=(right, 0))
             imgui.begin(each.name, flags=FLOATING | imgui.WindowFlags_.no_inputs)

@@ -10,7 +10,7 @@ from ...design.rehearsal import Handled
 from ...results.result import Result
 from ..panels.readout import write_risk
 from ..toolkit import theme
-from ..toolkit.layout import FLOATING, boxes
+from ..toolkit.layout import FLOATING
 from ..toolkit.ui import Ui
 
 
@@ -34,7 +34,7 @@ class RehearsedLifts:
         """Write them in a corner of the 3D view."""
         if not self.last:
             return
-        (lift, scores), box = self.last, boxes()["view3d"]
+        (lift, scores), box = self.last, ui.layout.box("view3d")
         imgui.set_next_window_pos((box.left + box.width - 10, box.top + 92), pivot=(1, 0))
         imgui.begin("rehearsed lift", flags=FLOATING | imgui.WindowFlags_.no_inputs)
         ui.title(_("Last lift: {name}, {kg:g} kg", name=lift.origin.label, kg=lift.origin.mass_kg))

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from imgui_bundle import imgui
 
 from ...core.language import _, in_context, joined, languages, translated
 from ..toolkit import theme
 from ..toolkit.keys import KEYS
-from ..toolkit.layout import FLOATING, UNSCROLLED, boxes, panel
+from ..toolkit.layout import FLOATING, UNSCROLLED
 from ..toolkit.ui import Ui
-from ..toolkit.widgets import close_on, coloured, icon
+from ..toolkit.widgets import close_on, coloured, icon, launch, shortened
 
 _MOUSE = {
     _("Orbit"): _("Drag the scene"),
@@ -25,18 +26,18 @@ _TIMELINE_MOUSE = {
     _("Move along the timeline"): _("Middle-drag"),
 }
 _OWN_NAME = in_context("the name of this language, in itself", "English")
-_CORNER_WIDTH = 104
+CORNER_WIDTH = 104
+"""Of the buttons at the right of the top bar."""
+_WIDEST_NOTICE = 760
 
 
 @contextmanager
 def top_bar(ui: Ui) -> Iterator[None]:
     """Yield in the bar, on its one line."""
-    with panel("bar", UNSCROLLED) as box:
+    with ui.panel("bar", UNSCROLLED) as box:
         imgui.align_text_to_frame_padding()
-        ui.title("ergodepth", colour=theme.ACCENT)
-        imgui.same_line(spacing=16)
         yield
-        imgui.same_line(box.width - _CORNER_WIDTH - 10)
+        imgui.same_line(box.width - CORNER_WIDTH - 10)
         _language_button(ui)
         imgui.same_line()
         if ui.command(_("Keys"), "keyboard", bare=True):
@@ -51,6 +52,14 @@ def _language_button(ui: Ui) -> None:
     following = codes[(codes.index(ui.lang) + 1) % len(codes)]
     if imgui.button(f"{translated(_OWN_NAME, following)}###Language", (66, 0)) | ui.pressed(_("Language")):
         ui.lang = following
+
+
+def bar_title(ui: Ui, name: str, room: float = 0) -> None:
+    """Name what is shown in the top bar, and leave ``room`` for what follows."""
+    imgui.same_line(spacing=16)
+    imgui.push_font(ui.display.bold, theme.FONT_POINTS)
+    ui.write(shortened(name, max(imgui.get_content_region_avail().x - CORNER_WIDTH - room - 10, 60)))
+    imgui.pop_font()
 
 
 def badge(ui: Ui, text: str, colour: imgui.ImVec4, symbol: str) -> None:
@@ -73,24 +82,40 @@ def overlays(ui: Ui) -> None:
 
 
 @contextmanager
-def banner(name: str, colour: imgui.ImVec4, top: float, pivot: float = 0.0) -> Iterator[None]:
+def banner(ui: Ui, name: str, colour: imgui.ImVec4, top: float, pivot: float = 0.0) -> Iterator[None]:
     """Yield in a coloured box over the 3D view. ``top`` is in points, and a ``pivot`` of 1 makes it the bottom."""
-    box = boxes()["view3d"]
+    box = ui.layout.box("view3d")
     imgui.set_next_window_pos((box.left + box.width / 2, top), pivot=(0.5, pivot))
     with coloured(window_bg=colour, border=colour, text=theme.WHITE, button=theme.CLEAR, button_hovered=theme.FAINT):
         imgui.begin(name, flags=FLOATING)
-        imgui.push_text_wrap_pos(box.width - 90)
+        imgui.push_text_wrap_pos(min(box.width - 90, _WIDEST_NOTICE))
         yield
         imgui.pop_text_wrap_pos()
         imgui.end()
 
 
-def _notice(ui: Ui, message: str, failure: bool) -> None:
-    box = boxes()["view3d"]
-    with banner("notice", theme.DANGER if failure else theme.TEXT, box.top + box.height - 38, 1.0):
+@contextmanager
+def caption(ui: Ui, name: str) -> Iterator[None]:
+    """Yield in a small box in the lower left corner of the 3D view."""
+    box = ui.layout.box("view3d")
+    imgui.set_next_window_pos((box.left + 10, box.top + box.height - 32), pivot=(0, 1))
+    imgui.begin(name, flags=FLOATING | imgui.WindowFlags_.no_inputs)
+    yield
+    imgui.end()
+
+
+def _notice(ui: Ui, message: str, failure: bool, path: Path | None) -> None:
+    box = ui.layout.box("view3d")
+    with banner(ui, "notice", theme.DANGER if failure else theme.TEXT, box.top + box.height - 38, 1.0):
+        imgui.align_text_to_frame_padding()
         imgui.text_unformatted(message)
         imgui.same_line()
-        if imgui.small_button(icon("xmark")):
+        if path:
+            for phrase, opened in ((_("Open it"), path), (_("Show its folder"), path.parent)):
+                if ui.button(phrase, on=True):
+                    launch(opened)
+                imgui.same_line()
+        if ui.button(_("Close"), "xmark", bare=True):
             ui.notice = None
 
 

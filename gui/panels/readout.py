@@ -1,7 +1,8 @@
-"""The right-hand column: the depth image, the silhouette, the action with its risk, and the frame's numbers."""
+"""The right-hand column: the action with its risk, the depth image, and the frame's numbers, which are folded."""
 
 import math
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 from imgui_bundle import imgui
@@ -9,20 +10,22 @@ from imgui_bundle import imgui
 from ...core.language import _, joined
 from ...core.postures import NOBODY
 from ...ergonomics.assessment import RISK_NAMES, Assessment
-from ...ergonomics.methods.entry import Readout
+from ...ergonomics.methods.entry import Readout, both_sides, span_text
+from ...ergonomics.methods.registry import frame_methods
 from ...ergonomics.work import PARTS
 from ...render.colours import RISK
 from ...results.readout import frame_readout, readout_at
-from ...results.wording import MARK, UNDETERMINED_LABEL, posture_label
+from ...results.wording import MARK, UNDETERMINED_LABEL, posture_label, risk_label
 from ..toolkit import theme
-from ..toolkit.layout import panel
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import coloured, icon
 from .shown_frame import ShownFrame
 
 _TALLEST_DEPTH = 180
-_SILHOUETTE = (120, 90)
-_BANNER_POINTS = 17
+_SILHOUETTE = (60, 45)
+_ACTION_LINES = 2.75
+_BANNERS = (17, 30), (26, 64)
+"""The size of the letters and the height, of a usual one and of a large one."""
 _DARK_FROM = RISK_NAMES.index("high")
 """From this risk up, the colour needs white letters."""
 _SPINE = {_("Trunk"): "trunk", _("Neck"): "neck"}
@@ -36,25 +39,33 @@ _LIMBS = {
 
 def draw_readout(ui: Ui, shown: ShownFrame) -> tuple[float, float] | None:
     """Draw the panel. Return where the depth image was clicked, as shares of its width and height."""
-    with panel("readout"):
-        clicked = _pictures(ui, shown)
-        scores, frame = shown.scores, shown.frame
-        if scores and (said := readout_at(scores, frame)):
+    with ui.panel("readout"):
+        scores, frame, clicked = shown.scores, shown.frame, None
+        said = readout_at(scores, frame) if scores else None
+        if said:
             draw_banner(ui, _("Risk: {risk}", risk=said.risk_name), said.risk)
             ui.tip(_("The risk of the whole action that this frame lies in"))
-            ui.title(said.title, wrapped=True)
-            ui.write(
-                joined(" · ", filter(None, (said.score or _("No method decides it"), said.standing))), wrapped=True
-            )
-            imgui.separator()
-            _scores(ui, scores, frame)
-            _angles(ui, scores, frame)
+            lines = said.title, joined(" · ", filter(None, (said.score or _("No method decides it"), said.standing)))
         else:
-            excluded = scores and scores.conditions.excluded[frame]
-            status = _("Excluded") if excluded else _("Not scored")
+            status = _("Excluded") if scores and scores.conditions.excluded[frame] else _("Not scored")
             draw_banner(ui, UNDETERMINED_LABEL if scores and scores.faults else status, None)
             for fault in scores.faults if scores else ():
                 ui.write(fault.text, theme.DANGER, wrapped=True)
+        # The lines keep their room whatever they say, so that what is beneath them stays under the mouse.
+        below = imgui.get_cursor_pos_y() + _ACTION_LINES * imgui.get_text_line_height_with_spacing()
+        if said:
+            ui.title(lines[0], wrapped=True)
+            ui.write(lines[1], wrapped=True)
+        imgui.set_cursor_pos_y(max(below, imgui.get_cursor_pos_y()))
+        if ui.fold(_("What the camera saw"), opened=True):
+            clicked = _pictures(ui, shown)
+        for title, draw in (
+            (_("Scores of this frame"), _scores),
+            (_("Angles"), _angles),
+            (_("Sub-scores of this frame"), _sub_scores),
+        ):
+            if ui.fold(title) and scores and said:
+                draw(ui, scores, frame)
     return clicked
 
 
@@ -76,30 +87,42 @@ def _pictures(ui: Ui, shown: ShownFrame) -> tuple[float, float] | None:
             place = imgui.get_mouse_pos() - imgui.get_item_rect_min()
             clicked = place.x / (scale * columns), place.y / (scale * rows)
         ui.tip(_("Depth, with the person in orange. White joints are measured, blue interpolated and pink templates."))
-        imgui.image(ui.display.painter.picture("silhouette", outline), _SILHOUETTE)
+        imgui.image(ui.display.painter.picture("silhouette", outline, smooth=True), _SILHOUETTE)
         ui.tip(_("The 120 x 90 silhouette"))
         imgui.same_line(spacing=12)
     imgui.begin_group()
-    ui.write(_("Posture"), theme.FAINT)
-    ui.title(posture_label(shown.posture), 22)
+    ui.title(posture_label(shown.posture), 17)
     if shown.posture != NOBODY and math.isfinite(shown.posture_confidence):
         ui.write(_("Confidence {share:.0%}", share=shown.posture_confidence), theme.FAINT)
-        imgui.progress_bar(shown.posture_confidence, (-1, 8), "")
     imgui.end_group()
     return clicked
 
 
-def draw_banner(ui: Ui, text: str, risk: int | None) -> None:
+def draw_banner(ui: Ui, text: str, risk: int | None, *, large: bool = False) -> None:
     """Draw a risk, or why there is none, across the panel."""
-    said, colour = ui.translate(text), theme.LINE if risk is None else theme.colour_of(RISK[risk])
-    ink = theme.WHITE if (risk or 0) >= _DARK_FROM else theme.TEXT
-    imgui.push_font(ui.display.bold, _BANNER_POINTS)
+    said = ui.translate(text)
+    points, height = _BANNERS[large]
+    imgui.push_font(ui.display.bold, points)
     share = (imgui.get_content_region_avail().x - 18) / imgui.calc_text_size(said).x
-    imgui.push_font(None, math.floor(_BANNER_POINTS * min(share, 1)))
-    with coloured(button=colour, button_hovered=colour, button_active=colour, text=ink):
-        imgui.button(f"{said}###verdict", (-1, 30))
+    imgui.push_font(None, math.floor(points * min(share, 1)))
+    with _in_colour_of(risk):
+        imgui.button(f"{said}###verdict", (-1, height))
     imgui.pop_font()
     imgui.pop_font()
+
+
+def risk_button(ui: Ui, name: str, risk: int, hint: str) -> bool:
+    """Return whether a risk's name, in its colour across the column, was clicked."""
+    with _in_colour_of(risk):
+        clicked = imgui.button(f"{ui.translate(risk_label(risk))}###{name}", (-1, 0))
+    ui.tip(hint)
+    return clicked
+
+
+def _in_colour_of(risk: int | None) -> AbstractContextManager[None]:
+    colour = theme.LINE if risk is None else theme.colour_of(RISK[risk])
+    ink = theme.WHITE if (risk or 0) >= _DARK_FROM else theme.TEXT
+    return coloured(button=colour, button_hovered=colour, button_active=colour, text=ink)
 
 
 def write_risk(ui: Ui, risk: int, text: str, *, wrapped: bool = True) -> None:
@@ -121,7 +144,7 @@ def draw_table(
     for name, cells in rows.items() if isinstance(rows, Mapping) else rows:
         imgui.table_next_row()
         imgui.table_next_column()
-        ui.write(name)
+        ui.write(name, wrapped=True)
         for value, after in cells:
             imgui.table_next_column()
             ui.write(value)
@@ -136,6 +159,20 @@ def _scores(ui: Ui, scores: Assessment, frame: int) -> None:
     ui.tip(_("After each score stands its range over all that the task leaves unsaid, such as load, grip and wrist."))
 
 
+def _sub_scores(ui: Ui, scores: Assessment, frame: int) -> None:
+    for method in (each for each in frame_methods() if each.steps):
+        ranges, steps = scores.step_ranges(method, frame), scores.scores[method.key].steps
+        rows = [
+            (name, [(str(points), span_text(low, high) * (low != high)) for points, (low, high) in zip(
+                both_sides(getattr(steps, step), frame).tolist(), ranges[step].T.tolist(), strict=True
+            )])
+            for step, name in method.steps.items()
+        ]  # fmt: skip
+        imgui.push_id(method.key)
+        draw_table(ui, (_("Left"), _("Right")), rows, method.label)
+        imgui.pop_id()
+
+
 def _angles(ui: Ui, scores: Assessment, frame: int) -> None:
     marked = dict(zip(PARTS, scores.marked[:, frame].tolist(), strict=True))
 
@@ -143,7 +180,6 @@ def _angles(ui: Ui, scores: Assessment, frame: int) -> None:
         value, error = (getattr(each, angle)[at] for each in (scores.angles, scores.angle_errors))
         return f"{round(value)}°{MARK * marked[part]}", f"±{error:.0f}" if math.isfinite(error) else ""
 
-    imgui.separator()
     ways = ("flexion", "side_bend", "twist")
     spine = {name: [degrees(f"{part}_{way}_deg", (frame,), part) for way in ways] for name, part in _SPINE.items()}
     draw_table(ui, (_("Flexion"), _("Sideways"), _("Twist")), spine)

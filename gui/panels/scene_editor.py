@@ -23,6 +23,7 @@ from ...render.figure import PosedFigure
 from ...render.things import posed_things
 from ...results.store.scene import read_scene
 from ..toolkit import theme
+from ..toolkit.file_dialog import Wanted
 from ..toolkit.layout import Box
 from ..toolkit.ui import Ui, typed_number
 from ..toolkit.widgets import equal_width
@@ -31,6 +32,7 @@ from .shown_frame import ShownFrame
 
 _WIDTH, _MARGIN, _LISTED, _GAP_M, _DEG_PER_POINT = 250, 10, 4, 0.3, 0.5
 _PER_LINE = 3
+_MODELS = (".glb", ".gltf", ".obj", ".stl")
 _FIELDS = {
     _("Right, cm"): ("place_m", 0, 100),
     _("Away, cm"): ("place_m", 2, -100),
@@ -145,15 +147,15 @@ class SceneEditor:
     def _import_form(self, shown: ShownFrame) -> None:
         ui, units = self._ui, ["", *LENGTHS_M]
 
-        def read(text: str) -> None:
-            if text.strip():
-                things = read_scene(Path(text.strip().strip('"')).expanduser(), units[self._unit] or None)
-                if len(things) == 1:
-                    things = (in_a_free_place(_before_the_worker(things[0], shown), self.things),)
-                self._add(*things)
+        def read(path: Path) -> None:
+            things = read_scene(path, units[self._unit] or None)
+            if len(things) == 1:
+                things = (in_a_free_place(_before_the_worker(things[0], shown), self.things),)
+            self._add(*things)
 
         self._unit = imgui.combo(ui.labelled(_("Unit of a file")), self._unit, units)[1]
-        ui.field(_("Add a file"), "", read, ".glb .gltf .obj .stl")
+        if ui.button(_("Add a file"), "cube", width=-1, hint=" ".join(_MODELS)):
+            ui.files.ask(Wanted(_("Add a file"), _MODELS), read)
 
     def _form(self, at: int) -> None:
         ui, thing = self._ui, self.things[at]

@@ -28,7 +28,7 @@ class TimelinePlot:
     def __init__(self, ui: Ui, rows: tuple[Row, ...]) -> None:
         self._ui, self.rows = ui, rows
         self.span, self._columns = Span(0.0, 1.0), 800
-        self._key: tuple[TimelineRows, Span, int] | None = None
+        self._key: tuple[TimelineRows, Span, int, tuple[Row, ...]] | None = None
         self._drawn: tuple[Bytes, list[Run]]
 
     @contextmanager
@@ -66,9 +66,9 @@ class TimelinePlot:
 
     def _paint(self, content: TimelineRows) -> None:
         ui, (start_s, end_s) = self._ui, self.span
-        if self._key != (content, self.span, self._columns):
+        if self._key != (content, self.span, self._columns, self.rows):
             self._key, self._drawn = (
-                (content, self.span, self._columns),
+                (content, self.span, self._columns, self.rows),
                 content.drawn(self.rows, self.span, self._columns),
             )
         picture, runs = self._drawn

@@ -45,6 +45,8 @@ class Run(NamedTuple):
 
 
 ROWS = tuple(Row)
+MAIN_ROWS = (Row.ACTIONS, Row.RISK, Row.SEEN, Row.TASK)
+"""Those that show until all are asked for."""
 EXCLUDED = "\x01"
 """Stands in the task's row where time is excluded."""
 _HELD = "  "

@@ -14,7 +14,7 @@ from ...render.room import MeasuredRoom, RoomSurface
 from ...render.things import posed_things
 from ...results.wording import risk_label
 from ..toolkit import theme
-from ..toolkit.layout import UNSCROLLED, Box, panel
+from ..toolkit.layout import UNSCROLLED, Box
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import icon
 from .pointing import Pane, Tool
@@ -63,7 +63,7 @@ class View3D:
         ui, what_if = self._ui, None if self.before_repair else what_if
         self.eye.follow(shown.time_s, shown.rotvecs, shown.joints_m[0], shown.world_from_camera)
         last, editor = (what_if.shown, what_if.scene) if what_if else (shown, self.scene)
-        with panel("view3d", UNSCROLLED) as box:
+        with ui.panel("view3d", UNSCROLLED) as box:
             panes: dict[str, PosedFigure | None] = {"": shown.posed(figure, by_risk=self.by_risk)}
             if self.before_repair:
                 panes = {
@@ -89,8 +89,9 @@ class View3D:
                 )
                 viewport = ui.display.viewport(free.left + at * width, box.top, width, box.height - _LEGEND)
                 points = (last if what_if and at else shown).marked
+                seen = None if what_if and at and own else room  # The new supports take the place of the old.
                 ui.display.scene.draw(
-                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others + own, room
+                    ui.display.context.screen, viewport, self.eye.viewpoint, posed_figure, points, others + own, seen
                 )
                 if at:
                     ends = (free.left + width, box.top), (free.left + width, box.top + box.height - _LEGEND)
@@ -146,9 +147,11 @@ class View3D:
         if ui.command(_("Reset the view"), "crosshairs", bare=True):
             self.eye.reset()
         self.scene.open ^= ui.command(_("Scene"), on=self.scene.open, hint=_("Put the planned workstation together"))
-        imgui.same_line(box.width - imgui.calc_text_size(ui.translate(_("Before repair"))).x - 92)
+        imgui.same_line(box.width - 3 * 33 - 8)
         hint = _("Show the pose as it was measured, beside the repaired one")
-        self.before_repair ^= ui.command(_("Before repair"), on=self.before_repair, hint=hint)
+        self.before_repair ^= ui.command(
+            _("Before repair"), "table_columns", on=self.before_repair, bare=True, hint=hint
+        )
         self.room ^= ui.command(_("Room"), "cubes", on=self.room, bare=True)
         self.by_risk ^= ui.command(_("Risk colours"), "palette", on=self.by_risk, bare=True)
         imgui.new_line()
@@ -158,15 +161,15 @@ class View3D:
         ui = self._ui
         risks = enumerate(RISK if self.by_risk else ())
         marks = [("square", theme.colour_of(rgb), risk_label(risk)) for risk, rgb in risks]
-        marks += [("bars", theme.TEXT, _("template")), ("braille", theme.ACCENT, _("interpolated"))]
-        imgui.push_font(None, 13)
+        marks += [("bars", theme.TEXT, _("not seen")), ("braille", theme.ACCENT, _("interpolated"))]
+        imgui.push_font(None, 13 if box.width > 520 else 11)
         imgui.set_cursor_pos((12, box.height - _LEGEND + 4))
         imgui.begin_group()
         for symbol, colour, name in marks:
             ui.write(icon(symbol), colour)
             imgui.same_line(spacing=3)
             ui.write(name, theme.FAINT)
-            imgui.same_line(spacing=min(box.width / 70, 14))
+            imgui.same_line(spacing=min(box.width / 90, 14))
         imgui.end_group()
         imgui.pop_font()
-        ui.tip(_("Striped limbs are templates and dotted ones interpolated: they were not measured."))
+        ui.tip(_("The camera did not measure these. Striped limbs are a guess, and dotted ones bridge a short gap."))

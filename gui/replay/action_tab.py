@@ -8,11 +8,12 @@ from typing import TypeAlias
 from imgui_bundle import imgui
 
 from ...core.errors import InputError
-from ...core.language import Text, _
+from ...core.language import Text, _, joined
 from ...ergonomics.actions.rating import Action
 from ...ergonomics.forces.strength import STRAINED_LABELS
 from ...ergonomics.methods.registry import method_of
 from ...results.action_wording import ACTION_LABELS, action_title, how_often
+from ...results.causes import causes_of
 from ...results.readout import readout_of
 from ...results.wording import COLUMN_LABELS, clock
 from .. import action_edits as edits
@@ -24,7 +25,7 @@ from ..toolkit.widgets import close_on, enabled, equal_width
 from .context import TabContext
 
 _Act: TypeAlias = Callable[[], None] | None
-_LABEL_WIDTH = 84
+_LABEL_WIDTH = 92
 _BY_KIND = _("By its kind")
 
 
@@ -56,6 +57,8 @@ class ActionTab:
         said, element = readout_of(context.result.assessment, action), context.overview.element_of[action]
         ui.title(action_title(action), wrapped=True)
         write_risk(ui, said.risk, said.line)
+        for cause in causes_of(context.result.assessment, action)[:1]:
+            ui.write(joined(". ", (cause.cause, cause.remedy)), wrapped=True)
         if len(element.actions) > 1:
             ui.remark(_("Its element is seen {often}.", often=how_often(element)))
         static_n, dynamic_n = context.result.assessment.back_peaks_n(action)

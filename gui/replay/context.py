@@ -1,9 +1,8 @@
 """What the tabs share with the review that holds them."""
 
-import threading
-import webbrowser
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
@@ -12,12 +11,16 @@ from imgui_bundle import imgui
 from ...core.files import unused_path
 from ...core.language import Text, _
 from ...ergonomics.assessment import Assessment
-from ...ergonomics.task.rows import Task
+from ...ergonomics.task.rows import Task, TaskRow
 from ...results.result import Result
 from ...results.wording import clock, duration_text
+from ..edits import with_judgement
+from ..panels.steps import Step
 from ..toolkit import theme
 from ..toolkit.jobs import Job
+from ..toolkit.page import Navigator, Visit
 from ..toolkit.ui import Ui
+from ..toolkit.widgets import launch
 from .editor import ResultEditor
 from .overview import Overview
 from .playhead import Playhead
@@ -39,8 +42,10 @@ class TabContext:
     overview: Overview
     """Under the task as it was when scoring last finished."""
     avatar: "Character | None"
-    reopen: Callable[[Callable[[Job], Result]], None]
-    """Ends this review, and opens the result that its argument makes."""
+    navigator: Navigator
+    step: Step
+    visit: Visit | None = None
+    """The study that the user came from."""
     job: Job | None = None
     """The work that the user is waiting for."""
     current: bool = True
@@ -62,6 +67,10 @@ class TabContext:
             self.editor.edit(
                 lambda now: replace(now, **{part: way(getattr(now, part)) for part, way in changes.items()})
             )
+
+    def tell(self, item: str, text: str) -> None:
+        """Store one of the report's ``ABOUT`` items."""
+        self.edit(task=partial(with_judgement, row=TaskRow(kind="about", item=item, value=text.strip())))
 
     def edit_actions(
         self, change: Callable[Concatenate[Task, Assessment, _P], Task], *given: _P.args, **named: _P.kwargs
@@ -87,8 +96,8 @@ class TabContext:
         """Have ``write`` make ``path`` as a job, and then say so. With ``browse``, also open it in the browser."""
 
         def then(outcome: object) -> None:
-            self.ui.notify(_("Wrote {path}", path=path))
-            if browse:  # On a thread, as some browsers do not return until they are closed.
-                threading.Thread(target=webbrowser.open, args=(path.resolve().as_uri(),), daemon=True).start()
+            self.ui.wrote(path)
+            if browse:
+                launch(path)
 
         self.start(title, write, then)

@@ -54,6 +54,7 @@ class LabelTab:
         """Draw into the current panel."""
         ui, context = self._ui, self._context
         self._count()
+        ui.remark(_("If postures are named wrongly in your work, label some of them here and train on the labels."))
         context.show_selection(HOW_TO_SELECT)
         with enabled(context.playhead.selection):
             self._posture_buttons()
@@ -152,4 +153,4 @@ class LabelTab:
         body = None if stored.body.model is default_body(stored.motion.sex) else folder / "motion/body.npz"
         assert path is not None
         opener = ResultOpener(None, TrackSettings(stored.causal, model, body), stored.hints, lang)
-        self._context.reopen(lambda job: opener.analysed(path, folder, job, notes=notes))
+        self._context.navigator.review(lambda job: opener.analysed(path, folder, job, notes=notes))

@@ -18,10 +18,9 @@ from ...render.pictures import depth_picture
 from ...render.room import shown_depth
 from ...results.result import Result
 from ...results.store.files import load_result
+from ...results.store.scene import stored_scene
 from ..toolkit.jobs import Job
 
-RESULTS = "results"
-"""The folder beside a recording that its result goes in."""
 _PICTURE_EVERY_S = 0.1
 
 
@@ -48,7 +47,7 @@ class ResultOpener:
     """Makes the result of a path, analysing a recording with these settings where it must."""
 
     out: Path | None = None
-    """Where results go; None for ``RESULTS`` beside the recording."""
+    """Where results go; None for results/ beside the recording."""
     settings: TrackSettings = field(default_factory=TrackSettings)
     hints: CameraHints = field(default_factory=CameraHints)
     lang: str | None = None
@@ -61,13 +60,16 @@ class ResultOpener:
         """
         if is_result(path) or (path.suffix in (".json", ".csv", ".html") and is_result(path.parent)):
             return load_result(path if path.is_dir() else path.parent)
-        from ...analysis.recording import folder_names
-
-        out = self.out or path.resolve().parent / RESULTS
-        folder = out / folder_names([path], out)[0]
+        folder = self.folder_of(path)
         if is_result(folder) and (self.settings, self.hints) == (TrackSettings(), CameraHints()):
             return load_result(folder)
         return self.analysed(path, folder, job)
+
+    def folder_of(self, recording: Path) -> Path:
+        """Return where a recording's result is, or will be."""
+        from ...analysis.recording import folder_beside, folder_names
+
+        return self.out / folder_names([recording], self.out)[0] if self.out else folder_beside(recording)
 
     def analysed(self, path: Path, folder: Path, job: Job, task: Task = NO_TASK, notes: tuple[str, ...] = ()) -> Result:
         """Track a recording into a folder. The task and score settings of a result that is there are kept."""
@@ -76,10 +78,14 @@ class ResultOpener:
         with nullcontext() if is_motion_file(path) else open_recording(path, self.hints) as recording:
             folder.parent.mkdir(parents=True, exist_ok=True)
             job.title, job.share = _("Tracking the person") if recording else _("Fitting the body"), None
-            job.remark = _("The first run after installing also compiles the tracker, which takes a while.")
             source = path if recording is None else PreviewedRecording(recording, job)
             result = analyze(source, None, self.settings, progress=job.progress, hints=self.hints)
-        job.title, job.share, job.remark = _("Scoring and writing the report"), None, None
+        job.title, job.share = _("Scoring and writing the report"), None
         result = in_place_of(replace(result, notes=(*notes, *result.notes)), folder, None)
-        result = result if is_result(folder) or result.task.rows else replace(result, task=task)
+        if not is_result(folder):
+            result = result if result.task.rows else replace(result, task=task)
+            if scene := stored_scene(folder):  # It was put together while this was recorded.
+                from ...design.rehearsal import rehearse
+
+                result = rehearse(result, scene)
         return save_result(result, folder, lang=self.lang)

@@ -1,4 +1,4 @@
-"""What the Verdict tab says of a result. It is worked out off the window's thread, since it may score once more."""
+"""What the window says of a result. It is worked out off the window's thread, since it may score once more."""
 
 from dataclasses import dataclass
 
@@ -21,6 +21,11 @@ class Overview:
     """By each action of the result's assessment."""
     unapplied: int
     """How many actions have a chosen method that could not be applied."""
+
+    @property
+    def waiting(self) -> int:
+        """How many actions wait to be confirmed or reviewed."""
+        return len(self.proposed) + len(self.for_review)
 
 
 def overview_of(result: Result) -> Overview:

@@ -88,4 +88,4 @@ class PeopleTab:
         imgui.separator()
 
     def _reopen(self, make: Callable[[], Result]) -> None:
-        self._context.reopen(lambda job: make())
+        self._context.navigator.review(lambda job: make())

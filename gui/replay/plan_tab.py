@@ -246,7 +246,7 @@ class PlanTab:
             self._draft.unlink(missing_ok=True)
             return saved
 
-        self._context.reopen(work)
+        self._context.navigator.review(work)
 
 
 def _metres(text: str) -> float | None:

@@ -1,7 +1,6 @@
 """One result under review: its panels, and the work that the top bar starts."""
 
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
@@ -13,34 +12,30 @@ from ...core.things import with_things
 from ...demo.work_cycle import SIMULATED
 from ...ergonomics.blocks import BLOCK_FRAMES
 from ...render.figure import figure_of
+from ...results.readout import readout_at
 from ...results.result import Result
 from ...results.scenery import recording_of, room_of
 from ...results.summary import length_s
 from ..edits import span_of
 from ..options import WindowOptions
-from ..panels.chrome import badge
-from ..panels.pointing import Tool
-from ..panels.readout import draw_readout
+from ..panels.chrome import badge, bar_title, caption
+from ..panels.readout import draw_readout, write_risk
 from ..panels.shown_frame import ShownFrame
+from ..panels.steps import Step
 from ..panels.timeline_rows import TimelineRows
 from ..panels.view3d import View3D
 from ..toolkit import theme
 from ..toolkit.jobs import Job
-from ..toolkit.layout import UNSCROLLED, panel
+from ..toolkit.layout import UNSCROLLED, Layout
+from ..toolkit.page import Navigator, Page, Visit
 from ..toolkit.ui import Ui
-from ..toolkit.widgets import close_on, enabled, narrow
-from .action_tab import ActionTab
+from ..toolkit.widgets import close_on, enabled
 from .context import TabContext
 from .editor import REPORT_FILE, ResultEditor
-from .label_tab import LabelTab
 from .overview import overview_of
-from .people_tab import PeopleTab
-from .plan_tab import PlanTab
 from .playhead import Playhead
-from .task_tab import TaskTab
+from .review_steps import ReviewSteps
 from .timeline_controls import TimelineControls
-from .verdict_tab import VerdictTab
-from .what_if_tab import WhatIfTab
 
 _EXPORTS = {
     ".pdf": _("Report (.pdf)"),
@@ -56,43 +51,53 @@ _EXPORTS = {
 _UNSAVED = _("task.csv has edits that the stored scores lack. Save applies them, and Undo drops them.")
 _LONGEST_STEP_S = 1.0
 """After a stall, playing goes on from where it was."""
-_LONGEST_NAME = 36
-_ROOMY_TABS = 290
-"""In a narrower panel, in points, the tabs have smaller captions."""
+_BADGES_WIDTH = 170
 
 
-class Review:
-    """The panels of one stored result. It is made on a job's thread, where the slow first steps are taken, and then
-    belongs to the window's."""
+class Review(Page):
+    """The steps of one stored result. It opens on the verdict, at the key posture that set it."""
 
     def __init__(
-        self, ui: Ui, result: Result, options: WindowOptions, reopen: Callable[[Callable[[Job], Result]], None]
+        self, ui: Ui, result: Result, options: WindowOptions, navigator: Navigator, visit: Visit | None = None
     ) -> None:
         self._ui, self.editor, avatar = ui, ResultEditor(result), options.avatar
+        self.title, self.path, self.lang = result.name, result.folder, result.lang
+        self.made_from = self.editor.recording
         if options.scene:
             self.editor.set_scene(with_things(result.scene or (), options.scene))
         self._scored_task = self.editor.edits.task
         scored = overview_of(self.editor.scored(self._scored_task))
         self.playhead = Playhead(result.motion.time_s, result.motion.time_s[0] + length_s(scored.result))
-        self._context = context = TabContext(ui, self.editor, self.playhead, scored, avatar, reopen)
+        if visit and visit.time_s is not None:
+            self.playhead.go_to(self.playhead.frame_at(visit.time_s))
+        else:
+            self.playhead.go_to(next(iter(scored.result.findings.moments), 0))
+        self._context = context = TabContext(
+            ui, self.editor, self.playhead, scored, avatar, navigator, Step.VERDICT, visit
+        )
         self._figure = figure_of(result.body, avatar)
         self._files = ExitStack()
         self._recording = self._files.enter_context(recording_of(result))
         self._scoring: Job | None = None
-        self._people_tab = PeopleTab(context)
-        self._shown, self._rows = self._shown_frame(), self._new_rows()
         self.timeline = TimelineControls(ui, self.playhead)
         self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
         self.view3d.measured = room_of(result, self._recording)
-        self._label_tab, self._task_tab, self._what_if_tab = LabelTab(context), TaskTab(context), WhatIfTab(context)
-        self._action_tab, self._verdict_tab = ActionTab(context), VerdictTab(context)
-        self.plan_tab = PlanTab(context, self.view3d.scene) if result.plan and not result.what_if else None
-        self._tool: Tool | None = None
-        self.next_tab: str | None = None
-        """The English name of a tab to open when the tabs are next drawn."""
+        self.steps = ReviewSteps(context, self.view3d.scene, self.timeline.plot)
+        self._shown, self._rows = self._shown_frame(), self._new_rows()
         self._drawn_s = time.monotonic()
         if self.editor.unsaved:
             ui.notify(_UNSAVED)
+
+    def follow(self, before: Page) -> None:
+        """Keep the moment of the same recording, and the step and the view of the same result."""
+        if not isinstance(before, Review):
+            return
+        same = self.editor.folder == before.editor.folder
+        if same or (self.result.recording and self.result.recording == before.result.recording):
+            self.playhead.go_to(self.playhead.frame_at(before.playhead.time_s))
+            self._context.step, self._context.visit = before._context.step, before._context.visit
+        if same:
+            self.view3d.eye, self.view3d.scene.open = before.view3d.eye, before.view3d.scene.open
 
     @property
     def result(self) -> Result:
@@ -120,8 +125,7 @@ class Review:
     def finish(self, lang: str) -> None:
         """End the work in hand, and store the scores if the user's edits have changed them."""
         if job := self._context.job:
-            job.cancelled = True
-            job.wait()
+            job.stop()
         if self.editor.touched and self.editor.unsaved:
             self.editor.save(self.editor.edits.task, lang, report=False)
 
@@ -133,9 +137,10 @@ class Review:
         """Draw this result's share of the top bar."""
         ui, editor = self._ui, self.editor
         with enabled(not self.busy):
-            if ui.command(
-                _("Save"), "floppy_disk", on=editor.unsaved, hint=_("Store the scores under the edited task")
-            ):
+            if (visit := self._context.visit) and ui.command(_("Back to the study"), "arrow_left", on=True):
+                self._context.navigator.open(visit.study)
+            hint = _("Store the scores now. Leaving this result also stores them.")
+            if ui.command(_("Save"), "floppy_disk", on=editor.unsaved, bare=True, hint=hint):
                 self._save(report=False)
             if ui.command(_("Report"), "file_lines", hint=_("Save, and open the report")):
                 self._save(report=True)
@@ -155,24 +160,23 @@ class Review:
             with enabled(possible), ui.showing_errors():
                 if ui.command(command, symbol, bare=True):
                     act()
-        imgui.same_line(spacing=16)
         if job := self._context.job:
+            imgui.same_line(spacing=16)
             ui.write(job.title)
             imgui.same_line()
-            ui.progress(job, 200)
+            ui.progress(job, 160)
         else:
             self._name_and_badges()
 
     def _name_and_badges(self) -> None:
-        ui, name = self._ui, self.result.name
-        ui.title(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
+        ui = self._ui
+        bar_title(ui, self.result.name, _BADGES_WIDTH)
         ui.tip(str(self.editor.folder.resolve()))
-        if SIMULATED in self.result.notes or self.result.plan:
-            badge(ui, _("Simulated"), theme.CAUTION, "flask")
+        if SIMULATED in self.result.notes or self.result.plan or self.result.what_if:
+            badge(ui, _("What if") if self.result.what_if else _("Simulated"), theme.CAUTION, "flask")
         if self.scoring:
-            badge(ui, _("Scoring"), theme.FAINT, "hourglass_half")
-        if self.result.what_if:
-            badge(ui, _("What if"), theme.CAUTION, "flask")
+            badge(ui, "", theme.FAINT, "hourglass_half")
+            ui.tip(_("Scoring"))
         problems = [self.editor.problem, *(fault.text for fault in self.result.motion.faults)]
         if notes := [note for note in (*problems, *self.result.notes) if note and note != SIMULATED]:
             badge(ui, str(len(notes)), theme.DANGER if any(problems) else theme.CAUTION, "triangle_exclamation")
@@ -184,52 +188,36 @@ class Review:
         self._catch_up()
         self.playhead.advance(min(now_s - self._drawn_s, _LONGEST_STEP_S))
         self._drawn_s = now_s
-        with panel("timeline", UNSCROLLED):
+        ui.layout = Layout(len(self.timeline.plot.rows), self.steps.details)
+        with ui.panel("timeline", UNSCROLLED):
             self.timeline.draw(self.result, self._rows)
         if self._shown.frame // BLOCK_FRAMES != self.playhead.frame // BLOCK_FRAMES:
             release_pages()
         if self._shown.frame != self.playhead.frame or self._shown.scores is not self.result.assessment:
             with ui.showing_errors():
                 self._shown = self._shown_frame()
-        with panel("tools", UNSCROLLED):
-            self._tabs()
-        self.view3d.draw(self._shown, self._figure, self._what_if_tab.beside(self.playhead.frame), tool=self._tool)
-        place = draw_readout(ui, self._shown)
-        if place and not self.busy and (other := self._shown.clicked(*place)) and other.number:
-            self._people_tab.switch_to(other.number)
+        steps = self.steps
+        steps.draw()
+        self.view3d.draw(self._shown, self._figure, steps.changed(self.playhead.frame), tool=steps.tool)
+        if not ui.layout.readout:
+            self._name_the_action()
+        elif (place := draw_readout(ui, self._shown)) and not self.busy:
+            other = self._shown.clicked(*place)
+            if other and other.number:
+                steps.people.switch_to(other.number)
+
+    def _name_the_action(self) -> None:
+        """Say what the body is doing, unless the verdict beside it does."""
+        ui, work, frame = self._ui, self.result.assessment, self.playhead.frame
+        deciding, said = self.result.findings.deciding, readout_at(work, frame)
+        worst = deciding.typical.frames if deciding and self._context.step is Step.VERDICT else slice(0, 0)
+        if said and not (worst.start <= frame < worst.stop or self.view3d.scene.open or ui.notice):
+            with caption(ui, "action"):
+                write_risk(ui, said.risk, joined(": ", (said.title, said.line)), wrapped=False)
 
     def _shown_frame(self) -> ShownFrame:
         frame = self.playhead.frame
-        return ShownFrame.of(self.result, frame, self._recording, self._people_tab.others_at(frame))
-
-    def _tabs(self) -> None:
-        # Nothing was filmed of a plan, so it has nothing to label and nobody else.
-        tabs = {_("Plan"): self.plan_tab.draw} if self.plan_tab else {_("Label"): self._label_tab.draw}
-        tabs |= {
-            _("Task"): self._task_tab.draw,
-            _("Action"): self._action_tab.draw,
-            _("Verdict"): self._verdict_tab.draw,
-            _("What if"): self._what_if_tab.draw,
-        }
-        tabs |= {} if self.plan_tab else {_("People"): self._people_tab.draw}
-        points = theme.FONT_POINTS if imgui.get_window_width() >= _ROOMY_TABS else 12
-        with narrow(points):
-            begun = imgui.begin_tab_bar("tools", imgui.TabBarFlags_.draw_selected_overline)
-        if begun:
-            opening, self.next_tab = self.next_tab, None
-            for name, draw in tabs.items():
-                chosen = imgui.TabItemFlags_.set_selected * (name == opening)
-                with narrow(points):
-                    shown = imgui.begin_tab_item(f"{self._ui.translate(name)}###{name}", flags=chosen)[0]
-                if shown:
-                    imgui.begin_child(name)
-                    draw()
-                    self._tool = self.plan_tab if name == "Plan" else self._what_if_tab.tool
-                    imgui.end_child()
-                    imgui.end_tab_item()
-            imgui.end_tab_bar()
-        self._label_tab.keys()
-        self._task_tab.keys()
+        return ShownFrame.of(self.result, frame, self._recording, self.steps.people.others_at(frame))
 
     def _catch_up(self) -> None:
         """Take in changed files and ended jobs, and score again if the task has changed."""

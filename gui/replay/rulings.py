@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from ...core.errors import InputError
 from ...core.language import Text, _, in_context, joined
 from ...core.postures import POSTURES
-from ...ergonomics.task.items import ABOUT, ANGLES, SUB_SCORES
+from ...ergonomics.task.items import ANGLES, SUB_SCORES
 from ...ergonomics.task.rows import TaskRow
 from ...results.wording import ABOUT_LABELS, KIND_LABELS, clock, item_label, posture_label
 from ..edits import WHOLE, Span, with_judgement, without_row
@@ -30,7 +30,7 @@ class Rulings:
     def draw_signature(self) -> None:
         """Draw the fields for the name and the reason."""
         assessor = self._context.editor.edits.task.given("assessor")
-        self._ui.field(ABOUT_LABELS["assessor"], assessor, partial(self._tell, "assessor"))
+        self._ui.field(ABOUT_LABELS["assessor"], assessor, partial(self._context.tell, "assessor"))
         self._ui.field(_("Reason"), self._reason, partial(setattr, self, "_reason"))
 
     def draw(self) -> None:
@@ -64,13 +64,6 @@ class Rulings:
             ui.write(joined("  ", (clock(row.start_s), what)), wrapped=True)
             ui.tip(f"{row.assessor}: {row.reason}")
 
-    def draw_about(self) -> None:
-        """Draw the fields for the site and the remarks."""
-        for item in ABOUT:
-            if item != "assessor":
-                said = self._context.editor.edits.task.given(item)
-                self._ui.field(ABOUT_LABELS[item], said, partial(self._tell, item))
-
     def sign(self, kind: str, span: Span) -> None:
         """Add a ``pin``, ``dismiss`` or ``override`` row, or show why that cannot be done."""
         self._ui.finish_typing()
@@ -94,6 +87,3 @@ class Rulings:
                     setattr(self, attribute, option)
             close_on()
             imgui.end_combo()
-
-    def _tell(self, item: str, text: str) -> None:
-        self._context.edit(task=partial(with_judgement, row=TaskRow(kind="about", item=item, value=text.strip())))

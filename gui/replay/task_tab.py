@@ -59,20 +59,18 @@ class TaskTab:
         span, task = context.playhead.selection or WHOLE, context.editor.edits.task
         context.show_selection(_("For the whole recording"))
         self._kind_buttons((_("Exclude"), "ban", "exclude", True), (_("Include"), "check", "exclude", False))
-        self._form(_GENERAL, span)
-        for item in WORKER:
-            ui.field(COLUMN_LABELS[item], task.given(item), partial(self._measured, item), _("estimated"))
+        self.form((*_GENERAL, *WORKER), span)
         ui.heading(_("Lifts"))
         self._kind_buttons((_("It is a lift"), "", "lift", True), (_("It is no lift"), "", "no_lift", True))
-        self._form(_LIFTING, span)
+        self.form(_LIFTING, span)
         if any(span_of(row) == span for row in task.of_kind("lift")):
-            self._form(LIFT_GEOMETRY, span)
+            self.form(LIFT_GEOMETRY, span)
         for heading, names in ((_("Hand work"), _HANDS), (_("Pushing, pulling, carrying"), _MOVING)):
             ui.heading(heading)
-            self._form(names, span)
+            self.form(names, span)
         ui.heading(_("Force of each hand"))
         ui.tip(_("A negative force is backwards, downwards or inwards"))
-        self._form(_FORCES, span)
+        self.form(_FORCES, span)
 
     def _kind_buttons(self, *buttons: tuple[Text, str, str, bool]) -> None:
         """A line of buttons, each a caption, an icon, a kind of row, and whether it is put on or taken off."""
@@ -90,14 +88,17 @@ class TaskTab:
         else:
             self._ui.notify(HOW_TO_SELECT)
 
-    def _form(self, names: tuple[str, ...], span: Span) -> None:
+    def form(self, names: tuple[str, ...], span: Span) -> None:
+        """Draw a line for each of some of the task's columns, as they stand over a span."""
         task = self._context.editor.edits.task
         if not (self._said and self._said[0] is task and self._said[1] == span):
             self._said = task, span, _stated(task, span)
         said = self._said[2]
         for name in names:
             phrase = COLUMN_LABELS[name]
-            if name in _OPTIONS:
+            if name in WORKER:
+                self._ui.field(phrase, task.given(name), partial(self._measured, name), _("estimated"))
+            elif name in _OPTIONS:
                 self._choice(name, phrase, getattr(said, name), span)
                 if name == "strokes":
                     self._ui.tip(_("Yes, if each stroke of the arm is one exertion of the hand"))
@@ -111,7 +112,7 @@ class TaskTab:
             if imgui.selectable(ui.translate(_("not said")), not chosen)[0]:
                 self._set(name, span, None)
             for option, word in options.items():
-                if imgui.selectable(ui.translate(word), option in chosen)[0]:
+                if imgui.selectable(f"{ui.translate(word)}###{option}", option in chosen)[0]:
                     several = tuple(each for each in options if (each in chosen) != (each == option)) or None
                     self._set(name, span, several if name in WORD_SETS else option)
             close_on()

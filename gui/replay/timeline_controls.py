@@ -13,7 +13,7 @@ from ...results.wording import clock
 from ..action_edits import index_at
 from ..edits import Span
 from ..panels.timeline_plot import TimelinePlot
-from ..panels.timeline_rows import ROWS, Row, TimelineRows
+from ..panels.timeline_rows import MAIN_ROWS, ROWS, Row, TimelineRows
 from ..toolkit import theme
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import enabled
@@ -21,7 +21,7 @@ from .playhead import SPEEDS, Playhead
 
 _SELECTING_ROWS = (Row.LABELS, Row.TASK)
 """Dragging along these selects, with no key held."""
-_ROOMY = 860
+_ROOMY = 900
 """In a narrower panel, in points, the buttons that jump have no captions."""
 
 
@@ -29,7 +29,7 @@ class TimelineControls:
     """Moves a playhead and its selection as the user's keys, buttons and mouse say."""
 
     def __init__(self, ui: Ui, playhead: Playhead) -> None:
-        self._ui, self._playhead, self.plot = ui, playhead, TimelinePlot(ui, ROWS)
+        self._ui, self._playhead, self.plot = ui, playhead, TimelinePlot(ui, MAIN_ROWS)
         self._show: Span | None = playhead.whole
         self._anchor: int | None = None
         """The frame that a selection is being dragged from."""
@@ -99,10 +99,13 @@ class TimelineControls:
         ui.tip(_("Frame {frame}", frame=playhead.frame))
         imgui.same_line(left + 2 * imgui.calc_text_size(length).x + 26)
         self._jumps(result)
-        imgui.same_line(imgui.get_window_width() - 4 * 36 - 6)
+        imgui.same_line(imgui.get_window_width() - 5 * 36 - 6)
         self._selection_buttons()
         if ui.button(_("Show the whole recording"), "left_right", bare=True):
             self._show = playhead.whole
+        imgui.same_line()
+        if ui.button(_("Show all rows"), "bars_staggered", on=self.plot.rows is ROWS, bare=True):
+            self.plot.rows = MAIN_ROWS if self.plot.rows is ROWS else ROWS
 
     def _jumps(self, result: Result) -> None:
         """The buttons that go to an action, an element's key posture or a lift."""
@@ -145,7 +148,7 @@ class TimelineControls:
         look = implot.Spec(
             marker=implot.Marker_.diamond, marker_size=5, marker_fill_color=theme.WHITE, marker_line_color=theme.TEXT
         )
-        implot.plot_scatter("worst", times_s, np.full(len(times_s), -0.5 - ROWS.index(Row.RISK)), look)
+        implot.plot_scatter("worst", times_s, np.full(len(times_s), -0.5 - self.plot.rows.index(Row.RISK)), look)
 
     def _selection(self) -> bool:
         """Show the selection. Return whether the pointer is on one of its edges, which can be dragged."""
@@ -153,7 +156,7 @@ class TimelineControls:
         if playhead.selection is None:
             return False
         look = implot.Spec(fill_color=theme.ACCENT, fill_alpha=0.22)
-        implot.plot_shaded("selection", np.array(playhead.selection), np.zeros(2), -len(ROWS), look)
+        implot.plot_shaded("selection", np.array(playhead.selection), np.zeros(2), -len(self.plot.rows), look)
         frames, dragging = list(playhead.selected_frames()), self._scrubbing or self._anchor is not None
         flags = implot.DragToolFlags_.no_fit | implot.DragToolFlags_.no_inputs * dragging
         for end, edge_s in enumerate(playhead.selection):
@@ -172,7 +175,7 @@ class TimelineControls:
         playhead, place = self._playhead, implot.get_plot_mouse_pos()
         left, right = imgui.MouseButton_.left, imgui.MouseButton_.right
         frame = playhead.frame_at(min(max(place.x, self.plot.span.start_s), self.plot.span.end_s))
-        row = ROWS[min(max(int(-place.y), 0), len(ROWS) - 1)] if implot.is_plot_hovered() else None
+        row = self.plot.rows[min(max(int(-place.y), 0), len(self.plot.rows) - 1)] if implot.is_plot_hovered() else None
         action = rows.scores.action_at(frame)
         if not (imgui.is_mouse_down(left) or imgui.is_mouse_down(right)):
             if row is Row.SEEN:

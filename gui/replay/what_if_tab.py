@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
+from ...analysis.saving import save_result
 from ...body.model import ShapedBody
 from ...core.arrays import Floats
+from ...core.files import unused_path
 from ...core.language import Text, _, joined
 from ...core.things import Things
 from ...design.bodies import CHOICES, percentile_body
 from ...ergonomics.change import LIMBS, Lock
 from ...ergonomics.findings import Findings
 from ...render.figure import Figure, figure_of
+from ...reports.assessment.moment_pictures import matching_frames
 from ...reports.verdict import what_decides
 from ...results.action_wording import risk_text
 from ...results.readout import peak_readout
@@ -97,38 +100,45 @@ class WhatIfTab:
         return Changed(ShownFrame.of(self.comparison.after, frame), self.comparison.figure, self._scene)
 
     def _compare(self, comparison: Comparison) -> None:
+        """The first comparison goes to a moment at which the change shows."""
+        first = self.comparison is None
         self.comparison, self._scene.things, change = comparison, comparison.after.scene or (), comparison.after.what_if
         self._scene.chosen = None if (self._scene.chosen or 0) >= len(self._scene.things) else self._scene.chosen
         self.handles.locked = {lock.limb for lock in change.locks} if change else ()
+        if first and (frame := matching_frames(comparison.before, comparison.after)[0]) is not None:
+            self._context.playhead.go_to(frame)
 
     def draw(self) -> None:
         """Draw into the current panel."""
         ui, context = self._ui, self._context
         context.show_selection(_("For all of the recording."))
+        with enabled(context.job is None):
+            if ui.main_button(_("Find improvements"), "wand_magic_sparkles", on=not self._found):
+                self._improve()
+        if self._found and self._found[0] is context.result:
+            self._options(self._found[1])
+        else:
+            ui.remark(_("A digital human does the work again, with the smallest changes that bring the risk down."))
+        if ui.fold(_("Try a change of your own")):
+            self._own_change()
+        if self.comparison:
+            self._outcome(self.comparison)
+
+    def _own_change(self) -> None:
+        ui = self._ui
         for phrase, (_name, _factor, hint) in _NUMBERS.items():
             ui.field(phrase, self._numbers[phrase], partial(self._typed, phrase), _("as recorded"))
             ui.tip(hint)
         self._body = imgui.combo(ui.labelled(_("Body")), self._body, [ui.translate(name) for name in _BODIES])[1]
         ui.tip(_("P is the percentile of stature and mass among Korean adults"))
         width = equal_width(2)
-        with enabled(context.job is None):
-            if ui.button(_("Try it"), "play", on=True, width=width):
+        with enabled(self._context.job is None):
+            if ui.button(_("Try it"), "play", on=True, width=width, hint=_("Then drag a hand, a foot or a support")):
                 self._try()
         imgui.same_line()
         with enabled(self.comparison):
             if ui.button(_("Put away"), width=width):
                 self.comparison = None
-        with enabled(context.job is None):
-            if ui.button(_("Find improvements"), "wand_magic_sparkles", width=-1):
-                self._improve()
-        if self._found and self._found[0] is context.result:
-            self._options(self._found[1])
-        if self.comparison:
-            self._outcome(self.comparison)
-        else:
-            ui.remark(
-                _("A digital human does the work again. Then move its supports with Scene, or drag a hand or a foot.")
-            )
 
     def _typed(self, phrase: Text, text: str) -> None:
         self._numbers[phrase] = typed_number(text, phrase.rpartition(", ")[2])
@@ -186,14 +196,14 @@ class WhatIfTab:
         return result, span and (span.start_s, span.end_s)
 
     def _improve(self) -> None:
-        from ...design.improve.run import improve
+        from ...design.improve.run import PAGE, improve
 
         context, lang, (recorded, between_s) = self._context, self._ui.lang, self._in_scene()
         before, out = context.result, context.export_path(".options")
 
         def then(found: "Improvement") -> None:
             self._found = before, found
-            self._ui.notify(_("Wrote {path}", path=out))
+            self._ui.wrote(out / PAGE)
             if found.options:
                 self._show(found.options[0])
 
@@ -234,12 +244,14 @@ class WhatIfTab:
             shown = bool(self.comparison and self.comparison.after.what_if == option.result.what_if)
             if ui.button(_("Option {number}", number=number), on=shown, width=-1):
                 self._show(option)
-            ui.write(option.sentence, wrapped=True)
+            said = ui.translate(option.sentence)
+            ui.write(said[:1].upper() + said[1:], wrapped=True)
         for note in found.notes:
             ui.remark(note)
 
     def _outcome(self, comparison: Comparison) -> None:
         ui, context = self._ui, self._context
+        options = self._found[1].options if self._found else ()
         ui.heading(_("At the key postures"))
         columns = _worst(comparison.before.findings), _worst(comparison.after.findings)
         draw_table(
@@ -260,8 +272,9 @@ class WhatIfTab:
                 colour,
                 wrapped=True,
             )
-        for note in comparison.after.notes[len(comparison.before.notes) :]:
-            ui.remark(note)  # type: ignore[arg-type]
+        for note in comparison.after.notes:
+            if note not in (*comparison.before.notes, *(each.sentence for each in options)):
+                ui.remark(note)
         with enabled(context.job is None):
             self._dragging ^= ui.button(_("Drag a hand or a foot"), "hand", on=self._dragging, width=-1)
             context.playhead.playing &= not self._dragging
@@ -275,6 +288,13 @@ class WhatIfTab:
         with enabled(context.job is None):
             if ui.button(_("Write the comparison"), "file_lines", width=-1):
                 self._write_report(comparison)
+
+    def keep(self) -> None:
+        """Store the what-if as a result of its own, and go on to that."""
+        context, lang, comparison = self._context, self._ui.lang, self.comparison
+        assert comparison
+        folder = unused_path(context.editor.folder.parent, f"{context.editor.folder.name}-redesign", "")
+        context.navigator.review(lambda job: save_result(comparison.after, folder, lang=lang))
 
     def _write_report(self, comparison: Comparison) -> None:
         from ...reports.comparison import compare

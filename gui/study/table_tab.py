@@ -9,10 +9,13 @@ from imgui_bundle import imgui
 from ...core.language import _
 from ...study.columns import JOBS, SITE, TABLES, TASKS, Column
 from ...study.entries import Entries, Entry, key_of
+from ...study.starting import reviewed
 from ...study.study import Study
+from ..toolkit.file_dialog import Wanted
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import close_on, enabled, equal_width
 
+PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".heic")
 _LIST_WIDTH, _FORM_WIDTH, _LABEL_WIDTH = 340, 640, 190
 
 
@@ -39,15 +42,18 @@ class TableTab:
         self._form(entries, rows[self._at] if self._draft is None else Entry(self._draft))
         imgui.end_child()
 
-    def begin(self, cells: dict[str, str]) -> None:
-        """Start a new row with some of its cells."""
-        self._draft = cells
+    def go_to(self, entries: Entries, row: Entry) -> None:
+        """Choose a row, or start it with the cells that it has if the table lacks it."""
+        keys = [key_of(self._table, each) for each in entries[self._table]]
+        if (key := key_of(self._table, row)) in keys or self._table == SITE:
+            self._at, self._draft = [*keys, key].index(key), None
+        else:
+            self._draft = dict(row.cells)
 
-    def take_file(self, entries: Entries, column: str, path: Path) -> None:
-        """Add a file to a column of the chosen unit task."""
+    def take_file(self, entries: Entries, path: Path) -> None:
+        """Add a photograph or a recording to the chosen unit task."""
         if self._draft is None and (rows := entries[TASKS]):
-            row = rows[self._at]
-            self._study.change(TASKS, row, **{column: [*row.names(column), path]})
+            self._add_file(rows[self._at], "photos" if path.suffix.lower() in PHOTOS else "recordings", path)
 
     def _list(self, rows: list[Entry]) -> None:
         ui, width, key = self._ui, equal_width(2), TABLES[self._table].key
@@ -79,11 +85,29 @@ class TableTab:
             if options := self._options(entries, row, name, column):
                 self._choice(column, row[name], options, commit)
             else:
-                ui.field(column.label, row[name], commit, column.hint, _LABEL_WIDTH)
+                ui.field(column.label, row[name], commit, column.hint, _LABEL_WIDTH, room=36 * column.paths)
             if column.hint:
                 ui.tip(column.hint)
+            if column.paths:
+                self._choose_file(row, name, column)
         if self._draft is not None and ui.button(_("Add"), "check", on=True, width=140):
             self._add(entries)
+
+    def _choose_file(self, row: Entry, name: str, column: Column) -> None:
+        imgui.same_line()
+        imgui.push_id(name)
+        if self._ui.button(_("Choose a file"), "folder_open", bare=True):
+            wanted = Wanted(column.label, PHOTOS) if name == "photos" else Wanted(column.label)
+            self._ui.files.ask(wanted, partial(self._add_file, row, name))
+        imgui.pop_id()
+
+    def _add_file(self, row: Entry, name: str, path: Path) -> None:
+        if self._table == SITE:
+            self._study.put(SITE, **{name: path})
+        else:
+            self._study.change(
+                self._table, row, **{name: [*row.names(name), path if name == "photos" else reviewed(path)]}
+            )
 
     def _options(self, entries: Entries, row: Entry, name: str, column: Column) -> Mapping[str, str]:
         if name == "job" and self._table != JOBS:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 import moderngl
 import numpy as np
 import pyglet.gl
+import pyglet.image
 import pyglet.window
 from imgui_bundle import imgui, implot
 
 from ...core.arrays import Bytes
 from ...render.colours import BACKDROP
 from ...render.opengl import is_software
+from .emblem import emblem
 from .gui_input import GuiInput
 from .gui_painter import GuiPainter
 from .input_method import allow_input_method
@@ -28,7 +30,8 @@ SMALLEST = (1024, 600)
 _SHORTEST_FRAME_S, _POLL_S = 1 / 62, 0.002
 _AWAKE_S = 0.8
 """How long after an event frames are still drawn: long enough for a tooltip to come."""
-_IDLE_FRAME_S = 0.5
+_IDLE_FRAME_S = 0.25
+_ICON = 64
 _WANTED: dict[str, Any] = {"double_buffer": True, "depth_size": 24, "major_version": 3, "minor_version": 3}
 _Config: Any = pyglet.gl.Config  # Annotated as abstract, though it is how one asks for a configuration.
 
@@ -69,6 +72,7 @@ def _open_window(scale: float | None) -> pyglet.window.BaseWindow:
         width, height, "ergodepth", resizable=True, file_drops=True, config=config
     )
     window.set_minimum_size(min(round(SMALLEST[0] * factor), width), min(round(SMALLEST[1] * factor), height))
+    window.set_icon(pyglet.image.ImageData(_ICON, _ICON, "RGBA", emblem(_ICON).tobytes(), -4 * _ICON))
     return window
 
 
@@ -107,10 +111,14 @@ class Display:
             now_s = time.monotonic()
             wanted = content.needs_redraw or now_s - self.input.last_event_s < _AWAKE_S
             if now_s - self._drawn_s >= (_SHORTEST_FRAME_S if wanted else _IDLE_FRAME_S):
-                self.draw(content)
-                self.window.flip()
+                self.show(content)
             else:
                 time.sleep(_POLL_S)
+
+    def show(self, content: WindowContent) -> None:
+        """Draw one frame, and put it on the screen."""
+        self.draw(content)
+        self.window.flip()
 
     def draw(self, content: WindowContent) -> None:
         """Draw one frame into the back buffer."""

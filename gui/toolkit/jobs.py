@@ -1,13 +1,14 @@
 """Slow work on a thread, so that the window keeps drawing."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from typing import Any
 
 from ...core.arrays import Bytes
-from ...core.language import Text
+from ...core.cancelling import is_cancelled
 
 
 class Job:
@@ -17,18 +18,17 @@ class Job:
     def __init__(self, title: str, work: Callable[["Job"], Any], then: Callable[[Any], object]) -> None:
         self.title = title
         """A phrase that says what is going on."""
-        self.remark: Text | None = None
-        """Why there may be a wait before ``share`` is known."""
         self.share: float | None = None
         """How much is done, from 0 to 1, where that is known."""
         self.picture: Bytes | None = None
         """(rows, columns, 3) RGB of what it is working on."""
-        self.cancelled = False
+        self.cancelled, self._began_s = False, time.monotonic()
         self._then, self._outcome = then, Future[Any]()
         self._thread = threading.Thread(target=self._run, args=(work,), name="job")
         self._thread.start()
 
     def _run(self, work: Callable[["Job"], Any]) -> None:
+        is_cancelled.set(lambda: self.cancelled)
         try:
             self._outcome.set_result(work(self))
         except BaseException as error:  # Raised again on the window's thread.
@@ -41,6 +41,10 @@ class Job:
         self.share = done / total if total else None
 
     @property
+    def elapsed_s(self) -> float:
+        return time.monotonic() - self._began_s
+
+    @property
     def done(self) -> bool:
         """Whether the work has returned or raised."""
         return self._outcome.done()
@@ -49,6 +53,11 @@ class Job:
         """Return whether the work is done, waiting up to ``timeout_s`` for that."""
         self._thread.join(timeout_s)
         return self.done
+
+    def stop(self) -> None:
+        """Cancel the work, and wait for it to end."""
+        self.cancelled = True
+        self.wait()
 
     def finish(self) -> None:
         """Wait for the work. Pass its outcome on, or raise what it raised, unless it stopped for being cancelled."""

@@ -45,6 +45,8 @@ KEYS = {
     _("Risk colours"): "C",
     _("Scene"): "E",
     _("Worker's view"): "U",
+    _("Details"): "D",
+    _("Home"): "Ctrl+H",
     _("Open"): "Ctrl+O",
     _("Save"): "Ctrl+S",
     _("Report"): "Ctrl+R",

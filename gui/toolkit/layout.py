@@ -1,18 +1,17 @@
 """Where each panel of the window goes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from imgui_bundle import imgui
 
-from . import theme
-
-_BAR, _RIGHT, _BOTTOM = 40, 300, 202
-_LEFT, _LEAST_VIEW = 304, 472
-"""The tools are narrower where they would leave the 3D view less than this."""
+_BAR, _STEPS = 40, 40
+_TOOLS, _READOUT = (304, 344), (276, 300)
+"""Their widths in a narrow window, and in a roomy one."""
+_ROOMY = 1200
+_TRANSPORT, _ROW = 68, 19
 _W = imgui.WindowFlags_
-_PANEL = _W.no_title_bar | _W.no_resize | _W.no_move | _W.no_background | _W.no_bring_to_front_on_focus
+PANEL = _W.no_title_bar | _W.no_resize | _W.no_move | _W.no_background | _W.no_bring_to_front_on_focus
 FLOATING = _W.no_decoration | _W.always_auto_resize | _W.no_move | _W.no_focus_on_appearing
 """ImGui's flags for a box that lies over the panels and is as large as what it holds."""
 UNSCROLLED = _W.no_scrollbar | _W.no_scroll_with_mouse
@@ -28,28 +27,25 @@ class Box(NamedTuple):
     height: float
 
 
-def boxes() -> dict[str, Box]:
-    """Return each panel's place at the window's present size. ``page`` is all that lies under the bar."""
-    width, height = imgui.get_io().display_size
-    left, middle = min(_LEFT, width - _RIGHT - _LEAST_VIEW), height - _BAR - _BOTTOM
-    return {
-        "bar": Box(0, 0, width, _BAR),
-        "page": Box(0, _BAR, width, height - _BAR),
-        "tools": Box(0, _BAR, left, middle),
-        "view3d": Box(left, _BAR, width - left - _RIGHT, middle),
-        "timeline": Box(0, height - _BOTTOM, width - _RIGHT, _BOTTOM),
-        "readout": Box(width - _RIGHT, _BAR, _RIGHT, height - _BAR),
-    }
+@dataclass(frozen=True)
+class Layout:
+    """Which panels a page has."""
 
+    rows: int = 0
+    """Of the timeline. With none, the page fills all that lies under the bar."""
+    readout: bool = False
 
-@contextmanager
-def panel(name: str, flags: int = 0) -> Iterator[Box]:
-    """Yield inside one of ``boxes``, with a line drawn round it."""
-    box = boxes()[name]
-    imgui.set_next_window_pos((box.left, box.top))
-    imgui.set_next_window_size((box.width, box.height))
-    imgui.begin(name, flags=_PANEL | flags)
-    corner = (box.left - 1, box.top - 1), (box.left + box.width, box.top + box.height)
-    imgui.get_background_draw_list().add_rect(*corner, imgui.get_color_u32(theme.LINE))
-    yield box
-    imgui.end()
+    def box(self, name: str) -> Box:
+        """Return a panel's place at the window's present size. ``page`` is all that lies under the bar."""
+        width, height = imgui.get_io().display_size
+        left, right = _TOOLS[width >= _ROOMY], _READOUT[width >= _ROOMY] * self.readout
+        top, bottom, page = _BAR + _STEPS, _TRANSPORT + _ROW * self.rows, Box(0, _BAR, width, height - _BAR)
+        return {
+            "bar": Box(0, 0, width, _BAR),
+            "page": page,
+            "steps": Box(0, _BAR, width, _STEPS),
+            "tools": Box(0, top, left, height - top),
+            "view3d": Box(left, top, width - left - right, height - top - bottom) if self.rows else page,
+            "timeline": Box(left, height - bottom, width - left, bottom),
+            "readout": Box(width - right, top, right, height - top - bottom),
+        }[name]

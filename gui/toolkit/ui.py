@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from imgui_bundle import imgui
@@ -12,14 +13,16 @@ from imgui_bundle import imgui
 from ...core.errors import ErgodepthError, InputError
 from ...core.language import ENGLISH, Text, _, translated
 from . import theme
+from .file_dialog import FileDialog
 from .jobs import Job
 from .keys import KEYS, shortcut_pressed
+from .layout import PANEL, Box, Layout
 from .widgets import coloured, enabled, icon
 
 if TYPE_CHECKING:
     from .display import Display
 
-_LABEL_WIDTH = 104
+_LABEL_WIDTH = 124
 _TIP_WIDTH = 360
 _NOTICE_S = 3.0
 """A message stays this long, and then as long as it takes to read."""
@@ -38,6 +41,8 @@ class Notice(NamedTuple):
     message: str
     failure: bool
     """A failure stays until it is dismissed."""
+    path: Path | None = None
+    """A file that it offers to open."""
 
 
 def typed_number(text: str, name: str = "") -> float | None:
@@ -82,6 +87,8 @@ class Ui:
         self._draft: tuple[str, Callable[[str], object]] | None = None
         """What is being typed, and what will take it."""
         self._typing = self._listening = False
+        self._replacing: tuple[Exception, Callable[..., object]] | None = None
+        self.layout, self.files = Layout(), FileDialog(self)
 
     @contextmanager
     def frame(self) -> Iterator[None]:
@@ -89,20 +96,49 @@ class Ui:
         popups = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         self._typing, self._listening = False, not (imgui.get_io().want_text_input or popups)
         self.commands.clear()
+        self.layout = Layout()
         yield
+        self.files.draw()
+        self._ask_to_replace()
         if not self._typing:
             self.finish_typing()
         notice, shown_s = self.notice, time.monotonic() - self._noticed_s
-        if notice and not notice.failure and shown_s > _NOTICE_S + len(notice.message) / _LETTERS_PER_S:
+        if (
+            notice
+            and not notice.failure
+            and shown_s > _NOTICE_S * (3 if notice.path else 1) + len(notice.message) / _LETTERS_PER_S
+        ):
             self.notice = None
 
     def translate(self, text: object) -> str:
         """Return a ``Text`` or an error in the window's language, for handing to ImGui itself."""
         return translated(text, self.lang)
 
-    def notify(self, message: str, *, failure: bool = False) -> None:
-        """Show a message over the scene, in place of the last one."""
-        self.notice, self._noticed_s = Notice(self.translate(message), failure), time.monotonic()
+    @contextmanager
+    def panel(self, name: str, flags: int = 0) -> Iterator[Box]:
+        """Yield inside one of the ``layout``'s boxes, with a line drawn round it."""
+        box = self.layout.box(name)
+        imgui.set_next_window_pos((box.left, box.top))
+        imgui.set_next_window_size((box.width, box.height))
+        imgui.begin(name, flags=PANEL | flags)
+        corner = (box.left - 1, box.top - 1), (box.left + box.width, box.top + box.height)
+        imgui.get_background_draw_list().add_rect(*corner, imgui.get_color_u32(theme.LINE))
+        yield box
+        imgui.end()
+
+    def begin_dialog(self, title: str, name: str, size: tuple[float, float]) -> bool:
+        """Begin the popup ``###name`` in the middle of the window, if it is open. A height of 0 fits its contents."""
+        imgui.set_next_window_size(size)
+        imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), pivot=(0.5, 0.5))
+        return imgui.begin_popup_modal(f"{self.translate(title)}###{name}", flags=imgui.WindowFlags_.no_resize)[0]
+
+    def notify(self, message: str, *, failure: bool = False, path: Path | None = None) -> None:
+        """Show a message over the scene, in place of the last one. It may offer to open a ``path``."""
+        self.notice, self._noticed_s = Notice(self.translate(message), failure, path), time.monotonic()
+
+    def wrote(self, path: Path) -> None:
+        """Say that a file or a folder was written, and offer to open it."""
+        self.notify(_("Saved {name}", name=path.name), path=path)
 
     @contextmanager
     def showing_errors(self) -> Iterator[None]:
@@ -112,6 +148,32 @@ class Ui:
         except (ErgodepthError, OSError) as error:
             message = self.translate(error)
             self.notify(message[:1].upper() + message[1:], failure=True)
+
+    def replacing(self, act: Callable[..., object]) -> None:
+        """Call ``act``. If it refuses to replace something, ask the user, and call it again with ``overwrite``."""
+        try:
+            act(overwrite=False)
+        except InputError as error:
+            if "--overwrite" not in str(error):
+                raise
+            self._replacing = error, act
+
+    def _ask_to_replace(self) -> None:
+        if not self._replacing:
+            return
+        imgui.open_popup("###replace", imgui.PopupFlags_.no_reopen)
+        if self.begin_dialog(_("Replace what is there?"), "replace", (520, 0)):
+            error, act = self._replacing
+            self.write(error, wrapped=True)
+            agreed = self.button(_("Replace it"), width=140)
+            imgui.same_line()
+            if self.button(_("Cancel"), on=True, width=140) or agreed or imgui.is_key_pressed(imgui.Key.escape):
+                self._replacing = None
+                imgui.close_current_popup()
+            imgui.end_popup()
+            if agreed:
+                with self.showing_errors():
+                    act(overwrite=True)
 
     def finish(self, job: Job) -> None:
         """Pass on the outcome of a job that is done, or show why it failed."""
@@ -135,6 +197,28 @@ class Ui:
         if hint or bare or phrase in KEYS:
             self.tip((self.translate(hint) or said) + (f"  ({KEYS[phrase]})" if phrase in KEYS else ""))
         return clicked
+
+    def main_button(self, phrase: Text, symbol: str = "", *, on: bool = True) -> bool:
+        """A tall button across the panel, for what the user most likely does next."""
+        imgui.push_style_var_y(imgui.StyleVar_.frame_padding, 9)
+        clicked = self.button(phrase, symbol, on=on, width=-1)
+        imgui.pop_style_var()
+        return clicked
+
+    def link(self, name: str, text: object, *, chosen: bool = False, room: float = 0) -> bool:
+        """Return whether a text was clicked. It wraps, and leaves ``room`` to its right."""
+        said, corner, width = self.translate(text), imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
+        size = width - room, imgui.calc_text_size(said, wrap_width=width - room).y
+        clicked, ink = imgui.selectable(f"###{name}", chosen, size=size)[0], imgui.get_color_u32(theme.ACCENT)
+        imgui.get_window_draw_list().add_text(
+            imgui.get_font(), imgui.get_font_size(), corner, ink, said, wrap_width=size[0]
+        )
+        return clicked
+
+    def fold(self, title: Text, *, opened: bool = False, count: int | None = None) -> bool:
+        """A heading that a click opens and shuts. Return whether it is open."""
+        label = f"{self.translate(title)}{f' ({count:,})' if count else ''}###{title}"
+        return imgui.collapsing_header(label, imgui.TreeNodeFlags_.default_open * opened)
 
     def command(self, phrase: Text, symbol: str = "", *, on: bool = False, bare: bool = False, hint: str = "") -> bool:
         """A button that its key, if it has one, also presses. What comes next goes on the same line."""
@@ -177,7 +261,7 @@ class Ui:
         imgui.separator_text(self.translate(phrase))
         imgui.pop_font()
 
-    def remark(self, phrase: Text) -> None:
+    def remark(self, phrase: str) -> None:
         """Faint, wrapped text."""
         self.write(phrase, theme.FAINT, wrapped=True)
 
@@ -204,15 +288,15 @@ class Ui:
         commit: Callable[[str], object],
         placeholder: str = "",
         label_width: float = _LABEL_WIDTH,
+        room: float = 0,
     ) -> None:
         """A line of text. When the user leaves it changed, the ``commit`` of the last keystroke is called, so that
-        the click which ends the typing cannot also move it to another selection."""
+        the click which ends the typing cannot also move it to another selection. It leaves ``room`` to its right."""
         shown = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+        name = self.labelled(phrase, label_width)
+        imgui.set_next_item_width(-1 - room)
         changed, text = imgui.input_text_with_hint(
-            self.labelled(phrase, label_width),
-            self.translate(placeholder),
-            shown,
-            imgui.InputTextFlags_.auto_select_all,
+            name, self.translate(placeholder), shown, imgui.InputTextFlags_.auto_select_all
         )
         if imgui.is_item_activated():
             self.finish_typing()

@@ -1,7 +1,10 @@
 """Small helpers round ImGui that need no state and no language."""
 
+import threading
+import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -40,12 +43,17 @@ def equal_width(count: int) -> float:
     return (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (count - 1)) / count
 
 
-@contextmanager
-def narrow(points: float) -> Iterator[None]:
-    """Leave little room beside the captions of what is drawn inside, and make them ``points`` high."""
-    imgui.push_font(None, points)
-    imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 2)
-    imgui.push_style_var_x(imgui.StyleVar_.item_inner_spacing, 2)
-    yield
-    imgui.pop_style_var(2)
-    imgui.pop_font()
+def launch(path: Path) -> None:
+    """Open a file or a folder in the system's own program for it."""
+    # On a thread, as some programs do not return until they are closed.
+    threading.Thread(target=webbrowser.open, args=(path.resolve().as_uri(),), daemon=True).start()
+
+
+def shortened(text: str, width: float) -> str:
+    """Return a text that fits in a width, with … in place of its middle if need be."""
+    kept = len(text) // 2
+    said = text
+    while kept and imgui.calc_text_size(said).x > width:
+        kept = min(kept - 1, int(kept * width / imgui.calc_text_size(said).x))
+        said = f"{text[:kept]}…{text[len(text) - kept :]}"
+    return said

@@ -61,10 +61,10 @@ def report_html(result: Result, lang: str | None = None, recording: Recording | 
     return document_html(report_of(result, recording), lang or result.lang)
 
 
-def report_of(result: Result, recording: Recording | None = None) -> Document:
-    """Depth pictures come from ``recording``, or else from the result's file if it is there."""
+def report_of(result: Result, recording: Recording | None = None, *, signed: bytes | None = None) -> Document:
+    """Depth pictures come from ``recording``, or else from the result's file. ``signed`` is a signature as JPEG."""
     changes = tables_rulings.changes_table(result)
-    parts, scored = [_first_page(result, changes)], bool(result.findings.elements)
+    parts, scored = [_first_page(result, changes, signed)], bool(result.findings.elements)
     if tables_elements.decided_elements(result.findings):
         with nullcontext(recording) if recording else recording_of(result) as depth:
             parts.append(_evidence(result, depth, changes))
@@ -94,14 +94,18 @@ def seen_section(result: Result) -> Section:
     return Section([Heading(table.title), Key(entries, tables_verdict.seen_bar(result)), *notes(table.notes)])
 
 
-def signature(result: Result) -> Section:
-    """Return the line to sign on."""
-    about = tables_verdict.about_fields(result)
-    made = tables_verdict.made_by(result)
-    return Section([Facts(fields=[about["assessor"], about["date"], (_("Signature"), "")]), *notes([made])])
+def signature(result: Result, signed: bytes | None = None) -> Section:
+    """Return the line to sign on, or the name and the date beside a signature that was drawn."""
+    about, made = tables_verdict.about_fields(result), notes([tables_verdict.made_by(result)])
+    if signed is None:
+        return Section([Facts(fields=[about["assessor"], about["date"], (_("Signature"), "")]), *made])
+    by = _("Signed by {name} on {date}.", name=about["assessor"][1], date=about["date"][1])
+    return Section(
+        [Heading(_("Signature")), Pictures([(signed, _("Signature"))], 14, [Paragraph(by, "strong"), *made])]
+    )
 
 
-def _first_page(result: Result, changes: Table) -> Part:
+def _first_page(result: Result, changes: Table, signed: bytes | None) -> Part:
     about, simulation = tables_verdict.about_fields(result), tables_verdict.simulation_notes(result)
     blocks: list[Block] = [
         Heading(tables_verdict.title(result), 1, result.name),
@@ -126,7 +130,7 @@ def _first_page(result: Result, changes: Table) -> Part:
         blocks.append(seen_section(result))
     if not tables_elements.decided_elements(result.findings):  # A second page would have little else.
         blocks += _closing(result, changes)
-    return Part([*blocks, signature(result)], one_sheet=True)
+    return Part([*blocks, signature(result, signed)], one_sheet=True)
 
 
 def _verdict(result: Result, changes: int) -> Block:

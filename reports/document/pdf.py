@@ -12,6 +12,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.pdfbase import pdfmetrics
 
+from ...core.cancelling import stop_if_cancelled
 from . import blocks as b
 from . import layout
 from .cells import RISK_CODES, RISK_INKS, Cell
@@ -32,6 +33,7 @@ def write_pdf(document: b.Document, path: Path, lang: str) -> None:
         story += [platypus.PageBreak()] * bool(story and not part.follows) + (_fitted(flow) if part.one_sheet else flow)
 
     def number_the_sheet(canvas: Any, _template: Any) -> None:
+        stop_if_cancelled()
         canvas.setFont(MAIN, 8)
         canvas.drawRightString(A4[0] - b.MARGIN_MM * mm, 7 * mm, str(canvas.getPageNumber()))
 
@@ -79,6 +81,7 @@ class _Writer:
 
     def flow(self, blocks: Sequence[b.Block], width_mm: float) -> list[Any]:
         """Return ReportLab's flowables. Each kind of block has a method of its name."""
+        stop_if_cancelled()
         return [each for block in blocks for each in getattr(self, b.writer_name(block))(block, width_mm)]
 
     def _ems(self, text: str) -> float:

@@ -17,6 +17,7 @@ from docx.oxml.shape import CT_Inline
 from docx.parts.image import ImagePart
 from docx.shared import Mm
 
+from ...core.cancelling import stop_if_cancelled
 from . import blocks as b
 from . import layout
 from .cells import RISK_CODES, RISK_INKS, Cell
@@ -59,6 +60,7 @@ class BlockWriter:
 
     def flow(self, blocks: Sequence[b.Block]) -> Flow:
         """Return the paragraphs and tables of some blocks."""
+        stop_if_cancelled()
         return [each for block in blocks for each in getattr(self, b.writer_name(block))(block)]
 
     def _inside(self, blocks: Sequence[b.Block], width_mm: float) -> Flow:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...body.kinematics import to_rotvecs
 from ...core.arrays import Floats, Ints
+from ...core.cancelling import stop_if_cancelled
 from ...core.jit import lean_kernel
 from ...core.joints import JOINT_COUNT, PARENTS
 from ...core.solids import NO_SOLIDS, distance_m
@@ -107,6 +108,7 @@ def solve(
         steps: The most that a search takes. With none, the postures are only posed.
         weights: Of the effort.
     """
+    stop_if_cancelled()
     count, shape = len(demands), (len(demands), p.SIZE)
     springs = np.empty((count, 2, p.SIZE))
     springs[:, 0], springs[:, 1] = preferred, stiffness

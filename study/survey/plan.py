@@ -3,14 +3,13 @@
 import re
 
 from ...core.language import _, in_context, joined
-from ...ergonomics.lifts.rating import OVER_LIMIT
 from ...reports.document.blocks import Heading, Part, section
 from ...reports.document.cells import Cell, Rows, Table, number
 from ...reports.verdict import method_name
 from ..columns import MEASURE_KINDS, PLAN, TABLES
-from ..day import alone
 from ..entries import Entry
 from ..outcome import StudyOutcome
+from ..overview import before_and_after, plan_rows
 from ..unit_task import UnitTask
 from .cells import GUIDE, mark_note, risk_cell, signatures
 from .task_hazards import causes_in_its_days
@@ -23,30 +22,11 @@ _NOTE = _(
 _SIMULATED = _("A simulated score is a prediction. Record the work again once the change is made.")
 
 
-def wanting_measures(outcome: StudyOutcome) -> list[Entry]:
-    """Return a row for each unit task or job that needs a measure and has none yet."""
-    planned = {(entry["job"], entry["task"]) for entry in outcome.entries[PLAN]}
-    wanting = [
-        key
-        for key, task in outcome.tasks.items()
-        if ((outcome.risk_of(task) or 0) >= OVER_LIMIT or outcome.burdens_of(task))
-        and not planned & {key, (key[0], "")}
-    ]
-    listed = {job for job, _task in (*planned, *wanting)}
-    wanting += [(job.name, "") for job in outcome.jobs if job.raised and job.name not in listed]
-    return [Entry({"job": job, "task": task}) for job, task in wanting]
-
-
 def improvement_plan(outcome: StudyOutcome) -> Part:
     """Its rows are in the order of the jobs' priority."""
     rank = {job.name: at for at, job in enumerate(outcome.jobs, 1)}
-    listed = [
-        *zip(outcome.entries[PLAN], outcome.afters, strict=True),
-        *((each, None) for each in wanting_measures(outcome)),
-    ]
     rows: Rows = [
-        [number(rank[entry["job"]]), *_measure_cells(outcome, entry, after)]
-        for entry, after in sorted(listed, key=lambda each: rank[each[0]["job"]])
+        [number(rank[entry["job"]]), *_measure_cells(outcome, entry, after)] for entry, after in plan_rows(outcome)
     ]
     header = [
         _("Priority"), _("Job and unit task"), _("Problem"), in_context("plan", "Measure"), _("Owner"), _("Due date"),
@@ -59,16 +39,9 @@ def improvement_plan(outcome: StudyOutcome) -> Part:
 
 
 def _measure_cells(outcome: StudyOutcome, entry: Entry, after: UnitTask | None) -> list[Cell | str]:
-    now, earlier = _worst_task(outcome, entry), outcome.baseline and _worst_task(outcome.baseline, entry)
-    study, before = (outcome.baseline, earlier) if outcome.baseline and earlier and entry["measure"] else (outcome, now)
-    if after:
-        job = outcome.job(entry["job"])
-        then = _scores(
-            after, (job.with_task(now, after) if job and now and entry["task"] else alone(after)).risk_of(after)
-        )
-    else:
-        then = _scores(now, outcome.risk_of(now)) if now and study is not outcome else Cell("")
-    problem, remedy = _problem(study, entry, before)
+    was, then = before_and_after(outcome, entry, after)
+    before = was.task if was else None
+    problem, remedy = _problem(was.study if was else outcome, entry, before)
     undecided = _("To be decided. What usually helps: {remedy}", remedy=remedy) if remedy else _("To be decided")
     said = {"cost": _with_commas(entry["cost"]), "opinion": entry["opinion"]}
     asides: list[str] = [joined(": ", (TABLES[PLAN].columns[name].label, text)) for name, text in said.items() if text]
@@ -81,8 +54,7 @@ def _measure_cells(outcome: StudyOutcome, entry: Entry, after: UnitTask | None) 
         joined("\n", filter(None, (entry["measure"] or undecided, MEASURE_KINDS.get(entry["kind"]), *asides))),
         entry["owner"],
         entry["due"],
-        _scores(before, study.risk_of(before)) if before else Cell(""),
-        then,
+        *(_scores(each.task, each.risk) if each else Cell("") for each in (was, then)),
     ]
 
 
@@ -103,12 +75,6 @@ def _with_commas(cost: str) -> str:
     if cost.replace(",", "").isdecimal():
         return in_context("cost", "{amount:,}", amount=int(cost.replace(",", "")))
     return re.sub(r"(?<![\d.,])\d{4,}(?=\s*(원|만|천|won|KRW))|(?<=₩)\d{4,}", lambda found: f"{int(found[0]):,}", cost)
-
-
-def _worst_task(outcome: StudyOutcome, entry: Entry) -> UnitTask | None:
-    job = outcome.job(entry["job"])
-    tasks = [task for task, _hours in (job.spells if job else ()) if entry["task"] in ("", task.name)]
-    return max(tasks, key=lambda task: (outcome.risk_of(task) or 0, alone(task).exposure), default=None)
 
 
 def _scores(task: UnitTask, risk: int | None) -> Cell:

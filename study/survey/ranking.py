@@ -12,6 +12,12 @@ from .cells import day_burdens, exposure_cell, risk_cell, task_burdens
 
 _DAY_HEADER = (_("Head count"), _("Hours"), _("Day's risk"), _("Exposure"), "", _("Burden task no."), "LiFFT")
 _RAISED = "▲"
+EXPOSURE_NOTE = _(
+    "Exposure adds up a day's hours, weighted by their risk. An hour counts {low:g} at low risk, 1 at medium, "
+    "{high:g} at high and {top:g} at very high. It only orders the jobs, and is no standard. "
+    "≥ marks a day in which a task has no hours or no verdict.",
+    low=RISK_WEIGHTS[1], high=RISK_WEIGHTS[3], top=RISK_WEIGHTS[4],
+)  # fmt: skip
 
 
 def ranking_table(outcome: StudyOutcome) -> Table:
@@ -21,17 +27,12 @@ def ranking_table(outcome: StudyOutcome) -> Table:
         [Cell(f"{rank}{_RAISED * job.raised}", rank), processes[job.name], job.name, *own]
         for rank, (job, own) in enumerate(zip(outcome.jobs, cells, strict=True), 1)
     ]
-    note = _(
-        "Exposure adds up the hours of a day at each risk, counting low {low:g}, medium 1, high {high:g} and very high "
-        "{top:g} times. It orders jobs, and is no standard. ≥ marks a day with a task that has no hours or no verdict.",
-        low=RISK_WEIGHTS[1], high=RISK_WEIGHTS[3], top=RISK_WEIGHTS[4],
-    )  # fmt: skip
     raised = _(
         "{mark} marks a job that symptoms raise: it is ranked as if its risk were a level higher. "
         "Small jobs are counted together with others, so it tells nothing of one worker.",
         mark=_RAISED,
     )
-    notes = [note, *[raised, RAISING_RULE] * any(job.raised for job in outcome.jobs)]
+    notes = [EXPOSURE_NOTE, *[raised, RAISING_RULE] * any(job.raised for job in outcome.jobs)]
     header = ["#", _("Process"), in_context("study", "Job"), *_DAY_HEADER]
     return Table(_("Jobs by risk and exposure"), header, rows, notes)
 

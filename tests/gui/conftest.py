@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -7,6 +8,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
+import platformdirs
 import pytest
 
 if HAS_GUI := find_spec("imgui_bundle") is not None:
@@ -19,14 +21,28 @@ from ergodepth.capture.files.convert import write_recording
 from ergodepth.core.joints import Joint, Source
 from ergodepth.gui.entry import require_display
 from ergodepth.gui.options import WindowOptions
-from ergodepth.gui.panels.timeline_rows import ROWS
-from ergodepth.gui.replay.opener import ResultOpener
+from ergodepth.gui.panels.timeline_rows import Row
 from ergodepth.results.result import Result
 from ergodepth.simulate.actions import action_sequence
 from ergodepth.simulate.shot import SMALL, Shot
 
-WIDGETS = ("button", "input_text_with_hint", "begin_tab_item", "begin_combo", "selectable", "menu_item_simple", "image")
+WIDGETS = (
+    "button", "input_text", "input_text_with_hint", "begin_tab_item", "begin_combo", "selectable", "menu_item_simple",
+    "collapsing_header", "image", "invisible_button",
+)  # fmt: skip
+ICONS = re.compile("[\ue000-\uf8ff]")
 WRITERS = (*WIDGETS, "text_unformatted", "text_disabled", "separator_text", "checkbox")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """The window's preferences and new work go here. The machine code stays where it is."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(platformdirs.user_cache_path()))
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(folder := tmp_path / "home"))
+    folder.mkdir()
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -75,8 +91,10 @@ class User:
         self.display, self.window, self._places = display, window, {}
         self._scrolled, self.texts = {}, []
         """All that was written in the last frame."""
+        self.written, self.clipped = set(), set()
+        """All that was ever written; and what did not fit its button or its panel."""
         for name in WRITERS:
-            patch.setattr(imgui, name, self._reading(getattr(imgui, name)))
+            patch.setattr(imgui, name, self._reading(getattr(imgui, name), name == "button"))
         self._environment = {**os.environ, "DISPLAY": x_display}
         for name in WIDGETS:
             patch.setattr(imgui, name, self._noting(getattr(imgui, name)))
@@ -89,17 +107,26 @@ class User:
         def noted(label, *arguments, **options):
             answer = widget(label, *arguments, **options)
             name = label.split("##")[-1].lstrip("#") if isinstance(label, str) else "image"
+            name = f"{name} again" if name in self._places else name  # The second of its name.
             self._places.setdefault(name, (imgui.get_item_rect_min() + imgui.get_item_rect_max()) * 0.5)
-            if (window := imgui.internal.get_current_window()).name.startswith("tools/"):
+            if (window := imgui.internal.get_current_window()).scroll_max.y:
                 self._scrolled.setdefault(name, window)
             return answer
 
         return noted
 
-    def _reading(self, writer):
+    def _reading(self, writer, button):
         def read(*arguments, **options):
-            self.texts += [each.partition("##")[0].strip() for each in arguments if isinstance(each, str)]
-            return writer(*arguments, **options)
+            texts = [each.partition("##")[0] for each in arguments if isinstance(each, str)]
+            self.texts += [ICONS.sub("", each).strip() for each in texts]
+            answer = writer(*arguments, **options)
+            window, size = imgui.internal.get_current_window(), imgui.get_item_rect_size()
+            # A box that is as large as its contents takes a frame to grow.
+            fixed = not (window.hidden or window.flags & imgui.WindowFlags_.always_auto_resize)
+            beyond = fixed and imgui.get_item_rect_min().x + size.x > window.pos.x + window.size.x + 4
+            if any(texts) and (beyond or (button and imgui.calc_text_size(texts[0]).x > size.x)):
+                self._too_wide.append(texts[0])
+            return answer
 
         return read
 
@@ -117,17 +144,23 @@ class User:
             while imgui.get_current_context().input_events_queue.size() or last:
                 self._places.clear()
                 self._scrolled.clear()
-                self.texts.clear()
+                self.texts, self._too_wide = [], []
                 self.display.draw(self.window)
                 if last:
                     break
+        self.written.update(self.texts)
+        self.clipped.update(self._too_wide)
+
+    @property
+    def page(self):
+        return self.window.page
 
     def picture(self):
         self.look()
         return self.display.screenshot()
 
-    def until(self, condition, every_s=0.2):
-        deadline_s = time.monotonic() + 120
+    def until(self, condition, every_s=0.1):
+        deadline_s = time.monotonic() + 90
         while not condition():
             assert time.monotonic() < deadline_s
             time.sleep(every_s)
@@ -136,12 +169,13 @@ class User:
 
     def rest(self):
         """Wait for all that the window is working on."""
+        self.look()
         self.until(lambda: not self.window.busy)
 
     def settle(self):
         """Wait until the last edit has been scored, and return the result."""
-        self.until(lambda: not self.window.review.scoring, 0.02)
-        return self.window.review.result
+        self.until(lambda: not self.page.scoring, 0.02)
+        return self.page.result
 
     def do(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self._environment, check=True)
@@ -173,7 +207,7 @@ class User:
 
     def enter(self, name, text):
         self.click(name)
-        self.do("type", "--", text)
+        self.do("type", "--delay", 1, "--", text)
         self.press("Return")
 
     def drag(self, start, end, button=1):
@@ -182,20 +216,38 @@ class User:
         self.point(*end)
         self.do("mouseup", button)
 
-    def on_timeline(self, share, row=0):
-        corner, size = self._plot
-        return corner.x + share * size.x, corner.y + (row + 0.5) / len(ROWS) * size.y
+    def on_timeline(self, share, row=Row.SEEN):
+        (corner, size), rows = self._plot, self.page.timeline.plot.rows
+        return corner.x + share * size.x, corner.y + (rows.index(row) + 0.5) / len(rows) * size.y
+
+    def drop(self, path):
+        self.display.window.dispatch_event("on_file_drop", 0, 0, [str(path)])
+        self.rest()
+
+    def choose(self, path):
+        """Type a path into the file dialog, which has just been asked for."""
+        self.look()
+        self.do("type", "--delay", 1, "--", path)
+        self.click("Choose this path")
 
 
 @pytest.fixture
 def working(x_display, monkeypatch):
-    """Opens a window on what ``make(display)`` returns, and yields its user."""
+    """Opens the application, and yields its user. ``page`` makes what it shows in place of its first page."""
 
     @contextmanager
-    def open_window(make, scale=1):
+    def open_window(page=None, scale=1, played=None, **options):
+        from ergodepth.gui.app.application import Application
         from ergodepth.gui.toolkit.display import Display
 
-        with Display(scale) as display, make(display) as window, pytest.MonkeyPatch.context() as patch:
+        options = WindowOptions(**options)
+        with (
+            Display(scale) as display,
+            Application(display, options, played=played) as window,
+            pytest.MonkeyPatch.context() as patch,
+        ):
+            if page:
+                window.show(page(window.ui, options))
             yield User(display, window, x_display, patch)
             assert display.context.error == "GL_NO_ERROR"
 
@@ -205,20 +257,15 @@ def working(x_display, monkeypatch):
 
 @pytest.fixture
 def reviewing(working):
-    """Opens the replay window on a path, paused at its start."""
+    """Opens the application on a path, at its first frame. It may then go on to a step."""
 
     @contextmanager
-    def open_review(path, scale=1, **options):
-        from ergodepth.gui.replay.window import ReplayWindow
-
-        with working(
-            lambda display: ReplayWindow(display, WindowOptions(**options), ResultOpener().result_of), scale
-        ) as user:
-            if path:
-                user.display.window.dispatch_event("on_file_drop", 0, 0, [str(path)])
-                user.look()
-                user.rest()
-                user.press("Home")
+    def open_review(path, step=None, scale=1, **options):
+        with working(scale=scale, **options) as user:
+            user.drop(path)
+            user.press("Home")
+            if step:
+                user.click(f"step {step}")
             yield user
 
     return open_review

@@ -37,10 +37,10 @@ def test_a_plan_is_clicked_together_kept_as_a_draft_and_simulated(reviewing, tmp
 def test_a_dragged_hand_is_locked_in_a_plan(reviewing, tmp_path):
     planned = simulate_plan(Plan((BENCH,), steps=(Step("hold", "Bench", seconds=6),)), cycles=1)
     folder = save_result(planned, tmp_path / "cell", report=False).folder
-    with reviewing(folder) as user:
+    with reviewing(folder, "plan") as user:
         user.click(user.on_timeline(0.5))
         user.click("Drag a hand or a foot")
-        x, y = user.window.review.plan_tab.handles.places["right_hand"]
+        x, y = user.page.steps.plan.handles.places["right_hand"]
         user.drag((x, y), (x, y - 40))
         user.rest()
     changed = load_result(folder)

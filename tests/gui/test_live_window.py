@@ -1,8 +1,6 @@
 import queue
-from contextlib import contextmanager, nullcontext
 
 import pytest
-from imgui_bundle import imgui
 
 from ergodepth.benchmarks.design.mimed import as_tracked, mimed
 from ergodepth.capture.files.open import open_recording
@@ -10,9 +8,8 @@ from ergodepth.capture.source import Playback
 from ergodepth.core.language import languages, translated
 from ergodepth.ergonomics.settings import DEFAULT_SETTINGS
 from ergodepth.ergonomics.task.rows import NO_TASK
+from ergodepth.gui.live.page import LivePage
 from ergodepth.gui.live.scores import LiveScores
-from ergodepth.gui.live.window import LiveWindow
-from ergodepth.gui.options import WindowOptions
 from ergodepth.pipeline.online.camera_advice import PlacementCheck
 from ergodepth.pipeline.online.session import LiveSession
 from ergodepth.pipeline.online.tracker import Tracker
@@ -36,6 +33,10 @@ class HandFed(Playback):
             return None
 
 
+def live(session, scores):
+    return lambda ui, options: LivePage(ui, session, scores, options)
+
+
 def test_record_load_and_choice_of_person(working, short_cycle, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     recording, asked = short_cycle.recording, []
@@ -43,19 +44,15 @@ def test_record_load_and_choice_of_person(working, short_cycle, tmp_path, monkey
     session = LiveSession(source, tracker)
     scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
 
-    @contextmanager
-    def live(display):
-        with session, scores:
-            yield LiveWindow(display, session, scores, WindowOptions(lang="ko"))
-
     def feed(frames):
         for index in frames:
             source.frames.put(recording.frame(index))
         user.until(lambda: scores.latest and len(scores.latest.rows.motion.time_s) == frames[-1] + 1)
 
-    with working(live) as user:
+    with session, scores, working(live(session, scores), lang="ko") as user:
         feed(range(3))
-        user.click("Record")
+        user.click("step record")
+        user.click("Start recording")
         feed(range(3, 8))
         user.press("r")
         user.enter("Load, kg", "15")
@@ -81,9 +78,9 @@ def test_the_most_placement_advice_at_once_fits_its_panel(working, short_cycle, 
     session = LiveSession(HandFed(short_cycle.recording), None)
     monkeypatch.setattr(session, "placement", lambda: checks)
     scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
-    with working(lambda display: nullcontext(LiveWindow(display, session, scores, WindowOptions(lang)))) as user:
+    with working(live(session, scores), lang=lang) as user:
         assert {translated(check.text, lang) for check in checks} <= set(user.texts)
-        assert imgui.internal.find_window_by_name("tools").scroll_max.y == 0
+        assert "Relearn the background" not in user._scrolled
 
 
 def test_other_bodies_and_the_workers_view(working, short_cycle):
@@ -92,15 +89,10 @@ def test_other_bodies_and_the_workers_view(working, short_cycle):
     session = LiveSession(source, Tracker(recording.intrinsics, TrackSettings()))
     scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
 
-    @contextmanager
-    def live(display):
-        with session, scores:
-            yield LiveWindow(display, session, scores, WindowOptions())
-
     def chip(attempt):
         return readout_at(attempt.scores, attempt.frame).line
 
-    with working(live) as user:
+    with session, scores, working(live(session, scores)) as user:
         user.click("Other bodies")
         for index in range(30):
             source.frames.put(recording.frame(index))
@@ -119,12 +111,7 @@ def test_a_rehearsed_lift_is_scored_for_three_bodies_as_it_ends(working):
     session = LiveSession(source, Tracker(source.intrinsics))
     scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
 
-    @contextmanager
-    def live(display):
-        with session, scores:
-            yield LiveWindow(display, session, scores, WindowOptions(scene=as_tracked(things, filmed.truth)))
-
-    with working(live) as user:
+    with session, scores, working(live(session, scores), scene=as_tracked(things, filmed.truth)) as user:
         for count, frame in enumerate(filmed.recording.frames(), 1):
             source.frames.put(frame)
             while session.analysed < count:

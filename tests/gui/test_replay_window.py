@@ -11,8 +11,7 @@ from imgui_bundle import imgui
 from ergodepth.analysis.saving import save_result
 from ergodepth.ergonomics.task.files import read_task
 from ergodepth.ergonomics.task.rows import Task, TaskRow
-from ergodepth.gui.panels.timeline_rows import ROWS, Row
-from ergodepth.gui.toolkit.layout import boxes
+from ergodepth.gui.panels.timeline_rows import Row
 from ergodepth.posture.labels import read_labels
 from ergodepth.posture.model import load_model
 from ergodepth.render.colours import LOAD, RISK
@@ -20,12 +19,13 @@ from ergodepth.results.action_wording import action_score
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate.shot import SMALL
 
-ACTION_ROW, LABEL_ROW = ROWS.index(Row.ACTIONS), ROWS.index(Row.LABELS)
+ACTION_ROW, LABEL_ROW = Row.ACTIONS, Row.LABELS
 
 
-def view3d_of(picture):
-    left, top, width, height = map(round, boxes()["view3d"])
-    return picture[top + 70 : top + height - 30, left + 2 : left + width - 2].astype(int)
+def view3d_of(user):
+    picture = user.picture()
+    left, top, width, height = map(round, user.window.ui.layout.box("view3d"))
+    return picture[top + 70 : top + height - 70, left + 2 : left + width - 2].astype(int)
 
 
 def coloured(pixels):
@@ -36,41 +36,41 @@ def coloured(pixels):
 def test_everyone_is_shown_a_click_switches_to_them_and_one_is_dismissed(reviewing, folder):
     worker = load_result(folder)
     beside = replace(worker.motion, joints_m=worker.motion.joints_m + np.array([-1.2, 0, 0], np.float32))
-    with reviewing(folder) as user:
-        alone = view3d_of(user.picture())
+    with reviewing(folder, "people") as user:
+        alone = view3d_of(user)
     save_result(replace(worker, motion=beside, folder=None), folder / "people/2", report=False)
-    with reviewing(folder) as user:
-        assert np.abs(view3d_of(user.picture()) - alone).max(2).mean() > 1
+    with reviewing(folder, "people") as user:
+        assert np.abs(view3d_of(user) - alone).max(2).mean() > 1
         user.press("Right", "Right")
         lens, world_from_camera = SMALL, beside.placements[0].world_from_camera
         pixel = lens.project((beside.joints_m[2, 0] - world_from_camera[:3, 3]) @ world_from_camera[:3, :3])
         middle = user.place_of("image")
         user.click(np.array([middle.x, middle.y]) + (pixel - (lens.cx, lens.cy)) * 180 / lens.rows)
         user.rest()
-        assert (user.window.review.result.name, user.window.review.playhead.frame) == ("lift-person-2", 2)
-        user.click("People")
+        assert (user.page.result.name, user.page.playhead.frame) == ("lift-person-2", 2)
         user.click("Dismiss")
         user.rest()
-        assert user.window.review.result.name == "lift" and not load_result(folder).others
+        assert user.page.result.name == "lift" and not load_result(folder).others
 
 
 def test_a_load_is_drawn_while_it_is_held(reviewing, folder):
-    def green(picture):
-        return (np.abs(view3d_of(picture) - 255 * LOAD).max(2) < 8).sum()
+    def green(user):
+        return (np.abs(view3d_of(user) - 255 * LOAD).max(2) < 8).sum()
 
     with reviewing(folder) as user:
-        assert green(user.picture()) == 0
+        assert green(user) == 0
         user.click(user.on_timeline(0.5))
-        assert green(user.picture()) > 300
+        assert green(user) > 150
 
 
-def test_open_scrub_label_save_and_reopen(reviewing, folder):
-    with reviewing(None) as user:
+def test_open_scrub_label_save_and_reopen(working, reviewing, folder):
+    with working() as user:
         user.press("ctrl+o")
         user.do("type", "--", folder)
         user.press("Return")
         user.rest()
-        review = user.window.review
+        user.click("step labels")
+        review = user.page
         playhead, frames = review.playhead, len(review.result.motion.time_s)
 
         user.click(user.on_timeline(0.25))
@@ -86,9 +86,12 @@ def test_open_scrub_label_save_and_reopen(reviewing, folder):
         user.press("2")
         assert [label.posture for label in read_labels(folder / "labels.csv")] == ["bend"]
         user.press("ctrl+z")
-        user.click("Task")
+        user.click("step missing")
+        assert playhead.selection is None
+        user.click("All conditions, or part of the time")
+        user.drag(user.on_timeline(0.2, LABEL_ROW), user.on_timeline(0.4, LABEL_ROW))
         user.enter("Name", "=1+1 boxes")
-        user.enter("Load, kg", "22,5")
+        user.enter("Load, kg again", "22,5")
         user.drag(user.on_timeline(0.9), user.on_timeline(1.02), button=3)
         user.press("x")
         assert review.editor.unsaved
@@ -105,8 +108,8 @@ def test_open_scrub_label_save_and_reopen(reviewing, folder):
         scores = [line["reba_left"] for line in csv.DictReader(file)]
     assert all(scores[: int(0.88 * frames)]) and not any(scores[int(0.92 * frames) :])
 
-    with reviewing(folder) as user:
-        review = user.window.review
+    with reviewing(folder, "labels") as user:
+        review = user.page
         assert review.editor.edits.labels == (label,) and not review.editor.unsaved
         loads = review.result.assessment.conditions.each(lambda row: row.load_kg == 22.5)
         assert np.flatnonzero(loads).tolist() == list(range(first, last + 1))
@@ -118,12 +121,12 @@ def test_open_scrub_label_save_and_reopen(reviewing, folder):
 
 def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, folder):
     with reviewing(folder) as user:
-        playhead, plot = user.window.review.playhead, user.window.review.timeline.plot
+        playhead, plot = user.page.playhead, user.page.timeline.plot
         user.drag(user.on_timeline(0.2), user.on_timeline(0.4), button=3)
         first, (_, end_s) = playhead.selected_frames()[0], playhead.selection
         user.drag(user.on_timeline(end_s / playhead.whole.end_s), user.on_timeline(0.7))
         assert playhead.selected_frames() == (first, playhead.frame_at(0.7 * playhead.whole.end_s))
-        user.point(*user.on_timeline(0.1, row=2))
+        user.point(*user.on_timeline(0.1, row=Row.RISK))
         for _ in range(4):
             user.do("click", 4)
         assert plot.span.end_s < 0.6 * playhead.whole.end_s
@@ -139,38 +142,38 @@ def test_the_timeline_zooms_and_follows_and_a_selections_edge_moves(reviewing, f
 
 
 def test_closing_stores_the_scores_with_what_was_still_being_typed(reviewing, folder):
-    with reviewing(folder) as user:
-        user.click("Task")
+    with reviewing(folder, "missing") as user:
         user.enter("Load, kg", "heavy")
-        assert user.window.ui.notice == ("'heavy' is not a number.", True)
+        assert user.window.ui.notice == ("'heavy' is not a number.", True, None)
         user.click("Load, kg")
         user.do("type", "18")
     assert json.loads((folder / "summary.json").read_bytes())["lifts"][0]["load_kg"] == 18
 
 
 def test_the_verdict_is_shown_and_follows_what_the_assessor_signs(reviewing, folder):
-    with reviewing(folder) as user:
-        user.click("Task")
+    with reviewing(folder, "missing") as user:
         user.enter("Load, kg", "18kg")
         user.enter("Hours a day", "1:30")
-        user.click("Verdict")
+        user.click("step verdict")
         assert user.settle().task.rows == (TaskRow(load_kg=18, hours_per_day=1.5),)
         assert "High risk" in user.texts and any(text.startswith("Lift 18 kg") for text in user.texts)
+        user.click("step actions")
+        user.click("tab Your changes")
         user.click(user.on_timeline(0.5, ACTION_ROW))
         user.click("Dismiss")
-        assert user.window.ui.notice == ("Give your name and a reason first.", True)
+        assert user.window.ui.notice == ("Give your name and a reason first.", True, None)
         user.enter("Assessor", "Kim")
         user.enter("Reason", "a colleague")
         user.click("Dismiss")
-        user.until(lambda: "High risk" not in user.texts)
+        assert user.settle().findings.risk < 3
         user.press("n", "s")
-        stooping = user.window.review._shown.joints_m
-        tracked = view3d_of(user.picture()).max(2) < 200
+        stooping = user.page._shown.joints_m
+        tracked = view3d_of(user).max(2) < 200
         user.enter("Value", "35 deg")
         user.click("Override")
         user.settle()
-        assert ((view3d_of(user.picture()).max(2) < 200) != tracked).sum() > 2000
-        assert (user.window.review._shown.joints_m == stooping).all()
+        assert ((view3d_of(user).max(2) < 200) != tracked).sum() > 2000
+        assert (user.page._shown.joints_m == stooping).all()
     rows = load_result(folder).task.of_kind("dismiss", "override")
     assert [(row.kind, row.value, row.reason, row.assessor) for row in rows] == [
         ("dismiss", "", "a colleague", "Kim"),
@@ -181,8 +184,8 @@ def test_the_verdict_is_shown_and_follows_what_the_assessor_signs(reviewing, fol
 def test_a_click_selects_an_action_and_the_assessor_edits_it(reviewing, lift_between_rests, tmp_path):
     result = lift_between_rests
     unseen = replace(result, motion=replace(result.motion, load_m=None), task=Task((TaskRow(load_kg=15.0),)))
-    with reviewing(save_result(unseen, tmp_path / "unseen", report=False).folder) as user:
-        playhead, element = user.window.review.playhead, user.settle().findings.deciding
+    with reviewing(save_result(unseen, tmp_path / "unseen", report=False).folder, "actions") as user:
+        playhead, element = user.page.playhead, user.settle().findings.deciding
         lift = element.typical
         user.click(user.on_timeline((lift.start_s + 0.3) / playhead.whole.end_s, ACTION_ROW))
         assert (playhead.frame, *playhead.selected_frames()) == (
@@ -193,13 +196,12 @@ def test_a_click_selects_an_action_and_the_assessor_edits_it(reviewing, lift_bet
         assert f"{action_score(lift)} · proposed" in user.texts
         user.press("a", "Escape")
         assert playhead.frame >= lift.frames.stop
-        user.click("Verdict")
         user.click("element")
         assert playhead.frame == lift.key_frame
         user.click("Confirm")
         assert not user.settle().findings.deciding.proposed
 
-        user.click("Action")
+        user.click("tab This action")
         user.click("Decided by")
         user.click("rula")
         assert user.settle().findings.strictest == "rula"
@@ -217,33 +219,34 @@ def test_a_click_selects_an_action_and_the_assessor_edits_it(reviewing, lift_bet
 
 def test_views_repair_and_what_if_change_the_picture(reviewing, folder):
     with reviewing(folder) as user:
-        review = user.window.review
+        review = user.page
         user.press("n", "s")
         assert review.playhead.frame == review.result.assessment.lifts[0].origin.frame
-        side = coloured(view3d_of(user.picture()))
+        side = coloured(view3d_of(user))
         user.click("Front")
-        front = coloured(view3d_of(user.picture()))
+        front = coloured(view3d_of(user))
         assert side.any(0).sum() > 1.2 * front.any(0).sum() > 40  # Someone who stoops is longer than they are wide.
-        user.point(600, 300)
+        user.point(800, 300)
         user.do("click", "--repeat", 3, "--delay", 1, 4)
-        assert coloured(view3d_of(user.picture())).sum() > 1.5 * front.sum()
+        assert coloured(view3d_of(user)).sum() > 1.5 * front.sum()
         yaw = review.view3d.eye.viewpoint.yaw
-        user.drag((600, 300), (500, 300))
+        user.drag((800, 300), (700, 300))
         assert review.view3d.eye.view == "free" and review.view3d.eye.viewpoint.yaw == pytest.approx(
             yaw + 0.8, abs=0.02
         )
 
         user.press("0", "s", "b")
-        before, after = np.array_split(coloured(view3d_of(user.picture())), 2, axis=1)
+        before, after = np.array_split(coloured(view3d_of(user)), 2, axis=1)
         assert not before.any() and after.sum() > 1000
 
         user.press("b", "c")
-        user.click("What if")
+        user.click("step redesign")
+        user.click("Try a change of your own")
         user.enter("Raise by, cm", "60")
         user.click("Try it")
         user.rest()
-        user.press("p")
-        recorded, tried = np.array_split(view3d_of(user.picture()).max(2) < 170, 2, axis=1)
+        user.press("p", "n")
+        recorded, tried = np.array_split(view3d_of(user).max(2) < 170, 2, axis=1)
         assert tried.any(1).argmax() < recorded.any(1).argmax() - 40  # The head is that many pixels higher.
 
 
@@ -254,16 +257,14 @@ def test_the_window_takes_a_results_language_until_the_user_chooses_one(reviewin
     with reviewing(folder) as user:
         assert user.window.ui.lang == "ko"
         user.press("ctrl+l")
-        user.display.window.dispatch_event("on_file_drop", 0, 0, [str(folder)])
-        user.look()
-        user.rest()
+        user.drop(folder)
         assert user.window.ui.lang == "en"
 
 
 def test_report_export_and_training(reviewing, folder, monkeypatch):
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)
-    with reviewing(folder, lang="ko") as user:
+    with reviewing(folder, "labels", lang="ko") as user:
         user.press("ctrl+r")
         user.until(lambda: opened)
         assert opened == [(folder / "report.html").as_uri()]
@@ -281,8 +282,8 @@ def test_report_export_and_training(reviewing, folder, monkeypatch):
         assert "stacking" in load_model(folder / "posture-model.npz").classes
         user.click("Analyse again with it")
         user.rest()
-        assert "stacking" in user.window.review.result.motion.posture
-        assert len(user.window.review.editor.edits.labels) == 1
+        assert "stacking" in user.page.result.motion.posture
+        assert len(user.page.editor.edits.labels) == 1
 
 
 def test_a_dropped_recording_is_analysed_once_and_a_bad_one_changes_nothing(reviewing, stored_once, tmp_path):
@@ -291,29 +292,27 @@ def test_a_dropped_recording_is_analysed_once_and_a_bad_one_changes_nothing(revi
     with reviewing(recording) as user:
         stamp = (tmp_path / "results/lift/frames.csv").stat().st_mtime_ns
         for name in ("lift.npz", "empty.npz"):
-            user.display.window.dispatch_event("on_file_drop", 0, 0, [str(tmp_path / name)])
-            user.look()
-            user.rest()
+            user.drop(tmp_path / name)
         assert "empty.npz is empty" in user.window.ui.notice[0]
-        assert user.window.review.result.folder == tmp_path / "results/lift"
+        assert user.page.result.folder == tmp_path / "results/lift"
     assert (tmp_path / "results/lift/frames.csv").stat().st_mtime_ns == stamp
 
 
 @pytest.mark.parametrize(("scale", "size"), [(2, None), (1, (1100, 640))])
 def test_picture_and_clicks_line_up_at_any_scale_and_size(reviewing, folder, scale, size):
-    with reviewing(folder, scale) as user:
+    with reviewing(folder, "actions", scale) as user:
         if size:
             user.display.window.set_size(*size)
             user.display.window.flip()
         user.click(user.on_timeline(0.5))
         user.click(user.on_timeline(0.3))
-        review, picture = user.window.review, user.picture()
+        review, picture = user.page, user.picture()
         assert picture.shape[1::-1] == (size or (2560, 1440))
         assert review.playhead.frame == pytest.approx(0.3 * len(review.result.motion.time_s), abs=1)
         x, y = user.place_of("verdict")
         risk = review.result.assessment.risk[review.playhead.frame]
-        assert picture[round(scale * y), round(scale * (x - 120))] / 255 == pytest.approx(RISK[risk], abs=0.01)
-        view3d = boxes()["view3d"]
+        assert picture[round(scale * y), round(scale * (x - 110))] / 255 == pytest.approx(RISK[risk], abs=0.01)
+        view3d = user.window.ui.layout.box("view3d")
         columns = np.flatnonzero(
             coloured(picture[scale * 120 : scale * 400, : round(scale * (view3d.left + view3d.width))].astype(int)).any(
                 0
@@ -332,7 +331,7 @@ def test_a_scene_is_put_together_by_number_and_by_mouse_and_kept(reviewing, fold
             user.enter(side, "160")
         (before,) = load_result(folder).scene
         assert before.sides_m == (1.6, 1.6, 1.6) and any(text.startswith("Box: collides") for text in user.texts)
-        user.drag((775, 290), (835, 290))
+        user.drag((950, 330), (1010, 330))
         (after,) = load_result(folder).scene
         assert 0.1 < np.linalg.norm(np.subtract(after.place_m, before.place_m)) < 1
         user.click("Undo the last change")

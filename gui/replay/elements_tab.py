@@ -1,4 +1,4 @@
-"""The tab that shows the verdict and what it rests on, and where the assessor has the last word."""
+"""The tab that lists the actions that wait for the assessor, and the work elements."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -9,15 +9,12 @@ from imgui_bundle import imgui
 from ...core.language import Text, _, joined
 from ...ergonomics.actions.elements import Element
 from ...ergonomics.actions.rating import Action
-from ...ergonomics.methods.entry import both_sides, span_text
-from ...ergonomics.methods.registry import frame_methods
-from ...reports.verdict import needs_text
 from ...results.action_wording import action_score, action_title, how_often, risk_text, standing_text
 from ...results.causes import causes_of
 from ...results.readout import readout_of
-from ...results.wording import BURDEN_CRITERIA, BURDEN_LABELS, clock, duration_text
+from ...results.wording import clock, duration_text
 from ..action_edits import action_span, confirmed, frame_span, not_lifted
-from ..panels.readout import draw_banner, draw_table, write_risk
+from ..panels.readout import write_risk
 from ..toolkit import theme
 from ..toolkit.widgets import enabled, equal_width
 from .context import TabContext
@@ -28,34 +25,23 @@ _FIRST, _MORE = 4, 20
 """A list shows this many entries at first, and this many more at each click."""
 
 
-class VerdictTab:
-    """The verdict, what waits for the assessor, the work elements, and the assessor's changes."""
+class ElementsTab:
+    """A click on an entry goes to its key posture."""
 
-    def __init__(self, context: TabContext) -> None:
-        self._context, self._ui, self._rulings = context, context.ui, Rulings(context)
+    def __init__(self, context: TabContext, rulings: Rulings) -> None:
+        self._context, self._ui, self._rulings = context, context.ui, rulings
         self._listed: dict[str, int] = {}
 
     def draw(self) -> None:
         """Draw into the current panel."""
         ui, overview = self._ui, self._context.overview
-        verdict = overview.verdict
-        draw_banner(ui, joined(", ", filter(None, (verdict.title, verdict.could_be))), verdict.risk)
-        ui.write(verdict.action, wrapped=True)
-        if verdict.provisional:
-            ui.write(verdict.provisional, theme.CAUTION, wrapped=True)
-        sections: list[tuple[Text, Callable[[], object], bool, int | None]] = [
-            (_("What it rests on"), partial(ui.remark, joined(" ", verdict.reasons)), False, None),
-            (_("Proposed lifts"), self._proposed, True, len(overview.proposed)),
-            (_("Actions to review"), self._for_review, True, len(overview.for_review)),
-            (_("Work elements"), self._elements, True, len(overview.result.findings.elements)),
-            (_("Your changes"), self._rulings.draw, True, None),
-            (_("Sub-scores of this frame"), self._sub_scores, False, None),
-            (_("Korean burden tasks"), self._burden, False, None),
-            (_("Site and remarks"), self._rulings.draw_about, False, None),
-        ]
-        for title, draw, opened, count in sections:
-            label = f"{ui.translate(title)}{f' ({count:,})' if count else ''}###{title}"
-            if count != 0 and imgui.collapsing_header(label, imgui.TreeNodeFlags_.default_open * opened):
+        ui.remark(_("Click an action to see it. If it was found wrongly, correct it under This action."))
+        for title, draw, count in (
+            (_("Proposed lifts"), self._proposed, len(overview.proposed)),
+            (_("Actions to review"), self._for_review, len(overview.for_review)),
+            (_("Work elements"), self._elements, len(overview.result.findings.elements)),
+        ):
+            if count and ui.fold(title, opened=True, count=count):
                 imgui.push_id(title)
                 draw()
                 imgui.pop_id()
@@ -72,14 +58,10 @@ class VerdictTab:
 
     def _link(self, name: str, action: Action, text: Text, *, room: float = 0) -> None:
         """A text that leads to an action's key posture. It wraps, and leaves ``room`` to its right."""
-        playhead, said = self._context.playhead, self._ui.translate(text)
-        width, corner = imgui.get_content_region_avail().x - room, imgui.get_cursor_screen_pos()
-        size, here = (width, imgui.calc_text_size(said, wrap_width=width).y), action.frames
-        if imgui.selectable(f"###{name}", here.start <= playhead.frame < here.stop, size=size)[0]:
+        playhead, here = self._context.playhead, action.frames
+        if self._ui.link(name, text, chosen=here.start <= playhead.frame < here.stop, room=room):
+            playhead.selection = None
             playhead.go_to(action.key_frame)
-        imgui.get_window_draw_list().add_text(
-            imgui.get_font(), imgui.get_font_size(), corner, imgui.get_color_u32(theme.ACCENT), said, wrap_width=width
-        )
 
     def _waiting(self, name: str, action: Action, *buttons: tuple[Text, str, str, Callable[[], object]]) -> None:
         """One action, with two buttons beside it. Each has a caption, an icon, a tooltip, and what it does."""
@@ -137,31 +119,3 @@ class VerdictTab:
                 imgui.same_line()
                 if ui.button(_("None is a lift"), "xmark", width=-1):
                     context.edit_actions(not_lifted, [each for each in element.actions if each.proposed])
-
-    def _sub_scores(self) -> None:
-        assessment, frame = self._context.result.assessment, self._context.playhead.frame
-        for method in frame_methods():
-            if method.steps and assessment.scored[frame]:
-                ranges, steps = assessment.step_ranges(method, frame), assessment.scores[method.key].steps
-                imgui.push_id(method.key)
-                self._ui.title(method.label)
-                rows = [
-                    (name, [(str(points), span_text(low, high) * (low != high)) for points, (low, high) in zip(
-                        both_sides(getattr(steps, step), frame).tolist(), ranges[step].T.tolist(), strict=True
-                    )])
-                    for step, name in method.steps.items()
-                ]  # fmt: skip
-                draw_table(self._ui, (_("Left"), _("Right")), rows)
-                imgui.pop_id()
-
-    def _burden(self) -> None:
-        ui = self._ui
-        for burden in self._context.result.findings.burdens:
-            open_ = burden.status == "needs_input"
-            said = joined(
-                ": ",
-                (BURDEN_LABELS["proposed" if burden.proposed else burden.status], *[needs_text(burden.needs)] * open_),
-            )
-            colour = theme.DANGER if burden.status == "applies" else theme.TEXT if open_ else theme.FAINT
-            ui.write(joined(".  ", (burden.number, said)), colour, wrapped=True)
-            ui.tip(BURDEN_CRITERIA[burden.number])

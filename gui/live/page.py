@@ -1,9 +1,8 @@
-"""The live window: the camera's placement, recording, the load, and an alert for risk that lasts."""
+"""The live page: the camera's placement, recording, the load, and an alert for risk that lasts."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -23,22 +22,21 @@ from ...results.advice import Advice
 from ...results.wording import clock, duration_text, risk_label
 from ..edits import WHOLE, Span, with_value
 from ..options import WindowOptions
-from ..panels.chrome import badge, banner, overlays, top_bar
+from ..panels.chrome import badge, banner, bar_title, caption
 from ..panels.readout import draw_readout, write_risk
 from ..panels.shown_frame import Bystander, DepthView, ShownFrame
+from ..panels.steps import FILMING, OF_A_RECORDING, Step, draw_steps, footer_button, next_button, step_panel
 from ..panels.timeline_plot import TimelinePlot
 from ..panels.timeline_rows import Row
 from ..panels.view3d import View3D
 from ..toolkit import theme
-from ..toolkit.layout import FLOATING, UNSCROLLED, boxes, panel
+from ..toolkit.layout import UNSCROLLED, Layout
+from ..toolkit.page import Page
 from ..toolkit.ui import Ui, typed_number
 from ..toolkit.widgets import icon
 from .other_bodies import OtherBodies
 from .scores import LiveScores, RecentScores
 from .worker_view import WorkerView
-
-if TYPE_CHECKING:
-    from ..toolkit.display import Display
 
 ALERT_AFTER_S = 10.0
 """How long the risk may stay high before the window warns, until the user says otherwise."""
@@ -47,75 +45,91 @@ _RESHAPE_EVERY_S = 3.0
 """The body's shape is refined all the time, and making a figure of it takes a frame."""
 _STALE_S = 2.0
 """Scores that are this much older than the pose are not shown with it."""
-_ROWS = tuple(row for row in Row if row is not Row.LABELS)
+_ROWS = (Row.POSTURE, Row.ACTIONS, Row.RISK, Row.SEEN)
 
 
-class LiveWindow:
-    """A ``WindowContent`` that follows a session, and closes when it ends."""
+class LivePage(Page):
+    """Follows a session that someone else has started, and closes the window when it ends."""
+
+    stop_label = _("Stop recording")
 
     def __init__(
         self,
-        display: "Display",
+        ui: Ui,
         session: LiveSession,
         scores: LiveScores,
         options: WindowOptions,
         on_scene: Callable[[Things], None] | None = None,
     ) -> None:
-        self.ui = Ui(display, options.lang)
+        self.ui, self.title = ui, session.source.name
+        self._step = Step.RECORD if session.recording_path or options.scene else Step.CAMERA
         self.alert_after_s = ALERT_AFTER_S
         self._session, self._scores, self._avatar = session, scores, options.avatar
         self._view3d = View3D(self.ui, options.scene, on_scene or (lambda things: None), by_risk=options.avatar is None)
         self._plot, self._others = TimelinePlot(self.ui, _ROWS), OtherBodies(self.ui, scores, on=options.other_bodies)
-        self._worker_view, self.for_worker = WorkerView(self.ui, sound=options.sound), options.worker_view
+        self._worker_view, self.fills_screen = WorkerView(self.ui, sound=options.sound), options.worker_view
+        self._for_worker_since = -1
         self._view: LiveView | None = None
         self._shown: ShownFrame | None = None
         self._scored: RecentScores | None = None
         self._placement: tuple[PlacementCheck, ...] = ()
         self._figure: tuple[ShapedBody, Figure, float] | None = None
-        display.window.set_caption(f"{session.source.name} – ergodepth")
+
+    @property
+    def can_leave(self) -> bool:
+        return False
 
     @property
     def needs_redraw(self) -> bool:
-        """Whether there is a newer frame, or the session has ended."""
-        return self._session.latest() is not self._view or self._session.wait(0)
+        """Whether there is a newer frame."""
+        return self._session.latest() is not self._view
 
     def draw(self) -> None:
         """Draw the newest analysed frame, with the newest scores."""
         ui = self.ui
-        ui.display.input.closing |= self._session.wait(0)
+        if self._session.wait(0):
+            self._ended()
         self._scores.rehearsal.set_scene(self._view3d.scene.things)
         self._catch_up()
         advice, self._scores.things = self._advice, self._view3d.scene.things
         self._worker_view.hear(advice)
-        if ui.display.window.fullscreen != self.for_worker:
-            ui.display.window.set_fullscreen(self.for_worker)
-        if self.for_worker:
-            with ui.frame():
-                self._worker_view.draw(
-                    self._shown, self._figure_of(self._view.observation.body) if self._view else None, advice
-                )
-                self.for_worker = not (ui.pressed(_("Worker's view")) | ui.pressed(_("Worker's view"), "Escape"))
+        if ui.display.window.fullscreen != self.fills_screen:
+            ui.display.window.set_fullscreen(self.fills_screen)
+        figure = self._figure_of(self._view.observation.body) if self._view else None
+        if self.fills_screen:
+            self._worker_view.draw(self._shown, figure, advice)
+            if self._for_worker_since < ui.display.frames:  # Not by the same press of the key that began it.
+                self.fills_screen = not (ui.pressed(_("Worker's view")) | ui.pressed(_("Worker's view"), "Escape"))
             return
-        with ui.frame():
-            with top_bar(ui):
-                self._bar()
-            with panel("tools"):
-                self._tools()
-            if self._shown and self._view:
-                worker = self._view.observation.body
-                beside = self._others.posed(self._shown, worker, self._view3d.eye.viewpoint)
-                self._view3d.draw(self._shown, self._figure_of(worker), beside=beside)
-                self._others.draw_scores()
-                self._scores.rehearsed.draw(ui)
-                self._last_actions()
-                if clicked := draw_readout(ui, self._shown):
-                    lens = self._session.intrinsics
-                    with ui.showing_errors():
-                        self._session.choose_person(int(clicked[0] * lens.columns), int(clicked[1] * lens.rows))
-            with panel("timeline", UNSCROLLED):
-                self._last_minute()
-            self._warn()
-            overlays(ui)
+        ui.layout = Layout(len(_ROWS), readout=True)
+        self._steps()
+        if self._shown and self._view and figure:
+            beside = self._others.posed(self._shown, self._view.observation.body, self._view3d.eye.viewpoint)
+            self._view3d.draw(self._shown, figure, beside=beside)
+            self._others.draw_scores()
+            self._scores.rehearsed.draw(ui)
+            self._last_actions()
+            if clicked := draw_readout(ui, self._shown):
+                lens = self._session.intrinsics
+                with ui.showing_errors():
+                    self._session.choose_person(int(clicked[0] * lens.columns), int(clicked[1] * lens.rows))
+        with ui.panel("timeline", UNSCROLLED):
+            self._last_minute()
+        self._warn()
+
+    def _ended(self) -> None:
+        self.ui.display.input.closing = True
+
+    def _start_recording(self) -> None:
+        self._session.start_recording()
+
+    def _stop_recording(self) -> None:
+        path = self._session.recording_path
+        self._session.stop_recording()
+        self.ui.notify(_("Wrote {path}", path=path))
+
+    def _about_the_work(self) -> None:
+        """Draw any further fields that describe the work."""
 
     @property
     def _advice(self) -> Advice | None:
@@ -154,32 +168,63 @@ class LiveWindow:
             self._figure = body, figure_of(body, self._avatar), now_s
         return self._figure[1]
 
-    def _bar(self) -> None:
+    def draw_bar(self) -> None:
         ui, session = self.ui, self._session
-        path = session.recording_path
-        clicked = ui.button(
-            _("Stop recording") if path else _("Record"), "stop" if path else "circle", on=bool(path), width=140
-        )
-        if clicked | ui.pressed(_("Start or stop recording")):
-            with ui.showing_errors():
-                if path:
-                    session.stop_recording()
-                    ui.notify(_("Wrote {path}", path=path))
-                else:
-                    session.start_recording()
-        imgui.same_line()
-        self.for_worker |= ui.command(_("Worker's view"), "expand")
+        if ui.command(_("Worker's view"), "expand"):
+            self.fills_screen, self._for_worker_since = True, ui.display.frames
         view = self._worker_view
         view.sound ^= ui.command(_("Beep when the risk rises"), "bell", on=view.sound, bare=True)
         self._others.draw_switch()
-        imgui.same_line(spacing=16)
-        ui.title(session.source.name)
-        if path:
-            badge(ui, path.name, theme.DANGER, "circle")
+        bar_title(ui, session.source.name, 170)
+        if session.recording_path and self._view:
+            recorded_s = max(self._view.frame.time_s - session.recorders[-1].start_s, 0)
+            badge(ui, _("Recording {time}", time=clock(recorded_s)[:-2]), theme.DANGER, "circle")
 
-    def _tools(self) -> None:
+    def _steps(self) -> None:
+        ui, step, recording = self.ui, self._step, self._session.recording_path is not None
+        with ui.panel("steps", UNSCROLLED):
+            self._step = draw_steps(ui, OF_A_RECORDING, step, FILMING, {})
+        with step_panel(ui, step, footer=True):
+            self._placing() if step is Step.CAMERA else self._work()
+        toggled = ui.pressed(_("Start or stop recording"))
+        if step is Step.CAMERA:
+            self._step = Step.RECORD if next_button(ui, Step.RECORD) else self._step
+        elif recording:
+            toggled |= footer_button(ui, self.stop_label, "stop")
+        else:
+            toggled |= footer_button(ui, _("Start recording"), "circle")
+        if toggled and not self._session.wait(0):
+            ui.finish_typing()
+            with ui.showing_errors():
+                self._step = Step.RECORD
+                self._stop_recording() if recording else self._start_recording()
+        if ui.pressed(_("Relearn the background")):
+            self._relearn()
+
+    def _placing(self) -> None:
         ui = self.ui
-        ui.heading(_("Work"))
+        ui.remark(_("Put the camera 2 to 4 m from the work. The feet, the raised hands and some floor must show."))
+        self._checks(self._placement)
+        if self._placement and all(check.ok for check in self._placement):
+            ui.title(_("The camera is well placed."), colour=theme.GOOD, wrapped=True)
+        if ui.button(_("Relearn the background"), "arrows_rotate", width=-1, hint=_("After furniture has been moved")):
+            self._relearn()
+
+    def _relearn(self) -> None:
+        self._session.relearn_background()
+        self.ui.notify(_("The background is being learned again."))
+
+    def _checks(self, checks: Iterable[PlacementCheck]) -> None:
+        for check in checks:
+            colour = theme.GOOD if check.ok else theme.CAUTION
+            self.ui.write(icon("circle_check" if check.ok else "triangle_exclamation"), colour)
+            imgui.same_line()
+            self.ui.write(check.text, theme.TEXT if check.ok else colour, wrapped=True)
+
+    def _work(self) -> None:
+        ui = self.ui
+        ui.remark(_("Record a minute or more of usual work. You can also give the load afterwards."))
+        self._about_the_work()
         task = self._scores.task
         now = Span(round(self._view.frame.time_s, 3) if self._view else 0.0, WHOLE.end_s)
         said = conditions_of(task, np.array([now.start_s + 1e-3])).at(0)
@@ -193,22 +238,9 @@ class LiveWindow:
             self._say(now, "held", "always" if always else None)
         ui.field(_("Alert after, s"), self.alert_after_s, self._set_alert)
         ui.tip(_("How long the risk may stay high before the window warns"))
-        ui.heading(_("Tracking"))
-        if ui.button(_("Relearn the background"), "arrows_rotate", width=-1) | ui.pressed(_("Relearn the background")):
-            self._session.relearn_background()
-            ui.notify(_("The background is being learned again."))
         if self._shown and self._shown.others:
             ui.remark(_("To make someone else the main worker, click them in the depth image."))
-        ui.heading(_("Placement"))
-        for check in self._placement:
-            colour = theme.GOOD if check.ok else theme.CAUTION
-            ui.write(icon("circle_check" if check.ok else "triangle_exclamation"), colour)
-            imgui.same_line()
-            ui.write(
-                check.text,
-                theme.TEXT if check.ok else colour,
-                wrapped=True,
-            )
+        self._checks(check for check in self._placement if not check.ok)
 
     def _say(self, span: Span, name: str, value: object) -> None:
         self._scores.task = with_value(with_value(self._scores.task, span, name, None), span, name, value)
@@ -237,15 +269,12 @@ class LiveWindow:
 
     def _last_actions(self) -> None:
         """Name the last few actions, with their scores, in a corner of the 3D view."""
-        if not (self._scored and self._scored.ended):
+        if not (self._scored and self._scored.ended) or self.ui.notice:
             return
-        box = boxes()["view3d"]
-        imgui.set_next_window_pos((box.left + 10, box.top + box.height - 32), pivot=(0, 1))
-        imgui.begin("last actions", flags=FLOATING | imgui.WindowFlags_.no_inputs)
-        self.ui.write(_("Last actions"), theme.FAINT)
-        for said in self._scored.ended:
-            write_risk(self.ui, said.risk, joined(": ", (said.title, said.line)), wrapped=False)
-        imgui.end()
+        with caption(self.ui, "last actions"):
+            self.ui.write(_("Last actions"), theme.FAINT)
+            for said in self._scored.ended:
+                write_risk(self.ui, said.risk, joined(": ", (said.title, said.line)), wrapped=False)
 
     def _warn(self) -> None:
         ui, session = self.ui, self._session
@@ -269,7 +298,7 @@ class LiveWindow:
         else:
             warning = session.status or ("" if self._view else _("Waiting for the first frame…"))
         if warning:
-            with banner("warning", colour, boxes()["view3d"].top + 48):
+            with banner(ui, "warning", colour, ui.layout.box("view3d").top + 48):
                 imgui.push_font(ui.display.bold, 19)
                 imgui.text_unformatted(ui.translate(warning))
                 imgui.pop_font()

@@ -1,0 +1,84 @@
+"""The step that a result opens on: one risk, one score and one sentence."""
+
+from collections.abc import Callable
+
+from imgui_bundle import imgui
+
+from ...core.language import _, joined
+from ...reports.verdict import needs_text
+from ...results.action_wording import action_score, action_title
+from ...results.causes import causes_of
+from ...results.wording import BURDEN_CRITERIA, BURDEN_LABELS
+from ..panels.readout import draw_banner
+from ..panels.steps import Step
+from ..toolkit import theme
+from .context import TabContext
+
+
+class VerdictStep:
+    """What the verdict rests on is folded away. ``show_worst`` leads to the action that set it."""
+
+    def __init__(self, context: TabContext, show_worst: Callable[[], object]) -> None:
+        self._context, self._ui, self._show_worst = context, context.ui, show_worst
+
+    def draw(self) -> None:
+        """Draw into the current panel."""
+        ui, context = self._ui, self._context
+        verdict, findings = context.overview.verdict, context.result.findings
+        draw_banner(ui, verdict.full_title, verdict.risk, large=True)
+        imgui.spacing()
+        if verdict.risk is not None and findings.deciding and (score := action_score(findings.deciding.typical)):
+            worst = findings.deciding.typical
+            ui.title(score, 28, wrapped=True)
+            causes = (each.cause for each in causes_of(context.result.assessment, worst)[:1])
+            self._sentence(joined("", (joined(": ", (action_title(worst), *causes)), ".")))
+            ui.remark(verdict.meaning)
+        else:
+            self._sentence(verdict.action)
+        if verdict.risk is None:
+            ui.write(joined(" ", verdict.reasons), theme.DANGER, wrapped=True)
+        imgui.spacing()
+        described = context.result.recording and any(each.cause != "steep" for each in context.result.motion.faults)
+        if described and ui.main_button(_("Describe the camera"), "camera"):
+            context.navigator.describe(context.result)
+        if findings.deciding and ui.main_button(_("Show the worst action"), "play", on=False):
+            self._show_worst()
+        imgui.spacing()
+        self._cautions()
+        if verdict.risk is not None and ui.fold(_("What it rests on")):
+            for reason in verdict.reasons:
+                ui.remark(reason)
+        if ui.fold(_("Korean burden tasks")):
+            self._burden()
+
+    def _sentence(self, text: str) -> None:
+        imgui.push_font(None, 17)
+        self._ui.write(text, wrapped=True)
+        imgui.pop_font()
+
+    def _cautions(self) -> None:
+        """Say what could still change the verdict, each with the way to its step."""
+        ui, context = self._ui, self._context
+        overview, visit = context.overview, context.visit
+        if overview.verdict.provisional and ui.link("provisional", overview.verdict.provisional):
+            context.step = Step.MISSING
+        if overview.waiting and ui.link("waiting", _("Actions that wait for you: {count}.", count=overview.waiting)):
+            context.step = Step.ACTIONS
+        if visit and visit.score and visit.time_s is not None:
+            action = context.result.assessment.action_at(context.playhead.frame_at(visit.time_s))
+            if not action or action_score(action) != visit.score:
+                differs = _("The study scores this moment as {score}, with the load and hours that were entered there.")
+                ui.write(differs(score=visit.score), theme.CAUTION, wrapped=True)
+        imgui.spacing()
+
+    def _burden(self) -> None:
+        ui = self._ui
+        for burden in self._context.result.findings.burdens:
+            open_ = burden.status == "needs_input"
+            said = joined(
+                ": ",
+                (BURDEN_LABELS["proposed" if burden.proposed else burden.status], *[needs_text(burden.needs)] * open_),
+            )
+            colour = theme.DANGER if burden.status == "applies" else theme.TEXT if open_ else theme.FAINT
+            ui.write(joined(".  ", (burden.number, said)), colour, wrapped=True)
+            ui.tip(BURDEN_CRITERIA[burden.number])

@@ -1,0 +1,72 @@
+"""Adding a recording to a study: the file, and then the job and the unit task that it shows."""
+
+from functools import partial
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from ...capture.files.finding import found_under
+from ...core.language import _
+from ...core.result_folder import is_result
+from ...study.columns import JOBS, TABLES, TASKS
+from ...study.entries import Entries, Entry, key_of
+from ...study.starting import add_recordings, reviewed
+from ...study.study import Study
+from ..toolkit.file_dialog import Wanted
+from ..toolkit.ui import Ui
+from ..toolkit.widgets import close_on
+
+_COLUMNS = {"process": JOBS, "job": JOBS, "task": TASKS, "hours_per_day": TASKS}
+_EXAMPLES = {"process": _("such as Shipping"), "job": _("such as Packing"), "task": _("such as Lifting cartons")}
+
+
+class AddingWork:
+    """A folder of several is added at once, under the names of its folders and files."""
+
+    def __init__(self, ui: Ui, study: Study) -> None:
+        self._ui, self._study = ui, study
+        self._path, self._appearing = Path(), False
+        self._cells: dict[str, str] = dict.fromkeys(_COLUMNS, "")
+
+    def ask(self) -> None:
+        """Let the user pick what to add."""
+        self._ui.files.ask(Wanted(_("Add a recording, or a folder of them")), self.begin)
+
+    def begin(self, path: Path) -> None:
+        """The process and the job stay as they were for the last recording."""
+        if path.is_dir() and not is_result(path) and [*found_under(path)] != [path]:
+            self._ui.notify(_("Recordings added: {count}.", count=add_recordings(self._study, path)))
+        else:
+            self._path, self._appearing = reviewed(path), True
+            self._cells |= {"task": path.stem, "hours_per_day": ""}
+
+    def draw(self, entries: Entries) -> None:
+        """Call in every frame."""
+        ui = self._ui
+        if self._appearing:
+            imgui.open_popup("###adding")
+            self._appearing = False
+        if not ui.begin_dialog(_("Add a recording"), "adding", (520, 0)):
+            return
+        ui.write(_("What work does {name} show?", name=self._path.name), wrapped=True)
+        for name, table in _COLUMNS.items():
+            label, example = TABLES[table].columns[name].label, _EXAMPLES.get(name, _("not said"))
+            ui.field(label, self._cells[name], partial(self._cells.__setitem__, name), example)
+        if ui.button(_("Add"), "check", on=True, width=120):
+            ui.finish_typing()
+            with ui.showing_errors():
+                self._add(entries)
+                imgui.close_current_popup()
+        imgui.same_line()
+        if ui.button(_("Cancel")):
+            imgui.close_current_popup()
+        close_on()
+        imgui.end_popup()
+
+    def _add(self, entries: Entries) -> None:
+        """A unit task that is already there gets one more recording."""
+        task = {name: text for name, text in self._cells.items() if text.strip()}
+        job = {"process": task.pop("process", ""), "job": task.get("job", "")}
+        same = (row for row in entries[TASKS] if key_of(TASKS, row) == key_of(TASKS, Entry(task)))
+        earlier = [path for row in same for path in row.paths("recordings", self._study.folder)]
+        self._study.put_all({JOBS: [job], TASKS: [{**task, "recordings": [*earlier, self._path]}]})
