@@ -94,7 +94,7 @@ class _Succession:
         if new := without(personal(given.rows), (*own.rows, *own.waiting)):
             strangers = (each for each in self._stored if each not in self._worker.formers)
             if theirs := among(new, personal_rows(strangers)):
-                said = _("Rows of the task that were entered for another person, and stay with them: {count}.")
+                said = _("Some rows of the task were entered for another person, and stay with that person: {count}.")
                 given = replace(given, rows=without(given.rows, theirs))
                 return *own.as_main(self._main, stays=False, given=given), (said(count=len(theirs)),)
         return *own.as_main(self._main, stays=stays, given=given), ()

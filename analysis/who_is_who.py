@@ -59,7 +59,8 @@ def join_people(folder: Path | str, one: int, other: int, *, lang: str | None = 
     if both_s > LONGEST_GAP_S:
         raise InputError(
             _(
-                "People {one} and {other} are in view together for {seconds:.1f} s. If one is nobody, dismiss it.",
+                "People {one} and {other} are in view together for {seconds:.1f} s. If one of them is not a real "
+                "person, dismiss that one.",
                 one=one,
                 other=other,
                 seconds=both_s,

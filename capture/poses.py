@@ -42,7 +42,9 @@ def checked_poses(poses: Floats) -> tuple[Floats | None, tuple[str, ...]]:
     if not known.any():
         return None, (_("The recording has no usable camera poses, so the camera is followed from the depth."),)
     latest = np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))
-    note = _("Frames that have no camera pose and take a neighbour's: {count}.", count=int((~known).sum()))
+    note = _(
+        "Some frames have no camera pose, and take that of a neighbouring frame: {count}.", count=int((~known).sum())
+    )
     return poses[latest], (note,)
 
 

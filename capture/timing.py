@@ -58,7 +58,10 @@ def checked_times(path: Path, time_s: Floats) -> tuple[Floats, tuple[str, ...]]:
     end_s = time_s[0] + (time_s[-1] - time_s[0]) * len(time_s) / fresh[-1]
     spread_s = np.interp(np.arange(len(time_s)), np.r_[fresh, len(time_s)], np.r_[time_s[fresh], end_s])
     return spread_s, (
-        _("Frames that repeat the time before them were spaced evenly: {count}.", count=len(time_s) - len(fresh)),
+        _(
+            "Some frames had the same time as the frame before, and were spaced evenly: {count}.",
+            count=len(time_s) - len(fresh),
+        ),
     )
 
 

@@ -46,7 +46,8 @@ def run(options: argparse.Namespace, terminal: Terminal) -> int:
         terminal.outcome(about if seen.seen_s else number, headline(person))
         if waiting := stored_past(folder).waiting:
             said = _(
-                "Rows of this person that are kept but not used, as the task repeats or contradicts them: {count}."
+                "Some rows for this person are kept but not used, because the task repeats or contradicts them: "
+                "{count}."
             )
             terminal.note(number, said(count=len(waiting)))
     if absent := absent_in(main_folder(result.folder or options.result)):

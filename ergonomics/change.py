@@ -77,7 +77,10 @@ class WhatIf:
         for metres in (abs(each or 0) for each in (self.raise_m, self.closer_m, *heights_m)):
             if 0 < metres < 0.02:
                 raise InputError(
-                    _("{length_cm:g} cm is too little to tell. Was it meant as metres?", length_cm=100 * metres)
+                    _(
+                        "{length_cm:g} cm is too small to make a difference. Was it meant as metres?",
+                        length_cm=100 * metres,
+                    )
                 )
 
     @property

@@ -38,7 +38,10 @@ class TrackSettings:
             raise InputError(_("The time range must start before it ends."))
         if self.area_m and not (len(self.area_m) == 4 and all(np.less(self.area_m[::2], self.area_m[1::2]))):
             raise InputError(
-                _("The floor area's edges are left, right, near and far, with the lesser of a pair first.")
+                _(
+                    "The floor area has four edges, in this order: left, right, near and far. Left must be less "
+                    "than right, and near less than far."
+                )
             )
         if self.area_m and not (
             self.area_m[3] > 0 and self.area_m[2] < CANDIDATES.range_m and max(np.abs(self.area_m)) < 30

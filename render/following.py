@@ -15,9 +15,16 @@ SCENE_VIEWS: tuple[SceneView, ...] = ("front", "side", "top", "free")
 _PITCH_RANGE = (math.radians(-5), math.radians(89))
 _DISTANCE_RANGE_M = (0.5, 25.0)
 _LOOKED_AT_M = 0.92
+_OBLIQUE, _MOST_ASIDE = math.radians(65), math.radians(45)
 _LAG_S = 0.4
 _CUT_S = 0.9
 """After a jump in time this long, the eye jumps too."""
+
+
+def _telling_yaw(of_sensor: float, facing: float) -> float:
+    """Return a yaw from which a bend shows, and from which the room, seen only by the sensor, still does."""
+    aside = min((math.remainder(facing + side * _OBLIQUE - of_sensor, math.tau) for side in (1, -1)), key=abs)
+    return of_sensor + min(max(aside, -_MOST_ASIDE), _MOST_ASIDE)
 
 
 class FollowCamera:
@@ -41,11 +48,13 @@ class FollowCamera:
         """
         ahead = world_from_camera[:3, 2]
         if not self._placed:
-            self._yaw = math.atan2(-ahead[0], -ahead[2]) + math.radians(25)
+            self._yaw = math.atan2(-ahead[0], -ahead[2])
         if not np.isfinite(pelvis_m).all():
             if self._time_s == -math.inf:
                 self._person_m[::2] = (world_from_camera[:3, 3] + 3 * ahead)[::2]
             return
+        if not self._placed:
+            self._yaw = _telling_yaw(self._yaw, heading(rotvecs))
         passed_s, self._time_s, self._placed = abs(time_s - self._time_s), time_s, True
         share = 1.0 if passed_s > _CUT_S else 1 - math.exp(-passed_s / _LAG_S)
         # The eye sinks only half as far as the pelvis, so that a crouch shows as one.

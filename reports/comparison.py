@@ -116,7 +116,13 @@ def _cautions(results: list[Result]) -> list[str]:
     ]
     found = (
         (_("The two were scored with different settings: {names}."), settings),
-        (_("Only one of the two states these, so part of the change may be in the assumptions: {names}."), one_sided),
+        (
+            _(
+                "Only one of the two results states these inputs, so part of the change may come from assumptions: "
+                "{names}."
+            ),
+            one_sided,
+        ),
     )
     return [caution(names=joined(", ", names)) for caution, names in found if names]
 
@@ -200,7 +206,7 @@ def _figures_table(results: list[Result]) -> Table:
     ]
     header = [_("Item"), *_SIDES, _("Change")]
     remarks = [
-        _("Each method's figure is that of the worst element, whether or not the method decides it."),
+        _("Each method shows its figure for the worst element, whether or not the method decides that element."),
         _("Times are shares of each result's own scored time."),
     ] + [MARK_NOTE] * any(MARK in cell.text for each in (before, after) for cell in each.values())
     return Table(_("The figures side by side"), header, rows, remarks)

@@ -171,7 +171,7 @@ def unplaced_load(result: Result) -> list[Text]:
 def _cautions(result: Result) -> tuple[Text, ...]:
     findings, measured, said = result.findings, as_measured(result).findings, []
     if findings.risk and all(findings.marked[key] for key, risk in findings.risks.items() if risk == findings.risk):
-        said.append(_("Joints that came from a template could change the verdict: check it on site."))
+        said.append(_("Joints that were guessed, and not measured, could change the verdict. Check it on site."))
     if findings.for_review:
         guessed = _("Actions to review, whose deciding joints were not seen: {count}. They set no verdict.")
         said.append(guessed(count=len(findings.for_review)))

@@ -50,7 +50,11 @@ _OF_POSTURES = {
     "overhead": (_ARMS, _("Arm raised {angle:.0f}°"), _("Lower the work, or give a platform or a longer tool.")),
     "reach": (_ARMS, _("Arm raised {angle:.0f}°"), _NEARER),
     "squat": (_KNEES, _("Knees bent {angle:.0f}°"), _("Raise the work, or give a low rolling seat.")),
-    "kneel": (_KNEES, _("Kneeling or crawling"), _("Raise the work; failing that, knee pads and shorter spells.")),
+    "kneel": (
+        _KNEES,
+        _("Kneeling or crawling"),
+        _("Raise the work. If that cannot be done, give knee pads and shorter spells."),
+    ),
 }
 _BETWEEN = _("Store and set down loads between knuckle and elbow height.")
 _OF_LIFTS = {

@@ -120,7 +120,7 @@ NEEDS = {
     "destination_v_cm": _("the destination's height"),
     "confirmed": _("your confirmation of the proposed lifts"),
     "strokes": _("whether the arm's strokes are the exertions"),
-    "handling": _("whether the stated force is a push or a pull, since none was found"),
+    "handling": _("whether the stated force is a push or a pull"),
     "mass_kg": _("the worker's body mass"),
     "lift": _("where a lift starts and ends"),
     "ruling": _("your ruling in a study"),

@@ -102,7 +102,7 @@ _POSTURES = {name: POSTURE_LABELS[name] for name in TYPED_POSTURES}
 _JOB, _TASK = Column(in_context("study", "Job")), Column(_("Unit task"))
 _CHANGE = _("Ask the workers: no change, or what changed and since when")
 _TEAM = _("A person, or a team with the same day. Give a row for each job in it.")
-_ASK = _("Ask, or look on site: none, or its source")
+_ASK = _("Ask the workers, or look on site. Write none, or name the source.")
 SITUATION = ("equipment", "volume", "pace", "duties")
 ASKED_HAZARDS = ("contact_stress", "vibration")
 TABLES = {
@@ -136,7 +136,8 @@ TABLES = {
         "contact_stress": Column(_("Contact stress"), _ASK),
         "vibration": Column(_("Vibration"), _ASK),
         "other_hazard": Column(_("Other hazard")),
-        "burden": Column(_("Burden tasks seen"), _("The numbers of those that fill this task's time, or none")),
+        "burden": Column(_("Burden tasks seen"), _("The numbers of the burden tasks that go on for all of this "
+                                                   "task's time, or none")),
         "remarks": Column(in_context("study", "Remarks")),
         "photos": Column(_("Photographs"), _("JPEG or PNG files, with ; between two"), paths=True),
         "method": Column(COLUMN_LABELS["method"], _("Empty for the method that was made for the work"), _METHODS),
@@ -156,7 +157,8 @@ TABLES = {
         "worker": Column(in_context("study", "Worker"), _TEAM),
         "job": _JOB,
         "task": Column(_("Unit task"), _("Empty for all of the job")),
-        "hours": Column(_("Own hours"), _("A day. Empty for the hours of the job or the task."), range=(0, 24)),
+        "hours": Column(_("Own hours"), _("Hours a day. Leave it empty to take those of the job or "
+                                          "the task."), range=(0, 24)),
         "count": Column(_("Head count"), _("Empty for one"), range=(1, 100_000)),
     }),
     PLAN: StudyTable(_("Improvement plan"), ("job", "task", "measure"), ("job", "measure"), {

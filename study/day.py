@@ -244,5 +244,5 @@ def _strain_score(strains: Mapping[UnitTask, float], timed: Hours) -> DayScore:
 def _activity_score(loads: Mapping[UnitTask, HandLoad], timed: Hours) -> DayScore:
     name = _("Time-weighted hand activity")
     if not (found := day_activity([(loads[task], hours) for task, hours in timed])):
-        return DayScore("repetition", name, "–", None, _("It is for 4 hours of hand work a day or more"))
+        return DayScore("repetition", name, "–", None, _("This method is for 4 hours of hand work a day or more"))
     return DayScore("repetition", name, f"{found.level:.1f}", found.rating.risk, found.rating.meaning)

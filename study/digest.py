@@ -313,7 +313,9 @@ def _open_points(result: Result, method: str) -> list[str]:
     findings, name, actions = result.findings, result.name, result.assessment.actions
     points: list[str] = [_("{name} has no verdict. Open it to see why.", name=name)] * (findings.risk is None)
     if count := len(findings.for_review):
-        hidden = _("{name}: actions whose deciding joints were not seen: {count}. Pin or dismiss them.")
+        hidden = _(
+            "{name} has actions whose deciding joints were not seen: {count}. Accept or dismiss them in that result."
+        )
         points.append(hidden(name=name, count=count))
     if count := len({lift.origin.frame for action in actions if action.proposed for lift in action.segment.lifts}):
         unseen = _("{name}: lifts proposed without clear sight of the load: {count}. Confirm them.")

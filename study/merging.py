@@ -80,8 +80,8 @@ def _require_later_edit(path: Path, written: Entries, last_read: Entries, book: 
     before, now = _edits(written, last_read), _edits(written, book)
     if before and not before & now:
         problem = _(
-            "{path} has none of the edits that were read from it last time, and reading it would undo them. If it is "
-            "another person's copy, give it another name. To undo them, pass --overwrite."
+            "{path} lacks the edits that were read from it last time, so reading it would undo them. If it is another "
+            "person's copy, give it another name. To undo the edits, pass --overwrite."
         )
         raise InputError(problem(path=path))
 

@@ -139,6 +139,8 @@ class StudyOutcome:
             unsettled = ["burden"] * bool(self.burdens_of(task, "needs_input") and task.hours)
             asked = ("workload", *["frequency"] * (not task.frequency), *ASKED_HAZARDS, *unsettled)
             ask(TASKS, task.entry, asked, [*[needs_text(tuple(dict.fromkeys(needs)))] * bool(needs), *unrated])
+            if needs and all(task.entry[name] for name in asked) and not {*needs} & {*TABLES[TASKS].columns}:
+                points[-1] = points[-1]._replace(result=task.results[0])  # The rest is entered in the result.
         return points
 
 

@@ -195,7 +195,7 @@ def _conclusions(outcome: StudyOutcome) -> list[str]:
         if not any(map(outcome.burdens_of, each))
     )
     said.append(_("Jobs with a burden task: {count} of {all}.", count=burdened, all=len(jobs)))
-    said += [_("Jobs for which that is still open: {count}.", count=unsettled)] * bool(unsettled)
+    said += [_("Jobs for which that is not settled yet: {count}.", count=unsettled)] * bool(unsettled)
     risky = sum((job.risk or 0) >= OVER_LIMIT for job in jobs)
     said.append(_("Jobs of medium risk or more: {count} of {all}.", count=risky, all=len(jobs)))
     if unrated := sum(job.risk is None for job in jobs):

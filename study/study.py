@@ -147,7 +147,10 @@ class Study:
             heads[name] = max(heads.get(name, 1), row.number("count") or 1)
         if count is None and not heads:
             raise InputError(
-                _("The study lists no workers. Add them, or give the number of questionnaires with --count.")
+                _(
+                    "The study lists no workers. Add them to its table of workers. In a command, --count can give "
+                    "their number instead."
+                )
             )
         count = int(sum(heads.values())) if count is None else count
         health_files.hand_out(_site_name(entries), [*processes_of(entries)], count, folder, lang)
@@ -215,7 +218,10 @@ class Study:
 
     def _groups(self, process_of: Mapping[str, str]) -> list[groups.Group]:
         if not (found := groups.stored_groups(self.folder, process_of)):
-            problem = _("{folder} has no symptom answers. Read them in with: ergodepth study symptoms")
+            problem = _(
+                "{folder} has no symptom answers. Read them in under Symptoms in the window, or with: ergodepth "
+                "study symptoms"
+            )
             raise InputError(problem(folder=self.folder))
         return found
 

@@ -139,8 +139,8 @@ def choose_device(context: Any, serial: str | None) -> Any:
     if not cameras:
         raise UnavailableError(
             _(
-                "No RealSense depth camera was found. Plug one into a USB 3 port, or play a file with --source. "
-                "SDKs after 2.54 do not see the L515 or the SR300: record those with an older RealSense Viewer."
+                "No RealSense depth camera was found. Plug one into a USB 3 port. An L515 or an SR300 is too old for "
+                "this driver: record with an older RealSense Viewer, and open the file."
             )
         )
     chosen = [device for info, device in cameras if serial in (None, info.serial)]
@@ -148,7 +148,10 @@ def choose_device(context: Any, serial: str | None) -> Any:
         listed = ", ".join(f"{info.serial} ({info.name})" for info, _ in cameras)
         if chosen:
             raise UnavailableError(
-                _("Several cameras are plugged in. Pass --serial with one of: {listed}.", listed=listed)
+                _(
+                    "Several cameras are plugged in. Unplug all but one, or pass --serial with one of: {listed}.",
+                    listed=listed,
+                )
             )
         raise UnavailableError(
             _(

@@ -213,7 +213,9 @@ def _frame_times(bag: Bag, topic: str, metadata: str = "") -> tuple[Ints, tuple[
     count = len(logged_ns)
     in_strings = _has_strings(bag, metadata, count)
     if count > MOST_STAMPED_FRAMES and not in_strings:
-        return logged_ns, (_("Times are those at which the frames were written, as the bag is a long one."),)
+        return logged_ns, (
+            _("This bag is long, so each frame has the time at which it was written, and not the camera's own."),
+        )
     try:
         if in_strings:
             stamps = [round(float(_key_values(bag, metadata, index)["timestamp"]) * 1e6) for index in range(count)]
@@ -225,8 +227,13 @@ def _frame_times(bag: Bag, topic: str, metadata: str = "") -> tuple[Ints, tuple[
     steps_ns, logged_steps_ns = np.diff(stamps_ns), np.diff(logged_ns)
     jumped = clock_jumped(steps_ns / 1e9, logged_steps_ns / 1e9, _WRITTEN_LATE_S)
     if 2 * jumped.sum() > len(jumped):
-        return logged_ns, (_("The camera's clock stood still or jumped back, so times are those of writing."),)
+        return logged_ns, (
+            _("The camera's clock stood still or jumped back. So each frame has the time at which it was written."),
+        )
     if not (jumped := jumped & (steps_ns != 0)).any():
         return stamps_ns, ()
-    bridged = _("Jumps of the camera's clock that were bridged by the times of writing: {count}.", count=jumped.sum())
+    bridged = _(
+        "The camera's clock jumped, and the times at which frames were written bridge the jumps. Jumps: {count}.",
+        count=jumped.sum(),
+    )
     return np.append(stamps_ns[0], np.where(jumped, logged_steps_ns, steps_ns)).cumsum(), (bridged,)

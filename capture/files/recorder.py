@@ -62,7 +62,7 @@ class Recorder:
         if self._failure is not None:
             reason = getattr(self._failure, "strerror", None) or repr(self._failure)
             advice = (
-                _("What came before is in the file; free some space or use another disk.")
+                _("The frames up to then are in the file. Free some space, or use another disk.")
                 if self.written
                 else _("Nothing was recorded; free some space or use another disk.")
             )

@@ -111,7 +111,10 @@ def improvement_of(
     notes += [*_other_work(first, frames), *level_notes(chosen.motion)]
     if chosen is not result:
         notes.append(
-            _("The options show the hardest parts of a long recording. Give whatif the same changes for all of it.")
+            _(
+                "This recording is long, so the options show only its hardest parts. To see all of it, try the "
+                "same changes as a what-if."
+            )
         )
     enough = options[0].enough if options else enough and _is_low(excerpt)
     return Improvement(
@@ -153,7 +156,7 @@ def _other_work(result: Result, frames: Bools) -> list[Text]:
         return [_("The verdict stays {risk}. {why}", risk=risk, why=what_decides(findings))]
     if is_in(result.assessment, element.typical, frames):
         return []
-    other = _("Other work, at {time}, keeps the verdict {risk}. Give its time range to improve that too.")
+    other = _("Other work, at {time}, keeps the verdict {risk}. Select that time range to improve it too.")
     return [other(time=clock(result.motion.time_s[element.typical.key_frame]), risk=risk)]
 
 

@@ -22,14 +22,18 @@ _INKS = ((213, 94, 0), (0, 114, 178), (0, 158, 115))
 _PLOT, _MARGIN = (1100, 480), 60
 _PLOT_TITLE = _("Risk against the height of the work")
 _PLOT_NOTE = _(
-    "Across: the hands' height in cm, which for a lift is that of both its ends. The work is as close as it can be. "
-    "Up: the worst score, as a share of its limit. A line has a gap where that body cannot reach."
+    "The horizontal axis is the height of the hands in cm. A lift starts and ends at that height, as close to the body "
+    "as it can. The vertical axis is the worst score, as a share of its limit. A line has a gap where that body "
+    "cannot reach."
 )
 _PICTURE_NOTE = _(
-    "On the left as it is, and on the right after the change. Lengths are in cm. V is the hands' height, and H "
-    "their distance from the ankles. Where the camera saw no box or support, one is drawn to fit the hands."
+    "The left picture shows the work as it is, and the right one shows it after the change. Lengths are in cm. V is "
+    "the height of the hands. H is their distance from the ankles. Where the camera saw no box or support, one is "
+    "drawn to fit the hands."
 )
-_CAUTION = _("These are simulations. People may move otherwise in a new workplace, so record it once it is built.")
+_CAUTION = _(
+    "These are simulations. People may move differently in a new workplace, so record the work again once it is built."
+)
 
 
 def improvement_document(improvement: Improvement) -> Document:

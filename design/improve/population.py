@@ -67,7 +67,9 @@ def trial_of(result: Result, change: WhatIf) -> Trial:
     if not work_frames(result, change).any():
         raise InputError(_("There is no lift and no hand work here to change."))
     if change.load_kg is None and any(lift.conditions.load_kg is None for lift in change.lifts(result.assessment)):
-        raise InputError(_("The weight of what is lifted is not given. Give load_kg in the task first."))
+        raise InputError(
+            _("The weight of the load is not given. Enter it under Questions, or as load_kg in the task file.")
+        )
     return Trial(result, WhatIf(between_s=change.between_s, task=change.task))
 
 

@@ -62,7 +62,10 @@ class Limits:
         least = self.least_per_min or 0, self.least_load_kg
         if not (0 <= self.height_m[0] <= self.height_m[1] <= 3 and 0 <= self.closer_m <= 1 and min(least) >= 0):
             raise InputError(
-                _("Heights must rise within 0 to 300 cm, the step closer be up to 100 cm, and no limit be negative.")
+                _(
+                    "The range of heights must run upwards, within 0 to 300 cm. The work may come closer by up to "
+                    "100 cm. No limit may be negative."
+                )
             )
 
 

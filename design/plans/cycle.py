@@ -69,7 +69,7 @@ def cycle_in_time(plan: Plan, human: p.Human) -> Cycle:
         if (least_s := min(least_s, len(cycle) / RATE_HZ)) <= takt_s + _LATE_S:
             return cycle
     problem = _("Even in a hurry a cycle takes {cycle:.1f} s, and the plan allows {takt:.1f} s.")
-    raise PlanError(joined(" ", (problem(cycle=least_s, takt=takt_s), _("Slow the rate or shorten the ways."))))
+    raise PlanError(joined(" ", (problem(cycle=least_s, takt=takt_s), _("Slow the rate, or shorten the distances."))))
 
 
 def _ever_quicker(plan: Plan, human: p.Human) -> Iterator[Cycle]:

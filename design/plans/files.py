@@ -228,7 +228,11 @@ def _with_detail(plan: Plan, kind: str, row: Row, right_m: float | None, away_m:
             plan = replace(plan, things=tuple(shelf if each is thing else each for each in plan.things))
     elif height_m is not None and not thing.mesh and height_m < thing.sides_m[1] - 1e-3:
         raise InputError(
-            _("{name} is {cm:.0f} cm high, so a place on it is no lower.", name=thing.name, cm=100 * thing.sides_m[1])
+            _(
+                "{name} is {cm:.0f} cm high, so a place on it cannot be lower than that.",
+                name=thing.name,
+                cm=100 * thing.sides_m[1],
+            )
         )
     added = [Place(row.text("name") or row.text("kind"), thing.name, right_m, away_m, height_m)] * (kind == "place")
     return replace(plan, places=(*plan.places, *added))

@@ -43,7 +43,7 @@ def level_notes(motion: Motion) -> list[Text]:
     if motion.ground_m is None:
         return []
     note = _(
-        "The worker stands up to {cm:.0f} cm from the floor. Every height here, and that of any new stand, is counted "
-        "from what they stand on."
+        "The worker stands up to {cm:.0f} cm above or below the floor. Every height here is counted from what they "
+        "stand on. So is the height of any new stand."
     )
     return [note(cm=100 * float(np.nanmax(np.abs(motion.ground_m))))]

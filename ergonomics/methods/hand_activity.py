@@ -10,7 +10,7 @@ from .entry import require_within
 from .hands import HandRating, hand_method
 
 LEAST_HOURS = 4
-TOO_SHORT = _("It is for a task of 4 hours a day or more")
+TOO_SHORT = _("This method is for a task of 4 hours a day or more")
 
 
 def hand_activity_level(*, per_min: float, duty_percent: float) -> float:

@@ -12,7 +12,7 @@ from ..settings import ScoreSettings
 from ..work import ObservedWork
 from .entry import Finding, TaskMethod
 
-_UNCONFIRMED = _("Provisional until you confirm that these strokes of the arm, and not the fingers, are the exertions")
+_UNCONFIRMED = _("Provisional until you confirm that each stroke of the arm is one exertion of the hand")
 _SIDES = {"left": _("left hand"), "right": _("right hand")}
 
 

@@ -187,7 +187,7 @@ def _finding(efforts: list[Effort], settings: ScoreSettings) -> Finding:
         parts.append(
             _("{kind}: outside the equations' range: {reasons}", kind=EFFORT_NAMES[worst.task.kind], reasons=reasons)
         )
-        parts += [_("The share is that of the nearest task within range")] * too_hard
+        parts += [_("This task is outside the tables, so the share is that of the nearest task inside them")] * too_hard
     else:
         said = _("{kind}: acceptable to {women:.0f}% of women", kind=EFFORT_NAMES[worst.task.kind], women=women)
         parts.append(said if men is None else _("{said} and {men:.0f}% of men", said=said, men=men))

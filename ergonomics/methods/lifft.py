@@ -53,7 +53,8 @@ def _finding(lifts: list[tuple[TaskRow, float | None, float | None]]) -> Finding
     return Finding(
         risk=None,
         meaning=_(
-            "The chance that the job is of high risk to the back, at a day's damage of {damage:.2g}", damage=damage
+            "The chance that the job is of high risk to the back. The day's cumulative damage is {damage:.2g}",
+            damage=damage,
         ),
         value=lifft_percent(damage),
         unit="%",

@@ -123,7 +123,8 @@ def _of_recording(work: ObservedWork, codes: Owas) -> Finding:
     working_s = work.exposure_s * _working(work)
     if working_s.sum() < max(work.settings.owas_least_s, 1e-6):
         too_short = _(
-            "Its shares of time count after {minutes:g} minutes of work", minutes=work.settings.owas_least_s / 60
+            "OWAS's shares of time count only after {minutes:g} minutes of work",
+            minutes=work.settings.owas_least_s / 60,
         )
         return Finding(risk=None, assessed=False, meaning=too_short)
     hidden = {"back": work.marked[1], "arms": work.marked[2] & work.marked[3], "legs": work.marked[4]}

@@ -61,7 +61,8 @@ def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
     return Finding(
         risk=risk,
         meaning=_(
-            "{joint} limits it. {once:.0f}% of women can do it once, and {daily:.0f}% for {duty:.2g}% of every day",
+            "{joint} is the limiting joint. {once:.0f}% of women can make this effort once, and {daily:.0f}% can make "
+            "it for {duty:.2g}% of every day",
             joint=STRAINED_LABELS[found.joint],
             once=float(found.once_percent[0, at]),
             daily=women,

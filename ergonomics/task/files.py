@@ -22,6 +22,7 @@ from .rows import (
     MAX_ROWS,
     NO_TASK,
     OF_ACTIONS,
+    SWITCHES,
     TEXTS,
     UNKNOWN_WORD,
     WORD_SETS,
@@ -90,7 +91,6 @@ SYNONYMS = {
     "strength": "근력",
     "yes": "y true 1 o 예 네 있음", "no": "n false 0 x 아니오 아니요 없음",
 }  # fmt: skip
-_SWITCHES = ("shock", "control", "confirmed", "strokes")
 _OWN_STEMS = ("task", "to", "작업", "method", "confirmed")
 """A column of the user's own may begin with one of these."""
 NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "비고")
@@ -238,7 +238,7 @@ def task_row(row: Row, assessor: str = "") -> TaskRow:
     values: dict[str, Any] = {name: row.seconds(name) for name in ("start_s", "end_s", "key_s")}
     values |= {name: row.number(name) for name in (*LARGEST, *HAND_FORCES)}
     values |= {"name": row.text("name"), "recording": _stem(row.text("recording"))}
-    for name in (*CHOICES, *WORD_SETS, *_SWITCHES):
+    for name in (*CHOICES, *WORD_SETS, *SWITCHES):
         if row.is_blank(name):
             continue
         if name in CHOICES:

@@ -33,6 +33,8 @@ WORD_SETS = {
     "hand_work": ("none", "keyboard", "repetitive", "pinch", "forceful", "striking"),
 }
 """Columns that take any of these words."""
+SWITCHES = ("shock", "control", "confirmed", "strokes")
+"""Columns that take yes or no."""
 LIFT_GEOMETRY = tuple(f"{end}_{size}" for end in ("origin", "destination") for size in ("h_cm", "v_cm", "a_deg"))
 LARGEST = {
     "load_kg": HEAVIEST_KG, "hours_per_day": 24, "lifting_hours": 24, "recovery_hours": 24, "lifts_per_min": 60,

@@ -231,7 +231,7 @@ class LivePage(Page):
         ui.field(
             _("Load, kg"), said.load_kg, lambda text: self._say(now, "load_kg", typed_number(text, "kg")), _("not said")
         )
-        ui.tip(_("Counts from now on, in the lifts that are seen or proposed"))
+        ui.tip(_("The load counts from now on, during the lifts that are seen or proposed"))
         phrase = _("Always held")
         changed, always = imgui.checkbox(f"{ui.translate(phrase)}###{phrase}", said.held == "always")
         if changed:

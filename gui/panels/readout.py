@@ -156,7 +156,12 @@ def draw_table(
 
 def _scores(ui: Ui, scores: Assessment, frame: int) -> None:
     draw_table(ui, (_("Left"), _("Right")), frame_readout(scores, frame), _("This frame"))
-    ui.tip(_("After each score stands its range over all that the task leaves unsaid, such as load, grip and wrist."))
+    ui.tip(
+        _(
+            "The range after a score covers the inputs that you have not given, such as the load, the grip and the "
+            "wrist."
+        )
+    )
 
 
 def _sub_scores(ui: Ui, scores: Assessment, frame: int) -> None:
@@ -196,4 +201,4 @@ def _angles(ui: Ui, scores: Assessment, frame: int) -> None:
     imgui.pop_id()
     ui.tip(_("In nine frames of ten, the true angle lies within the ± after it."))
     if any(marked.values()):
-        ui.remark(_("† rests on a template, not a measurement"))
+        ui.remark(_("† marks a value that rests on a joint which was not measured"))

@@ -16,7 +16,7 @@ from ..toolkit.ui import Ui
 from .timeline_rows import EXCLUDED, Row, Run, TimelineRows
 
 _STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 86400)
-_TICK_POINTS = 80
+_TICK_POINTS, _HALF_LABEL = 80, 12
 _X, _Y = implot.ImAxis_.x1, implot.ImAxis_.y1
 _A = implot.AxisFlags_
 _PLAIN_AXIS = _A.no_grid_lines | _A.no_tick_marks | _A.no_menus | _A.no_highlight | _A.no_side_switch
@@ -61,7 +61,8 @@ class TimelinePlot:
     def _ticks(self) -> tuple[list[float], list[str]]:
         start_s, end_s = self.span
         step_s = next((step for step in _STEPS_S if step * self._columns >= _TICK_POINTS * (end_s - start_s)), end_s)
-        ticks_s = (np.arange(max(math.floor(start_s / step_s), 0), end_s / step_s + 1) * step_s).tolist()
+        last_s = end_s - (end_s - start_s) * _HALF_LABEL / self._columns
+        ticks_s = (np.arange(max(math.floor(start_s / step_s), 0), last_s / step_s) * step_s).tolist()
         return ticks_s, [clock(tick_s) if step_s < 1 else clock(tick_s)[:-2] for tick_s in ticks_s]
 
     def _paint(self, content: TimelineRows) -> None:

@@ -139,7 +139,10 @@ class ActionTab:
             label = ui.translate(_("Choose for all {count} repeats", count=len(repeats)))
             self._whole_element = imgui.checkbox(f"{label}###whole_element", self._whole_element)[1]
         if chosen and chosen != action.method:
-            problem = _("{method} could not be applied, so its kind decides.", method=method_of(chosen).name)
+            problem = _(
+                "{method} could not be applied, so the usual method for this kind of action decides.",
+                method=method_of(chosen).name,
+            )
             ui.write(problem, theme.CAUTION, wrapped=True)
         elif count := context.overview.unapplied:
             problem = _("Actions whose chosen method could not be applied: {count}.", count=count)

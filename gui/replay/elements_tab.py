@@ -85,7 +85,9 @@ class ElementsTab:
             )
 
     def _for_review(self) -> None:
-        self._ui.remark(_("Their deciding joints were not seen, so they set no verdict until you accept them."))
+        self._ui.remark(
+            _("The camera did not see the joints that decide these scores. They set no verdict until you accept them.")
+        )
         self._rulings.draw_signature()
         work, sign = self._context.result.assessment, self._rulings.sign
         for action in self._some("review", self._context.overview.for_review):

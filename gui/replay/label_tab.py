@@ -106,7 +106,7 @@ class LabelTab:
     def _label(self, posture: str | None) -> None:
         ui, span, recording = self._ui, self._context.playhead.selection, self._context.editor.recording
         if recording is None:
-            ui.notify(_("Labels name a recording, and this result has none."), failure=True)
+            ui.notify(_("Labels belong to a recording, and this result has no recording."), failure=True)
         elif span is None:
             ui.notify(HOW_TO_SELECT)
         else:

@@ -73,7 +73,7 @@ class PeopleTab:
         home, lang, others = self._folders[MAIN], ui.lang, [number for number in self._folders if number != own]
         with enabled(own != MAIN):
             if ui.button(
-                _("Make main"), "star", width=width, hint=_("The main worker is the one whom the task is for")
+                _("Make main"), "star", width=width, hint=_("The task's loads and hours apply to the main worker")
             ):
                 self._reopen(partial(choose_worker, home, own, lang=lang))
         imgui.same_line()

@@ -48,7 +48,7 @@ _EXPORTS = {
     ".c3d": _("Points (.c3d)"),
     ".npz": _("SMPL parameters (.npz)"),
 }
-_UNSAVED = _("task.csv has edits that the stored scores lack. Save applies them, and Undo drops them.")
+_UNSAVED = _("task.csv has edits that are not in the stored scores yet. Save applies them, and Undo drops them.")
 _LONGEST_STEP_S = 1.0
 """After a stall, playing goes on from where it was."""
 _BADGES_WIDTH = 170

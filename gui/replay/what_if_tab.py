@@ -42,15 +42,15 @@ _BODIES = {_("As recorded"): None, **CHOICES}
 _SAME_WORK_S = 1.0
 _NUMBERS = {
     _("Load, kg"): ("load_kg", 1.0, _("In place of the task's loads")),
-    _("Raise by, cm"): ("raise_m", 0.01, _("Moves all that the hands work on. A negative number lowers it.")),
+    _("Raise by, cm"): ("raise_m", 0.01, _("Raises everything that the hands work on. A negative number lowers it.")),
     _("Work at, cm"): (
         "work_height_m",
         0.01,
-        _("The height that each lift starts from, or with no lifts the hands' height"),
+        _("The height that each lift starts from. If there are no lifts, this is the height of the hands."),
     ),
     _("End at, cm"): ("destination_height_m", 0.01, _("The height that each lift ends at")),
     _("Closer, cm"): ("closer_m", 0.01, _("Brings the work nearer to the feet")),
-    _("Turn, °"): ("turn_deg", 1.0, _("The most that a load lies to one side")),
+    _("Turn, °"): ("turn_deg", 1.0, _("The greatest angle at which a load lies to one side")),
     _("Lifts a minute"): ("lifts_per_min", 1.0, _("In place of the rate that was seen or stated")),
 }
 """Each with its name in ``WhatIf``, its factor to that unit, and its tooltip."""

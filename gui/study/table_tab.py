@@ -1,12 +1,14 @@
 """One of a study's tables: its rows, and beside them the chosen one's form. Each edit is stored at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from imgui_bundle import imgui
 
 from ...core.language import _
+from ...ergonomics.task.rows import SWITCHES, WORD_SETS
+from ...results.wording import COLUMN_WORDS
 from ...study.columns import JOBS, SITE, TABLES, TASKS, Column
 from ...study.entries import Entries, Entry, key_of
 from ...study.starting import reviewed
@@ -82,7 +84,9 @@ class TableTab:
             if column.group:
                 ui.heading(column.group)
             commit = partial(self._set, row, name)
-            if options := self._options(entries, row, name, column):
+            if name in WORD_SETS:
+                self._several(column, row[name].split(), WORD_SETS[name], commit)
+            elif options := self._options(entries, row, name, column):
                 self._choice(column, row[name], options, commit)
             else:
                 ui.field(column.label, row[name], commit, column.hint, _LABEL_WIDTH, room=36 * column.paths)
@@ -114,6 +118,8 @@ class TableTab:
             return {job["job"]: job["job"] for job in entries[JOBS]}
         if name == "task" and self._table != TASKS:
             return {task["task"]: task["task"] for task in entries[TASKS] if task["job"] == row["job"]}
+        if name in SWITCHES:
+            return {"yes": self._ui.translate(_("yes")), "no": self._ui.translate(_("no"))}
         return {word: f"{word} " * word.isdecimal() + self._ui.translate(label) for word, label in column.words.items()}
 
     def _choice(self, column: Column, value: str, options: Mapping[str, str], commit: partial[None]) -> None:
@@ -122,6 +128,17 @@ class TableTab:
                 if imgui.selectable(f"{label.replace('##', '# #')}###option {at}", word == value)[0]:
                     with self._ui.showing_errors():
                         commit(word)
+            close_on()
+            imgui.end_combo()
+
+    def _several(self, column: Column, chosen: list[str], words: Sequence[str], commit: partial[None]) -> None:
+        ui = self._ui
+        shown = ", ".join(ui.translate(COLUMN_WORDS.get(word, word)) for word in chosen)
+        if imgui.begin_combo(ui.labelled(column.label, _LABEL_WIDTH), shown or "–"):
+            for word in words:
+                if imgui.selectable(f"{ui.translate(COLUMN_WORDS[word])}###{word}", word in chosen)[0]:
+                    with ui.showing_errors():
+                        commit(" ".join(each for each in words if (each in chosen) != (each == word)))
             close_on()
             imgui.end_combo()
 

@@ -48,7 +48,8 @@ def floor_height(points_m: Mapping[str, Floats], *, exact: bool) -> tuple[float,
         if FLOOR.lowest_hips_m < typical(hips_m) < FLOOR.highest_hips_m:
             return 0.0, ()
         note = _(
-            "The file shows no floor and no feet. Heights are as if the person stood when their hips were highest."
+            "The file shows no floor and no feet. Heights assume that the person was standing when their hips were "
+            "highest."
         )
         return typical(hips_m, 1 - FLOOR.share) - leg_length(points_m) - FLOOR.ankle_m, (note,)
     lowest_m, notes = np.fmin.reduce(heights_m)[has_feet], list[Text]()

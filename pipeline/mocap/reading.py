@@ -81,8 +81,8 @@ def read_landmarks(path: Path, hints: CameraHints) -> Reading:
         tracks = with_depth(tracks, depth)
         notes.append(
             _(
-                "The file is flat, as from one video. Twisting, and all movement towards or away from that camera, "
-                "were not measured, and count as none."
+                "The file is flat, as from a single video. Twisting was not measured, and neither was movement towards "
+                "or away from that camera. Both count as zero."
             )
         )
     unmarked = {name: np.ones(len(tracks.time_s), np.bool_) for name in NEEDED if name not in naming.system.rules}

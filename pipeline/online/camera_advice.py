@@ -48,7 +48,9 @@ _BAD = {
     "head_cut": _("The head is out of the picture. Tilt the camera up, or move it back."),
     "feet_cut": _("The feet are out of the picture. Tilt the camera down, or move it back."),
     "side_cut": _("An arm or a side is out of the picture. Aim the camera at the person, or move it back."),
-    "partly_hidden": _("Both legs or both arms go unmeasured. If something hides them, move the camera past it."),
+    "partly_hidden": _(
+        "Both legs or both arms are hidden. If something is in the way, move the camera so that it sees past it."
+    ),
     "too_near": _("The person is only {metres:.1f} m away. Move the camera back to {nearest_m:g} m or more."),
     "too_far": TOO_FAR,
 }

@@ -213,9 +213,9 @@ def _appendix(result: Result) -> list[Part]:
     actions = Key([(ACTION_LABELS[kind], code) for kind, code in ACTION_CODES.items() if kind in kinds])
     postures = Key([(posture_label(name), colour_code(posture_colour(name))) for name in posture_seconds(result)])
     legend = _(
-        "The risk is that of each action, and is blank where it sets no verdict. Numbers mark the elements' key "
-        "postures. The lines are the scores of single frames, for reference; the pale area reaches the top of the "
-        "range that the missing inputs allow."
+        "The risk row shows the risk of each action. It is blank where an action sets no verdict. Numbers mark the key "
+        "postures of the work elements. The lines are the scores of single frames, for reference. The pale area shows "
+        "how much higher the missing inputs could make them."
     )
     numbered = min(len(tables_elements.decided_elements(result.findings)), _WORKSHEETS)
     timeline: list[Block] = [Heading(_("Timeline")), timeline_chart_of(result, numbered), actions, RISK_KEY, postures]

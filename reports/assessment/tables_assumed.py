@@ -109,8 +109,8 @@ def assumptions_table(result: Result) -> Table:
     ] * bool(changed)
     notes += [
         _(
-            "A single lift shows no rhythm, so one lift in five minutes is assumed; state lifts_per_min in the "
-            "task file."
+            "A single lift shows no rhythm, so one lift in five minutes is assumed. If the rate is higher, enter the "
+            "lifts a minute."
         )
     ] * any(lift.governing and not lift.paced for lift in result.assessment.lifts)
     header = [_("Item"), _("Used in the scores"), _("The range also covers")]

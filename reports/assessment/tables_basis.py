@@ -81,50 +81,54 @@ SETTING_LABELS = {
     "body_mass_kg": _("Body mass (0: estimated)"),
 }
 _OF_A_CAMERA = _(
-    "Joints are estimated from one depth camera, so an angle near a band's edge may fall on either side "
-    "of it. Wrists, fingers, weight, grip and force are not seen."
+    "Joints are estimated from one depth camera. So an angle near the edge of a scoring band may fall on either side "
+    "of it. The camera does not see wrists, fingers, weight, grip or force."
 )
 _OF_A_MOTION_FILE = _(
-    "Joints are fitted to another system's points, whose own error is assumed and not known. The spine's curve is "
-    "inferred from the hips and shoulders. Wrists, fingers, weight, grip and force are not assessed from the file."
+    "Joints are fitted to the points of another system. That system's error is assumed, and not known. The spine's "
+    "curve is inferred from the hips and the shoulders. The file says nothing of wrists, fingers, weight, grip or "
+    "force."
 )
 _LIMITS = [
     _(
-        "RULA follows McAtamney and Corlett (1993), REBA Hignett and McAtamney (2000), OWAS Karhu and "
-        "others (1977), and lifting the NIOSH applications manual 94-110. Their tables were taken from "
-        "published transcriptions."
+        "RULA follows McAtamney and Corlett (1993). REBA follows Hignett and McAtamney (2000). OWAS follows Karhu and "
+        "others (1977). Lifting follows the NIOSH applications manual 94-110. Their tables were taken from published "
+        "transcriptions."
     ),
     _(
-        "The motion is cut into actions, and the repeats of one action form a work element. An element has the score "
-        "of a hard repeat: three quarters of them are no worse. RULA and REBA score its key posture, on its worse side."
+        "The motion is cut into actions. The repeats of one action form a work element. An element takes the score of "
+        "a hard repeat, chosen so that three quarters of the repeats are no worse. RULA and REBA score that repeat's "
+        "key posture, on the worse side of the body."
     ),
     _(
-        "REBA is for a reach and any other awkward posture. NIOSH, the back's load and REBA without the load are for a "
-        "lift. Liberty Mutual and strength are for carrying, pushing and pulling. "
-        "ISO 11226 and REBA are for a hold. RULA and the "
-        "hands' methods are for hand work. Of an element's methods, the one with the highest risk decides. Walking, "
-        "rest, and getting down or up now and then need no score."
+        "A reach, and any other awkward posture, is scored by REBA. A lift is scored by NIOSH, by the load on the "
+        "back, and by REBA without the load. Carrying, pushing and pulling are scored by Liberty Mutual and by "
+        "strength. A held posture is scored by ISO 11226 and REBA. Hand work is scored by RULA and by the methods for "
+        "the hands. The method that finds the highest risk decides the element. Walking, rest, and getting down or up "
+        "now and then need no score."
     ),
     _(
-        "The verdict is the highest risk of any element that counts, or of OWAS's shares of time in a long recording. "
-        "“Could be” is the highest that the measurement's error, a worse repeat or an action for review allows. "
-        "The scores of single frames are for reference."
+        "The verdict is the highest risk of any work element that counts. In a long recording, OWAS's shares of time "
+        "can also set it. “Could be” gives the highest risk that is still possible. It allows for the measurement's "
+        "error, for worse repeats, and for actions that wait for review. The scores of single frames are for "
+        "reference."
     ),
     _(
-        "The upper arm's angle is taken in any plane, so an arm that is raised straight to the side scores by that "
-        "angle alone. The point for abduction is added only if the arm also points over 20° forwards or backwards."
+        "The upper arm's angle is measured in whichever plane the arm is raised. So an arm that is raised straight to "
+        "the side scores by that angle alone. The point for abduction is added only if the arm also points over 20° "
+        "forwards or backwards."
     ),
     _OF_A_CAMERA,
     _(
-        "Forces are from a linked-segment model with the masses of de Leva (1996). The back's compression is static, "
-        "as NIOSH's limits assume, and leaves out abdominal pressure. Strength follows Chaffin for the arms and "
-        "Anderson and others (2007) for the legs, with the duty cycle of Potvin (2012). Those figures are of young "
-        "Western adults, and most have a single source."
+        "Forces come from a linked-segment model, with the masses of de Leva (1996). The back's compression is static, "
+        "as NIOSH's limits assume. It leaves out abdominal pressure. Arm strength follows Chaffin, and leg strength "
+        "follows Anderson and others (2007). The duty cycle follows Potvin (2012). Those figures are of young Western "
+        "adults, and most have a single source."
     ),
     _(
-        "The Strain Index follows Garg and others (2017), hand activity ACGIH (2018), the capable shares Potvin and "
-        "others (2021), and LiFFT Gallagher and others (2017). A hand's exertions, unless typed, are its strokes out "
-        "and back; that has not been compared with an observer's count."
+        "The Strain Index follows Garg and others (2017). Hand activity follows ACGIH (2018). The shares of capable "
+        "workers follow Potvin and others (2021). LiFFT follows Gallagher and others (2017). Unless you enter a hand's "
+        "exertions, each stroke out and back counts as one. That has not been compared with an observer's count."
     ),
     _(
         "The recording is a sample of the work. It does not replace talking to the worker, or a statutory "
@@ -167,7 +171,12 @@ def settings_table(result: Result) -> Table:
         _("Thresholds and disputed rules"),
         [_("Setting"), "--set", _("Value")],
         rows,
-        [_("The methods leave these open, or their sources disagree. A value in bold differs from its default.")],
+        [
+            _(
+                "The methods leave these settings open, or their sources disagree. A value in bold differs from its "
+                "default."
+            )
+        ],
     )
 
 

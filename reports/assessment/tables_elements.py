@@ -28,7 +28,7 @@ from ..verdict import method_name
 REPEATS_NOTE = _("Each repeat has its own score here. An element has the score and the risk of its typical repeat.")
 _STANDINGS = {
     _("proposed"): _("Proposed: the load was not clearly seen, and the lift counts until you confirm or remove it."),
-    _("for review"): _("For review: its deciding joints were not seen, so it sets no verdict."),
+    _("for review"): _("For review: the joints that decide its score were not seen, so it sets no verdict."),
     _("dismissed"): _("Dismissed: the assessor ruled that it sets no verdict."),
 }
 
@@ -130,7 +130,9 @@ def repeats_text(element: Element) -> Text:
         )
         lowest = next((each for each in found if each.value is not None), None)
         ranges.append(score_text(key, replace(found[-1], marked=False), lowest))
-    said = _("Seen {often}: {scores}. This is a hard repeat, and three quarters of them are no worse.")
+    said = _(
+        "Seen {often}: {scores}. The repeat that is shown is a hard one. Three quarters of the repeats are no worse."
+    )
     return said(often=how_often(element), scores=joined("; ", ranges))
 
 
@@ -156,8 +158,8 @@ def as_listed(findings: Findings, actions: Sequence[Action]) -> list[Action]:
 def review_table(result: Result, most: int | None = None) -> Table:
     """The actions whose deciding joints were guessed, the worst first."""
     how = _(
-        "The joints that decide these scores were not measured, so they set no verdict. Look at each. To make it "
-        "count, accept it in the window or add a pin row to the task file; otherwise dismiss it."
+        "The joints that decide these scores were not measured, so these actions set no verdict. Look at each action "
+        "in the window. Accept it to make it count, or else dismiss it. In the task file, a pin row accepts it."
     )
     return _waiting_table(result, result.findings.for_review, most, _("Actions to review"), how)
 
@@ -165,9 +167,9 @@ def review_table(result: Result, most: int | None = None) -> Table:
 def proposed_table(result: Result, most: int | None = None) -> Table:
     """The actions that move a load which was stated and not seen, the worst first."""
     how = _(
-        "These movements could have moved the stated load, and they count as lifts. Confirm each in the window, or "
-        "add a row to the task file with its times, the kind action and the action lift or lower. If the hands were "
-        "empty, make the action reach."
+        "These movements could have moved the stated load, so they count as lifts. In the window, confirm each one, or "
+        "say that it is not a lift. In the task file, add a row with its times and the kind action. Set its action to "
+        "lift or lower, or to reach if the hands were empty."
     )
     proposed = sorted((each for each in result.assessment.actions if each.proposed), key=lambda each: -each.risk)
     return _waiting_table(result, proposed, most, _("Proposed lifts"), how)

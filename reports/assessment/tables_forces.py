@@ -20,14 +20,17 @@ L5S1_ROWS = ("load", "lever", "mass", "bending", "sideways", "twisting", "along"
 """The rows of the back's worksheet, for the workbook's formulas."""
 FORCES_CAPTION = _("Arrows are the forces on the hands, and the ring marks the joint whose strength limits the action.")
 _STRENGTH_NOTE = _(
-    "Women and men of average size take this posture, with these forces on their hands. “Once” is the share who can "
-    "make the effort. “Daily” is the share who can keep it up for its part of the working day."
+    "These shares are for women and men of average size, in this posture and with these forces on their hands. “Once” "
+    "is the share who can make the effort. “Daily” is the share who can keep it up for this action's part of the "
+    "working day."
 )
 _JOINTS_NOTE = _(
-    "A moment is the worker's own, when that joint works hardest. At an elbow, a hip or a knee, only the part that "
-    "bends the joint needs strength."
+    "Each moment is that of this worker, at the instant when the joint works hardest. At an elbow, a hip or a knee, "
+    "only the part of the moment that bends the joint needs strength."
 )
-_STOOD_IN = _("A joint that was hidden does not limit the action while the one on the other side was seen.")
+_STOOD_IN = _(
+    "If a joint was hidden on one side and seen on the other, only the side that was seen can limit the action."
+)
 
 
 def back_rows(work: Assessment, action: Action, key: str) -> Rows:

@@ -34,7 +34,7 @@ def lifts_table(result: Result, most: int | None = None) -> Table:
         *map(str.upper, _MULTIPLIERS), "RWL kg", _("Load kg"), "LI", _("Element"), _("Risk"),
     ]  # fmt: skip
     hidden = _(
-        "† A hand or a foot was hidden. H then tends to be too small and the limit too high: check it with a tape."
+        "† A hand or a foot was hidden. H then tends to be too small, and the limit too high. Check H with a tape."
     )
     notes = [*_lift_notes(result), *shown_of(len(shown), len(lifts)), *[hidden] * any(lifts[at].marked for at in shown)]
     return Table(_("Lifts: revised NIOSH equation"), header, rows, notes)
@@ -55,9 +55,10 @@ def _lift_notes(result: Result) -> list[str]:
         ]
     notes: list[str] = [
         _(
-            "H is the hands' distance from between the ankles, V their height, D their travel, A the asymmetry. "
-            "RWL is the recommended weight limit, and LI the load over it. The risk is that of the action: the "
-            "highest by its index, the back's load and its posture."
+            "H is the distance of the hands from the point between the ankles. V is their height, and D is how far "
+            "they travel up or down. A is the angle of asymmetry. RWL is the recommended weight limit. LI is the load "
+            "divided by RWL. The risk is the highest of three: by the index, by the load on the back, and by the "
+            "posture."
         ),
         *[REPEATS_NOTE] * (len(lifts) > 1),
     ]
@@ -71,8 +72,8 @@ def _lift_notes(result: Result) -> list[str]:
         if lift.lowest_rwl_kg is not None and lift.conditions.hours_per_day is lift.conditions.lifting_hours is None
     ]
     said = _(
-        "Where the task gives no hours, lifting is taken to last under an hour; with a whole day's lifting "
-        "at the rate seen and any unstated grip poor, the lowest limit is {rwl:.1f} kg."
+        "Where the task gives no hours, lifting is taken to last under an hour. At worst, lifting goes on all day at "
+        "the rate seen, and any grip that is not given is poor. The lowest limit is then {rwl:.1f} kg."
     )
     return notes + [said(rwl=min(untimed, default=0))] * bool(untimed)
 
@@ -89,7 +90,10 @@ def _end_cells(lift: Lift, at: int, *, governs: bool) -> list[Cell | str]:
         reasons = joined(", ", (SCOPE_REASONS[reason] for reason in lift.out_of_scope))
         text = "" if at else _("Outside the equation's scope: {reasons}", reasons=reasons)
         if at and lift.as_if.index:
-            text = _("Inside it the index would be {index:.2f}, and it is no lower.", index=lift.as_if.index)
+            text = _(
+                "Within the equation's scope the index would be {index:.2f}. The true index is no lower.",
+                index=lift.as_if.index,
+            )
         return [*place, Cell(text, span=len(_MULTIPLIERS) + 3)]
     index = number(limit.index, 2) if limit.rwl else Cell("∞")
     factors = [number(getattr(limit, name), 2) for name in _MULTIPLIERS]
@@ -110,13 +114,13 @@ def burden_table(result: Result) -> Table:
     ]
     notes = [
         _(
-            "The criteria are those of Ministry of Employment and Labor Notice 2020-12. The day's figure "
-            "runs from what is certain to what is possible; a task applies if the first reaches its criterion, "
-            "and does not if the second stays below, which takes stated hours and values. "
-            "Work that ends within two months, or is done on at most 60 "
-            "days a year, is exempt. Only the recorded work is counted."
+            "The criteria are those of Ministry of Employment and Labor Notice 2020-12. The day's figure is a range, "
+            "from what is certain to what is possible. A burden task applies if the certain figure reaches its "
+            "criterion. It does not apply if even the possible figure stays below. To settle that, the hours and "
+            "values must be stated. Work is exempt if it ends within two months, or is done on at most 60 days a year. "
+            "Only the recorded work is counted."
         ),
-        _("These tasks say whether the law asks for a survey. They are no level of risk."),
+        _("These tasks say whether the law asks for a survey. They are not a level of risk."),
     ] + [MARK_NOTE] * any(burden.marked_share > 0.5 for burden in burdens)
     rows = [_burden_row(burden) for burden in burdens]
     return Table(_("Korea's 11 musculoskeletal burden tasks"), header, rows, notes)

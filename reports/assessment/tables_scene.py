@@ -30,5 +30,5 @@ def scene_table(result: Result) -> Table:
         _("Hands at it"),
         _("Furthest reach, cm"),
     ]
-    note = _("Clearance is of the body without its hands, and is no better than the tracked joints.")
+    note = _("Clearance is measured for the body without its hands. It is only as accurate as the tracked joints.")
     return Table(_("The scene"), header, rows, [note] * bool(rows))

@@ -41,8 +41,9 @@ _PARTS_IN_A_SENTENCE = {
     "legs": _("legs"),
 }
 _RANGES_NOTE = _(
-    "A result is that of the worst element that the method is for. A risk is named only where the method decides that "
-    "element. One range is what the measurement's error allows, and the other what the inputs that are not given allow."
+    "Each method shows its result for the worst element that it applies to. A risk is named only where the method "
+    "decides that element. The two ranges show how far the result could move: by the measurement's error, and by the "
+    "inputs that are not given."
 )
 _WORKER = {
     (False, False): _("{stature} cm, {mass} kg (estimated)"),
@@ -142,7 +143,7 @@ def simulation_notes(result: Result) -> list[Text]:
     return [
         *notes,
         _(
-            "The work is out of reach for {time}, first at {start}; there the nearest pose is scored.",
+            "The work is out of reach for {time}, first at {start}. At those times the nearest pose is scored.",
             time=time,
             start=clock(result.assessment.time_s[missed.argmax()]),
         ),
@@ -230,7 +231,7 @@ def _seen_notes(result: Result) -> list[Text]:
             cm=100 * ground_m,
         ): ground_m > 0,
         _("Frames with no depth: {count:,}.", count=motion.lost.sum()): motion.lost.any(),
-        _("Under a minute was scored, too little to show long holds, or the pace of a day."): 0 < scored_s < 60,
+        _("Under a minute was scored. That is too little to show long holds, or the pace of a day."): 0 < scored_s < 60,
         _("The floor was not in view: heights and the vertical were taken from the person."): scored_s > 0
         and not all(placement.floor_seen for placement in motion.placements),
         _("The camera was moved during the recording."): len(motion.placements) > 1,

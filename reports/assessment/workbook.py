@@ -154,7 +154,7 @@ def _write_timeline(sheet: Sheet, result: Result) -> None:
     shares = np.transpose([slices.shares(coverage_frames(result)[name]) for name in ("measured", "template")])
     sheet.notes(
         [
-            _("Each row has the highest values of its slice of time; frames.csv has every frame."),
+            _("Each row has the highest values in its slice of time. frames.csv has every frame."),
             _("The scores of single frames are for reference."),
         ]
     )

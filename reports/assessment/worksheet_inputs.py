@@ -69,7 +69,7 @@ def _niosh(_work: Assessment, action: Action, score: Cell) -> Table:
         pairs = [*zip(values, factors, strict=True), *(("", each) for each in results)]
         for row, pair in zip(rows, pairs, strict=True):
             row += pair if at in lift.counted else ("", "")
-    notes = [_("The weight limit is 23 kg times the six multipliers, and the index is the load over it.")]
+    notes = [_("The weight limit is 23 kg times the six multipliers. The index is the load divided by that limit.")]
     if lift.out_of_scope:
         reasons = joined(", ", (SCOPE_REASONS[reason] for reason in lift.out_of_scope))
         notes.append(
@@ -78,7 +78,7 @@ def _niosh(_work: Assessment, action: Action, score: Cell) -> Table:
     if lift.carried_at_m is not None:
         notes.append(
             _(
-                "The load is carried at {height:.0f} cm, and the other end is an action of its own.",
+                "The load is carried at {height:.0f} cm. The other end of the move is a separate action.",
                 height=100 * lift.carried_at_m,
             )
         )

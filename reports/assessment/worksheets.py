@@ -62,7 +62,7 @@ def _ranges(action: Action, key: str) -> list[Text]:
     finding = action.by_method[key]
     spans = {
         _("The measurement's error allows {range}."): finding.error_span,
-        _("The inputs that are not given allow {range}."): finding.span,
+        _("With the inputs that are not given, the score could be {range}."): finding.span,
     }
     return [said(range=f"{span}\xa0{finding.unit}".rstrip()) for said, span in spans.items() if "–" in span]
 

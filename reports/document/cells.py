@@ -13,7 +13,7 @@ from ...core.language import Text, _, joined
 from ...render.colours import RISK
 from ...results.wording import MARK, clock, duration_text, risk_label
 
-MARK_NOTE = _("† A joint that was not measured, filled from a posture template, could change this.")
+MARK_NOTE = _("† This value rests on a joint that was not measured. The joint was guessed from a posture template.")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,10 @@ from ..entries import Entry
 from ..outcome import StudyOutcome
 from ..unit_task import UnitTask
 
-GUIDE = _("After appendix {number} of KOSHA GUIDE E-G-1-2025, from secondary sources; it is no statutory form.")
+GUIDE = _(
+    "This follows appendix {number} of KOSHA GUIDE E-G-1-2025, as secondary sources give it. It is not a statutory "
+    "form."
+)
 
 
 def risk_cell(risk: int | None) -> Cell:

@@ -18,8 +18,9 @@ _MARKS = {
     "does_not_apply": Cell("×"),
 }
 _LEGEND = _(
-    "○ applies, △ is proposed by the camera and waits for a ruling, ? is still open, × does not apply, and – is exempt "
-    "as work of 60 days a year or fewer. Times add up over a day. A unit task is marked where it adds to that."
+    "○ applies. △ is proposed by the camera, and waits for a ruling. ? is still open. × does not apply. – is exempt, "
+    "as work of 60 days a year or fewer. Times add up over a day. A unit task is marked if it adds to a burden task's "
+    "time."
 )
 _HEADER = (_("Head count"), _("Hours"), *map(str, THRESHOLDS))
 _NOTICE_LANGUAGE = "ko"

@@ -13,7 +13,7 @@ from ..overview import STAGE_CODES, STAGES, Measure, StudyOverview
 from .cells import day_burdens, risk_cell
 from .task_hazards import causes_in_its_days
 
-_JOBS_SHOWN, _POINTS_SHOWN = 12, 4
+_JOBS_SHOWN, _URGENT_SHOWN, _POINTS_SHOWN = 12, 3, 5
 
 
 def first_page(overview: StudyOverview, title: str) -> Part:
@@ -28,28 +28,28 @@ def first_page(overview: StudyOverview, title: str) -> Part:
         Heading(title, 1, OCCASIONS.get(site["occasion"], "")),
         Facts(counts, [(TABLES[SITE].columns[name].label, site[name]) for name in ("site", "date", "surveyor")]),
         *notes(overview.conclusions, "strong"),
-        *_most_urgent(overview),
         *section(_jobs_table(overview), "form"),
+        *_most_urgent(overview),
         Columns(_missing(overview), _progress(overview)),
     ]
     return Part(blocks, one_sheet=True)
 
 
 def _most_urgent(overview: StudyOverview) -> list[Block]:
-    """The first job's worst unit task, with its picture, its first cause and what usually helps."""
-    job = next(iter(overview.jobs), None)
-    if not (job and job.worst and job.worst.risk >= OVER_LIMIT):
-        return []
-    task = job.worst.task
-    said: list[Block] = [Paragraph(joined(" / ", (job.day.name, task.name)), "action")]
-    for cause in causes_in_its_days(overview.outcome, task)[:1]:
-        said += [
-            Paragraph(cause.text),
-            *notes([_("What usually helps: {remedy}", remedy=cause.remedy)] * bool(cause.remedy), "plain"),
-        ]
-    said += notes([task.worst.simulation] * bool(task.worst.simulation))
-    pictures = [(base64.b64decode(each), BODY_PICTURE) for each in task.worst.pictures[:1]]
-    return [Heading(_("First to improve")), *([Pictures(pictures, 42, said)] if pictures else said)]
+    """The first jobs' worst unit tasks, each with its picture, its first cause and what usually helps."""
+    blocks: list[Block] = []
+    for job in overview.jobs[:_URGENT_SHOWN]:
+        if not (job.worst and job.worst.risk >= OVER_LIMIT):
+            continue
+        task = job.worst.task
+        said = [Paragraph(joined(" / ", (job.day.name, task.name)), "action")]
+        for cause in causes_in_its_days(overview.outcome, task)[:1]:
+            helps = [_("What usually helps: {remedy}", remedy=cause.remedy)] * bool(cause.remedy)
+            said += [Paragraph(cause.text), *notes(helps, "plain")]
+        said += notes([task.worst.simulation] * bool(task.worst.simulation))
+        pictures = [(base64.b64decode(each), BODY_PICTURE) for each in task.worst.pictures[:1]]
+        blocks += [Pictures(pictures, 28, said)] if pictures else said
+    return [Heading(_("First to improve")), *blocks] if blocks else []
 
 
 def _jobs_table(overview: StudyOverview) -> Table:

@@ -38,8 +38,9 @@ from .task_hazards import TO_ASK, hazards_table
 _ELEMENTS_SHOWN = 8
 _PHOTOS_IN_A_ROW, _PHOTO_PIXELS, _PHOTO_MM, _PHOTO_GAPS_MM = 3, 800, 45, 10
 _EDITION = _(
-    "After form 1 of Ministry of Employment and Labor Notice 2020-12, and for step 3-1 KOSHA GUIDE E-G-1-2025, from "
-    "secondary sources. Check it against the official form where that is compulsory, as after a case of illness."
+    "This follows form 1 of Ministry of Employment and Labor Notice 2020-12. Step 3-1 follows KOSHA GUIDE E-G-1-2025. "
+    "Both were taken from secondary sources. Check it against the official form where that is compulsory, as after a "
+    "case of illness."
 )
 
 
@@ -102,7 +103,10 @@ def _workload_table(outcome: StudyOutcome, tasks: list[UnitTask]) -> Table:
         total = number(int(load) * int(often)) if load and often else ""
         rows.append([task.name, task_burdens(outcome, task), *scales, total])
     header = [_("Unit task"), _("Burden task no."), _("Workload (A)"), _("Frequency (B)"), _("Total (A×B)")]
-    note = _("A and B are the workers' own ratings, from 1 to 5. Where B was not asked, 4 or more hours a day give it.")
+    note = _(
+        "A and B are the workers' own ratings, from 1 to 5. If B was not asked, it is taken from the hours of a "
+        "task that lasts 4 hours a day or more."
+    )
     return Table(_("Step 2: workload and frequency"), header, rows, [note])
 
 
@@ -121,7 +125,10 @@ def _day_table(job: Day, workers: Sequence[Day]) -> Table:
             [joined(", ", filter(None, (each.name, each.side))), each.value, _level(each.risk), each.meaning]
             for each in day.scores
         ]
-    note = _("A day's lifts, and its hand work, are assessed together. Rest counts only where it was stated.")
+    note = _(
+        "All of a day's lifts are assessed together, and so is all of its hand work. Rest counts only where it was "
+        "stated."
+    )
     return Table(_("The whole day"), [_("Item"), _("Result"), _("Risk"), _("Meaning")], rows, [note])
 
 
@@ -165,7 +172,7 @@ def _basis(task: UnitTask) -> str:
     said: list[str] = [_("Recordings: {count}, with {time} scored.", count=count, time=scored)]
     if not task.entry["recordings"]:
         said = [_("Not recorded: scored from typed values.")]
-    said += [_("The details are those of the worst, {name}.", name=task.worst.name)] * (count > 1)
+    said += [_("The details are from the worst recording, {name}.", name=task.worst.name)] * (count > 1)
     said += dict.fromkeys(each.simulation for each in task.digests if each.simulation)
     if task.entry["method"]:
         said.append(_("The assessor chose {method} to decide it.", method=method_name(task.entry["method"])))

@@ -28,8 +28,8 @@ def ranking_table(outcome: StudyOutcome) -> Table:
         for rank, (job, own) in enumerate(zip(outcome.jobs, cells, strict=True), 1)
     ]
     raised = _(
-        "{mark} marks a job that symptoms raise: it is ranked as if its risk were a level higher. "
-        "Small jobs are counted together with others, so it tells nothing of one worker.",
+        "{mark} marks a job with many symptoms. It is ranked as if its risk were one level higher. Small jobs are "
+        "counted together with others, so the mark tells nothing about any one worker.",
         mark=_RAISED,
     )
     notes = [EXPOSURE_NOTE, *[raised, RAISING_RULE] * any(job.raised for job in outcome.jobs)]
@@ -43,7 +43,7 @@ def workers_table(outcome: StudyOutcome) -> Table:
         [day.name, ", ".join(dict.fromkeys(task.entry["job"] for task, _hours in day.spells)), *cells]
         for day, cells in zip(outcome.workers, _day_cells(outcome.workers), strict=True)
     ]
-    note = _("LiFFT is the chance that such a day is of high risk to the back, from all of its lifts.")
+    note = _("LiFFT is the chance that such a day is of high risk to the back. It counts all of the day's lifts.")
     header = [in_context("study", "Worker"), in_context("study", "Job"), *_DAY_HEADER]
     return Table(_("Each worker's day"), header, rows, [note] * bool(rows))
 

@@ -9,8 +9,8 @@ from .questions import BODY_PARTS, PERSON_COLUMNS, QUESTIONS
 
 _TITLE = _("Musculoskeletal symptom questionnaire")
 EDITION = _(
-    "After form 2 of Ministry of Employment and Labor Notice 2020-12, from secondary sources. Check it against the "
-    "official form where that is compulsory."
+    "This follows form 2 of Ministry of Employment and Labor Notice 2020-12, as secondary sources give it. Check it "
+    "against the official form where that is compulsory."
 )
 _YES_NO = (_("no"), _("yes"))
 _ABOUT_YOU = {

@@ -10,15 +10,15 @@ from .questionnaire import EDITION
 from .questions import BODY_PARTS, CLASSES, COMPLAINANT
 
 RAISING_RULE = _(
-    "Symptoms raise a job's priority where at least {count} people, and {share:.0%} of those who answered, are to be "
-    "managed or worse.",
+    "Symptoms raise a job's priority if at least {count} people are in the class “to be managed” or worse. They must "
+    "also be at least {share:.0%} of those who answered.",
     count=RAISING_COUNT,
     share=RAISING_SHARE,
 )
 _CLASS_RULE = _(
-    "A pain complainant has symptoms that last a week or more, come monthly or more, and are severe. Someone to be "
-    "managed has the first or the second, and at least moderate pain. A person goes by their worst body part "
-    "(KOSHA GUIDE E-G-1-2025). Neither is a diagnosis."
+    "A pain complainant has severe symptoms that last a week or more, and that come monthly or more often. Someone to "
+    "be managed has at least moderate symptoms that last a week or more, or that come monthly or more often. A person "
+    "is classed by their worst body part (KOSHA GUIDE E-G-1-2025). Neither class is a diagnosis."
 )
 _PRIVACY = _(
     "Jobs are joined until each group has {least} or more people. A count that is near nobody or near everybody is "
@@ -32,10 +32,12 @@ def symptom_report(site: str, groups: Sequence[Group]) -> Document:
     """The last of ``groups`` is the whole site."""
     title, whole = _("Symptom survey: results"), groups[-1]
     warning = _("Health data. Give it only to those who run the prevention programme.")
-    replaces = _("Withdraw any earlier copy: the difference between two can show a late answer.")
+    replaces = _("Withdraw any earlier copy of this report. Comparing two copies can reveal an answer that came late.")
     blocks: list[Block] = [Heading(title, 1, site), *notes([warning, replaces], "notice")]
     if not whole.managed:
-        withheld = _("Answers: {count}. No table is shown, since it could tell who gave which.", count=whole.size)
+        withheld = _(
+            "Answers: {count}. No table is shown, since it could reveal who gave which answer.", count=whole.size
+        )
         return Document(title, [Part([*blocks, Paragraph(withheld), *notes([_CLASS_RULE])])])
     named = [(Cell(", ".join(group.jobs) or _("Whole site"), bold=not group.jobs), group) for group in groups]
     by_job: Rows = [

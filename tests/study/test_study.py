@@ -185,5 +185,5 @@ def test_a_follow_up_is_set_beside_its_baseline_and_gives_the_plan_its_after(stu
     before, after = (each.tasks["Loading", "Boxes"] for each in (outcome.baseline, outcome))
     assert (before.risk, after.risk, after.entry["workload"]) == (2, 1, "")
     assert before.worst.causes and not after.worst.causes
-    page = html(later).partition("A lift table")[2]
+    page = html(later).rpartition("A lift table")[2]
     assert page.index(values(before)["niosh"]) < page.index(values(after)["niosh"])

@@ -40,8 +40,8 @@ class SetupParameters:
 
 SETUP = SetupParameters()
 _SLOPING = _(
-    "The person stands {deg:.0f}° from square to the floor. If the floor slopes, bends err by as much. Use a camera "
-    "with an accelerometer, or have two walls in view."
+    "The person stands {deg:.0f}° from square to the floor. If the floor slopes, the angles of bends are wrong by as "
+    "much. Use a camera with an accelerometer, or have two walls in view."
 )
 _SWUNG = _("The camera was swung so far that the room had to be learned again. Hold it stiller, or use a tripod.")
 
