@@ -86,12 +86,12 @@ from .results.result import Result as Result
 from .results.store.files import load_result as load_result
 from .results.store.scene import read_scene as read_scene
 from .simulate.actions import action_sequence as action_sequence
+from .simulate.cameras import SENSORS as SENSORS
 from .simulate.cycle import work_cycle as work_cycle
 from .simulate.handling import handling as handling
 from .simulate.plan import Place as Place
 from .simulate.plan import Plan as Plan
 from .simulate.plan import Step as Step
-from .simulate.sensor import SENSORS as SENSORS
 from .simulate.shot import Shot as Shot
 from .simulate.tour import posture_tour as posture_tour
 from .study.outcome import StudyOutcome as StudyOutcome

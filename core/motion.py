@@ -82,6 +82,11 @@ class Motion:
     """(frames, 2, 3) the rotvec and the position of a hand-held camera, in the camera frame of its placement. None for
     a camera that stood."""
 
+    @property
+    def furthest_ground_m(self) -> float:
+        """How far above or below the floor the person ever stands."""
+        return 0.0 if self.ground_m is None else float(np.nanmax(np.abs(self.ground_m)))
+
     def levelled(self) -> "Motion":
         """Return it with every height counted from what the person stands on."""
         if self.ground_m is None:

@@ -128,6 +128,16 @@ def with_judgement(task: Task, row: TaskRow) -> Task:
     )
 
 
+def from_start(task: Task, start_s: float) -> Task:
+    """Return what was said in a session, on the clock of a recording that began ``start_s`` into it."""
+    moved = (
+        replace(row, start_s=round(max(row.start_s - start_s, 0), 3), end_s=round(row.end_s - start_s, 3))
+        for row in task.rows
+        if row.end_s > start_s + 1e-3
+    )
+    return Task(tuple(moved))
+
+
 def without_row(task: Task, row: TaskRow) -> Task:
     """Return the task less one row."""
     return Task(tuple(each for each in task.rows if each != row))

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ..core.language import _, in_context
-from ..ergonomics.methods.entry import Finding
+from ..ergonomics.methods.entry import Finding, TaskMethod
+from ..ergonomics.methods.registry import method_of
 from ..ergonomics.work import PARTS
 from ..results.action_wording import action_score, action_title, score_text
 from ..results.result import Result
@@ -16,6 +17,8 @@ BODY_PARTS = {
     "arm": in_context("body part", "Arms, hands"),
     "legs": _("Legs"),
 }
+PART_OF_HAZARD = {"force": "trunk", "repetition": "arm"}
+"""The part that handling a load, or hand work, weighs on."""
 _OF_ANGLES = {"neck": "neck", "trunk": "trunk", "upper": "arm", "knee": "legs"}
 """By the first word of a typed angle's name."""
 
@@ -58,9 +61,15 @@ def typed_parts(findings: Mapping[str, Finding], angles: Mapping[str, float], po
     """A method for the whole posture gives its risk to the parts whose angles are awkward."""
     awkward = [_OF_ANGLES[name.partition("_")[0]] for name in awkward_angles(angles, posture)]
     awkward += ["legs"] * (posture == "kneel")
+
+    def parts(key: str) -> list[str]:
+        method = method_of(key)
+        part = PART_OF_HAZARD.get(method.hazard or "") if isinstance(method, TaskMethod) else None
+        return [part] if part else awkward
+
     return worst_of(
         PartRisk(part, finding.risk, "", score_text(key, finding))
         for key, finding in findings.items()
         if finding.risk is not None
-        for part in ([_part(finding.part)] if finding.part else awkward)
+        for part in parts(key)
     )

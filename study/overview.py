@@ -10,15 +10,13 @@ from typing import NamedTuple
 from ..core.language import Text, _, in_context, joined
 from ..ergonomics.lifts.rating import OVER_LIMIT
 from ..results.wording import risk_label
-from .body_parts import BODY_PARTS, PartRisk
+from .body_parts import BODY_PARTS, PART_OF_HAZARD, PartRisk
 from .columns import PLAN
 from .day import Day, alone
 from .entries import Entry
 from .outcome import StudyOutcome
 from .unit_task import UnitTask
 
-_OF_THE_DAY = {"force": "trunk", "repetition": "arm"}
-"""The part that a day's lifts, or its hand work, weigh on."""
 _LONGEST = 90
 STAGES = {
     "undecided": in_context("plan's progress", "To be decided"),
@@ -106,7 +104,7 @@ def _job(day: Day) -> JobOverview:
     for task in tasks:
         if (most := day.risk_of(task)) is None:
             continue
-        pooled = {part: day.pooled_risk(task, hazard) or 0 for hazard, part in _OF_THE_DAY.items()}
+        pooled = {part: day.pooled_risk(task, hazard) or 0 for hazard, part in PART_OF_HAZARD.items()}
         for digest, result in zip(task.digests, task.results, strict=True):
             risks = ((min(max(each.risk, pooled.get(each.part, 0)), most), each) for each in digest.parts)
             found += [Evidence(risk, task, each, result) for risk, each in risks]

@@ -24,9 +24,9 @@ from ergodepth import TrackSettings, track
 from ergodepth.design.rehearsal import Rehearsal
 from ergodepth.ergonomics.angles import HANDS
 from ergodepth.simulate.actions import action_sequence
+from ergodepth.simulate.cameras import SENSORS
 from ergodepth.simulate.filming import film
 from ergodepth.simulate.props import CENTRE
-from ergodepth.simulate.sensor import SENSORS
 
 WITHIN_S = 1.0
 

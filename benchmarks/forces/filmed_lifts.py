@@ -23,12 +23,12 @@ from ergodepth import Result, analyze
 from ergodepth.body.kinematics import slerp, to_rotmats, to_rotvecs
 from ergodepth.body.stance import Y, turn
 from ergodepth.ergonomics import Task, TaskRow
+from ergodepth.simulate.cameras import SENSORS
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.filming import Performance, film
 from ergodepth.simulate.human.moves import RATE_HZ
 from ergodepth.simulate.movement import Movement
 from ergodepth.simulate.props import box
-from ergodepth.simulate.sensor import SENSORS
 from ergodepth.simulate.shot import SMALL, Shot, realsense_lens
 
 VIEWS = {"front": 0, "between": 45, "side": 90}

@@ -15,10 +15,10 @@ import numpy as np
 
 from ergodepth import Result, TrackSettings, track
 from ergodepth.pipeline.settings import tracked_body
+from ergodepth.simulate.cameras import SENSORS
 from ergodepth.simulate.clothing import dress, sample_body
 from ergodepth.simulate.filming import Performance, SimulatedRecording, film
 from ergodepth.simulate.script import Actor
-from ergodepth.simulate.sensor import SENSORS
 from training.tracker.takes import random_shot
 
 FIRST_SEED = 4000

@@ -25,7 +25,7 @@ from ergodepth import Result, TrackSettings, load_result, save_result, track
 from ergodepth.ergonomics import Task, TaskRow, assess
 from ergodepth.pipeline.settings import tracked_body
 from ergodepth.simulate.actions import action_sequence
-from ergodepth.simulate.sensor import SENSORS
+from ergodepth.simulate.cameras import SENSORS
 
 FIRST_SEED = 7000
 WITHIN_S = 0.4

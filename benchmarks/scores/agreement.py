@@ -16,8 +16,8 @@ from sklearn.metrics import cohen_kappa_score
 from ergodepth.ergonomics import assess
 from ergodepth.pipeline.offline.recording import track
 from ergodepth.pipeline.settings import TrackSettings, tracked_body
+from ergodepth.simulate.cameras import SENSORS
 from ergodepth.simulate.cycle import STEPS, work_cycle
-from ergodepth.simulate.sensor import SENSORS
 from ergodepth.simulate.shot import Shot
 
 ANGLES = ("trunk_flexion_deg", "neck_flexion_deg", "upper_arm_deg", "elbow_flexion_deg", "knee_flexion_deg")

@@ -15,8 +15,8 @@ from ergodepth import TrackSettings, track
 from ergodepth.ergonomics import assess
 from ergodepth.ergonomics.angles import HANDS, knuckles_m
 from ergodepth.pipeline.settings import tracked_body
+from ergodepth.simulate.cameras import SENSORS
 from ergodepth.simulate.handling import handling
-from ergodepth.simulate.sensor import SENSORS
 from training.tracker.takes import random_shot
 
 FIRST_SEED = 9000

@@ -26,8 +26,8 @@ from ergodepth.pipeline.offline.recording import track
 from ergodepth.pipeline.settings import TrackSettings, tracked_body
 from ergodepth.posture.descriptor import heading
 from ergodepth.posture.model import load_model
+from ergodepth.simulate.cameras import OTHER_SENSORS, SENSORS
 from ergodepth.simulate.cycle import work_cycle
-from ergodepth.simulate.sensor import OTHER_SENSORS, SENSORS
 from ergodepth.simulate.shot import SMALL, Shot
 from ergodepth.simulate.tour import posture_tour
 from training.tracker.mocap import read_clips

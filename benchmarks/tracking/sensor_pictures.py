@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ergodepth import Shot, open_recording, posture_tour
-from ergodepth.simulate.sensor import SENSORS
+from ergodepth.simulate.cameras import SENSORS
 from ergodepth.simulate.shot import realsense_lens
 
 EMPTY_FRAMES = 40

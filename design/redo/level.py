@@ -46,4 +46,4 @@ def level_notes(motion: Motion) -> list[Text]:
         "The worker stands up to {cm:.0f} cm above or below the floor. Every height here is counted from what they "
         "stand on. So is the height of any new stand."
     )
-    return [note(cm=100 * float(np.nanmax(np.abs(motion.ground_m))))]
+    return [note(cm=100 * motion.furthest_ground_m)]

@@ -2,7 +2,6 @@
 
 import time
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from ...analysis.recording import folder_beside
@@ -12,12 +11,12 @@ from ...core.files import file_stem, unused_path
 from ...core.language import _
 from ...ergonomics.settings import DEFAULT_SETTINGS
 from ...ergonomics.task.files import write_task
-from ...ergonomics.task.rows import NO_TASK, Task, TaskRow
+from ...ergonomics.task.rows import NO_TASK, TaskRow
 from ...pipeline.online.session import LiveSession, dated_name
 from ...results.result import Result
 from ...results.store.entered import TASK_FILE
 from ...results.store.scene import store_scene
-from ..edits import WHOLE, with_judgement, with_value
+from ..edits import WHOLE, from_start, with_judgement, with_value
 from ..options import WindowOptions
 from ..replay.opener import ResultOpener
 from ..toolkit.jobs import Job
@@ -25,16 +24,6 @@ from ..toolkit.page import Navigator
 from ..toolkit.ui import Ui
 from .page import LivePage
 from .scores import LiveScores
-
-
-def from_start(task: Task, start_s: float) -> Task:
-    """Return what was said in a session, on the clock of a recording that began ``start_s`` into it."""
-    moved = (
-        replace(row, start_s=round(max(row.start_s - start_s, 0), 3), end_s=round(row.end_s - start_s, 3))
-        for row in task.rows
-        if row.end_s > start_s + 1e-3
-    )
-    return Task(tuple(moved))
 
 
 class RecordingPage(LivePage):

@@ -65,6 +65,8 @@ class Pane:
         """Mark a point of the world, and write beside it."""
         (x, y), ink, drawing = self.in_window(point_m), imgui.get_color_u32(theme.ACCENT), imgui.get_window_draw_list()
         drawing.add_circle_filled((x, y), 4, ink)
+        width, height = imgui.calc_text_size(text)
+        drawing.add_rect_filled((x + 4, y - 19), (x + 10 + width, y - 17 + height), imgui.get_color_u32(theme.WHITE), 3)
         drawing.add_text((x + 7, y - 18), ink, text)
 
 

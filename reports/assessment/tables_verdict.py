@@ -224,12 +224,11 @@ def _seen_notes(result: Result) -> list[Text]:
                 start=clock(starts_s[gaps_s.argmax()]),
             )
         )
-    ground_m = 0.0 if motion.ground_m is None else float(np.nanmax(np.abs(motion.ground_m)))
     cautions = {
         _(
             "The worker stood up to {cm:.0f} cm from the floor. Heights are counted from what they stood on.",
-            cm=100 * ground_m,
-        ): ground_m > 0,
+            cm=100 * motion.furthest_ground_m,
+        ): motion.furthest_ground_m > 0,
         _("Frames with no depth: {count:,}.", count=motion.lost.sum()): motion.lost.any(),
         _("Under a minute was scored. That is too little to show long holds, or the pace of a day."): 0 < scored_s < 60,
         _("The floor was not in view: heights and the vertical were taken from the person."): scored_s > 0

@@ -10,7 +10,9 @@ from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.cli.main import main
 from ergodepth.core.errors import UnavailableError
+from ergodepth.core.language import translated
 from ergodepth.gui import entry
+from ergodepth.pipeline.online.camera_advice import PlacementCheck
 from ergodepth.render import opengl
 
 
@@ -53,5 +55,6 @@ def test_the_placement_of_a_recording_is_judged(doctor, short_cycle, tmp_path):
     placement = doctor("--source", tmp_path / "good.npz")[1]["placement"]
     height_m, distance_m = map(float, re.findall(r"(\d\.\d+) m", placement))
     assert height_m == pytest.approx(1.5, abs=0.03) and distance_m == pytest.approx(3.7, abs=0.4)
-    status, topics = doctor("--source", tmp_path / "empty.npz", "--speed", 5)
-    assert status == 1 and "Nobody is in view" in topics["placement"]
+    status, topics = doctor("--source", tmp_path / "empty.npz", "--speed", 5, "--lang", "ko")
+    said = " ".join(topics.values())
+    assert status == 1 and translated(PlacementCheck("nobody").text, "ko") in said and "Nobody" not in said

@@ -33,6 +33,8 @@ def test_without_a_display_replay_says_so_and_the_demo_goes_on(short_cycle, tmp_
         command = [sys.executable, "-m", "ergodepth", *words]
         return subprocess.run(command, capture_output=True, text=True, env=environment, cwd=tmp_path, check=False)
 
+    alone = run()
+    assert alone.returncode == 0 and alone.stdout.startswith("usage: ergodepth") and "no display" in alone.stderr
     replay = run("replay")
     assert replay.returncode == 1 and replay.stderr.count("\n") == 1 and "no display" in replay.stderr
     write_recording(short_cycle.recording, tmp_path / "here" / f"{NAME}.npz")

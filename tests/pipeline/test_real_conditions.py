@@ -22,12 +22,12 @@ from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate import furniture
+from ergodepth.simulate.cameras import FILTERED_REALSENSE, SENSORS
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.filming import Performance, film
 from ergodepth.simulate.poses import FEET, settled
 from ergodepth.simulate.props import placed
 from ergodepth.simulate.script import Actor, on_floor
-from ergodepth.simulate.sensor import FILTERED_REALSENSE, SENSORS
 from ergodepth.simulate.shot import SMALL, Shot, realsense_lens
 
 SHOT = Shot(SMALL, fps=10, distance_m=3.2)

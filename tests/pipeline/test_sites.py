@@ -16,13 +16,13 @@ from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate import furniture
+from ergodepth.simulate.cameras import COARSE_STEREO, FILTERED_REALSENSE, OTHER_SENSORS, SENSORS
 from ergodepth.simulate.clothing import dress
 from ergodepth.simulate.filming import Film, Performance, film
 from ergodepth.simulate.movement import joints_of
 from ergodepth.simulate.poses import FEET, settled
 from ergodepth.simulate.props import box
 from ergodepth.simulate.script import Actor, facing, on_floor
-from ergodepth.simulate.sensor import COARSE_STEREO, FILTERED_REALSENSE, OTHER_SENSORS, SENSORS
 from ergodepth.simulate.shot import SMALL, Shot, realsense_lens
 from ergodepth.tracking.scene.quality import QualityMeter
 

@@ -8,10 +8,10 @@ import pytest
 from ergodepth.body.files.models import default_body
 from ergodepth.core.joints import Joint as J
 from ergodepth.simulate import workplace
+from ergodepth.simulate.cameras import FILTERED_REALSENSE, KINECT, random_sensor
 from ergodepth.simulate.movement import joints_of
 from ergodepth.simulate.poses import HANDS, sample_pose
 from ergodepth.simulate.props import touches
-from ergodepth.simulate.sensor import FILTERED_REALSENSE, KINECT, Sensor
 from ergodepth.simulate.shot import realsense_lens
 
 LENS, REST_M = realsense_lens(424, 240), default_body("female").shaped().joints_m
@@ -45,7 +45,7 @@ def test_its_edges_are_ramps_and_a_kinects_are_sharp():
 @pytest.mark.parametrize("seed", range(20))
 def test_any_sensor_reads_a_wall_about_where_it_is(seed):
     rng = np.random.default_rng(seed)
-    reading_m = Sensor.sample(rng).measure(wall(2.5), LENS, rng)
+    reading_m = random_sensor(rng).measure(wall(2.5), LENS, rng)
     assert np.isfinite(reading_m).mean() > 0.85
     assert np.nanmedian(reading_m) == pytest.approx(2.5, abs=0.05)
 

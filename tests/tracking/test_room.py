@@ -6,7 +6,7 @@ import pytest
 
 from ergodepth.core.camera import Intrinsics
 from ergodepth.simulate import furniture
-from ergodepth.simulate.sensor import SENSORS
+from ergodepth.simulate.cameras import SENSORS
 from ergodepth.simulate.shot import SMALL, Shot, room
 from ergodepth.simulate.stage import Stage
 from ergodepth.tracking.network.view import View

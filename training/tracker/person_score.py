@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from ergodepth.core.fitted import store_weights
-from ergodepth.simulate.sensor import Sensor
+from ergodepth.simulate.cameras import random_sensor
 from ergodepth.tracking.fitting.trial_fit import trial_fit
 from ergodepth.tracking.network.detection import DETECTION
 from ergodepth.tracking.network.joint_network import JointNetwork
@@ -58,7 +58,7 @@ def in_pictures(
 
 def in_room(network: JointNetwork, still: Still, rng: np.random.Generator) -> list[np.ndarray]:
     # A noisy sensor's ghosts are kept out by the time that a candidate must last, which one frame cannot show.
-    sensor = next(each for each in iter(lambda: Sensor.sample(rng), None) if each.deviation < QUIET)
+    sensor = next(each for each in iter(lambda: random_sensor(rng), None) if each.deviation < QUIET)
     lens = still.intrinsics
     depth_m = sensor.measure(still.scaled(rng.uniform(0.9, 1.15)).depth_m, lens, rng)
     segmented = SegmentedFrame(depth_m, np.zeros(depth_m.shape, bool), lens, sensor.deviation)

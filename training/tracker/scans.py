@@ -7,6 +7,7 @@ import numpy as np
 
 from ergodepth.body.aiming import unit
 from ergodepth.core.postures import POSTURES
+from ergodepth.simulate.cameras import random_sensor
 from ergodepth.simulate.sensor import Sensor, blotches
 from ergodepth.tracking.network.view import VIEW, blanked_m
 from ergodepth.tracking.scene.floor import Floor
@@ -142,7 +143,7 @@ def _as_found(picture: Picture, sensor: Sensor, known: bool, rng) -> tuple[np.nd
 
 
 def read(picture: Picture, rng: np.random.Generator, sensor: Sensor | None = None) -> Scan:
-    labels, sensor = picture.labels % UNRECORDED_BIT, sensor or Sensor.sample(rng)
+    labels, sensor = picture.labels % UNRECORDED_BIT, sensor or random_sensor(rng)
     cut_out = _is_person(labels).any() and rng.random() < (0.25 if picture.kinect_joints else 0.05)
     if picture.kinect_joints and (cut_out or not sensor.window):  # It has been through a Kinect already.
         sensor = replace(Sensor(), ragged=0.0003, noise_m=0.0005, disparity_step=1e-5, baseline_m=0, edge_holes=0)

@@ -10,13 +10,13 @@ from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.motion import Motion
 from ergodepth.core.postures import POSTURES
+from ergodepth.simulate.cameras import SENSORS
 from ergodepth.simulate.clothing import dress, sample_body
 from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.filming import Performance, SimulatedRecording, film
 from ergodepth.simulate.handling import handling
 from ergodepth.simulate.human.moves import RATE_HZ
 from ergodepth.simulate.movement import grounded
-from ergodepth.simulate.sensor import SENSORS
 from ergodepth.simulate.shot import SMALL, Shot, realsense_lens
 from ergodepth.simulate.tour import posture_tour
 from training.tracker.mocap import read_clips
