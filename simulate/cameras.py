@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from numpy.random import Generator
 
 from .sensor import Sensor

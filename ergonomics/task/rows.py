@@ -54,7 +54,7 @@ UNKNOWN_WORD = _("{column} is {word!r}. Choose from: {known}.")
 
 @dataclass(frozen=True)
 class TaskRow:
-    """One time range. None means "not said". docs/review.md describes each value."""
+    """One time range. None means "not said". docs/task-file.md describes each value."""
 
     start_s: float = 0.0
     end_s: float = math.inf
