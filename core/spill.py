@@ -5,6 +5,7 @@ Such an array is mapped from its file. Each page of it that is read or written s
 after each step. A missed release changes no value: the process only holds pages that the system is free to take back.
 """
 
+import ctypes
 import mmap
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass, replace
@@ -36,6 +37,8 @@ _FREE_BYTES: WeakKeyDictionary[mmap.mmap, int] = WeakKeyDictionary()
 """Every map of a long array, with the room that is left in it. A map is filled from its end towards its start."""
 _LOCK = Lock()
 """Guards ``_FREE_BYTES``."""
+_TRIM_HEAP = getattr(ctypes.pythonapi, "malloc_trim", None)
+"""glibc keeps the memory of freed arrays until it is asked for it. Other C libraries have no such call."""
 
 
 def long_array(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -97,6 +100,8 @@ def release_pages() -> None:
         with _LOCK:
             for pages in _FREE_BYTES:
                 pages.madvise(mmap.MADV_DONTNEED)
+            if _FREE_BYTES and _TRIM_HEAP:
+                _TRIM_HEAP(0)
 
 
 def releasing(steps: Iterable[Value]) -> Iterator[Value]:

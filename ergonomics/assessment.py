@@ -14,7 +14,7 @@ from ..core.arrays import Floats, Ints
 from ..core.joints import Joint as J
 from ..core.joints import Source
 from ..core.motion import Motion
-from ..core.spill import spilled
+from ..core.spill import release_pages, spilled
 from .actions.kinds import BETWEEN_WORK, IDLE, STAYS
 from .actions.rating import Action, rated_actions
 from .actions.segment import Segment
@@ -253,6 +253,7 @@ def _observed_work(motion: Motion, body: ShapedBody, task: Task, settings: Score
     hands = hand_loads_of(time_s, motion.joints_m, geometry, conditions, cut.segments, cut.lifts, settings)
 
     def filled(case: str) -> Worksheet:
+        release_pages()
         unseen = conditions.unseen(cut.holding, ~support.trunk_rests, case)
         unseen = spilled(unseen | {"load_kg": unseen["load_kg"] + hands.stated_kg}, len(time_s))
         return Worksheet(**measured | unseen | {"arm_supported": unseen["arm_supported"] | measured["arm_supported"]})

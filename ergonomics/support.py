@@ -10,6 +10,7 @@ import numpy as np
 from scipy.ndimage import binary_opening
 
 from ..core.arrays import Bools, Floats
+from ..core.spill import release_pages
 from .angles import Geometry
 from .timing import frames_in, smoothed
 
@@ -68,6 +69,8 @@ def support_of(
     perched_m = np.minimum(_M_PER_DEG * (_UPRIGHT_DEG - lean_deg), hips_m - ankle_m - _SEAT_M[1])
     sitting_m = np.maximum(np.maximum(geometry.feet_ahead_m - _FEET_AHEAD_M, perched_m), _SEAT_M[0] - hips_m)
     seated_m = np.nan_to_num(np.maximum(np.minimum(sitting_m, thighs_level_m), lying_m), nan=-_PLAIN_M)
+    del thighs_level_m, perched_m, sitting_m  # Of a shift, each is several megabytes.
+    release_pages()
     stays = _stays_seated(time_s, seated_m > 0, np.vstack([geometry.ground_m, hips_m]))
     stays |= binary_opening(sits & (hips_m > _STOOL_M), np.ones(frames_in(time_s, _STOOL_S), np.bool_))
     seated_m = np.where(stays, np.maximum(seated_m, _STAYS_M), seated_m)

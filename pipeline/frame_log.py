@@ -17,7 +17,7 @@ from ..core.faults import CameraFault
 from ..core.joints import Source
 from ..core.motion import PER_FRAME, Motion, Placement
 from ..core.postures import NOBODY
-from ..core.spill import long_rows
+from ..core.spill import long_rows, spilled
 from ..tracking.checks.camera_setup import CameraSetup
 from ..tracking.scene.floor import Floor
 from ..tracking.temporal.joint_errors import confidence
@@ -155,7 +155,7 @@ class FrameLog:
         since = max(bisect_right(starts, first) - 1, 0)
         return Motion(
             **columns,
-            time_s=np.array(self._time_s[first:]),
+            time_s=spilled(np.array(self._time_s[first:]), len(self) - first),
             lost=np.array(self._lost[first:], np.bool_),
             sex=body.model.sex,
             betas=body.betas,

@@ -6,12 +6,12 @@ The formats' own libraries need that summary to seek, and trust the sizes that a
 
 import io
 import struct
+import sys
 from abc import abstractmethod
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -20,6 +20,7 @@ from zlib_ng import zlib_ng
 
 from ...core.arrays import Ints
 from ...core.language import _
+from ...core.spill import spilled
 from ..checks import LARGEST_BLOCK_BYTES
 from .bag import Bag, Topic, decompress
 
@@ -27,8 +28,7 @@ _NO_CHUNK = -1
 BAD_RECORD = (EOFError, ValueError, KeyError, OverflowError, struct.error)
 
 
-@dataclass(frozen=True, slots=True)
-class Chunk:
+class Chunk(NamedTuple):
     """Where a compressed run of records lies in the file, in bytes."""
 
     position: int
@@ -57,6 +57,24 @@ class Message(NamedTuple):
     """Of its data."""
 
 
+class _Chunks:
+    """A list of them in little memory, since a shift has over a hundred thousand."""
+
+    def __init__(self) -> None:
+        self._numbers, self._compressions = array("Q"), list[str]()
+
+    def __len__(self) -> int:
+        return len(self._compressions)
+
+    def __getitem__(self, at: int) -> Chunk:
+        position, size, checksum = self._numbers[3 * at : 3 * at + 3]
+        return Chunk(position, size, self._compressions[at], checksum)
+
+    def append(self, chunk: Chunk) -> None:
+        self._numbers.extend((chunk.position, chunk.size, chunk.checksum))
+        self._compressions.append(sys.intern(chunk.compression))
+
+
 def read_exactly(stream: BinaryIO, size: int, end: int) -> bytes:
     """Read exactly ``size`` bytes, which must lie before ``end``."""
     if not 0 <= size <= min(end - stream.tell(), LARGEST_BLOCK_BYTES):
@@ -71,7 +89,7 @@ class ChunkedBag(Bag):
         super().__init__()
         self._size = path.stat().st_size
         self._file = path.open("rb")
-        self._chunks: list[Chunk] = []
+        self._chunks = _Chunks()
         self._held: tuple[int, bytes] = (_NO_CHUNK, b"")
         self._entries: dict[int, array[int]] = defaultdict(lambda: array("q"))
         """For each channel, the time, chunk and offset of each message."""
@@ -175,7 +193,10 @@ class ChunkedBag(Bag):
             if (described := self._channel(channel)) is not None:
                 name, self.topics[name] = described
                 tables[name].append(np.frombuffer(entries, np.int64).reshape(-1, 3))
-        self._index = {name: np.concatenate(parts) for name, parts in tables.items()}
-        for table in self._index.values():
-            table[:] = table[np.argsort(table[:, 0], kind="stable")]
         self._entries.clear()
+        self._index: dict[str, Ints] = {}
+        while tables:
+            name, parts = tables.popitem()
+            table = np.concatenate(parts)
+            del parts
+            self._index[name] = spilled(table[np.argsort(table[:, 0], kind="stable")], len(table))

@@ -68,6 +68,10 @@ class CuttingParameters:
 
     step_s: float = 0.1
     """The motion is read at this interval."""
+    window_s: float = 1800.0
+    """At most this much is cut at once. Chosen so that it takes under 10 MB."""
+    margin_s: float = 60.0
+    """So much is read on either side of a window, so that two windows agree where they meet. Chosen."""
     speed_over_s: float = 0.4
     """Speeds are measured over this time."""
     switch_s: float = 0.15

@@ -1,29 +1,32 @@
 """From a motion and its task to the segments that are rated, and the lifts in them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from ...body.model import ShapedBody
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Bools, Floats, Ints
 from ...core.motion import Motion
+from ...core.spill import release_pages, releasing
 from ..angles import Angles
 from ..lifts.handling import covered, handling_of
 from ..lifts.rating import Lift, rated_lifts
 from ..observation import Observation
 from ..task.conditions import Conditions
 from ..task.rows import Task
-from ..timing import stretches
+from ..timing import before_gap, stretches
 from .cutting import Cutter
 from .edits import edited_moves, given_segments, with_choices, with_given
 from .kinds import HANDLING, IDLE, LIFTS, WHEELED
 from .loads import with_carries, with_moves, with_stated_work
-from .parameters import ELEMENTS, PROPOSALS
+from .parameters import CUTTING, ELEMENTS, PROPOSALS
 from .proposals import completed, proposed_moves
 from .segment import Segment, frames_of_kinds
-from .signals import signals_of
+from .signals import Signals, signals_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +55,13 @@ def segmentation_of(
     What the task excludes is taken out last, so that leaving time out changes no other action.
     """
     time_s, scored = np.asarray(motion.time_s), tracked & ~conditions.excluded
-    segments, awkward = list[Segment](), np.zeros_like(tracked)
-    for signals in signals_of(time_s, duration_s, tracked, seen, errors, marked, body):
-        cutter, frames = Cutter(signals), signals.frames.tolist()
-        segments += [Segment(each.kind, frames[each.start], frames[each.stop]) for each in cutter.pieces()]
-        awkward[frames[0] : frames[-1]] = np.repeat(cutter.awkward > 1, np.diff(frames))
+    segments, awkward = cut_by_the_body(
+        time_s,
+        stretches(tracked, before_gap(time_s, duration_s)),
+        partial(signals_of, time_s, seen, errors, marked, body),
+    )
 
+    release_pages()
     # A load that is close, and at the height of the waist, is taken up without a reach.
     held_out = tracked & (seen.geometry.wrist_ahead_m.max(0) > PROPOSALS.held_out_m) & ~seen.support.seated
     reaching = frames_of_kinds(segments, len(time_s), "reach", "hand_work", "hold") | held_out
@@ -84,6 +88,26 @@ def segmentation_of(
     segments = with_choices(_within(segments, scored), task, time_s)
     segments = _with_frequent(_with_loads(segments, lifts, holding, conditions), time_s)
     return Segmentation(tuple(segments), lifts, covered(moves, len(time_s)), holding)
+
+
+def cut_by_the_body(time_s: Floats, unbroken: Ints, signals: Callable[[slice], Signals]) -> tuple[list[Segment], Bools]:
+    """Return the segments of (n, 2) unbroken stretches of frames, and the frames whose posture is awkward.
+
+    A long stretch is cut a window at a time, to bound the memory.
+    """
+    segments, awkward = list[Segment](), np.zeros(len(time_s), np.bool_)
+    for first, last in unbroken.tolist():
+        edges_s = np.arange(time_s[first], time_s[last - 1] - CUTTING.margin_s, CUTTING.window_s)[1:]
+        for start, stop in releasing(pairwise([first, *np.searchsorted(time_s, edges_s).tolist(), last])):
+            around = np.searchsorted(time_s, (time_s[start] - CUTTING.margin_s, time_s[stop - 1] + CUTTING.margin_s))
+            cutter = Cutter(signals(slice(*around.clip(first, last).tolist())))
+            frames = cutter.signals.frames.tolist()
+            awkward[start:stop] = np.repeat(cutter.awkward > 1, np.diff(frames))[start - frames[0] : stop - frames[0]]
+            for piece in (each for each in cutter.pieces() if frames[each.stop] > start and frames[each.start] < stop):
+                goes_on = frames[piece.start] < start and segments[-1].kind == piece.kind
+                began = segments.pop().start if goes_on else max(frames[piece.start], start)
+                segments.append(Segment(piece.kind, began, min(frames[piece.stop], stop)))
+    return segments, awkward
 
 
 def _within(segments: Sequence[Segment], scored: Bools) -> list[Segment]:

@@ -1,6 +1,6 @@
 """What the segmenter reads of a motion: a few smooth measures, ten times a second."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +10,9 @@ from scipy import ndimage
 from ...body.model import ShapedBody
 from ...core.arrays import Bools, Floats, Ints
 from ...core.joints import Joint as J
-from ...core.spill import releasing
 from ..angles import Angles
 from ..observation import Observation
-from ..timing import before_gap, first_of_each, stretches
+from ..timing import first_of_each
 from .decoding import decode
 from .parameters import AWKWARD, CUTTING
 
@@ -174,22 +173,9 @@ class Signals:
 
 
 def signals_of(
-    time_s: Floats,
-    duration_s: Floats,
-    tracked: Bools,
-    seen: Observation,
-    errors: Angles,
-    marked: Bools,
-    body: ShapedBody,
-) -> Iterator[Signals]:
-    """Yield the signals of each stretch of ``tracked`` frames."""
-    for start, stop in releasing(stretches(tracked, before_gap(time_s, duration_s)).tolist()):
-        yield _signals(time_s, slice(start, stop), seen, errors, marked, body)
-
-
-def _signals(
-    time_s: Floats, frames: slice, seen: Observation, errors: Angles, marked: Bools, body: ShapedBody
+    time_s: Floats, seen: Observation, errors: Angles, marked: Bools, body: ShapedBody, frames: slice
 ) -> Signals:
+    """Return the signals of some tracked ``frames`` with no gap between them."""
     angles, geometry, support, settings = seen.angles, seen.geometry, seen.support, seen.settings
     own_s, scale = time_s[frames], np.float32(_USUAL_STATURE_M / body.stature_m)
     starts = np.flatnonzero(first_of_each(own_s - own_s[0] + 1e-3, CUTTING.step_s))

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.joints import Joint as J
+from ...core.spill import releasing
 from ..angles import HANDS, HIPS, dot, facing
 from ..blocks import blocks
 from ..timing import bridged, frames_in, smoothed, stretches
@@ -48,12 +49,16 @@ class _Hands:
 
 def find_lifts(time_s: Floats, joints_m: Floats, able: Bools) -> list[tuple[int, int]]:
     """Return the frame at the origin and at the destination of each lift, among the frames ``able`` to lift."""
-    middle_m, width_m, ahead_m, paired = _hands(joints_m)
+    paired, finite = np.empty((2, len(time_s)), np.bool_)
+    for frames, (joints,) in blocks(joints_m):
+        _middle_m, width_m, _ahead_m, paired[frames] = _hands(joints)
+        finite[frames] = np.isfinite(width_m)
     window, lifts = frames_in(time_s, _SMOOTHING_S), []
-    for start, stop in stretches(bridged(paired & able, time_s, 0.4) & np.isfinite(width_m)).tolist():
+    for start, stop in releasing(stretches(bridged(paired & able, time_s, 0.4) & finite).tolist()):
         part = slice(start, stop)
-        if stop - start >= 3 and np.ptp(middle_m[part, 1]) >= _LEAST_RISE_M:
-            place_m, *sizes_m = (smoothed(values[part], window) for values in (middle_m, width_m, ahead_m))
+        middle_m, width_m, ahead_m, _paired = _hands(joints_m[part])
+        if stop - start >= 3 and np.ptp(middle_m[:, 1]) >= _LEAST_RISE_M:
+            place_m, *sizes_m = (smoothed(values, window) for values in (middle_m, width_m, ahead_m))
             velocity = np.gradient(place_m, time_s[part], axis=0)
             level, still = abs(velocity[:, 1]) < _LEVEL_M_PER_S, np.linalg.norm(velocity, axis=1) < _STILL_M_PER_S
             hands = _Hands(time_s[part], place_m[:, 1], sizes_m[0], sizes_m[1], level, still)

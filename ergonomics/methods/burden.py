@@ -15,7 +15,7 @@ from ...core.arrays import Bools, Floats
 from ...core.errors import InputError
 from ...core.joints import Joint
 from ...core.language import _
-from ...core.spill import releasing
+from ...core.spill import release_pages, releasing
 from ..actions.segment import Segment
 from ..lifts.rating import Lift
 from ..task.rows import TaskRow, hours_by_name
@@ -181,7 +181,9 @@ def _evidence(work: ObservedWork) -> dict[int, tuple[Bools, Bools, Bools]]:
     each, (neck, trunk, left, right, legs) = work.conditions.each, work.marked
     unmarked, unsaid = np.zeros_like(legs), each(lambda row: row.hand_work is None)
     repeated, one_hand = _repeated(work) | _said(work, 2), _said(work, 7)
+    release_pages()
     raised, bent, bowed, low = _postures(work)
+    release_pages()
     evidence = {number: (_said(work, number), _said(work, number) | unsaid, unmarked) for number in _HAND_WORK}
     evidence[2] = (repeated, repeated | unsaid, repeated & (left | right))
     evidence[3] = (raised, raised, left | right)
@@ -219,6 +221,7 @@ def _postures(work: ObservedWork) -> tuple[Bools, Bools, Bools, Bools]:
     raised = (geometry.wrist_over_head_m >= 0) | (geometry.elbow_over_shoulder_m >= 0) | lifted | behind
 
     def awkward(part: str) -> Bools:
+        release_pages()
         flexion, side, twist = (abs(getattr(angles, f"{part}_{way}_deg")) for way in ("flexion", "side_bend", "twist"))
         twisted = twist > getattr(settings, f"{part}_twist_deg")
         return np.asarray((np.maximum(flexion, side) >= settings.burden_bend_deg) | twisted)
@@ -236,7 +239,7 @@ def _repeated(work: ObservedWork) -> Bools:
         (angles.upper_arm_deg, settings.burden_shoulder_per_min),
         (angles.elbow_flexion_deg, settings.burden_elbow_per_min),
     ):
-        for angle_deg in sides:
+        for angle_deg in releasing(sides):
             repeated |= held_and_repeated(work.time_s, angle_deg, working, 0, settings.movement_deg)[1] >= least
     return repeated & working
 

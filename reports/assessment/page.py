@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...capture.recording import Recording
 from ...core.language import _, joined
+from ...core.spill import release_pages
 from ...ergonomics.actions.elements import Element
 from ...render.colours import posture_colour
 from ...results.action_wording import ACTION_LABELS
@@ -217,8 +218,10 @@ def _appendix(result: Result) -> list[Part]:
         "postures of the work elements. The lines are the scores of single frames, for reference. The pale area shows "
         "how much higher the missing inputs could make them."
     )
+    release_pages()
     numbered = min(len(tables_elements.decided_elements(result.findings)), _WORKSHEETS)
     timeline: list[Block] = [Heading(_("Timeline")), timeline_chart_of(result, numbered), actions, RISK_KEY, postures]
+    release_pages()
     blocks: list[Block] = [
         Heading(_("Appendix"), 1),
         Section([*timeline, *notes([legend])]),
@@ -228,6 +231,7 @@ def _appendix(result: Result) -> list[Part]:
         *section(tables_forces.forces_table(result, _WORKSHEETS), "figures dense"),
         *_strength_of_the_worst(result),
     ]
+    release_pages()
     more: list[Block] = [
         *section(tables_lifting.burden_table(result), "burden dense"),
         Columns(

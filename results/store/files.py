@@ -298,4 +298,6 @@ def _rounded(value: Any) -> Any:
 
 
 def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:
-    path.write_text(json.dumps(content, indent=indent, default=lambda value: value.item()) + "\n", encoding="utf-8")
+    with path.open("w", encoding="utf-8") as file:
+        json.dump(content, file, indent=indent, default=lambda value: value.item())
+        file.write("\n")

@@ -9,6 +9,7 @@ import pytest
 
 from ergodepth.body.stance import Arm, Leg, Stance
 from ergodepth.ergonomics import ACTION_KINDS, Task, TaskRow, assess, findings_of
+from ergodepth.ergonomics.actions import segmentation
 from ergodepth.ergonomics.actions.decoding import decode
 from ergodepth.ergonomics.actions.key_posture import key_posture
 from ergodepth.simulate.actions import action_sequence
@@ -204,3 +205,12 @@ def test_a_carry_that_is_made_a_walk_takes_its_lift_and_its_lowering_with_it():
     (carry,) = (each for each in assessed("carry").actions if each.kind == "carry")
     found = assessed("carry", rows=(TaskRow(carry.start_s, carry.end_s, "action", action="walk"),))
     assert (set(work(found)), found.lifts) == ({"reach"}, ())
+
+
+def test_cutting_a_window_at_a_time_finds_the_same_actions(monkeypatch):
+    take = filmed(*EPISODES[0])
+    whole = assess(take.truth, take.body).actions
+    monkeypatch.setattr(segmentation, "CUTTING", replace(segmentation.CUTTING, window_s=4, margin_s=12))
+    windowed = assess(take.truth, take.body).actions
+    assert take.truth.time_s[-1] > 12 + 2 * 4 and [each.kind for each in windowed] == [each.kind for each in whole]
+    assert [each.start_s for each in windowed] == pytest.approx([each.start_s for each in whole], abs=0.15)
