@@ -19,6 +19,7 @@ from .foreign_lens import require_own_lens
 class CameraPreset:
     """What is typical of one make of camera."""
 
+    name: str
     modes: tuple[Intrinsics, ...]
     """One for each shape of image; other sizes of that shape are scaled from it."""
     depth_unit_m: float
@@ -31,15 +32,16 @@ def _centred(focal: float, columns: int, rows: int) -> Intrinsics:
 
 
 # Typical values: one unit differs from the next by a percent or two.
-_D435 = CameraPreset((_centred(425.0, 848, 480), _centred(385.0, 640, 480), _centred(641.0, 1280, 720)), 0.001)
+_D415 = _centred(620.0, 848, 480), _centred(620.0, 640, 480), _centred(930.0, 1280, 720)
+_D435 = _centred(425.0, 848, 480), _centred(385.0, 640, 480), _centred(641.0, 1280, 720)
 PRESETS = {
-    "d415": CameraPreset((_centred(620.0, 848, 480), _centred(620.0, 640, 480), _centred(930.0, 1280, 720)), 0.001),
-    "d435": _D435,
-    "d455": _D435,
-    "kinect-v1": CameraPreset((_centred(580.0, 640, 480),), 0.001),
-    "kinect-v2": CameraPreset((_centred(365.0, 512, 424),), 0.001, mirrors=True),
-    "azure-kinect": CameraPreset((_centred(504.0, 640, 576), _centred(504.0, 1024, 1024)), 0.001),
-    "tum": CameraPreset((_centred(525.0, 640, 480),), 0.0002),
+    "d415": CameraPreset("RealSense D415", _D415, 0.001),
+    "d435": CameraPreset("RealSense D435", _D435, 0.001),
+    "d455": CameraPreset("RealSense D455", _D435, 0.001),
+    "kinect-v1": CameraPreset("Kinect v1", (_centred(580.0, 640, 480),), 0.001),
+    "kinect-v2": CameraPreset("Kinect v2", (_centred(365.0, 512, 424),), 0.001, mirrors=True),
+    "azure-kinect": CameraPreset("Azure Kinect", (_centred(504.0, 640, 576), _centred(504.0, 1024, 1024)), 0.001),
+    "tum": CameraPreset("TUM RGB-D", (_centred(525.0, 640, 480),), 0.0002),
 }
 
 UNITS_M = LENGTHS_M | {"cmu": LENGTHS_M["in"] / 0.45}

@@ -20,6 +20,8 @@ from .poses import checked_poses, gravity_of
 from .timing import checked_times, describe_gaps
 
 Depth: TypeAlias = NDArray[np.uint16] | NDArray[np.float32]
+SIMULATED = _("This recording is simulated: its depth images were drawn by a computer, and show no real person.")
+"""A note that our own formats store, so that it reaches every copy and every result."""
 _DAMAGE = _("Frames that are damaged and count as lost: {count}. The first is frame {first} ({reason}).")
 _Self = TypeVar("_Self", bound="Recording")
 

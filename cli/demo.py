@@ -49,7 +49,8 @@ def _has_display(terminal: Terminal) -> bool:
 
 
 def _make_result(options: argparse.Namespace, terminal: Terminal, job: Job) -> "Result":
-    from ..demo.work_cycle import SIMULATED, write_pictures
+    from ..capture.recording import SIMULATED
+    from ..demo.work_cycle import write_pictures
     from ..gui.replay.demo import demo_result
     from ..reports.headline import headline
 

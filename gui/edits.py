@@ -1,7 +1,9 @@
 """What the user has said about a recording, and what saying more about a range of time makes of it."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -126,6 +128,14 @@ def with_judgement(task: Task, row: TaskRow) -> Task:
     return _task(
         [*(each for each in task.rows if each not in same), *rest, *[row] * (row.kind != "about" or bool(row.value))]
     )
+
+
+def with_answers(task: Task, entered: Task, *, but: Collection[str]) -> Task:
+    """Return a task with what another says of the whole work, whatever its timing, ``but`` for some columns."""
+    for row in (row for row in entered.of_kind("task") if span_of(row) == WHOLE):
+        for name, value in row.stated().items():
+            task = task if name in but else with_value(task, WHOLE, name, value)
+    return reduce(with_judgement, entered.of_kind("about"), task)
 
 
 def from_start(task: Task, start_s: float) -> Task:

@@ -173,6 +173,8 @@ def _of_the_layout(lift: Lift, key_frame: int) -> list[Cause]:
 
     names = [*_by_height(ends[shown].v_m), *_by_factor(lift.limits["usual"][shown])]
     names += [name for end in other for name in _by_height(ends[end].v_m)]
+    # A multiplier of zero leaves no weight limit at all, whatever else is mended.
+    names.sort(key=lambda name: name not in _NAMED_BELOW or getattr(lift.limits["usual"][shown], name) > 0)
     return [Cause("force", _BACK, *_OF_LIFTS[name]) for name in names]
 
 

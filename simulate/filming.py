@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..body.contact import RADII_M
 from ..body.kinematics import forward_kinematics
 from ..body.model import ShapedBody
-from ..capture.recording import Depth, Recording
+from ..capture.recording import SIMULATED, Depth, Recording
 from ..core.arrays import Bools, Floats
 from ..core.joints import Source
 from ..core.motion import Motion, Placement
@@ -81,6 +81,7 @@ class Film(Recording):
 
     def __init__(self, performance: Performance, shot: Shot, truth: Motion, seed: int) -> None:
         super().__init__(Path(f"simulated-{seed}"), shot.intrinsics, _UNIT_M, truth.time_s)
+        self.notes += (SIMULATED,)
         self._performance, self._shot, self._truth, self._seed = performance, shot, truth, seed
         self.room = Stage(shot.intrinsics, shot.world_from_camera)
         clear_m = truth.joints_m[truth.posture != NOBODY][::5].reshape(-1, 3)

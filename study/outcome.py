@@ -35,6 +35,8 @@ class OpenPoint(NamedTuple):
     table: str = ""
     entry: Entry | None = None
     result: Path | None = None
+    columns: Sequence[str] = ()
+    """Those that the row lacks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,11 +125,15 @@ class StudyOutcome:
             for task, number in self.proposals
         ]
 
-        def ask(table: str, entry: Entry, columns: Sequence[str], more: Sequence[str] = ()) -> None:
-            if wanted := [*(TABLES[table].columns[name].label for name in columns if not entry[name]), *more]:
+        def ask(
+            table: str, entry: Entry, columns: Sequence[str], more: Sequence[str] = (), needs: Sequence[str] = ()
+        ) -> None:
+            known, lacking = TABLES[table].columns, [name for name in columns if not entry[name]]
+            if wanted := [*(known[name].label for name in lacking), *more]:
                 place, inputs = entry.place or TABLES[table].title, joined(", ", wanted)
+                said = _("{place}: still to give: {inputs}.", place=place, inputs=inputs)
                 points.append(
-                    OpenPoint(_("{place}: still to give: {inputs}.", place=place, inputs=inputs), table, entry)
+                    OpenPoint(said, table, entry, None, [name for name in known if name in (*lacking, *needs)])
                 )
 
         ask(SITE, self.site, ("site", "surveyor", "date"))
@@ -138,10 +144,25 @@ class StudyOutcome:
             unrated = [_("a recording, or values to score")] * (task.risk is None and not task.entry["recordings"])
             unsettled = ["burden"] * bool(self.burdens_of(task, "needs_input") and task.hours)
             asked = ("workload", *["frequency"] * (not task.frequency), *ASKED_HAZARDS, *unsettled)
-            ask(TASKS, task.entry, asked, [*[needs_text(tuple(dict.fromkeys(needs)))] * bool(needs), *unrated])
+            ask(
+                TASKS,
+                task.entry,
+                asked,
+                [*[needs_text(tuple(dict.fromkeys(needs)))] * bool(needs), *unrated],
+                [*needs, *["recordings"] * bool(unrated)],
+            )
             if needs and all(task.entry[name] for name in asked) and not {*needs} & {*TABLES[TASKS].columns}:
                 points[-1] = points[-1]._replace(result=task.results[0])  # The rest is entered in the result.
+        short = _("{place}: the result after the change is too short to compare. Record a minute or more.")
+        for row, after in zip(self.entries[PLAN], self.afters, strict=True):
+            points += [OpenPoint(short(place=row.place), PLAN, row)] * bool(after and self.too_short(row, after))
         return points
+
+    def too_short(self, row: Entry, after: UnitTask) -> bool:
+        """Return whether what was filmed after a measure lasts under a minute, and under half as long as before."""
+        before = (task for (job, name), task in self.tasks.items() if job == row["job"] and row["task"] in ("", name))
+        before_s = max((task.worst.scored_s for task in before), default=0)
+        return not after.worst.simulation and sum(each.scored_s for each in after.digests) < min(60, before_s / 2)
 
 
 def outcome_of(folder: Path, study: StoredStudy, progress: Progress | None, processes: int) -> StudyOutcome:

@@ -148,7 +148,7 @@ def before_and_after(
     if after:
         job = outcome.job(entry["job"])
         day = job.with_task(now.task, after) if job and now and entry["task"] else alone(after)
-        return earlier or now, Stated(outcome, after, day.risk_of(after))
+        return earlier or now, Stated(outcome, after, None if outcome.too_short(entry, after) else day.risk_of(after))
     return (earlier, now) if earlier else (now, None)
 
 
@@ -202,6 +202,8 @@ def _conclusions(outcome: StudyOutcome) -> list[str]:
         said.append(
             _("First to improve: {job} ({risk} risk).", job=jobs[0].name, risk=risk_label(risk, in_sentence=True))
         )
+    if unsure := sum(any(each.needs for task in own for each in task.digests) for own in tasks):
+        said.append(_("Jobs whose risk is provisional, because an input is missing: {count}.", count=unsure))
     planned, wanted = len(outcome.entries[PLAN]), len(wanting_measures(outcome))
     return said + [
         _("Measures planned: {planned}. Still to be decided: {wanted}.", planned=planned, wanted=wanted)

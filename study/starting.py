@@ -8,6 +8,7 @@ from ..core.errors import InputError
 from ..core.language import _
 from ..core.result_folder import is_result
 from ..ergonomics.task.rows import LIFT_GEOMETRY
+from ..results.store.about import is_of_another
 from .columns import ASKED_HAZARDS, BURDENS, JOBS, PLAN, SITE, SITUATION, TASKS
 from .study import Study
 
@@ -20,8 +21,11 @@ _ASKED_AGAIN = {
 
 
 def reviewed(path: Path) -> Path:
-    """Return the result that the window keeps beside a recording, with what was entered there; or else the path."""
-    return beside if not is_result(path) and is_result(beside := folder_beside(path)) else path
+    """Return a recording's result if that lies beside it, with what was entered there; or else the path."""
+    if is_result(path):
+        return path
+    beside = folder_beside(path), path.with_suffix("")
+    return next((each for each in beside if is_result(each) and not is_of_another(each, path)), path)
 
 
 def add_recordings(study: Study, root: Path | str) -> int:

@@ -14,7 +14,7 @@ from ...core.language import _
 from ...core.versions import require_version
 from ..hints import scaled_lens
 from ..poses import poses_of
-from ..recording import Depth, shortest_decimal, unit_vector
+from ..recording import SIMULATED, Depth, shortest_decimal, unit_vector
 from ..timing import clock_jumped
 from .bag import CAMERA_INFO, IMAGE, STRING, Bag
 from .bag_gravity import camera_gravity, measured_gravity
@@ -87,13 +87,15 @@ def _our_facts(path: Path, bag: Bag, shape: tuple[int, ...]) -> BagFacts:
         float(stated["depth_unit_m"]),
         None if gravity is None else unit_vector(np.reshape(gravity, 3)),
         poses=_our_poses(bag) if POSE_TOPIC in bag.topics else None,
+        notes=(SIMULATED,) * (stated.get("simulated") == "true"),
     )
     if BACKGROUND_TOPIC not in bag.topics:
         return facts
     try:
         return replace(facts, background=read_depth(bag, BACKGROUND_TOPIC).reshape(shape))
     except Exception:  # Each decoder has errors of its own. The frames are still good.
-        return replace(facts, notes=(_("The stored background is damaged, so it is found from the frames."),))
+        damaged = _("The stored background is damaged, so it is found from the frames.")
+        return replace(facts, notes=(*facts.notes, damaged))
 
 
 def _our_poses(bag: Bag) -> Floats:

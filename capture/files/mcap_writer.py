@@ -12,7 +12,7 @@ from rosbags.typesys import Stores, get_typestore
 from ...core.arrays import Floats
 from ...core.camera import DepthFrame
 from ..poses import gravity_of, quat_xyzw_of
-from ..recording import Depth, Recording, stored_background
+from ..recording import SIMULATED, Depth, Recording, stored_background
 from ..source import FrameSource, Playback
 from .bag import CAMERA_INFO, IMAGE, POSE
 from .bag_layouts import BACKGROUND_TOPIC, DEPTH_TOPIC, FORMAT_VERSION, INFO_TOPIC, METADATA_NAME, POSE_TOPIC
@@ -83,6 +83,7 @@ class McapWriter:
             "depth_unit_m": source.depth_unit_m,
             "clock_ns": self._clock_ns,
             "gravity": None if gravity is None else gravity.tolist(),
+            "simulated": SIMULATED in source.notes,
         }
         writer.add_metadata(METADATA_NAME, {key: json.dumps(value) for key, value in description.items()})
         topics = {DEPTH_TOPIC: IMAGE, INFO_TOPIC: CAMERA_INFO}

@@ -19,6 +19,7 @@ from ...core.versions import require_version
 from ..checks import parsing
 from ..hints import CameraHints, FileFacts, lens_of_matrix, resolve_camera
 from ..recording import (
+    SIMULATED,
     Depth,
     Recording,
     as_depth,
@@ -99,6 +100,7 @@ class NpzRecording(Recording):
             self.background_m = background_in_metres(background, self.depth_unit_m)
         if (gravity := self._array("gravity", _("three numbers"), (3,))) is not None:
             self.gravity = unit_vector(gravity)
+        self.notes += (SIMULATED,) * bool(self._array("simulated", _("one number"), ()))
         wanted = _("a 4 x 4 matrix for each of the {frames} frames", frames=frames)
         if (poses := self._array("poses", wanted, (frames, 4, 4))) is not None:
             self._take_poses(poses.astype(np.float64, copy=False))
@@ -195,6 +197,7 @@ def write_npz(recording: Recording, path: Path, frame_written: Callable[[], None
         "background": stored_background(recording.background_m, first),
         "gravity": recording.gravity,
         "poses": recording.poses,
+        "simulated": int(SIMULATED in recording.notes) or None,
     }
     dtype = first.depth.dtype
     header = {"descr": dtype.str, "fortran_order": False, "shape": (len(recording), lens.rows, lens.columns)}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...analysis.saving import save_result
 from ...core.errors import InputError
-from ...core.files import written_whole
+from ...core.files import require_free, written_whole
 from ...core.language import _, require_language
 from ...core.result_folder import is_result
 from ...ergonomics.change import WhatIf
@@ -52,8 +52,9 @@ def improve(
     search = partial(improvement_of, result, WhatIf(between_s=between_s, task=task), limits or Limits(), progress)
     if not out:
         return search()
+    require_free(Path(out) / PAGE, overwrite=overwrite)
+    found = search()
     with written_whole(Path(out) / PAGE, overwrite=overwrite) as scratch:
-        found = search()
         options = []
         for option, folder in zip(found.options, folders, strict=False):
             said = replace(option.result, notes=(option.sentence, *option.result.notes))

@@ -78,7 +78,7 @@ class Application:
     def describe(self, result: "Result") -> None:
         assert result.recording
         reason = joined(" ", (fault.text for fault in result.motion.faults))
-        self.go(partial(self._pages.of_description, result.recording, result.hints, reason))
+        self.go(partial(self._pages.of_description, result.recording, result.hints, reason, result.folder))
 
     def record(self, played: Path | None = None) -> None:
         self.go(partial(self._pages.of_camera, played or self._played))

@@ -17,7 +17,7 @@ from ..toolkit import theme
 from ..toolkit.page import Page
 from ..toolkit.ui import Ui, typed_number
 
-_WIDTH, _LABEL_WIDTH, _FLAG_WIDTH = 680, 200, 130
+_WIDTH, _LABEL_WIDTH = 620, 220
 _RATE = {"fps": (_("Frames a second"), "--fps")}
 _OF_A_CAMERA = {
     "preset": (_("Make of camera"), "--camera"),
@@ -38,10 +38,9 @@ _OF_A_MOTION_FILE = {
 }
 _YES_NO: dict[Any, str] = {True: _("yes"), False: _("no")}
 _CHOICES: dict[str, dict[Any, str]] = {
-    **{
-        name: {each: each for each in words}
-        for name, words in (("preset", PRESETS), ("unit", UNITS_M), ("up", UP_AXES))
-    },
+    "preset": {name: preset.name for name, preset in PRESETS.items()},
+    "unit": {each: each for each in UNITS_M},
+    "up": {each: each for each in UP_AXES},
     "mirror": _YES_NO,
     "ignore_gravity": _YES_NO,
 }
@@ -54,11 +53,18 @@ def asks_for_hints(error: Exception) -> bool:
 
 
 class DescribeCamera(Page):
-    """``analyse`` is given the hints that the user has entered."""
+    """``analyse`` is given the hints that the user has entered. ``back`` leads to the result, if there is one."""
 
     def __init__(
-        self, ui: Ui, path: Path, hints: CameraHints, reason: object, analyse: Callable[[CameraHints], object]
+        self,
+        ui: Ui,
+        path: Path,
+        hints: CameraHints,
+        reason: object,
+        analyse: Callable[[CameraHints], object],
+        back: Callable[[], object] | None,
     ) -> None:
+        self._back = back
         self._ui, self._hints, self._reason, self._analyse, self.title = ui, hints, reason, analyse, path.name
         self._fields = _OF_A_MOTION_FILE if is_motion_file(path) else _OF_A_CAMERA
 
@@ -68,27 +74,38 @@ class DescribeCamera(Page):
             imgui.set_cursor_pos(((box.width - _WIDTH) / 2, box.height / 12))
             imgui.begin_child("describe", (_WIDTH, 0))
             ui.title(_("How was {name} recorded?", name=self.title), 22, wrapped=True)
-            ui.write(self._reason, theme.CAUTION, wrapped=True)
-            ui.remark(_("Enter what that asks for, and leave the rest empty."))
+            ui.write(self._with_labels(ui.translate(self._reason)), theme.CAUTION, wrapped=True)
+            ui.remark(_("Enter only what the file lacks or has wrong. Leave the rest empty."))
             imgui.dummy((0, 8))
-            for name, (label, flag) in self._fields.items():
+            for name, (label, _flag) in self._fields.items():
                 self._line(name, label)
-                imgui.same_line()
-                ui.write(flag, theme.FAINT)
             imgui.dummy((0, 8))
             if ui.main_button(_("Analyse it"), "play"):
                 ui.finish_typing()
                 self._analyse(self._hints)
+            if self._back and ui.main_button(_("Back to the result"), "arrow_left", on=False):
+                self._back()
             imgui.end_child()
+
+    def _with_labels(self, message: str) -> str:
+        """Name this page's fields where a message names the command's flags, with their arguments."""
+        for label, flag in self._fields.values():
+            message = re.sub(
+                rf"{flag}\b(?!-)( [A-Z]{{2}}\b| [\w-]+(\|[a-z0-9-]+)+)*",
+                f"“{self._ui.translate(label)}”",
+                message,
+                flags=re.ASCII,
+            )
+        return message
 
     def _line(self, name: str, label: Text) -> None:
         ui, value = self._ui, getattr(self._hints, name)
         if not (choices := _CHOICES.get(name)):
             shown = " ".join(f"{each:g}" for each in value) if isinstance(value, tuple) else value
-            ui.field(label, shown, partial(self._typed, name), "", _LABEL_WIDTH, _FLAG_WIDTH)
+            ui.field(label, shown, partial(self._typed, name), "", _LABEL_WIDTH)
             return
         widget = ui.labelled(label, _LABEL_WIDTH)
-        imgui.set_next_item_width(-1 - _FLAG_WIDTH)
+        imgui.set_next_item_width(-1)
         if imgui.begin_combo(widget, ui.translate(choices.get(value, "–"))):
             for choice, word in {getattr(CameraHints, name): "–", **choices}.items():
                 if imgui.selectable(f"{ui.translate(word)}###{choice}", choice == value)[0]:

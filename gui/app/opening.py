@@ -66,10 +66,13 @@ class Pages:
 
             if not asks_for_hints(error):
                 raise
-            return self.of_description(path, self._opener().hints, error, job)
+            return self.of_description(path, self._opener().hints, error, None, job)
 
-    def of_description(self, path: Path, hints: "CameraHints", reason: object, job: Job) -> Page:
-        """The form for what a file does not say. A description that still falls short comes back to it."""
+    def of_description(self, path: Path, hints: "CameraHints", reason: object, folder: Path | None, job: Job) -> Page:
+        """The form for what a file does not say. A description that still falls short comes back to it.
+
+        ``folder`` is the result that is to be made again, if there is one.
+        """
         from .describe_camera import DescribeCamera
 
         def analyse(hints: "CameraHints") -> None:
@@ -78,11 +81,13 @@ class Pages:
         def described(hints: "CameraHints", job: Job) -> Page:
             opener = replace(self._opener(), hints=hints)
             try:
-                return self.of_result(lambda job: opener.analysed(path, opener.folder_of(path), job), job)
+                return self.of_result(lambda job: opener.analysed(path, folder or opener.folder_of(path), job), job)
             except InputError as error:
-                return self.of_description(path, hints, error, job)
+                return self.of_description(path, hints, error, folder, job)
 
-        return DescribeCamera(self.ui, path, hints, reason, analyse)
+        return DescribeCamera(
+            self.ui, path, hints, reason, analyse, partial(self.navigator.open, folder) if folder else None
+        )
 
     def of_result(self, make_result: "Callable[[Job], Result]", job: Job, visit: Visit | None = None) -> Page:
         """The review of a stored result."""
@@ -94,13 +99,13 @@ class Pages:
         """The live page, or else one that says why the camera did not start."""
         from ...capture.cameras.realsense import RealSenseCamera
         from ...capture.files.open import open_recording
-        from ...capture.source import Playback
         from ..live.no_camera import NoCamera
+        from ..live.practice import Practice
         from ..live.recording import RecordingPage
 
         job.title = _("Starting the camera")
         try:
-            source = Playback(open_recording(played, self._opener().hints)) if played else RealSenseCamera()
+            source = Practice(open_recording(played, self._opener().hints)) if played else RealSenseCamera()
         except ErgodepthError as error:
             return NoCamera(self.ui, self.navigator, error)
         return RecordingPage(self.ui, source, self.options, self.navigator, self.preferences.work_folder / "recordings")

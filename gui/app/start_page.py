@@ -28,7 +28,10 @@ def draw_preparation(ui: Ui, preparation: Preparation) -> None:
     """Say how far the first run's compiling has come, while it goes on."""
     if (share := preparation.share) is not None:
         ui.remark(
-            _("This is the first run, so ergodepth is getting ready: {share:.0%}. You need not wait.", share=share)
+            _(
+                "This is the first run, so ergodepth is getting ready: {share:.0%}. Until then, jobs take longer.",
+                share=share,
+            )
         )
         imgui.progress_bar(share, (-1, 4), "")
 

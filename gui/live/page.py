@@ -97,9 +97,11 @@ class LivePage(Page):
             ui.display.window.set_fullscreen(self.fills_screen)
         figure = self._figure_of(self._view.observation.body) if self._view else None
         if self.fills_screen:
-            self._worker_view.draw(self._shown, figure, advice)
+            back = self._worker_view.draw(self._shown, figure, None if self._stopped else advice, self._stopped)
             if self._for_worker_since < ui.display.frames:  # Not by the same press of the key that began it.
-                self.fills_screen = not (ui.pressed(_("Worker's view")) | ui.pressed(_("Worker's view"), "Escape"))
+                back |= ui.pressed(_("Worker's view")) | ui.pressed(_("Worker's view"), "Escape")
+            self.fills_screen = not back
+            ui.display.input.closing |= ui.pressed(_("Quit"))
             return
         ui.layout = Layout(len(_ROWS), readout=True)
         self._steps()
@@ -134,6 +136,14 @@ class LivePage(Page):
     @property
     def _advice(self) -> Advice | None:
         return self._scored.advice if self._scored else None
+
+    @property
+    def _stopped(self) -> str:
+        """Why no frames come, if none do. The last scores must not pass for the present ones."""
+        session = self._session
+        if not session.source.connected:
+            return DISCONNECTED
+        return session.status or _("The camera has stopped.") if session.wait(0) else ""
 
     def _catch_up(self) -> None:
         """Take the session's newest frame, scores and placement."""
@@ -280,8 +290,8 @@ class LivePage(Page):
         ui, session = self.ui, self._session
         lasted_s = self._scored.high_risk_s if self._scored else 0.0
         advice, colour = self._advice, theme.DANGER if self._view else theme.FAINT
-        if not session.source.connected:
-            warning: str = DISCONNECTED
+        if self._stopped:
+            warning = self._stopped
         elif advice and advice.of_lift:
             warning = _(
                 "{what} was of {risk} risk. {action}",

@@ -23,6 +23,7 @@ from ..toolkit.jobs import Job
 from ..toolkit.page import Navigator
 from ..toolkit.ui import Ui
 from .page import LivePage
+from .practice import PLAYED, Practice
 from .scores import LiveScores
 
 
@@ -34,6 +35,7 @@ class RecordingPage(LivePage):
     def __init__(self, ui: Ui, source: FrameSource, options: WindowOptions, navigator: Navigator, folder: Path) -> None:
         self._navigator, self._folder, self._name = navigator, folder, ""
         self._running, self._path = ExitStack(), Path()
+        self._practice = source if isinstance(source, Practice) else None
         with ExitStack() as opened:
             opened.callback(source.close)
             session = LiveSession.tracking(source)
@@ -52,6 +54,8 @@ class RecordingPage(LivePage):
 
     def _start_recording(self) -> None:
         stem = " ".join(filter(None, (self._name and file_stem(self._name), dated_name())))
+        if self._practice:
+            self._practice.last_time()
         self._path = self._session.start_recording(unused_path(self._folder, stem, RECORDER_SUFFIX))
         self._navigator.remember(self._path)
 
@@ -72,11 +76,12 @@ class RecordingPage(LivePage):
         if self._session.recorders and self._path.exists():
             task = from_start(self._scores.task, self._session.recorders[0].start_s)
             task = with_value(task, WHOLE, "name", self._name or None)
-            for item, text in (("job", self._name), ("recorded", time.strftime("%Y-%m-%d"))):
+            for item, text in (("job", self._name), ("recorded", "" if self._practice else time.strftime("%Y-%m-%d"))):
                 task = with_judgement(task, TaskRow(kind="about", item=item, value=text))
             write_task(folder_beside(self._path) / TASK_FILE, task, overwrite=False)
             store_scene(self._view3d.scene.things, folder_beside(self._path))
 
     def _analysed(self, job: Job) -> Result:
         problems = tuple(filter(None, (each.problem for each in self._session.recorders)))
-        return ResultOpener(lang=self.ui.lang).analysed(self._path, folder_beside(self._path), job, notes=problems)
+        notes = (*problems, *([PLAYED(name=self._practice.name)] if self._practice else ()))
+        return ResultOpener(lang=self.ui.lang).analysed(self._path, folder_beside(self._path), job, notes=notes)

@@ -40,8 +40,11 @@ class WorkerView:
             Sine(0.3, 880).play()
         self._risk = risk
 
-    def draw(self, shown: ShownFrame | None, figure: Figure | None, advice: Advice | None) -> None:
-        """With no advice, say that nobody is seen."""
+    def draw(self, shown: ShownFrame | None, figure: Figure | None, advice: Advice | None, stopped: str) -> bool:
+        """With no advice, say why the frames have ``stopped``, or else that nobody is seen.
+
+        Return whether the user asked to go back.
+        """
         ui, (width, height) = self._ui, imgui.get_io().display_size
         if shown and figure and (body := shown.posed(figure, by_risk=False)):
             self._eye.follow(shown.time_s, shown.rotvecs, shown.joints_m[0], shown.world_from_camera)
@@ -60,7 +63,7 @@ class WorkerView:
         imgui.indent(points / 4)
         imgui.set_cursor_pos_y(points / 3)
         if advice is None:
-            lines: list[tuple[str, float]] = [(_("Not in view"), 1.0)]
+            lines: list[tuple[str, float]] = [(stopped, 0.5) if stopped else (_("Not in view"), 1.0)]
         else:
             level = _("{risk} risk", risk=risk_label(advice.risk))
             why = joined(": ", filter(None, (advice.ended, advice.cause)))
@@ -70,6 +73,7 @@ class WorkerView:
             imgui.push_font(ui.display.bold, size * points)
             ui.write(text, ink, wrapped=True)
             imgui.pop_font()
-        imgui.set_cursor_pos_y(height - 30)
-        ui.write(_("Esc: back"), ink)
+        imgui.set_cursor_pos_y(height - 40)
+        back = ui.button(_("Back (Esc)"), "arrow_left")
         imgui.end()
+        return back

@@ -48,6 +48,8 @@ class TabContext:
     """The study that the user came from."""
     job: Job | None = None
     """The work that the user is waiting for."""
+    can_stop: bool = True
+    """Whether closing the window may end the job. A signed report is finished first."""
     current: bool = True
     """Whether the scores are those of the task as it is now."""
 
@@ -56,10 +58,12 @@ class TabContext:
         """That of the ``overview``."""
         return self.overview.result
 
-    def start(self, title: Text, work: Callable[[Job], Any], then: Callable[[Any], object]) -> None:
+    def start(
+        self, title: Text, work: Callable[[Job], Any], then: Callable[[Any], object], *, can_stop: bool = True
+    ) -> None:
         """Start a ``Job``, unless one is running."""
         if self.job is None:
-            self.job = Job(title, work, then)
+            self.job, self.can_stop, self.ui.notice = Job(title, work, then), can_stop, None
 
     def edit(self, **changes: Callable[[Any], Any]) -> None:
         """Change ``labels`` or ``task`` by a function of what it is now."""

@@ -8,11 +8,11 @@ import numpy as np
 from imgui_bundle import imgui
 
 from ...body.files.models import default_body
+from ...capture.recording import SIMULATED
 from ...core.errors import InputError
 from ...core.formats.tables import name_key
 from ...core.language import _, in_context, joined
 from ...core.postures import NOBODY, POSTURES, UNKNOWN
-from ...demo.work_cycle import SIMULATED
 from ...pipeline.settings import TrackSettings
 from ...posture.labels import Label, posture_name
 from ...render.colours import posture_colour
@@ -149,7 +149,7 @@ class LabelTab:
     def _analyse(self, model: Path) -> None:
         stored, lang = self._context.editor.stored, self._ui.lang
         path, folder = stored.recording, self._context.editor.folder
-        notes = tuple({SIMULATED} & set(stored.notes))
+        notes = tuple({SIMULATED} & set(stored.notes))  # The demo of 0.2.0 has that in its result alone.
         body = None if stored.body.model is default_body(stored.motion.sex) else folder / "motion/body.npz"
         assert path is not None
         opener = ResultOpener(None, TrackSettings(stored.causal, model, body), stored.hints, lang)

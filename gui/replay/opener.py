@@ -81,7 +81,7 @@ class ResultOpener:
             source = path if recording is None else PreviewedRecording(recording, job)
             result = analyze(source, None, self.settings, progress=job.progress, hints=self.hints)
         job.title, job.share = _("Scoring and writing the report"), None
-        result = in_place_of(replace(result, notes=(*notes, *result.notes)), folder, None)
+        result = in_place_of(replace(result, notes=(*dict.fromkeys((*notes, *result.notes)),)), folder, None)
         if not is_result(folder):
             result = result if result.task.rows else replace(result, task=task)
             if scene := stored_scene(folder):  # It was put together while this was recorded.

@@ -23,8 +23,10 @@ from ...design.plans.stations import point_of
 from ...ergonomics.change import LIMBS
 from ...results.result import Result
 from ...simulate.plan import NOWHERE, STEPS, TIMED, USUAL_LOAD_M, Plan, Step
+from ..edits import with_answers
 from ..panels.pointing import Handles, Pane, Picker
 from ..panels.scene_editor import SceneEditor
+from ..panels.steps import footer_button
 from ..toolkit import theme
 from ..toolkit.jobs import Job
 from ..toolkit.ui import typed_number
@@ -50,10 +52,11 @@ class PlanTab:
             scene,
             context.editor.folder / DRAFT_FILE,
         )
-        self._plan = self._simulated = context.result.plan
+        self._plan = self._simulated = replace(context.result.plan, things=context.result.scene or ())
+        self._drafted = False
         if self._draft.exists() and self._draft.stat().st_mtime >= (context.editor.folder / ABOUT).stat().st_mtime:
             with self._ui.showing_errors(), suppress(FileNotFoundError):
-                self._plan = read_plan(self._draft, scene.things)
+                self._plan, self._drafted = read_plan(self._draft, scene.things), True
         self._adding: tuple[str, str] | None = None
         """The kind of step that waits for a click, and a lift's origin once that is clicked."""
         self._chosen: int | None = None
@@ -85,15 +88,29 @@ class PlanTab:
         """Whether a click in the view means a place, and not a thing to move."""
         return self._adding is not None
 
+    @property
+    def stale(self) -> bool:
+        """Whether the scores are not those of the plan as it is now."""
+        return bool(self._drafted or self._body or self.plan != self._simulated or not self._plan.steps)
+
+    def keep_draft(self) -> None:
+        """Call on leaving, once the result is stored. The draft then says that the scores lag the plan."""
+        if self.stale:
+            self._edit()
+
+    def draw_footer(self) -> None:
+        """Draw the button that simulates a ``stale`` plan."""
+        with enabled(self._plan.steps and self._context.job is None):
+            if footer_button(self._ui, _("Simulate"), "play"):
+                self._simulate(lambda plan: plan)
+
     def draw(self) -> None:
         """Draw into the current panel."""
         ui, plan = self._ui, self.plan
-        stale = self._body or replace(self._simulated, things=self._context.result.scene or ()) != plan
-        with enabled(plan.steps and self._context.job is None):
-            if ui.button(_("Simulate"), "play", on=bool(stale), width=-1):
-                self._simulate(lambda plan: plan)
-        if cycle_s := self._context.result.cycle_s:
-            ui.write(_("cycle time {seconds:.1f} s", seconds=cycle_s), theme.FAINT if stale else theme.TEXT)
+        if (cycle_s := self._context.result.cycle_s) and not self.stale:
+            ui.write(_("cycle time {seconds:.1f} s", seconds=cycle_s))
+        elif cycle_s:
+            ui.write(_("The plan has changed. Simulate it to get its scores."), theme.CAUTION, wrapped=True)
         self._kinds()
         for number, step in enumerate(plan.steps):
             if imgui.selectable(f"{number + 1}  {ui.translate(step.label)}###step {number}", number == self._chosen)[0]:
@@ -139,7 +156,9 @@ class PlanTab:
             )
             ui.write(asked, theme.ACCENT, wrapped=True)
         elif not self._plan.steps:
-            ui.remark(_("Add supports with Scene. Then choose an action here, and click its place in the view."))
+            ui.remark(
+                _("Add supports in the Scene panel. Then choose an action here, and click its place in the view.")
+            )
 
     def _picked(self, thing: Thing | None, point_m: Floats) -> None:
         assert self._adding
@@ -238,11 +257,15 @@ class PlanTab:
         self._ui.finish_typing()
         plan, before, lang, folder = self.plan, self._context.result, self._ui.lang, self._context.editor.folder
         size = [None, *CHOICES.values()][self._body]
+        planned = {"name", "load_kg", "lifts_per_min", *["mass_kg", "stature_cm"] * bool(size)}
+        planned |= {"hours_per_day"} if plan.hours_per_day != self._simulated.hours_per_day else set()
+        entered = self._context.editor.edits.task
 
         def work(job: Job) -> Result:
             job.title = _("Simulating")
             result = simulate_plan(change(plan), percentile_body(*size) if size else before.body)
-            saved = save_result(replace(result, scoring=before.scoring), folder, lang=lang)
+            task = with_answers(result.task, entered, but=planned)
+            saved = save_result(replace(result, task=task, scoring=before.scoring), folder, lang=lang)
             self._draft.unlink(missing_ok=True)
             return saved
 

@@ -6,10 +6,10 @@ from functools import partial
 
 from imgui_bundle import imgui
 
+from ...capture.recording import SIMULATED
 from ...core.language import _, joined
 from ...core.spill import release_pages
 from ...core.things import with_things
-from ...demo.work_cycle import SIMULATED
 from ...ergonomics.blocks import BLOCK_FRAMES
 from ...render.figure import figure_of
 from ...results.readout import readout_at
@@ -52,6 +52,8 @@ _UNSAVED = _("task.csv has edits that are not in the stored scores yet. Save app
 _LONGEST_STEP_S = 1.0
 """After a stall, playing goes on from where it was."""
 _BADGES_WIDTH = 170
+_PLAN_ZOOM = 0.7
+"""A plan needs the whole workstation in view."""
 
 
 class Review(Page):
@@ -82,6 +84,9 @@ class Review(Page):
         self.timeline = TimelineControls(ui, self.playhead)
         self.view3d = View3D(ui, self.editor.stored.scene or (), self.editor.set_scene, by_risk=avatar is None)
         self.view3d.measured = room_of(result, self._recording)
+        self.view3d.room = not (result.what_if and result.scene)  # Its supports take the place of the old ones.
+        if result.plan:
+            self.view3d.eye.zoom(_PLAN_ZOOM)
         self.steps = ReviewSteps(context, self.view3d.scene, self.timeline.plot)
         self._shown, self._rows = self._shown_frame(), self._new_rows()
         self._drawn_s = time.monotonic()
@@ -93,7 +98,9 @@ class Review(Page):
         if not isinstance(before, Review):
             return
         same = self.editor.folder == before.editor.folder
-        if same or (self.result.recording and self.result.recording == before.result.recording):
+        if same and self.steps.plan:  # It has just been simulated.
+            self._context.step = before._context.step
+        elif same or (self.result.recording == before.result.recording is not None and not self.result.what_if):
             self.playhead.go_to(self.playhead.frame_at(before.playhead.time_s))
             self._context.step, self._context.visit = before._context.step, before._context.visit
         if same:
@@ -103,6 +110,10 @@ class Review(Page):
     def result(self) -> Result:
         """Under the task as it was when scoring last finished."""
         return self._context.result
+
+    @property
+    def can_leave(self) -> bool:
+        return not self.busy
 
     @property
     def busy(self) -> bool:
@@ -125,9 +136,11 @@ class Review(Page):
     def finish(self, lang: str) -> None:
         """End the work in hand, and store the scores if the user's edits have changed them."""
         if job := self._context.job:
-            job.stop()
+            job.stop() if self._context.can_stop else job.wait()
         if self.editor.touched and self.editor.unsaved:
             self.editor.save(self.editor.edits.task, lang, report=False)
+        if self.steps.plan:
+            self.steps.plan.keep_draft()
 
     def close(self) -> None:
         """Close the recording."""
@@ -136,7 +149,7 @@ class Review(Page):
     def draw_bar(self) -> None:
         """Draw this result's share of the top bar."""
         ui, editor = self._ui, self.editor
-        with enabled(not self.busy):
+        with enabled(not (self.busy or self.steps.stale)):
             if (visit := self._context.visit) and ui.command(_("Back to the study"), "arrow_left", on=True):
                 self._context.navigator.open(visit.study)
             hint = _("Store the scores now. Leaving this result also stores them.")
@@ -211,7 +224,7 @@ class Review(Page):
         ui, work, frame = self._ui, self.result.assessment, self.playhead.frame
         deciding, said = self.result.findings.deciding, readout_at(work, frame)
         worst = deciding.typical.frames if deciding and self._context.step is Step.VERDICT else slice(0, 0)
-        if said and not (worst.start <= frame < worst.stop or self.view3d.scene.open or ui.notice):
+        if said and not (worst.start <= frame < worst.stop or self.view3d.scene.open or ui.notice or self.steps.stale):
             with caption(ui, "action"):
                 write_risk(ui, said.risk, joined(": ", (said.title, said.line)), wrapped=False)
 

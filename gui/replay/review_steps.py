@@ -61,12 +61,19 @@ class ReviewSteps:
             self._order, self._aside, self._draws[Step.PLAN] = OF_A_PLAN, {}, self.plan.draw
             if not result.cycle_s:
                 context.step, scene.open = Step.PLAN, not scene.things
-        self._details = dict.fromkeys(_WITH_DETAILS, True)
+        if result.what_if:  # It is the redesign.
+            self._order = tuple(each for each in OF_A_RECORDING if each not in (*FILMING, Step.REDESIGN))
+        self._scene, self._details = scene, dict.fromkeys(_WITH_DETAILS, True)
+
+    @property
+    def stale(self) -> bool:
+        """Whether a plan waits to be simulated. Until it is, its scores are neither shown nor written."""
+        return bool(self.plan and self.plan.stale)
 
     @property
     def details(self) -> bool:
         """Whether the right-hand column shows."""
-        return self._details.get(self._context.step, False)
+        return self._details.get(self._context.step, False) and not self.stale
 
     @property
     def tool(self) -> Tool | None:
@@ -80,18 +87,22 @@ class ReviewSteps:
 
     def draw(self) -> None:
         """Draw both panels, and act on the shortcuts of every step."""
-        ui, context, step = self._ui, self._context, self._context.step
+        ui, context, stale = self._ui, self._context, self.stale
+        step = context.step = Step.PLAN if stale else context.step
         following = dict(pairwise(self._order)).get(step)
         designed = step is Step.REDESIGN and self._what_if.comparison and not context.job
         with step_panel(ui, step, footer=bool(following or designed)):
             (self._draws | self._aside)[step]()
-        if following and next_button(ui, following):
+        if self.plan and stale:
+            self.plan.draw_footer()
+        elif following and next_button(ui, following):
             self.go(following)
         if designed and footer_button(ui, _("Keep this design as a result"), "floppy_disk"):
             self._what_if.keep()
         with ui.panel("steps", UNSCROLLED) as box:
             waiting = {Step.ACTIONS: context.overview.waiting, Step.MISSING: len(context.result.findings.needs)}
-            self.go(draw_steps(ui, self._order, context.step, {*self._order} - {*FILMING}, waiting))
+            possible = {Step.PLAN} if stale else {*self._order} - {*FILMING}
+            self.go(draw_steps(ui, self._order, context.step, possible, {} if stale else waiting))
             captions = [
                 *(ui.translate(each.caption) for each in self._aside),
                 f"{icon('sliders')}  {ui.translate(_('Details'))}",
@@ -113,8 +124,12 @@ class ReviewSteps:
             self._ui.finish_typing()
             # A selection that was left over would silently narrow what the next step does.
             self._context.step, self._context.playhead.selection = step, None
+            self._scene.open = False
             if step is Step.LABELS:
                 self._timeline.rows = ROWS
+            elif step is Step.VERDICT and (moments := self._context.result.findings.moments):
+                self._context.playhead.playing = False
+                self._context.playhead.go_to(moments[0])
 
     def _show_worst(self) -> None:
         self.go(Step.ACTIONS)

@@ -104,4 +104,4 @@ class SignStep:
             self.written, self._strokes = path, []
             ui.wrote(path)
 
-        context.start(_("Writing the report"), work, then)
+        context.start(_("Writing the report"), work, then, can_stop=not signed)

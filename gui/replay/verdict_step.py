@@ -5,14 +5,20 @@ from collections.abc import Callable
 from imgui_bundle import imgui
 
 from ...core.language import _, joined
+from ...reports.assessment.tables_verdict import simulation_notes
+from ...reports.document.cells import MARK_NOTE
 from ...reports.verdict import needs_text
 from ...results.action_wording import action_score, action_title
 from ...results.causes import causes_of
-from ...results.wording import BURDEN_CRITERIA, BURDEN_LABELS
+from ...results.wording import BURDEN_CRITERIA, BURDEN_LABELS, MARK, duration_text
 from ..panels.readout import draw_banner
 from ..panels.steps import Step
 from ..toolkit import theme
+from ..toolkit.widgets import enabled
 from .context import TabContext
+
+_SHORT_S = 60.0
+"""The methods judge repetition and holding over a minute."""
 
 
 class VerdictStep:
@@ -33,10 +39,14 @@ class VerdictStep:
             causes = (each.cause for each in causes_of(context.result.assessment, worst)[:1])
             self._sentence(joined("", (joined(": ", (action_title(worst), *causes)), ".")))
             ui.remark(verdict.meaning)
+            if MARK in score:
+                ui.remark(MARK_NOTE)
         else:
             self._sentence(verdict.action)
         if verdict.risk is None:
             ui.write(joined(" ", verdict.reasons), theme.DANGER, wrapped=True)
+        for note in simulation_notes(context.result)[:1] * bool(context.result.what_if):
+            ui.write(note, theme.ACCENT, wrapped=True)
         imgui.spacing()
         described = context.result.recording and any(each.cause != "steep" for each in context.result.motion.faults)
         if described and ui.main_button(_("Describe the camera"), "camera"):
@@ -50,6 +60,17 @@ class VerdictStep:
                 ui.remark(reason)
         if ui.fold(_("Korean burden tasks")):
             self._burden()
+        if (
+            context.result.recording
+            and not (described or context.result.what_if)
+            and ui.fold(_("Does the body look wrong?"))
+        ):
+            ui.remark(
+                _("If left and right are swapped, or the size is wrong, the file may describe its camera wrongly.")
+            )
+            with enabled(context.job is None):
+                if ui.button(_("Describe the camera"), "camera", width=-1):
+                    context.navigator.describe(context.result)
 
     def _sentence(self, text: str) -> None:
         imgui.push_font(None, 17)
@@ -64,6 +85,10 @@ class VerdictStep:
             context.step = Step.MISSING
         if overview.waiting and ui.link("waiting", _("Actions that wait for you: {count}.", count=overview.waiting)):
             context.step = Step.ACTIONS
+        if (scored_s := float(context.result.findings.risk_s.sum())) < _SHORT_S and not context.result.simulated:
+            ui.remark(
+                _("Only {time} of work was scored. Check that it shows the whole task.", time=duration_text(scored_s))
+            )
         if visit and visit.score and visit.time_s is not None:
             action = context.result.assessment.action_at(context.playhead.frame_at(visit.time_s))
             if not action or action_score(action) != visit.score:
@@ -81,4 +106,4 @@ class VerdictStep:
             )
             colour = theme.DANGER if burden.status == "applies" else theme.TEXT if open_ else theme.FAINT
             ui.write(joined(".  ", (burden.number, said)), colour, wrapped=True)
-            ui.tip(BURDEN_CRITERIA[burden.number])
+            (ui.remark if open_ or burden.status == "applies" else ui.tip)(BURDEN_CRITERIA[burden.number])

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from ...capture.files.finding import found_under
 from ...core.language import _
 from ...core.result_folder import is_result
-from ...study.columns import JOBS, TABLES, TASKS
+from ...study.columns import JOBS, TABLES, TASKS, WORKERS
 from ...study.entries import Entries, Entry, key_of
 from ...study.starting import add_recordings, reviewed
 from ...study.study import Study
@@ -16,7 +16,7 @@ from ..toolkit.file_dialog import Wanted
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import close_on
 
-_COLUMNS = {"process": JOBS, "job": JOBS, "task": TASKS, "hours_per_day": TASKS}
+_COLUMNS = {"process": JOBS, "job": JOBS, "task": TASKS, "load_kg": TASKS, "hours_per_day": TASKS, "count": WORKERS}
 _EXAMPLES = {"process": _("such as Shipping"), "job": _("such as Packing"), "task": _("such as Lifting cartons")}
 
 
@@ -38,7 +38,7 @@ class AddingWork:
             self._ui.notify(_("Recordings added: {count}.", count=add_recordings(self._study, path)))
         else:
             self._path, self._appearing = reviewed(path), True
-            self._cells |= {"task": path.stem, "hours_per_day": ""}
+            self._cells |= {"task": path.stem, "load_kg": "", "hours_per_day": "", "count": ""}
 
     def draw(self, entries: Entries) -> None:
         """Call in every frame."""
@@ -67,6 +67,7 @@ class AddingWork:
         """A unit task that is already there gets one more recording."""
         task = {name: text for name, text in self._cells.items() if text.strip()}
         job = {"process": task.pop("process", ""), "job": task.get("job", "")}
+        team = [{"worker": job["job"], "job": job["job"], "count": task.pop("count")}] if "count" in task else []
         same = (row for row in entries[TASKS] if key_of(TASKS, row) == key_of(TASKS, Entry(task)))
         earlier = [path for row in same for path in row.paths("recordings", self._study.folder)]
-        self._study.put_all({JOBS: [job], TASKS: [{**task, "recordings": [*earlier, self._path]}]})
+        self._study.put_all({JOBS: [job], TASKS: [{**task, "recordings": [*earlier, self._path]}], WORKERS: team})

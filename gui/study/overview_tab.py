@@ -30,9 +30,11 @@ _TABLE = imgui.TableFlags_.borders_inner_h | imgui.TableFlags_.sizing_stretch_pr
 
 
 class OverviewTab:
-    """``go_to`` opens a row of a table, or starts it."""
+    """``go_to`` opens a row of a table, or starts it. If it is given columns, it shows those alone."""
 
-    def __init__(self, ui: Ui, study: Path, navigator: Navigator, go_to: Callable[[str, Entry], None]) -> None:
+    def __init__(
+        self, ui: Ui, study: Path, navigator: Navigator, go_to: Callable[[str, Entry, Sequence[str]], None]
+    ) -> None:
         self._ui, self._study, self._navigator, self._go_to = ui, study, navigator, go_to
         self._listed: dict[str, int] = {}
 
@@ -109,7 +111,7 @@ class OverviewTab:
         imgui.table_next_column()
         imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() + 4)
         if ui.link(f"job {rank}", day.name):
-            self._go_to(JOBS, Entry({"job": day.name}))
+            self._go_to(JOBS, Entry({"job": day.name}), ())
         for text in (day.people or "–", f"{day.hours:.1f}"):
             cell()
             ui.write(text)
@@ -131,7 +133,7 @@ class OverviewTab:
         if evidence.result and not (found and found.time_s is None):
             self._navigator.open(evidence.result, Visit(self._study, *((found.time_s, found.score) if found else ())))
         else:
-            self._go_to(TASKS, evidence.task.entry)
+            self._go_to(TASKS, evidence.task.entry, ())
 
     def _points(self, name: str, points: list[OpenPoint]) -> None:
         for at, point in self._some(name, points):
@@ -141,7 +143,7 @@ class OverviewTab:
                 if point.result:
                     self._navigator.open(point.result, Visit(self._study))
                 else:
-                    self._go_to(point.table, point.entry)
+                    self._go_to(point.table, point.entry, point.columns)
         self._offer_more(name, points)
 
     def _plan(self, overview: StudyOverview) -> None:
@@ -171,7 +173,7 @@ class OverviewTab:
 
     def _measure(self, at: int, measure: Measure) -> None:
         if self._ui.link(f"measure {at}", measure.text, room=170 * bool(measure.change)):
-            self._go_to(PLAN, measure.entry)
+            self._go_to(PLAN, measure.entry, ())
         if measure.change:
             imgui.same_line()
             if self._ui.link(f"after {at}", measure.change) and measure.result:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -50,7 +50,7 @@ class StudyPage(Page):
     def __init__(self, ui: Ui, study: Study, navigator: Navigator) -> None:
         self._ui, self._study = ui, study
         self.title, self.path, self.lang = study.folder.resolve().name, study.folder, study.lang
-        self._tabs = {name: TableTab(ui, study, name) for name in TABLES}
+        self._tabs = {name: TableTab(ui, study, name, partial(setattr, self, "_opening", _OVERVIEW)) for name in TABLES}
         self._entries, self._state = study.entries, file_state(study.folder / STUDY)
         self._overview_tab = OverviewTab(ui, study.folder, navigator, self._go_to)
         self._adding = AddingWork(ui, study)
@@ -92,8 +92,8 @@ class StudyPage(Page):
             imgui.end_child()
             imgui.end_tab_item()
 
-    def _go_to(self, table: str, row: Entry) -> None:
-        self._tabs[table].go_to(self._entries, row)
+    def _go_to(self, table: str, row: Entry, asked: Sequence[str]) -> None:
+        self._tabs[table].go_to(self._entries, row, asked)
         self._opening = table
 
     def take(self, dropped: Path) -> bool:

@@ -1,6 +1,6 @@
 """One of a study's tables: its rows, and beside them the chosen one's form. Each edit is stored at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,8 +8,8 @@ from imgui_bundle import imgui
 
 from ...core.language import _
 from ...ergonomics.task.rows import SWITCHES, WORD_SETS
-from ...results.wording import COLUMN_WORDS
-from ...study.columns import JOBS, SITE, TABLES, TASKS, Column
+from ...results.wording import BURDEN_CRITERIA, COLUMN_WORDS
+from ...study.columns import BURDENS, JOBS, SITE, TABLES, TASKS, Column
 from ...study.entries import Entries, Entry, key_of
 from ...study.starting import reviewed
 from ...study.study import Study
@@ -24,8 +24,10 @@ _LIST_WIDTH, _FORM_WIDTH, _LABEL_WIDTH = 340, 640, 190
 class TableTab:
     """A new row is a draft until it has its names and is added."""
 
-    def __init__(self, ui: Ui, study: Study, table: str) -> None:
-        self._ui, self._study, self._table = ui, study, table
+    def __init__(self, ui: Ui, study: Study, table: str, back: Callable[[], object]) -> None:
+        self._ui, self._study, self._table, self._back = ui, study, table, back
+        self._asked: tuple[Sequence[str], Sequence[str]] = (), ()
+        """The key of the row that the overview led to, and the columns that it lacks."""
         self._at = 0
         self._draft: dict[str, str] | None = None
 
@@ -44,8 +46,9 @@ class TableTab:
         self._form(entries, rows[self._at] if self._draft is None else Entry(self._draft))
         imgui.end_child()
 
-    def go_to(self, entries: Entries, row: Entry) -> None:
-        """Choose a row, or start it with the cells that it has if the table lacks it."""
+    def go_to(self, entries: Entries, row: Entry, asked: Sequence[str]) -> None:
+        """Choose a row, or start it with the cells that it has. If any columns are ``asked``, show those alone."""
+        self._asked = key_of(self._table, row), asked
         keys = [key_of(self._table, each) for each in entries[self._table]]
         if (key := key_of(self._table, row)) in keys or self._table == SITE:
             self._at, self._draft = [*keys, key].index(key), None
@@ -78,10 +81,14 @@ class TableTab:
 
     def _form(self, entries: Entries, row: Entry) -> None:
         ui, table = self._ui, TABLES[self._table]
-        for name, column in table.columns.items():
+        asked = self._asked[1] if self._draft is None and self._asked[0] == key_of(self._table, row) else ()
+        if asked:
+            ui.heading(_("Still missing"))
+        for name in asked or table.columns:
+            column = table.columns[name]
             if self._draft is not None and name not in (*table.required, *table.key):
                 continue
-            if column.group:
+            if column.group and not asked:
                 ui.heading(column.group)
             commit = partial(self._set, row, name)
             if name in WORD_SETS:
@@ -92,10 +99,19 @@ class TableTab:
                 ui.field(column.label, row[name], commit, column.hint, _LABEL_WIDTH, room=36 * column.paths)
             if column.hint:
                 ui.tip(column.hint)
+            if self._table == BURDENS and name == "number" and row[name]:
+                ui.remark(BURDEN_CRITERIA[int(row[name])])
             if column.paths:
                 self._choose_file(row, name, column)
         if self._draft is not None and ui.button(_("Add"), "check", on=True, width=140):
             self._add(entries)
+        if asked:
+            if ui.button(_("Back to the overview"), "arrow_left", on=True):
+                ui.finish_typing()
+                self._back()
+            imgui.same_line()
+            if ui.button(_("Show all fields")):
+                self._asked = (), ()
 
     def _choose_file(self, row: Entry, name: str, column: Column) -> None:
         imgui.same_line()

@@ -9,6 +9,8 @@ from ...core.arrays import Floats
 from ...render.lettering import HANGUL_FONT
 
 FONT_POINTS = 15
+_EMBOLDEN = 1 << 5
+"""FreeType's flag in ImGui. The Hangul font has only one weight."""
 _FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
 
 
@@ -49,7 +51,9 @@ def set_up_gui() -> imgui.ImFont:
     for weight in ("Regular", "Bold"):
         font = io.fonts.add_font_from_file_ttf(str(_FONTS / "Roboto" / f"Roboto-{weight}.ttf"), FONT_POINTS)
         io.fonts.add_font_from_file_ttf(str(_FONTS / "Font_Awesome_6_Free-Solid-900.otf"), FONT_POINTS - 2, merged)
-        io.fonts.add_font_from_file_ttf(str(HANGUL_FONT), FONT_POINTS - 1.5, merged)
+        hangul = imgui.ImFontConfig()
+        hangul.merge_mode, hangul.font_loader_flags = True, _EMBOLDEN * (weight == "Bold")
+        io.fonts.add_font_from_file_ttf(str(HANGUL_FONT), FONT_POINTS - 1.5, hangul)
     imgui.style_colors_light()
     style = imgui.get_style()
     style.font_size_base = FONT_POINTS

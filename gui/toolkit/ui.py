@@ -84,7 +84,9 @@ class Ui:
         """Those whose keys were asked about in this frame, for the overlay to list."""
         self.notice: Notice | None = None
         self._noticed_s = 0.0
-        self._draft: tuple[str, Callable[[str], object]] | None = None
+        self._draft: tuple[str, Callable[[str], object], str] | None = None
+        self._committing = ""
+        """The label of the field whose text is being taken in."""
         """What is being typed, and what will take it."""
         self._typing = self._listening = False
         self._replacing: tuple[Exception, Callable[..., object]] | None = None
@@ -147,6 +149,8 @@ class Ui:
             yield
         except (ErgodepthError, OSError) as error:
             message = self.translate(error)
+            if self._committing:  # The field's own label, in place of the name of a file's column.
+                message = re.sub(r"^[a-z]+(_[a-z]+)+", lambda _column: f"“{self._committing}”", message)
             self.notify(message[:1].upper() + message[1:], failure=True)
 
     def replacing(self, act: Callable[..., object]) -> None:
@@ -303,11 +307,13 @@ class Ui:
         if imgui.is_item_active():
             self._typing = True
             if changed or text == shown:
-                self._draft = None if text == shown else (text, commit)
+                self._draft = None if text == shown else (text, commit, self.translate(phrase))
 
     def finish_typing(self) -> None:
         """Commit the field that is being typed in, if any."""
         if draft := self._draft:
-            self._draft = None
+            (text, commit, self._committing), self._draft = draft, None
+            self.notice = None if self.notice and self.notice.failure else self.notice
             with self.showing_errors():
-                draft[1](draft[0])
+                commit(text)
+            self._committing = ""

@@ -27,7 +27,7 @@ from ..verdict import meaning_of
 from .tables_elements import decided_elements, risk_cell, score_cell
 
 SEEN_LABELS = {
-    "measured": _("Measured"),
+    "measured": _("Wholly measured"),
     "interpolated": _("Gap bridged"),
     "template": _("Partly hidden"),
     "excluded": _("Excluded"),

@@ -10,7 +10,7 @@ from ...reports.document.cells import Cell, Rows, Table, level, number
 from ..body_parts import BODY_PARTS
 from ..columns import JOBS, OCCASIONS, SITE, TABLES
 from ..overview import STAGE_CODES, STAGES, Measure, StudyOverview
-from .cells import day_burdens, risk_cell
+from .cells import day_burdens, exposure_cell, risk_cell
 from .task_hazards import causes_in_its_days
 
 _JOBS_SHOWN, _URGENT_SHOWN, _POINTS_SHOWN = 12, 3, 5
@@ -37,7 +37,7 @@ def first_page(overview: StudyOverview, title: str) -> Part:
 
 def _most_urgent(overview: StudyOverview) -> list[Block]:
     """The first jobs' worst unit tasks, each with its picture, its first cause and what usually helps."""
-    blocks: list[Block] = []
+    blocks, pictured = list[Block](), False
     for job in overview.jobs[:_URGENT_SHOWN]:
         if not (job.worst and job.worst.risk >= OVER_LIMIT):
             continue
@@ -49,16 +49,19 @@ def _most_urgent(overview: StudyOverview) -> list[Block]:
         said += notes([task.worst.simulation] * bool(task.worst.simulation))
         pictures = [(base64.b64decode(each), BODY_PICTURE) for each in task.worst.pictures[:1]]
         blocks += [Pictures(pictures, 28, said)] if pictures else said
-    return [Heading(_("First to improve")), *blocks] if blocks else []
+        pictured |= bool(pictures)
+    hidden = _("Stripes on a figure and the sign † mean that the camera did not see that limb.")
+    return [Heading(_("First to improve")), *blocks, *notes([hidden] * pictured)] if blocks else []
 
 
 def _jobs_table(overview: StudyOverview) -> Table:
     jobs = overview.jobs[:_JOBS_SHOWN]
     rows: Rows = [
         [
-            number(rank), job.day.name, number(job.day.people or None), risk_cell(job.day.risk),
+            number(rank), job.day.name, number(job.day.people or None), f"{job.day.hours:.1f}",
+            risk_cell(job.day.risk),
             *(level(job.parts[part].risk) if part in job.parts else Cell("–") for part in BODY_PARTS),
-            day_burdens(job.day),
+            exposure_cell(job.day), day_burdens(job.day),
         ]
         for rank, job in enumerate(jobs, 1)
     ]  # fmt: skip
@@ -66,11 +69,13 @@ def _jobs_table(overview: StudyOverview) -> Table:
         "#",
         in_context("study", "Job"),
         _("Head count"),
+        _("Hours"),
         _("Day's risk"),
         *BODY_PARTS.values(),
+        _("Exposure"),
         _("Burden task no."),
     ]
-    said = [_("The order takes account of both risk and hours. A dash means that the part was not assessed.")]
+    said = [_("Exposure combines risk and hours, and sets the order. A dash means that the part was not assessed.")]
     said += [_("The next page has all {count} jobs.", count=len(overview.jobs))] * (len(overview.jobs) > len(jobs))
     return Table(_("Jobs, the most urgent first"), header, rows, said * bool(rows))
 

@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 from ergodepth.capture.files.convert import write_recording
+from ergodepth.capture.recording import SIMULATED
 from ergodepth.cli.main import main
-from ergodepth.demo.work_cycle import NAME, SIMULATED
+from ergodepth.demo.work_cycle import NAME
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate import cycle
 

@@ -3,31 +3,15 @@
 import time
 import webbrowser
 
-import pytest
 from pypdf import PdfReader
 
 from ergodepth import Study, load_result
-from ergodepth.capture.source import Playback
+from ergodepth.capture.recording import SIMULATED
 from ergodepth.core.language import catalogue, translated
 from ergodepth.gui.toolkit.keys import KEYS
 from ergodepth.results.action_wording import action_score
 
 
-@pytest.fixture
-def worker_waits(monkeypatch, home):
-    """The played worker stands still until the recording has begun, however slowly the window is worked."""
-    read = Playback.read
-
-    def patiently(source, timeout_s):
-        if source._index == 2 and not any(home.rglob("*.mcap")):
-            source._began_s = None
-            return time.sleep(timeout_s)
-        return read(source, timeout_s)
-
-    monkeypatch.setattr(Playback, "read", patiently)
-
-
-@pytest.mark.usefixtures("worker_waits")
 def test_from_the_first_page_to_a_signed_pdf_a_redesign_and_a_survey(working, stored_once, home, monkeypatch):
     work, opened = home / "ergodepth-work", []
     monkeypatch.setattr(webbrowser, "open", opened.append)
@@ -41,6 +25,7 @@ def test_from_the_first_page_to_a_signed_pdf_a_redesign_and_a_survey(working, st
         user.until(lambda: user.page.path)  # The playing ends, and the recording is analysed.
         folder, verdict = user.page.path, user.page.result.findings
         assert folder.parent == work / "recordings/results" and folder.name.startswith("Boxes-A 2")
+        assert SIMULATED in user.page.result.notes and not user.page.result.task.given("recorded")
         assert user.page.playhead.frame == verdict.moments[0] and verdict.deciding.typical.load_kg == 18
         assert translated(action_score(verdict.deciding.typical), "ko") in user.texts and "RULA" not in user.texts
 
