@@ -147,7 +147,7 @@ def resolve_camera(path: Path, stated: FileFacts, hints: CameraHints) -> tuple[I
         lacking = {name: flag for name, flag, value in asked if value is None}
         facts = reduce(lambda first, second: _("{first} or {second}", first=first, second=second), lacking)
         flags = reduce(lambda first, second: _("{first} and {second}", first=first, second=second), lacking.values())
-        problem = _("{path} does not state its {facts}. Pass {flags}.", path=path, facts=facts, flags=flags)
+        problem = _("{path} does not state its {facts}. Give {flags}.", path=path, facts=facts, flags=flags)
         presets = _("--camera {names} gives typical intrinsics and unit.", names="|".join(PRESETS))
         raise InputError(joined(" ", (problem, presets)) if lens is None or unit_m is None else problem)
     fx, fy, cx, cy = map(float, lens)

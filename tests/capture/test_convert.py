@@ -7,6 +7,7 @@ from ergodepth.capture.arrays import ArrayRecording
 from ergodepth.capture.files import mcap_writer
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.capture.files.open import open_recording
+from ergodepth.capture.recording import SIMULATED
 from ergodepth.cli.main import main
 from ergodepth.core.errors import InputError
 
@@ -80,3 +81,11 @@ def test_the_command_converts_and_overwrites_only_when_asked(write_realsense, tm
     assert_is_clip(open_recording(arrays))
     assert main(["convert", bag, arrays, "--fps", "5", "--overwrite"]) == 0
     assert np.load(arrays)["time_s"][1] == 0.2
+
+
+def test_a_simulated_recording_stays_known_as_one_through_every_copy(short_cycle, tmp_path):
+    write_recording(short_cycle.recording, tmp_path / "a.mcap")
+    with open_recording(tmp_path / "a.mcap") as copy:
+        write_recording(copy, tmp_path / "b.npz")
+    with open_recording(tmp_path / "b.npz") as copy:
+        assert copy.notes == (SIMULATED,)

@@ -21,7 +21,7 @@ def test_frames_that_do_not_describe_their_camera_are_asked_about(working, short
         user.enter("Depth unit, m", "0,001")
         user.click("Analyse it")
         user.rest()
-        assert any("does not state its frame times" in text for text in user.texts)
+        assert any("does not state its frame times. Give “Frames a second”." in text for text in user.texts)
         user.enter("Frames a second", "15")
         user.click("Analyse it")
         user.rest()

@@ -47,3 +47,24 @@ def test_a_dragged_hand_is_locked_in_a_plan(reviewing, tmp_path):
     assert [lock.limb for place in changed.plan.places for lock in place.locks] == ["right_hand"]
     left_m, right_m = changed.motion.joints_m[len(planned.motion.time_s) // 2, HANDS, 1]
     assert right_m > left_m + 0.1
+
+
+def test_a_changed_plan_cannot_be_signed_until_it_is_simulated_and_keeps_the_answers(reviewing, tmp_path):
+    planned = simulate_plan(Plan((BENCH,), steps=(Step("hold", "Bench", seconds=30),)))
+    folder = save_result(planned, tmp_path / "cell", report=False).folder
+    with reviewing(folder, "missing") as user:
+        user.enter("Hours a day", "3")
+        user.click("Next: Sign the report")
+        user.enter("Assessor", "Kim")
+        user.click("step plan")
+        user.enter("Every, s", "60")
+    with reviewing(folder) as user:
+        user.click("step sign")
+        user.click("Report")
+        assert "Assessor" not in user.texts and not user.page.busy and not (folder / "report.html").exists()
+        user.click("Simulate")
+        user.rest()
+        user.click("step sign")
+        assert "Assessor" in user.texts
+    task = (again := load_result(folder)).task
+    assert (again.plan.takt_s, task.given("assessor"), task.rows[0].hours_per_day) == (60, "Kim", 3)

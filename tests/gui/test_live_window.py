@@ -11,7 +11,7 @@ from ergodepth.ergonomics.task.rows import NO_TASK
 from ergodepth.gui.live.page import LivePage
 from ergodepth.gui.live.scores import LiveScores
 from ergodepth.pipeline.online.camera_advice import PlacementCheck
-from ergodepth.pipeline.online.session import LiveSession
+from ergodepth.pipeline.online.session import DISCONNECTED, LiveSession
 from ergodepth.pipeline.online.tracker import Tracker
 from ergodepth.pipeline.settings import TrackSettings
 from ergodepth.render.colours import RISK
@@ -103,6 +103,8 @@ def test_other_bodies_and_the_workers_view(working, short_cycle):
         user.press("u")
         user.until(lambda: user.display.window.fullscreen and scores.latest.advice.action in user.texts)
         assert user.picture()[5, -5] == pytest.approx(255 * RISK[scores.latest.advice.risk], abs=12)
+        source.connected = False
+        user.until(lambda: DISCONNECTED in user.texts and scores.latest.advice.action not in user.texts)
 
 
 def test_a_rehearsed_lift_is_scored_for_three_bodies_as_it_ends(working):

@@ -70,3 +70,16 @@ def test_the_overview_of_a_large_study_is_one_sheet(study, stored, lang):
     study.export("survey.pdf", lang=lang)
     second = PdfReader("survey.pdf").pages[1].extract_text()
     assert second.split("\n")[1 if second[0].isdigit() else 0].strip() == {"en": "Findings", "ko": "조사 결과"}[lang]
+
+
+def test_a_moment_filmed_after_a_measure_does_not_show_that_it_works(study, stored, tmp_path):
+    seen = rescore(load_result(stored), Task([TaskRow(load_kg=20)]))
+    glimpse = rescore(seen, Task([TaskRow(0.5, 99, "exclude")]))
+    before, after = (
+        save_result(each, tmp_path / name, report=False).folder for each, name in ((seen, "a"), (glimpse, "b"))
+    )
+    study.put("tasks", job="Loading", task="Seen", recordings=before, hours_per_day=1)
+    study.put("plan", job="Loading", task="Seen", measure="A stand", after=after)
+    outcome = study.outcome()
+    (measure,) = (each for each in overview_of(outcome).measures if each.entry["task"] == "Seen")
+    assert (measure.stage, measure.after) == ("planned", None) and "too short" in outcome.missing[-1].text
