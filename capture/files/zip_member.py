@@ -4,8 +4,11 @@
 zlib-ng inflates depth nearly three times as fast as zlib, and checks it four times as fast.
 """
 
+import mmap
 import struct
+import sys
 import zipfile
+from contextlib import suppress
 from io import BufferedReader
 from typing import Any
 
@@ -17,6 +20,26 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 _INPUT_BYTES = 1 << 15
 _MOST_RESTARTS = 512
 """Each holds a 32 kB window and a little input, so memory is bounded however long the member."""
+_POPULATE_READ = 22
+"""Linux's ``MADV_POPULATE_READ``, which Python does not name."""
+
+
+def _copied_from_memory(file: BufferedReader, start: int, buffer: memoryview) -> bool:
+    """Fill a buffer from a mapping of the file, which can be five times as fast as reading. Return whether it was.
+
+    Touching a mapped page that the disk cannot give ends the process. Only Linux can be asked for the pages first.
+    """
+    if sys.platform == "linux":
+        before = start % mmap.ALLOCATIONGRANULARITY
+        with (
+            suppress(OSError, ValueError, OverflowError),
+            mmap.mmap(file.fileno(), before + len(buffer), access=mmap.ACCESS_READ, offset=start - before) as mapped,
+        ):
+            mapped.madvise(_POPULATE_READ)
+            with memoryview(mapped) as view:
+                buffer[:] = view[before:]
+            return True
+    return False
 
 
 class ZipMember:
@@ -34,9 +57,10 @@ class ZipMember:
     def read_into(self, position: int, buffer: memoryview) -> None:
         """Fill a flat buffer of bytes."""
         if self._info.compress_type == zipfile.ZIP_STORED:
-            self._file.seek(self._start + position)
-            if self._file.readinto(buffer) < len(buffer):
-                raise EOFError(_("the depth data end early"))
+            if not _copied_from_memory(self._file, self._start + position, buffer):
+                self._file.seek(self._start + position)
+                if self._file.readinto(buffer) < len(buffer):
+                    raise EOFError(_("the depth data end early"))
             self._check(position, buffer)
             return
         nearest = min(position // self._spacing, len(self._restarts) - 1)
