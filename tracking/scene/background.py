@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Floats
 from ...core.camera import Intrinsics
 from ...core.jit import kernel
 from .frame import FRAME, SegmentedFrame
@@ -37,6 +36,10 @@ class BackgroundParameters(NamedTuple):
     """After this long with no reading, the surface is forgotten. Chosen."""
     longest_frame_s: float = 0.05
     """A frame counts for at most this towards replacing the background. Chosen."""
+    young_s: float = 1.0
+    """For this long every frame is learned from, since the first readings lower the noise most. Chosen."""
+    learn_s: float = 0.06
+    """After that, a frame is learned from this often. Chosen so that two such frames make up ``revealed_s``."""
     first_rate: float = 0.5
     """Learning rate of a pixel that has one reading. Derived: it gives the mean of two."""
     rate_decay: float = 0.7
@@ -116,14 +119,18 @@ class Background:
         with np.errstate(divide="ignore"):
             self._room = np.nan_to_num(1 / first.depth_m, posinf=0).astype(np.float32, order="C")
         self._intrinsics, self._meter = intrinsics, NoiseMeter(first.noise)
-        self._timers_s = np.zeros((*self._room.shape, 3), np.float32)
+        self._timers_s = np.zeros((len(self._room), 3, self._room.shape[1]), np.float32)
         if first.pixel_noise is None:
             self._noises, rate = np.zeros_like(self._room), BACKGROUND.first_rate
         else:
             self._noises, rate = first.pixel_noise.astype(np.float32, order="C"), BACKGROUND.least_rate
         self._rates = np.full_like(self._room, rate)
-        self._same: Bools = np.ones(self._room.shape, np.bool_)
-        self._time_s: float | None = None
+        self._fronts_m = np.empty_like(self._room)
+        """A reading is foreground if it is nearer than this."""
+        self._first_s: float | None = None
+        self._time_s = self._due_s = -np.inf
+        self._unlearned_s = 0.0
+        """How long the frames have lasted since the last one that was learned from."""
 
     @property
     def noise(self) -> float:
@@ -143,18 +150,17 @@ class Background:
             time_s: Of the frame.
             people_m: (3,) camera-frame centres of people. Someone who holds still there does not become background.
         """
-        elapsed_s = 0.0 if self._time_s is None else min(time_s - self._time_s, BACKGROUND.longest_frame_s)
+        if self._first_s is None:
+            self._first_s = self._time_s = time_s
+        self._unlearned_s += min(time_s - self._time_s, BACKGROUND.longest_frame_s)
         self._time_s = time_s
         self._meter.measure(depth_m, time_s)
-        flags = np.empty((2, *depth_m.shape), np.bool_)
-        # Edges wander by a pixel from frame to frame, so foreground must be nearer than all neighbouring background.
-        nearest = np.asarray(cv2.dilate(self._room, np.ones((3, 3), np.uint8)), np.float32)
-        room, noises, rates = (image.ravel() for image in (self._room, self._noises, self._rates))
-        _average(depth_m.ravel(), nearest.ravel(), room, noises, rates, np.float32(self.noise), flags.reshape(2, -1))
-        moved, same = flags
-        differing, self._same = np.flatnonzero(~(same & self._same)), same
-        _replace(depth_m, differing, same, self._room, self._rates, self._timers_s, elapsed_s, self._boxes(people_m))
-        return SegmentedFrame(depth_m, moved, self._intrinsics, self.noise)
+        if time_s >= self._due_s:
+            state, boxes = (self._room, self._noises, self._rates, self._timers_s), self._boxes(people_m)
+            _learn(depth_m, *state, np.float32(self.noise), np.float32(self._unlearned_s), boxes, self._fronts_m)
+            young = time_s - self._first_s < BACKGROUND.young_s
+            self._due_s, self._unlearned_s = time_s + (0 if young else BACKGROUND.learn_s), 0.0
+        return SegmentedFrame(depth_m, depth_m < self._fronts_m, self._intrinsics, self.noise)
 
     def _boxes(self, people_m: Sequence[Floats]) -> Floats:
         """Return the (people, 4) protected boxes: column, row, half width in pixels, and farthest depth."""
@@ -166,63 +172,74 @@ class Background:
 
 
 @kernel
-def _average(
-    depth_m: Floats, nearest: Floats, room: Floats, noises: Floats, rates: Floats, noise: np.float32, flags: Bools
+def _learn(
+    depth_m: Floats,
+    room: Floats,
+    noises: Floats,
+    rates: Floats,
+    timers_s: Floats,
+    noise: np.float32,
+    elapsed_s: np.float32,
+    boxes: Floats,
+    fronts_m: Floats,
 ) -> None:
-    """Mark the foreground in ``flags[0]`` and the background in ``flags[1]``, and average the background in.
+    """Fill in ``fronts_m`` from the background as it was, and then learn from the frame.
 
-    The images are flat. The loop has no branch, so that it is vectorised.
+    It goes row by row, so that each image is fetched from memory once. The loops along a row are short and have no
+    branch, so that they are vectorised. ``timers_s`` has how long each pixel has been nearer, farther and blank.
     """
-    f32, p = np.float32, BACKGROUND
-    for pixel in range(len(depth_m)):
-        now, known, rate, own_noise = f32(1) / depth_m[pixel], room[pixel], rates[pixel], noises[pixel]
-        noisy = f32(p.margin_deviations) * max(own_noise, noise) * (f32(1) + f32(p.young_margin_gain) * rate)
-        least = f32(p.margin_m) * now * now + f32(p.margin_per_m)
-        margin = noisy if noisy > least else least
-        same = (abs(now - known) <= margin) & (known > 0)
-        flags[0, pixel], flags[1, pixel] = now > nearest[pixel] + margin, same
-        change, taken = (now - known if same else f32(0)), (rate if same else f32(0))
-        room[pixel] = known + taken * change
-        deviation = f32(_DEVIATION_PER_MEAN_ERROR) * abs(change)
-        noises[pixel] = own_noise + f32(p.noise_rate_share) * taken * (deviation - own_noise)
-        rates[pixel] = max(rate - f32(p.rate_decay) * taken * taken, f32(p.least_rate))
+    f32, p, (rows, columns) = np.float32, BACKGROUND, depth_m.shape
+    nows, guarded_m, same = np.empty(columns, f32), np.empty(columns, f32), np.empty(columns, np.bool_)
+    knowns, nearest, noisy = np.zeros(columns, f32), np.zeros(columns + 2, f32), np.empty(columns, f32)
+    for row in range(rows):
+        below = min(row + 1, rows - 1)
+        for at in range(columns):
+            nows[at], guarded_m[at] = f32(1) / depth_m[row, at], 0
+            nearest[at + 1], knowns[at] = max(knowns[at], room[row, at], room[below, at]), room[row, at]
+            young = f32(1) + f32(p.young_margin_gain) * rates[row, at]
+            noisy[at] = f32(p.margin_deviations) * max(noises[row, at], noise) * young
+        for at in range(columns):
+            # Edges wander by a pixel between frames, so foreground must be nearer than all neighbouring background.
+            front = max(nearest[at], nearest[at + 1], nearest[at + 2])
+            fronts_m[row, at] = f32(1) / (front + max(noisy[at], _least_margin(front + _least_margin(front))))
+            same[at] = (abs(nows[at] - knowns[at]) <= max(noisy[at], _least_margin(nows[at]))) & (knowns[at] > 0)
+        for at in range(columns):  # Average in the readings that are of the background.
+            change, rate = nows[at] - knowns[at], rates[row, at]
+            change, taken = (change if same[at] else f32(0)), (rate if same[at] else f32(0))
+            room[row, at] = knowns[at] + taken * change
+            deviation = f32(_DEVIATION_PER_MEAN_ERROR) * abs(change)
+            noises[row, at] += f32(p.noise_rate_share) * taken * (deviation - noises[row, at])
+            rates[row, at] = max(rate - f32(p.rate_decay) * taken * taken, f32(p.least_rate))
+        for box in range(len(boxes)):
+            middle, reach = boxes[box, 0], boxes[box, 2]
+            if abs(row - boxes[box, 1]) < reach:
+                for at in range(int(max(middle - reach + 1, 0)), int(min(middle + reach + 1, columns))):
+                    guarded_m[at] = max(guarded_m[at], f32(boxes[box, 3]))
+        _replace(nows, same, guarded_m, room[row], rates[row], timers_s[row], elapsed_s)
+
+
+@kernel
+def _least_margin(inverse: np.float32) -> np.float32:
+    return np.float32(BACKGROUND.margin_m) * inverse * inverse + np.float32(BACKGROUND.margin_per_m)
 
 
 @kernel
 def _replace(
-    depth_m: Floats,
-    differing: Ints,
-    same: Bools,
-    room: Floats,
-    rates: Floats,
-    timers_s: Floats,
-    elapsed_s: float,
-    boxes: Floats,
+    nows: Floats, same: Bools, guarded_m: Floats, room: Floats, rates: Floats, timers_s: Floats, elapsed_s: np.float32
 ) -> None:
-    """Replace the background where the readings have differed from it for long enough.
+    """Replace one row's background where the inverse depths ``nows`` have differed from it for long enough.
 
-    ``differing`` has the flat indices of the pixels that differ, or did in the last frame. ``timers_s`` has, for each
-    pixel, how long it has been nearer, farther and blank.
+    A reading that is nearer than ``guarded_m`` may be of a person.
     """
-    for pixel in differing:
-        row, column = divmod(np.uint32(pixel), np.uint32(depth_m.shape[1]))
-        if same[row, column]:
-            timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0
-            continue
-        now, known = 1 / depth_m[row, column], room[row, column]
-        if now > known:
-            near_someone = False
-            for at in range(len(boxes)):
-                aside = max(abs(column - boxes[at, 0]), abs(row - boxes[at, 1]))
-                near_someone |= aside < boxes[at, 2] and now * boxes[at, 3] > 1
-            if near_someone:
-                continue
-            timer, limit_s = _NEARER, BACKGROUND.settled_s if known > 0 else BACKGROUND.flicker_s
-        elif now < known:
-            timer, limit_s = _FARTHER, BACKGROUND.revealed_s
-        else:
-            timer, limit_s, now = _BLANK, BACKGROUND.gone_s, 0.0
-        timers_s[row, column, timer] += elapsed_s
-        if timers_s[row, column, timer] > limit_s:
-            room[row, column], rates[row, column] = now, BACKGROUND.first_rate
-            timers_s[row, column, _NEARER] = timers_s[row, column, _FARTHER] = timers_s[row, column, _BLANK] = 0
+    f32, p, zero = np.float32, BACKGROUND, np.float32(0)
+    for at in range(len(nows)):
+        now, known, rate, blank = nows[at], room[at], rates[at], np.isnan(nows[at])
+        nearer_s = timers_s[_NEARER, at] + (elapsed_s if (now > known) & (now * guarded_m[at] <= f32(1)) else zero)
+        farther_s = timers_s[_FARTHER, at] + (elapsed_s if now < known else zero)
+        blank_s = timers_s[_BLANK, at] + (elapsed_s if blank else zero)
+        settled = nearer_s > (f32(p.settled_s) if known > 0 else f32(p.flicker_s))
+        due = ~same[at] & (settled | (farther_s > f32(p.revealed_s)) | (blank_s > f32(p.gone_s)))
+        room[at], rates[at] = ((zero if blank else now) if due else known), (f32(p.first_rate) if due else rate)
+        kept = zero if due | same[at] else f32(1)
+        timers_s[_NEARER, at], timers_s[_FARTHER, at] = kept * nearer_s, kept * farther_s
+        timers_s[_BLANK, at] = kept * blank_s

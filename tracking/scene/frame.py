@@ -1,9 +1,11 @@
 """A depth frame as the tracker works on it: thinned, in metres, and divided into background and foreground."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.camera import DepthFrame, Intrinsics
@@ -55,8 +57,28 @@ def working_step(intrinsics: Intrinsics) -> int:
 
 def working_depth_m(frame: DepthFrame, step: int) -> Floats:
     """Return every ``step``-th row and column of a ``frame`` as float32 metres; NaN for no reading, or out of range."""
-    image = frame.depth[::step, ::step].astype(np.float32, order="C")
-    _to_metres(image.ravel(), float(frame.depth_unit_m))
+    if frame.depth.dtype == np.uint16:  # One layout, so that the kernel is compiled once.
+        return _looked_up(np.require(frame.depth, requirements="CW"), step, _metres_by_reading(frame.depth_unit_m))
+    return _in_metres(frame.depth[::step, ::step], frame.depth_unit_m)
+
+
+def _in_metres(depth: NDArray[np.generic], unit_m: float) -> Floats:
+    image = depth.astype(np.float32, order="C")
+    _to_metres(image.ravel(), float(unit_m))
+    return image
+
+
+@lru_cache(maxsize=4)
+def _metres_by_reading(unit_m: float) -> Floats:
+    return _in_metres(np.arange(1 << 16), unit_m)
+
+
+@kernel
+def _looked_up(depth: NDArray[np.uint16], step: int, table_m: Floats) -> Floats:
+    image = np.empty((-(-len(depth) // step), -(-depth.shape[1] // step)), np.float32)
+    for row in range(len(image)):
+        for column in range(image.shape[1]):
+            image[row, column] = table_m[depth[row * step, np.uint64(column * step)]]
     return image
 
 
