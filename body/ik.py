@@ -1,13 +1,14 @@
 """Inverse kinematics: Gauss-Newton steps within the joint limits.
 
 Every demand is a row that asks for one point of one bone to lie on a plane. Rows are summed into a 6x6 matrix for
-each bone and those up the tree, so a step costs little more for a thousand depth points than for a dozen joints.
+each bone, so a step costs little more for a thousand depth points than for a dozen joints. The step is solved along the
+tree, by Featherstone's articulated-body algorithm.
 """
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.jit import kernel
+from ..core.jit import kernel, lean_kernel, ordered_kernel
 from ..core.joints import JOINT_COUNT, PARENTS
 from .kinematics import fill_chain, fill_rotmat, fill_rotvec
 from .limits import LOWER, UPPER
@@ -20,6 +21,8 @@ ONE_SIDED = -1.0
 
 _FREE_JOINT, _FREE_AXIS = np.argwhere(UPPER > LOWER).T.copy()
 _UNKNOWNS = 3 + len(_FREE_JOINT)
+_FIRST_UNKNOWNS = np.append(0, 3 + np.searchsorted(_FREE_JOINT, np.arange(1, JOINT_COUNT + 1)))
+"""(25,) where each joint's unknowns start. The pelvis also has the first three, which are its place."""
 _DAMPING = 4.0
 _LONGEST_STEP = 0.6
 
@@ -113,70 +116,65 @@ def _descend_each(
 @kernel
 def _descend(rest_m: Floats, rotvecs: Floats, pelvis_m: Floats, rows: Floats, springs: Floats, steps: int) -> None:
     rotmats, turned = np.empty((JOINT_COUNT, 3, 3)), np.empty((JOINT_COUNT, 3, 3))
-    joints_m, sums = np.empty((JOINT_COUNT, 3)), np.empty((JOINT_COUNT, 6, 7))
-    twists, system = np.empty((_UNKNOWNS, 6)), np.empty((_UNKNOWNS, _UNKNOWNS + 1))
+    joints_m, sums = np.empty((JOINT_COUNT, 3)), np.empty((JOINT_COUNT, 7, 6))
+    twists, step = np.empty((_UNKNOWNS, 6)), np.empty(_UNKNOWNS)
     for _ in range(steps):
         for joint in range(JOINT_COUNT):
             fill_rotmat(rotvecs[joint, 0], rotvecs[joint, 1], rotvecs[joint, 2], rotmats[joint])
         fill_chain(rotmats, rest_m, pelvis_m, turned, joints_m)
         _sum_rows(rows, turned, joints_m, sums)
         _fill_twists(rotvecs, turned, joints_m, twists)
-        _fill_system(sums, twists, rotvecs, springs, system)
-        _eliminate(system)
+        _fill_step(sums, twists, rotvecs, springs, step)
         longest = _LONGEST_STEP
         for unknown in range(3, _UNKNOWNS):
-            longest = max(longest, abs(system[unknown, _UNKNOWNS]))
-        scale = -_LONGEST_STEP / longest
+            longest = max(longest, abs(step[unknown]))
+        scale = _LONGEST_STEP / longest
         for axis in range(3):
-            pelvis_m[axis] += scale * system[axis, _UNKNOWNS]
+            pelvis_m[axis] += scale * step[axis]
         for free in range(_UNKNOWNS - 3):
             joint, axis = _FREE_JOINT[free], _FREE_AXIS[free]
-            moved = rotvecs[joint, axis] + scale * system[3 + free, _UNKNOWNS]
+            moved = rotvecs[joint, axis] + scale * step[3 + free]
             rotvecs[joint, axis] = min(max(moved, LOWER[joint, axis]), UPPER[joint, axis])
         # Keep the pelvis's vector within a half turn: at a whole turn its derivative is singular.
         fill_rotmat(rotvecs[0, 0], rotvecs[0, 1], rotvecs[0, 2], rotmats[0])
         fill_rotvec(rotmats[0], rotvecs[0])
 
 
-@kernel
+@lean_kernel
 def _sum_rows(rows: Floats, turned: Floats, joints_m: Floats, sums: Floats) -> None:
-    """For each bone, the 6x6 normal matrix and the gradient of the rows on it and on all that hangs from it."""
-    sums.fill(0.0)
-    point, line = np.empty(3), np.empty(7)
+    """For each bone, the 6x6 normal matrix of the rows on it, and beneath that their gradient."""
+    for bone in range(JOINT_COUNT):
+        for i in range(7):
+            for j in range(6):
+                sums[bone, i, j] = 0.0
     for index in range(len(rows)):
-        bone, miss = int(rows[index, BONE]), -rows[index, DISTANCE]
-        for axis in range(3):
-            point[axis] = joints_m[bone, axis]
-            for inner in range(3):
-                point[axis] += turned[bone, axis, inner] * rows[index, OFFSET + inner]
-            line[3 + axis] = rows[index, NORMAL + axis]
-            miss += point[axis] * line[3 + axis]
-        for axis in range(3):
-            j, k = (axis + 1) % 3, (axis + 2) % 3
-            line[axis] = point[j] * line[3 + k] - point[k] * line[3 + j]
-        line[6], weight, reach = miss, rows[index, WEIGHT], rows[index, REACH]
+        bone, row = np.uint64(rows[index, BONE]), rows[index]
+        u, v, w, a, b, c = row[OFFSET], row[OFFSET + 1], row[OFFSET + 2], row[NORMAL], row[NORMAL + 1], row[NORMAL + 2]
+        x = joints_m[bone, 0] + turned[bone, 0, 0] * u + turned[bone, 0, 1] * v + turned[bone, 0, 2] * w
+        y = joints_m[bone, 1] + turned[bone, 1, 0] * u + turned[bone, 1, 1] * v + turned[bone, 1, 2] * w
+        z = joints_m[bone, 2] + turned[bone, 2, 0] * u + turned[bone, 2, 1] * v + turned[bone, 2, 2] * w
+        miss, weight, reach = x * a + y * b + z * c - row[DISTANCE], row[WEIGHT], row[REACH]
         weight = weight / (1 + (miss / reach) ** 2) if reach > 0 else weight if miss < 0 else 0.0
-        for i in range(6):
-            for j in range(7):
+        line = (y * c - z * b, z * a - x * c, x * b - y * a, a, b, c, miss)
+        for i in range(7):
+            for j in range(6):
                 sums[bone, i, j] += weight * line[i] * line[j]
-    for bone in range(JOINT_COUNT - 1, 0, -1):
-        for i in range(6):
-            for j in range(7):
-                sums[PARENTS[bone], i, j] += sums[bone, i, j]
 
 
-@kernel
+@lean_kernel
 def _fill_twists(rotvecs: Floats, turned: Floats, joints_m: Floats, twists: Floats) -> None:
     """For each unknown, the angular and linear velocity that it gives to all that hangs from its joint."""
-    twists.fill(0.0)
     for axis in range(3):
-        twists[axis, 3 + axis] = 1.0
+        for i in range(6):
+            twists[axis, i] = i == 3 + axis
+    a = b = 0.0
     for free in range(_UNKNOWNS - 3):
         joint, i = _FREE_JOINT[free], _FREE_AXIS[free]
         j, k = (i + 1) % 3, (i + 2) % 3
         x, y, z = rotvecs[joint, i], rotvecs[joint, j], rotvecs[joint, k]
-        angle = max(np.sqrt(x * x + y * y + z * z), 1e-3)
-        a, b = (1 - np.cos(angle)) / angle**2, (angle - np.sin(angle)) / angle**3
+        if free == 0 or joint != _FREE_JOINT[free - 1]:
+            angle = max(np.sqrt(x * x + y * y + z * z), 1e-3)
+            a, b = (1 - np.cos(angle)) / angle**2, (angle - np.sin(angle)) / angle**3
         along = (1 - b * (y * y + z * z), b * x * y - a * z, b * x * z + a * y)  # A column of SO(3)'s right Jacobian.
         for axis in range(3):
             twists[3 + free, axis] = (
@@ -191,52 +189,52 @@ def _fill_twists(rotvecs: Floats, turned: Floats, joints_m: Floats, twists: Floa
             )
 
 
-@kernel
-def _fill_system(sums: Floats, twists: Floats, rotvecs: Floats, springs: Floats, system: Floats) -> None:
-    """The upper triangle of the normal equations, with the gradient as the last column."""
-    system.fill(0.0)
-    force = np.empty(7)
-    for deep in range(_UNKNOWNS):
-        joint = _FREE_JOINT[max(deep - 3, 0)]
-        for j in range(7):
-            force[j] = 0.0
-            for i in range(6):
-                force[j] += twists[deep, i] * sums[joint, i, j]
-        ancestor = joint
-        for other in range(deep, -1, -1):
-            other_joint = _FREE_JOINT[max(other - 3, 0)]
-            while ancestor > other_joint:
-                ancestor = PARENTS[ancestor]
-            if ancestor == other_joint:
-                for i in range(6):
-                    system[other, deep] += twists[other, i] * force[i]
-        gradient, stiffness = force[6], _DAMPING
-        if joint > 0:
-            axis = _FREE_AXIS[deep - 3]
-            angle = rotvecs[joint, axis]
-            gradient += springs[1, joint, axis] * (angle - springs[0, joint, axis])
-            stiffness += springs[1, joint, axis]
-            if (angle <= LOWER[joint, axis] and gradient > 0) or (angle >= UPPER[joint, axis] and gradient < 0):
-                stiffness = 1e9  # Held at its limit, so that the other joints make up for it.
-        system[deep, deep] += stiffness
-        system[deep, _UNKNOWNS] = gradient
+@ordered_kernel
+def _fill_step(sums: Floats, twists: Floats, rotvecs: Floats, springs: Floats, step: Floats) -> None:
+    """Solve the normal equations. Unknowns are eliminated from the leaves inwards, and then found from the pelvis out.
 
-
-@kernel
-def _eliminate(system: Floats) -> None:
-    """Solve in place, leaving the solution in the last column. From the leaves inwards, most of it stays zero."""
-    size = len(system)
-    column = np.empty(size)
-    for pivot in range(size - 1, -1, -1):
-        for row in range(pivot):
-            column[row] = system[row, pivot]
-        for row in range(pivot):
-            if column[row] != 0:
-                factor = column[row] / system[pivot, pivot]
-                system[row, size] -= factor * system[pivot, size]
-                for other in range(np.uint64(row), np.uint64(pivot)):  # Unsigned skips wrap-around checks.
-                    system[row, other] -= factor * column[other]
-    for pivot in range(size):
-        system[pivot, size] /= system[pivot, pivot]
-        for row in range(pivot + 1, size):
-            system[row, size] -= system[pivot, row] * system[pivot, size]
+    Each bone's ``sums`` are overwritten with what is left of them, and of all that hangs from it.
+    """
+    gradients, gains = np.zeros((JOINT_COUNT, 6)), np.empty((_UNKNOWNS, 7))
+    velocities, force = np.zeros((JOINT_COUNT, 6)), np.empty(7)
+    for joint in range(JOINT_COUNT):
+        for j in range(6):
+            gradients[joint, j] = sums[joint, 6, j]
+    for joint in range(JOINT_COUNT - 1, -1, -1):
+        for unknown in range(_FIRST_UNKNOWNS[joint + 1] - 1, _FIRST_UNKNOWNS[joint] - 1, -1):
+            gradient, pull, stiffness = 0.0, 0.0, _DAMPING
+            for i in range(7):
+                total = 0.0
+                for j in range(6):
+                    total += sums[joint, i, j] * twists[unknown, j]
+                force[i] = total
+            if joint > 0:
+                axis = _FREE_AXIS[unknown - 3]
+                angle = rotvecs[joint, axis]
+                gradient = pull = springs[1, joint, axis] * (angle - springs[0, joint, axis])
+                stiffness += springs[1, joint, axis]
+                for j in range(6):
+                    gradient += gradients[joint, j] * twists[unknown, j]
+                if (angle <= LOWER[joint, axis] and gradient > 0) or (angle >= UPPER[joint, axis] and gradient < 0):
+                    stiffness = 1e9  # Held at its limit, so that the other joints make up for it.
+            force[6] += pull
+            for j in range(6):
+                stiffness += force[j] * twists[unknown, j]
+            for i in range(7):
+                gain = gains[unknown, i] = force[i] / stiffness
+                for j in range(6):
+                    sums[joint, i, j] -= gain * force[j]
+        for j in range(6 if joint > 0 else 0):
+            gradients[PARENTS[joint], j] += gradients[joint, j]
+            for i in range(7):
+                sums[PARENTS[joint], i, j] += sums[joint, i, j]
+    for joint in range(JOINT_COUNT):
+        for j in range(6 if joint > 0 else 0):
+            velocities[joint, j] = velocities[PARENTS[joint], j]
+        for unknown in range(_FIRST_UNKNOWNS[joint], _FIRST_UNKNOWNS[joint + 1]):
+            change = -gains[unknown, 6]
+            for j in range(6):
+                change -= gains[unknown, j] * velocities[joint, j]
+            step[unknown] = change
+            for j in range(6):
+                velocities[joint, j] += change * twists[unknown, j]

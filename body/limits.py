@@ -42,7 +42,7 @@ LOWER, UPPER = (np.ascontiguousarray(side) for side in np.moveaxis(_bounds(), -1
 
 def within_limits(rotvecs: Floats) -> Floats:
     """Return the nearest (..., 24, 3) pose that a body can take."""
-    return np.asarray(np.clip(rotvecs, LOWER, UPPER))
+    return np.asarray(np.minimum(np.maximum(rotvecs, LOWER), UPPER))
 
 
 def mirrored(rotvecs: Floats) -> Floats:
