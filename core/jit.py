@@ -47,6 +47,7 @@ def lean_kernel(function: Function) -> Function:
 
 def _compiled(function: Function, fast_math: set[str], **options: bool) -> Function:
     folder = _cache_folder(Path(function.__code__.co_filename))
+    options["no_cfunc_wrapper"] = True  # No kernel is called from C, and each wrapper takes time to compile.
     compiler = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", fastmath=fast_math, **options)
     # Numba reads this setting once for each function, here. Other users of Numba get their own value back.
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)

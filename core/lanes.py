@@ -3,6 +3,7 @@
 These work only inside a kernel. Offsets count the elements of a C-contiguous array, and nothing checks its bounds.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -35,6 +36,10 @@ _HAS_BYTE_DOT = _has_byte_dot()
 SMALL: Any = np.int8 if _HAS_BYTE_DOT else np.int16
 """The integers that this processor multiplies fastest: Arm's SDOT takes four bytes, and x86's PMADDWD two words."""
 _WORD = ir.IntType(32)
+_WHOLE = 1.5 * 2**23
+"""Float32s of this size are whole numbers, so adding it rounds."""
+_LEAST_POWER = -100.0
+_EXP2_TERMS = [math.log(2) ** power / math.factorial(power) for power in range(6)]
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -87,12 +92,31 @@ def _load(_typing: Any, array: Any, offset: Any) -> Any:
     return _Lanes(array.dtype)(array, types.intp), emit
 
 
+def _all(value: float) -> Any:
+    return ir.Constant(ir.VectorType(ir.FloatType(), LANES), [value] * LANES)
+
+
+def _low_bits(builder: Any, values: Any) -> Any:
+    """Return words whose low 22 bits are the values, rounded to whole numbers."""
+    return builder.bitcast(builder.fadd(values, _all(_WHOLE)), ir.VectorType(_WORD, LANES))
+
+
+def _exp2(builder: Any, powers: Any) -> Any:
+    """The whole part of a power goes into the exponent's bits. A polynomial gives the rest."""
+    powers = _larger(builder, powers, _all(_LEAST_POWER))
+    rest = builder.fsub(powers, whole := _call(builder, f"llvm.rint.v{LANES}f32", powers))
+    result, words = _all(_EXP2_TERMS[-1]), ir.VectorType(_WORD, LANES)
+    for term in _EXP2_TERMS[-2::-1]:
+        result = _call(builder, "llvm.fmuladd.v16f32", result, rest, _all(term))
+    exponent = builder.shl(builder.fptosi(whole, words), ir.Constant(words, [23] * LANES))
+    return builder.bitcast(builder.add(builder.bitcast(result, words), exponent), result.type)
+
+
 def _store(_typing: Any, array: Any, offset: Any, floats: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
         stored = values[2]
         if array.dtype != types.float32:
-            stored = builder.fptosi(_call(builder, f"llvm.rint.v{LANES}f32", stored), ir.VectorType(_WORD, LANES))
-            stored = builder.trunc(stored, context.get_value_type(_Lanes(array.dtype)))
+            stored = builder.trunc(_low_bits(builder, stored), context.get_value_type(_Lanes(array.dtype)))
         builder.store(stored, _address(context, builder, array, *values[:2]), align=1)
 
     return types.void(array, types.intp, _FLOATS), emit
@@ -106,8 +130,15 @@ def _largest(builder: Any, values: Any) -> Any:
     return builder.extract_element(values, _WORD(0))
 
 
-def _add_dots(builder: Any, sums: Any, words: Any, word: Any) -> Any:
-    same = _full(builder, word)
+def _add_two_dots(builder: Any, sums: Any, first: Any, second: Any, pair: Any) -> Any:
+    """Arm multiplies by one word of a register for nothing, where filling a register with one word takes a step."""
+    pair = builder.bitcast(pair, ir.VectorType(_WORD, 2))
+    for at, words in enumerate((first, second)):
+        sums = _add_dots(builder, sums, words, _picked(builder, pair, [at] * LANES))
+    return sums
+
+
+def _add_dots(builder: Any, sums: Any, words: Any, same: Any) -> Any:
     if not _HAS_BYTE_DOT:
         pairs, wide = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(_WORD, 2 * LANES)
         products = builder.mul(*(builder.sext(builder.bitcast(each, pairs), wide) for each in (words, same)))
@@ -133,6 +164,7 @@ floats: Any = intrinsic(
     )
 )
 times: Any = intrinsic(lambda _typing, a, b: _emits(_FLOATS(a, b), lambda builder, a, b: builder.fmul(a, b)))
+plus: Any = intrinsic(lambda _typing, a, b: _emits(_FLOATS(a, b), lambda builder, a, b: builder.fadd(a, b)))
 times_plus: Any = intrinsic(
     lambda _typing, a, b, c: _emits(_FLOATS(a, b, c), lambda builder, *abc: _call(builder, "llvm.fmuladd.v16f32", *abc))
 )
@@ -140,5 +172,12 @@ sizes: Any = intrinsic(lambda _typing, a: _emits(_FLOATS(a), lambda builder, a: 
 larger: Any = intrinsic(lambda _typing, a, b: _emits(_FLOATS(a, b), _larger))
 largest: Any = intrinsic(lambda _typing, a: _emits(types.float32(a), _largest))
 """These two are of finite floats alone."""
-add_dots: Any = intrinsic(lambda _typing, sums, words, word: _emits(_WORDS(_WORDS, _WORDS, types.int32), _add_dots))
-"""``add_dots(sums, words, word)``: each 32-bit word packs ``SMALL`` integers, which are multiplied and added up."""
+exp2: Any = intrinsic(lambda _typing, a: _emits(_FLOATS(a), _exp2))
+"""``exp2(floats)`` of powers under 100, to four parts in a million. A power under -100 counts as that."""
+add_dots: Any = intrinsic(
+    lambda _typing, sums, first, second, pair: _emits(_WORDS(_WORDS, _WORDS, _WORDS, types.int64), _add_two_dots)
+)
+"""``add_dots(sums, first, second, pair)`` multiplies ``first`` and ``second`` by the two 32-bit words of ``pair``.
+
+Each word packs ``SMALL`` integers, whose products are added up.
+"""

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 
 import cv2
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.faults import USUAL_STATURE_M
+from ...core.jit import lean_kernel
 from ...core.joints import Joint
 from ...core.postures import POSTURES
-from ..keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS
+from ..keypoints import MIRRORED_KEYPOINTS, MIRRORED_PARTS, PART_COUNT
 from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
 from .view import SIZE, VIEW, View
@@ -54,7 +56,7 @@ class DetectionParameters:
 
 DETECTION = DetectionParameters()
 MASK_SIZE = SIZE // 2
-_HEAD_AND_SHOULDERS = [Joint.NECK, Joint.HEAD, Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]
+_HEAD_AND_SHOULDERS = np.array([Joint.NECK, Joint.HEAD, Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER])
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +124,12 @@ class Detection:
     @cached_property
     def typical_error_m(self) -> float:
         """The geometric mean of the expected errors."""
-        return float(np.exp(np.log(self.error_m).mean()))
+        return float(np.exp(np.log(self.error_m).sum() / len(self.error_m)))
 
     @cached_property
     def upper_error_m(self) -> float:
         """The expected error of head and shoulders, which a bench does not hide."""
-        return float(self.error_m[_HEAD_AND_SHOULDERS].mean())
+        return fmean(self.error_m[_HEAD_AND_SHOULDERS].tolist())
 
     @property
     def view_stature_m(self) -> float:
@@ -162,31 +164,32 @@ class Detection:
     def swapped(self) -> "Detection":
         """Return this detection with left and right exchanged."""
         keypoints_m, error_m = self.keypoints_m[MIRRORED_KEYPOINTS], self.error_m[MIRRORED_KEYPOINTS]
-        return replace(self, keypoints_m=keypoints_m, error_m=error_m, parts=self.parts[:, MIRRORED_PARTS])
+        return replace(self, keypoints_m=keypoints_m, error_m=error_m, parts=self.parts.take(MIRRORED_PARTS, 1))
 
     def reused_for(self, segmented: SegmentedFrame) -> "Detection | None":
         """Return this detection with the readings of the next frame, ``segmented``; None if a part has moved much."""
-        unchanged = self._unchanged(segmented, DETECTION.reuse_change_m)
-        same = unchanged[0]
-        share = DETECTION.reuse_changed_share + min(1 - same.mean(), DETECTION.reuse_flicker_share)
-        if (~unchanged.any(0) @ self.parts > share * self.parts.sum(0) + DETECTION.reuse_spare_readings).any():
+        same, (changed, counts) = self._changes(segmented, DETECTION.reuse_change_m)
+        flicker = 1 - np.count_nonzero(same) / max(len(same), 1)
+        share = DETECTION.reuse_changed_share + min(flicker, DETECTION.reuse_flicker_share)
+        if (changed - share * counts).max() > DETECTION.reuse_spare_readings:
             return None
-        depths_m = segmented.depth_m.ravel()[self.pixels[same]]
-        return replace(self, pixels=self.pixels[same], depths_m=depths_m, parts=self.parts[same], reused=True)
+        pixels, parts = self.pixels[same], self.parts.compress(same, 0)
+        return replace(self, pixels=pixels, depths_m=segmented.depth_m.take(pixels), parts=parts, reused=True)
 
     def activity(self, earlier: SegmentedFrame) -> float:
         """Return the share of readings that differ from an ``earlier`` frame's, on the part where most do."""
         within_m = max(DETECTION.activity_change_m, DETECTION.activity_deviations * self.noise_m)
-        changed = ~self._unchanged(earlier, within_m).any(0) @ self.parts
-        return float((changed / (self.parts.sum(0) + DETECTION.activity_prior_readings)).max())
+        changed, counts = self._changes(earlier, within_m)[1]
+        return float((changed / (counts + DETECTION.activity_prior_readings)).max())
 
-    def _unchanged(self, other: SegmentedFrame, within_m: float) -> Bools:
-        """Return (5, n) whether another frame has each reading at its pixel, and at each of the four beside it."""
-        columns = other.intrinsics.columns
-        around_m = other.depth_m.ravel().take(
-            self.pixels + np.array([[0], [-1], [1], [-columns], [columns]]), mode="clip"
-        )
-        return np.asarray(np.abs(around_m - self.depths_m) < within_m)
+    def _changes(self, other: SegmentedFrame, within_m: float) -> tuple[Bools, Floats]:
+        """Return whether another frame has each of the (n,) readings at its pixel, and (2, PART_COUNT) two counts.
+
+        They are each part's readings that are neither there nor at one of the four pixels beside it, and all of them.
+        """
+        same, counts = np.empty(len(self.pixels), np.bool_), np.zeros((2, PART_COUNT), np.float32)
+        _count_changes(other.depth_m, self.pixels, self.depths_m, self.parts, np.float32(within_m), same, counts)
+        return same, counts
 
     def mask(self, segmented: SegmentedFrame, floor: Floor) -> Bools:
         """Return the person's (rows, columns) pixels in the frame ``segmented``, without any of the ``floor``."""
@@ -206,3 +209,17 @@ class Detection:
         mask = np.zeros(segmented.depth_m.shape, np.bool_)
         mask.ravel()[pixels[kept]] = True
         return mask
+
+
+@lean_kernel
+def _count_changes(
+    other_m: Floats, pixels: Ints, depths_m: Floats, parts: Floats, within_m: np.float32, same: Bools, counts: Floats
+) -> None:
+    columns, last, flat_m = other_m.shape[1], other_m.size - 1, other_m.flat
+    for at in range(len(pixels)):
+        found = same[at] = abs(flat_m[min(pixels[at], last)] - depths_m[at]) < within_m
+        for step in (-1, 1, -columns, columns):
+            found = found or abs(flat_m[min(max(pixels[at] + step, 0), last)] - depths_m[at]) < within_m
+        for part in range(PART_COUNT):
+            counts[0, part] += np.float32(not found) * parts[at, part]
+            counts[1, part] += parts[at, part]

@@ -1,5 +1,6 @@
 """Running the joint network on one view of a frame."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -7,16 +8,19 @@ import cv2
 import numpy as np
 
 from ...body.aiming import unit
-from ...core.arrays import Floats
+from ...core import lanes
+from ...core.arrays import Floats, Ints
 from ...core.faults import USUAL_STATURE_M
+from ...core.jit import kernel
 from ...core.joints import Joint
+from ...core.lanes import LANES
 from ..keypoints import PART_COUNT
 from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
 from ..scene.noise import waviness
 from .detection import DETECTION, MASK_SIZE, Detection
-from .inference import CELLS, WEIGHTS, build_of, joint_layers
-from .layers import probabilities_of
+from .inference import WEIGHTS, build_of, joint_layers
+from .layers import MOST_LOGIT, probabilities_of
 from .view import VIEW, View
 
 
@@ -98,11 +102,7 @@ class JointNetwork:
         view = View.at(centre_m, floor.up, mirrored=flipped, half_width_m=VIEW.half_width_m * scale)
         channels, pixels = view.picture(segmented.depth_m, segmented.moved, segmented.intrinsics, floor.plane)
         outputs, cell_pixels = self._layers.run(channels), pixels[::2, ::2]
-        masks = outputs.mask.reshape(CELLS, CELLS, 3, 4, 4).transpose(2, 0, 3, 1, 4).reshape(3, MASK_SIZE, -1)
-        person_log_odds, load_log_odds, _someone_else = masks
-        rows, columns = np.nonzero((person_log_odds > np.maximum(load_log_odds, 0)) & (cell_pixels >= 0))
-        on_person = cell_pixels[rows, columns]
-        parts = outputs.parts.reshape(CELLS, CELLS, 4, 4, PART_COUNT)[rows // 4, columns // 4, rows % 4, columns % 4]
+        log_odds, on_person, parts = _read_cells(outputs.mask, outputs.parts, pixels)
         backwards = _backwards_log_odds(outputs.keypoints, float(outputs.backwards[0]), segmented.noise)
         detection = Detection(
             view,
@@ -111,14 +111,14 @@ class JointNetwork:
             float(outputs.presence[0]),
             probabilities_of(outputs.postures),
             *build_of(outputs.traits, scale),
-            mask_log_odds=person_log_odds,
+            mask_log_odds=log_odds[0],
             pixels=on_person,
-            depths_m=segmented.depth_m.ravel()[on_person],
-            parts=probabilities_of(parts),
-            moved_share=float(segmented.moved.ravel()[on_person].sum()) / max(len(on_person), 1),
+            depths_m=segmented.depth_m.take(on_person),
+            parts=parts,
+            moved_share=np.count_nonzero(segmented.moved.take(on_person)) / max(len(on_person), 1),
             noise=segmented.noise,
             facing_log_odds=abs(backwards),
-            load_log_odds=load_log_odds,
+            load_log_odds=log_odds[1],
             cell_pixels=cell_pixels,
             blur_m=segmented.smoothing * view.distance_m,
         )
@@ -154,13 +154,42 @@ class JointNetwork:
         """
         for _ in range(most_runs):
             detection = self.detect(segmented, floor, centre_m, stature_m=stature_m, mirrored=mirrored)
-            off_centre = (
-                np.linalg.norm(detection.centre_m - centre_m) > NETWORK.off_centre * detection.view.half_width_m
-            )
+            off_m = math.dist(detection.centre_m.tolist(), centre_m.tolist())
+            off_centre = off_m > NETWORK.off_centre * detection.view.half_width_m
             if detection.presence < DETECTION.least_log_odds or not off_centre:
                 break
             centre_m = detection.centre_m
         return detection
+
+
+@kernel
+def _read_cells(masks: Floats, parts: Floats, pixels: Ints) -> tuple[Floats, Ints, Floats]:
+    """Lay out the network's ``masks`` and ``parts``, given the ``pixels`` of its view.
+
+    Return the (2, 48, 48) log odds of the person and of a load, the (n,) pixels of the cells that are on the person,
+    and the (n, PART_COUNT) probabilities of their parts.
+    """
+    f32, log_odds, count = np.float32, np.empty((2, MASK_SIZE, MASK_SIZE), np.float32), 0
+    on_person, odds = np.empty(MASK_SIZE**2, np.int32), np.empty((MASK_SIZE**2, PART_COUNT), f32)
+    for row in range(MASK_SIZE):
+        for column in range(MASK_SIZE):
+            down, across, at = row // 4, column // 4, row % 4 * 4 + column % 4
+            person, load, pixel = masks[down, across, at], masks[down, across, 16 + at], pixels[2 * row, 2 * column]
+            log_odds[0, row, column], log_odds[1, row, column] = person, load
+            if person > max(load, 0) and pixel >= 0:
+                for part in range(PART_COUNT):
+                    logit = min(max(parts[down, across, at * PART_COUNT + part], f32(-MOST_LOGIT)), f32(MOST_LOGIT))
+                    odds[count, part] = logit * f32(1 / np.log(2))
+                on_person[count], count = pixel, count + 1
+    for at in range(0, count * PART_COUNT, LANES):  # The whole of ``odds`` fills its last lanes.
+        lanes.store(odds, at, lanes.exp2(lanes.load(odds, at)))
+    for cell in range(count):
+        total = f32(0)
+        for part in range(PART_COUNT):
+            total += odds[cell, part]
+        for part in range(PART_COUNT):
+            odds[cell, part] /= total
+    return log_odds, on_person[:count].copy(), odds[:count].copy()
 
 
 def _with_likely_legs(detection: Detection, up: Floats, doubt_m: float) -> Detection:
@@ -187,8 +216,8 @@ def _backwards_log_odds(keypoints: Floats, network_log_odds: float, noise: float
     Blurred depth barely tells front from back, and real blur fools the network more than simulated blur does. So in
     wavy depth its answer gives way to a prior that the worker faces the camera, as the manual advises.
     """
-    left = keypoints[Joint.LEFT_SHOULDER] - keypoints[Joint.RIGHT_SHOULDER]
-    up = keypoints[Joint.NECK] - keypoints[Joint.PELVIS]
-    facing = float((left[1] * up[0] - left[0] * up[1]) / np.sqrt((left @ left) * (up @ up) + 1e-9))
+    left = (keypoints[Joint.LEFT_SHOULDER] - keypoints[Joint.RIGHT_SHOULDER]).tolist()
+    up = (keypoints[Joint.NECK] - keypoints[Joint.PELVIS]).tolist()
+    facing: float = (left[1] * up[0] - left[0] * up[1]) / math.sqrt((math.hypot(*left) * math.hypot(*up)) ** 2 + 1e-9)
     waves = waviness(noise)
     return (network_log_odds - NETWORK.facing_camera_log_odds * facing * waves) / (1 + waves)

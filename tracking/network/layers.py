@@ -18,8 +18,10 @@ from ...core.lanes import LANES, SMALL
 
 LEVELS = 127
 """Values are rounded to whole numbers of at most this size."""
+MOST_LOGIT = 40
+"""A softmax clips its logits to this size, so that it need not look for the largest."""
 _ROWS = 4
-"""The rows of sums that ``_multiply`` keeps in registers."""
+"""The rows of sums that ``_multiplied`` keeps in registers."""
 _UNCLIPPED = -1e30
 
 
@@ -40,8 +42,7 @@ class Dense:
 
     def __call__(self, image: Floats, least: float = _UNCLIPPED) -> Floats:
         """Apply the layer to each cell of a (rows, columns, inputs) ``image``. No output is below ``least``."""
-        outputs = np.empty((*image.shape[:2], self._terms.shape[1]), np.float32)
-        _multiply(image, self._words, self._terms, least, outputs)
+        outputs = _multiplied(image, self._words, self._terms, least)
         return outputs[..., : self._outputs] if self._outputs % LANES else outputs
 
 
@@ -58,9 +59,7 @@ class Layers:
             name: Dense(*(stored[f"{name}.{part}"] for part in ("weight", "steps", "bias"))) for name in names
         }
         self._windows = {name: stored[f"{name}.window"] for name in _having(stored, ".window")}
-        self._affinities = {
-            name: stored[f"{name}.affinity"].transpose(2, 0, 1).copy() for name in _having(stored, ".affinity")
-        }
+        self._affinities = {name: by_key(stored[f"{name}.affinity"]) for name in _having(stored, ".affinity")}
         self._stages = {
             stage: list(takewhile(lambda name: f"{name}.narrow" in names, (f"{stage}.{n}" for n in count())))
             for stage in _having(stored, ".0.narrow.bias")
@@ -78,11 +77,12 @@ class Layers:
         """Run the residual blocks of a ``stage`` on the image ``values``."""
         for name in self._stages[stage]:
             if name in self._affinities:
-                inner = _attended(self.dense(f"{name}.widen", values), self._affinities[name])
+                inner = attended(self.dense(f"{name}.widen", values), self._affinities[name])
             else:
                 mixed = filtered(values, self._windows[name]) if name in self._windows else values
                 inner = self.relu(f"{name}.widen", mixed)
-            values = values + self.dense(f"{name}.narrow", inner)
+            change = self.dense(f"{name}.narrow", inner)
+            values = np.add(change, values, out=change)
         return values
 
 
@@ -101,7 +101,7 @@ def softmax(logits: Floats) -> Floats:
 
 def probabilities_of(logits: Floats) -> Floats:
     """Return the softmax along the last axis, of a few classes whose ``logits`` are modest."""
-    odds = np.exp(logits.clip(-40, 40))
+    odds = np.exp(np.minimum(np.maximum(logits, -MOST_LOGIT), MOST_LOGIT))
     return np.asarray(odds / odds.sum(-1, keepdims=True))
 
 
@@ -114,13 +114,60 @@ def _having(stored: Mapping[str, Any], suffix: str) -> list[str]:
     return [name.removesuffix(suffix) for name in stored if name.endswith(suffix)]
 
 
-def _attended(widened: Floats, affinity: Floats) -> Floats:
-    """Run multi-head self-attention over the cells. ``affinity`` is a learned bias for each pair of cells."""
-    cells, heads, _ = affinity.shape
-    queries, keys, values = widened.reshape(cells, 3, heads, -1).transpose(1, 2, 0, 3)
-    likeness = (keys @ queries.mT).transpose(1, 0, 2) * np.float32(keys.shape[2] ** -0.5)
-    weights = softmax((likeness + affinity).reshape(cells, -1)).T.reshape(heads, cells, cells)
-    return np.asarray((weights @ values).transpose(1, 0, 2).reshape(*widened.shape[:2], -1))
+def by_key(affinity: Floats) -> Floats:
+    """Lay out a (heads, queries, keys) ``affinity`` for ``attended``: as (heads, keys, queries), in whole lanes."""
+    return np.pad(affinity.mT, [(0, 0), (0, 0), (0, -affinity.shape[1] % LANES)]).astype(np.float32, order="C")
+
+
+@kernel
+def attended(widened: Floats, affinity: Floats) -> Floats:
+    """Run multi-head self-attention over the cells. ``affinity`` is a learned bias for each pair, from ``by_key``.
+
+    Each cell of ``widened`` has its queries, its keys and its values. The lanes hold queries.
+    """
+    f32, (heads, cells, padded), width = np.float32, affinity.shape, widened.shape[2] // 3
+    flat, size = widened.reshape(cells, 3 * width), width // heads
+    assert cells % 2 == 0 and size % 2 == 0
+    queries, odds, sums = np.zeros((size, LANES), f32), np.empty((cells, LANES), f32), np.empty((3, LANES), f32)
+    result, zero = np.empty((widened.shape[0], widened.shape[1], width), f32), lanes.full(f32(0))
+    by_cell, to_bits = result.reshape(cells, width), lanes.full(f32(1 / np.log(2)))
+    for head in range(heads):
+        key_at, value_at = np.uint64(width + head * size), np.uint64(2 * width + head * size)
+        for first in range(0, cells, LANES):
+            count, most, total = min(LANES, cells - first), lanes.full(f32(_UNCLIPPED)), zero
+            for lane in range(count):
+                for at in range(size):
+                    queries[at, lane] = flat[np.uint64(first + lane), np.uint64(head * size + at)] * f32(size**-0.5)
+            for pair in range(cells // 2):
+                key, start = 2 * pair, (head * cells + 2 * pair) * padded + first
+                a, b = lanes.load(affinity, start), lanes.load(affinity, start + padded)
+                for at in range(size):
+                    query, place = lanes.load(queries, at * LANES), key_at + np.uint64(at)
+                    a = lanes.times_plus(query, lanes.full(flat[key, place]), a)
+                    b = lanes.times_plus(query, lanes.full(flat[key + 1, place]), b)
+                lanes.store(odds, key * LANES, a)
+                lanes.store(odds, (key + 1) * LANES, b)
+                most = lanes.larger(most, lanes.larger(a, b))
+            most = lanes.times(most, lanes.full(f32(-1 / np.log(2))))
+            for key in range(cells):
+                a = lanes.exp2(lanes.times_plus(lanes.load(odds, key * LANES), to_bits, most))
+                lanes.store(odds, key * LANES, a)
+                total = lanes.plus(total, a)
+            lanes.store(sums, 2 * LANES, total)
+            for pair in range(size // 2):
+                a, b, place = zero, zero, value_at + np.uint64(2 * pair)
+                for key in range(cells):
+                    weights = lanes.load(odds, key * LANES)
+                    a = lanes.times_plus(weights, lanes.full(flat[key, place]), a)
+                    b = lanes.times_plus(weights, lanes.full(flat[key, place + np.uint64(1)]), b)
+                lanes.store(sums, 0, a)
+                lanes.store(sums, LANES, b)
+                for lane in range(count):
+                    for at in range(2):
+                        by_cell[np.uint64(first + lane), np.uint64(head * size + 2 * pair + at)] = (
+                            sums[at, lane] / sums[2, lane]
+                        )
+    return result
 
 
 @kernel
@@ -147,42 +194,51 @@ def filtered(image: Floats, window: Floats) -> Floats:
 
 @kernel
 def _rounded(image: Floats) -> tuple[Ints, Floats]:
-    """Round each cell to small integers. Return them packed as a row of 32-bit words, and each row's step."""
+    """Round each cell to small integers. Return them packed as a row of 64-bit pairs of words, and each row's step."""
     count, width = image.shape[0] * image.shape[1], image.shape[2]
     padded_count, padded, rows = -(-count // _ROWS) * _ROWS, -(-width // LANES) * LANES, image.ravel()
     if padded != width:
         narrow, rows = rows, np.zeros(count * padded, np.float32)
-        for at in range(len(narrow)):
-            rows[at // width * padded + at % width] = narrow[at]
-    small, steps = np.zeros((padded_count, padded), SMALL), np.zeros(padded_count, np.float32)
+        for row in range(count):
+            for at in range(width):
+                rows[row * padded + at] = narrow[row * width + at]
+    # The rows beyond the count are left unset, since their products are thrown away.
+    small, steps = np.empty((padded_count, padded), SMALL), np.empty(padded_count, np.float32)
     for row in range(count):
         most = lanes.full(np.float32(1e-20))
-        for at in range(row * padded, (row + 1) * padded, LANES):
-            most = lanes.larger(most, lanes.sizes(lanes.load(rows, at)))
+        for group in range(padded // LANES):
+            most = lanes.larger(most, lanes.sizes(lanes.load(rows, row * padded + group * LANES)))
         steps[row] = lanes.largest(most) / np.float32(LEVELS)
+    for row in range(count):
         scale = lanes.full(np.float32(1) / steps[row])
-        for at in range(row * padded, (row + 1) * padded, LANES):
+        for group in range(padded // LANES):
+            at = row * padded + group * LANES
             lanes.store(small, at, lanes.times(lanes.load(rows, at), scale))
-    return small.view(np.int32), steps
+    return small.view(np.int64), steps
 
 
 @kernel
-def _multiply(image: Floats, words: Ints, terms: Floats, least: float, outputs: Floats) -> None:
+def _multiplied(image: Floats, words: Ints, terms: Floats, least: float) -> Floats:
     """``words`` is (outputs / LANES, words, LANES), and ``terms`` has each output's step and bias."""
     (inputs, steps), (blocks, depth, _) = _rounded(image), words.shape
-    assert inputs.shape[1] == depth
+    assert 2 * inputs.shape[1] == depth
+    outputs = np.empty((image.shape[0], image.shape[1], blocks * LANES), np.float32)
     floor = lanes.full(np.float32(least))
     for block in range(blocks):
-        scales, bias = lanes.load(terms, block * LANES), lanes.load(terms, (blocks + block) * LANES)
         for quartet in range(len(inputs) // _ROWS):
             row, a = quartet * _ROWS, lanes.full(np.int32(0))
             b = c = d = a
-            for at in range(depth):
-                weights = lanes.load(words, (block * depth + at) * LANES)
-                a, b = lanes.add_dots(a, weights, inputs[row, at]), lanes.add_dots(b, weights, inputs[row + 1, at])
-                c, d = lanes.add_dots(c, weights, inputs[row + 2, at]), lanes.add_dots(d, weights, inputs[row + 3, at])
+            for at in range(inputs.shape[1]):
+                first = lanes.load(words, (block * depth + 2 * at) * LANES)
+                second = lanes.load(words, (block * depth + 2 * at + 1) * LANES)
+                a = lanes.add_dots(a, first, second, inputs[row, at])
+                b = lanes.add_dots(b, first, second, inputs[row + 1, at])
+                c = lanes.add_dots(c, first, second, inputs[row + 2, at])
+                d = lanes.add_dots(d, first, second, inputs[row + 3, at])
             for offset, sums in ((0, a), (1, b), (2, c), (3, d)):
-                scaled = lanes.times(lanes.floats(sums), lanes.full(steps[row + offset]))
                 at = ((row + offset) * blocks + block) * LANES
                 if at < outputs.size:
+                    scales, bias = lanes.load(terms, block * LANES), lanes.load(terms, (blocks + block) * LANES)
+                    scaled = lanes.times(lanes.floats(sums), lanes.full(steps[row + offset]))
                     lanes.store(outputs, at, lanes.larger(lanes.times_plus(scaled, scales, bias), floor))
+    return outputs

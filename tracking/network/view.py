@@ -4,6 +4,7 @@ A view is a virtual camera that stands where the real one does and looks at the 
 -1 to 1 across and down the picture; the third is the distance behind the point looked at, in half widths.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -83,13 +84,15 @@ class View:
             mirrored: Whether the view is flipped from left to right.
             half_width_m: Half the side of the view, at that point.
         """
-        distance_m = float(np.sqrt(centre_m @ centre_m))
-        forward = centre_m / distance_m
-        down = forward * (up @ forward) - up
-        down /= np.sqrt(down @ down) + 1e-12
-        (a, b, c), (x, y, z) = down, forward
-        right = np.array([b * z - c * y, c * x - a * z, a * y - b * x])
-        return View(np.array([-right if mirrored else right, down, forward]), distance_m, half_width_m)
+        (x, y, z), (a, b, c) = centre_m.tolist(), up.tolist()  # Python's floats are faster than arrays this small.
+        distance_m = math.hypot(x, y, z) or math.nan
+        x, y, z = x / distance_m, y / distance_m, z / distance_m
+        along = a * x + b * y + c * z
+        a, b, c = x * along - a, y * along - b, z * along - c
+        length, hand = math.hypot(a, b, c) + 1e-12, -1 if mirrored else 1
+        a, b, c = a / length, b / length, c / length
+        right = hand * (b * z - c * y), hand * (c * x - a * z), hand * (a * y - b * x)
+        return View(np.array([right, (a, b, c), (x, y, z)]), distance_m, half_width_m)
 
     @property
     def mirrored(self) -> bool:
