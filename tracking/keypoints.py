@@ -32,7 +32,9 @@ def keypoints_of(rotmats: Floats, joints_m: Floats) -> Floats:
         rotmats: (..., 24, 3, 3) orientation of each bone, as ``forward_kinematics`` returns it.
         joints_m: (..., 24, 3) joint positions.
     """
-    return np.asarray(joints_m[..., BONES, :] + (rotmats[..., BONES, :, :] @ OFFSETS_M[:, :, None])[..., 0])
+    head = slice(Joint.HEAD, Joint.HEAD + 1)
+    on_head_m = joints_m[..., head, :] + OFFSETS_M[JOINT_COUNT:] @ rotmats[..., Joint.HEAD, :, :].mT
+    return np.concatenate([joints_m, on_head_m], -2)
 
 
 def grip_of(keypoints_m: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.jit import kernel
+from ...core.jit import lean_kernel
 from ...core.joints import JOINT_COUNT
 from ..keypoints import PART_COUNT, PARTS
 from ..scene.frame import SegmentedFrame
@@ -32,7 +32,6 @@ class ComparisonParameters(NamedTuple):
 
 
 COMPARISON = ComparisonParameters()
-_OF_PART = np.eye(PART_COUNT)[PARTS]
 
 
 class Visibility(IntEnum):
@@ -69,25 +68,35 @@ class Comparison:
 
 def compare(skin: FrontSkin, segmented: SegmentedFrame) -> Comparison:
     """Compare a posed body's ``skin`` with the readings of the frame ``segmented``."""
-    lens, visibilities = segmented.intrinsics, np.empty(len(skin.bones), np.int64)
+    comparison = Comparison(np.zeros((len(Visibility), JOINT_COUNT)), np.zeros(PART_COUNT))
     noise = max(COMPARISON.least_allowance_per_m, COMPARISON.noise_deviations * segmented.noise)
-    _compare(skin.samples, PARTS[skin.bones], segmented.depth_m, lens.pinhole, noise, visibilities)
-    about_m2 = np.bincount(visibilities * JOINT_COUNT + skin.joints, skin.shown_m2, len(Visibility) * JOINT_COUNT)
-    parts_m2 = np.bincount(skin.bones, skin.shown_m2, JOINT_COUNT) @ _OF_PART
-    return Comparison(np.asarray(about_m2, np.float64).reshape(len(Visibility), JOINT_COUNT), parts_m2)
+    lens, front = segmented.intrinsics.pinhole, np.full(COMPARISON.cells_across**2, -1, np.int16)
+    cells = np.empty(len(skin.bones), np.uint32)
+    _compare(*skin, segmented.depth_m, lens, noise, front, cells, comparison.about_joints_m2, comparison.parts_m2)
+    return comparison
 
 
-@kernel
-def _compare(samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise: float, visibilities: Ints) -> None:
-    """Fill in each sample's ``Visibility``."""
-    count, size = len(parts), COMPARISON.cells_across
-    if count == 0:
-        return
-    away_m = max(samples[2, :count].mean(), 0.3)
+@lean_kernel
+def _compare(
+    samples: Floats,
+    bones: Ints,
+    joints: Ints,
+    depth_m: Floats,
+    lens: Floats,
+    noise: float,
+    front: Ints,
+    cells: Ints,
+    about_joints_m2: Floats,
+    parts_m2: Floats,
+) -> None:
+    """Add up the samples' areas. ``front`` gets each cell's nearest sample, and ``cells`` each sample's cell."""
+    count, size = len(bones), COMPARISON.cells_across
+    x = y = z = 0.0
+    for index in range(count):
+        x, y, z = x + samples[0, index] / count, y + samples[1, index] / count, z + samples[2, index] / count
+    away_m = max(z, 0.3)
     step = COMPARISON.cell_m / away_m
-    left = samples[0, :count].mean() / away_m - step * size / 2
-    top = samples[1, :count].mean() / away_m - step * size / 2
-    front, cells = np.full(size * size, -1, np.int16), np.zeros(count, np.int64)
+    left, top = x / away_m - step * size / 2, y / away_m - step * size / 2
     for index in range(count):
         z = max(samples[2, index], 0.05)
         column = min(max((samples[0, index] / z - left) / step, 0.0), size - 1.0)
@@ -98,13 +107,14 @@ def _compare(samples: Floats, parts: Ints, depth_m: Floats, lens: Floats, noise:
     for index in range(count):
         z, nearest = max(samples[2, index], 0.05), front[cells[index]]
         x, y, within_m = samples[0, index] / z, samples[1, index] / z, COMPARISON.match_m + noise * z * z
-        if parts[nearest] != parts[index] and z > samples[2, nearest] + COMPARISON.self_hidden_m:
-            visibilities[index] = _BEHIND_BODY
-            continue
-        visibilities[index] = _visibility(depth_m, lens, x, y, z, within_m)
+        part, visibility = PARTS[bones[index]], _BEHIND_BODY
+        if PARTS[bones[nearest]] == part or z <= samples[2, nearest] + COMPARISON.self_hidden_m:
+            visibility = _visibility(depth_m, lens, x, y, z, within_m)
+        about_joints_m2[visibility, joints[index]] += samples[6, index]
+        parts_m2[part] += samples[6, index]
 
 
-@kernel
+@lean_kernel
 def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, within_m: float) -> int:
     """Return the visibility of the skin at depth ``z`` along the ray (x, y, 1)."""
     behind_m = _reading_m(depth_m, lens, x, y) - z
@@ -123,7 +133,7 @@ def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, wit
     return visibility
 
 
-@kernel
+@lean_kernel
 def _reading_m(depth_m: Floats, lens: Floats, x: float, y: float) -> float:
     """Return the depth along a ray. It is zero outside the picture, so the edge hides skin as a near thing does."""
     column, row = lens[0] * x + lens[2] + 0.5, lens[1] * y + lens[3] + 0.5

@@ -4,11 +4,12 @@ The fitted body keeps its joint limits and bone lengths. So a joint that breaks 
 network's keypoint and the fitted one.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Bools, Floats
+from ...core.jit import kernel
 from ...core.joints import JOINT_COUNT, PARENTS
 from ...core.joints import Joint as J
 from ..keypoints import BONES, PART_COUNT, PARTS
@@ -16,8 +17,7 @@ from ..network.detection import Detection
 from .comparison import Comparison, Visibility
 
 
-@dataclass(frozen=True)
-class PlausibilityParameters:
+class PlausibilityParameters(NamedTuple):
     seen_share: float = 0.22
     """A keypoint is seen if readings explain more than this share of the skin about it. Chosen."""
     trunk_seen_share: float = 0.11
@@ -43,6 +43,7 @@ _LOWER_TRUNK = [J.PELVIS, J.LEFT_HIP, J.RIGHT_HIP, J.SPINE1]
 _UPPER_TRUNK = [J.SPINE2, J.SPINE3, J.NECK, J.LEFT_COLLAR, J.RIGHT_COLLAR, J.LEFT_SHOULDER, J.RIGHT_SHOULDER]
 _HANDS = [[J.LEFT_WRIST + side, J.LEFT_HAND + side] for side in (0, 1)]
 _TINY_M2 = 1e-4
+_EXPLAINED, _FLOATING = int(Visibility.EXPLAINED), int(Visibility.FLOATING)
 
 
 def _pools() -> Floats:
@@ -76,16 +77,38 @@ def errors_and_trust(fitted_m: Floats, detection: Detection, comparison: Compari
         detection: What the body was fitted to.
         comparison: Of the fitted body with the depth.
     """
-    p, misses_m = PLAUSIBILITY, fitted_m - detection.keypoints_m
-    about_m2 = comparison.about_joints_m2 @ _POOLS.T
-    explained = about_m2[Visibility.EXPLAINED] / (about_m2.sum(0) + _TINY_M2)
-    floating = about_m2[Visibility.FLOATING] / (about_m2.sum(0) + _TINY_M2)
-    error_m = np.sqrt(
-        detection.error_m**2 + p.miss_share * (misses_m * misses_m).sum(1) + (p.floating_error_m * floating**2) ** 2
-    )
-    # A hand that hangs beside a thigh matches the thigh's depth, so the readings must also be labelled as the hand.
-    labelled_m2 = _PARTS_ABOUT @ (detection.parts**2).sum(0) * detection.cell_m2
-    labelled = labelled_m2 / (_PARTS_ABOUT @ comparison.parts_m2 + _TINY_M2)
-    seen = np.where(_ON_TRUNK, explained, np.minimum(explained, p.label_gain * labelled))
-    trusted = (seen > _LEAST_SHARES) & (error_m < _MOST_ERRORS_M)
-    return np.where(trusted, error_m, np.maximum(p.untrusted_gain * error_m, p.least_untrusted_error_m)), trusted
+    error_m, trusted = detection.error_m.copy(), np.empty(len(fitted_m), np.bool_)
+    about_m2, misses_m = comparison.about_joints_m2 @ _POOLS.T, fitted_m - detection.keypoints_m
+    _judge(misses_m, about_m2, comparison.parts_m2, detection.parts, detection.cell_m2, error_m, trusted)
+    return error_m, trusted
+
+
+@kernel
+def _judge(
+    misses_m: Floats,
+    about_m2: Floats,
+    parts_m2: Floats,
+    labels: Floats,
+    cell_m2: float,
+    error_m: Floats,
+    trusted: Bools,
+) -> None:
+    """Fill in ``trusted``, and add to the network's ``error_m``. ``about_m2`` is (visibilities, 26)."""
+    p, labelled_m2 = PLAUSIBILITY, np.zeros(PART_COUNT)
+    for reading in range(len(labels)):
+        for part in range(PART_COUNT):
+            labelled_m2[part] += labels[reading, part] ** 2 * cell_m2
+    for at in range(len(error_m)):
+        whole_m2, own_m2, shown_m2 = _TINY_M2, 0.0, _TINY_M2
+        for visibility in range(len(about_m2)):
+            whole_m2 += about_m2[visibility, at]
+        seen, floating = about_m2[_EXPLAINED, at] / whole_m2, about_m2[_FLOATING, at] / whole_m2
+        miss_m2 = misses_m[at, 0] ** 2 + misses_m[at, 1] ** 2 + misses_m[at, 2] ** 2
+        error = np.sqrt(error_m[at] ** 2 + p.miss_share * miss_m2 + (p.floating_error_m * floating**2) ** 2)
+        # A hand beside a thigh matches the thigh's depth, so the readings must also be labelled as the hand.
+        for part in range(PART_COUNT):
+            own_m2 += _PARTS_ABOUT[at, part] * labelled_m2[part]
+            shown_m2 += _PARTS_ABOUT[at, part] * parts_m2[part]
+        seen = seen if _ON_TRUNK[at] else min(seen, p.label_gain * own_m2 / shown_m2)
+        trusted[at] = seen > _LEAST_SHARES[at] and error < _MOST_ERRORS_M[at]
+        error_m[at] = error if trusted[at] else max(p.untrusted_gain * error, p.least_untrusted_error_m)

@@ -19,7 +19,7 @@ from ..keypoints import PART_COUNT, PARTS
 
 class SkinParameters(NamedTuple):
     samples: int = 1024
-    """The skin is sampled at this many vertices. Chosen."""
+    """The skin is sampled at this many vertices, which must be a power of two. Chosen."""
     spacing_m: float = 0.028
     """No point of the skin is farther than this from a sample. Derived from their number."""
     clothes_m: float = 0.01
@@ -37,18 +37,15 @@ class SkinParameters(NamedTuple):
 SKIN = SkinParameters()
 
 
-@dataclass(frozen=True, eq=False)
-class FrontSkin:
-    """The n samples of a posed body that face the camera."""
+class FrontSkin(NamedTuple):
+    """The n samples of a posed body that face the camera, in the order of their parts."""
 
     samples: Floats
-    """(6, n or more) positions and normals in the camera frame."""
+    """(7, n or more) positions and normals in the camera frame, and the area that each shows to the camera."""
     bones: Ints
     """(n,) the bone that moves each."""
     joints: Ints
     """(n,) the joint that each lies about."""
-    shown_m2: Floats
-    """(n,) the area that each shows to the camera."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,17 +83,9 @@ class SkinSamples:
     """The samples of one shaped ``body``."""
 
     def __init__(self, body: ShapedBody) -> None:
-        self.body = body
+        self._rest_joints_m = body.joints_m[:, None].astype(np.float64)
         self._samples = samples = _samples(body.model)
         self._rest_m = (body.vertices_m[samples.vertices] + SKIN.clothes_m * samples.normals).astype(np.float32)
-
-    def _facing(self, rotmats: Floats, joints_m: Floats) -> tuple[Floats, Ints]:
-        """Return the (6, n) positions and normals of the samples that face the camera, and their (n,) indices."""
-        shifts_m = joints_m - (rotmats @ self.body.joints_m[:, :, None])[:, :, 0]
-        posed_m = skin(self._rest_m, self._samples.weights, rotmats, shifts_m)
-        facing, indices = np.empty((6, SKIN.samples), np.float32), np.empty(SKIN.samples, np.int64)
-        count = _keep_facing(posed_m, self._samples.normals, self._samples.bones, rotmats, facing, indices)
-        return facing, indices[:count]
 
     def pulling_rows(self, rotmats: Floats, joints_m: Floats, points_m: Floats, parts: Floats, weight: float) -> Floats:
         """Return rows for inverse kinematics that pull the skin towards readings.
@@ -108,20 +97,18 @@ class SkinSamples:
             parts: (n, 14) the probability that each reading is on each part.
             weight: Of each reading.
         """
-        facing, indices = self._facing(rotmats, joints_m)
+        facing, bones, _joints = self.front(rotmats, joints_m)
         rows = np.zeros((len(points_m), ROW_LENGTH))
-        bones = self._samples.bones[indices]
-        starts = np.searchsorted(PARTS[bones], np.arange(PART_COUNT + 1))
-        _pair(points_m, parts, facing, bones, starts, rotmats, joints_m, rows)
-        rows[:, WEIGHT] *= weight
+        _pair(points_m, parts, weight, facing, bones, rotmats, joints_m, rows)
         return rows
 
     def front(self, rotmats: Floats, joints_m: Floats) -> FrontSkin:
         """Return the samples that face the camera. ``rotmats`` and ``joints_m`` are as for ``pulling_rows``."""
-        facing, indices = self._facing(rotmats, joints_m)
-        places_m, normals = facing[:3, : len(indices)], facing[3:, : len(indices)]
-        shown_m2 = -self._samples.area_m2 * (places_m * normals).sum(0) / np.maximum(places_m[2], 0.05)
-        return FrontSkin(facing, self._samples.bones[indices], self._samples.joints[indices], shown_m2)
+        own, shifts_m = self._samples, joints_m - np.vecdot(rotmats, self._rest_joints_m)
+        posed_m = skin(self._rest_m, own.weights, rotmats, shifts_m)
+        facing, (bones, joints) = np.empty((7, SKIN.samples), np.float32), np.empty((2, SKIN.samples), np.int64)
+        count = _keep_facing(posed_m, own.normals, own.bones, own.joints, own.area_m2, rotmats, facing, bones, joints)
+        return FrontSkin(facing, bones[:count], joints[:count])
 
 
 skin_samples_of = lru_cache(maxsize=32)(SkinSamples)
@@ -129,43 +116,69 @@ skin_samples_of = lru_cache(maxsize=32)(SkinSamples)
 
 
 @kernel
-def _keep_facing(posed_m: Floats, normals: Floats, bones: Ints, rotmats: Floats, facing: Floats, indices: Ints) -> int:
-    count = 0
+def _keep_facing(
+    posed_m: Floats,
+    normals: Floats,
+    bones: Ints,
+    joints: Ints,
+    area_m2: float,
+    rotmats: Floats,
+    facing: Floats,
+    kept_bones: Ints,
+    kept_joints: Ints,
+) -> int:
+    count = np.uint64(0)
     for sample in range(len(posed_m)):
-        towards, bone = 0.0, bones[sample]
+        towards, bone = 0.0, np.uint64(bones[sample])
         for axis in range(3):
             normal = 0.0
             for inner in range(3):
                 normal += rotmats[bone, axis, inner] * normals[sample, inner]
             facing[axis, count], facing[3 + axis, count] = posed_m[sample, axis], normal
             towards -= normal * posed_m[sample, axis]
-        indices[count] = sample
-        count += towards > 0
-    return count
+        facing[6, count] = area_m2 * towards / max(posed_m[sample, 2], 0.05)
+        kept_bones[count], kept_joints[count] = bone, joints[sample]
+        count += np.uint64(towards > 0)
+    return int(count)
 
 
 @kernel
 def _pair(
     points_m: Floats,
     parts: Floats,
+    weight: float,
     facing: Floats,
     bones: Ints,
-    starts: Ints,
     rotmats: Floats,
     joints_m: Floats,
     rows: Floats,
 ) -> None:
     """Fill in a row for each reading, which pulls on the nearest sample of the parts that the reading may be on."""
+    f32, starts = np.float32, np.zeros(PART_COUNT + 1, np.uint64)
+    for bone in bones:
+        starts[PARTS[bone] + 1] += np.uint64(1)
+    for part in range(PART_COUNT):
+        starts[part + 1] += starts[part]
     for index in range(len(points_m)):
         x, y, z = points_m[index, 0], points_m[index, 1], points_m[index, 2]
-        least, sample, probability = SKIN.farthest_m**2, -1, 0.0
+        least, sample, probability, likeliest = f32(SKIN.farthest_m**2), -1, 0.0, 0
         for part in range(PART_COUNT):
-            if parts[index, part] > SKIN.least_part_probability:
-                setback = -(SKIN.label_m**2) * np.log(parts[index, part])
-                for other in range(max(starts[part], 0), starts[part + 1]):  # max() spares a test for wrapping.
-                    a, b, c = facing[0, other] - x, facing[1, other] - y, facing[2, other] - z
-                    if a * a + b * b + c * c + setback < least:
-                        least, sample, probability = a * a + b * b + c * c + setback, other, parts[index, part]
+            likeliest = part if parts[index, part] > parts[index, likeliest] else likeliest
+        for turn in range(PART_COUNT):  # The likeliest part goes first, which mostly rules the others out.
+            part = likeliest if turn == 0 else 0 if turn == likeliest else turn
+            if parts[index, part] <= SKIN.least_part_probability:
+                continue
+            setback, nearest = f32(-(SKIN.label_m**2)) * np.log(parts[index, part]), np.int32(0x7F000000)
+            if setback >= least:
+                continue
+            for other in range(starts[part], starts[part + 1]):
+                # Positive floats sort as their bits do. With the sample in the last bits, the search is vectorised.
+                a, b, c = facing[0, other] - x, facing[1, other] - y, facing[2, other] - z
+                bits = np.float32(a * a + b * b + c * c).view(np.int32)
+                nearest = min(nearest, np.int32(bits & -SKIN.samples | np.int32(other)))
+            cost = np.int32(nearest).view(np.float32) + setback
+            if cost < least:
+                least, sample, probability = cost, nearest & (SKIN.samples - 1), parts[index, part]
         if sample < 0:
             continue
         a, b, c = x - facing[0, sample], y - facing[1, sample], z - facing[2, sample]
@@ -175,7 +188,7 @@ def _pair(
         beyond = max(aside - SKIN.spacing_m, 0.0)
         miss, bone = np.sqrt(out * out + beyond * beyond) + 1e-9, bones[sample]
         rows[index, BONE], rows[index, DISTANCE] = bone, miss
-        rows[index, WEIGHT], rows[index, REACH] = np.sqrt(probability), SKIN.half_pull_m
+        rows[index, WEIGHT], rows[index, REACH] = weight * np.sqrt(probability), SKIN.half_pull_m
         for axis in range(3):
             normal = out * facing[3 + axis, sample]
             way = (normal + (points_m[index, axis] - facing[axis, sample] - normal) * beyond / aside) / miss

@@ -1,6 +1,7 @@
 """What a person stands on: the floor, or a platform, a step or a ramp above or below it. And their seat."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -63,6 +64,11 @@ def sole_m(keypoints_m: Floats, up: Floats) -> Floats:
     return np.asarray(keypoints_m[lowest] - up * RADII_M[lowest])
 
 
+def _middle(ordered: Floats) -> float:
+    """Return the median of values that are in order."""
+    return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
 @dataclass(frozen=True, eq=False)
 class Terrain:
     """The level surfaces of a room."""
@@ -72,6 +78,11 @@ class Terrain:
     noise: float
     """In 1 / metres."""
 
+    @cached_property
+    def _coordinates_m(self) -> Floats:
+        """(3, n) the points, in the layout that NumPy works on fastest."""
+        return np.ascontiguousarray(self.points_m.T)
+
     def level_under(self, sole_m: Floats, floor: Floor, *, steps_up: bool) -> float | None:
         """Return the height over the floor of what is under a (3,) sole; None if the room does not show that.
 
@@ -80,14 +91,14 @@ class Terrain:
             floor: Of the room.
             steps_up: Whether the feet are seen to stand. Otherwise only a level that is all round them counts.
         """
-        p, apart_m = GROUND, self.points_m - sole_m
-        rises_m = apart_m @ floor.up
-        rises_m = rises_m[np.einsum("ij,ij->i", apart_m, apart_m) - rises_m**2 < p.around_m**2]
+        p, apart_m = GROUND, self._coordinates_m - sole_m[:, None]
+        rises_m = floor.up @ apart_m
+        rises_m = np.sort(rises_m[(apart_m * apart_m).sum(0) - rises_m**2 < p.around_m**2])
         if len(rises_m) < p.least_points:
             return None
-        level_m, at_soles_m = float(np.median(rises_m)), rises_m[np.abs(rises_m) < p.soles_m]
+        level_m, at_soles_m = _middle(rises_m), rises_m[np.abs(rises_m) < p.soles_m]
         if steps_up and len(at_soles_m) >= p.least_points:
-            level_m = float(np.median(at_soles_m))
+            level_m = _middle(at_soles_m)
         elif level_m > p.soles_m or np.mean(np.abs(rises_m - level_m) < p.same_level_m) < p.beneath_share:
             return None
         height_m = level_m + float(floor.height_m(sole_m))
@@ -139,5 +150,5 @@ class Footing:
             self._found_m = []
             return
         self._found_m = [*self._found_m, height_m][-GROUND.votes :]
-        if len(self._found_m) == GROUND.votes and np.ptp(self._found_m) < GROUND.same_level_m:
+        if len(self._found_m) == GROUND.votes and max(self._found_m) - min(self._found_m) < GROUND.same_level_m:
             self.height_m = height_m
