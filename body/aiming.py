@@ -42,8 +42,9 @@ def aim_pose(rest_joints_m: Floats, joints_m: Floats) -> Floats:
     """
     rotvecs, rest_m = np.zeros(joints_m.shape), np.array(rest_joints_m, np.float64, order="C")
     poses_m = np.array(joints_m, np.float64, order="C").reshape(-1, JOINT_COUNT, 3)
-    for pose_m, pose in zip(poses_m, rotvecs.reshape(poses_m.shape), strict=True):
-        _aim(rest_m, pose_m, pose)
+    poses = rotvecs.reshape(poses_m.shape)
+    for index in range(len(poses)):
+        _aim(rest_m, poses_m[index], poses[index])
     return within_limits(rotvecs)
 
 

@@ -27,7 +27,6 @@ class VelocityFilter:
         if self._position_m is None or elapsed_s >= self._stale_s:
             self.reset()
         else:
-            self.m_s = self._kept * self.m_s + self._gain * (position_m - self._position_m) / max(
-                elapsed_s, _SHORTEST_S
-            )
+            gain_per_s = self._gain / max(elapsed_s, _SHORTEST_S)
+            self.m_s = self._kept * self.m_s + gain_per_s * (position_m - self._position_m)
         self._position_m, self._time_s = position_m, time_s

@@ -125,7 +125,7 @@ class FrontEnd:
     def step(self, frame: DepthFrame) -> dict[Tracklet, tuple[Estimate, PersonPixels]]:
         """Return the estimate and the pixels of each tracklet in a ``frame``. Some may yet turn out to be furniture."""
         setup, wanted = self.setup, self.settings.covers_time(frame.time_s)
-        if not (wanted and _has_readings(frame, setup.stride_px)):
+        if not (wanted and _has_readings(frame)):
             self.skip(frame.time_s, lost=wanted)
             return {}
         self._advance(frame.time_s, lost=False)
@@ -185,9 +185,9 @@ class FrontEnd:
         return self.settings.covers_place(self.setup.floor.to_world(match.fit.keypoints_m[Joint.PELVIS]))
 
 
-def _has_readings(frame: DepthFrame, step: int) -> bool:
-    """Return whether a frame has any reading. A few pixels nearly always settle that."""
-    return bool(frame.depth[:: 4 * step, :: 4 * step].any() or frame.depth.any())
+def _has_readings(frame: DepthFrame) -> bool:
+    """Return whether a frame has any reading. Its middle row nearly always settles that."""
+    return bool(np.count_nonzero(frame.depth[len(frame.depth) // 2]) or frame.depth.any())
 
 
 def _reference(matches: list[Match]) -> Reference | None:

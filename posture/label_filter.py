@@ -4,6 +4,7 @@ The model only chooses the label. Its own belief would be too sure, since neighb
 confidence stays the frame's calibrated probability, and is at most about a half where the frame was overruled.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,12 +34,12 @@ class LabelFilter:
 
     def step(self, probabilities: Floats, time_s: float) -> Floats:
         """Return a frame's (answers,) probabilities, with the steady label in the lead."""
-        return np.asarray(_led_by(probabilities[None], self._take(probabilities, time_s)[1][None])[0])
+        return _led_by(probabilities, self._take(probabilities, time_s)[1])
 
     def _take(self, probabilities: Floats, time_s: float) -> tuple[Floats, Floats]:
         """Return the belief before this frame, and after it."""
         passed_s, self._time_s = abs(time_s - self._time_s), time_s
-        kept = np.exp(-LABELS.changes_hz * passed_s)
+        kept = math.exp(-LABELS.changes_hz * passed_s)
         before = kept * self._belief + (1 - kept) / len(probabilities)
         after = before * (probabilities + LABELS.least_probability) ** min(passed_s / LABELS.independent_s, 1.0)
         self._belief = after / after.sum()
@@ -53,13 +54,13 @@ def smoothed_labels(probabilities: Floats, time_s: Floats) -> Floats:
         label_filter = LabelFilter(probabilities.shape[1])
         for frame in frames:
             belief[frame] *= label_filter._take(probabilities[frame], time_s[frame])[part]
-    result[there] = _led_by(result[there], belief[there])
+    for frame in there:
+        result[frame] = _led_by(result[frame], belief[frame])
     return result
 
 
 def _led_by(probabilities: Floats, belief: Floats) -> Floats:
-    """Raise the probability of each row's most believed answer just enough that it leads."""
-    led = np.array(probabilities, np.float64)
-    rows, chosen = np.arange(len(led)), belief.argmax(1)
-    led[rows, chosen] = led.max(1) + 1e-4
-    return np.asarray(led / led.sum(1, keepdims=True))
+    """Raise the probability of the most believed answer just enough that it leads."""
+    led = probabilities.tolist()
+    led[belief.argmax()] = max(led) + 1e-4
+    return np.asarray(np.divide(led, sum(led)))

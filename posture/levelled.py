@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Bytes, Floats, Ints
-from ..core.jit import kernel
+from ..core.jit import kernel, lean_kernel
 from ..tracking.network.detection import Detection
 from ..tracking.network.view import View
 from ..tracking.scene.floor import Floor
@@ -24,16 +24,27 @@ def levelled_points_m(segmented: SegmentedFrame, floor: Floor, detection: Detect
     second value is -1 where that took a mirror, and else 1.
     """
     lens, points_m = segmented.intrinsics, np.empty((4 * len(detection.pixels), 3), np.float32)
-    count = _sample(segmented.depth_m, detection.pixels, lens.pinhole, detection.cell_m2**0.5 / 4, points_m)
-    middle_m = np.ones(count, np.float32) @ points_m[:count] / max(count, 1)
-    across, _down, _forward = View.at(middle_m + 1e-9, floor.up).axes
-    (a, b, c), (x, y, z) = floor.up, across
-    axes = np.array([across, floor.up, (b * z - c * y, c * x - a * z, a * y - b * x)], np.float32)
-    levelled_m = (points_m[:count] - middle_m) @ axes.T
-    hand = -1.0 if levelled_m[:, 0] @ levelled_m[:, 1] < 0 else 1.0
-    levelled_m[:, 0] *= hand
-    levelled_m[:, 1] += floor.height_m(middle_m)
-    return levelled_m, hand
+    middle_m = np.zeros(3)
+    count = _sample(segmented.depth_m, detection.pixels, lens.pinhole, detection.cell_m2**0.5 / 4, points_m, middle_m)
+    across, _down, _forward = View.at(middle_m + 1e-9, floor.up).axes.tolist()
+    (a, b, c), (x, y, z) = floor.up.tolist(), across
+    axes = np.array([across, (a, b, c), (b * z - c * y, c * x - a * z, a * y - b * x)])
+    return points_m[:count], _level(points_m[:count], middle_m, axes, float(floor.height_m(middle_m)))
+
+
+@lean_kernel
+def _level(points_m: Floats, middle_m: Floats, axes: Floats, height_m: float) -> float:
+    """Turn points about their middle, which is put at ``height_m``. Return -1 if they were then mirrored, or 1."""
+    lean_m2 = 0.0
+    for index in range(len(points_m)):
+        x, y, z = points_m[index, 0] - middle_m[0], points_m[index, 1] - middle_m[1], points_m[index, 2] - middle_m[2]
+        for axis in range(3):
+            points_m[index, axis] = axes[axis, 0] * x + axes[axis, 1] * y + axes[axis, 2] * z
+        lean_m2 += points_m[index, 0] * points_m[index, 1]
+    hand = -1.0 if lean_m2 < 0 else 1.0
+    for index in range(len(points_m)):
+        points_m[index, 0], points_m[index, 1] = hand * points_m[index, 0], height_m + points_m[index, 1]
+    return hand
 
 
 @kernel
@@ -51,18 +62,22 @@ def drawn_silhouette(points_m: Floats) -> Bytes:
     return picture
 
 
-@kernel
-def _sample(depth_m: Floats, pixels: Ints, lens: Floats, apart_m: float, points_m: Floats) -> int:
-    """Take four readings about each of a mask's cells, where they are of the cell's own surface."""
+@lean_kernel
+def _sample(depth_m: Floats, pixels: Ints, lens: Floats, apart_m: float, points_m: Floats, middle_m: Floats) -> int:
+    """Take four readings about each of a mask's cells, where they are of the cell's own surface. Note their mean."""
     (rows, columns), count = depth_m.shape, 0
+    (fx, fy, cx, cy), total_m = (lens[0], lens[1], lens[2], lens[3]), (0.0, 0.0, 0.0)
     for pixel in pixels:
         row, column = divmod(pixel, columns)
         own_m = depth_m[row, column]
-        reach = max(round(apart_m * lens[0] / own_m), 1)
+        reach = max(round(apart_m * fx / own_m), 1)
         for v in (max(row - reach, 0), min(row + reach, rows - 1)):
             for u in (max(column - reach, 0), min(column + reach, columns - 1)):
                 z = depth_m[v, u]
                 if abs(z - own_m) < _SAME_SURFACE_M:
-                    points_m[count, 0], points_m[count, 1] = (u - lens[2]) / lens[0] * z, (v - lens[3]) / lens[1] * z
-                    points_m[count, 2], count = z, count + 1
+                    x, y = (u - cx) / fx * z, (v - cy) / fy * z
+                    points_m[count, 0], points_m[count, 1], points_m[count, 2] = x, y, z
+                    total_m, count = (total_m[0] + x, total_m[1] + y, total_m[2] + z), count + 1
+    for axis in range(3):
+        middle_m[axis] = total_m[axis] / max(count, 1)
     return count

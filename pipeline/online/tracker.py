@@ -1,6 +1,7 @@
 """Tracking frame by frame with no look ahead, as a live session does."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...capture.checks import require_camera
 from ...core.arrays import Floats
 from ...core.camera import DepthFrame, Intrinsics
 from ...core.errors import InputError
-from ...core.language import _
+from ...core.language import Text, _
 from ...core.motion import Motion
 from ...tracking.checks.camera_setup import CameraSetup, RoomPreview
 from ...tracking.tracks.pose_log import empty_records
@@ -22,6 +23,15 @@ from ..people import People
 from ..settings import TrackSettings
 from .observation import Observation
 from .pose_filter import PoseFilter
+
+
+@dataclass(frozen=True)
+class TrackerParameters:
+    remarks_s: float = 0.2
+    """The observations' remarks are worded again this often. Chosen."""
+
+
+TRACKER = TrackerParameters()
 
 
 class Tracker:
@@ -53,7 +63,8 @@ class Tracker:
         """Whose observation ``step`` returns."""
         self._bystanders: set[Person] = set()
         """Those who were seen together with the shown person, and so cannot be that person."""
-        self._time_s = -np.inf
+        self._remarks: Mapping[str, Text] = {}
+        self._time_s = self._remarks_due_s = -np.inf
 
     def step(self, frame: DepthFrame) -> Observation:
         """Track the next ``frame``. Return the worker's observation, whose ``others`` has everyone else's."""
@@ -105,6 +116,8 @@ class Tracker:
         self._time_s = time_s
 
     def _observe(self, time_s: float, found: dict[Tracklet, tuple[Estimate, PersonPixels]]) -> Observation:
+        if self._front_end.time_s >= self._remarks_due_s:
+            self._remarks, self._remarks_due_s = self._setup.remarks, self._front_end.time_s + TRACKER.remarks_s
         for tracklet, (estimate, _pixels) in found.items():
             if tracklet.track.is_confirmed_or_lost:
                 self._identities.assign(tracklet)
@@ -167,5 +180,5 @@ class Tracker:
             found,
             self._intrinsics,
             setup.sway,
-            setup.remarks,
+            self._remarks,
         )

@@ -5,6 +5,7 @@ it is given, so the check runs the network with the floor withheld. With no floo
 A floor that slopes against both the walls and people who stand straight is a ramp.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -101,22 +102,26 @@ class _Stance:
 
     def learn(self, keypoints_m: Floats, errors_m: Floats, detection: Detection, floor: Floor) -> None:
         p, up = FLOOR_CHECK, self.up(floor)
-        standing, error_m = detection.probability_of("stand"), float(errors_m[_ANKLES].mean())
+        standing, error_m = (
+            detection.probability_of("stand"),
+            float(errors_m[J.LEFT_ANKLE] + errors_m[J.RIGHT_ANKLE]) / 2,
+        )
         at_m = sole_m(keypoints_m, up)
-        if (
-            standing > p.standing_probability
-            and detection.parts[:, _SHANKS].sum() * detection.cell_m2 < p.shanks_seen_m2
-        ):
+        stands = standing > p.standing_probability
+        if stands and detection.parts.take(_SHANKS, 1).sum() * detection.cell_m2 < p.shanks_seen_m2:
             # The length of hidden legs is guessed from the trunk. That is too weak a reason to call anyone very short.
             at_m = at_m - up * max(p.lowest_head_m - (keypoints_m[J.HEAD] - at_m) @ up, 0)
             error_m = max(error_m, p.seen_error_m)
-        ankles_m, weight = keypoints_m[_ANKLES].mean(0), min(p.precise_error_m / error_m, 1.0) ** 2
-        legs, trunk = unit(np.array([keypoints_m[J.PELVIS] - ankles_m, keypoints_m[J.NECK] - keypoints_m[J.PELVIS]]))
-        if standing > p.standing_probability and legs @ trunk > p.straight_cosine:
-            self.up_sum = self.up_sum + weight * unit(keypoints_m[J.NECK] - ankles_m)
+        weight = min(p.precise_error_m / error_m, 1.0) ** 2
+        if stands:
+            ankles_m = (keypoints_m[J.LEFT_ANKLE] + keypoints_m[J.RIGHT_ANKLE]) / 2
+            legs_m, trunk_m = keypoints_m[J.PELVIS] - ankles_m, keypoints_m[J.NECK] - keypoints_m[J.PELVIS]
+            if legs_m @ trunk_m > p.straight_cosine * math.hypot(*legs_m.tolist()) * math.hypot(*trunk_m.tolist()):
+                axis_m = legs_m + trunk_m
+                self.up_sum = self.up_sum + weight / math.hypot(*axis_m.tolist()) * axis_m
         weight *= p.not_standing_weight + standing
         self._weight += weight
-        self.sole_m = self.sole_m + (at_m - self.sole_m) * weight / self._weight
+        self.sole_m = self.sole_m + (at_m - self.sole_m) * (weight / self._weight)
         self.error_m += (error_m - self.error_m) * weight / self._weight
         self.frames += 1
 

@@ -62,12 +62,8 @@ class SteepnessCheck:
         self._due_s = -np.inf
         self.remarks: dict[str, Text] = {}
         """What the usual view costs and what to change, under ``from_above`` and ``too_far``."""
-
-    @property
-    def fault(self) -> CameraFault | None:
+        self.fault: CameraFault | None = None
         """That the view is too steep, if it mostly was."""
-        steep = sum(self._votes) >= max(STEEPNESS.least_votes, STEEPNESS.majority_share * len(self._votes))
-        return CameraFault("steep") if steep else None
 
     def step(self, room: Room, segmented: SegmentedFrame, detection: Detection, time_s: float) -> None:
         """Take in the ``detection`` of a person in the frame ``segmented`` of a ``room``, at ``time_s``."""
@@ -78,6 +74,8 @@ class SteepnessCheck:
         facing = None if room.floor.up_known else room.facing_plane
         stands_out = facing is not None and _stands_out_of(facing, segmented, detection)
         self._votes.append(stands_out or down_deg > STEEPNESS.steepest_deg)
+        steep = sum(self._votes) >= max(STEEPNESS.least_votes, STEEPNESS.majority_share * len(self._votes))
+        self.fault = CameraFault("steep") if steep else None
         self._views.append((down_deg, distance_m))
         down_deg, distance_m = map(median, zip(*self._views, strict=True))
         self.remarks = {"from_above": _FROM_ABOVE(deg=down_deg)} if down_deg > STEEPNESS.high_deg else {}
@@ -89,7 +87,7 @@ def _view_of(floor: Floor, detection: Detection) -> tuple[float, float]:
     """Return the degrees from above, and the distance. Someone who lies is seen best from above, so that is zero."""
     pelvis_m = detection.keypoints_m[Joint.PELVIS]
     distance_m = float(np.linalg.norm(pelvis_m))
-    down_deg = float(np.degrees(np.arcsin(np.clip(-(pelvis_m @ floor.up) / distance_m, -1, 1))))
+    down_deg = float(np.degrees(np.arcsin(min(max(-(pelvis_m @ floor.up) / distance_m, -1), 1))))
     return down_deg * (detection.probability_of("lie") < 0.5), distance_m
 
 

@@ -29,7 +29,7 @@ _FAR_M = 9.0
 def gaps_m(points_m: Floats, keypoints_m: Floats) -> Floats:
     """Return how far (n, 3) ``points_m`` are from the surface of a body with (26, 3) ``keypoints_m``."""
     gaps = np.empty(len(points_m), np.float32)
-    _fill_gaps(np.ascontiguousarray(points_m.T, np.float32), keypoints_m[ENDS].astype(np.float32), gaps)
+    _fill_gaps(np.ascontiguousarray(points_m.T, np.float32), keypoints_m.take(ENDS, 0).astype(np.float32), gaps)
     return gaps
 
 

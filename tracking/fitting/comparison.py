@@ -1,5 +1,6 @@
 """Drawing the fitted body back into the camera, to compare it with the readings limb by limb."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -63,7 +64,7 @@ class Comparison:
 
     def total_m2(self, visibility: Visibility) -> float:
         """Return the area of all the skin that has this ``visibility``."""
-        return float(self.about_joints_m2[visibility].sum())
+        return math.fsum(self.about_joints_m2[visibility].tolist())
 
 
 def compare(skin: FrontSkin, segmented: SegmentedFrame) -> Comparison:

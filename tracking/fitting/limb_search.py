@@ -10,6 +10,7 @@ import numpy as np
 
 from ...body.model import ShapedBody
 from ...core.arrays import Floats, Ints
+from ...core.joints import JOINT_COUNT
 from ...core.joints import Joint as J
 from ..keypoints import PART_COUNT, PARTS
 from ..network.detection import Detection
@@ -56,6 +57,8 @@ _LIMBS = np.array(
     ]
 )
 """The root, middle, end and tip of each."""
+_OF_LIMB = np.eye(JOINT_COUNT)[:, _LIMBS[:, 1:]].sum(2)
+"""(24, 4) which joints lie beyond each root."""
 
 
 def with_limbs_found(
@@ -82,7 +85,7 @@ def with_limbs_found(
 
 def _floating_shares(fit: PoseFit) -> Floats:
     """With nothing behind the person, as outdoors, skin that floats has no reading at all."""
-    areas_m2 = fit.comparison.about_joints_m2[:, _LIMBS[:, 1:]].sum(2)
+    areas_m2 = fit.comparison.about_joints_m2 @ _OF_LIMB
     return np.asarray((areas_m2[Visibility.FLOATING] + areas_m2[Visibility.BLANK]) / (areas_m2.sum(0) + 1e-3))
 
 

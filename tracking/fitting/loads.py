@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Bools, Floats, Ints
 from ...core.jit import kernel
 from ...core.joints import Joint as J
 from ..keypoints import grip_of
@@ -106,10 +106,11 @@ class LoadEvidence:
 
 def level_axes(keypoints_m: Floats, up: Floats) -> Floats:
     """Return the (3, 3) left, up and forward of the shoulders in ``keypoints_m``, given the (3,) direction ``up``."""
-    (a, b, c), (x, y, z) = keypoints_m[J.LEFT_SHOULDER] - keypoints_m[J.RIGHT_SHOULDER], up
-    forward = np.array([b * z - c * y, c * x - a * z, a * y - b * x])
-    a, b, c = forward = forward / np.sqrt(forward @ forward + 1e-12)
-    return np.array([(y * c - z * b, z * a - x * c, x * b - y * a), up, forward])
+    (a, b, c), (x, y, z) = (keypoints_m[J.LEFT_SHOULDER] - keypoints_m[J.RIGHT_SHOULDER]).tolist(), up.tolist()
+    a, b, c = b * z - c * y, c * x - a * z, a * y - b * x
+    length = math.hypot(a, b, c, 1e-6)
+    a, b, c = a / length, b / length, c / length
+    return np.array([(y * c - z * b, z * a - x * c, x * b - y * a), (x, y, z), (a, b, c)])
 
 
 def load_evidence(segmented: SegmentedFrame, floor: Floor, detection: Detection, keypoints_m: Floats) -> LoadEvidence:
@@ -121,27 +122,15 @@ def load_evidence(segmented: SegmentedFrame, floor: Floor, detection: Detection,
         detection: Of the person, with the network's marks of a load.
         keypoints_m: (26, 3) of the body that was fitted to that detection.
     """
-    hands_m, axes = keypoints_m[HANDS], level_axes(keypoints_m, floor.up)
-    grip_m, size = grip_of(keypoints_m), len(detection.cell_pixels)
-    (across, down, _), reach = (
-        (detection.view.from_camera(grip_m) + 1) * size / 2,
-        LOAD.window_m / detection.cell_m2**0.5,
-    )
-    window = tuple(slice(int(max(middle - reach, 0)), int(max(middle + reach, 0))) for middle in (down, across))
-    shown = detection.cell_pixels[window] >= 0
-    pixels = detection.cell_pixels[window][shown]
-    log_odds = np.array([detection.mask_log_odds[window][shown], detection.load_log_odds[window][shown]], np.float64)
-    points_m, features, of_load = (
-        segmented.points_m(pixels),
-        np.zeros(len(LoadFeature)),
-        np.zeros(len(pixels), np.bool_),
-    )
-    clear = gaps_m(points_m, keypoints_m) > LOAD.clear_m + detection.blur_m
-    up = np.ascontiguousarray(floor.up)  # Another layout would compile the kernel again, in the middle of a session.
-    _count(points_m, log_odds, segmented.moved.ravel()[pixels], clear, hands_m, up, features, of_load)
-    features[_AREAS] = np.log1p(features[_AREAS] * (detection.cell_m2 / LOAD.speck_m2))
-    features[_APART] = math.dist(*hands_m)
-    features[_AHEAD] = math.hypot(*axes[::2] @ (grip_m - keypoints_m[J.PELVIS]))
+    hands_m, axes = keypoints_m.take(HANDS, 0), level_axes(keypoints_m, floor.up)
+    grip_m, half = grip_of(keypoints_m), len(detection.cell_pixels) / 2
+    (across, down, _), reach = detection.view.from_camera(grip_m).tolist(), LOAD.window_m / detection.cell_m2**0.5
+    window = [int(max((middle + 1) * half + way, 0)) for middle in (down, across) for way in (-reach, reach)]
+    pixels, log_odds = _shown(detection.cell_pixels, detection.mask_log_odds, detection.load_log_odds, *window)
+    points_m, features = segmented.points_m(pixels), np.zeros(len(LoadFeature))
+    clear, of_load = gaps_m(points_m, keypoints_m) > LOAD.clear_m + detection.blur_m, np.zeros(len(pixels), np.bool_)
+    _count(points_m, log_odds, segmented.moved.take(pixels), clear, hands_m, axes, detection.cell_m2, features, of_load)
+    features[_AHEAD] = math.hypot(*(axes[::2] @ (grip_m - keypoints_m[J.PELVIS])).tolist())
     features[_HEIGHT] = min(float(floor.height_m(grip_m)), LOAD.high_m)
     poor_depth = bool(segmented.smoothing or segmented.step_per_m)
     if np.count_nonzero(of_load) * detection.cell_m2 < LOAD.least_m2:
@@ -152,25 +141,40 @@ def load_evidence(segmented: SegmentedFrame, floor: Floor, detection: Detection,
 
 
 @kernel
+def _shown(
+    cell_pixels: Ints, person: Floats, load: Floats, top: int, bottom: int, left: int, right: int
+) -> tuple[Ints, Floats]:
+    """Return the (n,) pixels of the cells in a window that have one, and their (n, 2) log odds."""
+    pixels, log_odds, count = np.empty(cell_pixels.size, np.int64), np.empty((cell_pixels.size, 2)), 0
+    for row in range(top, min(bottom, len(cell_pixels))):
+        for column in range(left, min(right, len(cell_pixels))):
+            pixels[count] = cell_pixels[row, column]
+            log_odds[count, 0], log_odds[count, 1] = person[row, column], load[row, column]
+            count += cell_pixels[row, column] >= 0
+    return pixels[:count], log_odds[:count]
+
+
+@kernel
 def _count(
     points_m: Floats,
     log_odds: Floats,
     moved: Bools,
     clear: Bools,
     hands_m: Floats,
-    up: Floats,
+    axes: Floats,
+    cell_m2: float,
     features: Floats,
     of_load: Bools,
 ) -> None:
-    """Count readings into ``features`` by where they are from the hands, and mark those that are ``of_load``.
+    """Fill in the ``features`` that come from where readings lie about the hands, and mark those ``of_load``.
 
-    ``log_odds`` is (2, n): the network's, that each reading is on the person and that it is on a load.
+    ``log_odds`` is (n, 2): the network's, that each reading is on the person and that it is on a load.
     """
     (x, y, z), (a, b, c) = hands_m[0], hands_m[1]
     a, b, c, x, y, z = (a - x) / 2, (b - y) / 2, (c - z) / 2, (x + a) / 2, (y + b) / 2, (z + c) / 2
-    features[_SUREST] = LOAD.least_log_odds
+    features[_SUREST], features[_APART], up = LOAD.least_log_odds, 2 * np.sqrt(a * a + b * b + c * c), axes[1]
     for index in range(len(points_m)):
-        person, load = log_odds[0, index], log_odds[1, index]
+        person, load = log_odds[index, 0], log_odds[index, 1]
         u, v, w = points_m[index, 0] - x, points_m[index, 1] - y, points_m[index, 2] - z
         share = min(max((u * a + v * b + w * c) / (a * a + b * b + c * c + 1e-9), -1.0), 1.0)
         away_m = np.sqrt((u - share * a) ** 2 + (v - share * b) ** 2 + (w - share * c) ** 2)
@@ -188,3 +192,5 @@ def _count(
         if (points_m[index, 0] * ray - x) ** 2 + (points_m[index, 1] * ray - y) ** 2 < LOAD.sight_radius_m**2:
             hides = w < -LOAD.in_front_m or (w < 0 and person > 0)
             features[_HIDDEN if hides else _BEYOND if w > LOAD.beyond_m else _BETWEEN] += 1
+    for area in _AREAS:
+        features[area] = np.log1p(features[area] * cell_m2 / LOAD.speck_m2)

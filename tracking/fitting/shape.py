@@ -82,8 +82,8 @@ _PRIOR_SIGMAS = np.array(
 
 
 def _measures(joints_m: Floats, stature_m: float, log_bmi: float, spans: Ints = _SPANS) -> Floats:
-    spans_m = np.linalg.norm(joints_m[spans[:, 0]] - joints_m[spans[:, 1]], axis=1)
-    return np.concatenate([spans_m, [stature_m, log_bmi]])
+    spans_m = [math.dist(*ends_m) for ends_m in joints_m.take(spans, 0).tolist()]
+    return np.array([*spans_m, stature_m, log_bmi])
 
 
 def measures_of(body: ShapedBody, spans: Spans) -> Floats:
@@ -166,7 +166,8 @@ class ShapeEstimator:
         """Take in one ``detection``. One that was reused from the frame before adds nothing."""
         if detection.reused:
             return
-        errors_m = np.append(detection.error_m[_SPANS].mean(1), [detection.typical_error_m] * 2)
+        spans_m = [(one_m + other_m) / 2 for one_m, other_m in detection.error_m[_SPANS].tolist()]
+        errors_m = np.array([*spans_m, detection.typical_error_m, detection.typical_error_m])
         # The network pulls a guessed joint towards its neighbours, so its bones come out short. They count little.
         weights = np.minimum(SHAPE.precise_error_m / errors_m, SHAPE.most_precision) ** SHAPE.weight_power
         measures = _measures(detection.keypoints_m, detection.stature_m, detection.log_bmi)

@@ -1,8 +1,8 @@
 """A detection: what the joint network makes of one view of one frame."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import fmean
 
 import cv2
 import numpy as np
@@ -103,8 +103,8 @@ class Detection:
     @cached_property
     def centre_m(self) -> Floats:
         """(3,) the middle of the box about the keypoints, whose edges lie along the view's axes."""
-        local_m = self.keypoints_m @ self.view.axes.T
-        return np.asarray((local_m.min(0) + local_m.max(0)) / 2 @ self.view.axes)
+        middle_m = [(min(along_m) + max(along_m)) / 2 for along_m in (self.view.axes @ self.keypoints_m.T).tolist()]
+        return np.asarray(np.dot(middle_m, self.view.axes))
 
     @property
     def noise_m(self) -> float:
@@ -124,12 +124,12 @@ class Detection:
     @cached_property
     def typical_error_m(self) -> float:
         """The geometric mean of the expected errors."""
-        return float(np.exp(np.log(self.error_m).sum() / len(self.error_m)))
+        return float(math.prod(self.error_m.tolist()) ** (1 / len(self.error_m)))
 
     @cached_property
     def upper_error_m(self) -> float:
         """The expected error of head and shoulders, which a bench does not hide."""
-        return fmean(self.error_m[_HEAD_AND_SHOULDERS].tolist())
+        return math.fsum(self.error_m[_HEAD_AND_SHOULDERS].tolist()) / len(_HEAD_AND_SHOULDERS)
 
     @property
     def view_stature_m(self) -> float:

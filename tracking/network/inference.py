@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core import lanes
 from ...core.arrays import Floats
+from ...core.jit import kernel
+from ...core.lanes import LANES
 from ..keypoints import KEYPOINT_COUNT
-from .layers import Layers, as_cell, softmax, tiles
+from .layers import Layers, as_cell, tiles
 from .view import SIZE
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "joints.npz"
@@ -62,11 +65,9 @@ class JointLayers(Layers):
 
     def _answers(self, fine: Floats, whole: Floats) -> Outputs:
         dense, n = self.dense, KEYPOINT_COUNT
-        votes = dense("votes", fine).reshape(-1, 4, n)
-        weights = softmax(2 * votes[:, 0])
-        voted = 0.25 * np.einsum("cak,ck->ka", votes[:, 1:], weights) + weights.T @ CELL_PLACES
-        evidence = weights.T @ dense("evidence", fine).reshape(len(weights), -1)
-        seen = np.column_stack([4 * voted, 4 * (weights * weights).sum(0), evidence])
+        votes, evidence = dense("votes", fine).reshape(-1, 4, n), dense("evidence", fine).reshape(CELLS**2, -1)
+        seen = _tallied(votes.copy(), evidence.copy())
+        voted = seen[:, :3] / 4
         whole = self.blocks("reason", whole + dense("merge", as_cell(seen)))
         answer, doubt = dense("answer", whole)[0, 0], dense("doubt.2", self.relu("doubt.0", whole))[0, 0]
         return Outputs(
@@ -96,6 +97,40 @@ def build_of(traits: Floats, scale: float) -> tuple[float, float, float]:
         scale: The size of the view, as a multiple of the usual one.
     """
     return float((1.7 + 0.1 * traits[0]) * scale), float(np.log(24 * np.exp(0.15 * traits[1]))), float(traits[2])
+
+
+@kernel
+def _tallied(votes: Floats, evidence: Floats) -> Floats:
+    """Return a row for each keypoint: four times its place, four times how focused its votes are, and its evidence.
+
+    ``votes`` is (cells, 4, 26): each cell's logit for each keypoint, and its offsets. A softmax weighs the cells.
+    """
+    f32, n, size = np.float32, KEYPOINT_COUNT, evidence.shape[1]
+    odds, sums = np.empty((len(votes), n), f32), np.zeros((5 + size, n), f32)
+    most, seen = votes[0, 0].copy(), np.empty((n, 4 + size), f32)
+    for cell in range(len(votes)):
+        for k in range(n):
+            most[k] = max(most[k], votes[cell, 0, k])
+    for cell in range(len(votes)):
+        for k in range(n):
+            odds[cell, k] = (votes[cell, 0, k] - most[k]) * f32(2 / np.log(2))
+    for at in range(0, odds.size, LANES):  # The cells are a multiple of the lanes.
+        lanes.store(odds, at, lanes.exp2(lanes.load(odds, at)))
+    for cell in range(len(votes)):
+        for k in range(n):
+            weight = odds[cell, k]
+            for axis in range(3):
+                sums[axis, k] += weight * (votes[cell, 1 + axis, k] + f32(4) * CELL_PLACES[cell, axis])
+            sums[3, k] += weight * weight
+            sums[4 + size, k] += weight
+        for at in range(size):
+            for k in range(n):
+                sums[4 + at, k] += odds[cell, k] * evidence[cell, at]
+    for k in range(n):
+        for at in range(4 + size):
+            seen[k, at] = sums[at, k] / sums[4 + size, k]
+        seen[k, 3] *= 4 / sums[4 + size, k]
+    return seen
 
 
 def _doubled(image: Floats) -> Floats:

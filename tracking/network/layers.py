@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from itertools import count, takewhile
 from typing import Any
 
-import cv2
 import numpy as np
 
 from ...core import lanes
@@ -90,13 +89,6 @@ def tiles(image: Floats, size: int) -> Floats:
     """Stack the channels of each square of ``size`` by ``size`` cells of an ``image`` into one cell."""
     rows, columns = image.shape[0] // size, image.shape[1] // size
     return image.reshape(rows, size, columns, -1).transpose(0, 2, 1, 3).reshape(rows, columns, -1)
-
-
-def softmax(logits: Floats) -> Floats:
-    """Return the softmax down each column of ``logits``."""
-    # OpenCV's exponential is vectorised on more processors than NumPy's.
-    odds = np.asarray(cv2.exp(logits - logits.max(0)), np.float32)
-    return np.asarray(odds / odds.sum(0))
 
 
 def probabilities_of(logits: Floats) -> Floats:

@@ -12,11 +12,12 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.camera import Intrinsics
-from ...core.jit import kernel
+from ...core.jit import kernel, lean_kernel
 
 SIZE = 96
 CHANNELS = 7
 _MOVED, _MOVED_DEPTH, _STILL, _STILL_DEPTH, _HEIGHT, _HOLES_AND_FLOOR, _RELIEF = range(CHANNELS)
+_TICKS = (np.arange(SIZE, dtype=np.float32) + 0.5) * 2 / SIZE - 1
 
 
 class ViewParameters(NamedTuple):
@@ -145,28 +146,49 @@ def _sample(
 ) -> None:
     (rows, columns), reach = depth_m.shape, VIEW.relief_reach_px
     behinds = np.full((SIZE + 2 * reach, SIZE + 2 * reach), np.nan, np.float32)
+    f32, flat_m, flat_moved = np.float32, depth_m.ravel(), moved.ravel()
+    places, behind_gains, height_gains = np.empty(SIZE, np.int32), np.empty(SIZE, f32), np.empty(SIZE, f32)
+    (fx, fy, cx, cy), away = (
+        (f32(lens[0]), f32(lens[1]), f32(lens[2] + 0.5), f32(lens[3] + 0.5)),
+        f32(distance_m / half_width_m),
+    )
     for row in range(SIZE):
         down = (row + 0.5) * 2 / SIZE - 1
+        x0, y0, z0 = (
+            f32(down * rays[1, 0] + rays[2, 0]),
+            f32(down * rays[1, 1] + rays[2, 1]),
+            f32(down * rays[1, 2] + rays[2, 2]),
+        )
+        dx, dy, dz, a, b, c = (
+            f32(rays[0, 0]),
+            f32(rays[0, 1]),
+            f32(rays[0, 2]),
+            f32(floor[0]),
+            f32(floor[1]),
+            f32(floor[2]),
+        )
+        for column in range(SIZE):  # This loop has no branch, so that it is vectorised.
+            across = _TICKS[column]
+            inverse = f32(1) / (z0 + across * dz)
+            x, y = (x0 + across * dx) * inverse, (y0 + across * dy) * inverse
+            u, v = fx * x + cx, fy * y + cy
+            inside = (inverse > 0) & (u >= 0) & (u < f32(columns)) & (v >= 0) & (v < f32(rows))
+            places[column] = np.int32(v) * np.int32(columns) + np.int32(u) if inside else np.int32(-1)
+            behind_gains[column], height_gains[column] = inverse * away, x * a + y * b + c
         for column in range(SIZE):
-            across = (column + 0.5) * 2 / SIZE - 1
-            z = across * rays[0, 2] + down * rays[1, 2] + rays[2, 2]
-            x = (across * rays[0, 0] + down * rays[1, 0] + rays[2, 0]) / z
-            y = (across * rays[0, 1] + down * rays[1, 1] + rays[2, 1]) / z
-            u, v = lens[0] * x + lens[2] + 0.5, lens[1] * y + lens[3] + 0.5
-            if not (z > 0 and 0 <= u < columns and 0 <= v < rows):
+            if places[column] < 0:
                 channels[row, column, _STILL] = -1.0  # Outside the frame hides a limb, as a thing in front does.
                 continue
-            depth = depth_m[int(v), int(u)]
-            behind = (depth / z - 1) * distance_m / half_width_m
-            behinds[row + reach, column + reach] = behind
+            depth = flat_m[np.uint32(places[column])]
+            behind = behinds[row + reach, column + reach] = depth * behind_gains[column] - away
             if np.isnan(depth):
                 channels[row, column, _HOLES_AND_FLOOR] = VIEW.hole_gain
             elif behind < -1 or depth < VIEW.outside_m:
                 channels[row, column, _STILL] = -1.0
             elif behind < 1:
-                pixels[row, column] = int(v) * columns + int(u)
-                height = depth * (x * floor[0] + y * floor[1] + floor[2]) + floor[3]
-                is_moved = moved[int(v), int(u)]
+                pixels[row, column] = places[column]
+                height = depth * height_gains[column] + floor[3]
+                is_moved = flat_moved[np.uint32(places[column])]
                 if floor[3] == 0 or is_moved or not VIEW.floor_bottom_m < height < VIEW.floor_top_m:
                     gain = 1.0 if is_moved else VIEW.still_gain
                     channels[row, column, _MOVED if is_moved else _STILL] = gain
@@ -176,21 +198,22 @@ def _sample(
                         channels[row, column, _HEIGHT] = gain * max(below_top_m, VIEW.least_below_top_m)
                 else:
                     channels[row, column, _HOLES_AND_FLOOR] = -VIEW.hole_gain
-    _fill_relief(behinds, VIEW.relief_m / half_width_m, pixels, channels)
+    _fill_relief(behinds, np.float32(VIEW.relief_m / half_width_m), pixels, channels)
 
 
-@kernel
-def _fill_relief(behinds: Floats, most: float, pixels: Ints, channels: Floats) -> None:
+@lean_kernel
+def _fill_relief(behinds: Floats, most: np.float32, pixels: Ints, channels: Floats) -> None:
     reach = VIEW.relief_reach_px
     for row in range(SIZE):
         for column in range(SIZE):
             if pixels[row, column] >= 0:
-                v, u, total = row + reach, column + reach, 0.0
-                for other in (
-                    behinds[row, u],
-                    behinds[v + reach, u],
-                    behinds[v, column],
-                    behinds[v, u + reach],
-                ):
-                    total += 0.0 if np.isnan(other) else min(max(other - behinds[v, u], -most), most)
-                channels[row, column, _RELIEF] = total / (2 * most)
+                v, u = row + reach, column + reach
+                here = behinds[v, u]
+                total = _within(behinds[row, u] - here, most) + _within(behinds[v + reach, u] - here, most)
+                total += _within(behinds[v, column] - here, most) + _within(behinds[v, u + reach] - here, most)
+                channels[row, column, _RELIEF] = total / (most + most)
+
+
+@lean_kernel
+def _within(value: np.float32, most: np.float32) -> np.float32:
+    return np.float32(0) if np.isnan(value) else min(max(value, -most), most)

@@ -72,7 +72,7 @@ def candidates_m(segmented: SegmentedFrame, floor: Floor, *, moved: bool, most: 
     chosen = (depth_m < p.range_m) & (segmented.moved[thinned] if moved else _bulges(depth_m, segmented.noise))
     if not chosen.any():
         return []
-    points_m = lens.unproject(depth_m)[chosen]
+    points_m = lens.unproject(depth_m).reshape(-1, 3).compress(chosen.ravel(), 0)
     world_m = floor.to_world(points_m)
     kept = (np.abs(world_m[:, ::2]) < p.range_m).all(1)
     if floor.seen:

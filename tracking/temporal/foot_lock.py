@@ -56,7 +56,7 @@ class FootLockIk:
     def __init__(self) -> None:
         self._time_s = -np.inf
         self._stands_m = np.zeros((2, 2, 3))
-        self._stood_s = np.zeros(2)
+        self._stood_s = [0.0, 0.0]
 
     def posed(
         self, rest_joints_m: Floats, keypoints_m: Floats, error_m: Floats, floor: Floor, time_s: float
@@ -72,7 +72,7 @@ class FootLockIk:
         """
         p, elapsed_s, self._time_s = FOOT_LOCK, time_s - self._time_s, time_s
         if elapsed_s >= p.stale_s:
-            self._stood_s[:] = 0
+            self._stood_s = [0.0, 0.0]
         keypoints_m, error_m = keypoints_m.astype(np.float64), error_m.astype(np.float64)
         unsure = error_m[:JOINT_COUNT] > p.unsure_error_m
         self._plant(keypoints_m, error_m, floor, min(elapsed_s, p.stale_s))
@@ -82,13 +82,14 @@ class FootLockIk:
 
     def _plant(self, keypoints_m: Floats, error_m: Floats, floor: Floor, elapsed_s: float) -> None:
         """Move each planted foot in ``keypoints_m`` to the mean of where it has been seen since it came down."""
-        p, feet_m = FOOT_LOCK, keypoints_m[_FEET]
+        p, feet_m = FOOT_LOCK, keypoints_m.take(_FEET, 0)
         slips_m, heights_m = feet_m - self._stands_m, floor.height_m(feet_m).tolist()
-        for side, foot in enumerate(_FEET):
+        for side, (ankle, toes) in enumerate(_FEET.tolist()):
             slip_m = math.hypot(*(slips_m[side, 0] + slips_m[side, 1]).tolist()) / 2
-            stays = slip_m < min(max(p.slip_m, error_m[foot[0]]), p.most_slip_m)
+            stays = slip_m < min(max(p.slip_m, error_m[ankle]), p.most_slip_m)
             low = not floor.seen or min(heights_m[side]) < p.lifted_m
             self._stood_s[side] = elapsed_s + (self._stood_s[side] if stays and low else 0)
             self._stands_m[side] += slips_m[side] * (elapsed_s / self._stood_s[side])
             if self._stood_s[side] > p.planted_s:
-                keypoints_m[foot], error_m[foot] = self._stands_m[side], p.planted_error_m
+                keypoints_m[ankle], keypoints_m[toes] = self._stands_m[side, 0], self._stands_m[side, 1]
+                error_m[ankle] = error_m[toes] = p.planted_error_m

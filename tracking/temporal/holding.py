@@ -4,6 +4,7 @@ The hands are empty, or on something that rests, or holding it. A load is taken 
 a load that goes behind the body stays held until the hands are seen to be empty.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ from ...core.fitted import fitted_weights
 from ...core.joints import Joint as J
 from ...core.velocity import VelocityFilter
 from ..fitting.loads import LoadEvidence, LoadFeature
-from ..keypoints import grip_of
+from ..keypoints import KEYPOINT_COUNT, grip_of
 from ..network.layers import probabilities_of
 from .load_box import LoadBoxFilter, smoothed_boxes_m
 
@@ -74,7 +75,19 @@ _CHANGES_HZ = np.array(
 _GENERATOR_HZ = _CHANGES_HZ - np.diag(_CHANGES_HZ.sum(1))
 _PRIOR: Floats = np.array([1 - 2 * HOLDING.first_loaded_probability, *[HOLDING.first_loaded_probability] * 2])
 _CONTEXTS_S = (-HOLDING.context_s, HOLDING.context_s)
-_SPINE_AND_FOREARMS = np.array([(J.NECK, J.LEFT_WRIST, J.RIGHT_WRIST), (J.PELVIS, J.LEFT_ELBOW, J.RIGHT_ELBOW)])
+_PICKS = np.eye(KEYPOINT_COUNT)
+_LINES = np.array(
+    [
+        _PICKS[J.NECK] - _PICKS[J.PELVIS],
+        _PICKS[J.LEFT_WRIST] - _PICKS[J.LEFT_ELBOW],
+        _PICKS[J.RIGHT_WRIST] - _PICKS[J.RIGHT_ELBOW],
+        _PICKS[J.PELVIS],
+        grip_of(_PICKS) - _PICKS[J.PELVIS],
+    ]
+)
+"""Weights of the keypoints, which give the spine, the forearms, the way to the pelvis, and from there to the grip."""
+_SHORTEST_M = 1e-9**0.5
+_UNCHANGED = np.eye(len(STATES))
 
 
 def offline_features(time_s: Floats, loads: Sequence[LoadEvidence], keypoints_m: Floats, up: Floats) -> Floats:
@@ -152,7 +165,7 @@ class HoldingFilter:
     def step_features(self, load: LoadEvidence, keypoints_m: Floats, time_s: float) -> Floats:
         """Take in a frame, and return its features. ``load``, ``keypoints_m`` and ``time_s`` are as in ``step``."""
         own = _frame_features(load, keypoints_m)
-        self._averaged = own + (self._averaged - own) * np.exp((self._time_s - time_s) / HOLDING.smoothing_s)
+        self._averaged = own + (self._averaged - own) * math.exp((self._time_s - time_s) / HOLDING.smoothing_s)
         self._velocity.step(np.array([grip_of(keypoints_m), keypoints_m[J.PELVIS]]), time_s)
         self._time_s = time_s
         hands_m_s, pelvis_m_s = self._velocity.m_s + np.zeros((2, 3))
@@ -166,12 +179,11 @@ def _is_clear(load: LoadEvidence, features: Floats) -> bool:
 
 def _frame_features(load: LoadEvidence, keypoints_m: Floats) -> Floats:
     """Return what shows at the hands, and how the person stands. Someone who has turned away hides their load."""
-    _left, up, forward = load.axes
-    lines_m = keypoints_m[_SPINE_AND_FOREARMS[0]] - keypoints_m[_SPINE_AND_FOREARMS[1]]
-    spine, *forearms = lines_m @ up / np.sqrt((lines_m * lines_m).sum(1) + 1e-9)
-    pelvis_m = keypoints_m[J.PELVIS]
-    hands_m, away = grip_of(keypoints_m) - pelvis_m, forward @ pelvis_m / np.sqrt(pelvis_m @ pelvis_m + 1e-9)
-    return np.array([*load.features, away, spine, max(forearms), min(forearms), hands_m @ forward, hands_m @ up])
+    lines_m = (_LINES @ keypoints_m) @ load.axes.T
+    spine_m, *forearms_m, pelvis_m, (_left_m, rise_m, ahead_m) = lines_m.tolist()
+    spine, *forearms = (line_m[1] / math.hypot(*line_m, _SHORTEST_M) for line_m in (spine_m, *forearms_m))
+    away = pelvis_m[2] / math.hypot(*pelvis_m, _SHORTEST_M)
+    return np.array([*load.features.tolist(), away, spine, max(forearms), min(forearms), ahead_m, rise_m])
 
 
 def _with_velocities(averaged: Floats, hands_m_s: Floats, pelvis_m_s: Floats, up: Floats) -> Floats:
@@ -186,16 +198,15 @@ def _likelihoods(features: Floats, step_s: Floats | float, *, live: bool) -> Flo
     hidden = np.tanh(features @ weights[f"{mode}.0.weight"] + weights[f"{mode}.0.bias"])
     logits = hidden @ weights[f"{mode}.1.weight"] + weights[f"{mode}.1.bias"]
     # The way that someone moves may hint at a load. That counts only if the joint network also marks one.
-    by_moment = features.reshape(*features.shape[:-1], 1 if live else 1 + len(_CONTEXTS_S), -1)
-    unmarked = by_moment[..., LoadFeature.SUREST].max(-1) < p.marked_log_odds
-    capped = np.minimum(logits[..., HELD], logits[..., EMPTY] - p.unmarked_log_odds)
-    logits[..., HELD] = np.where(unmarked, capped, logits[..., HELD])
+    surest = features[..., LoadFeature.SUREST :: features.shape[-1] // (1 if live else 1 + len(_CONTEXTS_S))]
+    ceiling = np.where(surest.max(-1) < p.marked_log_odds, logits[..., EMPTY] - p.unmarked_log_odds, np.inf)
+    np.minimum(logits[..., HELD], ceiling, out=logits[..., HELD])
     weight = np.minimum(step_s / (p.live_independent_s if live else p.offline_independent_s), 1)
     return np.asarray((probabilities_of(logits) + p.least_likelihood) ** weight)
 
 
 def _transitions(step_s: Floats | float) -> Floats:
-    return np.asarray(np.eye(len(STATES)) + _GENERATOR_HZ * np.minimum(step_s, HOLDING.longest_step_s))
+    return np.asarray(_UNCHANGED + _GENERATOR_HZ * np.minimum(step_s, HOLDING.longest_step_s))
 
 
 def _normalised(probabilities: Floats) -> Floats:

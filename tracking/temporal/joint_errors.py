@@ -1,18 +1,18 @@
 """How far each joint is expected to be from the truth, once it has been fitted and filtered or smoothed."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.fitted import fitted_weights
+from ...core.jit import lean_kernel
 from ...core.joints import JOINT_COUNT
 from ..keypoints import LIMBS
 
 
-@dataclass(frozen=True)
-class JointErrorParameters:
+class JointErrorParameters(NamedTuple):
     near_m: float = 0.1
     """A joint's confidence is its probability of being within this of the truth. Chosen."""
     least_m: float = 0.01
@@ -40,21 +40,33 @@ def error_features(error_m: Floats, residual_m: Floats, seen: Bools, facing_doub
         facing_doubt: (frames,) the probability that front and back are the wrong way round.
         noise_m: (frames,) of the depth, at the person's distance.
     """
-    log_error, seen = np.log(error_m[:, :JOINT_COUNT]), seen[:, :JOINT_COUNT]
-    of_frames = log_error.mean(1), np.sqrt(facing_doubt), np.log(noise_m + JOINT_ERROR.least_m), seen.mean(1)
-    features = np.empty((*log_error.shape, 7 + _KINDS.shape[1]))
-    features[..., 0] = log_error
-    features[..., 1] = np.log(residual_m[:, :JOINT_COUNT] + JOINT_ERROR.least_m)
-    features[..., 2] = seen
-    features[..., 3:7] = np.transpose(of_frames)[:, None]
-    features[..., 7:] = _KINDS
+    features = np.empty((len(error_m), JOINT_COUNT, 7 + _KINDS.shape[1]))
+    _fill_features(*map(np.ascontiguousarray, (error_m, residual_m, seen, facing_doubt, noise_m)), features)
     return features
+
+
+@lean_kernel
+def _fill_features(
+    error_m: Floats, residual_m: Floats, seen: Bools, facing_doubt: Floats, noise_m: Floats, features: Floats
+) -> None:
+    for frame in range(len(features)):
+        rows, log_errors, seen_count = features[frame], 0.0, 0
+        for joint in range(JOINT_COUNT):
+            rows[joint, 0], rows[joint, 2] = np.log(error_m[frame, joint]), seen[frame, joint]
+            rows[joint, 1] = np.log(residual_m[frame, joint] + JOINT_ERROR.least_m)
+            log_errors, seen_count = log_errors + rows[joint, 0], seen_count + seen[frame, joint]
+        doubt, log_noise = np.sqrt(facing_doubt[frame]), np.log(noise_m[frame] + JOINT_ERROR.least_m)
+        for joint in range(JOINT_COUNT):
+            rows[joint, 3], rows[joint, 4] = log_errors / JOINT_COUNT, doubt
+            rows[joint, 5], rows[joint, 6] = log_noise, seen_count / JOINT_COUNT
+            for kind in range(_KINDS.shape[1]):
+                rows[joint, 7 + kind] = _KINDS[joint, kind]
 
 
 def expected_error_m(features: Floats, *, live: bool) -> Floats:
     """Return the (...) mean errors of joints with (..., features) ``features``, tracked ``live`` or else offline."""
     weights = fitted_weights(WEIGHTS_FILE)["live" if live else "offline"]
-    return np.asarray(np.hypot(np.exp(features @ weights), JOINT_ERROR.real_m).clip(max=JOINT_ERROR.largest_m))
+    return np.asarray(np.minimum(np.hypot(np.exp(features @ weights), JOINT_ERROR.real_m), JOINT_ERROR.largest_m))
 
 
 def confidence(error_m: Floats) -> Floats:

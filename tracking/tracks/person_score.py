@@ -53,9 +53,9 @@ def person_features(detection: Detection, comparison: Comparison) -> Floats:
     They are the network's presence, the share of the skin that the camera saw through, whether the depth shows a
     head (zero if the camera cannot say), and how much has moved.
     """
-    p = PERSON_SCORE
+    p, about_head_m2 = PERSON_SCORE, comparison.about_joints_m2[:, Joint.HEAD].tolist()
     explained_m2, floating_m2 = comparison.total_m2(Visibility.EXPLAINED), comparison.total_m2(Visibility.FLOATING)
-    head_m2, no_head_m2 = comparison.about_joints_m2[[Visibility.EXPLAINED, Visibility.FLOATING], Joint.HEAD]
+    head_m2, no_head_m2 = (about_head_m2[each] for each in (Visibility.EXPLAINED, Visibility.FLOATING))
     return np.array(
         [
             min(max(detection.presence, p.least_presence), p.most_presence),

@@ -4,10 +4,9 @@ A track has a state, a running score of being a person, and a constant-velocity 
 images. docs/architecture.md has the diagram of its states.
 """
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
-
-import numpy as np
 
 from ...core.arrays import Floats
 from ...core.velocity import VelocityFilter
@@ -179,7 +178,7 @@ class Track:
         """Return whether the (3,) ``centre_m`` of a detection at ``time_s`` is within this track's gate."""
         elapsed_s = time_s - self._updated_s
         gate_m = TRACK.gate_m + TRACK.sprint_m_s * min(elapsed_s, TRACK.sprint_s) + TRACK.stroll_m_s * elapsed_s
-        return bool(np.linalg.norm(centre_m - self._centre_m) < gate_m)
+        return math.dist(centre_m.tolist(), self._centre_m.tolist()) < gate_m
 
     def keeps_frame(self, *, had_moved: bool) -> bool:
         """Return whether offline analysis is to keep one of this track's frames.
