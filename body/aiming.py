@@ -1,16 +1,19 @@
 """A pose in closed form from joint positions alone: the start for inverse kinematics, and retargeting."""
 
+from typing import cast
+
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.jit import kernel
+from ..core.jit import inner_kernel, kernel
 from ..core.joints import JOINT_COUNT
 from ..core.joints import Joint as J
 from .kinematics import fill_rotvec, to_rotmats
 from .limits import within_limits
 
-_HIP, _MIDDLE, _SHOULDER = map(int, (J.LEFT_HIP, J.SPINE2, J.LEFT_SHOULDER))
-_SPINE = ((int(J.SPINE1), 0.4), (_MIDDLE, 0.35), (int(J.SPINE3), 0.25))
+# Numba compiles a kernel again for each of Python's integers that it is given as a constant, but not for NumPy's.
+_HIP, _MIDDLE, _SHOULDER = cast(list[int], [*np.array([J.LEFT_HIP, J.SPINE2, J.LEFT_SHOULDER], np.int64)])
+_SPINE = ((int(J.SPINE1), 0.4), (int(J.SPINE2), 0.35), (int(J.SPINE3), 0.25))
 _LIMBS = tuple(
     (int(root), int(hinge), int(end), axis)
     for root, hinge, end, axis in (
@@ -71,21 +74,21 @@ def _aim(rest_m: Floats, joints_m: Floats, rotvecs: Floats) -> None:
             rotvecs[hinge, index] = np.arccos(min(max(_dot(upper, lower), -1.0), 1.0)) * axis[index]
 
 
-@kernel
+@inner_kernel
 def _trunk(joints_m: Floats, left: int, above: float) -> Axes:
     """Across a pair of joints, and up. They lie above the middle of the spine (1) or below it (-1)."""
     outwards = _sum(_between(joints_m, _MIDDLE, left), _between(joints_m, _MIDDLE, left + 1), 1.0)
     return _axes(_between(joints_m, left + 1, left), _sum((0.0, 0.0, 0.0), outwards, above))
 
 
-@kernel
+@inner_kernel
 def _axes(first: Vector, second: Vector) -> Axes:
     """Along ``first``, towards ``second``, and across both."""
     along, across = _unit(first), _unit(_cross(first, second))
     return along, _cross(across, along), across
 
 
-@kernel
+@inner_kernel
 def _turn(start: Axes, end: Axes) -> Axes:
     """The rotation that takes some axes to others."""
     x, y, z = _within(start, (1.0, 0.0, 0.0)), _within(start, (0.0, 1.0, 0.0)), _within(start, (0.0, 0.0, 1.0))
@@ -103,36 +106,36 @@ def _store(rotation: Axes, share: float, rotvec: Floats) -> None:
         rotvec[index] *= share
 
 
-@kernel
+@inner_kernel
 def _within(axes: Axes, vector: Vector) -> Vector:
     return _dot(axes[0], vector), _dot(axes[1], vector), _dot(axes[2], vector)
 
 
-@kernel
+@inner_kernel
 def _along(axes: Axes, amounts: Vector) -> Vector:
     return _sum(_sum(_sum((0.0, 0.0, 0.0), axes[0], amounts[0]), axes[1], amounts[1]), axes[2], amounts[2])
 
 
-@kernel
+@inner_kernel
 def _between(points: Floats, start: int, end: int) -> Vector:
     return points[end, 0] - points[start, 0], points[end, 1] - points[start, 1], points[end, 2] - points[start, 2]
 
 
-@kernel
+@inner_kernel
 def _sum(a: Vector, b: Vector, times_b: float) -> Vector:
     return a[0] + times_b * b[0], a[1] + times_b * b[1], a[2] + times_b * b[2]
 
 
-@kernel
+@inner_kernel
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@kernel
+@inner_kernel
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@kernel
+@inner_kernel
 def _unit(a: Vector) -> Vector:
     return _sum((0.0, 0.0, 0.0), a, 1 / np.sqrt(_dot(a, a) + 1e-18))

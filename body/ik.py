@@ -8,7 +8,7 @@ tree, by Featherstone's articulated-body algorithm.
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.jit import kernel, lean_kernel, ordered_kernel
+from ..core.jit import inner_kernel, kernel, ordered_kernel
 from ..core.joints import JOINT_COUNT, PARENTS
 from .kinematics import fill_chain, fill_rotmat, fill_rotvec
 from .limits import LOWER, UPPER
@@ -140,7 +140,7 @@ def _descend(rest_m: Floats, rotvecs: Floats, pelvis_m: Floats, rows: Floats, sp
         fill_rotvec(rotmats[0], rotvecs[0])
 
 
-@lean_kernel
+@inner_kernel
 def _sum_rows(rows: Floats, turned: Floats, joints_m: Floats, sums: Floats) -> None:
     """For each bone, the 6x6 normal matrix of the rows on it, and beneath that their gradient."""
     for bone in range(JOINT_COUNT):
@@ -161,7 +161,7 @@ def _sum_rows(rows: Floats, turned: Floats, joints_m: Floats, sums: Floats) -> N
                 sums[bone, i, j] += weight * line[i] * line[j]
 
 
-@lean_kernel
+@inner_kernel
 def _fill_twists(rotvecs: Floats, turned: Floats, joints_m: Floats, twists: Floats) -> None:
     """For each unknown, the angular and linear velocity that it gives to all that hangs from its joint."""
     for axis in range(3):

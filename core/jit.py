@@ -45,10 +45,21 @@ def lean_kernel(function: Function) -> Function:
     return _compiled(function, _FAST_MATH, _nrt=False)
 
 
+def inner_kernel(function: Function) -> Function:
+    """Like ``lean_kernel``, for a function that only other kernels call. Python cannot, so it compiles sooner."""
+    return _compiled(function, _FAST_MATH, _nrt=False, no_cpython_wrapper=True)
+
+
 def _compiled(function: Function, fast_math: set[str], **options: bool) -> Function:
     folder = _cache_folder(Path(function.__code__.co_filename))
     options["no_cfunc_wrapper"] = True  # No kernel is called from C, and each wrapper takes time to compile.
-    compiler = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", fastmath=fast_math, **options)
+    compiler = numba.njit(
+        cache=folder is not None and "no_cpython_wrapper" not in options,
+        nogil=True,
+        error_model="numpy",
+        fastmath=fast_math,
+        **options,
+    )
     # Numba reads this setting once for each function, here. Other users of Numba get their own value back.
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.jit import lean_kernel
+from ...core.jit import inner_kernel, lean_kernel
 from ...core.joints import JOINT_COUNT
 from ..keypoints import PART_COUNT, PARTS
 from ..scene.frame import SegmentedFrame
@@ -115,7 +115,7 @@ def _compare(
         parts_m2[part] += samples[6, index]
 
 
-@lean_kernel
+@inner_kernel
 def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, within_m: float) -> int:
     """Return the visibility of the skin at depth ``z`` along the ray (x, y, 1)."""
     behind_m = _reading_m(depth_m, lens, x, y) - z
@@ -134,7 +134,7 @@ def _visibility(depth_m: Floats, lens: Floats, x: float, y: float, z: float, wit
     return visibility
 
 
-@lean_kernel
+@inner_kernel
 def _reading_m(depth_m: Floats, lens: Floats, x: float, y: float) -> float:
     """Return the depth along a ray. It is zero outside the picture, so the edge hides skin as a near thing does."""
     column, row = lens[0] * x + lens[2] + 0.5, lens[1] * y + lens[3] + 0.5

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.camera import Intrinsics
-from ...core.jit import kernel, lean_kernel
+from ...core.jit import inner_kernel, kernel
 
 SIZE = 96
 CHANNELS = 7
@@ -201,7 +201,7 @@ def _sample(
     _fill_relief(behinds, np.float32(VIEW.relief_m / half_width_m), pixels, channels)
 
 
-@lean_kernel
+@inner_kernel
 def _fill_relief(behinds: Floats, most: np.float32, pixels: Ints, channels: Floats) -> None:
     reach = VIEW.relief_reach_px
     for row in range(SIZE):
@@ -214,6 +214,6 @@ def _fill_relief(behinds: Floats, most: np.float32, pixels: Ints, channels: Floa
                 channels[row, column, _RELIEF] = total / (most + most)
 
 
-@lean_kernel
+@inner_kernel
 def _within(value: np.float32, most: np.float32) -> np.float32:
     return np.float32(0) if np.isnan(value) else min(max(value, -most), most)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.camera import Intrinsics
-from ...core.jit import kernel
+from ...core.jit import inner_kernel, kernel
 from .frame import FRAME, SegmentedFrame
 from .noise import NoiseMeter
 
@@ -213,17 +213,19 @@ def _learn(
         for box in range(len(boxes)):
             middle, reach = boxes[box, 0], boxes[box, 2]
             if abs(row - boxes[box, 1]) < reach:
-                for at in range(int(max(middle - reach + 1, 0)), int(min(middle + reach + 1, columns))):
-                    guarded_m[at] = max(guarded_m[at], f32(boxes[box, 3]))
+                left, right = max(middle - reach + 1, 0), min(max(middle + reach + 1, 0), columns)
+                farthest_m = f32(boxes[box, 3])
+                for column in range(np.uint64(left), np.uint64(right)):  # Unsigned skips wrap-around checks.
+                    guarded_m[column] = max(guarded_m[column], farthest_m)
         _replace(nows, same, guarded_m, room[row], rates[row], timers_s[row], elapsed_s)
 
 
-@kernel
+@inner_kernel
 def _least_margin(inverse: np.float32) -> np.float32:
     return np.float32(BACKGROUND.margin_m) * inverse * inverse + np.float32(BACKGROUND.margin_per_m)
 
 
-@kernel
+@inner_kernel
 def _replace(
     nows: Floats, same: Bools, guarded_m: Floats, room: Floats, rates: Floats, timers_s: Floats, elapsed_s: np.float32
 ) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ...core.arrays import Floats
-from ...core.jit import kernel
+from ...core.jit import inner_kernel, kernel
 from ...core.joints import Joint as J
 from ...core.velocity import VelocityFilter
 from ..fitting.pose_fit import PoseFit
@@ -101,13 +101,13 @@ def _evidence(log_odds: Floats, keypoints_m: Floats, pelvis_m_s: Floats, steps_s
     return evidence
 
 
-@kernel
+@inner_kernel
 def _left(points_m: Floats, axis: int) -> float:
     hips_m = points_m[_LEFT_HIP, axis] - points_m[_LEFT_HIP + 1, axis]
     return float(hips_m + points_m[_LEFT_SHOULDER, axis] - points_m[_LEFT_SHOULDER + 1, axis])
 
 
-@kernel
+@inner_kernel
 def _up(points_m: Floats, axis: int) -> float:
     return float(points_m[_NECK, axis] - points_m[_PELVIS, axis])
 
