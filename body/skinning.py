@@ -66,9 +66,9 @@ class SparseWeights:
 
 def skin(vertices_m: Floats, weights: SparseWeights, turned: Floats, shifts_m: Floats) -> Floats:
     """Move (vertices, 3) float32 points by each joint's (24, 3, 3) rotation and then its (24, 3) shift."""
-    transforms = np.concatenate([turned, shifts_m[:, :, None]], axis=2, dtype=np.float32).reshape(JOINT_COUNT, 12)
-    posed_m = np.empty_like(vertices_m)
-    _skin(vertices_m, weights.starts, weights.joints, weights.values, transforms, posed_m)
+    transforms, posed_m = np.empty((JOINT_COUNT, 3, 4), np.float32), np.empty_like(vertices_m)
+    transforms[:, :, :3], transforms[:, :, 3] = turned, shifts_m
+    _skin(vertices_m, weights.starts, weights.joints, weights.values, transforms.reshape(JOINT_COUNT, 12), posed_m)
     return posed_m
 
 

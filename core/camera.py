@@ -27,7 +27,7 @@ class Intrinsics:
 
     def project(self, points_m: Floats) -> Floats:
         """Return the (..., 2) column and row of (..., 3) camera-frame points."""
-        return np.asarray(points_m[..., :2] / points_m[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy))
+        return np.asarray(points_m[..., :2] / points_m[..., 2:] * self.pinhole[:2] + self.pinhole[2:])
 
     def unproject(self, depth_m: Floats) -> Floats:
         """Return the (rows, columns, 3) camera-frame points of a depth image."""

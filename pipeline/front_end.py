@@ -182,7 +182,9 @@ class FrontEnd:
                 self._click = None
 
     def _in_area(self, match: Match) -> bool:
-        return self.settings.covers_place(self.setup.floor.to_world(match.fit.keypoints_m[Joint.PELVIS]))
+        return not self.settings.area_m or self.settings.covers_place(
+            self.setup.floor.to_world(match.fit.keypoints_m[Joint.PELVIS])
+        )
 
 
 def _has_readings(frame: DepthFrame) -> bool:

@@ -6,7 +6,7 @@ half of the time of BLAS, and leaves room in the cache for the rest of the analy
 
 from collections.abc import Mapping
 from itertools import count, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,15 @@ class Dense:
         return outputs[..., : self._outputs] if self._outputs % LANES else outputs
 
 
+class _Block(NamedTuple):
+    """A residual block. It may mix the cells, by a depthwise window or by attention."""
+
+    widen: Dense
+    narrow: Dense
+    window: Floats | None
+    affinity: Floats | None
+
+
 class Layers:
     """A network's layers, by the names that they have in training.
 
@@ -57,10 +66,16 @@ class Layers:
         self._dense = {
             name: Dense(*(stored[f"{name}.{part}"] for part in ("weight", "steps", "bias"))) for name in names
         }
-        self._windows = {name: stored[f"{name}.window"] for name in _having(stored, ".window")}
-        self._affinities = {name: by_key(stored[f"{name}.affinity"]) for name in _having(stored, ".affinity")}
         self._stages = {
-            stage: list(takewhile(lambda name: f"{name}.narrow" in names, (f"{stage}.{n}" for n in count())))
+            stage: [
+                _Block(
+                    self._dense[f"{name}.widen"],
+                    self._dense[f"{name}.narrow"],
+                    stored.get(f"{name}.window"),
+                    by_key(stored[f"{name}.affinity"]) if f"{name}.affinity" in stored else None,
+                )
+                for name in takewhile(lambda name: f"{name}.narrow" in names, (f"{stage}.{n}" for n in count()))
+            ]
             for stage in _having(stored, ".0.narrow.bias")
         }
 
@@ -74,14 +89,13 @@ class Layers:
 
     def blocks(self, stage: str, values: Floats) -> Floats:
         """Run the residual blocks of a ``stage`` on the image ``values``."""
-        for name in self._stages[stage]:
-            if name in self._affinities:
-                inner = attended(self.dense(f"{name}.widen", values), self._affinities[name])
+        for widen, narrow, window, affinity in self._stages[stage]:
+            if affinity is not None:
+                change = narrow(attended(widen(values), affinity))
             else:
-                mixed = filtered(values, self._windows[name]) if name in self._windows else values
-                inner = self.relu(f"{name}.widen", mixed)
-            change = self.dense(f"{name}.narrow", inner)
-            values = np.add(change, values, out=change)
+                change = narrow(widen(values if window is None else filtered(values, window), 0.0))
+            change += values
+            values = change
         return values
 
 
@@ -220,10 +234,13 @@ def _multiplied(image: Floats, words: Ints, terms: Floats, least: float) -> Floa
         for quartet in range(len(inputs) // _ROWS):
             row, a = quartet * _ROWS, lanes.full(np.int32(0))
             b = c = d = a
+            alone = row + 1 == image.shape[0] * image.shape[1]  # A vector is one row, and spares the other three.
             for at in range(inputs.shape[1]):
                 first = lanes.load(words, (block * depth + 2 * at) * LANES)
                 second = lanes.load(words, (block * depth + 2 * at + 1) * LANES)
                 a = lanes.add_dots(a, first, second, inputs[row, at])
+                if alone:
+                    continue
                 b = lanes.add_dots(b, first, second, inputs[row + 1, at])
                 c = lanes.add_dots(c, first, second, inputs[row + 2, at])
                 d = lanes.add_dots(d, first, second, inputs[row + 3, at])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Bools, Floats, Ints
 from ...core.camera import Intrinsics
 from ...core.jit import inner_kernel, kernel
 from .frame import FRAME, SegmentedFrame
@@ -29,7 +29,7 @@ class BackgroundParameters(NamedTuple):
     revealed_s: float = 0.09
     """A farther reading that lasts this long replaces the background. A shorter one is a stray. Chosen."""
     settled_s: float = 10.0
-    """A nearer reading that lasts this long, away from people, is furniture that was moved. Chosen."""
+    """A nearer reading that lasts this long, away from people, is furniture that was moved. Chosen; at most 30."""
     flicker_s: float = 0.7
     """Where the background has no surface, readings that add up to this long are a dark or distant one. Chosen."""
     gone_s: float = 3.0
@@ -119,7 +119,7 @@ class Background:
         with np.errstate(divide="ignore"):
             self._room = np.nan_to_num(1 / first.depth_m, posinf=0).astype(np.float32, order="C")
         self._intrinsics, self._meter = intrinsics, NoiseMeter(first.noise)
-        self._timers_s = np.zeros((len(self._room), 3, self._room.shape[1]), np.float32)
+        self._timers_ms = np.zeros((len(self._room), 3, self._room.shape[1]), np.int16)
         if first.pixel_noise is None:
             self._noises, rate = np.zeros_like(self._room), BACKGROUND.first_rate
         else:
@@ -156,8 +156,15 @@ class Background:
         self._time_s = time_s
         self._meter.measure(depth_m, time_s)
         if time_s >= self._due_s:
-            state, boxes = (self._room, self._noises, self._rates, self._timers_s), self._boxes(people_m)
-            _learn(depth_m, *state, np.float32(self.noise), np.float32(self._unlearned_s), boxes, self._fronts_m)
+            state, boxes = (self._room, self._noises, self._rates, self._timers_ms), self._boxes(people_m)
+            _learn(
+                depth_m,
+                *state,
+                np.float32(self.noise),
+                np.int16(round(1000 * self._unlearned_s)),
+                boxes,
+                self._fronts_m,
+            )
             young = time_s - self._first_s < BACKGROUND.young_s
             self._due_s, self._unlearned_s = time_s + (0 if young else BACKGROUND.learn_s), 0.0
         return SegmentedFrame(depth_m, depth_m < self._fronts_m, self._intrinsics, self.noise)
@@ -177,16 +184,16 @@ def _learn(
     room: Floats,
     noises: Floats,
     rates: Floats,
-    timers_s: Floats,
+    timers_ms: Ints,
     noise: np.float32,
-    elapsed_s: np.float32,
+    elapsed_ms: np.int16,
     boxes: Floats,
     fronts_m: Floats,
 ) -> None:
     """Fill in ``fronts_m`` from the background as it was, and then learn from the frame.
 
     It goes row by row, so that each image is fetched from memory once. The loops along a row are short and have no
-    branch, so that they are vectorised. ``timers_s`` has how long each pixel has been nearer, farther and blank.
+    branch, so that they are vectorised. ``timers_ms`` has how long each pixel has been nearer, farther and blank.
     """
     f32, p, (rows, columns) = np.float32, BACKGROUND, depth_m.shape
     nows, guarded_m, same = np.empty(columns, f32), np.empty(columns, f32), np.empty(columns, np.bool_)
@@ -217,7 +224,7 @@ def _learn(
                 farthest_m = f32(boxes[box, 3])
                 for column in range(np.uint64(left), np.uint64(right)):  # Unsigned skips wrap-around checks.
                     guarded_m[column] = max(guarded_m[column], farthest_m)
-        _replace(nows, same, guarded_m, room[row], rates[row], timers_s[row], elapsed_s)
+        _replace(nows, same, guarded_m, room[row], rates[row], timers_ms[row], elapsed_ms)
 
 
 @inner_kernel
@@ -227,21 +234,22 @@ def _least_margin(inverse: np.float32) -> np.float32:
 
 @inner_kernel
 def _replace(
-    nows: Floats, same: Bools, guarded_m: Floats, room: Floats, rates: Floats, timers_s: Floats, elapsed_s: np.float32
+    nows: Floats, same: Bools, guarded_m: Floats, room: Floats, rates: Floats, timers_ms: Ints, elapsed_ms: np.int16
 ) -> None:
     """Replace one row's background where the inverse depths ``nows`` have differed from it for long enough.
 
     A reading that is nearer than ``guarded_m`` may be of a person.
     """
-    f32, p, zero = np.float32, BACKGROUND, np.float32(0)
+    f32, i16, p, zero = np.float32, np.int16, BACKGROUND, np.int16(0)
     for at in range(len(nows)):
         now, known, rate, blank = nows[at], room[at], rates[at], np.isnan(nows[at])
-        nearer_s = timers_s[_NEARER, at] + (elapsed_s if (now > known) & (now * guarded_m[at] <= f32(1)) else zero)
-        farther_s = timers_s[_FARTHER, at] + (elapsed_s if now < known else zero)
-        blank_s = timers_s[_BLANK, at] + (elapsed_s if blank else zero)
-        settled = nearer_s > (f32(p.settled_s) if known > 0 else f32(p.flicker_s))
-        due = ~same[at] & (settled | (farther_s > f32(p.revealed_s)) | (blank_s > f32(p.gone_s)))
-        room[at], rates[at] = ((zero if blank else now) if due else known), (f32(p.first_rate) if due else rate)
-        kept = zero if due | same[at] else f32(1)
-        timers_s[_NEARER, at], timers_s[_FARTHER, at] = kept * nearer_s, kept * farther_s
-        timers_s[_BLANK, at] = kept * blank_s
+        nearer = (now > known) & (now * guarded_m[at] <= f32(1))
+        nearer_ms = i16(timers_ms[_NEARER, at] + (elapsed_ms if nearer else zero))
+        farther_ms = i16(timers_ms[_FARTHER, at] + (elapsed_ms if now < known else zero))
+        blank_ms = i16(timers_ms[_BLANK, at] + (elapsed_ms if blank else zero))
+        settled = nearer_ms > (i16(1000 * p.settled_s) if known > 0 else i16(1000 * p.flicker_s))
+        due = ~same[at] & (settled | (farther_ms > i16(1000 * p.revealed_s)) | (blank_ms > i16(1000 * p.gone_s)))
+        room[at], rates[at] = ((f32(0) if blank else now) if due else known), (f32(p.first_rate) if due else rate)
+        kept = i16(not (due | same[at]))
+        timers_ms[_NEARER, at], timers_ms[_FARTHER, at] = kept * nearer_ms, kept * farther_ms
+        timers_ms[_BLANK, at] = kept * blank_ms

@@ -79,4 +79,9 @@ class Floor:
 
     def to_world(self, points_m: Floats) -> Floats:
         """Return (..., 3) camera-frame ``points_m`` in the world frame."""
-        return np.asarray(points_m @ self.world_from_camera[:3, :3].T + self.world_from_camera[:3, 3])
+        turn, shift_m = self._turn_and_shift
+        return np.asarray(points_m @ turn + shift_m)
+
+    @cached_property
+    def _turn_and_shift(self) -> tuple[Floats, Floats]:
+        return self.world_from_camera[:3, :3].T.copy(), self.world_from_camera[:3, 3].copy()
