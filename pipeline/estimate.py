@@ -92,16 +92,17 @@ def estimate_of(
         floor: The best that is known.
         model: Classifies the posture.
         earlier: The frame of a moment before. Without it, the activity is 1.
-        last: The tracklet's estimate in the last frame. If the detection was reused, its posture is too.
+        last: The tracklet's estimate in the last frame. If the detection was reused, so are its posture and its load.
     """
     segmented, detection, fit = match.segmented, match.detection, match.fit
     floor = floor.raised(match.ground_m)
     pixels = PersonPixels(segmented, floor, detection)
     if last and detection.reused:
-        descriptors, probabilities = last.descriptors, last.probabilities
+        descriptors, probabilities, load = last.descriptors, last.probabilities, last.load
     else:
         descriptors = descriptors_of(segmented, floor, detection, fit)
         probabilities = model.probabilities(features_of(model.features, descriptors, pixels))
+        load = load_evidence(segmented, floor, detection, fit.keypoints_m)
     lens = segmented.intrinsics
     columns = lens.project(fit.keypoints_m)[:, 0]
     outside = np.abs(columns - lens.columns / 2) > ESTIMATE.inside_share * lens.columns / 2
@@ -111,7 +112,7 @@ def estimate_of(
         fit,
         descriptors,
         probabilities,
-        load=load_evidence(segmented, floor, detection, fit.keypoints_m),
+        load,
         clearness=float(np.count_nonzero(fit.trusted) / len(columns) * sureness),
         had_moved=match.had_moved,
         activity=detection.activity(earlier) if earlier else 1.0,

@@ -85,7 +85,7 @@ class TemplateRepair:
 
     def shifts_m(self, keypoints_m: Floats, error_m: Floats, trusted: Bools, posture: str, floor: Floor) -> Floats:
         """Return how far the templates would move one frame's (26, 3) keypoints."""
-        if trusted.all():
+        if np.count_nonzero(trusted) == len(trusted):
             return np.zeros((KEYPOINT_COUNT, 3))
         joints_m, error_m = floor.to_world(keypoints_m[:JOINT_COUNT]), error_m[:JOINT_COUNT]
         facing, scale_m = heading(joints_m), length_m(joints_m)

@@ -39,6 +39,7 @@ class PoseFilterParameters:
 
 
 POSE_FILTER = PoseFilterParameters()
+_MEASURED, _TEMPLATE = np.uint8(Source.MEASURED), np.uint8(Source.TEMPLATE)
 
 
 class PoseFilter:
@@ -86,10 +87,12 @@ class PoseFilter:
 
     def _filtered(self, estimate: Estimate, floor: Floor) -> FinalPose:
         time_s, facing = estimate.time_s, self._facing.step(estimate.fit, estimate.time_s)
-        hypothesis = Hypotheses.of([(time_s, estimate.fit)]).turned(np.array([facing < 0]))
-        error_m, trusted = hypothesis.error_m[0], hypothesis.trusted[0]
+        keypoints_m, error_m, trusted = estimate.fit.keypoints_m, estimate.fit.error_m, estimate.fit.trusted
+        if facing < 0:
+            turned = Hypotheses.of([(time_s, estimate.fit)]).turned(np.array([True]))
+            keypoints_m, error_m, trusted = turned.keypoints_m[0], turned.error_m[0], turned.trusted[0]
         self._facing_doubt, self._noise_m = float(expit(-abs(facing))), estimate.noise_m
-        keypoints_m = self._kalman.step(hypothesis.keypoints_m[0], error_m, time_s)
+        keypoints_m = self._kalman.step(keypoints_m, error_m, time_s)
         probabilities = self._labels.step(estimate.probabilities, time_s)
         load_m, posture = self._holding.step(estimate.load, keypoints_m, time_s), self._answers[probabilities.argmax()]
         keypoints_m = self._repair.repaired_m(
@@ -99,7 +102,7 @@ class PoseFilter:
             estimate.fit.rotvecs,
             keypoints_m if load_m is None else hands_on(load_m, estimate.load.axes, keypoints_m, trusted),
             error_m,
-            np.where(trusted, np.uint8(Source.MEASURED), np.uint8(Source.TEMPLATE)),
+            np.where(trusted, _MEASURED, _TEMPLATE),
             self._error_features(error_m, trusted),
             probabilities,
             np.full((2, 3), np.nan) if load_m is None else load_m,

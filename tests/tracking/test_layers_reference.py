@@ -10,11 +10,12 @@ import os
 import numpy as np
 import pytest
 from numba.extending import is_jitted
+from scipy.special import softmax
 
 from ergodepth.core import lanes
 from ergodepth.tracking.network import layers
 from ergodepth.tracking.network.inference import Outputs, joint_layers
-from ergodepth.tracking.network.layers import LEVELS, Dense, filtered
+from ergodepth.tracking.network.layers import LEVELS, Dense, attended, by_key, filtered
 
 EPSILON = float(np.finfo(np.float32).eps)
 TIE_WIDTH = 4 * LEVELS * EPSILON
@@ -138,6 +139,16 @@ def test_the_filter_refuses_channels_that_do_not_fill_the_lanes():
     """It would otherwise write past the end of its result."""
     with pytest.raises(AssertionError):
         filtered(np.zeros((2, 2, lanes.LANES + 1), np.float32), np.zeros((3, 3, lanes.LANES + 1), np.float32))
+
+
+@pytest.mark.parametrize(("side", "heads", "size", "spread"), [(6, 4, 24, 1), (2, 1, 2, 1), (4, 2, 8, 10)])
+def test_attention_is_the_mean_of_the_values_by_the_softmax_of_the_keys(side, heads, size, spread):
+    rng, cells = np.random.default_rng(side), side**2
+    widened = rng.normal(0, spread, (side, side, 3 * heads * size)).astype(np.float32)
+    affinity = rng.normal(size=(heads, cells, cells))
+    queries, keys, values = widened.astype(np.float64).reshape(cells, 3, heads, size).transpose(1, 2, 0, 3)
+    wanted = (softmax(queries @ keys.mT / size**0.5 + affinity, -1) @ values).transpose(1, 0, 2).reshape(side, side, -1)
+    np.testing.assert_allclose(attended(widened, by_key(affinity)), wanted, atol=2e-5 * spread**2)
 
 
 def standing_figure():

@@ -69,6 +69,8 @@ class FloorCheckParameters:
     """An inferred floor guides the network only if the feet err by more than this, and so are hidden. Chosen."""
     update_frames: int = 8
     """A floor that depends on the stance is updated once in this many frames. Chosen."""
+    settled_s: float = 0.2
+    """Once the floor is accepted and ``askew_weight`` is reached, the stance learns only this often. Chosen."""
     plumb_weight: float = 4.0
     """The walls are compared with the floor once this many clear frames of standing straight were seen. Chosen."""
     askew_weight: float = 20.0
@@ -142,7 +144,7 @@ class FloorCheck:
         self._checks: deque[tuple[Floats, float, float]] = deque(maxlen=FLOOR_CHECK.kept_checks)
         """Where the sole was, its error, and the probability of standing."""
         self._accepted, self._plumbed, self._attempts, self._due_s = False, False, 0, -np.inf
-        self._stance, self._noise = _Stance(), 0.0
+        self._stance, self._noise, self._stance_due_s = _Stance(), 0.0, -np.inf
         self._tilted, self._tilted_from, self._tilted_at_frame = room.floor, room.floor, -FLOOR_CHECK.update_frames
 
     def step(
@@ -159,8 +161,10 @@ class FloorCheck:
         """
         p, stance = FLOOR_CHECK, self._stance
         floor, self._noise = self._room.floor, segmented.noise
-        if confirmed and not floor.guides_network:
+        if confirmed and not floor.guides_network and time_s >= self._stance_due_s:
             stance.learn(fit.keypoints_m, fit.error_m, detection, floor)
+            if self._accepted and stance.up_sum @ stance.up_sum > p.askew_weight**2:
+                self._stance_due_s = time_s + p.settled_s
         if floor.plane is None:
             if confirmed and (stance.frames <= p.guiding_frames or stance.frames % p.update_frames == 0):
                 self._infer()

@@ -104,9 +104,9 @@ class SkinSamples:
 
     def front(self, rotmats: Floats, joints_m: Floats) -> FrontSkin:
         """Return the samples that face the camera. ``rotmats`` and ``joints_m`` are as for ``pulling_rows``."""
-        own, shifts_m = self._samples, joints_m - np.vecdot(rotmats, self._rest_joints_m)
-        posed_m = skin(self._rest_m, own.weights, rotmats, shifts_m)
-        facing, (bones, joints) = np.empty((7, SKIN.samples), np.float32), np.empty((2, SKIN.samples), np.int64)
+        own, facing = self._samples, np.empty((7, SKIN.samples), np.float32)
+        posed_m = skin(self._rest_m, own.weights, rotmats, joints_m - np.vecdot(rotmats, self._rest_joints_m))
+        bones, joints = np.empty(SKIN.samples, np.int64), np.empty(SKIN.samples, np.int64)
         count = _keep_facing(posed_m, own.normals, own.bones, own.joints, own.area_m2, rotmats, facing, bones, joints)
         return FrontSkin(facing, bones[:count], joints[:count])
 

@@ -70,35 +70,33 @@ class BumpDetector:
         self._before_m = nearest_m - margin_m(nearest_m, BUMP.noise_gain * noise)
         self._floor, self._level_m = floor, BUMP.level_m + BUMP.level_m2 * noise
         self._rises = intrinsics.every(BUMP.step_px).unproject(np.ones(farthest_m.shape, np.float32)) @ floor.up
-        self._on_floor = floor.seen & (np.abs(self._heights_m(background_m)) < BUMP.on_floor_m)
+        self._on_floor = floor.seen & (np.abs(self._heights_m(_thinned(background_m))) < BUMP.on_floor_m)
         self._furnished = _tile_shares(np.isfinite(farthest_m) & ~self._on_floor) > BUMP.furnished_share
 
     def shifted(self, depth_m: Floats) -> bool:
         """Return whether the (rows, columns) image ``depth_m`` was taken from another place than the background."""
-        return self._room_changed(_thinned(depth_m)) or self._floor_tipped(depth_m)
+        coarse_m = _thinned(depth_m).copy()
+        return self._room_changed(coarse_m) or self._floor_tipped(coarse_m)
 
     def _room_changed(self, coarse_m: Floats) -> bool:
-        tiles = self._furnished.sum()
-        farther, nearer = (
-            _tile_shares(off)[self._furnished] for off in (coarse_m > self._beyond_m, coarse_m < self._before_m)
-        )
-        return bool(
-            tiles >= BUMP.least_tiles
-            and (farther > BUMP.changed_share).sum() > BUMP.receded_tiles_share * tiles
-            and (farther + nearer > BUMP.changed_share).sum() > BUMP.changed_tiles_share * tiles
-        )
+        farther = _tile_shares(coarse_m > self._beyond_m)[self._furnished]
+        tiles, receded = len(farther), np.count_nonzero(farther > BUMP.changed_share)
+        if tiles < BUMP.least_tiles or receded <= BUMP.receded_tiles_share * tiles:
+            return False
+        nearer = _tile_shares(coarse_m < self._before_m)[self._furnished]
+        return bool(np.count_nonzero(farther + nearer > BUMP.changed_share) > BUMP.changed_tiles_share * tiles)
 
-    def _floor_tipped(self, depth_m: Floats) -> bool:
-        off_m = np.abs(self._heights_m(depth_m)[self._on_floor])
+    def _floor_tipped(self, coarse_m: Floats) -> bool:
+        off_m = np.abs(self._heights_m(coarse_m)[self._on_floor])
         off_m = off_m[np.isfinite(off_m)]
         return bool(
             len(off_m) > BUMP.least_floor_readings
-            and (off_m < self._level_m).mean() < BUMP.level_share
-            and (off_m < BUMP.tipped_m).mean() > BUMP.tipped_share
+            and np.count_nonzero(off_m < self._level_m) < BUMP.level_share * len(off_m)
+            and np.count_nonzero(off_m < BUMP.tipped_m) > BUMP.tipped_share * len(off_m)
         )
 
-    def _heights_m(self, depth_m: Floats) -> Floats:
-        return np.asarray(np.minimum(_thinned(depth_m), _FINITE_M) * self._rises + self._floor.camera_height_m)
+    def _heights_m(self, coarse_m: Floats) -> Floats:
+        return np.asarray(np.minimum(coarse_m, _FINITE_M) * self._rises + self._floor.camera_height_m)
 
 
 def _thinned(image: np.ndarray) -> Floats:

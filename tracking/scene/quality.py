@@ -46,6 +46,8 @@ class QualityParameters(NamedTuple):
     """After the first frames, the smoothing is measured this often. Chosen."""
     measurements: int = 9
     """It is the median of this many of the last measurements. Chosen."""
+    settled_interval_s: float = 3.0
+    """Once there are that many, it is measured this often. A camera's filters are seldom switched. Chosen."""
     first_interval_s: float = 0.1
     """Until there are three, it is measured this often. Chosen."""
     usual_distance_m: float = 3.0
@@ -99,7 +101,9 @@ class QualityMeter:
         depth_m = working_depth_m(frame, self._stride_px)
         if frame.time_s >= self._due_s:
             self._measure(depth_m)
-            self._due_s = frame.time_s + (QUALITY.interval_s if len(self._widths) > 2 else QUALITY.first_interval_s)
+            p, count = QUALITY, len(self._widths)
+            usual_s = p.interval_s if count < p.measurements else p.settled_interval_s
+            self._due_s = frame.time_s + (usual_s if count > 2 else p.first_interval_s)
         return evened_m(depth_m, self._intrinsics, self.quality.step_per_m) if self.quality.step_per_m else depth_m
 
     def _measure(self, depth_m: Floats) -> None:

@@ -14,7 +14,7 @@ from ...core.jit import inner_kernel, kernel
 from ...core.joints import Joint as J
 from ...core.velocity import VelocityFilter
 from ..fitting.pose_fit import PoseFit
-from .forward_backward import posterior_log_odds
+from .forward_backward import passed_on, posterior_log_odds
 from .hypotheses import Hypotheses
 
 
@@ -57,7 +57,8 @@ def facing_log_odds(hypotheses: Hypotheses) -> Floats:
     pelvis_m_s = np.gradient(hypotheses.keypoints_m[:, J.PELVIS], hypotheses.time_s, axis=0)
     pelvis_m_s = gaussian_filter1d(pelvis_m_s, FACING.velocity_smoothing_s / np.median(steps_s), axis=0)
     evidence = _evidence(hypotheses.facing_log_odds, hypotheses.keypoints_m, pelvis_m_s, steps_s)
-    return _posterior(hypotheses, evidence, FACING.most_coupling)
+    couplings = _couplings(hypotheses.time_s, hypotheses.keypoints_m, hypotheses.error_m, FACING.most_coupling)
+    return posterior_log_odds(evidence, couplings)
 
 
 class FacingFilter:
@@ -70,18 +71,14 @@ class FacingFilter:
 
     def step(self, fit: PoseFit, time_s: float) -> float:
         """Return the log odds that the ``fit`` of the frame at ``time_s`` faces the right way."""
-        pair = Hypotheses.of([self._last or (time_s - FACING.independent_s / 2, fit), (time_s, fit)])
-        self._last = time_s, fit
+        (last_s, last), self._last = self._last or (time_s - FACING.independent_s / 2, fit), (time_s, fit)
         self._velocity.step(fit.keypoints_m[J.PELVIS], time_s)
-        pelvis_m_s, steps_s = np.array([self._velocity.m_s] * 2), time_s - pair.time_s[::-1]
-        _, evidence = _evidence(pair.facing_log_odds, pair.keypoints_m, pelvis_m_s, steps_s)
-        self._log_odds = float(_posterior(pair, np.array([self._log_odds, evidence]), FACING.most_live_coupling)[1])
+        keypoints_m, error_m = np.array([last.keypoints_m, fit.keypoints_m]), np.array([last.error_m, fit.error_m])
+        own, step_s = np.array([fit.facing_log_odds]), np.array([time_s - last_s])
+        evidence = _evidence(own, keypoints_m[1:], self._velocity.m_s[None], step_s).item()
+        coupling = _couplings(np.array([last_s, time_s]), keypoints_m, error_m, FACING.most_live_coupling).item()
+        self._log_odds = passed_on(self._log_odds, coupling) + evidence
         return self._log_odds
-
-
-def _posterior(hypotheses: Hypotheses, evidence: Floats, most_coupling: float) -> Floats:
-    couplings = _couplings(hypotheses.time_s, hypotheses.keypoints_m, hypotheses.error_m, most_coupling)
-    return posterior_log_odds(evidence, couplings)
 
 
 @kernel

@@ -18,9 +18,14 @@ def posterior_log_odds(evidence: Floats, couplings: Floats) -> Floats:
     return np.asarray(forward + evidence + backward)
 
 
+def passed_on(log_odds: float, coupling: float) -> float:
+    """Return what the ``log_odds`` of one choice say of the next, given the log odds ``coupling`` that they agree."""
+    return 2 * math.atanh(math.tanh(log_odds / 2) * math.tanh(coupling / 2))
+
+
 def _messages(evidence: Floats, couplings: Floats) -> Floats:
     """Return the (n + 1,) log odds of each choice given those before it, from the first n choices."""
     messages = [0.0]
     for log_odds, coupling in zip(evidence.tolist(), couplings.tolist(), strict=True):
-        messages.append(2 * math.atanh(math.tanh((messages[-1] + log_odds) / 2) * math.tanh(coupling / 2)))
+        messages.append(passed_on(messages[-1] + log_odds, coupling))
     return np.array(messages)

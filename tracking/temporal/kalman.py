@@ -1,16 +1,16 @@
 """A Kalman filter on each keypoint, which steadies the live pose."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.jit import lean_kernel
 from ...core.velocity import VelocityFilter
 from ..keypoints import KEYPOINT_COUNT
 
 
-@dataclass(frozen=True)
-class KalmanParameters:
+class KalmanParameters(NamedTuple):
     stale_s: float = 0.35
     """After a gap this long the filter starts afresh. It is also the time constant of the residuals. Chosen."""
     process_noise_m_s: float = 1.8
@@ -47,19 +47,36 @@ class KalmanFilter:
             error_m: (26,) their expected errors.
             time_s: Of the frame.
         """
-        noise_m2, elapsed_s, self._time_s = error_m**2, time_s - self._time_s, time_s
+        elapsed_s, self._time_s = time_s - self._time_s, time_s
         if elapsed_s >= KALMAN.stale_s:
-            self._keypoints_m, self._variance_m2 = measured_m, noise_m2
+            self._keypoints_m, self._variance_m2 = measured_m, error_m**2
             self.residual_m = KALMAN.first_residual_share * error_m
         else:
-            predicted_m = self._keypoints_m + self._velocity.m_s * min(elapsed_s, KALMAN.longest_prediction_s)
-            innovation_m = measured_m - predicted_m
-            innovation_m2, kept = (innovation_m * innovation_m).sum(1), np.exp(-elapsed_s / KALMAN.stale_s)
-            self.residual_m = np.sqrt(kept * self.residual_m**2 + (1 - kept) * innovation_m2)
-            variance_m2 = self._variance_m2 + (KALMAN.process_noise_m_s * elapsed_s) ** 2
-            # An innovation beyond both errors is a quick movement, and is followed at once.
-            variance_m2 += np.maximum(innovation_m2 - variance_m2 - noise_m2, 0)
-            gain = variance_m2 / (variance_m2 + noise_m2)
-            self._keypoints_m, self._variance_m2 = predicted_m + gain[:, None] * innovation_m, gain * noise_m2
+            self._keypoints_m = self._keypoints_m + self._velocity.m_s * min(elapsed_s, KALMAN.longest_prediction_s)
+            _correct(measured_m, error_m, elapsed_s, self._keypoints_m, self._variance_m2, self.residual_m)
         self._velocity.step(self._keypoints_m, self._time_s)
         return self._keypoints_m
+
+
+@lean_kernel
+def _correct(
+    measured_m: Floats,
+    error_m: Floats,
+    elapsed_s: float,
+    keypoints_m: Floats,
+    variances_m2: Floats,
+    residuals_m: Floats,
+) -> None:
+    """Move the predicted ``keypoints_m`` towards the measured ones, and update their variances and residuals."""
+    kept = np.exp(-elapsed_s / KALMAN.stale_s)
+    for at in range(len(keypoints_m)):
+        innovation_m2, noise_m2 = 0.0, error_m[at] ** 2
+        for axis in range(3):
+            innovation_m2 += (measured_m[at, axis] - keypoints_m[at, axis]) ** 2
+        residuals_m[at] = np.sqrt(kept * residuals_m[at] ** 2 + (1 - kept) * innovation_m2)
+        # An innovation beyond both errors is a quick movement, and is followed at once.
+        variance_m2 = max(variances_m2[at] + (KALMAN.process_noise_m_s * elapsed_s) ** 2, innovation_m2 - noise_m2)
+        gain = variance_m2 / (variance_m2 + noise_m2)
+        variances_m2[at] = gain * noise_m2
+        for axis in range(3):
+            keypoints_m[at, axis] += gain * (measured_m[at, axis] - keypoints_m[at, axis])

@@ -122,12 +122,13 @@ class TrackManager:
         owners = [
             m.track for m in self._matchers if m.track.is_confirmed_or_lost and m.track.missed_s < ASSOCIATION.owning_s
         ]
-        ownership = Ownership(segmented, floor, [track.predicted_m(time_s)[1] for track in owners])
+        predicted_m = {each.track: each.track.predicted_m(time_s) for each in self._matchers}
+        ownership = Ownership(segmented, floor, [predicted_m[track][1] for track in owners])
         # If two tracks find one target, it goes to the track that was seen most recently.
         for matcher in sorted(self._matchers, key=lambda each: each.track.missed_s):
             track = matcher.track
             own = owners.index(track) if track in owners else None
-            shown = ownership.without_others(track.predicted_m(time_s)[0], own)
+            shown = ownership.without_others(predicted_m[track][0], own)
             if detection := matcher.detect(shown, floor, time_s):
                 self._assign(matcher, shown, floor, detection, time_s)
 
