@@ -48,6 +48,15 @@ def test_furniture_that_is_moved_far_from_the_person_still_joins_the_room():
     assert shown(Background(EmptyRoom(wall()), LENS), wall(with_thing=True), 12, np.array([1.6, 0, 2.0])) == 0
 
 
+@pytest.mark.parametrize("rate_hz", [6, 15, 20, 22, 25, 30, 60, 90])
+@pytest.mark.parametrize("stray", range(4))
+def test_one_farther_reading_leaves_the_background_as_it_is_at_any_frame_rate(rate_hz, stray):
+    background, at = Background(EmptyRoom(wall()), LENS), 2 * rate_hz + stray
+    for frame in range(at + 1):
+        background.subtract(wall() + (frame == at), frame / rate_hz)
+    assert (background.depth_m() == 4).all()
+
+
 def test_sampled_frames_see_past_someone_who_is_mostly_there():
     assert (lasting_room([wall(with_thing=True)] * 30 + [wall()] * 6, 0.0).depth_m == 4).all()
 

@@ -38,8 +38,9 @@ class BackgroundParameters(NamedTuple):
     """A frame counts for at most this towards replacing the background. Chosen."""
     young_s: float = 1.0
     """For this long every frame is learned from, since the first readings lower the noise most. Chosen."""
-    learn_s: float = 0.06
-    """After that, a frame is learned from this often. Chosen so that two such frames make up ``revealed_s``."""
+    learn_s: float = 0.038
+    """After that, frames to learn from are at least this far apart. Derived: with ``longest_frame_s`` it is less than
+    ``revealed_s``, so that one stray reading never replaces the background."""
     first_rate: float = 0.5
     """Learning rate of a pixel that has one reading. Derived: it gives the mean of two."""
     rate_decay: float = 0.7
