@@ -143,10 +143,10 @@ def _descend(rest_m: Floats, rotvecs: Floats, pelvis_m: Floats, rows: Floats, sp
 @inner_kernel
 def _sum_rows(rows: Floats, turned: Floats, joints_m: Floats, sums: Floats) -> None:
     """For each bone, the 6x6 normal matrix of the rows on it, and beneath that their gradient."""
-    for bone in range(JOINT_COUNT):
+    for joint in range(JOINT_COUNT):
         for i in range(7):
             for j in range(6):
-                sums[bone, i, j] = 0.0
+                sums[joint, i, j] = 0.0
     for index in range(len(rows)):
         bone, row = np.uint64(rows[index, BONE]), rows[index]
         u, v, w, a, b, c = row[OFFSET], row[OFFSET + 1], row[OFFSET + 2], row[NORMAL], row[NORMAL + 1], row[NORMAL + 2]

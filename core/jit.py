@@ -46,8 +46,8 @@ def lean_kernel(function: Function) -> Function:
 
 
 def inner_kernel(function: Function) -> Function:
-    """Like ``lean_kernel``, for a function that only other kernels call. Python cannot, so it compiles sooner."""
-    return _compiled(function, _FAST_MATH, _nrt=False, no_cpython_wrapper=True)
+    """Both lean and ordered, for a function that only other kernels call. Python cannot, so it compiles sooner."""
+    return _compiled(function, _FAST_MATH - {"reassoc"}, _nrt=False, no_cpython_wrapper=True)
 
 
 def _compiled(function: Function, fast_math: set[str], **options: bool) -> Function:

@@ -178,7 +178,7 @@ def _pair(
                 nearest = min(nearest, np.int32(bits & -SKIN.samples | np.int32(other)))
             cost = np.int32(nearest).view(np.float32) + setback
             if cost < least:
-                least, sample, probability = cost, nearest & (SKIN.samples - 1), parts[index, part]
+                least, sample, probability = cost, int(nearest & (SKIN.samples - 1)), parts[index, part]
         if sample < 0:
             continue
         a, b, c = x - facing[0, sample], y - facing[1, sample], z - facing[2, sample]

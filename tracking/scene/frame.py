@@ -58,7 +58,8 @@ def working_step(intrinsics: Intrinsics) -> int:
 def working_depth_m(frame: DepthFrame, step: int) -> Floats:
     """Return every ``step``-th row and column of a ``frame`` as float32 metres; NaN for no reading, or out of range."""
     if frame.depth.dtype == np.uint16:  # One layout, so that the kernel is compiled once.
-        return _looked_up(np.require(frame.depth, requirements="CW"), step, _metres_by_reading(frame.depth_unit_m))
+        depth = np.require(frame.depth, np.uint16, ["C", "W"])
+        return _looked_up(depth, step, _metres_by_reading(frame.depth_unit_m))
     return _in_metres(frame.depth[::step, ::step], frame.depth_unit_m)
 
 

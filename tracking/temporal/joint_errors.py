@@ -41,7 +41,9 @@ def error_features(error_m: Floats, residual_m: Floats, seen: Bools, facing_doub
         noise_m: (frames,) of the depth, at the person's distance.
     """
     features = np.empty((len(error_m), JOINT_COUNT, 7 + _KINDS.shape[1]))
-    _fill_features(*map(np.ascontiguousarray, (error_m, residual_m, seen, facing_doubt, noise_m)), features)
+    one_layout = np.ascontiguousarray  # So that the kernel is compiled once.
+    of_joints = one_layout(error_m), one_layout(residual_m), one_layout(seen)
+    _fill_features(*of_joints, one_layout(facing_doubt), one_layout(noise_m), features)
     return features
 
 
