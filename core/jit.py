@@ -51,7 +51,7 @@ def inner_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, fast_math: set[str], **options: bool) -> Function:
-    folder = _cache_folder(Path(function.__code__.co_filename))
+    folder = cache_folder(Path(function.__code__.co_filename))
     options["no_cfunc_wrapper"] = True  # No kernel is called from C, and each wrapper takes time to compile.
     compiler = numba.njit(
         cache=folder is not None and "no_cpython_wrapper" not in options,
@@ -69,7 +69,7 @@ def _compiled(function: Function, fast_math: set[str], **options: bool) -> Funct
 
 
 @cache
-def _cache_folder(module: Path) -> Path | None:
+def cache_folder(module: Path) -> Path | None:
     """Return the folder for the machine code of a module's kernels; None if it cannot be written."""
     root = Path(numba.config.CACHE_DIR or user_cache_path("ergodepth", appauthor=False))
     folder = root / "kernels" / source_hash(module)

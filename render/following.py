@@ -14,10 +14,17 @@ SCENE_VIEWS: tuple[SceneView, ...] = ("front", "side", "top", "free")
 
 _PITCH_RANGE = (math.radians(-5), math.radians(89))
 _DISTANCE_RANGE_M = (0.5, 25.0)
-_LOOKED_AT_M = 0.85
+_LOOKED_AT_M = 0.92
+_OBLIQUE, _MOST_ASIDE = math.radians(65), math.radians(45)
 _LAG_S = 0.4
 _CUT_S = 0.9
 """After a jump in time this long, the eye jumps too."""
+
+
+def _telling_yaw(of_sensor: float, facing: float) -> float:
+    """Return a yaw from which a bend shows, and from which the room, seen only by the sensor, still does."""
+    aside = min((math.remainder(facing + side * _OBLIQUE - of_sensor, math.tau) for side in (1, -1)), key=abs)
+    return of_sensor + min(max(aside, -_MOST_ASIDE), _MOST_ASIDE)
 
 
 class FollowCamera:
@@ -32,7 +39,7 @@ class FollowCamera:
     def reset(self) -> None:
         """Undo the user's orbit, pan and zoom."""
         self._placed = False
-        self._shift_m, self._yaw, self._pitch, self._distance_m = np.zeros(3), 0.0, math.radians(17), 4.1
+        self._shift_m, self._yaw, self._pitch, self._distance_m = np.zeros(3), 0.0, math.radians(17), 4.3
 
     def follow(self, time_s: float, rotvecs: Floats, pelvis_m: Floats, world_from_camera: Floats) -> None:
         """Move towards a (24, 3) pose whose (3,) pelvis is in the world; ``world_from_camera`` is the sensor's.
@@ -41,14 +48,19 @@ class FollowCamera:
         """
         ahead = world_from_camera[:3, 2]
         if not self._placed:
-            self._yaw = math.atan2(-ahead[0], -ahead[2]) + math.radians(25)
+            self._yaw = math.atan2(-ahead[0], -ahead[2])
         if not np.isfinite(pelvis_m).all():
             if self._time_s == -math.inf:
                 self._person_m[::2] = (world_from_camera[:3, 3] + 3 * ahead)[::2]
             return
+        if not self._placed:
+            self._yaw = _telling_yaw(self._yaw, heading(rotvecs))
         passed_s, self._time_s, self._placed = abs(time_s - self._time_s), time_s, True
         share = 1.0 if passed_s > _CUT_S else 1 - math.exp(-passed_s / _LAG_S)
-        self._person_m[::2] += share * (pelvis_m - self._person_m)[::2]
+        # The eye sinks only half as far as the pelvis, so that a crouch shows as one.
+        self._person_m += share * (
+            np.array([pelvis_m[0], (pelvis_m[1] + _LOOKED_AT_M) / 2, pelvis_m[2]]) - self._person_m
+        )
         self._facing += share * math.remainder(heading(rotvecs) - self._facing, math.tau)
 
     @property

@@ -50,7 +50,11 @@ _OF_POSTURES = {
     "overhead": (_ARMS, _("Arm raised {angle:.0f}°"), _("Lower the work, or give a platform or a longer tool.")),
     "reach": (_ARMS, _("Arm raised {angle:.0f}°"), _NEARER),
     "squat": (_KNEES, _("Knees bent {angle:.0f}°"), _("Raise the work, or give a low rolling seat.")),
-    "kneel": (_KNEES, _("Kneeling or crawling"), _("Raise the work; failing that, knee pads and shorter spells.")),
+    "kneel": (
+        _KNEES,
+        _("Kneeling or crawling"),
+        _("Raise the work. If that cannot be done, give knee pads and shorter spells."),
+    ),
 }
 _BETWEEN = _("Store and set down loads between knuckle and elbow height.")
 _OF_LIFTS = {
@@ -169,6 +173,8 @@ def _of_the_layout(lift: Lift, key_frame: int) -> list[Cause]:
 
     names = [*_by_height(ends[shown].v_m), *_by_factor(lift.limits["usual"][shown])]
     names += [name for end in other for name in _by_height(ends[end].v_m)]
+    # A multiplier of zero leaves no weight limit at all, whatever else is mended.
+    names.sort(key=lambda name: name not in _NAMED_BELOW or getattr(lift.limits["usual"][shown], name) > 0)
     return [Cause("force", _BACK, *_OF_LIFTS[name]) for name in names]
 
 

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+from ..analysis.recording import folder_beside
 from ..capture.files.finding import found_under
 from ..core.errors import InputError
 from ..core.language import _
 from ..core.result_folder import is_result
 from ..ergonomics.task.rows import LIFT_GEOMETRY
+from ..results.store.about import is_of_another
 from .columns import ASKED_HAZARDS, BURDENS, JOBS, PLAN, SITE, SITUATION, TASKS
 from .study import Study
 
@@ -16,6 +18,14 @@ _ASKED_AGAIN = {
     TASKS: ("recordings", "workload", "frequency", "burden", "photos", *ASKED_HAZARDS),
     PLAN: ("after",),
 }
+
+
+def reviewed(path: Path) -> Path:
+    """Return a recording's result if that lies beside it, with what was entered there; or else the path."""
+    if is_result(path):
+        return path
+    beside = folder_beside(path), path.with_suffix("")
+    return next((each for each in beside if is_result(each) and not is_of_another(each, path)), path)
 
 
 def add_recordings(study: Study, root: Path | str) -> int:
@@ -31,7 +41,7 @@ def add_recordings(study: Study, root: Path | str) -> int:
         process, job, task = folders[:3] if len(folders) > 2 else (folders[0], folders[-1], path.stem)
         job = job if jobs.setdefault(job, process) == process else f"{job} ({process})"
         jobs[job] = process
-        tasks.setdefault((job, task), []).append(path)
+        tasks.setdefault((job, task), []).append(reviewed(path))
     if not tasks:
         raise InputError(_("{folder} holds no recording and no result.", folder=root))
     rows = [{"job": job, "task": task, "recordings": paths} for (job, task), paths in tasks.items()]

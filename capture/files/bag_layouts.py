@@ -14,7 +14,7 @@ from ...core.language import _
 from ...core.versions import require_version
 from ..hints import scaled_lens
 from ..poses import poses_of
-from ..recording import Depth, shortest_decimal, unit_vector
+from ..recording import SIMULATED, Depth, shortest_decimal, unit_vector
 from ..timing import clock_jumped
 from .bag import CAMERA_INFO, IMAGE, STRING, Bag
 from .bag_gravity import camera_gravity, measured_gravity
@@ -87,13 +87,15 @@ def _our_facts(path: Path, bag: Bag, shape: tuple[int, ...]) -> BagFacts:
         float(stated["depth_unit_m"]),
         None if gravity is None else unit_vector(np.reshape(gravity, 3)),
         poses=_our_poses(bag) if POSE_TOPIC in bag.topics else None,
+        notes=(SIMULATED,) * (stated.get("simulated") == "true"),
     )
     if BACKGROUND_TOPIC not in bag.topics:
         return facts
     try:
         return replace(facts, background=read_depth(bag, BACKGROUND_TOPIC).reshape(shape))
     except Exception:  # Each decoder has errors of its own. The frames are still good.
-        return replace(facts, notes=(_("The stored background is damaged, so it is found from the frames."),))
+        damaged = _("The stored background is damaged, so it is found from the frames.")
+        return replace(facts, notes=(*facts.notes, damaged))
 
 
 def _our_poses(bag: Bag) -> Floats:
@@ -213,7 +215,9 @@ def _frame_times(bag: Bag, topic: str, metadata: str = "") -> tuple[Ints, tuple[
     count = len(logged_ns)
     in_strings = _has_strings(bag, metadata, count)
     if count > MOST_STAMPED_FRAMES and not in_strings:
-        return logged_ns, (_("Times are those at which the frames were written, as the bag is a long one."),)
+        return logged_ns, (
+            _("This bag is long, so each frame has the time at which it was written, and not the camera's own."),
+        )
     try:
         if in_strings:
             stamps = [round(float(_key_values(bag, metadata, index)["timestamp"]) * 1e6) for index in range(count)]
@@ -225,8 +229,13 @@ def _frame_times(bag: Bag, topic: str, metadata: str = "") -> tuple[Ints, tuple[
     steps_ns, logged_steps_ns = np.diff(stamps_ns), np.diff(logged_ns)
     jumped = clock_jumped(steps_ns / 1e9, logged_steps_ns / 1e9, _WRITTEN_LATE_S)
     if 2 * jumped.sum() > len(jumped):
-        return logged_ns, (_("The camera's clock stood still or jumped back, so times are those of writing."),)
+        return logged_ns, (
+            _("The camera's clock stood still or jumped back. So each frame has the time at which it was written."),
+        )
     if not (jumped := jumped & (steps_ns != 0)).any():
         return stamps_ns, ()
-    bridged = _("Jumps of the camera's clock that were bridged by the times of writing: {count}.", count=jumped.sum())
+    bridged = _(
+        "The camera's clock jumped, and the times at which frames were written bridge the jumps. Jumps: {count}.",
+        count=jumped.sum(),
+    )
     return np.append(stamps_ns[0], np.where(jumped, logged_steps_ns, steps_ns)).cumsum(), (bridged,)

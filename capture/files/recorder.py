@@ -1,6 +1,7 @@
 """Recording on a thread of its own, so that a slow disk never holds up the camera."""
 
 import errno
+import math
 import os
 import queue
 import threading
@@ -45,6 +46,8 @@ class Recorder:
         """Frames that found the backlog full."""
         self._failure: Exception | None = None
         self.from_zero = from_zero
+        self.start_s = math.inf
+        """The session's time of its first frame."""
         self._file = path.open("wb" if overwrite else "xb")
         self._writer = McapWriter(self._file, source)
         self._waiting: queue.SimpleQueue[DepthFrame | None] = queue.SimpleQueue()
@@ -59,7 +62,7 @@ class Recorder:
         if self._failure is not None:
             reason = getattr(self._failure, "strerror", None) or repr(self._failure)
             advice = (
-                _("What came before is in the file; free some space or use another disk.")
+                _("The frames up to then are in the file. Free some space, or use another disk.")
                 if self.written
                 else _("Nothing was recorded; free some space or use another disk.")
             )
@@ -79,6 +82,7 @@ class Recorder:
 
     def put(self, frame: DepthFrame) -> None:
         """Never waits."""
+        self.start_s = min(self.start_s, frame.time_s)
         if self._waiting.qsize() * frame.depth.nbytes >= BACKLOG_BYTES:
             self.dropped += 1
         elif not self.failed:

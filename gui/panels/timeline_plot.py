@@ -16,7 +16,7 @@ from ..toolkit.ui import Ui
 from .timeline_rows import EXCLUDED, Row, Run, TimelineRows
 
 _STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 86400)
-_TICK_POINTS = 80
+_TICK_POINTS, _HALF_LABEL = 80, 12
 _X, _Y = implot.ImAxis_.x1, implot.ImAxis_.y1
 _A = implot.AxisFlags_
 _PLAIN_AXIS = _A.no_grid_lines | _A.no_tick_marks | _A.no_menus | _A.no_highlight | _A.no_side_switch
@@ -28,7 +28,7 @@ class TimelinePlot:
     def __init__(self, ui: Ui, rows: tuple[Row, ...]) -> None:
         self._ui, self.rows = ui, rows
         self.span, self._columns = Span(0.0, 1.0), 800
-        self._key: tuple[TimelineRows, Span, int] | None = None
+        self._key: tuple[TimelineRows, Span, int, tuple[Row, ...]] | None = None
         self._drawn: tuple[Bytes, list[Run]]
 
     @contextmanager
@@ -61,14 +61,15 @@ class TimelinePlot:
     def _ticks(self) -> tuple[list[float], list[str]]:
         start_s, end_s = self.span
         step_s = next((step for step in _STEPS_S if step * self._columns >= _TICK_POINTS * (end_s - start_s)), end_s)
-        ticks_s = (np.arange(max(math.floor(start_s / step_s), 0), end_s / step_s + 1) * step_s).tolist()
+        last_s = end_s - (end_s - start_s) * _HALF_LABEL / self._columns
+        ticks_s = (np.arange(max(math.floor(start_s / step_s), 0), last_s / step_s) * step_s).tolist()
         return ticks_s, [clock(tick_s) if step_s < 1 else clock(tick_s)[:-2] for tick_s in ticks_s]
 
     def _paint(self, content: TimelineRows) -> None:
         ui, (start_s, end_s) = self._ui, self.span
-        if self._key != (content, self.span, self._columns):
+        if self._key != (content, self.span, self._columns, self.rows):
             self._key, self._drawn = (
-                (content, self.span, self._columns),
+                (content, self.span, self._columns, self.rows),
                 content.drawn(self.rows, self.span, self._columns),
             )
         picture, runs = self._drawn

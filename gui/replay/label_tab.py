@@ -8,11 +8,11 @@ import numpy as np
 from imgui_bundle import imgui
 
 from ...body.files.models import default_body
+from ...capture.recording import SIMULATED
 from ...core.errors import InputError
 from ...core.formats.tables import name_key
 from ...core.language import _, in_context, joined
 from ...core.postures import NOBODY, POSTURES, UNKNOWN
-from ...demo.work_cycle import SIMULATED
 from ...pipeline.settings import TrackSettings
 from ...posture.labels import Label, posture_name
 from ...render.colours import posture_colour
@@ -54,6 +54,7 @@ class LabelTab:
         """Draw into the current panel."""
         ui, context = self._ui, self._context
         self._count()
+        ui.remark(_("If postures are named wrongly in your work, label some of them here and train on the labels."))
         context.show_selection(HOW_TO_SELECT)
         with enabled(context.playhead.selection):
             self._posture_buttons()
@@ -105,7 +106,7 @@ class LabelTab:
     def _label(self, posture: str | None) -> None:
         ui, span, recording = self._ui, self._context.playhead.selection, self._context.editor.recording
         if recording is None:
-            ui.notify(_("Labels name a recording, and this result has none."), failure=True)
+            ui.notify(_("Labels belong to a recording, and this result has no recording."), failure=True)
         elif span is None:
             ui.notify(HOW_TO_SELECT)
         else:
@@ -148,8 +149,8 @@ class LabelTab:
     def _analyse(self, model: Path) -> None:
         stored, lang = self._context.editor.stored, self._ui.lang
         path, folder = stored.recording, self._context.editor.folder
-        notes = tuple({SIMULATED} & set(stored.notes))
+        notes = tuple({SIMULATED} & set(stored.notes))  # The demo of 0.2.0 has that in its result alone.
         body = None if stored.body.model is default_body(stored.motion.sex) else folder / "motion/body.npz"
         assert path is not None
         opener = ResultOpener(None, TrackSettings(stored.causal, model, body), stored.hints, lang)
-        self._context.reopen(lambda job: opener.analysed(path, folder, job, notes=notes))
+        self._context.navigator.review(lambda job: opener.analysed(path, folder, job, notes=notes))

@@ -1,26 +1,33 @@
 """One of a study's tables: its rows, and beside them the chosen one's form. Each edit is stored at once."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from imgui_bundle import imgui
 
 from ...core.language import _
-from ...study.columns import JOBS, SITE, TABLES, TASKS, Column
+from ...ergonomics.task.rows import SWITCHES, WORD_SETS
+from ...results.wording import BURDEN_CRITERIA, COLUMN_WORDS
+from ...study.columns import BURDENS, JOBS, SITE, TABLES, TASKS, Column
 from ...study.entries import Entries, Entry, key_of
+from ...study.starting import reviewed
 from ...study.study import Study
+from ..toolkit.file_dialog import Wanted
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import close_on, enabled, equal_width
 
+PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".heic")
 _LIST_WIDTH, _FORM_WIDTH, _LABEL_WIDTH = 340, 640, 190
 
 
 class TableTab:
     """A new row is a draft until it has its names and is added."""
 
-    def __init__(self, ui: Ui, study: Study, table: str) -> None:
-        self._ui, self._study, self._table = ui, study, table
+    def __init__(self, ui: Ui, study: Study, table: str, back: Callable[[], object]) -> None:
+        self._ui, self._study, self._table, self._back = ui, study, table, back
+        self._asked: tuple[Sequence[str], Sequence[str]] = (), ()
+        """The key of the row that the overview led to, and the columns that it lacks."""
         self._at = 0
         self._draft: dict[str, str] | None = None
 
@@ -39,15 +46,19 @@ class TableTab:
         self._form(entries, rows[self._at] if self._draft is None else Entry(self._draft))
         imgui.end_child()
 
-    def begin(self, cells: dict[str, str]) -> None:
-        """Start a new row with some of its cells."""
-        self._draft = cells
+    def go_to(self, entries: Entries, row: Entry, asked: Sequence[str]) -> None:
+        """Choose a row, or start it with the cells that it has. If any columns are ``asked``, show those alone."""
+        self._asked = key_of(self._table, row), asked
+        keys = [key_of(self._table, each) for each in entries[self._table]]
+        if (key := key_of(self._table, row)) in keys or self._table == SITE:
+            self._at, self._draft = [*keys, key].index(key), None
+        else:
+            self._draft = dict(row.cells)
 
-    def take_file(self, entries: Entries, column: str, path: Path) -> None:
-        """Add a file to a column of the chosen unit task."""
+    def take_file(self, entries: Entries, path: Path) -> None:
+        """Add a photograph or a recording to the chosen unit task."""
         if self._draft is None and (rows := entries[TASKS]):
-            row = rows[self._at]
-            self._study.change(TASKS, row, **{column: [*row.names(column), path]})
+            self._add_file(rows[self._at], "photos" if path.suffix.lower() in PHOTOS else "recordings", path)
 
     def _list(self, rows: list[Entry]) -> None:
         ui, width, key = self._ui, equal_width(2), TABLES[self._table].key
@@ -70,26 +81,61 @@ class TableTab:
 
     def _form(self, entries: Entries, row: Entry) -> None:
         ui, table = self._ui, TABLES[self._table]
-        for name, column in table.columns.items():
+        asked = self._asked[1] if self._draft is None and self._asked[0] == key_of(self._table, row) else ()
+        if asked:
+            ui.heading(_("Still missing"))
+        for name in asked or table.columns:
+            column = table.columns[name]
             if self._draft is not None and name not in (*table.required, *table.key):
                 continue
-            if column.group:
+            if column.group and not asked:
                 ui.heading(column.group)
             commit = partial(self._set, row, name)
-            if options := self._options(entries, row, name, column):
+            if name in WORD_SETS:
+                self._several(column, row[name].split(), WORD_SETS[name], commit)
+            elif options := self._options(entries, row, name, column):
                 self._choice(column, row[name], options, commit)
             else:
-                ui.field(column.label, row[name], commit, column.hint, _LABEL_WIDTH)
+                ui.field(column.label, row[name], commit, column.hint, _LABEL_WIDTH, room=36 * column.paths)
             if column.hint:
                 ui.tip(column.hint)
+            if self._table == BURDENS and name == "number" and row[name]:
+                ui.remark(BURDEN_CRITERIA[int(row[name])])
+            if column.paths:
+                self._choose_file(row, name, column)
         if self._draft is not None and ui.button(_("Add"), "check", on=True, width=140):
             self._add(entries)
+        if asked:
+            if ui.button(_("Back to the overview"), "arrow_left", on=True):
+                ui.finish_typing()
+                self._back()
+            imgui.same_line()
+            if ui.button(_("Show all fields")):
+                self._asked = (), ()
+
+    def _choose_file(self, row: Entry, name: str, column: Column) -> None:
+        imgui.same_line()
+        imgui.push_id(name)
+        if self._ui.button(_("Choose a file"), "folder_open", bare=True):
+            wanted = Wanted(column.label, PHOTOS) if name == "photos" else Wanted(column.label)
+            self._ui.files.ask(wanted, partial(self._add_file, row, name))
+        imgui.pop_id()
+
+    def _add_file(self, row: Entry, name: str, path: Path) -> None:
+        if self._table == SITE:
+            self._study.put(SITE, **{name: path})
+        else:
+            self._study.change(
+                self._table, row, **{name: [*row.names(name), path if name == "photos" else reviewed(path)]}
+            )
 
     def _options(self, entries: Entries, row: Entry, name: str, column: Column) -> Mapping[str, str]:
         if name == "job" and self._table != JOBS:
             return {job["job"]: job["job"] for job in entries[JOBS]}
         if name == "task" and self._table != TASKS:
             return {task["task"]: task["task"] for task in entries[TASKS] if task["job"] == row["job"]}
+        if name in SWITCHES:
+            return {"yes": self._ui.translate(_("yes")), "no": self._ui.translate(_("no"))}
         return {word: f"{word} " * word.isdecimal() + self._ui.translate(label) for word, label in column.words.items()}
 
     def _choice(self, column: Column, value: str, options: Mapping[str, str], commit: partial[None]) -> None:
@@ -98,6 +144,17 @@ class TableTab:
                 if imgui.selectable(f"{label.replace('##', '# #')}###option {at}", word == value)[0]:
                     with self._ui.showing_errors():
                         commit(word)
+            close_on()
+            imgui.end_combo()
+
+    def _several(self, column: Column, chosen: list[str], words: Sequence[str], commit: partial[None]) -> None:
+        ui = self._ui
+        shown = ", ".join(ui.translate(COLUMN_WORDS.get(word, word)) for word in chosen)
+        if imgui.begin_combo(ui.labelled(column.label, _LABEL_WIDTH), shown or "–"):
+            for word in words:
+                if imgui.selectable(f"{ui.translate(COLUMN_WORDS[word])}###{word}", word in chosen)[0]:
+                    with ui.showing_errors():
+                        commit(" ".join(each for each in words if (each in chosen) != (each == word)))
             close_on()
             imgui.end_combo()
 

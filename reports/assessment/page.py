@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...capture.recording import Recording
 from ...core.language import _, joined
+from ...core.spill import release_pages
 from ...ergonomics.actions.elements import Element
 from ...render.colours import posture_colour
 from ...results.action_wording import ACTION_LABELS
@@ -61,10 +62,10 @@ def report_html(result: Result, lang: str | None = None, recording: Recording | 
     return document_html(report_of(result, recording), lang or result.lang)
 
 
-def report_of(result: Result, recording: Recording | None = None) -> Document:
-    """Depth pictures come from ``recording``, or else from the result's file if it is there."""
+def report_of(result: Result, recording: Recording | None = None, *, signed: bytes | None = None) -> Document:
+    """Depth pictures come from ``recording``, or else from the result's file. ``signed`` is a signature as JPEG."""
     changes = tables_rulings.changes_table(result)
-    parts, scored = [_first_page(result, changes)], bool(result.findings.elements)
+    parts, scored = [_first_page(result, changes, signed)], bool(result.findings.elements)
     if tables_elements.decided_elements(result.findings):
         with nullcontext(recording) if recording else recording_of(result) as depth:
             parts.append(_evidence(result, depth, changes))
@@ -94,14 +95,18 @@ def seen_section(result: Result) -> Section:
     return Section([Heading(table.title), Key(entries, tables_verdict.seen_bar(result)), *notes(table.notes)])
 
 
-def signature(result: Result) -> Section:
-    """Return the line to sign on."""
-    about = tables_verdict.about_fields(result)
-    made = tables_verdict.made_by(result)
-    return Section([Facts(fields=[about["assessor"], about["date"], (_("Signature"), "")]), *notes([made])])
+def signature(result: Result, signed: bytes | None = None) -> Section:
+    """Return the line to sign on, or the name and the date beside a signature that was drawn."""
+    about, made = tables_verdict.about_fields(result), notes([tables_verdict.made_by(result)])
+    if signed is None:
+        return Section([Facts(fields=[about["assessor"], about["date"], (_("Signature"), "")]), *made])
+    by = _("Signed by {name} on {date}.", name=about["assessor"][1], date=about["date"][1])
+    return Section(
+        [Heading(_("Signature")), Pictures([(signed, _("Signature"))], 14, [Paragraph(by, "strong"), *made])]
+    )
 
 
-def _first_page(result: Result, changes: Table) -> Part:
+def _first_page(result: Result, changes: Table, signed: bytes | None) -> Part:
     about, simulation = tables_verdict.about_fields(result), tables_verdict.simulation_notes(result)
     blocks: list[Block] = [
         Heading(tables_verdict.title(result), 1, result.name),
@@ -126,7 +131,7 @@ def _first_page(result: Result, changes: Table) -> Part:
         blocks.append(seen_section(result))
     if not tables_elements.decided_elements(result.findings):  # A second page would have little else.
         blocks += _closing(result, changes)
-    return Part([*blocks, signature(result)], one_sheet=True)
+    return Part([*blocks, signature(result, signed)], one_sheet=True)
 
 
 def _verdict(result: Result, changes: int) -> Block:
@@ -209,12 +214,14 @@ def _appendix(result: Result) -> list[Part]:
     actions = Key([(ACTION_LABELS[kind], code) for kind, code in ACTION_CODES.items() if kind in kinds])
     postures = Key([(posture_label(name), colour_code(posture_colour(name))) for name in posture_seconds(result)])
     legend = _(
-        "The risk is that of each action, and is blank where it sets no verdict. Numbers mark the elements' key "
-        "postures. The lines are the scores of single frames, for reference; the pale area reaches the top of the "
-        "range that the missing inputs allow."
+        "The risk row shows the risk of each action. It is blank where an action sets no verdict. Numbers mark the key "
+        "postures of the work elements. The lines are the scores of single frames, for reference. The pale area shows "
+        "how much higher the missing inputs could make them."
     )
+    release_pages()
     numbered = min(len(tables_elements.decided_elements(result.findings)), _WORKSHEETS)
     timeline: list[Block] = [Heading(_("Timeline")), timeline_chart_of(result, numbered), actions, RISK_KEY, postures]
+    release_pages()
     blocks: list[Block] = [
         Heading(_("Appendix"), 1),
         Section([*timeline, *notes([legend])]),
@@ -224,6 +231,7 @@ def _appendix(result: Result) -> list[Part]:
         *section(tables_forces.forces_table(result, _WORKSHEETS), "figures dense"),
         *_strength_of_the_worst(result),
     ]
+    release_pages()
     more: list[Block] = [
         *section(tables_lifting.burden_table(result), "burden dense"),
         Columns(
