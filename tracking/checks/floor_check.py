@@ -5,6 +5,7 @@ it is given, so the check runs the network with the floor withheld. With no floo
 A floor that slopes against both the walls and people who stand straight is a ramp.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -68,6 +69,8 @@ class FloorCheckParameters:
     """An inferred floor guides the network only if the feet err by more than this, and so are hidden. Chosen."""
     update_frames: int = 8
     """A floor that depends on the stance is updated once in this many frames. Chosen."""
+    settled_s: float = 0.2
+    """Once the floor is accepted and ``askew_weight`` is reached, the stance learns only this often. Chosen."""
     plumb_weight: float = 4.0
     """The walls are compared with the floor once this many clear frames of standing straight were seen. Chosen."""
     askew_weight: float = 20.0
@@ -101,22 +104,26 @@ class _Stance:
 
     def learn(self, keypoints_m: Floats, errors_m: Floats, detection: Detection, floor: Floor) -> None:
         p, up = FLOOR_CHECK, self.up(floor)
-        standing, error_m = detection.probability_of("stand"), float(errors_m[_ANKLES].mean())
+        standing, error_m = (
+            detection.probability_of("stand"),
+            float(errors_m[J.LEFT_ANKLE] + errors_m[J.RIGHT_ANKLE]) / 2,
+        )
         at_m = sole_m(keypoints_m, up)
-        if (
-            standing > p.standing_probability
-            and detection.parts[:, _SHANKS].sum() * detection.cell_m2 < p.shanks_seen_m2
-        ):
+        stands = standing > p.standing_probability
+        if stands and detection.parts.take(_SHANKS, 1).sum() * detection.cell_m2 < p.shanks_seen_m2:
             # The length of hidden legs is guessed from the trunk. That is too weak a reason to call anyone very short.
             at_m = at_m - up * max(p.lowest_head_m - (keypoints_m[J.HEAD] - at_m) @ up, 0)
             error_m = max(error_m, p.seen_error_m)
-        ankles_m, weight = keypoints_m[_ANKLES].mean(0), min(p.precise_error_m / error_m, 1.0) ** 2
-        legs, trunk = unit(np.array([keypoints_m[J.PELVIS] - ankles_m, keypoints_m[J.NECK] - keypoints_m[J.PELVIS]]))
-        if standing > p.standing_probability and legs @ trunk > p.straight_cosine:
-            self.up_sum = self.up_sum + weight * unit(keypoints_m[J.NECK] - ankles_m)
+        weight = min(p.precise_error_m / error_m, 1.0) ** 2
+        if stands:
+            ankles_m = (keypoints_m[J.LEFT_ANKLE] + keypoints_m[J.RIGHT_ANKLE]) / 2
+            legs_m, trunk_m = keypoints_m[J.PELVIS] - ankles_m, keypoints_m[J.NECK] - keypoints_m[J.PELVIS]
+            if legs_m @ trunk_m > p.straight_cosine * math.hypot(*legs_m.tolist()) * math.hypot(*trunk_m.tolist()):
+                axis_m = legs_m + trunk_m
+                self.up_sum = self.up_sum + weight / math.hypot(*axis_m.tolist()) * axis_m
         weight *= p.not_standing_weight + standing
         self._weight += weight
-        self.sole_m = self.sole_m + (at_m - self.sole_m) * weight / self._weight
+        self.sole_m = self.sole_m + (at_m - self.sole_m) * (weight / self._weight)
         self.error_m += (error_m - self.error_m) * weight / self._weight
         self.frames += 1
 
@@ -137,7 +144,7 @@ class FloorCheck:
         self._checks: deque[tuple[Floats, float, float]] = deque(maxlen=FLOOR_CHECK.kept_checks)
         """Where the sole was, its error, and the probability of standing."""
         self._accepted, self._plumbed, self._attempts, self._due_s = False, False, 0, -np.inf
-        self._stance, self._noise = _Stance(), 0.0
+        self._stance, self._noise, self._stance_due_s = _Stance(), 0.0, -np.inf
         self._tilted, self._tilted_from, self._tilted_at_frame = room.floor, room.floor, -FLOOR_CHECK.update_frames
 
     def step(
@@ -154,8 +161,10 @@ class FloorCheck:
         """
         p, stance = FLOOR_CHECK, self._stance
         floor, self._noise = self._room.floor, segmented.noise
-        if confirmed and not floor.guides_network:
+        if confirmed and not floor.guides_network and time_s >= self._stance_due_s:
             stance.learn(fit.keypoints_m, fit.error_m, detection, floor)
+            if self._accepted and stance.up_sum @ stance.up_sum > p.askew_weight**2:
+                self._stance_due_s = time_s + p.settled_s
         if floor.plane is None:
             if confirmed and (stance.frames <= p.guiding_frames or stance.frames % p.update_frames == 0):
                 self._infer()
