@@ -164,7 +164,7 @@ def _preset_lens(path: Path, preset: str, stated: FileFacts) -> tuple[float, ...
             return scaled_lens((mode.fx, mode.fy, mode.cx, mode.cy), stated.columns / mode.columns)
     raise InputError(
         _(
-            "{path} has {columns} x {rows} images, which is no mode of {preset}. Pass --intrinsics FX FY CX CY.",
+            "{path} has {columns} x {rows} images, which is no mode of {preset}. Give --intrinsics FX FY CX CY.",
             path=path,
             columns=stated.columns,
             rows=stated.rows,

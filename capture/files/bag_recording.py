@@ -94,7 +94,7 @@ def choose_depth_topic(path: Path, bag: Bag, wanted: str | None) -> str:
     found = [name for name in found if name.rpartition("/")[0] not in found]  # A compressed copy.
     if len(found) > 1:
         raise InputError(
-            _("{path} has several depth topics. Pass --topic with one of: {names}.", path=path, names=", ".join(found))
+            _("{path} has several depth topics. Give --topic with one of: {names}.", path=path, names=", ".join(found))
         )
     return found[0]
 

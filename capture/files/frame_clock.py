@@ -70,7 +70,7 @@ def times_in_names(folder: Path, names: Sequence[str], *, needed: bool) -> Frame
     if doubtful and needed:
         problem = _(
             "{folder}: the numbers in names such as {name} rise by {step:g}, so they may count frames or be times in "
-            "some unit. Pass --fps, or end each name with its unit: s, ms, us or ns."
+            "some unit. Give --fps, or end each name with its unit: s, ms, us or ns."
         )
         raise InputError(problem(folder=folder, name=names[-1], step=doubtful))
     return FrameTimes(list(names))

@@ -89,7 +89,7 @@ def unit_of(path: Path, stated: str, leg: float) -> tuple[float, tuple[Text, ...
         raise InputError(problem(path=path, unit=stated, leg_m=leg * unit_m, likely=fitting or "mm"))
     if stated or fitting is None:
         problem = _(
-            "{path} states no unit of length that is known. Pass --unit with {names}, or with a number of metres."
+            "{path} states no unit of length that is known. Give --unit with {names}, or with a number of metres."
         )
         raise InputError(problem(path=path, names=", ".join(UNITS_M)))
     note = _(
@@ -131,7 +131,7 @@ def up_axis(path: Path, points_m: Landmarks, usual: str, *, standard: bool) -> s
         return usual
     if len(grounded) == 1 and not standing:
         return grounded[0]
-    raise InputError(_("{path}: the person does not show which axis points up. Pass --up, as in --up z.", path=path))
+    raise InputError(_("{path}: the person does not show which axis points up. Give --up, as in --up z.", path=path))
 
 
 def ahead_m(points_m: Landmarks) -> Floats:

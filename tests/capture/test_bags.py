@@ -120,7 +120,7 @@ def test_log_times_stand_in_for_unset_stamps_and_in_long_bags(clip, ros, tmp_pat
         assert recording.time_s[1] == 0.045 and "clock stood still" in recording.notes[0]
     monkeypatch.setattr(bag_layouts, "MOST_STAMPED_FRAMES", 10)
     with open_recording(ros[1].write(tmp_path / "b", ros[1].camera(clip.depth))) as recording:
-        assert recording.time_s[1] == 0.045 and "long one" in recording.notes[0]
+        assert recording.time_s[1] == 0.045 and "bag is long" in recording.notes[0]
 
 
 def test_a_split_bag_with_no_metadata_file_is_one_recording(clip, ros, tmp_path, assert_is_clip):

@@ -128,7 +128,7 @@ def test_a_realsense_changes_its_unit_and_its_clock_on_the_way(clip, ros, tmp_pa
     with open_recording(write_raw(tmp_path / "a.bag", messages)) as recording:
         np.testing.assert_array_equal([frame.depth for frame in recording.frames()], depth)
         assert recording.depth_unit_m == 0.001 and recording.time_s == pytest.approx(clip.time_s)
-        assert len(recording.notes) == 1 and "Jumps of the camera's clock" in recording.notes[0]
+        assert len(recording.notes) == 1 and "The camera's clock jumped" in recording.notes[0]
 
 
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])

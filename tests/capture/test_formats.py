@@ -59,7 +59,7 @@ def test_a_new_format_opens_converts_and_is_listed(clip, assert_is_clip, tmp_pat
     (tmp_path / "notes.doc").write_text("Not a recording")
     expected = {
         "convert --help": "rewrite any recording as .mcap or .npz or .toy",
-        "convert misnamed.npz a.toy": "does not state its frame times. Pass --fps.",
+        "convert misnamed.npz a.toy": "does not state its frame times. Give --fps.",
         "convert misnamed.npz a.toy --fps 25": "a.toy: 24 frames of 48 x 32",
         "convert a.toy b.npz --fps 25": "b.npz: 24 frames of 48 x 32",
         "convert notes.doc c.npz": "these open: toy .toy, .npz, .mcap,",

@@ -159,6 +159,6 @@ def test_names_hold_times_in_any_unit(clip, tmp_path, name, is_inferred):
     ],
 )
 def test_what_may_be_a_counter_gives_no_times(clip, tmp_path, assert_is_clip, name, words):
-    with pytest.raises(InputError, match=f"{words}.* Pass --fps"):
+    with pytest.raises(InputError, match=f"{words}.* Give --fps"):
         open_recording(save(tmp_path, clip.depth, lambda at: f"{name(at)}.png"), HINTS)
     assert_is_clip(open_recording(tmp_path, AT_25))

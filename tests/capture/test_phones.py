@@ -113,7 +113,7 @@ def test_stray_scanners_floor_is_level(tmp_path, version, pack):
     path = pack(stray(tmp_path / "scan", version))
     assert_is_floor(open_recording(path, CameraHints(fps=60 if version == "oldest" else None)))
     if version == "oldest":
-        with pytest.raises(InputError, match="Pass --fps"):
+        with pytest.raises(InputError, match="Give --fps"):
             open_recording(path)
 
 
@@ -199,7 +199,7 @@ def test_a_cut_image_is_a_lost_frame(tmp_path, make, name):
         (stray, "odometry.csv", lambda lines: [*lines[:2], "5, 1, x" + ", 0" * 10 + "\n", *lines[3:]], "line 3: x is"),
         (stray, "odometry.csv", lambda lines: [*lines[:2], "5, 1, 0\n", *lines[3:]], "line 3: the row has 3 cells"),
         (stray, "odometry.csv", lambda lines: ["Nothing"], "has no header row"),
-        (stray, "odometry.csv", lambda lines: [], "frame times. Pass --fps"),
+        (stray, "odometry.csv", lambda lines: [], "frame times. Give --fps"),
         (lambda folder: stray(folder, "old"), "camera_matrix.csv", lambda lines: lines[:2], "3 rows of 3 numbers"),
         (record3d, "metadata.json", lambda lines: lines[0][:99], "metadata.json is damaged or cut short"),
         (record3d, "metadata.json", lambda lines: "{}", "intrinsics or frame times"),

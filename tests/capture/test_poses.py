@@ -89,7 +89,7 @@ def test_what_is_no_pose_is_filled_in_or_refused(clip, tmp_path):
     np.savez(path := tmp_path / "a.npz", **clip.arrays, poses=poses)
     with open_recording(path) as recording:
         np.testing.assert_array_equal(recording.poses[:8], POSES[[1, 1, 2, 3, 4, 4, 4, 7]])
-        assert recording.notes == ("Frames that have no camera pose and take a neighbour's: 3.",)
+        assert recording.notes == ("Some frames have no camera pose, and take that of a neighbouring frame: 3.",)
     np.savez(path, **clip.arrays, poses=POSES[1:])
     with pytest.raises(InputError, match="a 4 x 4 matrix for each of the 24 frames"):
         open_recording(path)

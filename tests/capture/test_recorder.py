@@ -82,7 +82,7 @@ def test_a_signal_leaves_a_file_that_opens(clip, minute, tmp_path, name):
 def test_a_full_disk_ends_with_a_message_and_keeps_what_fitted(clip, minute, tmp_path):
     limited = ["sh", "-c", 'ulimit -f 200; exec "$@"', "sh", *minute, "--speed", "4"]
     result = subprocess.run(limited, capture_output=True, text=True, timeout=60)
-    assert result.returncode == 1 and "free some space" in result.stderr and "Traceback" not in result.stderr
+    assert result.returncode == 1 and "Free some space" in result.stderr and "Traceback" not in result.stderr
     with open_recording(path := tmp_path / "a.mcap") as recording:
         assert len(recording) >= path.stat().st_size / clip.depth[0].nbytes - 10
         assert_starts_like_the_clip(recording, clip)

@@ -104,7 +104,7 @@ def test_evaluate_counts_every_labelled_frame_and_draws_the_mistakes(site, tmp_p
     assert figures["frames"] == {"stand": 2, "sit": 1, "lie": 5, "none": 2, "overhead": 5}
     assert figures["recall"] == {"stand": 1, "sit": 0, "lie": 0, "none": 1, "overhead": 0}
     assert figures["balanced_accuracy"] == 0.4 and figures["confusion"]["sit"]["none"] == 1
-    assert "line 6: the model has no class 'overhead'" in figures["warnings"][0]
+    assert "line 6: the model has no class 'overhead'" in " ".join(figures["warnings"])
     report = (tmp_path / "report.html").read_text("utf-8")
     assert report.count("data:image/jpeg") >= 3 and "but nobody was found" in report
 

@@ -214,4 +214,4 @@ def test_work_on_a_platform_is_changed_as_on_the_floor_and_says_so(recorded):
         np.array([each.place_m for each in on_floor.scene]), abs=0.01
     )
     assert on_platform.assessment.lifts[0].origin.v_m == pytest.approx(0.75, abs=0.02)
-    assert any("up to 40 cm from the floor" in note for note in on_platform.notes)
+    assert any("up to 40 cm above or below the floor" in note for note in on_platform.notes)

@@ -67,4 +67,8 @@ def test_a_changed_plan_cannot_be_signed_until_it_is_simulated_and_keeps_the_ans
         user.click("step sign")
         assert "Assessor" in user.texts
     task = (again := load_result(folder)).task
-    assert (again.plan.takt_s, task.given("assessor"), task.rows[0].hours_per_day) == (60, "Kim", 3)
+    assert (again.plan.takt_s, task.given("assessor"), again.assessment.conditions.at(0).hours_per_day) == (
+        60,
+        "Kim",
+        3,
+    )

@@ -23,7 +23,11 @@ def test_a_job_and_its_task_are_entered_and_ranked(working, folder, tmp_path):
         user.click("tab Overview")
         user.until(lambda: "2.5" in user.texts)
         user.click("missing 2")
-        user.until(lambda: "2.5" in user.texts and "From the interview" in user.texts)
+        user.until(
+            lambda: "Still missing" in user.texts and "Hours a day" not in user.texts and "Workload (A)" in user.texts
+        )
+        user.click("Show all fields")
+        assert "2.5" in user.texts and "From the interview" in user.texts
         user.click("Export")
         user.click("survey.docx")
         user.rest()

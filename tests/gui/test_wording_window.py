@@ -8,7 +8,7 @@ import pytest
 
 from ergodepth.analysis.saving import save_result
 from ergodepth.core.faults import CameraFault
-from ergodepth.core.language import catalogue, translated
+from ergodepth.core.language import _, catalogue, translated
 from ergodepth.ergonomics.methods import registry
 from ergodepth.ergonomics.methods.entry import FrameMethod, FrameScores
 from ergodepth.gui.live.scores import high_risk_s
@@ -87,4 +87,7 @@ def test_a_wrongly_described_camera_gives_no_verdict_and_shows_the_cause(reviewi
         assert verdict in user.texts and any("2.6 m" in text for text in user.texts)
         user.click("Describe the camera")
         user.rest()
-        assert cause in user.texts
+        assert cause.replace("--depth-unit-m", f"“{translated(_('Depth unit, m'), lang)}”") in user.texts
+        user.click("Back to the result")
+        user.rest()
+        assert user.page.path == wrong.folder

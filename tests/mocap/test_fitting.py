@@ -86,7 +86,7 @@ def test_a_wrong_unit_and_an_unclear_axis_are_refused_until_a_flag_settles_them(
     path = take.write(tmp_path, {name: 1000 * tilt.apply(each + 5) for name, each in take.points().items()})
     with pytest.raises(e.InputError, match="--unit mm"):
         e.analyze(path)
-    with pytest.raises(e.InputError, match="Pass --up"):
+    with pytest.raises(e.InputError, match="Give --up"):
         e.analyze(path, hints=e.CameraHints(unit="mm"))
     assert e.analyze(path, hints=e.CameraHints(unit="mm", up="y")).assessment.scored.all()
 

@@ -9,6 +9,7 @@ from ergodepth.analysis.recording import analyze
 from ergodepth.body.files.models import default_body
 from ergodepth.body.stance import Leg, Stance, X, Z, turn
 from ergodepth.capture.arrays import ArrayRecording
+from ergodepth.capture.recording import SIMULATED
 from ergodepth.core.joints import Joint as J
 from ergodepth.core.joints import Source
 from ergodepth.pipeline.online.camera_advice import check_placement
@@ -161,7 +162,10 @@ def test_a_poor_view_is_stated_once_live_and_in_the_result(shot, key):
     tracker = Tracker(shot.intrinsics)
     checks = check_placement([*map(tracker.step, recording.frames())][-10:], shot.intrinsics)
     (finding,) = (check for check in checks if check.key == key)
-    assert not finding.ok and [note.template for note in analyze(recording, None).notes] == [finding.text.template]
+    assert not finding.ok and [note.template for note in analyze(recording, None).notes] == [
+        SIMULATED,
+        finding.text.template,
+    ]
 
 
 def test_a_slope_that_no_wall_shows_is_stated():

@@ -48,7 +48,7 @@ def test_the_first_page_gives_the_verdict_the_elements_and_the_load(plain, short
     cause, remedy = cause_and_remedy(plain.assessment, action)
     assert f"{action_title(action)}: {action_score(action)}" in page and f"{cause} {remedy}" in page
     assert "Stated: no weight was given" in page and "Seen: something in the hands" in page
-    assert "Assumed: no weight in the hands" in html and "Measured 100%" in page and "Signature" in page
+    assert "Assumed: no weight in the hands" in html and "Wholly measured 100%" in page and "Signature" in page
     assert clock(plain.motion.time_s[action.key_frame]) in page and "†" not in html
     assert html[: html.index("</article>")].count("<img") == 1
     assert html.count("<img") == 1 + 2 * len(plain.findings.moments)
@@ -108,7 +108,7 @@ def test_compare_sets_the_elements_side_by_side(plain, tmp_path, capsys):
     before, after = (each.findings.deciding.typical for each in results)
     pair = rf"{action_title(before)} {action_score(before)} High\D* {action_title(after)} {action_score(after)} Medium"
     assert re.search(pair.replace("\xa0", " "), text) and re.search(r"L5/S1 compression \S+ N \S+ N −\S+ better", text)
-    assert "Only one of the two states these" in text and "falls from high to medium" in capsys.readouterr().out
+    assert "Only one of the two results states" in text and "falls from high to medium" in capsys.readouterr().out
     assert main(command) == 1 and "already exists" in capsys.readouterr().err
 
 

@@ -62,7 +62,7 @@ def test_edits_that_disagree_are_refused_and_so_is_another_copy_under_the_same_n
         study.read(edited("book.xlsx", "other.xlsx", "Jobs", change={"C2": "South"}))
     with pytest.raises(InputError, match="removed in one place and changed in the other"):
         study.read(edited("book.xlsx", "other.xlsx", "Jobs", delete=2))
-    with pytest.raises(InputError, match="has none of the edits"):
+    with pytest.raises(InputError, match="lacks the edits"):
         study.read(edited("book.xlsx", "copy.xlsx", "Jobs", add=["P", "New"]))
     assert jobs(study) == {"Loading": "North", "Sorting": ""}
     study.read("copy.xlsx", overwrite=True)
