@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..core.language import translated
+from ..core.language import _, translated
 from ..core.postures import POSTURES
 from ..ergonomics.task.rows import Task, TaskRow
 from ..ergonomics.timing import stretches
@@ -16,8 +16,11 @@ from ..results.scenery import recording_of, risk_colours, world_from_camera_at
 from ..results.wording import clock, posture_label
 
 NAME = "simulated-work-cycle"
-TASK = Task((TaskRow(name="Store room", load_kg=0, grip="good"), TaskRow(0, 11, load_kg=12)))
-"""The box is moved in the first seconds, and the rest is done with empty hands."""
+
+
+def demo_task(lang: str) -> Task:
+    """Return the demo's task. The box is moved in the first seconds, and the rest is done with empty hands."""
+    return Task((TaskRow(name=translated(_("Store room"), lang), load_kg=0, grip="good"), TaskRow(0, 11, load_kg=12)))
 
 
 def write_pictures(result: Result, folder: Path, lang: str) -> None:

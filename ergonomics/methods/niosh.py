@@ -25,7 +25,8 @@ _ACTIONS = {
 def _rate(work: ObservedWork, segments: Sequence[Segment]) -> Finding:
     """A lift outside the equation's scope is no lighter than the same lift inside it, so it can only raise the risk."""
     lifts = [lift for segment in segments if segment.kind in LIFTS for lift in segment.lifts]
-    record = Finding(risk=None, assessed=False, meaning=NO_LIFT, **work.once(_record))
+    none = _("The lifts that were found do not count here") if work.lifts else NO_LIFT
+    record = Finding(risk=None, assessed=False, meaning=none, **work.once(_record))
     if not (
         lift := max(lifts, key=lambda each: (each.risk or 0, each.comparable_index, -each.as_if.rwl), default=None)
     ):

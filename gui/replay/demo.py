@@ -5,7 +5,7 @@ from pathlib import Path
 from ...capture.files.convert import write_recording
 from ...core.errors import InputError
 from ...core.language import _
-from ...demo.work_cycle import NAME, TASK
+from ...demo.work_cycle import NAME, demo_task
 from ...results.result import Result
 from ..toolkit.jobs import Job
 from .opener import PreviewedRecording, ResultOpener
@@ -21,4 +21,4 @@ def demo_result(out: Path, lang: str, job: Job) -> Result:
 
         job.title = _("Simulating a depth camera")
         write_recording(PreviewedRecording(work_cycle().recording, job), path, progress=job.progress)
-    return ResultOpener(lang=lang).analysed(path, out / NAME, job, TASK)
+    return ResultOpener(lang=lang).analysed(path, out / NAME, job, demo_task(lang))

@@ -21,6 +21,7 @@ from ergodepth.reports.document.writing import write_document
 from ergodepth.reports.headline import headline
 from ergodepth.results.action_wording import action_score, action_title, how_often, risk_text
 from ergodepth.results.causes import cause_and_remedy, causes_of
+from ergodepth.results.rescoring import lift_row
 from ergodepth.results.summary import summary_of
 from ergodepth.simulate.actions import Shot, action_sequence
 
@@ -153,6 +154,9 @@ def test_causes_are_those_that_an_ergonomist_would_name(short_cycle):
         return causes_of(result.assessment, result.findings.deciding.typical)
 
     assert causes(LIFTING)[0].cause == "Load too low"
+    far = {"origin_h_cm": 70, "origin_v_cm": 30, "destination_h_cm": 30, "destination_v_cm": 90}
+    (lift,) = lifted(short_cycle, LIFTING).assessment.lifts
+    assert causes(LIFTING, replace(lift_row(lift), **far))[0].cause == "Load held far out"
     assert causes(replace(LIFTING, load_kg=30))[0].cause == "Load too heavy"
     assert causes(*TASKS["niosh"])[0].cause == "Lifts too frequent or too long"
     empty = causes(TaskRow(load_kg=0), TaskRow(kind="no_lift"))
