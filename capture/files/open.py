@@ -6,6 +6,7 @@ from zipfile import is_zipfile
 
 from ...core.errors import InputError
 from ...core.language import Text, _, joined
+from ...core.spill import release_pages
 from ..checks import parsing
 from ..corrected import CorrectedRecording
 from ..hints import CameraHints
@@ -32,6 +33,7 @@ _NEAR_MISSES = {
 def open_recording(path: Path | str, hints: CameraHints = CameraHints()) -> Recording:  # noqa: B008  It is frozen.
     """Open a recording for reading a frame at a time. Close it, or use it as a context manager."""
     recording = _open(Path(path), hints)
+    release_pages()  # The index of a shift's frames is tens of megabytes.
     if hints.mirrored or hints.ignore_gravity:
         return CorrectedRecording(recording, mirror=hints.mirrored, ignore_gravity=hints.ignore_gravity)
     return recording

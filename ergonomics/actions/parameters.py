@@ -48,6 +48,8 @@ class TransferParameters:
     """Of the leg's length. Someone whose hips are lowered further has got down."""
     floor_m: float = 0.25
     """Someone whose hips are lower than this lies on the floor."""
+    risen_deg: float = 50.0
+    """Someone who lay has sat up when the trunk is this near to the vertical."""
     longest_s: float = 3.5
     """From the change of support until the body has settled, at most."""
     settled_share: float = 0.04

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core.arrays import Ints
+from ...core.arrays import Floats, Ints
+from ..timing import stretches
 from .decoding import runs
 from .kinds import STATIC_S
 from .parameters import TRANSFERS
@@ -33,7 +34,8 @@ def bases_of(signals: Signals) -> Ints:
         -0.3 - 0.7 * s.seated,
         np.minimum(-low, 1 - 2 * s.seated) + (s.sunk < 2 * p.settled_share) * (1 - s.seated),
     )
-    states = [feet, 2 * (s.seated - s.lying) - 1, np.minimum(low, 1 - 1.5 * s.seated), 2 * s.lying - 1]
+    lying = _stays_lying(s)
+    states = [feet, 2 * (s.seated - lying) - 1, np.minimum(low, 1 - 1.5 * s.seated), 2 * lying - 1]
     bases = s.decode(states, [0, p.seat_s, STATIC_S, p.seat_s], p.switch_s)
     for base, start, stop in runs(bases):
         if (
@@ -49,13 +51,23 @@ def bases_of(signals: Signals) -> Ints:
     return bases
 
 
+def _stays_lying(signals: Signals) -> Floats:
+    """Whoever lies has not sat up until the trunk rises, wherever their feet seem to be. Those are often guessed."""
+    lying = signals.lying.copy()
+    for start, stop in stretches((signals.seated > 0.5) & (np.abs(signals.trunk_deg) > TRANSFERS.risen_deg)):
+        if lying[start:stop].mean() > 0.5:
+            lying[start:stop] = signals.seated[start:stop]
+    return lying
+
+
 def transfers_of(signals: Signals, bases: Ints) -> list[Piece]:
     """Return an action for each change of base. It lasts from leaving one posture to settling in the next."""
     spells, found = runs(bases), list[Piece]()
     for (before, first, change), (after, _change, stop) in pairwise(spells):
         start = _settled(signals, Base(before), np.arange(change - 1, first - 1, -1))
         start, end = max(start, 0), _settled(signals, Base(after), np.arange(change, stop)) + 1
-        if found and start < found[-1].stop:
+        passing = before == Base.SEAT and change - first < signals.steps_in(TRANSFERS.visit_s)
+        if found and (passing or start < found[-1].stop):
             # Standing up in order to get down again is two transfers. Sitting on the way to lying is one.
             previous = found.pop()
             start = (previous.stop + start) // 2 if before == Base.FEET else previous.start
@@ -68,8 +80,12 @@ def _reaches_the_floor(signals: Signals, bases: Ints, transfer: Piece) -> bool:
     """Lying down on the floor, or getting up from it, is done on all fours. That is awkward, as crawling is."""
     margin = signals.steps_in(TRANSFERS.longest_s)
     near = slice(max(transfer.start - margin, 0), transfer.stop + margin)
-    hips_m = signals.hips_m[near][bases[near] == Base.LYING]
-    return bool((bases[transfer.steps] == Base.LYING).any() and np.quantile(hips_m, 0.3) < TRANSFERS.floor_m)
+    lies = bases[near] == Base.LYING
+    if not (bases[transfer.steps] == Base.LYING).any():  # A brief time on the floor can get no base of its own.
+        near, lies = transfer.steps, signals.lying[transfer.steps] > 0.5
+        if lies.sum() < signals.steps_in(TRANSFERS.seat_s):
+            return False
+    return bool(np.quantile(signals.hips_m[near][lies], 0.3) < TRANSFERS.floor_m)
 
 
 def _settled(signals: Signals, base: Base, steps: Ints) -> int:

@@ -8,7 +8,7 @@ depend on the recording alone, so the number of cores changes nothing.
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from ...capture.files.open import open_recording
 from ...capture.hints import CameraHints
 from ...capture.recording import Recording
 from ...core.arrays import Floats
+from ...core.spill import release_pages
 from ...core.workers import on_cores
 from ..people import People
 from ..settings import TrackSettings
@@ -136,8 +137,14 @@ def _in_parallel(
 
 
 def _one_part(path: Path, hints: CameraHints, settings: TrackSettings, cuts: tuple[int, int]) -> Part:
-    with open_recording(path, hints) as recording:
-        return next(_in_turn(recording, settings, cuts, None))
+    release_pages()
+    return next(_in_turn(_helpers_recording(path, hints), settings, cuts, None))
+
+
+@cache
+def _helpers_recording(path: Path, hints: CameraHints) -> Recording:
+    """It stays open until the helper's process ends, because indexing a shift's file takes seconds."""
+    return open_recording(path, hints)
 
 
 def _state_of(tracking_pass: TrackingPass) -> StateAtCut:
