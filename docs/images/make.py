@@ -96,7 +96,7 @@ def review(window: Application, demo: Path, scratch: Path) -> None:
         page.playhead.go_to(page.playhead.frame_at(time_s))
         frames.append(picture(window, 800, 1))
     frames[0].save(
-        HERE / "demo.webp", save_all=True, append_images=frames[1:], duration=1000 // FPS, loop=0, quality=40
+        HERE / "demo.webp", save_all=True, append_images=frames[1:], duration=1000 // FPS, loop=0, quality=36
     )
     page.view3d.before_repair = True
     go(window, Step.ACTIONS, BEHIND_BENCH_S)
