@@ -34,6 +34,7 @@ class Cloth:
     def clustered(self, cells: Ints) -> "Cloth":
         """Merge the vertices that share a row of (vertices, n) ``cells``. This is vertex clustering."""
         _, merged, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
+        merged = merged.ravel()  # NumPy 2.0.0 gives a column.
         mix = sparse.csr_array((1 / counts[merged], (merged, np.arange(len(merged)))))
         faces = merged[self.faces]
         return self.resampled(mix, faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)])
