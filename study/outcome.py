@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..analysis.batch import analyze_all
 from ..core.language import _, joined
 from ..core.result_folder import is_result
+from ..ergonomics.methods.burden import SAMPLE_S
 from ..ergonomics.task.rows import LIFT_GEOMETRY
 from ..reports.verdict import needs_text
 from .columns import ASKED_HAZARDS, BURDENS, JOBS, PLAN, SITE, SITUATION, TABLES, TASKS
@@ -162,7 +163,8 @@ class StudyOutcome:
         """Return whether what was filmed after a measure lasts under a minute, and under half as long as before."""
         before = (task for (job, name), task in self.tasks.items() if job == row["job"] and row["task"] in ("", name))
         before_s = max((task.worst.scored_s for task in before), default=0)
-        return not after.worst.simulation and sum(each.scored_s for each in after.digests) < min(60, before_s / 2)
+        after_s = sum(each.scored_s for each in after.digests)
+        return not after.worst.simulation and after_s < min(SAMPLE_S, before_s / 2)
 
 
 def outcome_of(folder: Path, study: StoredStudy, progress: Progress | None, processes: int) -> StudyOutcome:

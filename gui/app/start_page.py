@@ -15,7 +15,7 @@ from ..toolkit.file_dialog import Wanted, symbol_of
 from ..toolkit.jobs import Job
 from ..toolkit.page import Page
 from ..toolkit.ui import Ui
-from ..toolkit.widgets import close_on, coloured, equal_width, icon, shortened
+from ..toolkit.widgets import coloured, equal_width, icon, shortened
 from .opening import Pages
 from .preparation import Preparation
 from .shortcut import add_shortcut, shortcut_path
@@ -167,8 +167,4 @@ class StartPage(Page):
                 file_stem(self._name)
                 self._go(partial(make_page, self._name.strip()))
                 imgui.close_current_popup()
-        imgui.same_line()
-        if ui.button(_("Cancel")):
-            imgui.close_current_popup()
-        close_on()
-        imgui.end_popup()
+        ui.end_dialog()

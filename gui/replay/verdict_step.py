@@ -5,6 +5,7 @@ from collections.abc import Callable
 from imgui_bundle import imgui
 
 from ...core.language import _, joined
+from ...ergonomics.methods.burden import SAMPLE_S
 from ...reports.assessment.tables_verdict import simulation_notes
 from ...reports.document.cells import MARK_NOTE
 from ...reports.verdict import needs_text
@@ -16,9 +17,6 @@ from ..panels.steps import Step
 from ..toolkit import theme
 from ..toolkit.widgets import enabled
 from .context import TabContext
-
-_SHORT_S = 60.0
-"""The methods judge repetition and holding over a minute."""
 
 
 class VerdictStep:
@@ -85,7 +83,7 @@ class VerdictStep:
             context.step = Step.MISSING
         if overview.waiting and ui.link("waiting", _("Actions that wait for you: {count}.", count=overview.waiting)):
             context.step = Step.ACTIONS
-        if (scored_s := float(context.result.findings.risk_s.sum())) < _SHORT_S and not context.result.simulated:
+        if (scored_s := float(context.result.findings.risk_s.sum())) < SAMPLE_S and not context.result.simulated:
             ui.remark(
                 _("Only {time} of work was scored. Check that it shows the whole task.", time=duration_text(scored_s))
             )

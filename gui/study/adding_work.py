@@ -14,7 +14,6 @@ from ...study.starting import add_recordings, reviewed
 from ...study.study import Study
 from ..toolkit.file_dialog import Wanted
 from ..toolkit.ui import Ui
-from ..toolkit.widgets import close_on
 
 _COLUMNS = {"process": JOBS, "job": JOBS, "task": TASKS, "load_kg": TASKS, "hours_per_day": TASKS, "count": WORKERS}
 _EXAMPLES = {"process": _("such as Shipping"), "job": _("such as Packing"), "task": _("such as Lifting cartons")}
@@ -57,11 +56,7 @@ class AddingWork:
             with ui.showing_errors():
                 self._add(entries)
                 imgui.close_current_popup()
-        imgui.same_line()
-        if ui.button(_("Cancel")):
-            imgui.close_current_popup()
-        close_on()
-        imgui.end_popup()
+        ui.end_dialog()
 
     def _add(self, entries: Entries) -> None:
         """A unit task that is already there gets one more recording."""

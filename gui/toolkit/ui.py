@@ -17,7 +17,7 @@ from .file_dialog import FileDialog
 from .jobs import Job
 from .keys import KEYS, shortcut_pressed
 from .layout import PANEL, Box, Layout
-from .widgets import coloured, enabled, icon
+from .widgets import close_on, coloured, enabled, icon
 
 if TYPE_CHECKING:
     from .display import Display
@@ -133,6 +133,14 @@ class Ui:
         imgui.set_next_window_size(size)
         imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), pivot=(0.5, 0.5))
         return imgui.begin_popup_modal(f"{self.translate(title)}###{name}", flags=imgui.WindowFlags_.no_resize)[0]
+
+    def end_dialog(self) -> None:
+        """End a dialog with a Cancel button, beside the last button that was drawn."""
+        imgui.same_line()
+        if self.button(_("Cancel")):
+            imgui.close_current_popup()
+        close_on()
+        imgui.end_popup()
 
     def notify(self, message: str, *, failure: bool = False, path: Path | None = None) -> None:
         """Show a message over the scene, in place of the last one. It may offer to open a ``path``."""
