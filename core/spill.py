@@ -30,6 +30,8 @@ _ALIGNMENT_BYTES = 64
 """Each array in a shared file starts on a cache line."""
 _WRITE_BYTES = 32 * 1024
 """A new file is written in pieces of this size, because Linux maps a whole piece when one byte of it is read."""
+_COPY_FRAMES = 200_000
+"""An array is moved to its file in pieces of this length, so that it is never in memory twice. Chosen."""
 _SHELF_MEMORY_BYTES = 8 * 1024 * 1024
 """A shelf moves from memory to a file at this size. Chosen."""
 
@@ -86,8 +88,10 @@ def spilled(value: Value, frames: int) -> Value:
     if not (isinstance(value, np.ndarray) and value.flags.owndata and frames in value.shape):
         return value
     array = long_array(value.shape, value.dtype)
-    array[:] = value
-    release_pages()
+    axis = value.shape.index(frames)
+    for start in releasing(range(0, frames, _COPY_FRAMES)):
+        part = (slice(None),) * axis + (slice(start, start + _COPY_FRAMES),)
+        array[part] = value[part]
     return cast(Value, array)
 
 

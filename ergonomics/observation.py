@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Bools, Floats
+from ..core.spill import releasing
 from .angles import Angles, Geometry
 from .settings import ScoreSettings
 from .support import Support
@@ -102,7 +103,7 @@ def muscle_use(time_s: Floats, seen: Observation, excluded: Bools) -> dict[str, 
     for part, signals in parts.items():
         held_s, per_min = np.zeros_like(signals[0]), np.zeros_like(signals[0])
         for side in np.ndindex(signals[0].shape[:-1]):
-            for angle_deg in reversed(signals):
+            for angle_deg in releasing(reversed(signals)):
                 held_s[side], count = held_and_repeated(
                     time_s, angle_deg[side], working & ~excluded, settings.still_within_deg, settings.movement_deg
                 )

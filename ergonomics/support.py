@@ -5,13 +5,14 @@ who perches on one is posed much as if standing, and it takes the seat in the de
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import binary_opening
 
 from ..core.arrays import Bools, Floats
-from ..core.spill import release_pages
 from .angles import Geometry
+from .blocks import BLOCK_FRAMES, assembled, spans
 from .timing import frames_in, smoothed
 
 _LEVEL_DEG = 60.0
@@ -61,27 +62,33 @@ def support_of(
     time_s: Floats, geometry: Geometry, hand_height_m: Floats, sits: Bools, stated: dict[str, Bools]
 ) -> Support:
     """The tracker finds that someone ``sits``. ``stated`` has the frames that the assessor gives to each posture."""
-    hips_m, lean_deg = geometry.hips_height_m, geometry.lean_deg
-    knee_m, ankle_m = geometry.knee_height_m.min(0), geometry.ankle_height_m.min(0)
-    thighs_level_m = _THIGH_DROP_M - (hips_m - knee_m)
-    lying_m = np.minimum(_M_PER_DEG * (lean_deg - _LEVEL_DEG), geometry.feet_away_m - _FEET_AWAY_M)
-    lying_m = np.minimum(lying_m, thighs_level_m)
-    perched_m = np.minimum(_M_PER_DEG * (_UPRIGHT_DEG - lean_deg), hips_m - ankle_m - _SEAT_M[1])
-    sitting_m = np.maximum(np.maximum(geometry.feet_ahead_m - _FEET_AHEAD_M, perched_m), _SEAT_M[0] - hips_m)
-    seated_m = np.nan_to_num(np.maximum(np.minimum(sitting_m, thighs_level_m), lying_m), nan=-_PLAIN_M)
-    del thighs_level_m, perched_m, sitting_m  # Of a shift, each is several megabytes.
-    release_pages()
+    hips_m = geometry.hips_height_m
+    parts = ((frames, _by_geometry(geometry, hand_height_m, frames)) for frames in spans(len(time_s), BLOCK_FRAMES))
+    seated_m, kneeling_m, lying, on_all_fours = assembled(len(time_s), parts).values()
     stays = _stays_seated(time_s, seated_m > 0, np.vstack([geometry.ground_m, hips_m]))
     stays |= binary_opening(sits & (hips_m > _STOOL_M), np.ones(frames_in(time_s, _STOOL_S), np.bool_))
-    seated_m = np.where(stays, np.maximum(seated_m, _STAYS_M), seated_m)
-    kneeling_m = np.nan_to_num(np.maximum(_KNEE_DOWN_M - knee_m, _KNEE_OVER_ANKLE_M - knee_m + ankle_m), nan=-_PLAIN_M)
-    lying = lying_m > 0
-    on_all_fours = (kneeling_m > 0) & ~lying & (lean_deg > _LEVEL_DEG) & (hand_height_m.min(0) < _HAND_DOWN_M)
+    seated_m[stays] = np.maximum(seated_m[stays], _STAYS_M)
     for posture, frames in stated.items():
         seated_m[frames] = _PLAIN_M if posture in ("sit", "lie") else -_PLAIN_M
         kneeling_m[frames] = _PLAIN_M if posture in ("kneel", "crawl") else -_PLAIN_M
         lying[frames], on_all_fours[frames] = posture == "lie", posture == "crawl"
     return Support(seated_m, kneeling_m, lying, on_all_fours)
+
+
+def _by_geometry(geometry: Geometry, hand_height_m: Floats, frames: slice) -> dict[str, Any]:
+    """Return the fields of ``Support`` for some frames, each of which is judged alone."""
+    hips_m, lean_deg = geometry.hips_height_m[frames], geometry.lean_deg[frames]
+    knee_m, ankle_m = geometry.knee_height_m[:, frames].min(0), geometry.ankle_height_m[:, frames].min(0)
+    thighs_level_m = _THIGH_DROP_M - (hips_m - knee_m)
+    lying_m = np.minimum(_M_PER_DEG * (lean_deg - _LEVEL_DEG), geometry.feet_away_m[frames] - _FEET_AWAY_M)
+    lying_m = np.minimum(lying_m, thighs_level_m)
+    perched_m = np.minimum(_M_PER_DEG * (_UPRIGHT_DEG - lean_deg), hips_m - ankle_m - _SEAT_M[1])
+    sitting_m = np.maximum(np.maximum(geometry.feet_ahead_m[frames] - _FEET_AHEAD_M, perched_m), _SEAT_M[0] - hips_m)
+    seated_m = np.nan_to_num(np.maximum(np.minimum(sitting_m, thighs_level_m), lying_m), nan=-_PLAIN_M)
+    kneeling_m = np.nan_to_num(np.maximum(_KNEE_DOWN_M - knee_m, _KNEE_OVER_ANKLE_M - knee_m + ankle_m), nan=-_PLAIN_M)
+    lying, hand_down = lying_m > 0, hand_height_m[:, frames].min(0) < _HAND_DOWN_M
+    on_all_fours = (kneeling_m > 0) & ~lying & (lean_deg > _LEVEL_DEG) & hand_down
+    return vars(Support(seated_m, kneeling_m, lying, on_all_fours))
 
 
 def _stays_seated(time_s: Floats, seated: Bools, hips_m: Floats) -> Bools:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..core.arrays import Bools, Floats, Ints
 from ..core.jit import kernel
 from ..core.motion import LONGEST_GAP_S
+from .blocks import blocks
 
 _SMOOTHING_S = 0.2
 
@@ -71,10 +72,14 @@ def smoothed(values: Floats, frames: int) -> Floats:
 
 def speed(time_s: Floats, values: Floats, over_s: float) -> Floats:
     """Return how fast (frames, axes) values changed over the last ``over_s``; the first frames share one span."""
-    earlier = np.maximum(np.searchsorted(time_s, time_s - over_s + 1e-6, side="right") - 1, 0)
-    later = np.maximum(np.arange(len(time_s)), min(np.searchsorted(time_s, time_s[0] + over_s), len(time_s) - 1))
-    moved = np.linalg.norm(values[later] - values[earlier], axis=1)
-    return np.asarray(moved / np.maximum(time_s[later] - time_s[earlier], 1e-6), np.float32)
+    first_whole = min(int(np.searchsorted(time_s, time_s[0] + over_s)), len(time_s) - 1)
+    speeds = np.empty(len(time_s), np.float32)
+    for frames, (now_s,) in blocks(time_s):
+        earlier = np.maximum(np.searchsorted(time_s, now_s - over_s + 1e-6, side="right") - 1, 0)
+        later = np.maximum(frames.start + np.arange(len(now_s)), first_whole)
+        moved = np.linalg.norm(values[later] - values[earlier], axis=1)
+        speeds[frames] = moved / np.maximum(time_s[later] - time_s[earlier], 1e-6)
+    return speeds
 
 
 def held_and_repeated(

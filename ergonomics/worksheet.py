@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..core.arrays import Bools, Floats
 from ..core.errors import InputError
 from ..core.language import _
+from ..core.spill import LONG_FRAMES, release_pages
 from .settings import ScoreSettings
 
 Value: TypeAlias = float | Floats
@@ -74,6 +75,8 @@ class Worksheet:
         for name, value in vars(self).items():
             if not np.isfinite(value).all():
                 raise InputError(_("{name} must be a finite number.", name=name))
+            if np.size(value) >= LONG_FRAMES:
+                release_pages()
         if np.any(np.less(self.load_kg, 0) | np.greater(self.load_kg, HEAVIEST_KG)):
             raise InputError(_("load_kg must be from 0 to {most}.", most=HEAVIEST_KG))
 

@@ -67,13 +67,14 @@ def held_loads(result: Result) -> list[dict[str, Any]] | None:
     if (load_m := result.motion.load_m) is None:
         return None
     time_s, duration_s = result.assessment.time_s, result.assessment.duration_s
+    held = np.concatenate([np.isfinite(loads_m[:, 0, 0]) for _frames, (loads_m,) in blocks(load_m)])
     return [
         {
             "start_s": float(time_s[start]),
             "end_s": float(time_s[stop - 1] + duration_s[stop - 1]),
             "size_m": np.median(load_m[start:stop, 1], axis=0).tolist(),
         }
-        for start, stop in stretches(np.isfinite(load_m[:, 0, 0]))
+        for start, stop in releasing(stretches(held))
     ]
 
 
@@ -127,7 +128,7 @@ def summary_of(result: Result) -> dict[str, Any]:
     skipped = [key for key, each in findings.by_method.items() if findings.risk is not None and not each.assessed]
     elements = {action: at for at, element in enumerate(findings.elements) for action in element.actions}
     by_method: dict[str, Any] = {}
-    for method in METHODS:
+    for method in releasing(METHODS):
         if isinstance(method, FrameMethod):
             by_method |= method.summary(assessment, assessment.scores[method.key])
         else:

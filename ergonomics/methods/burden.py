@@ -6,7 +6,7 @@ assessor states, or a minute's view of a task whose hours are stated, makes anyt
 shorter view the camera only proposes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -93,10 +93,9 @@ def burden_status(number: int, least: float, most: float | None = None) -> str:
 def burden_tasks(work: ObservedWork) -> tuple[Burden, ...]:
     """Return all 11, in order."""
     day, burdens = _Day(work), []
-    for number, (certain, possible, marked) in releasing(sorted(_evidence(work).items())):
+    for number, (certain, possible, marked) in releasing(enumerate(_evidence(work), 1)):
         counted = number in COUNTED
-        amount = 1.0 if counted else work.exposure_s
-        weights = _lift_weights(work) if counted else (work.exposure_s / 3600,) * 2
+        weights = _lift_weights(work) if counted else (day.exposure_h,) * 2
         low, high = (day.per_hour(weight * flags) for weight, flags in zip(weights, (certain, possible), strict=True))
         stated, allowed, unwatched = _as_stated(work, number, possible)
         low, ceiling = np.maximum(low, day.mean(stated)), np.maximum(high, day.mean(allowed))
@@ -105,7 +104,10 @@ def burden_tasks(work: ObservedWork) -> tuple[Burden, ...]:
         high = np.where(short & ~day.open_ended, ceiling, np.maximum(high, day.mean(allowed * unwatched)))
         unknown = day.spare_h * ceiling[day.open_ended].max(initial=0) + day.unseen_h * (_ANY_RATE if counted else 1)
         least, most = float(day.hours @ low), float(day.hours @ np.maximum(likely, high) + unknown)
-        seen, perhaps, hidden = (float(np.sum(amount * flags)) for flags in (certain, possible, possible & marked))
+        seen, perhaps, hidden = (
+            float(flags.sum() if counted else work.duration_s.sum(where=flags & work.scored))
+            for flags in (certain, possible, possible & marked)
+        )
         needs = _needs(work, number, (allowed > 0) & work.scored) * bool(ceiling.sum() > low.sum())
         needs += ("hours_per_day",) * bool(unknown > 0)
         needs += ("longer_recording",) * bool((short & (ceiling > low)).any() and number not in _UNSEEN)
@@ -120,9 +122,9 @@ class _Day:
 
     def __init__(self, work: ObservedWork) -> None:
         names, stated = sorted({row.name for row in work.conditions.rows}), hours_by_name(list(work.task.rows))
-        self._task = work.conditions.each(lambda row: names.index(row.name), np.int32)
-        self._exposure_h = work.exposure_s / 3600
-        self.seen_h = np.bincount(self._task, self._exposure_h, len(names))
+        self._task = work.conditions.each(lambda row: names.index(row.name), np.intp)
+        self.exposure_h = work.exposure_s / 3600
+        self.seen_h = np.bincount(self._task, self.exposure_h, len(names))
         self.hours = np.array([stated.get(name, 0.0) for name in names])
         # Once a task gives its hours, the time between the named tasks is not stretched over the rest of the day.
         self.open_ended = np.array([name not in stated and bool(name or not stated) for name in names]) & (
@@ -136,7 +138,7 @@ class _Day:
         return np.asarray(np.bincount(self._task, amounts, len(self.hours)) / np.maximum(self.seen_h, 1e-9))
 
     def mean(self, rates: Floats) -> Floats:
-        return self.per_hour(rates * self._exposure_h)
+        return self.per_hour(rates * self.exposure_h)
 
 
 def _as_stated(work: ObservedWork, number: int, possible: Bools) -> tuple[Floats, Floats, Bools]:
@@ -176,22 +178,30 @@ def _needs(work: ObservedWork, number: int, possible: Bools) -> tuple[str, ...]:
     return (*needs, *["lift"] * (number == 9 and not work.lifts))
 
 
-def _evidence(work: ObservedWork) -> dict[int, tuple[Bools, Bools, Bools]]:
-    """By task, the frames that certainly count, that may, and that are marked. A lift counts on its first frame."""
+def _evidence(work: ObservedWork) -> Iterator[tuple[Bools, Bools, Bools]]:
+    """Yield for tasks 1 to 11 the frames that certainly count, that may, and that are marked.
+
+    A lift counts on its first frame.
+    """
     each, (neck, trunk, left, right, legs) = work.conditions.each, work.marked
     unmarked, unsaid = np.zeros_like(legs), each(lambda row: row.hand_work is None)
-    repeated, one_hand = _repeated(work) | _said(work, 2), _said(work, 7)
-    release_pages()
+
+    def as_said(number: int) -> tuple[Bools, Bools, Bools]:
+        return _said(work, number), _said(work, number) | unsaid, unmarked
+
+    yield as_said(1)
+    repeated = _repeated(work) | _said(work, 2)
+    yield repeated, repeated | unsaid, repeated & (left | right)
     raised, bent, bowed, low = _postures(work)
-    release_pages()
-    evidence = {number: (_said(work, number), _said(work, number) | unsaid, unmarked) for number in _HAND_WORK}
-    evidence[2] = (repeated, repeated | unsaid, repeated & (left | right))
-    evidence[3] = (raised, raised, left | right)
+    yield raised, raised, left | right
     # Nothing supports the neck. A back that is supported still counts if the worker cannot change the posture.
-    evidence[4] = (bowed | bent & each(lambda row: row.support in ("none", "arms")), bowed | bent, neck | trunk)
-    evidence[5] = (low, low, legs)
-    evidence[7] = (one_hand, one_hand | each(lambda row: row.hands != "both" and _may_weigh(row, 7)), unmarked)
-    return evidence | {number: _lifted(work, number) for number in (8, 9, 10)}
+    yield bowed | bent & each(lambda row: row.support in ("none", "arms")), bowed | bent, neck | trunk
+    yield low, low, legs
+    yield as_said(6)
+    one_hand = _said(work, 7)
+    yield one_hand, one_hand | each(lambda row: row.hands != "both" and _may_weigh(row, 7)), unmarked
+    yield from (_lifted(work, number) for number in (8, 9, 10))
+    yield as_said(11)
 
 
 def _said(work: ObservedWork, number: int) -> Bools:

@@ -12,6 +12,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.language import _
+from ...core.spill import releasing
 from ..actions.kinds import STATIC_S, STAYS
 from ..actions.segment import Segment
 from ..draws import half_width
@@ -132,7 +133,7 @@ def iso_zones(work: ObservedWork) -> dict[str, Ints]:
     """Return each part's (frames,) zone; -1 where not scored."""
     return {
         name: np.where(work.scored, iso_zone(part, angle_deg, supported, work.settings), np.int8(-1))
-        for name, (part, angle_deg, supported) in _signals(work).items()
+        for name, (part, angle_deg, supported) in releasing(_signals(work).items())
     }
 
 
@@ -143,7 +144,7 @@ def iso_holds(work: ObservedWork) -> tuple[Hold, ...]:
     stays = np.zeros(len(time_s), np.bool_)
     for segment in work.segments:
         stays[segment.frames] = segment.is_like(*STAYS) or segment.method == "iso"
-    for name, (part, angle_deg, _supported) in _signals(work).items() if stays.any() else ():
+    for name, (part, angle_deg, _supported) in releasing(_signals(work).items()) if stays.any() else ():
         error_deg, strained = _error_deg(work, name), (zones[name] > 0) & ~work.conditions.dismissed
         runs = stretches(bridged(strained, time_s, _FLICKER_S) & stays, gaps)
         for start, stop in runs[elapsed_s[runs[:, 1]] - elapsed_s[runs[:, 0]] > STATIC_S + 1e-6]:

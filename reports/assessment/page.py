@@ -221,7 +221,6 @@ def _appendix(result: Result) -> list[Part]:
     release_pages()
     numbered = min(len(tables_elements.decided_elements(result.findings)), _WORKSHEETS)
     timeline: list[Block] = [Heading(_("Timeline")), timeline_chart_of(result, numbered), actions, RISK_KEY, postures]
-    release_pages()
     blocks: list[Block] = [
         Heading(_("Appendix"), 1),
         Section([*timeline, *notes([legend])]),
@@ -231,7 +230,6 @@ def _appendix(result: Result) -> list[Part]:
         *section(tables_forces.forces_table(result, _WORKSHEETS), "figures dense"),
         *_strength_of_the_worst(result),
     ]
-    release_pages()
     more: list[Block] = [
         *section(tables_lifting.burden_table(result), "burden dense"),
         Columns(

@@ -124,7 +124,7 @@ def angles_table(result: Result) -> Table:
     for name in releasing(_DEFINITIONS):
         scale, unit = (100, " cm") if name.endswith("_m") else (1, "°")
         sides = []
-        for values in np.atleast_2d(getattr(assessment.angles, name)):
+        for values in releasing(np.atleast_2d(getattr(assessment.angles, name))):
             values = scale * (np.abs(values) if "twist" in name or "side" in name else values)[assessment.scored]
             spread = np.quantile(values, (0.1, 0.5, 0.9), weights=weights, method="inverted_cdf")
             sides.append([*spread, values.max()])

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Bools, Floats
 from ...core.language import _
-from ...core.postures import NOBODY
+from ...core.spill import releasing
 from ...ergonomics.actions.kinds import KINDS
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.methods.entry import FrameMethod, worse_side
 from ...ergonomics.methods.registry import frame_methods
 from ...render.colours import posture_colour
 from ...results.result import Result
-from ...results.summary import coverage_frames, length_s
+from ...results.summary import coverage_frames, length_s, posture_seconds
 from ...results.wording import clock
 from ..document.blocks import Strip, TimelineChart
 from ..document.cells import RISK_CODES, SEEN_CODES, colour_code
@@ -60,7 +60,7 @@ def timeline_chart_of(result: Result, numbered: int) -> TimelineChart:
     assessment, slices = result.assessment, Slices(result, SLICES)
 
     def strip(label: str, layers: list[tuple[Bools, str]], height: int = _STRIP) -> Strip:
-        filled = np.cumsum([slices.shares(flags) for flags, _ in layers], axis=0)
+        filled = np.cumsum([slices.shares(flags) for flags, _ in releasing(layers)], axis=0)
         areas = [(_area(share, height), layers[at][1]) for at, share in enumerate(filled) if layers[at][0].any()]
         return Strip(label, height, areas[::-1])
 
@@ -69,7 +69,7 @@ def timeline_chart_of(result: Result, numbered: int) -> TimelineChart:
         kinds[action.frames] = KINDS.index(action.kind)
         if result.findings.risk is not None and (action.counts or not action.method):
             risks[action.frames] = action.risk
-    postures = [str(name) for name in np.unique(assessment.posture) if name != NOBODY]
+    postures = sorted(posture_seconds(result))
     layers = [
         ((assessment.posture == name) & assessment.scored, colour_code(posture_colour(name))) for name in postures
     ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, is_dataclass
 from typing import TypeAlias
 
 from ...core.language import joined
+from ...core.spill import release_pages
 from .cells import Cell, Table
 
 WIDTH_MM, MARGIN_MM = 184, 13
@@ -153,6 +154,7 @@ def notes(texts: Sequence[str], style: str = "note") -> list[Paragraph]:
 
 def section(table: Table, kind: str = "") -> list[Block]:
     """Return a table under its title and over its notes, or nothing if it has neither rows nor notes."""
+    release_pages()  # A shift's table has just read its long arrays.
     grid: list[Block] = [Grid(table, kind)] if table.rows else []
     return [Section([Heading(table.title), *grid, *notes(table.notes)])] if table.rows or table.notes else []
 
