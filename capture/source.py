@@ -58,7 +58,11 @@ class Playback(FrameSource):
         self.gravity, self.background_m, self.clock_ns = recording.gravity, recording.background_m, recording.clock_ns
         self.fps = 1 / (usual_interval_s(recording.time_s) or 1)
         self._recording, self._speed = recording, speed
-        self._index = 0
+        self.rewind()
+
+    def rewind(self) -> None:
+        """Play from the first frame again."""
+        self._index, self.ended = 0, False
         self._upcoming: DepthFrame | None = None
         self._began_s: float | None = None
 

@@ -43,6 +43,7 @@ def command_parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ergodepth", description="Posture, joints and ergonomic scores from one depth camera."
     )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
     for name, purpose in VERBS.items():
         verb = verbs.add_parser(name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".")
@@ -72,6 +73,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments and not _has_display():
         command_parser(None).print_help()
+        return 0
+    if list(arguments) == ["--version"]:
+        from importlib.metadata import version  # It takes as long as all of --help.
+
+        print("ergodepth", version("ergodepth"))
         return 0
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments = ["app", *arguments]

@@ -126,34 +126,20 @@ class StudyOutcome:
             for task, number in self.proposals
         ]
 
-        def ask(
-            table: str, entry: Entry, columns: Sequence[str], more: Sequence[str] = (), needs: Sequence[str] = ()
-        ) -> None:
-            known, lacking = TABLES[table].columns, [name for name in columns if not entry[name]]
-            if wanted := [*(known[name].label for name in lacking), *more]:
-                place, inputs = entry.place or TABLES[table].title, joined(", ", wanted)
-                said = _("{place}: still to give: {inputs}.", place=place, inputs=inputs)
-                points.append(
-                    OpenPoint(said, table, entry, None, [name for name in known if name in (*lacking, *needs)])
-                )
-
-        ask(SITE, self.site, ("site", "surveyor", "date"))
+        points += _to_ask(SITE, self.site, ("site", "surveyor", "date"))
         for job in self.entries[JOBS]:
-            ask(JOBS, job, SITUATION, [TABLES[TASKS].title] * (not self._jobs[job["job"]].spells))
+            points += _to_ask(JOBS, job, SITUATION, [TABLES[TASKS].title] * (not self._jobs[job["job"]].spells))
         for task in self.tasks.values():
             needs = ["hours_per_day"] * (task.hours is None) + [need for each in task.digests for need in each.needs]
             unrated = [_("a recording, or values to score")] * (task.risk is None and not task.entry["recordings"])
             unsettled = ["burden"] * bool(self.burdens_of(task, "needs_input") and task.hours)
             asked = ("workload", *["frequency"] * (not task.frequency), *ASKED_HAZARDS, *unsettled)
-            ask(
-                TASKS,
-                task.entry,
-                asked,
-                [*[needs_text(tuple(dict.fromkeys(needs)))] * bool(needs), *unrated],
-                [*needs, *["recordings"] * bool(unrated)],
-            )
-            if needs and all(task.entry[name] for name in asked) and not {*needs} & {*TABLES[TASKS].columns}:
-                points[-1] = points[-1]._replace(result=task.results[0])  # The rest is entered in the result.
+            more = [*[needs_text(tuple(dict.fromkeys(needs)))] * bool(needs), *unrated]
+            in_result = needs and all(task.entry[name] for name in asked) and not {*needs} & {*TABLES[TASKS].columns}
+            points += [
+                point._replace(result=task.results[0]) if in_result else point
+                for point in _to_ask(TASKS, task.entry, asked, more, [*needs, *["recordings"] * bool(unrated)])
+            ]
         short = _("{place}: the result after the change is too short to compare. Record a minute or more.")
         for row, after in zip(self.entries[PLAN], self.afters, strict=True):
             points += [OpenPoint(short(place=row.place), PLAN, row)] * bool(after and self.too_short(row, after))
@@ -261,3 +247,14 @@ def _days_by_task(days: Sequence[Day]) -> dict[UnitTask, list[Day]]:
 
 def _ranked(days: list[Day]) -> list[Day]:
     return sorted(days, key=lambda day: (-round(day.priority, 6), not day.raised, -(day.risk or 0), -day.people))
+
+
+def _to_ask(
+    table: str, entry: Entry, columns: Sequence[str], more: Sequence[str] = (), needs: Sequence[str] = ()
+) -> list[OpenPoint]:
+    """Return the one open point of a row, if any of its ``columns`` is blank or there is ``more`` to give."""
+    known, lacking = TABLES[table].columns, [name for name in columns if not entry[name]]
+    if not (wanted := [*(known[name].label for name in lacking), *more]):
+        return []
+    said = _("{place}: still to give: {inputs}.", place=entry.place or TABLES[table].title, inputs=joined(", ", wanted))
+    return [OpenPoint(said, table, entry, None, [name for name in known if name in (*lacking, *needs)])]

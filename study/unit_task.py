@@ -84,6 +84,11 @@ class UnitTask:
         rates = self._mean([each.burden_rates for each in self.digests])
         return {number: self._ruled(number, *rate) for number, rate in zip(THRESHOLDS, rates.tolist(), strict=True)}
 
+    def is_estimated(self, number: int) -> bool:
+        """Return whether a burden task was confirmed with no amount, so that an estimate stands in."""
+        ruling = self.rulings.get(number)
+        return bool(ruling and ruling["ruling"] == "confirm" and ruling.number("amount") is None)
+
     def _ruled(self, number: int, least: float, likely: float, most: float) -> Floats:
         likely, seen = max(least, likely), self.entry["burden"].split()
         whole = (60 * (self.entry.number("lifts_per_min") or 0) or None) if number in COUNTED else 1.0

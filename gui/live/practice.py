@@ -26,7 +26,7 @@ class Practice(Playback):
         frame = super().read(timeout_s)
         if not self._last_time and (self._asked or self.ended):
             self._last_time, self._offset_s = self._asked, self._next_s - float(self._recording.time_s[0])
-            self._index, self._upcoming, self._began_s, self.ended = 0, None, None, False
+            self.rewind()
             return None
         if frame is None:
             return None

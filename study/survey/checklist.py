@@ -73,8 +73,10 @@ def _rulings(outcome: StudyOutcome) -> Table:
         ruling = joined(
             ", ", (RULINGS[row["ruling"]], *([burden_amount(int(row["number"]), amount)] if amount else []))
         )
-        applies = int(row["number"]) in outcome.burdens_of(outcome.tasks[row["job"], row["task"]])
-        if row["ruling"] == "confirm" and not applies:
+        task = outcome.tasks[row["job"], row["task"]]
+        if task.is_estimated(int(row["number"])):
+            ruling = _("{ruling}; the amount is an estimate", ruling=ruling)
+        if row["ruling"] == "confirm" and int(row["number"]) not in outcome.burdens_of(task):
             ruling = _("{ruling}; the day stays under the criterion", ruling=ruling)
         rows.append([f"{row['job']} · {row['task']}", number(int(row["number"])), ruling, row["reason"]])
     header = [_("Job and unit task"), *(columns[name].label for name in ("number", "ruling", "reason"))]

@@ -82,4 +82,5 @@ def _finding_in(text: str) -> Cell | str:
 def _burden_line(task: UnitTask, number: int) -> str:
     line = _("Burden task {number}", number=number)
     amount = burden_amount(number, float(task.burden_rates[number][0]) * (task.hours or 0))
-    return _("{line}: {amount} a day", line=line, amount=amount) if task.hours else line
+    said = _("{line}: an estimated {amount} a day") if task.is_estimated(number) else _("{line}: {amount} a day")
+    return said(line=line, amount=amount) if task.hours else line

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import ergodepth
-from ergodepth.cli.main import VERBS, command_parser
+from ergodepth.cli.main import VERBS, command_parser, main
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -69,3 +69,9 @@ def test_every_verb_is_in_the_readme():
 def test_help_imports_nothing_heavy():
     code = "import sys, ergodepth.cli.main as m; m.command_parser(None).format_help(); print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_the_version_is_the_changelogs_newest(capsys):
+    assert main(["--version"]) == 0
+    newest = re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"), re.MULTILINE)[1]
+    assert capsys.readouterr().out == f"ergodepth {newest}\n"

@@ -79,7 +79,10 @@ def test_a_short_recording_proposes_and_only_a_ruling_with_its_reason_settles(st
         study.put("burdens", **names, ruling="reject")
     study.put("burdens", **names, ruling="reject", reason="Only at the start of a shift")
     assert status() == ("does_not_apply", False) and "Only at the start of a shift" in html(study)
+    study.put("burdens", **names, ruling="confirm")
+    assert "the amount is an estimate" in html(study) and "Burden task 4: an estimated" in html(study)
     study.put("burdens", **names, ruling="confirm", amount=2.5)
+    assert "an estimate" not in html(study)
     assert status() == ("applies", False) and study.outcome().job("Sorting").burdens[4] == (2.5, 2.5)
 
 
