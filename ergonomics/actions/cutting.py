@@ -168,7 +168,7 @@ class Cutter:
                 return "hand_work" if np.median(s.stroking[steps]) > CUTTING.fine_stroking else "hold"
             if self._longest_s(away, piece) >= STATIC_S:
                 return "hand_work"  # Too fine for the camera to see.
-        if (self.departure[steps] > CUTTING.least_departure).sum() * s.step_s < CUTTING.least_away_s:
+        if away.sum() * s.step_s < CUTTING.least_away_s:
             return "rest"
         return "reach" if base in (Base.FEET, Base.SEAT) else "other"
 

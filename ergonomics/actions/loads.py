@@ -38,9 +38,16 @@ def with_carries(motion: Motion, segments: Sequence[Segment], moves: list[Move])
             min(each.stop, move.last) - max(each.start, move.first) for each in inside if each.kind in WHEELED
         )
         reached = bool(inside) and inside[0].kind == inside[-1].kind == "reach"
-        if move.given or reached or 3 * wheeled < move.last - move.first:
+        if move.given or reached or 3 * wheeled < move.last - move.first or _changes_height(motion, move):
             found.append(move)
     return found
+
+
+def _changes_height(motion: Motion, move: Move) -> bool:
+    """Return whether a load was seen to go up or down in a move. A trolley stays level."""
+    heights_m = np.array([]) if motion.load_m is None else motion.load_m[move.first : move.last + 1, 0, 1]
+    heights_m = heights_m[np.isfinite(heights_m)]
+    return bool(len(heights_m) and np.ptp(heights_m) > CUTTING.unwheeled_m)
 
 
 def with_moves(
@@ -88,6 +95,8 @@ def _span(segments: Sequence[Segment], move: Move, time_s: Floats) -> list[int]:
     """A move takes in the reaches at its ends, or a moment of rest. A long stay or a walk keeps its other frames."""
 
     def takes_in(segment: Segment) -> bool:
+        if segment.kind in WHEELED:  # Arms that hold a load out look like arms on a handle.
+            return not move.given and move.first <= segment.middle <= move.last
         return segment.kind in ("reach", *STAYS) and not _goes_on(segment, move.last + 1 - move.first)
 
     inside = overlapping(segments, move.first, move.last + 1)

@@ -26,7 +26,7 @@ class AwkwardParameters:
     """Of the leg's length, by which the hips are lowered. The knees are then bent by about 65 degrees."""
     lying_hand_m: float = 0.3
     """Someone who lies works with a hand this far above the shoulder."""
-    hand_m: float = 0.28
+    hand_m: float = 0.32
     """A wrist this far from beneath its shoulder is at a place, though that need not be awkward."""
     seated_hand_m: float = 0.45
     """The same on a seat, where hands rest on the knees."""
@@ -54,13 +54,13 @@ class TransferParameters:
     """From the change of support until the body has settled, at most."""
     settled_share: float = 0.04
     """Of the leg's length. The hips have settled within this of their height."""
-    settled_deg: float = 7.0
+    settled_deg: float = 9.0
     """The trunk has settled within this of its angle."""
     upright_deg: float = 10.0
     """The same on the feet, from the vertical."""
     leaving: float = 2.5
     """A body that comes within so many times those sizes, and goes as far off again, has begun another action."""
-    easing_s: float = 0.2
+    easing_s: float = 0.3
     """A movement goes on for this long after it has come that near."""
 
 
@@ -76,7 +76,7 @@ class CuttingParameters:
     """So much is read on either side of a window, so that two windows agree where they meet. Chosen."""
     speed_over_s: float = 0.4
     """Speeds are measured over this time."""
-    switch_s: float = 0.15
+    switch_s: float = 0.12
     """A change of state costs as much as full evidence for this long."""
     briefest_s: float = 0.5
     """Of any state."""
@@ -120,10 +120,8 @@ class CuttingParameters:
     """Or below this share of what it was, and of what it next becomes."""
     deep_return: float = 1.75
     """They are also apart if that of the trunk and legs falls by this, which is 35 degrees of the trunk."""
-    least_departure: float = 1.1
-    """A reach goes this far from neutral."""
     least_away_s: float = 0.4
-    """It stays that far for this long."""
+    """A reach stays away from neutral for this long."""
     travelling_departure: float = 1.5
     """Getting somewhere counts as awkward from this departure."""
     crawl_m: float = 0.6
@@ -152,9 +150,9 @@ class CuttingParameters:
     """Its least mean size in hand work."""
     noise_m_per_deg: float = 0.025
     """It must also be this much for each degree that the trunk jitters."""
-    fine_stroking: float = 0.65
+    fine_stroking: float = 0.8
     """In an awkward posture that is kept, this share of that size tells hand work from a hold."""
-    steady_deg: float = 20.0
+    steady_deg: float = 25.0
     """In hand work the trunk tips by less."""
     steady_m: float = 0.4
     """And the middle of a hand's strokes moves by less."""
@@ -176,6 +174,8 @@ class CuttingParameters:
     """Meanwhile they are this near to their place in it."""
     arriving_s: float = 0.4
     """The time that they take to get that near."""
+    unwheeled_m: float = 0.25
+    """A load that goes up or down by this is carried, though the arms look as if they pushed it."""
     level_m: float = 0.15
     """A load that ends within this of its first height is neither raised nor lowered."""
 

@@ -64,6 +64,7 @@ def segmentation_of(
     release_pages()
     # A load that is close, and at the height of the waist, is taken up without a reach.
     held_out = tracked & (seen.geometry.wrist_ahead_m.max(0) > PROPOSALS.held_out_m) & ~seen.support.seated
+    held_out &= ~frames_of_kinds(segments, len(time_s), "walk")  # Nobody puts a load down on the way.
     reaching = frames_of_kinds(segments, len(time_s), "reach", "hand_work", "hold") | held_out
     working = tracked & ~frames_of_kinds(segments, len(time_s), *IDLE, *WHEELED)
     working |= held_out & frames_of_kinds(segments, len(time_s), "rest")

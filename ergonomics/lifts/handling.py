@@ -208,4 +208,11 @@ def _seen_move(motion: Motion, tracked: Bools, reaching: Bools, start: int, stop
     # Hands that leave a load may still seem to hold it, but then it stays where it is.
     shifted = np.linalg.norm(np.nanmax(load_m[:, 0], axis=0) - np.nanmin(load_m[:, 0], axis=0)) > _LEAST_RISE_M
     carried = np.linalg.norm(feet_m[1] - feet_m[0]) > CARRIED_M
-    return Move(first, last, hands) if shifted and (moved or carried) else None
+    if shifted and (moved or carried):
+        return Move(first, last, hands)
+    # For the same reason a spell can outlast its move, so far that the middle falls after the putting down.
+    half = int(np.searchsorted(time_s, middle_s))
+    rose = np.nanmax(load_m[:, 0, 1]) - np.nanmin(load_m[:, 0, 1]) > _LEAST_RISE_M
+    return (
+        _seen_move(motion, tracked, reaching, start, half) if rose and middle_s - time_s[start] > _BRIEFEST_S else None
+    )

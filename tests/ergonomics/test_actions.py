@@ -13,6 +13,7 @@ from ergodepth.ergonomics.actions import segmentation
 from ergodepth.ergonomics.actions.decoding import decode
 from ergodepth.ergonomics.actions.key_posture import key_posture
 from ergodepth.simulate.actions import action_sequence
+from ergodepth.simulate.handling import handling
 from ergodepth.simulate.shot import SMALL, Shot
 
 SEED = 0
@@ -214,3 +215,20 @@ def test_cutting_a_window_at_a_time_finds_the_same_actions(monkeypatch):
     windowed = assess(take.truth, take.body).actions
     assert take.truth.time_s[-1] > 12 + 2 * 4 and [each.kind for each in windowed] == [each.kind for each in whole]
     assert [each.start_s for each in windowed] == pytest.approx([each.start_s for each in whole], abs=0.15)
+
+
+@pytest.mark.parametrize("seed", [4000, 4011, 4022])
+def test_a_load_that_is_carried_at_arms_length_is_lifted_and_not_pushed(seed):
+    take = handling(seed, Shot(SMALL, fps=15), loaded=True)
+    found = assess(take.truth, take.body)
+    assert len(found.lifts) == 1 and work(found) in (["lift"], ["lower"])
+
+
+def test_a_lift_is_found_though_the_hands_seem_to_hold_its_load_long_after():
+    take = action_sequence(2, Shot(SMALL, fps=15), ("lower", "reach"))
+    (true,), time_s, load_m = take.lifts, take.truth.time_s, take.truth.load_m.copy()
+    after = (time_s >= true.destination.time_s) & (time_s < true.destination.time_s + 3)
+    load_m[after, 0], load_m[after, 1] = take.truth.joints_m[after, -2:].mean(1), 0.4
+    (lift,) = assess(replace(take.truth, load_m=load_m), take.body).lifts
+    assert lift.origin.time_s == pytest.approx(true.origin.time_s, abs=0.4)
+    assert lift.destination.time_s == pytest.approx(true.destination.time_s, abs=0.4)
