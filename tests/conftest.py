@@ -1,17 +1,35 @@
 import os
+from functools import lru_cache
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from ergodepth.body.files.models import default_body
 from ergodepth.body.kinematics import forward_kinematics
 from ergodepth.core.motion import Motion, Placement
 from ergodepth.pipeline.offline.recording import track
 from ergodepth.simulate.cycle import work_cycle
+from ergodepth.simulate.filming import Film
 from ergodepth.simulate.movement import grounded
 from ergodepth.simulate.shot import SMALL, Shot
 
 os.environ["LANGUAGE"] = "en"  # The command speaks the system's language, and the tests read what it says.
+SLOWEST = ("test_whole_job_window.py", "test_first_run.py", "test_replay_window.py", "test_long_results.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no core waits for one of them at the end."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _thrift():
+    """Each worker keeps to one core. A simulated frame that is read again soon is not drawn again."""
+    drawn = lru_cache(maxsize=400)(Film._depth)
+    with threadpool_limits(1), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Film, "_depth", lambda film, index: drawn(film, int(index)).copy())
+        yield
 
 
 @pytest.fixture(scope="session")

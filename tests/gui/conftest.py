@@ -3,9 +3,10 @@ import re
 import shutil
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from importlib.util import find_spec
+from unittest import mock
 
 import numpy as np
 import platformdirs
@@ -138,14 +139,15 @@ class User:
         return noted
 
     def look(self):
-        """Draw until every event has been taken in."""
+        """Draw until every event has been taken in. Only the last frame's panels are painted, which is slow."""
         for last in (False, True):
             self.display.window.dispatch_events()
             while imgui.get_current_context().input_events_queue.size() or last:
                 self._places.clear()
                 self._scrolled.clear()
                 self.texts, self._too_wide = [], []
-                self.display.draw(self.window)
+                with nullcontext() if last else mock.patch.object(self.display.painter, "paint", lambda *_: None):
+                    self.display.draw(self.window)
                 if last:
                     break
         self.written.update(self.texts)
