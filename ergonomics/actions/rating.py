@@ -199,7 +199,7 @@ class _Rater:
         parts = [slice(part.start - segment.start, part.stop - segment.start) for part in segment.parts]
         lasting = [part for part in parts if allowed[part].sum() >= self._moment]
         for part in lasting if lasting and not method.counts_instants else [slice(0, len(points))]:
-            window = self._window(method, segment.kind, part.stop - part.start)
+            window = self._window(method, segment.kind, int(allowed[part].sum()))
             keys.append(part.start + key_posture(points[part], bends[part], allowed[part], window))
         chosen = max(keys, key=lambda key: (points[key], bends[key]))
         if (pinned := work.conditions.pinned[frames]).any():

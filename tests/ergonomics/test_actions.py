@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from ergodepth.body.stance import Arm, Leg, Stance
+from ergodepth.core.joints import Source
 from ergodepth.ergonomics import ACTION_KINDS, Task, TaskRow, assess, findings_of
 from ergodepth.ergonomics.actions import segmentation
 from ergodepth.ergonomics.actions.decoding import decode
@@ -232,3 +233,12 @@ def test_a_lift_is_found_though_the_hands_seem_to_hold_its_load_long_after():
     (lift,) = assess(replace(take.truth, load_m=load_m), take.body).lifts
     assert lift.origin.time_s == pytest.approx(true.origin.time_s, abs=0.4)
     assert lift.destination.time_s == pytest.approx(true.destination.time_s, abs=0.4)
+
+
+def test_where_the_worst_is_guessed_the_hardest_posture_that_was_seen_is_scored(acted, body):
+    leaning, bent = Stance(30), Stance(70, legs=(Leg(50, 70),) * 2, arms=(Arm(60, 0),) * 2)
+    hidden = Stance(90, 30, neck=(25, 0, 0), legs=(Leg(50, 70),) * 2, arms=(Arm(120, 0),) * 2)
+    motion = acted((UPRIGHT, 3), (leaning, 1.2), (bent, 0.6), (hidden, 8), (UPRIGHT, 3))
+    motion.sources[48:128, 1:] = Source.TEMPLATE
+    action = assess(motion, body, Task((TaskRow(3, 12.8, "action", action="reach"),))).action_at(45)
+    assert not action.guessed and 42 <= action.key_frame < 48
