@@ -8,6 +8,7 @@ from ..core.language import Text, _, joined
 from ..ergonomics.findings import Findings
 from ..ergonomics.methods.entry import Finding
 from ..ergonomics.methods.registry import method_of
+from ..ergonomics.task.conditions import HEAVIEST_GUESS_KG
 from ..ergonomics.task.rows import hours_by_name
 from ..results.action_wording import action_title, how_often, score_text
 from ..results.result import Result
@@ -31,6 +32,11 @@ _FAULTS = {
     ),
     "steep": _("The camera looks down on the person too steeply to see their posture."),
 }
+_WORST = {
+    False: _("At their worst, the risk is {risk}."),
+    True: _("At their worst, with a load of {kg:g} kg, the risk is {risk}."),
+}
+"""By whether the load is among the inputs that are missing."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +84,9 @@ def verdict_of(result: Result, *, with_load: bool = True) -> Verdict:
     if findings.needs:
         provisional = _("Provisional until these are given: {inputs}.", inputs=needs_text(findings.needs))
         if findings.highest_risk and findings.highest_risk > findings.risk:
-            worst = _("At their worst, the risk is {risk}.", risk=risk_label(findings.highest_risk, in_sentence=True))
-            provisional = joined(" ", (provisional, worst))
+            worst = _WORST["load_kg" in findings.needs]
+            said = worst(risk=risk_label(findings.highest_risk, in_sentence=True), kg=HEAVIEST_GUESS_KG)
+            provisional = joined(" ", (provisional, said))
     reasons, could_be = (*_how_often(result), *(_load(result) if with_load else ()), *_cautions(result)), ""
     if findings.could_be is not None and findings.could_be > findings.risk:
         could_be = _("could be {risk}", risk=risk_label(findings.could_be, in_sentence=True))

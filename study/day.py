@@ -72,6 +72,11 @@ class Day:
         """Whether every task has its hours and a verdict. If not, the figures are only lower bounds."""
         return bool(self.spells) and all(None not in (hours, self.risk_of(task)) for task, hours in self.spells)
 
+    @property
+    def provisional(self) -> bool:
+        """Whether an input that could change its risk is missing."""
+        return any(each.needs for task, hours in self.spells if hours != 0 for each in task.digests)
+
     @cached_property
     def risk(self) -> int | None:
         return highest(self.risk_of(task) for task, hours in self.spells if hours != 0)

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.files import program_state, written_whole
-from ..core.language import Text, _
+from ..core.language import Text, _, joined
 from ..core.result_folder import ABOUT
 from ..ergonomics.actions.kinds import LIFTS
 from ..ergonomics.actions.rating import Action
@@ -35,7 +35,7 @@ from ..ergonomics.typed import TYPED_ANGLES, typed_findings
 from ..reports.assessment.moment_pictures import body_jpeg, depth_jpeg
 from ..reports.assessment.tables_elements import decided_elements, element_standing
 from ..reports.assessment.tables_verdict import simulation_notes
-from ..reports.verdict import meaning_of
+from ..reports.verdict import meaning_of, verdict_of
 from ..results.action_wording import action_score, action_title, how_often, value_text
 from ..results.result import Result
 from ..results.scenery import recording_of
@@ -311,7 +311,10 @@ def _pictures(result: Result) -> list[str]:
 
 def _open_points(result: Result, method: str) -> list[str]:
     findings, name, actions = result.findings, result.name, result.assessment.actions
-    points: list[str] = [_("{name} has no verdict. Open it to see why.", name=name)] * (findings.risk is None)
+    points: list[str] = []
+    if findings.risk is None:
+        verdict = verdict_of(result)
+        points.append(joined(" ", (_("{name} has no verdict.", name=name), *verdict.reasons, verdict.action)))
     if count := len(findings.for_review):
         hidden = _(
             "{name} has actions whose deciding joints were not seen: {count}. Accept or dismiss them in that result."

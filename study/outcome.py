@@ -104,14 +104,13 @@ class StudyOutcome:
 
     @cached_property
     def remarks(self) -> list[OpenPoint]:
-        """Of the study itself, and of its results."""
-        remarks = {note: OpenPoint(note) for note in self.notes}
+        """Of the study itself, and of its results. One that several results make is given once."""
+        made = dict[str, list[OpenPoint]]()
         for task in self.tasks.values():
             for digest, result in zip(task.digests, task.results, strict=True):
-                remarks |= {
-                    note: OpenPoint(note, TASKS, task.entry, result) for note in digest.notes if note not in remarks
-                }
-        return [*remarks.values()]
+                for note in (each for each in digest.notes if each not in self.notes):
+                    made.setdefault(note, []).append(OpenPoint(note, TASKS, task.entry, result))
+        return [*map(OpenPoint, dict.fromkeys(self.notes)), *map(_placed, made.values())]
 
     @cached_property
     def missing(self) -> list[OpenPoint]:
@@ -247,6 +246,15 @@ def _days_by_task(days: Sequence[Day]) -> dict[UnitTask, list[Day]]:
 
 def _ranked(days: list[Day]) -> list[Day]:
     return sorted(days, key=lambda day: (-round(day.priority, 6), not day.raised, -(day.risk or 0), -day.people))
+
+
+def _placed(same: Sequence[OpenPoint]) -> OpenPoint:
+    """Return the first of some equal remarks, with the unit task that it is about and how many others there are."""
+    first = same[0]
+    assert first.entry is not None
+    place = " / ".join((first.entry["job"], first.entry["task"]))
+    where = _("{place} and {count} more", place=place, count=len(same) - 1) if len(same) > 1 else place
+    return first._replace(text=joined(": ", (where, first.text)))
 
 
 def _to_ask(

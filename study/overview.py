@@ -202,7 +202,7 @@ def _conclusions(outcome: StudyOutcome) -> list[str]:
         said.append(
             _("First to improve: {job} ({risk} risk).", job=jobs[0].name, risk=risk_label(risk, in_sentence=True))
         )
-    if unsure := sum(any(each.needs for task in own for each in task.digests) for own in tasks):
+    if unsure := sum(job.provisional for job in jobs):
         said.append(_("Jobs whose risk is provisional, because an input is missing: {count}.", count=unsure))
     planned, wanted = len(outcome.entries[PLAN]), len(wanting_measures(outcome))
     return said + [

@@ -43,6 +43,8 @@ class LiftEnd:
     """Whether H was not taped, and a hand or a foot came from a template."""
     past_hands_m: float = 0.0
     """How much further out H puts the load than the hands are."""
+    v_error_m: float = 0.0
+    """The half width of V's 90% interval; zero if it was taped."""
 
 
 def lift_end(motion: Motion, during: slice, hands: str, errors: Angles, row: TaskRow, end: str) -> LiftEnd:
@@ -66,7 +68,10 @@ def lift_end(motion: Motion, during: slice, hands: str, errors: Angles, row: Tas
     guessed = h_cm is None and bool(
         (motion.sources[frame, [*np.array(HANDS)[sides], *ANKLES]] >= Source.TEMPLATE).any()
     )
-    error_m = np.nan_to_num(errors.hand_reach_m[sides, frame].mean(), nan=guessed * GUESSED["m"])
+    error_m, v_error_m = (
+        np.nan_to_num(each[sides, frame].mean(), nan=guessed * GUESSED["m"])
+        for each in (errors.hand_reach_m, errors.hand_height_m)
+    )
     h_m = float(np.linalg.norm(line_m)) if h_cm is None else h_cm / 100
     return LiftEnd(
         frame,
@@ -77,6 +82,7 @@ def lift_end(motion: Motion, during: slice, hands: str, errors: Angles, row: Tas
         h_error_m=float(error_m) if h_cm is None else 0.0,
         guessed=guessed,
         past_hands_m=h_m - float(np.linalg.norm(to_hands_m)),
+        v_error_m=float(v_error_m) if v_cm is None else 0.0,
     )
 
 

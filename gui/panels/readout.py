@@ -111,10 +111,10 @@ def draw_banner(ui: Ui, text: str, risk: int | None, *, large: bool = False) -> 
     imgui.pop_font()
 
 
-def risk_button(ui: Ui, name: str, risk: int, hint: str) -> bool:
-    """Return whether a risk's name, in its colour across the column, was clicked."""
+def risk_button(ui: Ui, name: str, risk: int, hint: str, label: str = "") -> bool:
+    """Return whether a risk's name, or else ``label``, in its colour across the column, was clicked."""
     with _in_colour_of(risk):
-        clicked = imgui.button(f"{ui.translate(risk_label(risk))}###{name}", (-1, 0))
+        clicked = imgui.button(f"{ui.translate(label or risk_label(risk))}###{name}", (-1, 0))
     ui.tip(hint)
     return clicked
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from imgui_bundle import imgui
 
+from ...capture.recording import SIMULATED
 from ...core.files import unused_path
 from ...core.language import Text, _
 from ...ergonomics.assessment import Assessment
@@ -57,6 +58,11 @@ class TabContext:
     def result(self) -> Result:
         """That of the ``overview``."""
         return self.overview.result
+
+    @property
+    def remarks(self) -> list[str]:
+        """What was found wrong with the recording, such as poor depth or a poor view."""
+        return [note for note in self.result.notes if note != SIMULATED and not self.result.simulated]
 
     def start(
         self, title: Text, work: Callable[[Job], Any], then: Callable[[Any], object], *, can_stop: bool = True

@@ -64,6 +64,11 @@ class QuestionsStep:
         imgui.spacing()
         if not needs:
             ui.write(_("Nothing that could change the verdict is missing."), theme.GOOD, wrapped=True)
+            if (mass := context.result.assessment.mass).log_error:
+                least_kg, most_kg = mass.range_kg
+                ui.remark(
+                    _("That assumes that the worker weighs {least:.0f} to {most:.0f} kg.", least=least_kg, most=most_kg)
+                )
         if ui.fold(_("All conditions, or part of the time")):
             imgui.push_id("all")
             self._task_tab.draw()

@@ -55,6 +55,8 @@ class SignStep:
             context.step = Step.ACTIONS
         if overview.verdict.provisional and ui.link("provisional", before):
             context.step = Step.MISSING
+        if context.remarks and ui.link("remarks", _("Remarks on the recording: {count}.", count=len(context.remarks))):
+            context.step = Step.VERDICT
 
     def _pad(self) -> None:
         corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x

@@ -15,7 +15,7 @@ from ...study.columns import JOBS, PLAN, TASKS
 from ...study.entries import Entry
 from ...study.outcome import OpenPoint
 from ...study.overview import STAGE_CODES, STAGES, Evidence, JobOverview, Measure, StudyOverview
-from ...study.survey.cells import day_burdens, exposure_cell
+from ...study.survey.cells import day_burdens, day_risk_cell, exposure_cell, provisional_note
 from ...study.survey.ranking import EXPOSURE_NOTE, follow_up_table, workers_table
 from ..panels.readout import risk_button, write_risk
 from ..toolkit import theme
@@ -46,7 +46,8 @@ class OverviewTab:
         ui.heading(_("Jobs, the most urgent first"))
         self._jobs(overview.jobs)
         raised = [_("▲ marks a job with many symptoms.")] * any(job.day.raised for job in overview.jobs)
-        ui.remark(joined(" ", (_("Click a risk to see the moment behind it."), *raised)))
+        unsure = provisional_note(job.day for job in overview.jobs)
+        ui.remark(joined(" ", (_("Click a risk to see the moment behind it."), *raised, *unsure)))
         imgui.push_style_var_x(imgui.StyleVar_.cell_padding, 12)
         halves = imgui.begin_table("halves", 2, imgui.TableFlags_.sizing_stretch_same)
         imgui.pop_style_var()
@@ -119,7 +120,9 @@ class OverviewTab:
             cell()
             if evidence is None:
                 ui.write(NOT_ASSESSED_LABEL if name == "day" else "–", theme.FAINT, wrapped=True)
-            elif risk_button(ui, f"{name} {rank}", evidence.risk, evidence.text):
+            elif risk_button(
+                ui, f"{name} {rank}", evidence.risk, evidence.text, day_risk_cell(day).text if name == "day" else ""
+            ):
                 self._visit(evidence)
         cell()
         ui.write(exposure_cell(day).text)

@@ -144,7 +144,9 @@ def _verdict(result: Result, changes: int) -> Block:
     )
     beside += [Paragraph(verdict.provisional, "strong")] * bool(verdict.provisional)
     if applying := [str(each.number) for each in findings.burdens if each.status == "applies"]:
-        beside.append(Paragraph(_("Korea's burden tasks that apply: {numbers}.", numbers=", ".join(applying))))
+        beside.append(Paragraph(_("Korea's burden tasks that apply: no. {numbers}.", numbers=", ".join(applying))))
+        if proposed := [str(each.number) for each in findings.burdens if each.proposed]:
+            beside.append(Paragraph(_("The camera also proposes no. {numbers}.", numbers=", ".join(proposed))))
     if not findings.moments:
         return replace(banner, beside=beside)
     frame = findings.moments[0]

@@ -36,7 +36,8 @@ def lifts_table(result: Result, most: int | None = None) -> Table:
     hidden = _(
         "† A hand or a foot was hidden. H then tends to be too small, and the limit too high. Check H with a tape."
     )
-    notes = [*_lift_notes(result), *shown_of(len(shown), len(lifts)), *[hidden] * any(lifts[at].marked for at in shown)]
+    notes = [*_lift_notes(result), *_error_notes([lifts[at] for at in shown]), *shown_of(len(shown), len(lifts))]
+    notes += [hidden] * any(lifts[at].marked for at in shown)
     return Table(_("Lifts: revised NIOSH equation"), header, rows, notes)
 
 
@@ -76,6 +77,13 @@ def _lift_notes(result: Result) -> list[str]:
         "the rate seen, and any grip that is not given is poor. The lowest limit is then {rwl:.1f} kg."
     )
     return notes + [said(rwl=min(untimed, default=0))] * bool(untimed)
+
+
+def _error_notes(lifts: list[Lift]) -> list[str]:
+    errors_m = [(end.h_error_m, end.v_error_m) for lift in lifts for end in (lift.origin, lift.destination)]
+    h_cm, v_cm = (round(100 * max(each)) for each in zip((0, 0), *errors_m, strict=True))
+    said = _("H can be off by up to {h} cm, and V by up to {v} cm. Measure them with a tape before you buy equipment.")
+    return [said(h=h_cm, v=v_cm)] * bool(h_cm or v_cm)
 
 
 def _mildness(lift: Lift) -> tuple[float, ...]:
@@ -129,7 +137,7 @@ def burden_table(result: Result) -> Table:
 def _burden_row(burden: Burden) -> list[Cell | str]:
     counted = burden.number in COUNTED
     certain, possible = (
-        _("{amount:,.0f} lifts", amount=amount) if counted else duration_text(amount)
+        (_("1 lift") if amount == 1 else _("{amount:,.0f} lifts", amount=amount)) if counted else duration_text(amount)
         for amount in (burden.seen, burden.possible)
     )
     seen = certain if certain == possible else _("{certain}, up to {possible}", certain=certain, possible=possible)

@@ -1,8 +1,9 @@
 """Values that several parts of the survey print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from ...core.language import _, joined
+from ...core.language import Text, _, joined
 from ...ergonomics.methods.burden import COUNTED
 from ...reports.document.blocks import Facts
 from ...reports.document.cells import MARK_NOTE, Cell, Rows, level
@@ -21,6 +22,18 @@ GUIDE = _(
 def risk_cell(risk: int | None) -> Cell:
     """Name a risk, or that there is none."""
     return Cell(NOT_ASSESSED_LABEL) if risk is None else level(risk)
+
+
+def day_risk_cell(day: Day) -> Cell:
+    """Name a day's risk, with a question mark if it is provisional."""
+    cell = risk_cell(day.risk)
+    return replace(cell, text=joined("\xa0", (cell.text, "?"))) if day.provisional and day.risk is not None else cell
+
+
+def provisional_note(days: Iterable[Day]) -> list[Text]:
+    """Explain that question mark, if any of some days has it."""
+    note = _("? marks a risk that is provisional. An input that could change it, such as a load's weight, is missing.")
+    return [note] * any(day.provisional and day.risk is not None for day in days)
 
 
 def exposure_cell(day: Day) -> Cell:

@@ -10,10 +10,10 @@ from ...reports.document.cells import Cell, Rows, Table, level, number
 from ..body_parts import BODY_PARTS
 from ..columns import JOBS, OCCASIONS, SITE, TABLES
 from ..overview import STAGE_CODES, STAGES, Measure, StudyOverview
-from .cells import day_burdens, exposure_cell, risk_cell
+from .cells import day_burdens, day_risk_cell, exposure_cell, provisional_note
 from .task_hazards import causes_in_its_days
 
-_JOBS_SHOWN, _URGENT_SHOWN, _POINTS_SHOWN = 12, 3, 5
+_JOBS_SHOWN, _URGENT_SHOWN, _POINTS_SHOWN = 10, 3, 5
 
 
 def first_page(overview: StudyOverview, title: str) -> Part:
@@ -59,7 +59,7 @@ def _jobs_table(overview: StudyOverview) -> Table:
     rows: Rows = [
         [
             number(rank), job.day.name, number(job.day.people or None), f"{job.day.hours:.1f}",
-            risk_cell(job.day.risk),
+            day_risk_cell(job.day),
             *(level(job.parts[part].risk) if part in job.parts else Cell("–") for part in BODY_PARTS),
             exposure_cell(job.day), day_burdens(job.day),
         ]
@@ -76,8 +76,9 @@ def _jobs_table(overview: StudyOverview) -> Table:
         _("Burden task no."),
     ]
     said = [_("Exposure combines risk and hours, and sets the order. A dash means that the part was not assessed.")]
+    said += provisional_note(job.day for job in jobs)
     said += [_("The next page has all {count} jobs.", count=len(overview.jobs))] * (len(overview.jobs) > len(jobs))
-    return Table(_("Jobs, the most urgent first"), header, rows, said * bool(rows))
+    return Table(_("Jobs, the most urgent first"), header, rows, [joined(" ", said)] * bool(rows))
 
 
 def _missing(overview: StudyOverview) -> list[Block]:

@@ -8,7 +8,7 @@ from ..day import RISK_WEIGHTS, Day, alone
 from ..entries import processes_of
 from ..outcome import StudyOutcome
 from ..symptoms.report import RAISING_RULE
-from .cells import day_burdens, exposure_cell, risk_cell, task_burdens
+from .cells import day_burdens, day_risk_cell, exposure_cell, provisional_note, risk_cell, task_burdens
 
 _DAY_HEADER = (_("Head count"), _("Hours"), _("Day's risk"), _("Exposure"), "", _("Burden task no."), "LiFFT")
 _RAISED = "▲"
@@ -32,7 +32,11 @@ def ranking_table(outcome: StudyOutcome) -> Table:
         "counted together with others, so the mark tells nothing about any one worker.",
         mark=_RAISED,
     )
-    notes = [EXPOSURE_NOTE, *[raised, RAISING_RULE] * any(job.raised for job in outcome.jobs)]
+    notes = [
+        EXPOSURE_NOTE,
+        *provisional_note(outcome.jobs),
+        *[raised, RAISING_RULE] * any(job.raised for job in outcome.jobs),
+    ]
     header = ["#", _("Process"), in_context("study", "Job"), *_DAY_HEADER]
     return Table(_("Jobs by risk and exposure"), header, rows, notes)
 
@@ -45,14 +49,14 @@ def workers_table(outcome: StudyOutcome) -> Table:
     ]
     note = _("LiFFT is the chance that such a day is of high risk to the back. It counts all of the day's lifts.")
     header = [in_context("study", "Worker"), in_context("study", "Job"), *_DAY_HEADER]
-    return Table(_("Each worker's day"), header, rows, [note] * bool(rows))
+    return Table(_("Each worker's day"), header, rows, [*[note] * bool(rows), *provisional_note(outcome.workers)])
 
 
 def _day_cells(days: Sequence[Day]) -> Rows:
     longest = max((each.risk_hours.sum() for each in days), default=0) or 1
     return [
         [
-            number(day.people or None), number(day.hours, 1), risk_cell(day.risk), exposure_cell(day),
+            number(day.people or None), number(day.hours, 1), day_risk_cell(day), exposure_cell(day),
             Cell("", bar=tuple(zip((day.risk_hours / longest).tolist()[::-1], RISK_CODES[::-1], strict=True))),
             day_burdens(day), number(day.lifft_percent, 0, "%"),
         ]
@@ -65,7 +69,7 @@ def follow_up_table(outcome: StudyOutcome, baseline: StudyOutcome) -> Table:
 
     def of_job(study: StudyOutcome, name: str) -> list[Cell | str]:
         day = study.job(name)
-        return [risk_cell(day.risk), exposure_cell(day), day_burdens(day)] if day else ["–"] * 3
+        return [day_risk_cell(day), exposure_cell(day), day_burdens(day)] if day else ["–"] * 3
 
     def of_task(study: StudyOutcome, key: tuple[str, str]) -> list[Cell | str]:
         task = study.tasks.get(key)

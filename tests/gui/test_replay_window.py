@@ -18,6 +18,7 @@ from ergodepth.render.colours import LOAD, RISK
 from ergodepth.results.action_wording import action_score
 from ergodepth.results.store.files import load_result
 from ergodepth.simulate.shot import SMALL
+from ergodepth.tracking.scene.quality import DepthQuality
 
 ACTION_ROW, LABEL_ROW = Row.ACTIONS, Row.LABELS
 
@@ -341,3 +342,12 @@ def test_a_scene_is_put_together_by_number_and_by_mouse_and_kept(reviewing, fold
     box, *pallets = load_result(folder).scene
     aside_m = sorted(np.subtract(each.place_m, box.place_m) @ box.rotmat[:, 0] for each in pallets)
     assert aside_m == pytest.approx([-1.35, 1.35], abs=0.02)
+
+
+def test_a_remark_on_the_depth_stands_under_the_verdict_and_is_named_before_signing(reviewing, folder):
+    remark = DepthQuality(step_per_m=0.03).remarks["coarse"]
+    save_result(replace(load_result(folder), notes=(remark,)), folder, report=False)
+    with reviewing(folder, "sign") as user:
+        assert remark not in user.texts
+        user.click("remarks")
+        assert remark in user.texts

@@ -153,3 +153,16 @@ def test_the_ends_of_a_level_carry_are_not_named_against_their_heights():
     assert work_title("lower", 10, [90, 100]) == "Lower 10 kg, hands at 100 cm"
     assert work_title("lift", 10, [90, 85]) == "Lift 10 kg, hands at 90 cm"
     assert work_title("lift", 10, [20, 85]) == "Lift 10 kg from 20 to 85 cm"
+
+
+def test_the_errors_of_h_and_v_are_stated_unless_both_ends_were_taped(short_motion, short_cycle):
+    taped = {"origin_h_cm": 50, "origin_v_cm": 20, "destination_h_cm": 40, "destination_v_cm": 90}
+    span_s = short_cycle.lifts[0].origin.time_s, short_cycle.lifts[0].destination.time_s
+    tasks = (Task((TaskRow(*span_s, "lift", load_kg=10, **given),)) for given in ({}, taped))
+    seen, measured = (text_of(report_html(Result(short_motion, short_cycle.body, task=task))) for task in tasks)
+    assert re.search(r"H can be off by up to [1-9]\d? cm, and V by up to [1-9]\d? cm", seen)
+    assert "can be off" not in measured
+
+
+def test_the_worst_case_names_the_load_that_it_assumes(plain):
+    assert "At their worst, with a load of 25 kg, the risk is" in first_page(report_html(plain))

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from ergodepth import InputError, Result, follow_up, load_result, save_result, what_if
+from ergodepth.core.faults import CameraFault
 from ergodepth.core.language import languages, translated
 from ergodepth.ergonomics.task.rows import WORD_SETS
 from ergodepth.results.wording import BURDEN_CRITERIA, COLUMN_WORDS
@@ -203,3 +204,20 @@ def test_an_awkward_posture_of_low_risk_is_found_and_a_chosen_method_hides_nothi
     assert any(
         "by the usual methods its risk would be high (Lifting index" in each for each in study.outcome().open_points
     )
+
+
+def test_a_job_whose_load_is_not_given_has_a_question_mark_after_its_risk(study, stored):
+    def marked():
+        return [cell for row in rows(study) if "Sorting" in row for cell in row if cell.endswith(" ?")]
+
+    study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=4)
+    assert len(marked()) == 2 and "? marks a risk that is provisional" in html(study)
+    study.put("tasks", job="Sorting", task="Seen", load_kg=40, lifts_per_min=2, grip="poor")
+    assert not marked()
+
+
+def test_the_survey_says_why_a_recording_has_no_verdict_and_whose_it_is(study, short_cycle, tmp_path):
+    steep = replace(short_cycle.truth, faults=(CameraFault("steep"),))
+    folder = save_result(Result(steep, short_cycle.body), tmp_path / "ceiling", report=False).folder
+    study.put("tasks", job="Sorting", task="Above", recordings=folder, hours_per_day=4)
+    assert "Sorting / Above: ceiling has no verdict. The camera looks down on the person too steeply" in html(study)
