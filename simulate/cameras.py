@@ -162,6 +162,12 @@ def _time_of_flight(rng: Generator) -> Sensor:
     )
 
 
+def poor_sensor(rng: Generator) -> Sensor:
+    """Return a camera whose depth is smoothed or comes in coarse steps."""
+    kinds = (_filtered_stereo, _coarse_stereo, _phone)
+    return kinds[rng.choice(len(kinds), p=[0.55, 0.35, 0.1])](rng)
+
+
 def random_sensor(rng: Generator) -> Sensor:
     """Return a camera of any kind, with any settings."""
     kinds = (_structured_light, _raw_stereo, _filtered_stereo, _time_of_flight, _coarse_stereo, _phone)

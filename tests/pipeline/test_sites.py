@@ -209,3 +209,12 @@ def test_from_straight_above_there_is_no_verdict(has_gravity, settings):
     result = analyze(recording, None, settings)
     assert [fault.cause for fault in result.motion.faults] == ["steep"]
     assert result.findings.verdict == "undetermined"
+
+
+@pytest.mark.parametrize("direction_deg", [0, 180])
+def test_under_a_steep_camera_the_floor_is_found_and_the_legs_are_placed(direction_deg):
+    shot = replace(SHOT, height_m=4.0, distance_m=1.1, direction_deg=direction_deg, empty_s=0.8)
+    filmed = film(standing(seconds=4), shot)
+    result = analyze(filmed.recording, None)
+    assert result.motion.placements[-1].floor_seen and tilt_deg(result, shot) < 1
+    assert late(result.assessment.angles.knee_flexion_deg.max(0)) < 25

@@ -16,13 +16,13 @@ from ...core.arrays import Floats
 from ...core.joints import Joint as J
 from ..fitting.pose_fit import PoseFit
 from ..keypoints import PARTS
-from ..network.detection import Detection
+from ..network.detection import DETECTION, Detection
 from ..network.joint_network import JointNetwork
 from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
 from ..scene.ground import sole_m
-from ..scene.planes import PLANES
 from ..scene.room import Room
+from .steepness_check import stands_out_of
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,10 @@ class FloorCheckParameters:
     """A floor that depends on the stance is updated once in this many frames. Chosen."""
     settled_s: float = 0.2
     """Once the floor is accepted and ``askew_weight`` is reached, the stance learns only this often. Chosen."""
+    presence_slack: float = 2.0
+    """A plane that faces the camera is no floor if the presence falls by more than this over it. Chosen."""
+    lowest_reading_m: float = 0.7
+    """Someone who stands on that plane has a reading nearer to it than this. Chosen: the knees may be hidden."""
     plumb_weight: float = 4.0
     """The walls are compared with the floor once this many clear frames of standing straight were seen. Chosen."""
     askew_weight: float = 20.0
@@ -144,6 +148,7 @@ class FloorCheck:
         self._checks: deque[tuple[Floats, float, float]] = deque(maxlen=FLOOR_CHECK.kept_checks)
         """Where the sole was, its error, and the probability of standing."""
         self._accepted, self._plumbed, self._attempts, self._due_s = False, False, 0, -np.inf
+        self._beneath_votes = 0
         self._stance, self._noise, self._stance_due_s = _Stance(), 0.0, -np.inf
         self._tilted, self._tilted_from, self._tilted_at_frame = room.floor, room.floor, -FLOOR_CHECK.update_frames
 
@@ -168,7 +173,7 @@ class FloorCheck:
         if floor.plane is None:
             if confirmed and (stance.frames <= p.guiding_frames or stance.frames % p.update_frames == 0):
                 self._infer()
-                return self._find_beneath()
+                return self._find_beneath(segmented, detection)
             return False
         if self._accepted and not self._plumbed and np.linalg.norm(stance.up_sum) > p.plumb_weight:
             return self._plumb()
@@ -249,15 +254,19 @@ class FloorCheck:
         room.set_up(up, stance.sole_m)
         return True
 
-    def _find_beneath(self) -> bool:
+    def _find_beneath(self, segmented: SegmentedFrame, detection: Detection) -> bool:
         """Under a ceiling camera the floor passes for a wall, until someone stands on it. Return whether one has."""
-        room, stance = self._room, self._stance
-        if room.floor.up_known or np.linalg.norm(stance.up_sum) < 1 or not (facing := room.facing_plane):
+        p, room = FLOOR_CHECK, self._room
+        if room.floor.up_known or not (facing := room.facing_plane) or not stands_out_of(facing, segmented, detection):
             return False
-        agrees = facing.up @ room.floor.up > np.cos(np.radians(PLANES.assumed_up_deg))
-        if not agrees or abs(facing.height_m(stance.sole_m)) > FLOOR_CHECK.worktop_m:
+        guided = self._network.detect(segmented, facing, detection.centre_m)
+        on_feet = guided.probability_of("stand", "bend") > p.on_feet_probability
+        lowest_m = facing.height_m(segmented.points_m(detection.pixels)).min()
+        clear = guided.presence > max(detection.presence - p.presence_slack, DETECTION.confident_log_odds)
+        self._beneath_votes += on_feet and clear and lowest_m < p.lowest_reading_m
+        if self._beneath_votes < p.checks:
             return False
-        room.set_floor(facing, stance.sole_m)
+        room.set_floor(facing, sole_m(guided.keypoints_m, facing.up))
         room.keep_mounting(facing.up)
         return True
 

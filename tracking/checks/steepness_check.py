@@ -72,7 +72,8 @@ class SteepnessCheck:
         self._due_s = time_s + STEEPNESS.interval_s
         down_deg, distance_m = _view_of(room.floor, detection)
         facing = None if room.floor.up_known else room.facing_plane
-        stands_out = facing is not None and _stands_out_of(facing, segmented, detection)
+        not_upright = detection.probability_of("stand", "sit") < 0.5
+        stands_out = facing is not None and not_upright and stands_out_of(facing, segmented, detection)
         self._votes.append(stands_out or down_deg > STEEPNESS.steepest_deg)
         steep = sum(self._votes) >= max(STEEPNESS.least_votes, STEEPNESS.majority_share * len(self._votes))
         self.fault = CameraFault("steep") if steep else None
@@ -91,9 +92,10 @@ def _view_of(floor: Floor, detection: Detection) -> tuple[float, float]:
     return down_deg * (detection.probability_of("lie") < 0.5), distance_m
 
 
-def _stands_out_of(plane: Floor, segmented: SegmentedFrame, detection: Detection) -> bool:
-    """Return whether a person is in no upright posture, and yet sticks out of a plane as if standing on it."""
+def stands_out_of(plane: Floor, segmented: SegmentedFrame, detection: Detection) -> bool:
+    """Return whether a ``detection`` in the frame ``segmented`` sticks out of a ``plane`` as if standing on it."""
+    if not len(detection.pixels):
+        return False
     p, points_m = STEEPNESS, segmented.points_m(detection.pixels)
     low_m, high_m = np.quantile(plane.to_world(points_m), (p.outlier_share, 1 - p.outlier_share), axis=0)
-    fits = p.tall_m < high_m[1] < p.highest_m and (high_m - low_m)[::2].max() < p.breadth_m
-    return bool(fits and detection.probability_of("stand", "sit") < 0.5)
+    return bool(p.tall_m < high_m[1] < p.highest_m and (high_m - low_m)[::2].max() < p.breadth_m)

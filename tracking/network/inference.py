@@ -19,6 +19,8 @@ from .layers import Layers, as_cell, tiles
 from .view import SIZE
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "joints.npz"
+HARD_WEIGHTS = WEIGHTS.with_name("joints_hard.npz")
+"""The same network, trained further on steep views and poor depth alone."""
 CELLS = SIZE // 8
 TRAITS = 3
 """Stature, bulk and sex."""

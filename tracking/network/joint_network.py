@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -19,7 +18,7 @@ from ..scene.floor import Floor
 from ..scene.frame import SegmentedFrame
 from ..scene.noise import waviness
 from .detection import DETECTION, MASK_SIZE, Detection
-from .inference import WEIGHTS, build_of, joint_layers
+from .inference import HARD_WEIGHTS, WEIGHTS, build_of, joint_layers
 from .layers import MOST_LOGIT, probabilities_of
 from .view import VIEW, View
 
@@ -42,6 +41,8 @@ class NetworkParameters:
     """The view's stature is at most this much over the usual one. Chosen."""
     facing_camera_log_odds: float = 2.0
     """In wavy depth, the prior that a worker faces the camera. Chosen."""
+    steep_deg: float = 45.0
+    """A view from further above goes to the network for hard views. Chosen: the usual one saw few such views."""
     ankle_spread_m: float = 0.12
     """A standing person's ankle is usually this far ahead of the hip, or behind it. Chosen."""
     knee_spread_m: float = 0.05
@@ -67,15 +68,10 @@ def view_stature_m(stature_m: float, noise: float) -> float:
 
 
 class JointNetwork:
-    """The detector. It holds no state: a detection depends on the arguments alone.
+    """The detector. It holds no state: a detection depends on the arguments alone."""
 
-    Args:
-        weights: The file of trained weights.
-    """
-
-    def __init__(self, weights: Path = WEIGHTS) -> None:
+    def __init__(self) -> None:
         cv2.setNumThreads(1)  # Our pictures are small, and OpenCV's threads spin while they wait.
-        self._layers = joint_layers(weights)
 
     def detect(
         self,
@@ -101,7 +97,12 @@ class JointNetwork:
         scale, flipped = stature_m / USUAL_STATURE_M, mirrored != bool(centre_m[0] < 0)
         view = View.at(centre_m, floor.up, mirrored=flipped, half_width_m=VIEW.half_width_m * scale)
         channels, pixels = view.picture(segmented.depth_m, segmented.moved, segmented.intrinsics, floor.plane)
-        outputs, cell_pixels = self._layers.run(channels), pixels[::2, ::2]
+        steep = -float(view.axes[2] @ floor.up) > math.sin(math.radians(NETWORK.steep_deg))
+        # In smoothed depth the usual network does better on a real camera, and the other on simulated ones. So they
+        # take turns, as the mirror images do, and the smoother averages them.
+        hard = steep or segmented.step_per_m or (segmented.smoothing and mirrored)
+        layers = joint_layers(HARD_WEIGHTS if hard else WEIGHTS)
+        outputs, cell_pixels = layers.run(channels), pixels[::2, ::2]
         log_odds, on_person, parts = _read_cells(outputs.mask, outputs.parts, pixels)
         backwards = _backwards_log_odds(outputs.keypoints, float(outputs.backwards[0]), segmented.noise)
         detection = Detection(

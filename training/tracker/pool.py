@@ -9,23 +9,28 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ergodepth.simulate.cameras import poor_sensor
+from training.tracker.pictures import Picture
 from training.tracker.scans import as_tracked, read
-from training.tracker.scenes import Material, SceneGenerator
+from training.tracker.scenes import STEEP_DEG, Material, SceneGenerator
 from training.tracker.views import Batch
 
 SENSORS_PER_PICTURE, PICTURES_AT_ONCE = 2, 32
 
 
 def drawn(generator: SceneGenerator, kinds: list[str | None], sensors: int, rng: np.random.Generator) -> dict:
-    pictures = map(generator.picture, kinds)
-    scans = [as_tracked(read(picture, rng), rng) for picture in pictures for _ in range(sensors)]
+    def scan(picture: Picture) -> dict:
+        is_steep = -picture.floor[2] > np.sin(np.radians(STEEP_DEG[0]))
+        return as_tracked(read(picture, rng, poor_sensor(rng) if generator.hard and not is_steep else None), rng)
+
+    scans = [scan(picture) for picture in map(generator.picture, kinds) for _ in range(sensors)]
     return {name: np.array([scan[name] for scan in scans]) for name in scans[0]}
 
 
-def _draw_for_ever(material: Material, seed: list[int], finished: multiprocessing.Queue) -> None:
+def _draw_for_ever(material: Material, seed: list[int], hard: bool, finished: multiprocessing.Queue) -> None:
     os.nice(5)
     rng = np.random.default_rng(seed)
-    generator = SceneGenerator(material, rng)
+    generator = SceneGenerator(material, rng, hard=hard)
     while True:
         finished.put(drawn(generator, [None] * PICTURES_AT_ONCE, SENSORS_PER_PICTURE, rng))
 
@@ -33,11 +38,12 @@ def _draw_for_ever(material: Material, seed: list[int], finished: multiprocessin
 class Drawers:
     """Start them before torch has threads or a GPU: they are forked."""
 
-    def __init__(self, material: Material, count: int, seed: int, at_once: int) -> None:
+    def __init__(self, material: Material, count: int, seed: int, at_once: int, *, hard: bool) -> None:
         context = multiprocessing.get_context("fork")
         self._finished, self.deliveries = context.Queue(count), queue.Queue[Batch](60 * count)
         for number in range(count):
-            context.Process(target=_draw_for_ever, args=(material, [seed, number], self._finished), daemon=True).start()
+            arguments = material, [seed, number], hard, self._finished
+            context.Process(target=_draw_for_ever, args=arguments, daemon=True).start()
         parts = max(at_once // (SENSORS_PER_PICTURE * PICTURES_AT_ONCE), 1)
         threading.Thread(target=self._deliver, args=(parts,), daemon=True).start()
 

@@ -35,6 +35,8 @@ BETWEEN = ["stand squat", "bend squat", "stand sit", "kneel crawl", "crawl lie",
 PICTURES_PER_PERSON = 10
 STEEP_SHARE, STEEP_DEG = 0.22, (38, 84)
 """In simulated rooms, the camera so often looks down by an angle in this range."""
+HARD_STEEP_SHARE = 0.62
+"""That share for the network of hard views."""
 _UNTURNED = np.eye(3)
 
 
@@ -90,10 +92,11 @@ def _cut_outs(path: Path) -> list[CutOut]:
 
 
 class SceneGenerator:
-    """Draws one picture after another."""
+    """Draws one picture after another. With ``hard`` they are for the network of hard views."""
 
-    def __init__(self, material: Material, rng: np.random.Generator) -> None:
+    def __init__(self, material: Material, rng: np.random.Generator, *, hard: bool = False) -> None:
         self._material, self._rng, self._count = material, rng, 0
+        self.hard, self._steep_share = hard, HARD_STEEP_SHARE if hard else STEEP_SHARE
         self._floored = [still for still in material.rooms if still.floor.seen]
         self._pieces = [furniture.any_piece(rng) for _ in range(300)]
         self._bystander: tuple[Person, Work] | None = None
@@ -225,7 +228,7 @@ class SceneGenerator:
             eye_m[1:] = rng.uniform(work.worktop_m + 0.1, 2.5), max(0.75 * eye_m[2], 1.2)
         elif work.posture in ("lie", "crawl") and rng.random() < 0.4:  # From near and low, where they show worst.
             eye_m[1:] = keypoints_m[:, 1].max() + rng.uniform(0, 0.9), keypoints_m[:, 2].max() + rng.uniform(0.8, 2.2)
-        if rng.random() < STEEP_SHARE:
+        if rng.random() < self._steep_share:
             eye_m = self._steep_eye_m(_middle_m(keypoints_m), keypoints_m[:, 1].max() + 0.6)
         fixtures = work.fixtures[~touches(work.fixtures, eye_m[None], 0.1)]
         return work, keypoints_m, self._furnished(eye_m, _middle_m(keypoints_m), keypoints_m, fixtures)
@@ -279,7 +282,7 @@ class SceneGenerator:
         )
         piece = placed(piece, turn(Y, u(0, 360)), (u(-0.3, 0.3), 0, u(-0.3, 0.3)))
         centre_m, moved = UP * u(0.2, 1.0), rng.random() < 0.65
-        eye_m = self._steep_eye_m(centre_m, 2.4) if rng.random() < STEEP_SHARE else self._eye_m(1.2)
+        eye_m = self._steep_eye_m(centre_m, 2.4) if rng.random() < self._steep_share else self._eye_m(1.2)
         window = self._furnished(
             eye_m, centre_m, centre_m[None] - (0, 0, 0.4), piece[: 0 if moved else None], [piece] * moved
         )

@@ -1,11 +1,15 @@
 """Train the joint network on scenes that are drawn as it goes, on a GPU if there is one.
 
 python -m training.tracker.train MOCAP_FOLDER DATA_FOLDER WORK_FOLDER --minutes N [--start JOINTS.npz] [--drawers N]
+    [--hard]
 
 Bodies of 1.45 to 2.0 m take captured and sampled poses, with furniture, loads and other people, in simulated rooms and
 real ones (NYU Depth v2). Two random sensors read each picture, and each scan is viewed about twenty times. One
 example in thirty is of two real people of UTD-MHAD, who are not among those scored. Two performers and an eighth of the
 rooms are kept aside. The shipped run took 53 GB of an H100; a CPU is several hundred times slower.
+
+With --hard, about two fifths of the scenes are seen steeply from above, and the rest are read by a sensor whose depth
+is smoothed or coarse. That makes the network for hard views out of the usual one.
 
 A run warms up, holds its rate and cools down. It starts from the weights of --start, or from none. Now and then it
 writes WORK_FOLDER/joints.npz, from which another run can go on, and adds to WORK_FOLDER/curve.csv.
@@ -38,16 +42,19 @@ class Scale(NamedTuple):
     rate: float
     pooled_batches: int
     """The pool holds half a batch of scans, of 50 kB each, so many times."""
+    steps_per_delivery: int
+    """Half a batch of new scans joins the pool once in so many steps. A laptop has few cores to draw them."""
 
 
-SCALES = {"cuda": Scale(1024, 2e-3, 2000), "cpu": Scale(128, 1e-3, 600)}
+SCALES = {"cuda": Scale(1024, 2e-3, 2000, 1), "cpu": Scale(128, 1e-3, 600, 3)}
 
 
-def validation_scans(material: Material) -> Batch:
+def validation_scans(material: Material, *, hard: bool) -> Batch:
     """Other performers in other rooms, those rooms empty, and the real people who were in them."""
     rng = np.random.default_rng(0)
     kinds = ["worker"] * 1200 + ["real_room"] * 700 + ["real_bystander"] * 100
-    return {name: torch.from_numpy(each) for name, each in drawn(SceneGenerator(material, rng), kinds, 1, rng).items()}
+    scans = drawn(SceneGenerator(material, rng, hard=hard), kinds, 1, rng)
+    return {name: torch.from_numpy(each) for name, each in scans.items()}
 
 
 def validation_batches(scans: Batch, device: torch.device) -> list[Batch]:
@@ -76,7 +83,8 @@ class Trainer:
 
     def learn(self, rate: float) -> None:
         self.steps += 1
-        self.pool.refresh()
+        if self.steps % SCALES[self._device.type].steps_per_delivery == 0:
+            self.pool.refresh()
         self._rate.fill_(rate * min(self.steps / WARMING_STEPS, 1))
         self._step()
 
@@ -140,15 +148,17 @@ def main() -> None:
         "--rate", type=float, help="a tenth of the usual one or less suits a network that is well trained"
     )
     parser.add_argument("--drawers", type=int, default=1, help="processes that draw scenes")
+    parser.add_argument("--hard", action="store_true", help="draw only steep views and poor depth")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(0)
+    torch.set_float32_matmul_precision("medium")
     device = torch.device("cuda" if torch.cuda.device_count() else "cpu")
     scale = SCALES[device.type]._replace(rate=options.rate or SCALES[device.type].rate)
     before = examples_seen(options.start) if options.start else 0
-    held_out = validation_scans(Material.read(options.mocap, options.data, held_out=True))
+    held_out = validation_scans(Material.read(options.mocap, options.data, held_out=True), hard=options.hard)
     material = Material.read(options.mocap, options.data, held_out=False)
-    drawers = Drawers(material, options.drawers, before, scale.batch // 2)
+    drawers = Drawers(material, options.drawers, before, scale.batch // 2, hard=options.hard)
     validation, pool = validation_batches(held_out, device), Pool(drawers, scale.pooled_batches, device)
     while pool.drawn < 20 * scale.batch:
         pool.refresh(wait=True)
