@@ -43,6 +43,8 @@ class NetworkParameters:
     """In wavy depth, the prior that a worker faces the camera. Chosen."""
     steep_deg: float = 45.0
     """A view from further above goes to the network for hard views. Chosen: the usual one saw few such views."""
+    overhead_deg: float = 76.0
+    """From further above still, that network misses people, and the usual one at least notices them. Chosen."""
     ankle_spread_m: float = 0.12
     """A standing person's ankle is usually this far ahead of the hip, or behind it. Chosen."""
     knee_spread_m: float = 0.05
@@ -50,6 +52,7 @@ class NetworkParameters:
 
 
 NETWORK = NetworkParameters()
+_STEEP_SINES = [math.sin(math.radians(deg)) for deg in (NETWORK.steep_deg, NETWORK.overhead_deg)]
 
 
 def view_stature_m(stature_m: float, noise: float) -> float:
@@ -97,7 +100,7 @@ class JointNetwork:
         scale, flipped = stature_m / USUAL_STATURE_M, mirrored != bool(centre_m[0] < 0)
         view = View.at(centre_m, floor.up, mirrored=flipped, half_width_m=VIEW.half_width_m * scale)
         channels, pixels = view.picture(segmented.depth_m, segmented.moved, segmented.intrinsics, floor.plane)
-        steep = -float(view.axes[2] @ floor.up) > math.sin(math.radians(NETWORK.steep_deg))
+        steep = _STEEP_SINES[0] < -float(view.axes[2] @ floor.up) < _STEEP_SINES[1]
         # In smoothed depth the usual network does better on a real camera, and the other on simulated ones. So they
         # take turns, as the mirror images do, and the smoother averages them.
         hard = steep or segmented.step_per_m or (segmented.smoothing and mirrored)
