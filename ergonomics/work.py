@@ -14,7 +14,7 @@ from ..core.faults import CameraFault
 from ..core.joints import Joint as J
 from .actions.segment import Segment
 from .angles import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Angles, Geometry
-from .blocks import spans
+from .blocks import blocks, spans
 from .draws import MASS_DRAWS, drawn_shifts
 from .forces.frames import Forces
 from .forces.hands import HandLoads
@@ -142,4 +142,7 @@ def _values_at(values: Mapping[str, Any], frames: slice) -> dict[str, Any]:
 
 def seconds_by(work: ObservedWork, levels: Ints, count: int) -> Floats:
     """Return the (count,) scored time at each of the (frames,) levels, which start at zero."""
-    return np.bincount(levels[work.scored], work.duration_s[work.scored], count).astype(np.float64)
+    parts = blocks(levels, work.duration_s, work.scored)
+    return sum(
+        (np.bincount(own[scored], each_s[scored], count) for _frames, (own, each_s, scored) in parts), np.zeros(count)
+    )

@@ -6,6 +6,7 @@ from ...core.arrays import Bools, Floats
 from ...core.language import _, in_context, joined
 from ...core.spill import releasing
 from ...ergonomics.assessment import Assessment
+from ...ergonomics.blocks import BLOCK_FRAMES, assembled, spans
 from ...ergonomics.methods.iso import NO_HOLD, ZONES, iso_zones
 from ...ergonomics.methods.owas import CODE_LABELS, OWAS, owas_shares
 from ...ergonomics.task.rows import hours_by_name
@@ -70,21 +71,27 @@ def postures_table(result: Result) -> Table:
 
 def awkward_frames(assessment: Assessment) -> dict[str, Bools]:
     """Return the frames in each kind of awkward posture."""
-    sheet, angles, settings = assessment.worksheet, assessment.angles, assessment.settings
-    flexion, neck = angles.trunk_flexion_deg, angles.neck_flexion_deg
+    parts = ((frames, _awkward_in(assessment, frames)) for frames in spans(len(assessment.time_s), BLOCK_FRAMES))
+    return assembled(len(assessment.time_s), parts)
+
+
+def _awkward_in(assessment: Assessment, frames: slice) -> dict[str, Bools]:
+    sheet, angles, settings = assessment.case(frames).sheet, assessment.angles, assessment.settings
+    flexion, neck = angles.trunk_flexion_deg[frames], angles.neck_flexion_deg[frames]
     on_feet = np.logical_not(np.logical_or(sheet.seated, sheet.kneeling))
-    frames = {
-        "deep_bend": (flexion > 60) & np.isfinite(assessment.l5s1_n),
-        "bend": (flexion > 20) & (flexion <= 60) & np.isfinite(assessment.l5s1_n),
+    unrested = np.isfinite(assessment.l5s1_n[frames])
+    found = {
+        "deep_bend": (flexion > 60) & unrested,
+        "bend": (flexion > 20) & (flexion <= 60) & unrested,
         "turn": turned_points(sheet, settings, each=False)[1] > 0,
         "neck": (neck > 20) | (neck < -settings.neck_extension_deg),
         "overhead": sheet.arms_above_shoulder > 0,
-        "reach": ((angles.upper_arm_elevation_deg > 45) & (angles.elbow_flexion_deg < 45)).any(0),
+        "reach": ((angles.upper_arm_elevation_deg[:, frames] > 45) & (angles.elbow_flexion_deg[:, frames] < 45)).any(0),
         "squat": on_feet & np.greater(sheet.knee_flexion_deg, 90),
         "kneel": sheet.kneeling,
         "repeated": np.greater(sheet.arm_repeats_per_min, 4).any(0),
     }
-    return {name: flags & assessment.scored for name, flags in frames.items()}
+    return {name: flags & assessment.scored[frames] for name, flags in found.items()}
 
 
 def awkward_table(result: Result) -> Table:
@@ -92,8 +99,8 @@ def awkward_table(result: Result) -> Table:
     exposure_s = result.assessment.exposure_s
     rows: Rows = [
         [AWKWARD_LABELS[name], duration(spent_s), percent(spent_s / exposure_s.sum())]
-        for name, flags in awkward_frames(result.assessment).items()
-        if (spent_s := float(exposure_s @ flags)) >= result.scoring.moment_s
+        for name, flags in releasing(awkward_frames(result.assessment).items())
+        if (spent_s := float(exposure_s.sum(where=flags))) >= result.scoring.moment_s
     ]
     return Table(_("Time in awkward postures"), [_("Posture"), _("Time"), _("Share")], rows)
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Bools, Floats
 from ...core.language import _
-from ...core.spill import releasing
+from ...core.spill import release_pages, releasing
 from ...ergonomics.actions.kinds import KINDS
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.methods.entry import FrameMethod, worse_side
@@ -100,6 +100,7 @@ def _traces(assessment: Assessment, slices: Slices) -> list[Strip]:
         return Strip(label, _TRACE, [(_area(np.nan_to_num(pale), _TRACE), _PALE)], _steps(shares, _TRACE), marks)
 
     def method_trace(method: FrameMethod) -> Strip:
+        release_pages()
         scores = assessment.scores[method.key]
         values, guides = worse_side(scores.value), {at: f"{at:,} {method.unit}".rstrip() for at in method.guides}
         return trace(
