@@ -12,6 +12,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -20,11 +22,13 @@ from zlib_ng import zlib_ng
 
 from ...core.arrays import Ints
 from ...core.language import _
-from ...core.spill import spilled
+from ...core.spill import Shelf, long_array, release_pages
 from ..checks import LARGEST_BLOCK_BYTES
 from .bag import Bag, Topic, decompress
 
 _NO_CHUNK = -1
+_SHELVED_NUMBERS = 3 * 4096
+"""A channel's entries are shelved once they hold this many numbers. Chosen."""
 BAD_RECORD = (EOFError, ValueError, KeyError, OverflowError, struct.error)
 
 
@@ -75,6 +79,38 @@ class _Chunks:
         self._compressions.append(sys.intern(chunk.compression))
 
 
+class _Entries:
+    """The time, chunk and offset of each message of one channel. Most lie on a shelf, since a shift has a million."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf, self._places, self._last = shelf, list[tuple[int, int]](), array("q")
+
+    def __len__(self) -> int:
+        return (len(self._places) * _SHELVED_NUMBERS + len(self._last)) // 3
+
+    def append(self, time_ns: int, chunk: int, offset: int) -> None:
+        self._last.extend((time_ns, chunk, offset))
+        if len(self._last) == _SHELVED_NUMBERS:
+            self._places.append(self._shelf.put(self._last.tobytes()))
+            self._last = array("q")
+
+    def blocks(self) -> Iterator[Ints]:
+        """Yield them in order, as (n, 3) arrays."""
+        for block in chain(map(self._shelf.get, self._places), [self._last.tobytes()]):
+            yield np.frombuffer(block, np.int64).reshape(-1, 3)
+
+
+def _table_of(channels: list[_Entries]) -> Ints:
+    """Return the (n, 3) entries of some channels, in order of time."""
+    table, start = long_array((sum(map(len, channels)), 3), np.int64), 0
+    for block in (block for entries in channels for block in entries.blocks()):
+        table[start : start + len(block)], start = block, start + len(block)
+    if (table[1:, 0] < table[:-1, 0]).any():
+        table[:] = table[np.argsort(table[:, 0], kind="stable")]
+    release_pages()
+    return table
+
+
 def read_exactly(stream: BinaryIO, size: int, end: int) -> bytes:
     """Read exactly ``size`` bytes, which must lie before ``end``."""
     if not 0 <= size <= min(end - stream.tell(), LARGEST_BLOCK_BYTES):
@@ -91,8 +127,8 @@ class ChunkedBag(Bag):
         self._file = path.open("rb")
         self._chunks = _Chunks()
         self._held: tuple[int, bytes] = (_NO_CHUNK, b"")
-        self._entries: dict[int, array[int]] = defaultdict(lambda: array("q"))
-        """For each channel, the time, chunk and offset of each message."""
+        self._entries: dict[int, _Entries] = defaultdict(partial(_Entries, Shelf()))
+        """By channel, until the topics are named."""
         self._entry_count = 0
         self._ended = False
         """Set by ``_records`` on meeting the record that ends the file."""
@@ -159,7 +195,7 @@ class ChunkedBag(Bag):
         if self._entry_count > self._size:
             raise EOFError(_("more messages than bytes"))
         if 0 <= time_ns < 2**63 and 0 <= offset < 2**63:
-            self._entries[channel].extend((time_ns, chunk, offset))
+            self._entries[channel].append(time_ns, chunk, offset)
 
     def _messages_in(self, chunk: int) -> list[Message]:
         messages: list[Message] = []
@@ -188,15 +224,10 @@ class ChunkedBag(Bag):
             if all(self._channel(channel) for channel in self._entries):
                 break
             self._messages_in(chunk)
-        tables = defaultdict(list)
+        channels = defaultdict(list)
         for channel, entries in self._entries.items():
             if (described := self._channel(channel)) is not None:
                 name, self.topics[name] = described
-                tables[name].append(np.frombuffer(entries, np.int64).reshape(-1, 3))
-        self._entries.clear()
-        self._index: dict[str, Ints] = {}
-        while tables:
-            name, parts = tables.popitem()
-            table = np.concatenate(parts)
-            del parts
-            self._index[name] = spilled(table[np.argsort(table[:, 0], kind="stable")], len(table))
+                channels[name].append(entries)
+        self._index = {name: _table_of(each) for name, each in channels.items()}
+        self._entries = {}

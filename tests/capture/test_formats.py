@@ -5,9 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from ergodepth.capture.files import formats
+from ergodepth import ArrayRecording, Intrinsics, write_recording
+from ergodepth.capture.files import chunked_bag, formats
 from ergodepth.capture.files.bag import Bag
 from ergodepth.capture.files.open import open_recording
 from ergodepth.capture.recording import Recording
@@ -92,3 +94,12 @@ def test_what_does_not_open_is_told_what_does(tmp_path):
         "These open: .npz, .mcap, RealSense and ROS .bag and .db3, Azure Kinect .mkv, RealSense Viewer .raw, "
         "Stray Scanner, Record3D, and folders of depth frames."
     )
+
+
+def test_a_bag_whose_index_is_shelved_in_blocks_has_every_frame_in_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(chunked_bag, "_SHELVED_NUMBERS", 3 * 4)
+    depth = np.full((14, 24, 32), 1000, np.uint16) + np.arange(14, dtype=np.uint16)[:, None, None]
+    lens = Intrinsics(30, 30, 15.5, 11.5, 32, 24)
+    write_recording(ArrayRecording(depth, 0.001, lens, np.arange(14) / 30), tmp_path / "a.mcap")
+    with open_recording(tmp_path / "a.mcap") as recording:
+        assert [frame.depth[0, 0] for frame in recording.frames()] == [*range(1000, 1014)]
