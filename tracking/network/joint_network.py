@@ -43,7 +43,7 @@ class NetworkParameters:
     """In wavy depth, the prior that a worker faces the camera. Chosen."""
     steep_deg: float = 45.0
     """A view from further above goes to the network for hard views. Chosen: the usual one saw few such views."""
-    overhead_deg: float = 76.0
+    overhead_deg: float = 80.0
     """From further above still, that network misses people, and the usual one at least notices them. Chosen."""
     ankle_spread_m: float = 0.12
     """A standing person's ankle is usually this far ahead of the hip, or behind it. Chosen."""
