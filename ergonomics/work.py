@@ -142,7 +142,7 @@ def _values_at(values: Mapping[str, Any], frames: slice) -> dict[str, Any]:
 
 def seconds_by(work: ObservedWork, levels: Ints, count: int) -> Floats:
     """Return the (count,) scored time at each of the (frames,) levels, which start at zero."""
-    parts = blocks(levels, work.duration_s, work.scored)
-    return sum(
-        (np.bincount(own[scored], each_s[scored], count) for _frames, (own, each_s, scored) in parts), np.zeros(count)
-    )
+    seconds = np.zeros(count)
+    for _frames, (own, each_s, scored) in blocks(levels, work.duration_s, work.scored):
+        seconds += np.bincount(own[scored], each_s[scored], count)
+    return seconds

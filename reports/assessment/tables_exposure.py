@@ -79,10 +79,10 @@ def _awkward_in(assessment: Assessment, frames: slice) -> dict[str, Bools]:
     sheet, angles, settings = assessment.case(frames).sheet, assessment.angles, assessment.settings
     flexion, neck = angles.trunk_flexion_deg[frames], angles.neck_flexion_deg[frames]
     on_feet = np.logical_not(np.logical_or(sheet.seated, sheet.kneeling))
-    unrested = np.isfinite(assessment.l5s1_n[frames])
+    unsupported = np.isfinite(assessment.l5s1_n[frames])
     found = {
-        "deep_bend": (flexion > 60) & unrested,
-        "bend": (flexion > 20) & (flexion <= 60) & unrested,
+        "deep_bend": (flexion > 60) & unsupported,
+        "bend": (flexion > 20) & (flexion <= 60) & unsupported,
         "turn": turned_points(sheet, settings, each=False)[1] > 0,
         "neck": (neck > 20) | (neck < -settings.neck_extension_deg),
         "overhead": sheet.arms_above_shoulder > 0,
