@@ -11,8 +11,10 @@ _TOOLS, _READOUT = (304, 344), (276, 300)
 _ROOMY = 1200
 _TRANSPORT, _ROW = 68, 19
 _W = imgui.WindowFlags_
-PANEL = _W.no_title_bar | _W.no_resize | _W.no_move | _W.no_background | _W.no_bring_to_front_on_focus
-FLOATING = _W.no_decoration | _W.always_auto_resize | _W.no_move | _W.no_focus_on_appearing
+_FIXED = _W.no_move | _W.no_focus_on_appearing
+"""A box that took the focus as it appeared would cut short the user's click or typing in another."""
+PANEL = _FIXED | _W.no_title_bar | _W.no_resize | _W.no_background | _W.no_bring_to_front_on_focus
+FLOATING = _FIXED | _W.no_decoration | _W.always_auto_resize
 """ImGui's flags for a box that lies over the panels and is as large as what it holds."""
 UNSCROLLED = _W.no_scrollbar | _W.no_scroll_with_mouse
 """ImGui's flags for a panel that keeps the mouse wheel for itself."""

@@ -71,6 +71,19 @@ def test_record_load_and_choice_of_person(working, short_cycle, tmp_path, monkey
         assert len(recorded) == 5
 
 
+def test_a_click_is_not_lost_when_the_first_frame_brings_its_panels(working, short_cycle):
+    source = HandFed(recording := short_cycle.recording)
+    session = LiveSession(source, Tracker(recording.intrinsics, TrackSettings()))
+    scores = LiveScores(session, NO_TASK, DEFAULT_SETTINGS)
+    with session, scores, working(live(session, scores)) as user:
+        user.point(*user.place_of("Next: Record the work"))
+        user.do("mousedown", 1)
+        source.frames.put(recording.frame(0))
+        user.until(session.latest)
+        user.do("mouseup", 1)
+        assert "Start recording" in user.texts
+
+
 @pytest.mark.parametrize("lang", languages())
 def test_the_most_placement_advice_at_once_fits_its_panel(working, short_cycle, monkeypatch, lang):
     keys = ("no_floor", "head_cut", "feet_cut", "side_cut", "partly_hidden", "too_far")
