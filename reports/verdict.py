@@ -12,11 +12,14 @@ from ..ergonomics.task.conditions import HEAVIEST_GUESS_KG
 from ..ergonomics.task.rows import hours_by_name
 from ..results.action_wording import action_title, how_often, score_text
 from ..results.result import Result
+from ..results.summary import coverage_seconds, length_s
 from ..results.wording import NEEDS, UNDETERMINED_LABEL, duration_text, risk_label
 from .assessor import as_measured
 
 _SAMPLE_S = 60.0
 """A task that was watched for less says nothing of the day. Chosen."""
+_MUCH_UNSEEN = 0.2
+"""If this share of a recording has no worker in it, that is said beside the verdict. Chosen."""
 _FAULTS = {
     "unit": _(
         "The person comes out {stature} m tall. The depth unit is probably wrong (--depth-unit-m), or else "
@@ -162,6 +165,14 @@ def _load(result: Result) -> list[Text]:
     if paced := [lift.per_min for lift in work.lifts if lift.paced and lift.conditions.lifts_per_min is not None]:
         said.append(_("The lifts are rated at the {rate:.2g} a minute that you stated.", rate=max(paced)))
     return said or [_("Nothing was seen or stated to be in the hands.")]
+
+
+def unseen_time(result: Result) -> list[Text]:
+    """Return a warning if a verdict leaves out much of its recording, because the worker was not seen."""
+    share = coverage_seconds(result)["missing"] / max(length_s(result), 1e-9)
+    if result.findings.risk is None or share < _MUCH_UNSEEN:
+        return []
+    return [_("The worker was not seen in {share:.0%} of the recording. That time is not scored.", share=share)]
 
 
 def unplaced_load(result: Result) -> list[Text]:

@@ -69,6 +69,20 @@ def value_text(finding: Finding) -> str:
     return f"{finding.value:,.{finding.digits}f}{space}{finding.unit}"
 
 
+def error_range(finding: Finding) -> list[Text]:
+    """Return a sentence on the range that the measurement's error allows, if there is one."""
+    return _range(_("The measurement's error allows {range}."), finding.error_span, finding.unit)
+
+
+def input_range(finding: Finding) -> list[Text]:
+    """The same for the inputs that are missing."""
+    return _range(_("With the inputs that are not given, the score could be {range}."), finding.span, finding.unit)
+
+
+def _range(sentence: Text, span: str, unit: str) -> list[Text]:
+    return [sentence(range=f"{span}\xa0{unit}".rstrip())] if "–" in span else []
+
+
 def score_text(key: str, finding: Finding, lowest: Finding | None = None) -> Text:
     """Return a method with its number, as in ``REBA 7`` or ``Lifting index 1.62``; or with a range from ``lowest``."""
     method, value = method_of(key), value_text(finding) + MARK * finding.marked

@@ -36,7 +36,7 @@ from ..reports.assessment.moment_pictures import body_jpeg, depth_jpeg
 from ..reports.assessment.tables_elements import decided_elements, element_standing
 from ..reports.assessment.tables_verdict import simulation_notes
 from ..reports.verdict import meaning_of, verdict_of
-from ..results.action_wording import action_score, action_title, how_often, value_text
+from ..results.action_wording import action_score, action_title, how_often, input_range, value_text
 from ..results.result import Result
 from ..results.scenery import recording_of
 from ..results.store.about import stored_about
@@ -78,6 +78,8 @@ class Digest:
     """LiFFT's; zero with no lifts, and None if it is not known."""
     methods: list[list[Any]]
     """The key, the value in print, the risk and the meaning of each that was applied. One for reference has no risk."""
+    unsettled: list[str]
+    """The keys of those whose risk could be higher with the inputs that are missing."""
     unapplied: list[list[str]]
     """The key of each other method, and why."""
     causes: list[Hazard]
@@ -133,6 +135,7 @@ def typed_digest(task: Entry) -> Digest:
         burden_rates=[[least, least, most] for least, most in typed_rates(row).values()],
         damage_per_hour=_damage(findings, row.hours_per_day, row.kind == "lift"),
         methods=_methods(findings),
+        unsettled=_unsettled(findings),
         unapplied=unposed + _unapplied(findings),
         causes=lift_causes
         + hazards.method_hazards(_without(findings, NIOSH.key), of_postures=True)
@@ -207,6 +210,7 @@ def _digest_of(recorded: RecordedTask, task: Entry) -> Digest:
         burden_rates=[[each / (hours or 1) for each in (one.least, one.likely, one.most)] for one in findings.burdens],
         damage_per_hour=_damage(findings.by_method, hours, bool(work.lifts)),
         methods=_methods(by_method),
+        unsettled=_unsettled(by_method),
         unapplied=_unapplied(by_method),
         causes=causes + hazards.method_hazards(_without(by_method, *named), of_postures=False),
         exposures=hazards.exposures(row, loads_kg, hazards.lifts_a_minute(result, row), {})
@@ -246,6 +250,7 @@ def _with_taped_lift(seen: Digest, typed: Digest) -> Digest:
         burden_rates=rates,
         damage_per_hour=typed.damage_per_hour,
         methods=methods + [each for each in seen.methods if each[0] not in applied],
+        unsettled=[key for key in typed.unsettled if key in applied] + [*{*seen.unsettled} - applied],
         unapplied=[each for each in seen.unapplied if each[0] not in applied],
         causes=[*dict.fromkeys((*typed.causes, *seen.causes))],
         exposures=[*dict.fromkeys((*seen.exposures, *typed.exposures))],
@@ -328,9 +333,14 @@ def _open_points(result: Result, method: str) -> list[str]:
     return points
 
 
+def _unsettled(findings: Mapping[str, Finding]) -> list[str]:
+    return [key for key, each in findings.items() if each.risk is not None and each.highest_risk > each.risk]
+
+
 def _methods(findings: Mapping[str, Finding]) -> list[list[Any]]:
+    ranges = {key: input_range(findings[key]) for key in _unsettled(findings)}
     return [
-        [key, value_text(each), each.risk, each.meaning]
+        [key, value_text(each), each.risk, joined("\n", (each.meaning, *ranges.get(key, ())))]
         for key, each in findings.items()
         if each.value is not None or each.risk
     ]

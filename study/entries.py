@@ -104,9 +104,15 @@ def read_entry(table: str, row: Row, typed_in: Path, folder: Path) -> Entry:
         cells[name] = _cell(row, name, columns[name], typed_in, folder)
     if table == TASKS:
         labels = {name: _condition(row, name, columns[name]) for name in CONDITIONS}
-        said = dict(zip(COLUMNS, row_cells(_conditions(replace(row, cells=labels))), strict=True))
-        cells |= {name: _text(said[name]) for name in CONDITIONS if name in row.cells}
+        said = condition_cells(_conditions(replace(row, cells=labels)))
+        cells |= {name: text for name, text in said.items() if name in row.cells}
     return Entry({name: cells[name] for name in columns if name in cells}, row.place)
+
+
+def condition_cells(row: TaskRow) -> dict[str, str]:
+    """Return a row of a task file as the cells of a unit task."""
+    said = dict(zip(COLUMNS, row_cells(row), strict=True))
+    return {name: _text(said[name]) for name in CONDITIONS}
 
 
 def _conditions(row: Row) -> TaskRow:

@@ -14,6 +14,7 @@ from ..ergonomics.lifts.day import Lifting
 from ..ergonomics.methods.burden import COUNTED, THRESHOLDS
 from .digest import Digest, highest
 from .entries import Entry
+from .from_results import own_answers, redesigns_of
 
 EXEMPT_DAYS = 60
 
@@ -32,6 +33,17 @@ class UnitTask:
     @property
     def name(self) -> str:
         return self.entry["task"]
+
+    @cached_property
+    def own_answers(self) -> dict[str, str]:
+        """The cells that all of its results give alike, with no need of the study."""
+        first, *others = (own_answers(each) if each else {} for each in self.results)
+        return {name: text for name, text in first.items() if all(each.get(name) == text for each in others)}
+
+    @cached_property
+    def redesigns(self) -> list[Path]:
+        """The what-ifs that were kept beside its results."""
+        return [found for each in self.results if each for found in redesigns_of(each)]
 
     @cached_property
     def hours(self) -> float | None:

@@ -54,14 +54,17 @@ def draw_steps(
     """Draw into the panel ``steps``, and return the one that is chosen.
 
     Of those that are not ``possible``, the earlier ones are done. ``waiting`` counts what each asks of the user.
+    An earlier one that still asks for something went wrong.
     """
     chosen, first = now, min(map(steps.index, {*possible} & {*steps}))
     for at, step in enumerate(steps):
         if at:
             ui.write(icon("angle_right"), theme.LINE)
             imgui.same_line(spacing=2)
-        count = f" ({waiting[step]:,})" if waiting.get(step) else ""
-        caption = joined("", (icon("check") if at < first else at + 1, "  ", step.caption, count))
+        sign, count = str(at + 1), f" ({waiting[step]:,})" if waiting.get(step) else ""
+        if at < first:
+            sign, count = icon("triangle_exclamation" if count else "check"), ""
+        caption = joined("", (sign, "  ", step.caption, count))
         with enabled(step in possible):
             chosen = step if step_button(ui, step, caption, on=step is now) else chosen
     return chosen

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from ...core.language import Text
 from ...ergonomics.actions.elements import Element
 from ...ergonomics.actions.rating import Action
-from ...reports.verdict import Verdict, verdict_of
+from ...reports.verdict import Verdict, unseen_time, verdict_of
 from ...results.result import Result
 
 
@@ -21,6 +22,8 @@ class Overview:
     """By each action of the result's assessment."""
     unapplied: int
     """How many actions have a chosen method that could not be applied."""
+    unseen: list[Text]
+    """A warning, if much of the recording has no worker in it."""
 
     @property
     def waiting(self) -> int:
@@ -36,6 +39,5 @@ def overview_of(result: Result) -> Overview:
             proposed.setdefault(lift.origin.frame, action)
     element_of = {action: element for element in findings.elements for action in element.actions}
     unapplied = sum(action.segment.method not in (None, action.method) for action in element_of)
-    return Overview(
-        result, verdict_of(result), findings.for_review, (*dict.fromkeys(proposed.values()),), element_of, unapplied
-    )
+    moves = (*dict.fromkeys(proposed.values()),)
+    return Overview(result, verdict_of(result), findings.for_review, moves, element_of, unapplied, unseen_time(result))

@@ -100,7 +100,11 @@ class ReviewSteps:
         if designed and footer_button(ui, _("Keep this design as a result"), "floppy_disk"):
             self._what_if.keep()
         with ui.panel("steps", UNSCROLLED) as box:
-            waiting = {Step.ACTIONS: context.overview.waiting, Step.MISSING: len(context.result.findings.needs)}
+            waiting = {
+                Step.CAMERA: len(context.result.motion.faults),
+                Step.ACTIONS: context.overview.waiting,
+                Step.MISSING: len(context.result.findings.needs),
+            }
             possible = {Step.PLAN} if stale else {*self._order} - {*FILMING}
             self.go(draw_steps(ui, self._order, context.step, possible, {} if stale else waiting))
             captions = [

@@ -83,7 +83,7 @@ class VerdictStep:
             context.step = Step.MISSING
         if overview.waiting and ui.link("waiting", _("Actions that wait for you: {count}.", count=overview.waiting)):
             context.step = Step.ACTIONS
-        for remark in context.remarks:
+        for remark in (*overview.unseen, *context.remarks):
             ui.write(remark, theme.CAUTION, wrapped=True)
         if (scored_s := float(context.result.findings.risk_s.sum())) < SAMPLE_S and not context.result.simulated:
             ui.remark(

@@ -10,10 +10,12 @@ from ...core.language import _
 from ...core.result_folder import is_result
 from ...study.columns import JOBS, TABLES, TASKS, WORKERS
 from ...study.entries import Entries, Entry, key_of
+from ...study.from_results import own_answers
 from ...study.starting import add_recordings, reviewed
 from ...study.study import Study
 from ..toolkit.file_dialog import Wanted
 from ..toolkit.ui import Ui
+from .table_tab import FROM_THE_RESULT
 
 _COLUMNS = {"process": JOBS, "job": JOBS, "task": TASKS, "load_kg": TASKS, "hours_per_day": TASKS, "count": WORKERS}
 _EXAMPLES = {"process": _("such as Shipping"), "job": _("such as Packing"), "task": _("such as Lifting cartons")}
@@ -26,6 +28,7 @@ class AddingWork:
         self._ui, self._study = ui, study
         self._path, self._appearing = Path(), False
         self._cells: dict[str, str] = dict.fromkeys(_COLUMNS, "")
+        self._answered: dict[str, str] = {}
 
     def ask(self) -> None:
         """Let the user pick what to add."""
@@ -36,7 +39,8 @@ class AddingWork:
         if path.is_dir() and not is_result(path) and [*found_under(path)] != [path]:
             self._ui.notify(_("Recordings added: {count}.", count=add_recordings(self._study, path)))
         else:
-            self._path, self._appearing = reviewed(path), True
+            self._path = reviewed(path)
+            self._answered, self._appearing = own_answers(self._path) if is_result(self._path) else {}, True
             self._cells |= {"task": path.stem, "load_kg": "", "hours_per_day": "", "count": ""}
 
     def draw(self, entries: Entries) -> None:
@@ -50,6 +54,7 @@ class AddingWork:
         ui.write(_("What work does {name} show?", name=self._path.name), wrapped=True)
         for name, table in _COLUMNS.items():
             label, example = TABLES[table].columns[name].label, _EXAMPLES.get(name, _("not said"))
+            example = FROM_THE_RESULT(answer=self._answered[name]) if name in self._answered else example
             ui.field(label, self._cells[name], partial(self._cells.__setitem__, name), example)
         if ui.button(_("Add"), "check", on=True, width=120):
             ui.finish_typing()

@@ -74,11 +74,12 @@ class StudyPage(Page):
     def draw(self) -> None:
         """Draw the tab that is open."""
         self._catch_up()
+        tasks = self.overview.outcome.tasks if isinstance(self.overview, StudyOverview) else {}
         with self._ui.panel("page", UNSCROLLED):
             if imgui.begin_tab_bar("study", imgui.TabBarFlags_.draw_selected_overline):
                 self._tab(_OVERVIEW, _("Overview"), self._draw_overview)
                 for name, table in TABLES.items():
-                    self._tab(name, table.title, partial(self._tabs[name].draw, self._entries))
+                    self._tab(name, table.title, partial(self._tabs[name].draw, self._entries, tasks))
                 self._tab(_SYMPTOMS, _("Symptoms"), self._draw_symptoms)
                 imgui.end_tab_bar()
             self._adding.draw(self._entries)

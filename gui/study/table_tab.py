@@ -6,18 +6,20 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from ...core.language import _
+from ...core.language import _, joined
 from ...ergonomics.task.rows import SWITCHES, WORD_SETS
 from ...results.wording import BURDEN_CRITERIA, COLUMN_WORDS
 from ...study.columns import BURDENS, JOBS, SITE, TABLES, TASKS, Column
 from ...study.entries import Entries, Entry, key_of
 from ...study.starting import reviewed
 from ...study.study import Study
+from ...study.unit_task import UnitTask
 from ..toolkit.file_dialog import Wanted
 from ..toolkit.ui import Ui
 from ..toolkit.widgets import close_on, enabled, equal_width
 
 PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".heic")
+FROM_THE_RESULT = _("{answer}, from the result")
 _LIST_WIDTH, _FORM_WIDTH, _LABEL_WIDTH = 340, 640, 190
 
 
@@ -31,8 +33,8 @@ class TableTab:
         self._at = 0
         self._draft: dict[str, str] | None = None
 
-    def draw(self, entries: Entries) -> None:
-        """Draw into the current panel."""
+    def draw(self, entries: Entries, tasks: Mapping[tuple[str, str], UnitTask]) -> None:
+        """Draw into the current panel. ``tasks`` are those that have been assessed, by job and name."""
         rows = entries[self._table] or [Entry({})] * (self._table == SITE)
         self._at = min(self._at, max(len(rows) - 1, 0))
         if not rows and self._draft is None:
@@ -43,7 +45,9 @@ class TableTab:
             imgui.end_child()
             imgui.same_line()
         imgui.begin_child("form", (min(_FORM_WIDTH, imgui.get_content_region_avail().x), 0))
-        self._form(entries, rows[self._at] if self._draft is None else Entry(self._draft))
+        row = rows[self._at] if self._draft is None else Entry(self._draft)
+        own = [task for (job, name), task in tasks.items() if job == row["job"] and row["task"] in ("", name)]
+        self._form(entries, row, own if self._draft is None else [])
         imgui.end_child()
 
     def go_to(self, entries: Entries, row: Entry, asked: Sequence[str]) -> None:
@@ -79,8 +83,10 @@ class TableTab:
             if imgui.selectable(f"{name}###row {at}", at == self._at and self._draft is None)[0]:
                 self._at, self._draft = at, None
 
-    def _form(self, entries: Entries, row: Entry) -> None:
+    def _form(self, entries: Entries, row: Entry, tasks: Sequence[UnitTask]) -> None:
+        """``tasks`` are those that the row is about."""
         ui, table = self._ui, TABLES[self._table]
+        answered = tasks[0].own_answers if tasks and self._table == TASKS else {}
         asked = self._asked[1] if self._draft is None and self._asked[0] == key_of(self._table, row) else ()
         if asked:
             ui.heading(_("Still missing"))
@@ -90,19 +96,15 @@ class TableTab:
                 continue
             if column.group and not asked:
                 ui.heading(column.group)
-            commit = partial(self._set, row, name)
-            if name in WORD_SETS:
-                self._several(column, row[name].split(), WORD_SETS[name], commit)
-            elif options := self._options(entries, row, name, column):
-                self._choice(column, row[name], options, commit)
-            else:
-                ui.field(column.label, row[name], commit, column.hint, _LABEL_WIDTH, room=36 * column.paths)
+            self._cell(entries, row, name, answered.get(name, ""))
             if column.hint:
                 ui.tip(column.hint)
             if self._table == BURDENS and name == "number" and row[name]:
                 ui.remark(BURDEN_CRITERIA[int(row[name])])
             if column.paths:
                 self._choose_file(row, name, column)
+            if name == "after" and not row[name]:
+                self._offer_redesigns(row, tasks)
         if self._draft is not None and ui.button(_("Add"), "check", on=True, width=140):
             self._add(entries)
         if asked:
@@ -112,6 +114,26 @@ class TableTab:
             imgui.same_line()
             if ui.button(_("Show all fields")):
                 self._asked = (), ()
+
+    def _cell(self, entries: Entries, row: Entry, name: str, answered: str) -> None:
+        """An empty cell shows what its results have ``answered``."""
+        column, commit = TABLES[self._table].columns[name], partial(self._set, row, name)
+        options = self._options(entries, row, name, column)
+        words = joined(", ", (options.get(word) or COLUMN_WORDS.get(word, word) for word in answered.split()))
+        hint = FROM_THE_RESULT(answer=words) if answered else column.hint
+        empty = self._ui.translate(hint) if answered else "–"
+        if name in WORD_SETS:
+            self._several(column, row[name].split(), WORD_SETS[name], commit, empty)
+        elif options:
+            self._choice(column, row[name], options, commit, empty)
+        else:
+            self._ui.field(column.label, row[name], commit, hint, _LABEL_WIDTH, room=36 * column.paths)
+
+    def _offer_redesigns(self, row: Entry, tasks: Sequence[UnitTask]) -> None:
+        for at, folder in enumerate(found for task in tasks for found in task.redesigns):
+            if self._ui.link(f"redesign {at}", _("Use the redesign that you kept: {name}", name=folder.name)):
+                with self._ui.showing_errors():
+                    self._add_file(row, "after", folder)
 
     def _choose_file(self, row: Entry, name: str, column: Column) -> None:
         imgui.same_line()
@@ -138,8 +160,10 @@ class TableTab:
             return {"yes": self._ui.translate(_("yes")), "no": self._ui.translate(_("no"))}
         return {word: f"{word} " * word.isdecimal() + self._ui.translate(label) for word, label in column.words.items()}
 
-    def _choice(self, column: Column, value: str, options: Mapping[str, str], commit: partial[None]) -> None:
-        if imgui.begin_combo(self._ui.labelled(column.label, _LABEL_WIDTH), options.get(value, "–")):
+    def _choice(
+        self, column: Column, value: str, options: Mapping[str, str], commit: partial[None], empty: str
+    ) -> None:
+        if imgui.begin_combo(self._ui.labelled(column.label, _LABEL_WIDTH), options.get(value, empty)):
             for at, (word, label) in enumerate({"": "–", **options}.items()):
                 if imgui.selectable(f"{label.replace('##', '# #')}###option {at}", word == value)[0]:
                     with self._ui.showing_errors():
@@ -147,10 +171,12 @@ class TableTab:
             close_on()
             imgui.end_combo()
 
-    def _several(self, column: Column, chosen: list[str], words: Sequence[str], commit: partial[None]) -> None:
+    def _several(
+        self, column: Column, chosen: list[str], words: Sequence[str], commit: partial[None], empty: str
+    ) -> None:
         ui = self._ui
         shown = ", ".join(ui.translate(COLUMN_WORDS.get(word, word)) for word in chosen)
-        if imgui.begin_combo(ui.labelled(column.label, _LABEL_WIDTH), shown or "–"):
+        if imgui.begin_combo(ui.labelled(column.label, _LABEL_WIDTH), shown or empty):
             for word in words:
                 if imgui.selectable(f"{ui.translate(COLUMN_WORDS[word])}###{word}", word in chosen)[0]:
                     with ui.showing_errors():

@@ -31,7 +31,7 @@ from ..document.blocks import (
 )
 from ..document.cells import RISK_CODES, SEEN_CODES, Table, colour_code, percent
 from ..document.writing import document_html
-from ..verdict import verdict_of, what_decides
+from ..verdict import unseen_time, verdict_of, what_decides
 from . import (
     tables_assumed,
     tables_basis,
@@ -142,7 +142,7 @@ def _verdict(result: Result, changes: int) -> Block:
     beside += notes([joined("", (verdict.meaning, "."))] * bool(verdict.meaning), "plain") + notes(
         verdict.reasons, "plain"
     )
-    beside += [Paragraph(verdict.provisional, "strong")] * bool(verdict.provisional)
+    beside += notes([*filter(None, [verdict.provisional]), *unseen_time(result)], "strong")
     if applying := [str(each.number) for each in findings.burdens if each.status == "applies"]:
         beside.append(Paragraph(_("Korea's burden tasks that apply: no. {numbers}.", numbers=", ".join(applying))))
         if proposed := [str(each.number) for each in findings.burdens if each.proposed]:

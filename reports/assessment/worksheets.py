@@ -9,7 +9,7 @@ from ...ergonomics.actions.elements import Element
 from ...ergonomics.actions.rating import Action, frame_finding
 from ...ergonomics.methods.entry import FrameMethod
 from ...ergonomics.methods.registry import frame_methods, method_of, task_methods
-from ...results.action_wording import action_title, score_text, standing_text
+from ...results.action_wording import action_title, error_range, input_range, score_text, standing_text
 from ...results.causes import causes_of
 from ...results.result import Result
 from ...results.wording import MARK, clock, posture_label
@@ -53,18 +53,9 @@ def worksheet_table(result: Result, action: Action, key: str) -> Table:
     else:
         score = replace(score_cell(finding), risk=risk)
         table = inputs_table(result.assessment, action, key, score)
-        table = replace(table, notes=[*table.notes, *_ranges(action, key)])
+        table = replace(table, notes=[*table.notes, *error_range(finding), *input_range(finding)])
     guessed = finding.marked or any(MARK in getattr(cell, "text", "") for row in table.rows for cell in row)
     return replace(table, notes=[*table.notes, *[MARK_NOTE] * guessed])
-
-
-def _ranges(action: Action, key: str) -> list[Text]:
-    finding = action.by_method[key]
-    spans = {
-        _("The measurement's error allows {range}."): finding.error_span,
-        _("With the inputs that are not given, the score could be {range}."): finding.span,
-    }
-    return [said(range=f"{span}\xa0{finding.unit}".rstrip()) for said, span in spans.items() if "–" in span]
 
 
 def decision_text(action: Action, key: str) -> Text:

@@ -26,8 +26,12 @@ def risk_cell(risk: int | None) -> Cell:
 
 def day_risk_cell(day: Day) -> Cell:
     """Name a day's risk, with a question mark if it is provisional."""
-    cell = risk_cell(day.risk)
-    return replace(cell, text=joined("\xa0", (cell.text, "?"))) if day.provisional and day.risk is not None else cell
+    return provisional_cell(day.risk) if day.provisional and day.risk is not None else risk_cell(day.risk)
+
+
+def provisional_cell(risk: int) -> Cell:
+    """Name a risk that a missing input could change."""
+    return replace(cell := level(risk), text=joined("\xa0", (cell.text, "?")))
 
 
 def provisional_note(days: Iterable[Day]) -> list[Text]:

@@ -32,7 +32,7 @@ from ..entries import Entry, says_none
 from ..outcome import StudyOutcome
 from ..photos import pixels_only
 from ..unit_task import UnitTask
-from .cells import day_burdens, mark_note, risk_cell, task_burdens
+from .cells import day_burdens, mark_note, provisional_cell, risk_cell, task_burdens
 from .task_hazards import TO_ASK, hazards_table
 
 _ELEMENTS_SHOWN = 8
@@ -190,7 +190,10 @@ def _tool_blocks(digest: Digest) -> list[Block]:
         ]
         for title, often, a_day, score, risk, standing in digest.elements[:_ELEMENTS_SHOWN]
     ]
-    tools: Rows = [[method_name(key), value, _level(risk), meaning] for key, value, risk, meaning in digest.methods]
+    tools: Rows = [
+        [method_name(key), value, provisional_cell(risk) if key in digest.unsettled else _level(risk), meaning]
+        for key, value, risk, meaning in digest.methods
+    ]
     tables = (
         Table("", [_("Work element"), _("As seen"), _("In a day"), _("Score"), _("Risk")], elements),
         Table("", [_("Step 3-1: tool"), _("Result"), _("Risk"), _("Meaning")], tools),

@@ -8,6 +8,7 @@ from pypdf import PdfReader
 from ergodepth import Study, load_result
 from ergodepth.capture.recording import SIMULATED
 from ergodepth.core.language import catalogue, translated
+from ergodepth.gui.study.table_tab import FROM_THE_RESULT
 from ergodepth.gui.toolkit.keys import KEYS
 from ergodepth.results.action_wording import action_score
 
@@ -68,6 +69,7 @@ def test_from_the_first_page_to_a_signed_pdf_a_redesign_and_a_survey(working, st
         user.click("Add a recording")
         for name in ("Your work", "recordings", f"{folder.name}.mcap"):
             user.click(name)
+        assert translated(FROM_THE_RESULT(answer="18"), "ko") in user.texts
         user.enter("Process", "Store")
         user.enter("Job", "Loading")
         user.click("Add")
@@ -81,8 +83,9 @@ def test_from_the_first_page_to_a_signed_pdf_a_redesign_and_a_survey(working, st
         user.click("measure 0")
         user.enter("Measure", "A lift table")
         user.click("Add")
-        user.click("Choose a file")
-        user.choose(better)
+        user.click("redesign 0")
+        user.click("tab Unit tasks")
+        assert translated(FROM_THE_RESULT(answer="2"), "ko") in user.texts
         user.click("tab Overview")
         user.until(lambda: user.page.overview.stages["simulated"] == 1)
         user.click("Write the survey")
@@ -90,6 +93,7 @@ def test_from_the_first_page_to_a_signed_pdf_a_redesign_and_a_survey(working, st
 
     study = Study(work / "studies/Plant")
     assert study.entries["tasks"][0].paths("recordings", study.folder) == [folder]
+    assert study.entries["plan"][0].paths("after", study.folder) == [better]
     overview = PdfReader(study.folder / "documents/survey.pdf").pages[0].extract_text()
     assert all(text in overview for text in ("Plant", "Loading", "A lift table", "허리"))
     english = {phrase for (_context, phrase), korean in catalogue.phrases("ko").items() if korean != phrase}

@@ -56,6 +56,13 @@ def test_the_first_page_gives_the_verdict_the_elements_and_the_load(plain, short
     assert all(name in text_of(html) for name in vars(ScoreSettings()))
 
 
+def test_much_unseen_time_is_said_beside_the_verdict(plain):
+    time_s = plain.motion.time_s
+    late = replace(plain.motion, time_s=time_s + np.ptp(time_s) * (time_s > time_s[-4]))
+    share = re.search(r"worker was not seen in (\d+)% of", first_page(report_html(replace(plain, motion=late))))
+    assert int(share[1]) == pytest.approx(50, abs=5) and "worker was not seen" not in report_html(plain)
+
+
 def test_the_report_says_what_is_provisional_not_assessed_and_could_be_worse(plain):
     page = first_page(html := report_html(plain))
     assert re.search("Provisional until these are given: [^.]*load", page) and "provisional without" in headline(plain)

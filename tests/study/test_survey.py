@@ -46,6 +46,16 @@ def test_a_recorded_lift_has_each_hazard_with_its_figures(study, stored):
     assert "; Revised Strain Index, ACGIH hand activity (Needs" in html(study)
 
 
+def test_a_load_of_unknown_weight_does_not_clear_the_back(study, stored):
+    def back():
+        return [row for row in rows(study) if row[:1] == ["L5/S1 compression"]][-1]
+
+    study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=4)
+    assert back()[2] == "Negligible ?" and "the score could be" in back()[3]
+    study.put("tasks", job="Sorting", task="Seen", load_kg=4)
+    assert back()[2:] == ["Negligible", "Within the 3,400 N action limit"]
+
+
 def test_a_light_load_is_named_and_is_no_hazard_and_what_was_not_looked_at_says_so(study):
     study.put("tasks", job="Sorting", task="Trays", load_kg=3, burden="none")
     found = hazards(study, "Sorting")
