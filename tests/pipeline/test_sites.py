@@ -19,6 +19,7 @@ from ergodepth.results.store.files import load_result
 from ergodepth.simulate import furniture
 from ergodepth.simulate.cameras import COARSE_STEREO, FILTERED_REALSENSE, OTHER_SENSORS, SENSORS
 from ergodepth.simulate.clothing import dress
+from ergodepth.simulate.cycle import work_cycle
 from ergodepth.simulate.filming import Film, Performance, film
 from ergodepth.simulate.movement import joints_of
 from ergodepth.simulate.poses import FEET, settled
@@ -218,3 +219,8 @@ def test_under_a_steep_camera_the_floor_is_found_and_the_legs_are_placed(directi
     result = analyze(filmed.recording, None)
     assert result.motion.placements[-1].floor_seen and tilt_deg(result, shot) < 1
     assert late(result.assessment.angles.knee_flexion_deg.max(0)) < 25
+
+
+def test_under_a_steep_camera_the_floor_is_found_though_the_worker_squats_at_once():
+    shot = replace(SHOT, height_m=4.0, distance_m=1.1, direction_deg=-90)
+    assert tilt_deg(analyze(work_cycle(0, ["squat"], shot).recording, None), shot) < 1

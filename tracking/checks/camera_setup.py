@@ -191,7 +191,9 @@ class CameraSetup:
         self.floor = self._floor_check.best_floor()
         self._scale_check.step(frame, segmented, room.floor, None if overruled else person)
         if person and reference and not overruled:
-            self._steepness_check.step(room, reference.segmented, person, time_s)
+            (steepness := self._steepness_check).step(room, reference.segmented, person, time_s)
+            if steepness.fault and steepness.stands_out and self._floor_check.take_facing_plane(person):
+                self.floor, overruled = room.floor, True
         return overruled
 
     def _mount(self, room: Room, floor: Floor) -> bool:

@@ -264,10 +264,15 @@ class FloorCheck:
         lowest_m = facing.height_m(segmented.points_m(detection.pixels)).min()
         clear = guided.presence > max(detection.presence - p.presence_slack, DETECTION.confident_log_odds)
         self._beneath_votes += on_feet and clear and lowest_m < p.lowest_reading_m
-        if self._beneath_votes < p.checks:
+        return self._beneath_votes >= p.checks and self.take_facing_plane(guided)
+
+    def take_facing_plane(self, standing: Detection) -> bool:
+        """Make the plane that faces the camera the floor of someone ``standing``. Return False if up is known."""
+        if (room := self._room).floor.up_known or not (facing := room.facing_plane):
             return False
-        room.set_floor(facing, sole_m(guided.keypoints_m, facing.up))
+        room.set_floor(facing, sole_m(standing.keypoints_m, facing.up))
         room.keep_mounting(facing.up)
+        self._stance = _Stance()
         return True
 
     def _infer(self) -> None:

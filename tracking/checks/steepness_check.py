@@ -62,6 +62,8 @@ class SteepnessCheck:
         self._due_s = -np.inf
         self.remarks: dict[str, Text] = {}
         """What the usual view costs and what to change, under ``from_above`` and ``too_far``."""
+        self.stands_out = False
+        """Whether the person last stood out of the plane that faces the camera, and so seemed to crawl."""
         self.fault: CameraFault | None = None
         """That the view is too steep, if it mostly was."""
 
@@ -73,8 +75,8 @@ class SteepnessCheck:
         down_deg, distance_m = _view_of(room.floor, detection)
         facing = None if room.floor.up_known else room.facing_plane
         not_upright = detection.probability_of("stand", "sit") < 0.5
-        stands_out = facing is not None and not_upright and stands_out_of(facing, segmented, detection)
-        self._votes.append(stands_out or down_deg > STEEPNESS.steepest_deg)
+        self.stands_out = facing is not None and not_upright and stands_out_of(facing, segmented, detection)
+        self._votes.append(self.stands_out or down_deg > STEEPNESS.steepest_deg)
         steep = sum(self._votes) >= max(STEEPNESS.least_votes, STEEPNESS.majority_share * len(self._votes))
         self.fault = CameraFault("steep") if steep else None
         self._views.append((down_deg, distance_m))
