@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.files import written_whole
 from ..core.formats.gltf import Gltf, mesh_gltf, strongest_weights
@@ -17,12 +17,11 @@ SUFFIXES = (".npz", ".obj", ".glb")
 _GREY = np.array([0.77, 0.78, 0.81])
 
 
-def skinned_gltf(body: ShapedBody, colour: Floats = _GREY) -> tuple[Gltf, list[int]]:
-    """Return the body at rest on its skeleton, and the nodes of its 24 joints."""
-    gltf = mesh_gltf(body.vertices_m, body.model.faces, np.broadcast_to(colour, body.vertices_m.shape))
+def add_body_skeleton(gltf: Gltf, body: ShapedBody, bones: Ints, weights: Floats) -> list[int]:
+    """Bind a document's one mesh to the body's joints, by (vertices, 4) bones and weights. Return their 24 nodes."""
     nodes = gltf.add_skeleton(JOINT_NAMES, PARENTS, body.joints_m)
-    gltf.set_weights(gltf.tree["meshes"][0]["primitives"][0], *strongest_weights(body.model.weights))
-    return gltf, nodes
+    gltf.set_weights(gltf.tree["meshes"][0]["primitives"][0], bones, weights)
+    return nodes
 
 
 def write_body(body: ShapedBody, path: Path | str, *, overwrite: bool = False) -> None:
@@ -36,7 +35,9 @@ def write_body(body: ShapedBody, path: Path | str, *, overwrite: bool = False) -
         return
     with written_whole(path, overwrite=overwrite) as scratch:
         if suffix == ".glb":
-            skinned_gltf(body)[0].save(scratch)
+            gltf = mesh_gltf(body.vertices_m, body.model.faces, np.broadcast_to(_GREY, body.vertices_m.shape))
+            add_body_skeleton(gltf, body, *strongest_weights(body.model.weights))
+            gltf.save(scratch)
         else:
             with scratch.open("w") as file:
                 np.savetxt(file, body.vertices_m, "v %.5f %.5f %.5f", header="metres, +Y up")

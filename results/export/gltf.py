@@ -1,13 +1,14 @@
-"""Animated, skinned glTF: the worker's body, or a character that follows it."""
+"""Animated, skinned glTF: the worker's body in work clothes, or a character that follows it."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...body.meshes import skinned_gltf
+from ...body.meshes import add_body_skeleton
 from ...body.model import ShapedBody
-from ...core.formats.gltf import Gltf, Json
+from ...core.formats.gltf import Gltf, Json, mesh_gltf
 from ...core.things import Thing, Things
-from ...render.colours import PLAIN, THING
+from ...render.colours import THING
+from ...render.figure import figure_of
 from .timing import SPAN_COLUMNS, Clip, unmeasured_spans
 
 if TYPE_CHECKING:
@@ -17,7 +18,10 @@ FORMAT_VERSION = 1
 
 
 def _animated_body(clip: Clip, body: ShapedBody) -> Gltf:
-    gltf, nodes = skinned_gltf(body, PLAIN)
+    figure = figure_of(body)
+    gltf = mesh_gltf(figure.rest_m, figure.faces, figure.colours)
+    gltf.set_attribute(gltf.tree["meshes"][0]["primitives"][0]["attributes"], "NORMAL", figure.rest_normals)
+    nodes = add_body_skeleton(gltf, body, figure.bones, figure.weights)
     rotvecs = dict(zip(nodes, clip.rotvecs.swapaxes(0, 1), strict=True))
     gltf.add_animation(clip.time_s, rotvecs, {nodes[0]: clip.pelvis_m})
     return gltf

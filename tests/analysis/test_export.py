@@ -13,9 +13,11 @@ from scipy.spatial.transform import Rotation
 
 from ergodepth import ExportSettings, export
 from ergodepth.analysis.saving import save_result
+from ergodepth.body.meshes import write_body
 from ergodepth.capture.files.convert import write_recording
 from ergodepth.cli.main import main
 from ergodepth.core.joints import JOINT_NAMES, PARENTS, Joint, Source
+from ergodepth.render.figure import PosedFigure, figure_of
 from ergodepth.results.export.bvh import continuous_euler
 from ergodepth.results.export.timing import even_clip, even_times
 from ergodepth.results.result import Result
@@ -109,17 +111,22 @@ def played(path):
     )
 
 
-def test_gltf_has_the_joints_of_frames_csv_and_the_bodys_skin(stored, table, tmp_path):
+def test_gltf_has_the_joints_of_frames_csv_and_the_figure_in_its_clothes(stored, table, tmp_path):
     time_s, joints_m, vertices_m, extras = played(exported(stored, tmp_path / "a.glb"))
     assert time_s == pytest.approx(table[0], abs=1e-3)
     assert worst_m(np.stack([joints_m[name] for name in JOINT_NAMES], axis=1), table[1]) < MM
-    posed_m = stored.body.posed(stored.motion.rotvecs[0], stored.motion.joints_m[0, 0])
+    motion = stored.motion
+    posed_m = PosedFigure(figure_of(stored.body), motion.rotvecs[0], motion.joints_m[0, 0], motion.sources[0]).surface[
+        0
+    ]
     assert np.linalg.norm(vertices_m - posed_m, axis=1).mean() < 5 * MM
     assert {"joint": "left_knee", "source": "template", "start_s": 0.0, "end_s": 0.2667} in extras["not_measured"]
 
 
-def test_an_avatar_follows_the_worker(stored, table, tmp_path):
-    avatar = exported(stored, tmp_path / "rigged.glb")
+@pytest.mark.parametrize("bare", [False, True])
+def test_an_avatar_follows_the_worker(stored, table, tmp_path, bare):
+    avatar = tmp_path / "rigged.glb"
+    write_body(stored.body, avatar) if bare else exported(stored, avatar)
     _, joints_m, vertices_m, _ = played(exported(stored, tmp_path / "a.glb", "--avatar", avatar))
     assert worst_m(np.stack([joints_m[name] for name in JOINT_NAMES], axis=1), table[1]) < 0.05
     assert vertices_m[:, 1].min() == pytest.approx(0, abs=0.03)
