@@ -19,6 +19,8 @@ DEPTH_RANGE_M = (0.5, 7.0)
 SUPERSAMPLE = 2
 """Pictures are drawn this many times as large, and then shrunk, to smooth their edges."""
 _NEAREST_M = 0.1
+_PIXELS_AT_ONCE = 1 << 13
+"""Shading a whole picture at once would set the peak memory of an analysis."""
 PATTERN_M = 0.05
 """The pitch of the stripes and dots on limbs that were not measured."""
 
@@ -74,12 +76,16 @@ def _covering_faces(vertices_m: Floats, faces: Ints, intrinsics: Intrinsics) -> 
 
 def _interpolate(values: Floats, pixels: Floats, faces: Ints, face_ids: Ints) -> Floats:
     """Return (vertices, n) values at each covered pixel, given the vertices' (vertices, 2) places in the picture."""
-    rows, columns = np.nonzero(face_ids >= 0)
-    corners = faces[face_ids[rows, columns]]
-    x, y = pixels[corners, 0] - columns[:, None], pixels[corners, 1] - rows[:, None]
-    areas = np.abs(x[:, [1, 2, 0]] * y[:, [2, 0, 1]] - x[:, [2, 0, 1]] * y[:, [1, 2, 0]]) + 1e-9
-    shares = (areas / areas.sum(axis=1, keepdims=True)).astype(np.float32)
-    return np.asarray(np.einsum("pc,pcn->pn", shares, values.astype(np.float32)[corners]))
+    covered, values = np.argwhere(face_ids >= 0), values.astype(np.float32)
+    drawn = np.empty((len(covered), values.shape[1]), np.float32)
+    for start in range(0, len(covered), _PIXELS_AT_ONCE):
+        rows, columns = covered[block := slice(start, start + _PIXELS_AT_ONCE)].T
+        corners = faces[face_ids[rows, columns]]
+        x, y = pixels[corners, 0] - columns[:, None], pixels[corners, 1] - rows[:, None]
+        areas = np.abs(x[:, [1, 2, 0]] * y[:, [2, 0, 1]] - x[:, [2, 0, 1]] * y[:, [1, 2, 0]]) + 1e-9
+        shares = (areas / areas.sum(axis=1, keepdims=True)).astype(np.float32)
+        drawn[block] = np.einsum("pc,pcn->pn", shares, values[corners])
+    return drawn
 
 
 def mesh_picture(vertices_m: Floats, faces: Ints, values: Floats, intrinsics: Intrinsics) -> tuple[Bools, Floats]:
