@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.language import Text, _, joined
 from ..ergonomics.findings import Findings
+from ..ergonomics.methods.burden import SAMPLE_S
 from ..ergonomics.methods.entry import Finding
 from ..ergonomics.methods.registry import method_of
 from ..ergonomics.task.conditions import HEAVIEST_GUESS_KG
@@ -16,8 +17,6 @@ from ..results.summary import coverage_seconds, length_s
 from ..results.wording import NEEDS, UNDETERMINED_LABEL, duration_text, risk_label
 from .assessor import as_measured
 
-_SAMPLE_S = 60.0
-"""A task that was watched for less says nothing of the day. Chosen."""
 _MUCH_UNSEEN = 0.2
 """If this share of a recording has no worker in it, that is said beside the verdict. Chosen."""
 _FAULTS = {
@@ -144,7 +143,7 @@ def _how_often(result: Result) -> list[Text]:
         said.append(_("Repeats with a higher risk than the typical one: {count}.", count=worse))
     if hours := hours_by_name(list(result.task.rows)).get(element.typical.task):
         watched_s = float(work.exposure_s @ work.conditions.named(element.typical.task))
-        if watched_s >= _SAMPLE_S:
+        if watched_s >= SAMPLE_S:
             day = duration_text(3600 * hours * element.total_s / watched_s)
             said.append(_("That is about {time} in the {hours:g} hours stated.", time=day, hours=hours))
     return said
@@ -173,6 +172,14 @@ def unseen_time(result: Result) -> list[Text]:
     if result.findings.risk is None or share < _MUCH_UNSEEN:
         return []
     return [_("The worker was not seen in {share:.0%} of the recording. That time is not scored.", share=share)]
+
+
+def too_short(result: Result) -> list[Text]:
+    """Return a warning if a verdict rests on so little filmed work that it may leave some out."""
+    scored_s = float(result.findings.risk_s.sum())
+    if result.findings.risk is None or result.simulated or scored_s >= SAMPLE_S:
+        return []
+    return [_("Only {time} of work was scored. Check that it shows the whole task.", time=duration_text(scored_s))]
 
 
 def unplaced_load(result: Result) -> list[Text]:

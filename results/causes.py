@@ -143,7 +143,7 @@ def causes_of(assessment: Assessment, action: Action) -> list[Cause]:
 def cause_and_remedy(assessment: Assessment, action: Action, most: int = 2) -> tuple[str, str]:
     """Return the first ``most`` causes as one text, and the remedy for the first."""
     if not (causes := causes_of(assessment, action)):
-        return "", _("None needed") if action.method else ""
+        return "", (_("None found") if action.risk else _("None needed")) if action.method else ""
     return joined("; ", (each.cause for each in causes[:most])), causes[0].remedy
 
 

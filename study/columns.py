@@ -136,8 +136,7 @@ TABLES = {
         "contact_stress": Column(_("Contact stress"), _ASK),
         "vibration": Column(_("Vibration"), _ASK),
         "other_hazard": Column(_("Other hazard")),
-        "burden": Column(_("Burden tasks seen"), _("The numbers of the burden tasks that go on for all of this "
-                                                   "task's time, or none")),
+        "burden": Column(_("Burden tasks seen"), _("Numbers of those that last all through the task, or none")),
         "remarks": Column(in_context("study", "Remarks")),
         "photos": Column(_("Photographs"), _("JPEG or PNG files, with ; between two"), paths=True),
         "method": Column(COLUMN_LABELS["method"], _("Empty for the method that was made for the work"), _METHODS),
@@ -164,7 +163,7 @@ TABLES = {
     PLAN: StudyTable(_("Improvement plan"), ("job", "task", "measure"), ("job", "measure"), {
         "job": _JOB,
         "task": Column(_("Unit task"), _("Empty for all of the job")),
-        "problem": Column(_("Problem"), _("Empty for the cause that was found")),
+        "problem": Column(_("Problem"), _("If empty, the survey gives the main cause")),
         "measure": Column(in_context("plan", "Measure")),
         "kind": Column(_("Kind of measure"), words=MEASURE_KINDS),
         "owner": Column(_("Owner")),

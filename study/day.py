@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.language import _
+from ..core.language import _, joined
 from ..ergonomics.hand_day import HandLoad, cumulative_strain_index, day_activity
 from ..ergonomics.lifts.day import day_lifting
 from ..ergonomics.lifts.rating import OVER_LIMIT
@@ -235,6 +235,8 @@ def _lifting_score(timed: Hours) -> DayScore:
     found = day_lifting(spells, replace(DEFAULT_SETTINGS, niosh_recovery_ratio=ratio))
     value = "≥\xa0" * (found.duration is None) + (f"{found.index:.2f}" if math.isfinite(found.index) else "∞")
     meaning = _("{lifts:,.0f} lifts in {hours:.3g} h", lifts=found.lifts, hours=found.hours)
+    if not all(lifting.paced for lifting, _hours in spells):
+        meaning = joined(". ", (meaning, _("Where no rate was seen or entered, one lift in five minutes is assumed")))
     return DayScore(
         "force", _("Variable lifting index"), value, found.risk, meaning, lower_bound=found.duration is None
     )

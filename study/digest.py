@@ -18,6 +18,7 @@ from ..core.arrays import Floats
 from ..core.files import program_state, written_whole
 from ..core.language import Text, _, joined
 from ..core.result_folder import ABOUT
+from ..ergonomics.actions.elements import Element
 from ..ergonomics.actions.kinds import LIFTS
 from ..ergonomics.actions.rating import Action
 from ..ergonomics.hand_day import HandLoad
@@ -35,8 +36,8 @@ from ..ergonomics.typed import TYPED_ANGLES, typed_findings
 from ..reports.assessment.moment_pictures import body_jpeg, depth_jpeg
 from ..reports.assessment.tables_elements import decided_elements, element_standing
 from ..reports.assessment.tables_verdict import simulation_notes
-from ..reports.verdict import meaning_of, verdict_of
-from ..results.action_wording import action_score, action_title, how_often, input_range, value_text
+from ..reports.verdict import meaning_of, too_short, unseen_time, verdict_of
+from ..results.action_wording import action_score, action_title, error_range, how_often, input_range, value_text
 from ..results.result import Result
 from ..results.scenery import recording_of
 from ..results.store.about import stored_about
@@ -209,7 +210,7 @@ def _digest_of(recorded: RecordedTask, task: Entry) -> Digest:
         strain_limit=result.scoring.strain_index_limit,
         burden_rates=[[each / (hours or 1) for each in (one.least, one.likely, one.most)] for one in findings.burdens],
         damage_per_hour=_damage(findings.by_method, hours, bool(work.lifts)),
-        methods=_methods(by_method),
+        methods=_methods(by_method, elements),
         unsettled=_unsettled(by_method),
         unapplied=_unapplied(by_method),
         causes=causes + hazards.method_hazards(_without(by_method, *named), of_postures=False),
@@ -217,7 +218,7 @@ def _digest_of(recorded: RecordedTask, task: Entry) -> Digest:
         + hazards.hardest_lift(result),
         parts=recorded_parts(result) if elements else [],
         judged=hazards.judged_kinds(by_method, row, recorded=True),
-        needs=[*findings.needs],
+        needs=[*dict.fromkeys((*findings.needs, *_needs_of_a_day(result)))],
         notes=[*recorded.notes, *_open_points(result, task["method"]), *result.notes],
         name=result.name,
         scored_s=float(findings.risk_s.sum()),
@@ -231,6 +232,16 @@ def _digest_of(recorded: RecordedTask, task: Entry) -> Digest:
     )
     typed = typed_digest(task) if task["origin_v_cm"] and not work.lifts else None
     return _with_taped_lift(digest, typed) if typed and typed.lifting else digest
+
+
+def _needs_of_a_day(result: Result) -> list[str]:
+    """A recording may show no load or no rhythm of lifting. That does not tell what a whole day has."""
+    work = result.assessment
+    unsaid = {
+        "load_kg": all(row.load_kg is None for row in work.conditions.rows),
+        "lifts_per_min": not all(lift.paced for lift in work.lifts),
+    }
+    return [column for column, lacking in unsaid.items() if lacking and result.findings.risk is not None]
 
 
 def _with_taped_lift(seen: Digest, typed: Digest) -> Digest:
@@ -320,6 +331,7 @@ def _open_points(result: Result, method: str) -> list[str]:
     if findings.risk is None:
         verdict = verdict_of(result)
         points.append(joined(" ", (_("{name} has no verdict.", name=name), *verdict.reasons, verdict.action)))
+    points += [*unseen_time(result), *too_short(result)]
     if count := len(findings.for_review):
         hidden = _(
             "{name} has actions whose deciding joints were not seen: {count}. Accept or dismiss them in that result."
@@ -337,10 +349,18 @@ def _unsettled(findings: Mapping[str, Finding]) -> list[str]:
     return [key for key, each in findings.items() if each.risk is not None and each.highest_risk > each.risk]
 
 
-def _methods(findings: Mapping[str, Finding]) -> list[list[Any]]:
-    ranges = {key: input_range(findings[key]) for key in _unsettled(findings)}
+def _methods(findings: Mapping[str, Finding], elements: Sequence[Element] = ()) -> list[list[Any]]:
+    """Each meaning names the element that was scored, and any range that reaches a higher risk."""
+    titles = {finding: action_title(each.typical) for each in elements for finding in each.typical.by_method.values()}
+    unsettled = _unsettled(findings)
+
+    def meaning(key: str, finding: Finding) -> Text:
+        higher = finding.risk is not None and max(finding.error_risks or [0]) > finding.risk
+        ranges = (*error_range(finding) * higher, *input_range(finding) * (key in unsettled))
+        return joined("\n", (joined(": ", filter(None, (titles.get(finding), finding.meaning))), *ranges))
+
     return [
-        [key, value_text(each), each.risk, joined("\n", (each.meaning, *ranges.get(key, ())))]
+        [key, value_text(each), each.risk, meaning(key, each)]
         for key, each in findings.items()
         if each.value is not None or each.risk
     ]

@@ -10,11 +10,20 @@ from .entries import condition_cells
 
 
 def own_answers(result: Path) -> dict[str, str]:
-    """Return what was entered in a result for all of its time, as the cells of a unit task."""
+    """Return what was entered in a result for all of its time, as the cells of a unit task.
+
+    Where parts of the time have answers of their own, a slash stands between them.
+    """
     about = stored_about(result)
     task = edited_task(result, (recording_of(result, about) or result).stem, Entered.stored(about).task)
     whole = [row for row in task.of_kind("task") if (row.start_s, row.end_s) == (0, math.inf)]
-    return {name: text for row in whole for name, text in condition_cells(row).items() if text}
+    given = [condition_cells(row) for row in task.of_kind("task", "lift")]
+    return {
+        name: " / ".join(dict.fromkeys(cells[name] for cells in given if cells[name]))
+        for row in whole
+        for name, text in condition_cells(row).items()
+        if text
+    }
 
 
 def redesigns_of(result: Path) -> list[Path]:

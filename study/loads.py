@@ -51,7 +51,7 @@ def recorded_lifting(work: Assessment, elements: Sequence[Element]) -> Lifting |
         lift_kind(lift.as_if, 100 * lift.origin.v_m, lift.per_min, len(each.actions) / count) for each, lift in rated
     ]
     row, in_scope = rated[0][1].conditions, any(within_scope(lift.out_of_scope) for _each, lift in rated)
-    return Lifting(kinds, row.lifting_hours, row.recovery_hours, in_scope)
+    return Lifting(kinds, row.lifting_hours, row.recovery_hours, in_scope, all(lift.paced for _each, lift in rated))
 
 
 def _is_for(action: Action, key: str) -> bool:

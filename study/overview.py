@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ..capture.recording import SIMULATED
 from ..core.language import Text, _, in_context, joined
 from ..ergonomics.lifts.rating import OVER_LIMIT
 from ..results.wording import risk_label
@@ -95,7 +96,9 @@ class StudyOverview:
 
 def overview_of(outcome: StudyOutcome) -> StudyOverview:
     """Its jobs and its measures are in the order of priority."""
-    return StudyOverview(outcome, _conclusions(outcome), [*map(_job, outcome.jobs)], _measures(outcome))
+    measures = _measures(outcome)
+    conclusions = [*_conclusions(outcome), *_of_the_plan(outcome, measures)]
+    return StudyOverview(outcome, conclusions, [*map(_job, outcome.jobs)], measures)
 
 
 def _job(day: Day) -> JobOverview:
@@ -204,7 +207,16 @@ def _conclusions(outcome: StudyOutcome) -> list[str]:
         )
     if unsure := sum(job.provisional for job in jobs):
         said.append(_("Jobs whose risk is provisional, because an input is missing: {count}.", count=unsure))
-    planned, wanted = len(outcome.entries[PLAN]), len(wanting_measures(outcome))
-    return said + [
-        _("Measures planned: {planned}. Still to be decided: {wanted}.", planned=planned, wanted=wanted)
-    ] * bool(planned or wanted)
+    digests = ([digest for task in each for digest in task.digests] for each in tasks)
+    if simulated := sum(any(one.simulation or SIMULATED in one.notes for one in each) for each in digests):
+        said.append(_("Jobs with work that was simulated, and not filmed: {count}.", count=simulated))
+    return said
+
+
+def _of_the_plan(outcome: StudyOutcome, measures: list[Measure]) -> list[str]:
+    entered, wanted, said = len(outcome.entries[PLAN]), len(wanting_measures(outcome)), list[str]()
+    if entered or wanted:
+        said.append(_("Measures entered: {entered}. Still to be decided: {wanted}.", entered=entered, wanted=wanted))
+    if too_little := sum((each.after or 0) >= OVER_LIMIT for each in measures):
+        said.append(_("Measures that leave a risk of medium or more: {count}.", count=too_little))
+    return said

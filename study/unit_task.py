@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..ergonomics.hand_day import HandLoad
 from ..ergonomics.lifts.day import Lifting
-from ..ergonomics.methods.burden import COUNTED, THRESHOLDS
+from ..ergonomics.methods.burden import COUNTED, LIFTED, THRESHOLDS
 from .digest import Digest, highest
 from .entries import Entry
 from .from_results import own_answers, redesigns_of
@@ -84,7 +84,8 @@ class UnitTask:
         found = [(each.lifting, each.scored_s + 1e-9) for each in self.digests if each.lifting]
         whole_s = sum(seconds for _lifting, seconds in found)
         kinds = [kind._replace(share=kind.share * seconds / whole_s) for each, seconds in found for kind in each.kinds]
-        return found[0][0]._replace(kinds=kinds, in_scope=any(each.in_scope for each, _s in found)) if found else None
+        in_scope, paced = any(each.in_scope for each, _s in found), all(each.paced for each, _s in found)
+        return found[0][0]._replace(kinds=kinds, in_scope=in_scope, paced=paced) if found else None
 
     def hands(self, side: str) -> list[HandLoad]:
         """Return the loads of the left or the right hand."""
@@ -114,7 +115,9 @@ class UnitTask:
         if str(number) in seen:
             return np.array([least, likely, math.inf]) if whole is None else np.full(3, whole)
         # A list of the tasks that were seen clears the others. What the camera proposes needs a ruling and its reason.
-        return np.array([least, likely, likely if seen else max(likely, most)])
+        # Nor does a list clear the lifts that were recorded, while their rate is not known.
+        uncounted = number in LIFTED and self.lifting and not self.lifting.paced
+        return np.array([least, likely, likely if seen and not uncounted else max(likely, most)])
 
     @property
     def damage_per_hour(self) -> float | None:

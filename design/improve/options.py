@@ -156,7 +156,7 @@ def _other_work(result: Result, frames: Bools) -> list[Text]:
         return [_("The verdict stays {risk}. {why}", risk=risk, why=what_decides(findings))]
     if is_in(result.assessment, element.typical, frames):
         return []
-    other = _("Other work, at {time}, keeps the verdict {risk}. Select that time range to improve it too.")
+    other = _("Other work, at {time}, keeps the verdict {risk}. Select that time range for a separate redesign of it.")
     return [other(time=clock(result.motion.time_s[element.typical.key_frame]), risk=risk)]
 
 

@@ -45,6 +45,8 @@ class Lifting(NamedTuple):
     """Of light work after each spell. With None there is no rest, and the next lifting follows at once."""
     in_scope: bool = True
     """False if the equation is for none of them. They can then be over its limit, but never within it."""
+    paced: bool = True
+    """False if a rate was neither seen nor stated, so that the table's slowest stands in."""
 
     @property
     def hardest(self) -> float:

@@ -28,13 +28,14 @@ THRESHOLDS = {1: 4.0, 2: 2.0, 3: 2.0, 4: 2.0, 5: 2.0, 6: 2.0, 7: 2.0, 8: 10.0, 9
 HAZARDS_OF = {"repetition": (1, 2, 10), "posture": (3, 4, 5, 9), "force": (6, 7, 8, 9, 10), "contact_stress": (11,)}
 """The burden tasks that are each kind of hazard in Korea's survey."""
 COUNTED = (8, 9)
+LIFTED = (*COUNTED, 10)
 LOADS_KG = {7: 4.5, 8: 25.0, 9: 10.0, 10: 4.5}
 _ASKED = {
     3: (),
     4: ("support",),
     5: (),
     7: ("load_kg", "hands"),
-    **dict.fromkeys((8, 9, 10), ("load_kg", "lifts_per_min")),
+    **dict.fromkeys(LIFTED, ("load_kg", "lifts_per_min")),
 }
 _HAND_WORK = {1: "keyboard", 6: "pinch", 11: "striking"}
 _WORDS = _HAND_WORK | {2: "repetitive", 7: "forceful"}
@@ -145,7 +146,7 @@ def _as_stated(work: ObservedWork, number: int, possible: Bools) -> tuple[Floats
     """Return each frame's hours or lifts an hour by the task alone, at least and at most; and where the camera's
     finding less says nothing, since no rhythm of lifting was seen."""
     each, nowhere = work.conditions.each, np.zeros(len(work.time_s), np.float32)
-    if number not in (*COUNTED, 10):
+    if number not in LIFTED:
         return nowhere, nowhere + (possible if number in _UNSEEN else 1), nowhere > 0
     paced = {lift.conditions.name for lift in work.lifts if lift.paced}
     lighter = {lift.conditions.name for lift in work.lifts if not _may_weigh(lift.conditions, number)}
@@ -192,15 +193,16 @@ def _evidence(work: ObservedWork) -> Iterator[tuple[Bools, Bools, Bools]]:
     yield as_said(1)
     repeated = _repeated(work) | _said(work, 2)
     yield repeated, repeated | unsaid, repeated & (left | right)
-    raised, bent, bowed, low = _postures(work)
-    yield raised, raised, left | right
+    raised, behind, bent, bowed, low = _postures(work)
+    # An arm that hangs is within a guess's error of being behind the trunk.
+    yield raised | behind[0] & ~left | behind[1] & ~right, raised | behind.any(0), left | right
     # Nothing supports the neck. A back that is supported still counts if the worker cannot change the posture.
     yield bowed | bent & each(lambda row: row.support in ("none", "arms")), bowed | bent, neck | trunk
     yield low, low, legs
     yield as_said(6)
     one_hand = _said(work, 7)
     yield one_hand, one_hand | each(lambda row: row.hands != "both" and _may_weigh(row, 7)), unmarked
-    yield from (_lifted(work, number) for number in (8, 9, 10))
+    yield from (_lifted(work, number) for number in LIFTED)
     yield as_said(11)
 
 
@@ -218,8 +220,9 @@ def _may_weigh(row: TaskRow, number: int) -> bool:
     return row.load_kg is None or row.load_kg >= LOADS_KG[number]
 
 
-def _postures(work: ObservedWork) -> tuple[Bools, Bools, Bools, Bools]:
-    """Return the frames with an arm raised, with the back bent or twisted, the neck likewise, and the knees bent."""
+def _postures(work: ObservedWork) -> tuple[Bools, Bools, Bools, Bools, Bools]:
+    """Return the frames with an arm raised, and the (2, frames) with each elbow behind the trunk. Then return those
+    with the back bent or twisted, the neck likewise, and the knees bent."""
     angles, geometry, sheet, settings = (
         work.angles,
         work.geometry,
@@ -228,7 +231,7 @@ def _postures(work: ObservedWork) -> tuple[Bools, Bools, Bools, Bools]:
     )
     lifted = np.minimum(angles.upper_arm_elevation_deg, angles.upper_arm_deg) >= settings.burden_elbow_deg
     behind = (angles.upper_arm_deg < _ELBOW_BEHIND_DEG) & np.logical_not(sheet.walking)
-    raised = (geometry.wrist_over_head_m >= 0) | (geometry.elbow_over_shoulder_m >= 0) | lifted | behind
+    raised = (geometry.wrist_over_head_m >= 0) | (geometry.elbow_over_shoulder_m >= 0) | lifted
 
     def awkward(part: str) -> Bools:
         release_pages()
@@ -238,7 +241,7 @@ def _postures(work: ObservedWork) -> tuple[Bools, Bools, Bools, Bools]:
 
     past_toes = (geometry.knee_past_toes_m.max(0) > 0) & np.greater(sheet.knee_flexion_deg, _BENT_KNEE_DEG)
     low = (past_toes & np.logical_not(sheet.walking)) | np.greater(sheet.knee_flexion_deg, 90) | sheet.kneeling
-    return raised[0] | raised[1], awkward("trunk"), awkward("neck"), low & np.logical_not(sheet.seated)
+    return raised[0] | raised[1], behind, awkward("trunk"), awkward("neck"), low & np.logical_not(sheet.seated)
 
 
 def _repeated(work: ObservedWork) -> Bools:

@@ -103,6 +103,8 @@ class ResultEditor:
         self.refresh()
         edits = change(self.edits)
         self._write(edits)
+        if edits.task != self.edits.task:  # The file's reader puts the assessor's name on rows that have none.
+            edits = replace(edits, task=task_in(self.folder, self.stored))
         self._remember(edits)
 
     def set_scene(self, things: Things) -> None:

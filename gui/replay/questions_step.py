@@ -3,7 +3,7 @@
 from imgui_bundle import imgui
 
 from ...core.language import _
-from ...results.wording import COLUMN_LABELS, NEEDS
+from ...results.wording import COLUMN_LABELS, NEEDS, clock
 from ..edits import WHOLE, span_of
 from ..panels.steps import Step
 from ..toolkit import theme
@@ -35,6 +35,7 @@ _QUESTIONS = {
     "mass_kg": _("How heavy is the worker?"),
 }
 _ALWAYS = ("load_kg", "hours_per_day")
+_PARTS_NAMED = 3
 
 
 class QuestionsStep:
@@ -56,14 +57,15 @@ class QuestionsStep:
             imgui.same_line()
             ui.write(_QUESTIONS[name], wrapped=True)
             self._task_tab.form((name,), WHOLE)
-            if any(name in row.stated() and span_of(row) != WHOLE for row in context.editor.edits.task.rows):
-                ui.remark(_("Parts of the recording have their own answer, which stays."))
+            self._own_answers(name)
         for name in (name for name in needs if name not in _QUESTIONS):
             if ui.link(name, _("Also needed: {what}.", what=NEEDS.get(name, COLUMN_LABELS.get(name, name)))):
                 context.step = Step.ACTIONS
         imgui.spacing()
         if not needs:
             ui.write(_("Nothing that could change the verdict is missing."), theme.GOOD, wrapped=True)
+            if all(row.load_kg is None for row in context.result.assessment.conditions.rows):
+                ui.remark(_("That assumes that no load is handled unseen. If one is, enter its weight."))
             if (mass := context.result.assessment.mass).log_error:
                 least_kg, most_kg = mass.range_kg
                 ui.remark(
@@ -73,3 +75,12 @@ class QuestionsStep:
             imgui.push_id("all")
             self._task_tab.draw()
             imgui.pop_id()
+
+    def _own_answers(self, name: str) -> None:
+        rows = [row for row in self._context.editor.edits.task.rows if name in row.stated() and span_of(row) != WHOLE]
+        if rows:
+            self._ui.remark(_("Parts of the recording have their own answer, which stays."))
+        for row in rows[:_PARTS_NAMED]:
+            if isinstance(value := getattr(row, name), float):
+                end_s = min(row.end_s, self._context.playhead.whole.end_s)
+                self._ui.remark(f"{clock(row.start_s)} – {clock(end_s)}: {value:g}")

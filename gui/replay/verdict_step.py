@@ -5,13 +5,12 @@ from collections.abc import Callable
 from imgui_bundle import imgui
 
 from ...core.language import _, joined
-from ...ergonomics.methods.burden import SAMPLE_S
 from ...reports.assessment.tables_verdict import simulation_notes
 from ...reports.document.cells import MARK_NOTE
-from ...reports.verdict import needs_text
+from ...reports.verdict import needs_text, too_short
 from ...results.action_wording import action_score, action_title
 from ...results.causes import causes_of
-from ...results.wording import BURDEN_CRITERIA, BURDEN_LABELS, MARK, duration_text
+from ...results.wording import BURDEN_CRITERIA, BURDEN_LABELS, MARK
 from ..panels.readout import draw_banner
 from ..panels.steps import Step
 from ..toolkit import theme
@@ -85,10 +84,8 @@ class VerdictStep:
             context.step = Step.ACTIONS
         for remark in (*overview.unseen, *context.remarks):
             ui.write(remark, theme.CAUTION, wrapped=True)
-        if (scored_s := float(context.result.findings.risk_s.sum())) < SAMPLE_S and not context.result.simulated:
-            ui.remark(
-                _("Only {time} of work was scored. Check that it shows the whole task.", time=duration_text(scored_s))
-            )
+        for remark in too_short(context.result):
+            ui.remark(remark)
         if visit and visit.score and visit.time_s is not None:
             action = context.result.assessment.action_at(context.playhead.frame_at(visit.time_s))
             if not action or action_score(action) != visit.score:
@@ -100,10 +97,8 @@ class VerdictStep:
         ui = self._ui
         for burden in self._context.result.findings.burdens:
             open_ = burden.status == "needs_input"
-            said = joined(
-                ": ",
-                (BURDEN_LABELS["proposed" if burden.proposed else burden.status], *[needs_text(burden.needs)] * open_),
-            )
+            said = joined(": ", (BURDEN_LABELS[burden.status], *[needs_text(burden.needs)] * open_))
+            said = _("Proposed. Confirm or reject it in a study.") if burden.proposed else said
             colour = theme.DANGER if burden.status == "applies" else theme.TEXT if open_ else theme.FAINT
             ui.write(joined(".  ", (burden.number, said)), colour, wrapped=True)
             (ui.remark if open_ or burden.status == "applies" else ui.tip)(BURDEN_CRITERIA[burden.number])

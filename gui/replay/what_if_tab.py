@@ -226,6 +226,7 @@ class WhatIfTab:
 
         ui, context, change = self._ui, self._context, comparison.after.what_if
         if comparison.population:
+            ui.remark(_("These shares are only for the work that was changed."))
             for label, share in population_rows([comparison.population]):
                 ui.write(joined(": ", (label, getattr(share, "text", share))), wrapped=True)
             return

@@ -87,6 +87,8 @@ class StudyPage(Page):
     def _tab(self, name: str, title: str, draw: Callable[[], None]) -> None:
         flags = imgui.TabItemFlags_.set_selected * (name == self._opening)
         if imgui.begin_tab_item(f"{self._ui.translate(title)}###tab {title}", None, flags)[0]:
+            if self._tab_open != name and self._tab_open in self._tabs:
+                self._tabs[self._tab_open].show_all_fields()
             self._tab_open, self._opening = name, None if name == self._opening else self._opening
             imgui.begin_child(title)
             draw()

@@ -59,6 +59,10 @@ class TableTab:
         else:
             self._draft = dict(row.cells)
 
+    def show_all_fields(self) -> None:
+        """End the short form that ``go_to`` began."""
+        self._asked = (), ()
+
     def take_file(self, entries: Entries, path: Path) -> None:
         """Add a photograph or a recording to the chosen unit task."""
         if self._draft is None and (rows := entries[TASKS]):
@@ -97,7 +101,9 @@ class TableTab:
             if column.group and not asked:
                 ui.heading(column.group)
             self._cell(entries, row, name, answered.get(name, ""))
-            if column.hint:
+            if name == "burden":
+                ui.tip(joined("\n\n", (column.hint, *(joined(". ", each) for each in BURDEN_CRITERIA.items()))))
+            elif column.hint:
                 ui.tip(column.hint)
             if self._table == BURDENS and name == "number" and row[name]:
                 ui.remark(BURDEN_CRITERIA[int(row[name])])
@@ -113,13 +119,13 @@ class TableTab:
                 self._back()
             imgui.same_line()
             if ui.button(_("Show all fields")):
-                self._asked = (), ()
+                self.show_all_fields()
 
     def _cell(self, entries: Entries, row: Entry, name: str, answered: str) -> None:
         """An empty cell shows what its results have ``answered``."""
         column, commit = TABLES[self._table].columns[name], partial(self._set, row, name)
         options = self._options(entries, row, name, column)
-        words = joined(", ", (options.get(word) or COLUMN_WORDS.get(word, word) for word in answered.split()))
+        words = joined(" ", (options.get(word) or COLUMN_WORDS.get(word, word) for word in answered.split()))
         hint = FROM_THE_RESULT(answer=words) if answered else column.hint
         empty = self._ui.translate(hint) if answered else "–"
         if name in WORD_SETS:

@@ -245,6 +245,14 @@ def test_an_arm_that_swings_back_in_walking_is_no_burden(acted, body):
     assert findings_of(assess(motion, body)).burdens[2].possible == 0
 
 
+def test_an_elbow_behind_the_trunk_is_certain_only_if_it_was_seen(acted, body):
+    motion = acted((Stance(arms=(Arm(30, 180), Arm())), 2))
+    assert findings_of(assess(motion, body)).burdens[2].seen == pytest.approx(2, abs=0.1)
+    motion.sources[:, [Joint.LEFT_ELBOW, Joint.LEFT_WRIST]] = Source.TEMPLATE
+    burden = findings_of(assess(motion, body)).burdens[2]
+    assert (burden.seen, burden.possible) == (0, pytest.approx(2, abs=0.1))
+
+
 def test_a_head_that_nods_over_a_still_trunk_repeats_while_the_trunk_is_held(acted, body):
     sheet = assess(acted(*[(UPRIGHT, 2), (Stance(neck=(50, 0, 0)), 2)] * 5), body).worksheet
     assert (sheet.body_repeats_per_min[-1], sheet.body_held_s[-1]) == (5, pytest.approx(19.9))

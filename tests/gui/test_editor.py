@@ -34,6 +34,15 @@ def test_edits_outlive_a_crash_and_so_does_their_undoing(folder):
     assert not list(folder.glob("*.before*"))
 
 
+def test_an_action_edited_before_the_assessor_gave_a_name_is_theirs_and_stays_saved(folder):
+    editor = ResultEditor(load_result(folder))
+    for row in (TaskRow(1, 2, "action", action="reach"), TaskRow(kind="about", item="assessor", value="Kim")):
+        editor.edit(lambda now, row=row: replace(now, task=Task((*now.task.rows, row))))
+    editor.save(editor.edits.task, "en", report=False)
+    saved = load_result(folder)
+    assert saved.task.of_kind("action")[0].assessor == "Kim" and not ResultEditor(saved).unsaved
+
+
 def test_a_file_edited_elsewhere_is_read_and_a_copy_kept_before_it_is_rewritten(folder):
     editor, typed = ResultEditor(load_result(folder)), "Start;End;Grip;note\n1;2,5;poor;ask the foreman\n"
     (folder / "task.csv").write_text(typed)

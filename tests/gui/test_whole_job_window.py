@@ -11,6 +11,7 @@ from ergodepth.core.language import catalogue, translated
 from ergodepth.gui.study.table_tab import FROM_THE_RESULT
 from ergodepth.gui.toolkit.keys import KEYS
 from ergodepth.results.action_wording import action_score
+from ergodepth.study.overview import overview_of
 
 
 def test_from_the_first_page_to_a_signed_pdf_a_redesign_and_a_survey(working, stored_once, home, monkeypatch):
@@ -96,5 +97,6 @@ def test_from_the_first_page_to_a_signed_pdf_a_redesign_and_a_survey(working, st
     assert study.entries["plan"][0].paths("after", study.folder) == [better]
     overview = PdfReader(study.folder / "documents/survey.pdf").pages[0].extract_text()
     assert all(text in overview for text in ("Plant", "Loading", "A lift table", "허리"))
+    assert any("simulated, and not filmed: 1." in each for each in overview_of(study.outcome()).conclusions)
     english = {phrase for (_context, phrase), korean in catalogue.phrases("ko").items() if korean != phrase}
     assert user.written & english <= {"English", *KEYS.values()} and not user.clipped

@@ -166,6 +166,6 @@ def test_causes_are_those_that_an_ergonomist_would_name(short_cycle):
 def test_each_element_that_needs_action_has_a_cause_and_few_repeats_are_no_rhythm(varied):
     for element in decided_elements(varied.findings):
         cause, remedy = cause_and_remedy(varied.assessment, element.typical)
-        assert cause or (element.risk < 2 and remedy == "None needed")
+        assert cause or (element.risk < 2 and remedy == ["None needed", "None found"][element.risk])
     five = replace(element, actions=element.actions[:1] * 5)
     assert [how_often(replace(five, per_min=rate)) for rate in (20, 5)] == ["5 times in 15.0 s", "5 times, 5 a minute"]

@@ -1,6 +1,7 @@
 """The survey says what was found."""
 
 import io
+import re
 from dataclasses import replace
 
 import pytest
@@ -34,6 +35,13 @@ def short(short_cycle, tmp_path):
     return save_result(Result(motion, short_cycle.body), tmp_path / "bent", report=False).folder
 
 
+@pytest.fixture
+def lift_free(short_cycle, tmp_path):
+    """A few seconds of standing."""
+    motion = replace(short_cycle.truth.at([0] * 40), time_s=short_cycle.truth.time_s[:40], load_m=None)
+    return save_result(Result(motion, short_cycle.body), tmp_path / "standing", report=False).folder
+
+
 def test_a_recorded_lift_has_each_hazard_with_its_figures(study, stored):
     study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=4, load_kg=15, lifts_per_min=2.5)
     found = hazards(study, "Sorting")
@@ -46,6 +54,29 @@ def test_a_recorded_lift_has_each_hazard_with_its_figures(study, stored):
     assert "; Revised Strain Index, ACGIH hand activity (Needs" in html(study)
 
 
+def test_one_recorded_lift_settles_neither_the_days_rate_nor_its_burden_task(study, stored):
+    def seen():
+        return (outcome := study.outcome()).tasks["Sorting", "Seen"], outcome
+
+    study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=4, load_kg=15, burden="5")
+    task, outcome = seen()
+    assert "lifts_per_min" in task.worst.needs and 9 in outcome.burdens_of(task, "needs_input")
+    assert " h. Where no rate was seen or entered" in html(study)
+    study.put("tasks", job="Sorting", task="Seen", lifts_per_min=0.05)
+    task, outcome = seen()
+    assert "lifts_per_min" not in task.worst.needs and not outcome.burdens_of(task, "needs_input")
+    assert "Where no rate" not in html(study)
+
+
+def test_a_short_recording_with_no_stated_load_does_not_clear_a_day(study, lift_free):
+    study.put("tasks", job="Sorting", task="Watch", recordings=lift_free, hours_per_day=8)
+    outcome = study.outcome()
+    assert outcome.job("Sorting").provisional and outcome.tasks["Sorting", "Watch"].worst.needs == ["load_kg"]
+    assert "Check that it shows the whole task." in html(study)
+    study.put("tasks", job="Sorting", task="Watch", load_kg=0)
+    assert not study.outcome().job("Sorting").provisional
+
+
 def test_a_load_of_unknown_weight_does_not_clear_the_back(study, stored):
     def back():
         return [row for row in rows(study) if row[:1] == ["L5/S1 compression"]][-1]
@@ -53,7 +84,7 @@ def test_a_load_of_unknown_weight_does_not_clear_the_back(study, stored):
     study.put("tasks", job="Sorting", task="Seen", recordings=stored, hours_per_day=4)
     assert back()[2] == "Negligible ?" and "the score could be" in back()[3]
     study.put("tasks", job="Sorting", task="Seen", load_kg=4)
-    assert back()[2:] == ["Negligible", "Within the 3,400 N action limit"]
+    assert back()[2] == "Negligible" and re.fullmatch("Lift 4 kg .*: Within the 3,400 N action limit", back()[3])
 
 
 def test_a_light_load_is_named_and_is_no_hazard_and_what_was_not_looked_at_says_so(study):
