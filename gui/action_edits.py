@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from ..core.errors import InputError
@@ -128,11 +129,16 @@ def confirmed(task: Task, work: Assessment, actions: Sequence[Action]) -> Task:
 
 
 def not_lifted(task: Task, work: Assessment, actions: Sequence[Action]) -> Task:
-    """Return the task in which some actions' moves are done with empty hands."""
-    rows = _Rows(task, work)
+    """Return the task in which some actions' moves are done with empty hands. Reaches that a move joined part again."""
+    rows, laid = _Rows(task, work), list[TaskRow]()
     moves = dict.fromkeys(each for action in actions for each in actions_of_move(work, action))
-    kinds = {each: "walk" if each.kind == "carry" else each.segment.during or "reach" for each in moves}
-    return _laid(task, [rows.of(each, action=kind) for each, kind in kinds.items() if each.kind in HANDLING])
+    for action in (each for each in moves if each.kind in HANDLING):
+        segment = action.segment
+        row = rows.of(action, action="walk" if action.kind == "carry" else segment.during or "reach")
+        starts = sorted({each.start for each in segment.beneath if each.kind == row.action == "reach"})
+        cuts_s = (frame_span(work, frame).start_s for frame in starts[1:] if segment.start < frame < segment.stop)
+        laid += (part for ends in pairwise((row.start_s, *cuts_s, row.end_s)) for part in _moved(row, Span(*ends)))
+    return _laid(task, laid)
 
 
 def is_edited(action: Action) -> bool:

@@ -21,7 +21,7 @@ from ...core.spill import release_pages
 from ...core.things import Prop, Things
 from ...ergonomics.actions.kinds import WHEELED
 from ...ergonomics.actions.segment import frames_of_kinds
-from ...ergonomics.angles import ANKLES, HANDS, HIPS, KNEES
+from ...ergonomics.angles import ANKLES, FEET, HANDS, HIPS, KNEES
 from ...ergonomics.assessment import Assessment
 from ...ergonomics.blocks import blocks
 from ...ergonomics.change import WhatIf
@@ -295,6 +295,7 @@ class Redoing:
         if len(frames := frames[shares > 0]):
             shares, own_m = shares[shares > 0], self._joints_m[frames].astype(float)
             poses = slerp(self._rotvecs[frames], np.broadcast_to(rotvecs, own_m.shape), shares[:, None])
+            poses[:, FEET] = self._rotvecs[frames][:, FEET]  # Straight toes under a raised heel would be in the floor.
             own_m[:, HIPS] += shares[:, None, None] * (joints_m[HIPS] - own_m[:, HIPS])
             self._rotvecs[frames], self._joints_m[frames] = pinned(self._body.joints_m, poses, own_m[:, 0], own_m, 1e4)
 

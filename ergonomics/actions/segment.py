@@ -22,8 +22,8 @@ class Segment:
     """One past its last frame."""
     during: str = ""
     """``hold`` or ``hand_work``, if this is a lift in the course of one. It then keeps that kind's methods too."""
-    cuts: tuple[int, ...] = ()
-    """Where the body's own actions meet, if it joins several. Each of those has a key posture, and the worst counts."""
+    beneath: tuple["Segment", ...] = ()
+    """The body's own actions that it was laid over. Each of those has a key posture, and the worst counts."""
     lifts: tuple[Lift, ...] = ()
     """Those that it is a part of. Each counts only the ends that lie in this action."""
     load_kg: float | None = 0.0
@@ -47,8 +47,8 @@ class Segment:
 
     @property
     def parts(self) -> list[slice]:
-        """Its frames, divided at its ``cuts``."""
-        inside = (cut for cut in self.cuts if self.start < cut < self.stop)
+        """Its frames, divided where the actions ``beneath`` it meet."""
+        inside = sorted({each.stop for each in self.beneath if self.start < each.stop < self.stop})
         return [slice(*ends) for ends in pairwise((self.start, *inside, self.stop))]
 
     def is_like(self, *kinds: str) -> bool:
@@ -71,13 +71,11 @@ def overlapping(segments: Sequence[Segment], start: int, stop: int) -> list[Segm
 
 
 def laid_over(under: Sequence[Segment], over: Sequence[Segment]) -> list[Segment]:
-    """Return ``over``, each with the cuts beneath it, and what shows of ``under`` between them. Both are in order."""
-    found = [
-        replace(
-            top, cuts=tuple(at for each in overlapping(under, top.start, top.stop) for at in (*each.cuts, each.stop))
-        )
-        for top in over
-    ]
+    """Return ``over``, each with what is beneath it, and what shows of ``under`` between them. Both are in order."""
+    found = []
+    for top in over:
+        covered = overlapping(under, top.start, top.stop)
+        found.append(replace(top, beneath=tuple(one for each in covered for one in (*each.beneath, each))))
     for segment in under:
         start = segment.start
         for top in overlapping(over, segment.start, segment.stop):

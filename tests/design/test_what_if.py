@@ -13,7 +13,7 @@ from ergodepth.core.things import Thing
 from ergodepth.design.stand_in import StandIn
 from ergodepth.design.what_if import what_if
 from ergodepth.ergonomics import Task, TaskRow, write_task
-from ergodepth.ergonomics.angles import HANDS
+from ergodepth.ergonomics.angles import ANKLES, FEET, HANDS
 from ergodepth.results.rescoring import editable_task, rescore
 from ergodepth.results.result import Result
 from ergodepth.results.store.files import load_result
@@ -215,3 +215,14 @@ def test_work_on_a_platform_is_changed_as_on_the_floor_and_says_so(recorded):
     )
     assert on_platform.assessment.lifts[0].origin.v_m == pytest.approx(0.75, abs=0.02)
     assert any("up to 40 cm above or below the floor" in note for note in on_platform.notes)
+
+
+def test_the_toes_stay_out_of_the_floor_where_a_raised_heel_is_joined(recorded):
+    rotvecs = recorded.motion.rotvecs.copy()
+    rotvecs[:, FEET] = 0
+    rotvecs[:, ANKLES[1], 0] += 0.9
+    joints_m = forward_kinematics(rotvecs, recorded.body.joints_m, recorded.motion.joints_m[:, 0])[1]
+    on_tiptoe = replace(recorded, motion=replace(recorded.motion, rotvecs=rotvecs, joints_m=joints_m))
+    raised = what_if(on_tiptoe, work_height_m=0.75)
+    made = np.flatnonzero(np.abs(raised.motion.joints_m - joints_m).max((1, 2)) > 1e-4)
+    assert inside_m(raised, [*made[:3], *made[-3:]]).max() < 0.01

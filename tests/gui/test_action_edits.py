@@ -15,6 +15,9 @@ from ergodepth.gui.replay.overview import overview_of
 from ergodepth.render.colours import SOURCE
 from ergodepth.results.action_wording import action_score
 from ergodepth.results.readout import readout_at
+from ergodepth.results.result import Result
+from ergodepth.simulate.cycle import work_cycle
+from ergodepth.simulate.shot import SMALL, Shot
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +46,17 @@ def test_confirming_changes_no_score_and_not_a_lift_takes_the_load_away(found):
     assert not overview_of(confirmed).proposed and "confirmed" not in confirmed.findings.needs
     empty = edited(found, edits.not_lifted, [lift]).assessment
     assert not empty.lifts and not empty.holding.any() and empty.action_at(lift.key_frame).kind == "reach"
+
+
+def test_not_a_lift_parts_the_reaches_that_were_taken_for_one_move():
+    take = work_cycle(steps=("bend", "squat"), shot=Shot(SMALL, fps=15))
+    stated = Result(take.truth, take.body, task=Task((TaskRow(load_kg=12),)))
+    (move,) = overview_of(stated).proposed
+    reaches = [
+        [start for kind, start, _stop in cut(each) if kind == "reach"]
+        for each in (edited(stated, edits.not_lifted, [move]), Result(take.truth, take.body))
+    ]
+    assert reaches[0] == reaches[1] and len(reaches[0]) == 2
 
 
 def test_a_method_and_a_key_posture_confirm_nothing_and_outlast_every_later_edit(found, tmp_path):
