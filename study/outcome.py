@@ -148,7 +148,7 @@ class StudyOutcome:
         """Return whether what was filmed after a measure lasts under a minute, and under half as long as before."""
         before = (task for (job, name), task in self.tasks.items() if job == row["job"] and row["task"] in ("", name))
         before_s = max((task.worst.scored_s for task in before), default=0)
-        after_s = sum(each.scored_s for each in after.digests)
+        after_s = after.scored_s
         return not after.worst.simulation and after_s < min(SAMPLE_S, before_s / 2)
 
 

@@ -94,8 +94,20 @@ class UnitTask:
     @cached_property
     def burden_rates(self) -> dict[int, Floats]:
         """For each burden task, the (3,) least, likely and most that an hour adds, after what the assessor said."""
-        rates = self._mean([each.burden_rates for each in self.digests])
-        return {number: self._ruled(number, *rate) for number, rate in zip(THRESHOLDS, rates.tolist(), strict=True)}
+        return {number: self._ruled(number, *rates) for number, rates in self._unruled_rates.items()}
+
+    @cached_property
+    def _unruled_rates(self) -> dict[int, list[float]]:
+        return dict(zip(THRESHOLDS, self._mean([each.burden_rates for each in self.digests]).tolist(), strict=True))
+
+    @property
+    def scored_s(self) -> float:
+        return sum(each.scored_s for each in self.digests)
+
+    def camera_estimate(self, number: int) -> float | None:
+        """Return a burden task's hours or lifts in a day that is all like the recordings, whatever the ruling."""
+        least, likely, _most = self._unruled_rates[number]
+        return max(least, likely) * self.hours if self.hours and self.scored_s else None
 
     def is_estimated(self, number: int) -> bool:
         """Return whether a burden task was confirmed with no amount, so that an estimate stands in."""

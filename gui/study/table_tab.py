@@ -8,11 +8,12 @@ from imgui_bundle import imgui
 
 from ...core.language import _, joined
 from ...ergonomics.task.rows import SWITCHES, WORD_SETS
-from ...results.wording import BURDEN_CRITERIA, COLUMN_WORDS
+from ...results.wording import BURDEN_CRITERIA, COLUMN_WORDS, duration_text
 from ...study.columns import BURDENS, JOBS, SITE, TABLES, TASKS, Column
 from ...study.entries import Entries, Entry, key_of
 from ...study.starting import reviewed
 from ...study.study import Study
+from ...study.survey.cells import burden_amount
 from ...study.unit_task import UnitTask
 from ..toolkit.file_dialog import Wanted
 from ..toolkit.ui import Ui
@@ -47,7 +48,7 @@ class TableTab:
         imgui.begin_child("form", (min(_FORM_WIDTH, imgui.get_content_region_avail().x), 0))
         row = rows[self._at] if self._draft is None else Entry(self._draft)
         own = [task for (job, name), task in tasks.items() if job == row["job"] and row["task"] in ("", name)]
-        self._form(entries, row, own if self._draft is None else [])
+        self._form(entries, row, own if self._draft is None or self._table == BURDENS else [])
         imgui.end_child()
 
     def go_to(self, entries: Entries, row: Entry, asked: Sequence[str]) -> None:
@@ -106,7 +107,7 @@ class TableTab:
             elif column.hint:
                 ui.tip(column.hint)
             if self._table == BURDENS and name == "number" and row[name]:
-                ui.remark(BURDEN_CRITERIA[int(row[name])])
+                self._burden(int(row[name]), tasks)
             if column.paths:
                 self._choose_file(row, name, column)
             if name == "after" and not row[name]:
@@ -134,6 +135,13 @@ class TableTab:
             self._choice(column, row[name], options, commit, empty)
         else:
             self._ui.field(column.label, row[name], commit, hint, _LABEL_WIDTH, room=36 * column.paths)
+
+    def _burden(self, number: int, tasks: Sequence[UnitTask]) -> None:
+        """Show what a ruling rests on: the criterion, and what the camera found."""
+        self._ui.remark(BURDEN_CRITERIA[number])
+        if len(tasks) == 1 and (amount := tasks[0].camera_estimate(number)) is not None:
+            said = _("The camera's estimate is {amount} a day. It rests on {time} of recording.")
+            self._ui.remark(said(amount=burden_amount(number, amount), time=duration_text(tasks[0].scored_s)))
 
     def _offer_redesigns(self, row: Entry, tasks: Sequence[UnitTask]) -> None:
         for at, folder in enumerate(found for task in tasks for found in task.redesigns):

@@ -168,7 +168,7 @@ def _photo_rows(paths: Sequence[Path]) -> list[Block]:
 
 def _basis(task: UnitTask) -> str:
     """Say what the task's scores rest on."""
-    count, scored = len(task.digests), duration_text(sum(each.scored_s for each in task.digests))
+    count, scored = len(task.digests), duration_text(task.scored_s)
     said: list[str] = [_("Recordings: {count}, with {time} scored.", count=count, time=scored)]
     if not task.entry["recordings"]:
         said = [_("Not recorded: scored from typed values.")]

@@ -40,11 +40,14 @@ def test_a_proposed_burden_task_is_ruled_on_and_questionnaires_are_handed_out(wo
     lift = save_result(Result(short_cycle.truth, short_cycle.body), tmp_path / "lift", report=False).folder
     task = {"job": "J", "task": "T", "recordings": lift, "hours_per_day": 8, "support": "none", "load_kg": 4}
     study.put_all({"jobs": [{"process": "P", "job": "J"}], "tasks": [task], "workers": [{"worker": "A", "job": "J"}]})
-    number = study.outcome().proposals[0][1]
+    outcome = study.outcome()
+    number = outcome.proposals[0][1]
     with working() as user:
         user.drop(study.folder)
         user.until(lambda: user.page.overview)
         user.click("missing 0")
+        estimate = f"The camera's estimate is {outcome.job('J').likely(number):.1f} h a day."
+        user.until(lambda: any(text.startswith(estimate) for text in user.texts))
         user.click("Ruling")
         user.click("option 2")
         user.enter("Reason", "Only when the pallet is empty")
