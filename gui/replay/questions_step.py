@@ -83,4 +83,7 @@ class QuestionsStep:
         for row in rows[:_PARTS_NAMED]:
             if isinstance(value := getattr(row, name), float):
                 end_s = min(row.end_s, self._context.playhead.whole.end_s)
-                self._ui.remark(f"{clock(row.start_s)} – {clock(end_s)}: {value:g}")
+                said = _("{label} ({start} to {end}): {value:g}")
+                self._ui.remark(
+                    said(label=COLUMN_LABELS[name], start=clock(row.start_s), end=clock(end_s), value=value)
+                )

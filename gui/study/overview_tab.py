@@ -42,7 +42,7 @@ class OverviewTab:
         """Draw into the current panel."""
         ui, outcome = self._ui, overview.outcome
         imgui.spacing()
-        ui.title(joined(" ", overview.conclusions), 16, wrapped=True)
+        self._conclusions(overview.conclusions)
         ui.heading(_("Jobs, the most urgent first"))
         self._jobs(overview.jobs)
         raised = [_("▲ marks a job with many symptoms.")] * any(job.day.raised for job in overview.jobs)
@@ -76,6 +76,16 @@ class OverviewTab:
         count = self._listed.get(name, _FIRST)
         if len(items) > count and self._ui.link(f"more {name}", _("Show more, of {count:,}", count=len(items))):
             self._listed[name] = count + _MORE
+
+    def _conclusions(self, sentences: Sequence[str]) -> None:
+        """One to a line, in two columns."""
+        half = (len(sentences) + 1) // 2
+        if imgui.begin_table("conclusions", 2, imgui.TableFlags_.sizing_stretch_same):
+            for column in (sentences[:half], sentences[half:]):
+                imgui.table_next_column()
+                for sentence in column:
+                    self._ui.title(sentence, wrapped=True)
+            imgui.end_table()
 
     def _jobs(self, jobs: list[JobOverview]) -> None:
         ui = self._ui
