@@ -1,6 +1,9 @@
 """A recording that has a file for each frame."""
 
+import os
 from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from ...core.errors import InputError
 from ...core.language import _, joined
@@ -18,7 +21,8 @@ class FrameFiles(Recording):
     def _begin(self, tree: FileTree, names: Sequence[str], read: Callable[[str], Depth]) -> Depth:
         """Take over a tree, the names of its frames in order, and what reads one. Return the first intact image."""
         require_frame_count(tree.path, len(names))
-        self._tree, self._names, self._read = tree, names, read
+        self._tree, self._read = tree, read
+        self._names = np.array([os.fsencode(name) for name in names])  # As strings, a shift's names take 100 MB.
         errors = []
         for name in names[:_MOST_DAMAGED_AT_START]:
             try:
@@ -33,9 +37,10 @@ class FrameFiles(Recording):
         self._tree.close()
 
     def _depth(self, index: int) -> Depth:
-        name = self._names[index].rpartition("/")[2]
+        file = os.fsdecode(self._names[index])
+        name = file.rpartition("/")[2]
         try:
-            depth = self._read(self._names[index])
+            depth = self._read(file)
         except Exception as error:  # Each decoder has errors of its own. The other frames are still good.
             return self._lost(index, joined(": ", (name, _reason(error))), self._first.dtype)
         if depth.shape != self._first.shape:

@@ -27,6 +27,10 @@ def test_numbered_files_are_in_numeric_order_and_other_pictures_are_ignored(clip
     assert_is_clip(open_recording(tmp_path, AT_25))
 
 
+def test_names_may_be_korean(clip, tmp_path, assert_is_clip):
+    assert_is_clip(open_recording(save(tmp_path, clip.depth, "깊이 {}.png".format), AT_25))
+
+
 def test_nothing_is_guessed(clip, tmp_path):
     with pytest.raises(InputError, match="intrinsics or depth unit or frame times"):
         open_recording(save(tmp_path, clip.depth, "{}.png".format))
