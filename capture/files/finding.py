@@ -1,5 +1,6 @@
 """Telling which files and folders are recordings, without opening them as such."""
 
+import fnmatch
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -93,9 +94,10 @@ def ros2_parts(folder: Path) -> list[Path]:
 
 def sole_recording(folder: Path) -> list[Path]:
     """Return the start of a split ROS 1 bag, or a Viewer's depth snapshot, if the folder has no other of its kind."""
-    if len(snapshots := [*folder.glob("*Depth*.raw")]) == 1:
-        return snapshots
-    bags = {*folder.glob("*.bag"), *folder.glob("*.bag.active")}
+    names = FolderTree(folder).names()
+    if len(snapshots := fnmatch.filter(names, "*Depth*.raw")) == 1:
+        return [folder / snapshots[0]]
+    bags = {folder / name for pattern in ("*.bag", "*.bag.active") for name in fnmatch.filter(names, pattern)}
     return [first for first in bags if len(bags) > 1 and set(parts_from(first)) == bags]
 
 

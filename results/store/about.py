@@ -1,5 +1,6 @@
 """What a result says of itself, and which recording it is of: that is told by relative path and by content."""
 
+import fnmatch
 import json
 import os
 import zlib
@@ -46,7 +47,7 @@ def mark_of(recording: Path | None, size: int | None = None) -> str:
     if recording is None or not recording.exists():
         return ""
     if recording.is_dir():
-        return _mark_of_folder(recording)
+        return _mark_of_other_frames(recording) or _mark_of_pngs(recording)
     with recording.open("rb") as file:
         size, crc = file.seek(0, os.SEEK_END) if size is None else size, 0
         for sample in range(_SAMPLES + 1):
@@ -55,14 +56,30 @@ def mark_of(recording: Path | None, size: int | None = None) -> str:
     return f"{size}:{crc:08x}"
 
 
-def _mark_of_folder(folder: Path) -> str:
+def _mark_of_other_frames(folder: Path) -> str | None:
     """The sizes of PNGs tell them apart. Other frames may all have one size, so some are read."""
     place, names = frames_in(folder)
     if not names or names[0].lower().endswith(".png"):
-        sizes = sorted((path.name, path.stat().st_size) for path in folder.rglob("*.png"))
-        return f"{len(sizes)}:{zlib.crc32(repr(sizes).encode()):08x}"
+        return None
     samples = [mark_of(place / name) for name in (*names[:: len(names) // _SAMPLES + 1], names[-1])]
     return f"{len(names)}:{zlib.crc32(repr((names, samples)).encode()):08x}"
+
+
+def _mark_of_pngs(folder: Path) -> str:
+    """The checksum is of the ``repr`` of the sorted list of (name, size) pairs.
+
+    A shift has nearly a million files. So each is held as one string that sorts as its pair would.
+    """
+    entries = sorted(
+        f"{name}\0{os.path.getsize(f'{parent}/{name}'):012}"  # noqa: PTH202  Paths take far more memory.
+        for parent, _folders, files in os.walk(folder)
+        for name in fnmatch.filter(files, "*.png")
+    )
+    crc = zlib.crc32(b"[")
+    for at, entry in enumerate(entries):
+        name, size = entry.split("\0")
+        crc = zlib.crc32(f"{', ' if at else ''}{(name, int(size))!r}".encode(), crc)
+    return f"{len(entries)}:{zlib.crc32(b']', crc):08x}"
 
 
 def has_mark(recording: Path, mark: str) -> bool:

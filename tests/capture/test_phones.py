@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import tracemalloc
+import zlib
 from contextlib import closing
 
 import cv2
@@ -286,3 +288,17 @@ def test_the_mark_of_pngs_is_as_it_was(tmp_path):
         (tmp_path / f"{at}.png").write_bytes(bytes(10 + at))
         np.save(tmp_path / f"{at}.npy", floor_m(at))
     assert mark_of(tmp_path) == "2:2481ff42"
+
+
+def test_the_mark_of_many_pngs_takes_little_memory(tmp_path):
+    picture, sizes = cv2.imencode(".png", np.ones((4, 4), np.uint16))[1].tobytes(), []
+    for folder, longer in ((tmp_path / "depth", 100), (tmp_path / "confidence", 0)):
+        folder.mkdir()
+        for name in ["it's.png", *(f"{at}.png" for at in range(2000))]:
+            sizes.append((name, (folder / name).write_bytes(picture + bytes(longer))))
+    assert mark_of(tmp_path) == f"4002:{zlib.crc32(repr(sorted(sizes)).encode()):08x}"
+    tracemalloc.start()
+    mark_of(tmp_path)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 400 * len(sizes)
