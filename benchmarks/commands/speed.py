@@ -1,10 +1,11 @@
 """Time and peak memory of the verbs that read depth, as commands and as Python calls, from small inputs to large.
 
 python -m benchmarks.commands.speed [--longest-s 600] [--many 200]
-python -m benchmarks.commands.speed --shift-minutes 5 60 [--jobs 1 2]
+python -m benchmarks.commands.speed --shift-minutes 5 60 [--jobs 1 2] [--pngs]
 
 The input is a simulated work cycle, played to and fro at 30 fps. Each job runs in a new process. A command's time
-includes starting Python; a call's is that of a second call in one process.
+includes starting Python; a call's is that of a second call in one process. Eight hours take 39 GB of disk
+as .mcap. With --pngs they are a folder of links to one cycle's frames, which takes almost none.
 """
 
 import argparse
@@ -63,6 +64,19 @@ def write_input(path: Path, depth: np.ndarray, size: tuple[int, int], seconds: f
     ]
     ergodepth.write_labels(labels, Path(f"{path}.csv"))
     return path
+
+
+def link_frames(folder: Path, depth: np.ndarray, seconds: float) -> list[object]:
+    """Fill a folder with PNGs, and return the arguments that name it and its camera."""
+    (cycle := folder / "cycle").mkdir(parents=True)
+    (frames := folder / "shift").mkdir()
+    order = [*range(len(depth)), *reversed(range(len(depth)))]
+    for index, image in enumerate(depth):
+        cv2.imwrite(str(cycle / f"{index}.png"), image)
+    for index in range(round(seconds * FPS)):
+        (frames / f"depth_{index:06}.png").hardlink_to(cycle / f"{order[index % len(order)]}.png")
+    lens = (SMALL.fx, SMALL.fy, (SMALL.columns - 1) / 2, (SMALL.rows - 1) / 2)
+    return [frames, "--intrinsics", *lens, "--depth-unit-m", 0.001, "--fps", FPS]
 
 
 def measured(*arguments: object, environment: dict[str, str] | None = None) -> tuple[float, float, str]:
@@ -127,21 +141,27 @@ def main(folder: Path, longest_s: float, many: int) -> None:
     print(f"| `analyze --no-report` | {many} recordings of 1 s, 320x240 | {seconds:.1f} s | | {megabytes:.0f} MB |")
 
 
-def shifts(folder: Path, minutes: list[float], jobs: list[int]) -> None:
+def shifts(folder: Path, minutes: list[float], jobs: list[int], *, pngs: bool) -> None:
     """One long recording on more and more cores. The peak is that of the largest process."""
     filmed = ergodepth.work_cycle(321, shot=ergodepth.Shot(SMALL))
     depth = np.array([frame.depth for frame in filmed.recording.frames()])
     for length in minutes:
-        path, digests = write_input(folder / "shift.mcap", depth, SIZES[0], 60 * length), set()
+        (inputs := folder / "input").mkdir()
+        length_s, digests = 60 * length, set()
+        source = (
+            link_frames(inputs, depth, length_s)
+            if pngs
+            else [write_input(inputs / "shift.mcap", depth, SIZES[0], length_s)]
+        )
         for count in jobs:
             out = folder / f"{length}-{count}"
-            seconds, megabytes, said = measured("-m", "ergodepth", "analyze", path, "--out", out, "--jobs", count)
+            seconds, megabytes, said = measured("-m", "ergodepth", "analyze", *source, "--out", out, "--jobs", count)
             written = sorted(each for each in out.rglob("*") if each.is_file() and not each.name.startswith("."))
             digests.add(tuple(map(_digest, written)))
             print(f"{length:g} min, --jobs {count}: {seconds:.1f} s, {megabytes:.0f} MB. {said}", flush=True)
             shutil.rmtree(out)
         print("The files are the same." if len(digests) == 1 else "THE FILES DIFFER.")
-        path.unlink()
+        shutil.rmtree(inputs)
 
 
 def _digest(path: Path) -> int:
@@ -155,9 +175,10 @@ if __name__ == "__main__":
     parser.add_argument("--many", type=int, default=200)
     parser.add_argument("--shift-minutes", type=float, nargs="+")
     parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--pngs", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.shift_minutes:
-            shifts(Path(scratch), options.shift_minutes, options.jobs)
+            shifts(Path(scratch), options.shift_minutes, options.jobs, pngs=options.pngs)
         else:
             main(Path(scratch), options.longest_s, options.many)
